@@ -1,0 +1,94 @@
+"""Class-conditional densities."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chanviz.maths.arrays import Floats, as_finite, blocks, read_only, require_last_axis
+
+_SMALLEST_CORRELATION_EIGENVALUE = 1e-12
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Gaussian:
+    """The normal density with `mean` [d] and `cov` [d, d]. In one dimension both may be numbers."""
+
+    mean: Floats
+    cov: Floats
+    _whitener: Floats = field(repr=False)
+    _log_peak: float = field(repr=False)
+
+    def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
+        centre = np.atleast_1d(as_finite("mean", mean))
+        spread = np.atleast_2d(as_finite("cov", cov))
+        size = len(centre)
+        if centre.ndim != 1 or size == 0:
+            raise ValueError(f"mean must be a vector; got shape {centre.shape}")
+        if spread.shape != (size, size):
+            raise ValueError(f"cov must be {size} x {size} to match mean; got {spread.shape}")
+        if not is_positive_definite(spread):
+            raise ValueError(
+                "cov must be symmetric and positive definite, not singular: "
+                "variances above 0 and no perfect correlation"
+            )
+        scale = np.sqrt(np.diag(spread))
+        root = np.linalg.cholesky(spread / np.outer(scale, scale))
+        log_peak = -np.log(np.diag(root) * scale * np.sqrt(2 * np.pi)).sum()
+        object.__setattr__(self, "mean", read_only(centre))
+        object.__setattr__(self, "cov", read_only(spread))
+        object.__setattr__(self, "_whitener", np.linalg.inv(root) / scale)
+        object.__setattr__(self, "_log_peak", float(log_peak))
+
+    @property
+    def n_features(self) -> int:
+        return len(self.mean)
+
+    def logpdf(self, x: ArrayLike) -> Floats:
+        """Log density at x [..., d]."""
+        points = as_finite("x", x)
+        require_last_axis("x", points, self.n_features, "feature")
+        rows = points.reshape(-1, self.n_features)
+        values = np.empty(len(rows))
+        for block in blocks(len(rows)):
+            values[block] = self.logpdf_of_columns(np.ascontiguousarray(rows[block].T))
+        return values.reshape(points.shape[:-1])[()]
+
+    def logpdf_of_columns(self, columns: Floats) -> Floats:
+        """`logpdf` for checked points laid out as [d, n], the order in which NumPy is fastest."""
+        whitened = self._whitener @ (columns - self.mean[:, None])
+        return self._log_peak - 0.5 * np.einsum("dn,dn->n", whitened, whitened)
+
+
+def is_positive_definite(cov: Floats) -> bool:
+    """Judged on the correlations, so that the features' units do not matter."""
+    if (np.diag(cov) <= 0).any():
+        return False
+    scale = np.sqrt(np.diag(cov))
+    correlation = cov / np.outer(scale, scale)
+    return bool(
+        np.abs(correlation - correlation.T).max() < 1e-7
+        and np.linalg.eigvalsh(correlation)[0] > _SMALLEST_CORRELATION_EIGENVALUE
+    )
+
+
+def principal_axes(cov: Floats) -> Floats:
+    """Semi-axes [..., 2, 2] of the one-sigma ellipse of cov [..., 2, 2]: rows, the longer first."""
+    xx, xy, yy = cov[..., 0, 0], cov[..., 0, 1], cov[..., 1, 1]
+    middle, reach = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
+    angle = np.arctan2(2 * xy, xx - yy) / 2
+    major = np.sqrt(middle + reach) * np.array([np.cos(angle), np.sin(angle)])
+    minor = np.sqrt(np.maximum(middle - reach, 0)) * np.array([-np.sin(angle), np.cos(angle)])
+    return np.moveaxis(np.array([major, minor]), (0, 1), (-2, -1))
+
+
+def ellipse(mean: Floats, cov: Floats, radius: float, n_points: int = 97) -> Floats:
+    """Closed curves [..., n_points, 2] at Mahalanobis distance `radius`; cov may be singular."""
+    angles = np.linspace(0, 2 * np.pi, n_points)
+    circle = radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return mean[..., None, :] + circle @ principal_axes(cov)
+
+
+def radius_holding(mass: float) -> float:
+    """The Mahalanobis radius inside which a Gaussian in the plane has this probability."""
+    return float(np.sqrt(-2 * np.log1p(-mass)))
