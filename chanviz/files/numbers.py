@@ -1,0 +1,111 @@
+"""Which columns of a table are numbers, and whether they use a decimal point or a decimal comma."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_MISSING_TEXT = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+_MISSING_NUMBER = [
+    *_MISSING_TEXT,
+    "na",
+    "n.a.",
+    "None",
+    "none",
+    "-",
+    "–",
+    "—",
+    "--",
+    "?",
+    ".",
+    "\\N",
+]
+_MISSING_NUMBER += ["#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NV", "<NA>"]
+_SPACERS = " \u00a0\u202f\u2009'’"
+_GROUPING = {".": ",", ",": "."}  # by decimal mark
+_CELLS_TRIED_FIRST = 64
+
+
+def _spelling(mark: str) -> str:
+    group = f"[{_GROUPING[mark]}{_SPACERS}]"
+    whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
+    return f"^[-+−]?(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+
+
+_SPELLINGS = {mark: _spelling(mark) for mark in _GROUPING}
+_EITHER_WAY = "^[-+−]?(?:[0-9]+|[1-9][0-9]{0,2}[.,][0-9]{3})$"
+
+
+def is_number(cell: str) -> bool:
+    return any(re.match(spelling, cell) for spelling in _SPELLINGS.values())
+
+
+def typed_columns(
+    columns: dict[str, pa.ChunkedArray], separator: str
+) -> dict[str, pa.ChunkedArray]:
+    """Columns of strings as floats where every cell is a number or missing.
+
+    A column like 1,234 that reads both ways follows the table's other columns.
+    """
+    typed, marks_in_use, undecided = {}, set(), {}
+    for name, column in columns.items():
+        cells = _with_nulls(column, _MISSING_NUMBER)
+        plain = _plain_floats(cells)
+        if plain is not None and (separator == "," or not _all_match(cells, _EITHER_WAY)):
+            typed[name] = plain
+            if not _all_match(cells, _EITHER_WAY):
+                marks_in_use.add(".")
+            continue
+        marks = [mark for mark, spelling in _SPELLINGS.items() if _all_match(cells, spelling)]
+        if not marks:
+            typed[name] = _with_nulls(column, _MISSING_TEXT)
+        elif len(marks) == 1:
+            typed[name] = _as_floats(cells, marks[0])
+            marks_in_use.add(marks[0])
+        else:
+            undecided[name] = cells
+
+    for name, cells in undecided.items():
+        mark = next(iter(marks_in_use)) if len(marks_in_use) == 1 else None
+        typed[name] = _as_floats(cells, mark or _only_reading(name, cells, separator))
+    return {name: typed[name] for name in columns}
+
+
+def _only_reading(name: str, cells: pa.ChunkedArray, separator: str) -> str:
+    """The decimal mark of a column on which no other column sheds light."""
+    doubtful = cells.filter(pc.match_substring_regex(cells, "[.,]" if separator == ";" else ","))
+    if len(doubtful) == 0:
+        return "."
+    value = doubtful[0].as_py()
+    raise ValueError(
+        f"in column '{name}', {value} could mean {value.replace(',', '.')} or "
+        f"{re.sub('[.,]', '', value)}; save the table without thousands separators, "
+        "or with another number of decimals"
+    )
+
+
+def _with_nulls(column: pa.ChunkedArray, spellings: list[str]) -> pa.ChunkedArray:
+    missing = pc.is_in(column, pa.array(spellings))
+    return pc.if_else(missing, None, column) if pc.any(missing).as_py() else column
+
+
+def _all_match(cells: pa.ChunkedArray, pattern: str) -> bool:
+    return all(
+        pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py()
+        for part in (cells[:_CELLS_TRIED_FIRST], cells)
+    )
+
+
+def _plain_floats(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    try:
+        cells[:_CELLS_TRIED_FIRST].cast(pa.float64())
+        return cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+
+
+def _as_floats(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+    digits = pc.replace_substring_regex(cells, f"[{_GROUPING[mark]}{_SPACERS}]", "")
+    return pc.replace_substring(pc.replace_substring(digits, mark, "."), "−", "-").cast(
+        pa.float64()
+    )
