@@ -132,10 +132,10 @@ def _raw_mode(picture: ImageFile.ImageFile) -> str:
     return str(arguments[0] if isinstance(arguments, tuple) else arguments)
 
 
-def _deep_bands(content: bytes, page: int, layout: str) -> NDArray[np.uint16]:
-    """Pillow keeps only the high byte of 16-bit colour. Told the other byte order, it gives the low."""
+def _deep_bands(content: bytes, page: int, layout: str) -> NDArray[Any]:
+    """Pillow keeps only the high byte of 16-bit colour. The other byte order gives the low."""
 
-    def decoded_as(raw_mode: str) -> NDArray[np.uint16]:
+    def decoded_as(raw_mode: str) -> NDArray[Any]:
         picture = _opened(content, page)
         picture.tile = [
             tile._replace(

@@ -171,7 +171,9 @@ def _read_cells(text: str, layout: _Layout) -> pa.Table:
             return arrow_csv.read_csv(
                 pa.py_buffer(content),
                 arrow_csv.ReadOptions(column_names=keys),
-                arrow_csv.ParseOptions(layout.separator, newlines_in_values=b'"' in content),
+                arrow_csv.ParseOptions(
+                    delimiter=layout.separator, newlines_in_values=b'"' in content
+                ),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
             )
         except pa.ArrowInvalid:

@@ -1,0 +1,26 @@
+"""The dashboard's entry: `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from chanviz.paths import ASSETS
+from chanviz.ui import server
+from chanviz.ui.catalogue import ENTRIES
+
+
+def main() -> None:
+    st.set_page_config(page_icon=str(ASSETS / "logo.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"))
+    st.html(ASSETS / "style.css")
+    home = st.Page("pages/home.py", title="chanviz", default=True)
+    lessons = [st.Page(f"pages/{name}.py", title=entry.menu) for name, entry in ENTRIES.items()]
+    st.navigation([home, *lessons], position="top").run()
+
+
+# As a plain script, a deep link on a fresh server would skip `main` for the legacy pages/ folder.
+app = st.App(
+    main,
+    routes=server.routes(),
+    middleware=[Middleware(server.SameOriginSockets)],
+    lifespan=server.lifespan,
+)

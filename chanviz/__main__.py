@@ -1,0 +1,3 @@
+from chanviz.cli import main
+
+main(prog_name="chanviz")

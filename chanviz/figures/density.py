@@ -1,0 +1,220 @@
+"""Figures of a Dirichlet density on three bins: the triangle, its thumbnail and its close-up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chanviz.figures import triangle
+from chanviz.figures.estimates import EDGE_MARGIN, MASSES, Estimates, estimate_key, estimate_marks
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    dots,
+    figure,
+    joined,
+    kept_apart,
+    labels,
+    line,
+    round_up,
+)
+from chanviz.figures.raster import Raster, colour_bar, png_source, raster, shades, viridis
+from chanviz.figures.text import from_log, indexed, percent, power_of_ten
+from chanviz.figures.theme import LIGHT, Theme
+from chanviz.maths.arrays import Floats
+from chanviz.maths.simplex import TRIANGLE
+
+Regions = Sequence[Sequence[Floats]]  # the curves around the region of each of MASSES
+
+_DASHES = ("solid", "dash", "dot")
+_PEAK = "#fde725"  # the top of viridis
+_LOG_SCALE_NATS, _LEAST_LOG_TOP = np.log(1e4), np.log(1e-6)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A log density on the pixels of `window`.
+
+    `log_peak` is None if the density is unbounded. `speck` holds the probs of a peak that is too
+    narrow to see.
+    """
+
+    log_density: Floats
+    window: Window
+    log_peak: float | None
+    speck: Floats | None = None
+
+
+class _Colouring:
+    """A bounded density is coloured linearly up to its peak, an unbounded one by its logarithm."""
+
+    def __init__(self, field: Field) -> None:
+        values, peak = field.log_density, field.log_peak
+        self.title, self.palette, self.constant = "density", viridis(), ""
+        if peak is None:
+            high = max(values.max(), _LEAST_LOG_TOP)
+            low = np.clip(values.min(), high - _LOG_SCALE_NATS, high - 1e-6)
+            colours, self.title = (values - low) / (high - low), "density (log scale)"
+            self.texts = [from_log(low, 2), from_log((low + high) / 2, 2), "≥ " + from_log(high, 2)]
+        elif values.min() >= peak - 1e-12:
+            colours, self.palette = np.zeros(values.shape), viridis()[128:129]
+            self.constant = from_log(peak)
+            self.texts = ["", self.constant, ""]
+        else:
+            colours = np.exp(np.minimum(values - peak, 0))
+            self.texts = ["0", from_log(peak - np.log(2)), from_log(peak)]
+        self.image = raster(png_source(shades(colours), self.palette), field.window)
+
+    def key(self, bar: Window, theme: Theme) -> tuple[Raster, list[Trace]]:
+        ticks = [
+            (height, text) for height, text in zip((0, 0.5, 1), self.texts, strict=True) if text
+        ]
+        return colour_bar(self.palette, bar, self.title, ticks, theme)
+
+
+def thumbnail_figure(title: str, field: Field, zoom: Window | None, theme: Theme) -> Figure:
+    colouring = _Colouring(field)
+    flat = [f"flat: {colouring.constant}"] if colouring.constant else []
+    traces = [
+        triangle.cut_out(theme),
+        triangle.outline(theme),
+        *triangle.corner_names([indexed("P", index) for index in range(3)], 12, drop=0.09),
+        labels("constant", [[0.5, 0.25]] * len(flat), flat, LIGHT.paper, 13, bold=True),
+        _speck(field, 18),
+    ]
+    window = zoom or triangle.TIGHT_WINDOW
+    return figure(title, traces, window, theme, images=[colouring.image], equal_scales=True)
+
+
+def triangle_figure(
+    title: str,
+    field: Field,
+    regions: Regions,
+    estimates: Estimates,
+    edge_masses: Mapping[int, float],
+    corner_masses: Mapping[int, float],
+    zoom: Window | None,
+    theme: Theme,
+) -> Figure:
+    """`regions` and `estimates` are in probs.
+
+    `edge_masses` has, for each bin whose edge is infinite, the probability within EDGE_MARGIN of
+    that edge, which is far thinner than a pixel. `corner_masses` has the same for corners.
+    """
+    window, colouring = zoom or triangle.WINDOW, _Colouring(field)
+    bar, key = colouring.key(window.part(0.02, 0.048, 0.66, 0.92), theme)
+    key_rows = window.at(0.72, 0.975 - 0.043 * np.arange(3 + len(edge_masses)))
+    names = [indexed("P", index) + " = 1" for index in range(3)]
+    for index, mass in corner_masses.items():
+        names[index] = f"{indexed('P', index)} over {1 - EDGE_MARGIN:g}: {percent(mass)}"
+    near_edges = [
+        f"{indexed('P', index)} under {EDGE_MARGIN:g}: {percent(mass)}"
+        for index, mass in edge_masses.items()
+    ]
+    edges = joined(np.delete(TRIANGLE, index, axis=0) for index in edge_masses)
+    discs = 30 * np.sqrt(np.array(list(corner_masses.values())))
+    places = {name: None if p is None else p @ TRIANGLE for name, p in estimates.items()}
+    clear_of_edges = [
+        [c[c.min(axis=1) > 0.03 * window.width] @ TRIANGLE for c in r] for r in regions
+    ]
+    traces = [
+        triangle.cut_out(theme),
+        triangle.outline(theme),
+        *triangle.scales(),
+        *triangle.corner_names(names, drop=0.1),
+        *_contours([[curve @ TRIANGLE for curve in region] for region in regions]),
+        line("infinite edges", edges, _PEAK, 5),
+        dots("corner masses", TRIANGLE[list(corner_masses)], _PEAK, discs, edge=LIGHT.ink),
+        _speck(field, 38),
+        *estimate_marks(places, 11),
+        _mass_labels(clear_of_edges, window),
+        *key,
+        *estimate_key(estimates, key_rows[:3], theme),
+        labels("edge masses", key_rows[3:], near_edges, theme.ink, 12, "middle right"),
+    ]
+    return figure(title, traces, window, theme, images=[colouring.image, bar], equal_scales=True)
+
+
+def close_up_figure(
+    field: Field,
+    levels: Floats,
+    regions: Regions,
+    estimates: Estimates,
+    axes: Sequence[tuple[int, bool]],
+    outside: Floats,
+    has_key: bool,
+    theme: Theme,
+) -> Figure:
+    """Two bins on axes of their own, each given as (bin, whether it is in log10).
+
+    Curves and estimates are in those coordinates. An unbounded density spans too many powers of
+    ten for a colour scale, so it is coloured by region; `levels` are the regions' log densities.
+    """
+    painted = field.window
+    window = painted.part(0, 1.36, 0, 1) if has_key else painted
+    traces = [*_contours(regions), area("outside", outside, theme.paper)]
+    if has_key:
+        traces.append(area("margin", painted.part(1, 1.4, -0.1, 1.1).corners, theme.paper))
+        traces += estimate_key(estimates, painted.at(1.05, 0.97 - 0.045 * np.arange(3)), theme)
+    traces += [*estimate_marks(estimates, 10), _mass_labels(regions, painted)]
+    if field.log_peak is None:
+        bands = (field.log_density[..., None] >= levels).sum(axis=-1) * 0.8 / len(levels)
+        images = [raster(png_source(shades(bands), viridis()), painted)]
+    else:
+        colouring = _Colouring(field)
+        images = [colouring.image]
+        if has_key:
+            bar, key = colouring.key(painted.part(1.04, 1.08, 0.42, 0.72), theme)
+            images, traces = [*images, bar], traces + key
+    x_axis, y_axis = (
+        _close_axis(*each, *limits, 5 if has_key else 3, theme)
+        for each, limits in zip(axes, (painted[:2], painted[2:]), strict=True)
+    )
+    margins = (84, 4 if has_key else 26, 44, 34)
+    return figure("Posterior, close up", traces, window, theme, x_axis, y_axis, images, margins)
+
+
+def _close_axis(
+    index: int, is_log: bool, low: float, high: float, most_ticks: int, theme: Theme
+) -> dict[str, Any]:
+    step = round_up((high - low) / most_ticks, (1, 2, 5))
+    step = max(step, 1) if is_log else step
+    ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+    texts = [power_of_ten(round(tick)) if is_log else _tick_text(tick) for tick in ticks]
+    title = indexed("P", index) + (" (log scale)" if is_log else "")
+    return axis(theme, title, tickvals=ticks, ticktext=texts, showline=False)
+
+
+def _tick_text(tick: float) -> str:
+    return from_log(np.log(tick), 6) if 0 < tick < 1e-4 else f"{tick:z.10g}"
+
+
+def _speck(field: Field, size: float) -> Trace:
+    place = np.empty((0, 2)) if field.speck is None else field.speck @ TRIANGLE
+    return dots("narrow peak", place, _PEAK, size, "circle-open")
+
+
+def _contours(regions: Regions) -> list[Trace]:
+    return [
+        line(f"{mass:.0%} region", joined(curves), LIGHT.paper, 1.5, dash)
+        for mass, curves, dash in zip(MASSES, regions, _DASHES, strict=True)
+    ]
+
+
+def _mass_labels(regions: Regions, window: Window) -> Trace:
+    """A label on each outline that has room for one, each in a direction of its own."""
+    spots, texts = [], []
+    for mass, curves, angle in zip(MASSES, regions, np.radians([90, 210, 330]), strict=True):
+        seen = (joined(curves) - window.at(0, 0)) / [window.width, window.height]
+        seen = seen[(np.abs(seen - 0.5) < 0.45).all(axis=1)]
+        if len(seen) and np.ptp(seen, axis=0).max() > 0.12:
+            centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
+            toward = centre + 0.25 * np.array([np.cos(angle), np.sin(angle)])
+            spots.append(seen[np.hypot(*(seen - toward).T).argmin()])
+            texts.append(f"{mass:.0%}")
+    places = window.at(*kept_apart(np.reshape(spots, (-1, 2)), 0.07, 0.03).T)
+    return labels("masses", places, texts, LIGHT.paper, 12, bold=True, halo=LIGHT.ink)

@@ -1,0 +1,30 @@
+"""What every picture of a belief shares: the masses of its regions and its point estimates."""
+
+from collections.abc import Mapping
+
+from chanviz.figures.marks import Trace, dots, labels
+from chanviz.figures.theme import LIGHT, Theme
+from chanviz.maths.arrays import Floats
+
+MASSES = (0.5, 0.8, 0.95)
+EDGE_MARGIN = 0.01  # "near an edge" means a probability below this
+
+Estimates = Mapping[str, Floats | None]  # None where there is no such estimate
+
+_SYMBOLS = {"mean": "diamond", "mode": "triangle-up", "max. likelihood": "circle"}
+
+
+def estimate_marks(places: Estimates, size: float) -> list[Trace]:
+    return [
+        dots(name, [] if place is None else place, LIGHT.paper, size, _SYMBOLS[name], LIGHT.ink)
+        for name, place in places.items()
+    ]
+
+
+def estimate_key(estimates: Estimates, spots: Floats, theme: Theme) -> list[Trace]:
+    marks = estimate_marks(dict(zip(estimates, spots, strict=True)), 10)
+    texts = [f"   {'no ' if value is None else ''}{name}" for name, value in estimates.items()]
+    return [
+        *({**mark, "name": "key symbol"} for mark in marks),
+        labels("key names", spots, texts, theme.ink, 12, "middle right", halo=theme.paper),
+    ]

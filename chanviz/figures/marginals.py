@@ -1,0 +1,109 @@
+"""Figures of a Dirichlet's marginals: a Beta curve for two bins, intervals for many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from chanviz.figures.bars import bin_axis, bins_by_colour
+from chanviz.figures.estimates import MASSES, Estimates, estimate_key, estimate_marks
+from chanviz.figures.marks import Figure, Window, area, axis, boxes, figure, labels, line, points
+from chanviz.figures.theme import Theme, translucent
+from chanviz.maths.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The density [n, 2] of one of two bins, with its central interval for each of MASSES."""
+
+    density: Floats
+    window: Window
+    bands: Sequence[tuple[float, float]]
+
+
+def curve_figure(
+    title: str,
+    curve: Curve,
+    estimates: Estimates,
+    end_notes: Sequence[str],
+    x_title: str,
+    is_large: bool,
+    theme: Theme,
+) -> Figure:
+    """A curve without `estimates` is drawn without its bands too."""
+    window = curve.window
+    x, y = curve.density[:, 0], np.minimum(curve.density[:, 1], window.top + window.height)
+    traces = []
+    for mass, (low, high) in zip(MASSES, curve.bands if estimates else [], strict=False):
+        inside = (x >= low) & (x <= high)
+        outline = np.vstack([[low, 0], points(x[inside], y[inside]), [high, 0]])
+        traces.append(area(f"{mass:.0%} interval", outline, translucent(theme.accent, 0.22)))
+    traces.append(line("density", points(x, y), theme.accent, 2.5))
+    heights = window.at(0, [0.11, 0.06, 0])[:, 1]
+    places = {
+        name: None if probs is None else points(probs[0], height)
+        for (name, probs), height in zip(estimates.items(), heights, strict=False)
+    }
+    traces += estimate_marks(places, 11 if is_large else 8)
+    if not is_large:
+        return figure(
+            title, traces, window, theme, axis(theme, x_title, nticks=3), margins=(22, 22, 44, 36)
+        )
+
+    for end, note, position in zip(
+        (0.04, 0.96), end_notes, ("middle right", "middle left"), strict=True
+    ):
+        where = [window.at(end, 0.6 - 0.1 * end)] if note else []
+        traces.append(
+            labels(
+                "end mass", where, [note] * len(where), theme.ink, 13, position, halo=theme.paper
+            )
+        )
+    key = ["shaded: central 50, 80 and 95%"]
+    traces += estimate_key(estimates, window.at([0.06, 0.24, 0.48], 0.975), theme)
+    traces.append(
+        labels(
+            "band key",
+            window.at(0.045, 0.93),
+            key,
+            theme.muted,
+            12,
+            "middle right",
+            halo=theme.paper,
+        )
+    )
+    axes = axis(theme, x_title, nticks=6), axis(theme, "density")
+    return figure(title, traces, window, theme, *axes, margins=(70, 22, 44, 36))
+
+
+def intervals_figure(
+    title: str,
+    bands: Sequence[tuple[Floats, Floats]],
+    estimates: Estimates,
+    y_title: str,
+    y_range: tuple[float, float],
+    is_large: bool,
+    theme: Theme,
+) -> Figure:
+    """Each bin's central intervals, one (low, high) for each of MASSES, the wider ones thinner."""
+    n_bins = len(bands[0][0])
+    bins, window = np.arange(1, n_bins + 1), Window(0.4, n_bins + 0.6, *y_range)
+    traces = []
+    for colour, own in bins_by_colour(n_bins):
+        for mass, (low, high), reach in zip(MASSES, bands, (0.3, 0.19, 0.08), strict=True):
+            outline = boxes(bins[own] - reach, bins[own] + reach, low[own], high[own])
+            traces.append(area(f"{mass:.0%} interval", outline, translucent(colour, 0.5)))
+    places = {
+        name: None if probs is None else points(bins + shift, probs)
+        for (name, probs), shift in zip(estimates.items(), (0, -0.22, 0.22), strict=False)
+    }
+    traces += estimate_marks(places, 10 if is_large and n_bins <= 10 else 6)
+    if is_large:
+        key = ["wide to thin: 50, 80, 95% intervals"]
+        traces += estimate_key(estimates, window.at([0.02, 0.14, 0.28], 1), theme)
+        traces.append(labels("band key", window.at(1, 1), key, theme.muted, 12, "middle left"))
+    axes = (
+        bin_axis(n_bins, is_large, theme),
+        axis(theme, y_title, showgrid=True, showline=False, nticks=6),
+    )
+    return figure(title, traces, window, theme, *axes, margins=(70, 12, 42, 46 if is_large else 34))

@@ -1,0 +1,198 @@
+"""The traces and layouts that all figures are made of.
+
+Everything that moves is a scatter trace whose style is fixed, or an image. The stage can move
+those without a full redraw (see ui/stage/patch.js).
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chanviz.figures.theme import FONT, Theme
+from chanviz.maths.arrays import Floats
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+
+class Window(NamedTuple):
+    """A rectangle in a figure's own coordinates."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    @property
+    def corners(self) -> Floats:
+        """Anticlockwise from the bottom left."""
+        return self.at([0, 1, 1, 0], [0, 0, 1, 1])
+
+    def at(self, across: ArrayLike, up: ArrayLike) -> Floats:
+        """Points [..., 2] at these fractions of the width and height."""
+        return points(
+            self.left + np.multiply(across, self.width), self.bottom + np.multiply(up, self.height)
+        )
+
+    def part(self, left: float, right: float, bottom: float, top: float) -> "Window":
+        """The window between these fractions of this one."""
+        return Window(*self.at([left, right], [bottom, top]).T.ravel().tolist())
+
+    def pixel_centres(self, n_pixels: int) -> tuple[Floats, Floats]:
+        """x [n] and y [n, 1] of a square raster over the window, the bottom row first."""
+        fractions = (np.arange(n_pixels) + 0.5) / n_pixels
+        x, y = self.at(fractions, fractions).T
+        return x, y[:, None]
+
+
+def points(x: ArrayLike, y: ArrayLike) -> Floats:
+    return np.stack(np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float)), axis=-1)
+
+
+def joined(pieces: Iterable[ArrayLike]) -> Floats:
+    """Several curves as one, with a NaN row after each."""
+    gap = np.full((1, 2), np.nan)
+    return np.vstack([np.empty((0, 2)), *(part for piece in pieces for part in (piece, gap))])
+
+
+def segments(starts: ArrayLike, ends: ArrayLike) -> Floats:
+    """Straight lines between pairs of points [..., 2]."""
+    return np.stack(np.broadcast_arrays(starts, ends, np.nan), axis=-2).reshape(-1, 2)
+
+
+def boxes(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike) -> Floats:
+    """Closed outlines of upright rectangles."""
+    x0, x1, y0, y1, gap = np.broadcast_arrays(left, right, bottom, top, np.nan)
+    x, y = (
+        np.stack([x0, x1, x1, x0, x0, gap], axis=-1),
+        np.stack([y0, y0, y1, y1, y0, gap], axis=-1),
+    )
+    return points(x.ravel(), y.ravel())
+
+
+def kept_apart(places: Floats, width: float, height: float, direction: int = 1) -> Floats:
+    """Places [n, 2] for labels of this size; one that would overlap moves up, or down for -1."""
+    moved = places.astype(float)
+    order = np.argsort(direction * moved[:, 1], kind="stable")
+    for rank, index in enumerate(order):
+        earlier = moved[order[:rank]]
+        beside = earlier[np.abs(earlier[:, 0] - moved[index, 0]) < width, 1]
+        least = (direction * beside).max(initial=-np.inf) + height
+        moved[index, 1] = direction * max(direction * moved[index, 1], least)
+    return moved
+
+
+def _scatter(name: str, where: ArrayLike, mode: str, **style: Any) -> Trace:
+    x, y = np.ascontiguousarray(np.asarray(where, dtype=float).reshape(-1, 2).T)
+    return {"type": "scatter", "name": name, "x": x, "y": y, "mode": mode, **style}
+
+
+def line(name: str, where: ArrayLike, colour: str, width: float = 2, dash: str = "solid") -> Trace:
+    return _scatter(name, where, "lines", line={"color": colour, "width": width, "dash": dash})
+
+
+def area(name: str, outline: ArrayLike, colour: str, edge: str | None = None) -> Trace:
+    stroke = {"color": edge or colour, "width": 1.5 if edge else 0}
+    return _scatter(name, outline, "lines", line=stroke, fill="toself", fillcolor=colour)
+
+
+def dots(
+    name: str,
+    where: ArrayLike,
+    colour: str,
+    size: float | Floats = 8,
+    symbol: str = "circle",
+    edge: str | None = None,
+) -> Trace:
+    """Markers; `size` is a diameter in pixels, and may vary from point to point for circles."""
+    outline = {"color": edge or colour, "width": 1.5 if edge or symbol.endswith("open") else 0}
+    marker = {"color": colour, "size": size, "symbol": symbol, "line": outline, "opacity": 1}
+    return _scatter(name, where, "markers", marker=marker, cliponaxis=False)
+
+
+def labels(
+    name: str,
+    where: ArrayLike,
+    texts: Sequence[str],
+    colour: str,
+    size: float = 13,
+    position: str = "middle center",
+    bold: bool = False,
+    halo: str | None = None,
+) -> Trace:
+    """Single lines of text, each hidden if its point is outside the axes.
+
+    Users' text must have been through `text.plain`.
+    """
+    font = {"color": colour, "size": size, "weight": 700 if bold else 400}
+    if halo:
+        font["shadow"] = ",".join(f"{x}px {y}px 1px {halo}" for x in (-1, 1) for y in (-1, 1))
+    style = {"textfont": font, "textposition": position, "cliponaxis": False}
+    return _scatter(name, where, "text", text=list(texts), **style)
+
+
+def axis(theme: Theme, title: str | None = None, **options: Any) -> dict[str, Any]:
+    """A visible axis; `options` are Plotly's own."""
+    return {
+        "visible": True,
+        "title": {"text": title or "", "standoff": 6, "font": {"size": 13, "color": theme.ink}},
+        "tickfont": {"size": 12, "color": theme.muted},
+        "showline": True,
+        "linecolor": theme.muted,
+        "ticks": "outside",
+        "ticklen": 4,
+        "tickcolor": theme.muted,
+        "tickangle": 0,
+        "showgrid": False,
+        "gridcolor": theme.grid,
+        "zeroline": False,
+        "exponentformat": "power",
+        **options,
+    }
+
+
+def figure(
+    title: str,
+    traces: Sequence[Trace],
+    window: Window,
+    theme: Theme,
+    x_axis: dict[str, Any] | None = None,
+    y_axis: dict[str, Any] | None = None,
+    images: Sequence[dict[str, Any]] = (),
+    margins: tuple[int, int, int, int] = (8, 8, 8, 34),
+    equal_scales: bool = False,
+) -> Figure:
+    """`margins` are pixels left, right, below and above. Axes that are not given are hidden."""
+    hidden = {"visible": False, "type": "linear", "constrain": "domain"}
+    y_layout = {**hidden, **(y_axis or {}), "range": [window.bottom, window.top]}
+    heading = {"text": title, "font": {"size": 14, "weight": 700}, "x": 0, "xanchor": "left"}
+    layout = {
+        "template": {"layout": {}},  # Streamlit replaces Plotly's default with its own colours
+        "title": {**heading, "y": 1, "yanchor": "top", "pad": {"l": 8, "t": 9}},
+        "font": {"family": FONT, "color": theme.ink, "size": 13},
+        "paper_bgcolor": theme.paper,
+        "plot_bgcolor": theme.paper,
+        "margin": dict(zip("lrbt", margins, strict=True)),
+        "showlegend": False,
+        "hovermode": False,
+        "xaxis": {**hidden, **(x_axis or {}), "range": [window.left, window.right]},
+        "yaxis": {**y_layout, "scaleanchor": "x"} if equal_scales else y_layout,
+        "images": list(images),
+    }
+    return {"data": list(traces), "layout": layout}
+
+
+def round_up(value: float, steps: Sequence[float] = (1, 1.5, 2, 3, 4, 5, 7.5)) -> float:
+    """The next of `steps` times a power of ten, so that an axis seldom changes."""
+    power = 10.0 ** np.floor(np.log10(value))
+    return float(next((step for step in steps if step * power >= value), 10) * power)

@@ -1,0 +1,75 @@
+"""Fields as palette images and as contour lines."""
+
+import base64
+import io
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from contourpy import LineType, contour_generator
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
+from plotly.colors import sequential
+
+from chanviz.figures.marks import Trace, Window, labels
+from chanviz.figures.theme import Theme
+from chanviz.maths.arrays import Floats
+
+Bytes = NDArray[np.uint8]
+Raster = dict[str, Any]
+
+
+def ramp(colours: Sequence[str], n_steps: int = 256) -> Bytes:
+    """An opaque RGBA palette that runs evenly through `colours`."""
+    stops = np.array([ImageColor.getcolor(colour, "RGBA") for colour in colours])
+    at = np.linspace(0, len(stops) - 1, n_steps)
+    bands = [np.interp(at, np.arange(len(stops)), band) for band in stops.T]
+    return np.column_stack(bands).round().astype(np.uint8)
+
+
+@cache
+def viridis() -> Bytes:
+    return ramp(sequential.Viridis)
+
+
+def shades(field: Floats, n_steps: int = 256) -> Bytes:
+    """Palette indices for a field that runs from 0 to 1."""
+    return (np.clip(field, 0, 1) * (n_steps - 1) + 0.5).astype(np.uint8)
+
+
+def png_source(indices: Bytes, palette: Bytes) -> str:
+    """A data URL of `indices`, the bottom row first, coloured by an RGBA palette."""
+    picture = Image.fromarray(np.ascontiguousarray(indices[::-1]))
+    picture.putpalette(palette.tobytes(), "RGBA")
+    file = io.BytesIO()
+    picture.save(file, "PNG", compress_level=1)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def raster(source: str, window: Window, opacity: float = 1, layer: str = "below") -> Raster:
+    place = {"x": window.left, "y": window.top, "sizex": window.width, "sizey": window.height}
+    if opacity < 1:
+        place["sizex"] *= 1 + 1e-9  # Plotly draws only one of two images in the same place
+    style = {"sizing": "stretch", "layer": layer, "opacity": opacity}
+    return {"source": source, "xref": "x", "yref": "y", **place, **style}
+
+
+def colour_bar(
+    palette: Bytes, bar: Window, title: str, ticks: Sequence[tuple[float, str]], theme: Theme
+) -> tuple[Raster, list[Trace]]:
+    """An upright key; `ticks` pair a height from 0 to 1 with its text."""
+    source = png_source(np.arange(len(palette), dtype=np.uint8)[:, None], palette)
+    heights, texts = [height for height, _ in ticks], [text for _, text in ticks]
+    return raster(source, bar, layer="above"), [
+        labels(
+            "key", bar.at(1.3, heights), texts, theme.muted, 12, "middle right", halo=theme.paper
+        ),
+        labels("key title", bar.at(0, 1.1), [title], theme.ink, 12, "top right", halo=theme.paper),
+    ]
+
+
+def contours(x: Floats, y: Floats, field: Floats, levels: Sequence[float]) -> list[list[Floats]]:
+    """For each level, the curves [n, 2] on which field[y, x] has that value."""
+    generator = contour_generator(x, y, field, line_type=LineType.Separate)
+    return [[np.asarray(curve) for curve in generator.lines(level)] for level in levels]

@@ -1,0 +1,60 @@
+"""Numbers and names as they are shown."""
+
+import html
+import math
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def indexed(symbol: str, index: int) -> str:
+    """P₁ for ("P", 0): people count bins from 1."""
+    return symbol + str(index + 1).translate(_SUBSCRIPTS)
+
+
+def power_of_ten(exponent: int) -> str:
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits, with a true minus sign and a readable exponent."""
+    sign, size = "−" if value < 0 else "", abs(value)
+    if size == 0:
+        return "0"
+    if not 1e-4 <= size < 1e6:
+        return sign + from_log(math.log(size), digits)
+    return sign + f"{float(f'{size:.{max(digits, len(str(int(size))))}g}'):,.12g}"
+
+
+def from_log(log_value: float, digits: int = 3) -> str:
+    """exp(log_value), even where a float could not hold it."""
+    if not math.isfinite(log_value):
+        return "undefined" if math.isnan(log_value) else "∞" if log_value > 0 else "0"
+    if math.log(1e-4) < log_value < math.log(1e6) - 1e-9:
+        return number(math.exp(log_value), digits)
+    exponent = math.floor(log_value / math.log(10))
+    mantissa = round(10 ** (log_value / math.log(10) - exponent), digits - 1)
+    if mantissa >= 10:
+        mantissa, exponent = 1, exponent + 1
+    return ("" if mantissa == 1 else f"{mantissa:g}×") + power_of_ten(exponent)
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """To a tenth of a percent, never rounding a doubt up to a certainty."""
+    if 0 < share < 0.0005:
+        return "< 0.1%"
+    return "> 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def shortened(text: str, most: int) -> str:
+    single_line = " ".join(text.split())
+    return single_line if len(single_line) <= most else single_line[: most - 1] + "…"
+
+
+def plain(text: str, most: int = 24) -> str:
+    """A user's text for a figure, where Plotly would otherwise read tags and links in it."""
+    return html.escape(shortened(text, most), quote=False)

@@ -1,0 +1,38 @@
+"""Colours and type, in light and dark."""
+
+from dataclasses import dataclass
+
+from PIL import ImageColor
+
+# Okabe and Ito's colour-blind-safe set, with a blue light enough for the dark theme.
+# A class keeps its colour and its symbol everywhere.
+CLASS_COLOURS = (
+    "#1580c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#f0e442", "#8c8c8c",
+)  # fmt: skip
+CLASS_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "hexagon")
+
+# Fonts that are installed, not loaded by the page, so that an export looks like the screen.
+FONT = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', sans-serif"
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    ink: str
+    muted: str
+    grid: str
+    accent: str
+
+
+LIGHT = Theme(paper="#ffffff", ink="#1d2433", muted="#5f6878", grid="#e3e6ec", accent="#5b4bc4")
+DARK = Theme(paper="#12151c", ink="#e9ecf2", muted="#a0a9b8", grid="#2b313d", accent="#a79bf5")
+
+
+def bin_colours(n_bins: int) -> tuple[str, ...]:
+    """A colour for each bin, or one for all when there are more bins than distinct colours."""
+    return CLASS_COLOURS[:n_bins] if n_bins <= len(CLASS_COLOURS) else CLASS_COLOURS[:1] * n_bins
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = ImageColor.getrgb(colour)[:3]
+    return f"rgba({red},{green},{blue},{opacity})"

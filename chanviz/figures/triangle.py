@@ -1,0 +1,81 @@
+"""The three-bin triangle: its frame, its scales, and a field painted inside it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chanviz.figures.marks import Trace, Window, area, joined, labels, line, points, segments
+from chanviz.figures.theme import CLASS_COLOURS, Theme
+from chanviz.maths.arrays import Floats
+from chanviz.maths.simplex import TRIANGLE, barycentric
+
+WINDOW = Window(-0.09, 1.09, -0.13, 0.96)
+TIGHT_WINDOW = Window(-0.04, 1.04, -0.14, 1.0)
+EXTENT = Window(0, 1, 0, float(TRIANGLE[2, 1]))
+
+_TICKS = np.array([0.2, 0.4, 0.6, 0.8])
+_FOLLOWING = np.roll(TRIANGLE, -1, axis=0)
+_PRECEDING = np.roll(TRIANGLE, 1, axis=0)
+
+
+def painted_window(zoom: Window | None) -> Window:
+    """The part of the triangle's bounding box that is in view."""
+    if zoom is None:
+        return EXTENT
+    shown = Window(
+        max(zoom.left, 0), min(zoom.right, 1), max(zoom.bottom, 0), min(zoom.top, EXTENT.top)
+    )
+    return shown if shown.width > 0 and shown.height > 0 else EXTENT
+
+
+def pixel_probs(window: Window, n_pixels: int) -> Floats:
+    """Coordinates [n, n, 3] of a raster's pixels, kept a hair inside the edges."""
+    probs = np.maximum(barycentric(*window.pixel_centres(n_pixels)), window.width / 400)
+    return probs / (probs @ np.ones(3))[..., None]
+
+
+def cut_out(theme: Theme) -> Trace:
+    """Covers what a raster paints outside the triangle, which leaves the edges sharp."""
+    left = np.array([[-0.01, 0], [0, 0], [0.5, EXTENT.top], [0.5, 0.88], [-0.01, 0.88]])
+    return area("outside", joined([left, points(1 - left[:, 0], left[:, 1])]), theme.paper)
+
+
+def outline(theme: Theme) -> Trace:
+    return line("outline", TRIANGLE[[0, 1, 2, 0]], theme.muted, 1.5)
+
+
+def corner_names(names: Sequence[str], size: float = 15, drop: float = 0.07) -> list[Trace]:
+    """Names that read inward from the lower corners, so that a long one is not clipped."""
+    places = TRIANGLE + np.array([[-0.04, -drop], [0.04, -drop], [0, 0.035]])
+    positions = ("middle right", "middle left", "top center")
+    return [
+        labels(f"corner {index + 1}", place, [name], CLASS_COLOURS[index], size, position, True)
+        for index, (place, name, position) in enumerate(zip(places, names, positions, strict=True))
+    ]
+
+
+def grid(theme: Theme) -> Trace:
+    shares = np.arange(1, 10)[:, None, None] / 10
+    ends = [shares * TRIANGLE + (1 - shares) * other for other in (_FOLLOWING, _PRECEDING)]
+    return line("grid", segments(*ends), theme.grid, 1)
+
+
+def scale_point(index: int, share: Floats | float, beyond: float = 0) -> Floats:
+    """Where the line P_index = share meets its scale, or `beyond` that on the same line."""
+    along = np.asarray(share)[..., None]
+    outward = _FOLLOWING[index] - _PRECEDING[index]
+    return along * TRIANGLE[index] + (1 - along) * _FOLLOWING[index] + beyond * outward
+
+
+def scales(readings: Floats | None = None) -> list[Trace]:
+    """Ticks for each bin on the side that leads to its corner; a reading takes a tick's place."""
+    traces = []
+    for index, colour in enumerate(CLASS_COLOURS[:3]):
+        marks = segments(scale_point(index, _TICKS), scale_point(index, _TICKS, 0.016))
+        free = _TICKS if readings is None else _TICKS[np.abs(_TICKS - readings[index]) > 0.085]
+        texts = [f"{tick:g}" for tick in free]
+        traces += [
+            line(f"ticks {index + 1}", marks, colour, 1.5),
+            labels(f"scale {index + 1}", scale_point(index, free, 0.047), texts, colour, 12),
+        ]
+    return traces

@@ -1,0 +1,37 @@
+"""Parameters to and from the text of a link."""
+
+from collections import Counter
+from collections.abc import Iterable
+from urllib.parse import parse_qsl, urlsplit
+
+from pydantic import BaseModel
+
+from chanviz.figures.text import shortened
+from chanviz.scenes.params import P, ParameterError, as_text, validated
+
+
+def to_settings(params: BaseModel) -> dict[str, str]:
+    """The query of the link to `params`. Defaults are left out."""
+    fields = type(params).model_fields
+    return {name: as_text(value) for name, value in params if value != fields[name].default}
+
+
+def from_settings(model: type[P], pairs: Iterable[tuple[str, str]]) -> tuple[P, list[str]]:
+    """The parameters that a link's good values give, and a message for each bad one."""
+    given = list(pairs)
+    repeated = [name for name, n in Counter(name for name, _ in set(given)).items() if n > 1]
+    problems = [f"{shortened(name, 40)} is given more than once." for name in repeated]
+    values = {name: text for name, text in given if name not in repeated}
+    while True:
+        try:
+            return validated(model, values), problems
+        except ParameterError as error:
+            problems.append(str(error))
+            del values[error.name]
+
+
+def split_link(link: str) -> tuple[str, list[tuple[str, str]]]:
+    """The lesson's name and the settings in a link, or in a bare name."""
+    parts = urlsplit(link)
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    return parts.path.rstrip("/").rpartition("/")[2], pairs

@@ -1,0 +1,120 @@
+"""What a scene puts on the live stage besides its figures.
+
+Every control carries the function that turns its gesture into changes of the parameters.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from chanviz.maths.arrays import Floats
+from chanviz.maths.simplex import with_share
+from chanviz.scenes.params import Changes, rounded
+
+
+@dataclass(frozen=True)
+class Handle:
+    """A point of `figure` that can be dragged; `move` receives the pointer's x and y there.
+
+    A "surface" is the figure's whole background, and its `move` receives the distance dragged.
+    `step` is the least that an arrow key must move it to have an effect.
+    """
+
+    name: str
+    label: str
+    figure: str
+    x: float
+    y: float
+    move: Callable[[float, float], Changes]
+    colour: str | None = None
+    kind: Literal["point", "small", "across", "upright", "surface"] = "point"
+    step: float = 0
+
+
+@dataclass(frozen=True)
+class Slider:
+    """With `speed`, in units a second, the slider also has a play button."""
+
+    name: str
+    label: str
+    value: float
+    low: float
+    high: float
+    move: Callable[[float], Changes]
+    step: float = 0
+    is_log: bool = False
+    colour: str | None = None
+    speed: float = 0
+
+    def changes(self, value: float) -> Changes:
+        if not self.low <= value <= self.high:
+            limits = f"from {self.low:,.12g} to {self.high:,.12g}"
+            raise ValueError(f"{self.label} must be {limits}; got {value:.12g}.")
+        return self.move(value)
+
+
+@dataclass(frozen=True)
+class Button:
+    """A button that `repeats` keeps pressing itself until it is pressed again."""
+
+    name: str
+    label: str
+    description: str
+    move: Callable[[], Changes]
+    colour: str | None = None
+    repeats: bool = False
+
+
+@dataclass(frozen=True)
+class Headline:
+    label: str
+    value: str
+    colour: str | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A CSS grid: the figures' names row by row, and the shares of the columns and the rows."""
+
+    areas: Sequence[str]
+    columns: Sequence[float]
+    rows: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`hovers` give the text for a point of a figure; `zooms` name the parameter of its zoom."""
+
+    grid: Grid
+    headlines: Sequence[Headline]
+    handles: Sequence[Handle]
+    sliders: Sequence[Slider]
+    buttons: Sequence[Button] = ()
+    notes: Sequence[str] = ()
+    hovers: Mapping[str, Callable[[float, float], str]] = field(default_factory=dict)
+    zooms: Mapping[str, str] = field(default_factory=dict)
+
+    def changes(self, name: str, values: Sequence[float]) -> Changes:
+        """What a gesture asks for. A figure's name with four limits, or none, sets its zoom."""
+        for handle in self.handles:
+            if handle.name == name and len(values) == 2:
+                return handle.move(*values)
+        for slider in self.sliders:
+            if slider.name == name and len(values) == 1:
+                return slider.changes(values[0])
+        for button in self.buttons:
+            if button.name == name:
+                return button.move()
+        if name in self.zooms:
+            return {self.zooms[name]: values}
+        return {}  # the control left the stage while its gesture was on the way
+
+
+def share_slider(parameter: str, shares: Floats, index: int, label: str, colour: str) -> Slider:
+    """One of several shares that sum to 1; the others give way in proportion."""
+
+    def move(share: float) -> Changes:
+        return {parameter: rounded(with_share(shares, index, share), 6)}
+
+    value = round(float(shares[index]), 3)
+    return Slider(f"{parameter}-{index + 1}", label, value, 0, 1, move, 0.001, colour=colour)

@@ -1,0 +1,38 @@
+"""How each lesson is announced in the menu, on its page and on its card."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    menu: str
+    title: str
+    chapter: str
+    blurb: str
+
+
+ENTRIES = {
+    "simplex": Entry(
+        "Simplex",
+        "The simplex",
+        "Counts",
+        "Every histogram is one point of a triangle. Watch hundreds scatter around the truth.",
+    ),
+    "dirichlet": Entry(
+        "Dirichlet",
+        "The Dirichlet posterior",
+        "Counts",
+        "Prior times likelihood. Add observations and see a belief sharpen, up to a billion.",
+    ),
+    "boundaries": Entry(
+        "Boundaries",
+        "Decision boundaries",
+        "Decisions",
+        "Move and stretch Gaussian classes, or fit them to penguins. Bayes draws the borders.",
+    ),
+    "segmentation": Entry(
+        "Segmentation",
+        "Segmentation",
+        "Images",
+        "One decision at every pixel makes a map. Drag a threshold through a brain slice.",
+    ),
+}

@@ -1,0 +1,205 @@
+"""Streamlit widgets that write a lesson's parameters.
+
+A widget reads its label, help and limits from the parameter model, and a value that the model
+refuses is explained next to the widget.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from chanviz.figures.text import shortened
+from chanviz.scenes.data import uploaded
+from chanviz.scenes.params import Changes, as_text, limits_of
+from chanviz.ui.lesson import Lesson, literal, uploads
+
+ToChanges = Callable[[Any], Changes]
+
+_MOST_UPLOADS = 4
+
+
+def toolbar() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="bottom", key="toolbar")
+
+
+def _wired(lesson: Lesson, name: str, value: Any, to_changes: ToChanges | None) -> dict[str, Any]:
+    """The key and callback of a widget that should now show `value`.
+
+    When something else has changed the value, the widget gets a new key. Otherwise its old value,
+    still on its way from the browser, would pass for an edit and undo that change.
+    """
+    generation, held = lesson.widgets.get(name, (0, value))
+    revision, _ = lesson.refusals.get(name, (lesson.shown.revision, ""))
+    if revision != lesson.shown.revision:
+        del lesson.refusals[name]
+    generation += held != value or revision != lesson.shown.revision
+    lesson.widgets[name] = generation, value
+    key = f"{lesson.live.name}-{name}-{generation}"
+
+    def apply() -> None:
+        entered = st.session_state[key]
+        lesson.refusals.pop(name, None)
+        if entered is None:  # a cleared widget shows the current value again
+            lesson.widgets[name] = generation + 1, value
+            return
+        try:
+            lesson.live.change(to_changes(entered) if to_changes else {name: entered})
+            lesson.widgets[name] = generation, entered
+        except ValueError as error:
+            lesson.refusals[name] = lesson.live.shown.revision, str(error)
+
+    return {"key": key, "on_change": apply}
+
+
+def _explain_refusal(lesson: Lesson, name: str) -> None:
+    if name in lesson.refusals:
+        st.error(literal(lesson.refusals[name][1]))
+
+
+def _limits(lesson: Lesson, name: str) -> dict[str, Any]:
+    return limits_of(type(lesson.params), name)
+
+
+def switch(
+    lesson: Lesson,
+    name: str,
+    options: Mapping[Any, str],
+    value: Any = None,
+    label: str | None = None,
+    to_changes: ToChanges | None = None,
+) -> None:
+    """A row of choices. With `value`, `label` and `to_changes` it need not be one parameter."""
+    value = getattr(lesson.params, name) if value is None else value
+    st.segmented_control(
+        label or _limits(lesson, name)["title"],
+        list(options),
+        default=value,
+        required=True,
+        format_func=options.__getitem__,
+        **_wired(lesson, name, value, to_changes),
+    )
+    _explain_refusal(lesson, name)
+
+
+def menu(
+    lesson: Lesson,
+    name: str,
+    options: Mapping[Any, str],
+    value: Any,
+    label: str | None = None,
+    to_changes: ToChanges | None = None,
+    placeholder: str = "Choose",
+    width: int = 190,
+) -> None:
+    st.selectbox(
+        label or _limits(lesson, name)["title"],
+        list(options),
+        index=list(options).index(value) if value in options else None,
+        format_func=options.__getitem__,
+        placeholder=placeholder,
+        width=width,
+        **_wired(lesson, name, value if value in options else None, to_changes),
+    )
+    _explain_refusal(lesson, name)
+
+
+def column_menu(
+    lesson: Lesson, name: str, columns: Sequence[str], shown: Mapping[str, str], forgotten: Changes
+) -> None:
+    """`shown` has the columns in use. A choice fixes them all, so the others stay as they are."""
+
+    def choose(column: str) -> Changes:
+        return {**shown, name: column, **forgotten}
+
+    menu(lesson, name, {each: each for each in columns}, shown[name], to_changes=choose, width=172)
+
+
+def vector(
+    lesson: Lesson,
+    name: str,
+    label: str | None = None,
+    to_changes: ToChanges | None = None,
+    placeholder: str | None = None,
+    width: int = 190,
+) -> None:
+    """Numbers typed with commas between them."""
+    limits, text = _limits(lesson, name), as_text(getattr(lesson.params, name), ", ")
+    st.text_input(
+        label or limits["title"],
+        text,
+        help=limits.get("description"),
+        placeholder=placeholder,
+        width=width,
+        **_wired(lesson, name, text, to_changes),
+    )
+    _explain_refusal(lesson, name)
+
+
+def number(lesson: Lesson, name: str) -> None:
+    limits, value = _limits(lesson, name), getattr(lesson.params, name)
+    kind = int if limits["type"] == "integer" else float
+    low, high = kind(limits["minimum"]), kind(limits["maximum"])
+    st.number_input(
+        limits["title"],
+        low,
+        high,
+        kind(value),
+        kind(1),
+        width=190,
+        **_wired(lesson, name, value, None),
+    )
+    _explain_refusal(lesson, name)
+
+
+def data_menu(lesson: Lesson, samples: Mapping[str, str], forgotten: Changes) -> None:
+    """Samples, the viewer's uploads, and an upload button. Other data resets `forgotten`."""
+    kind = lesson.live.scene.DATA_KIND
+
+    def use(name: str) -> Changes:
+        return {} if name == lesson.live.shown.params.data else {"data": name, **forgotten}
+
+    def take(file: Any) -> Changes:
+        try:
+            data = uploaded(file.getvalue(), file.name, kind)
+        except ValueError as error:
+            raise ValueError(f"{shortened(file.name, 60)} was not opened: {error}.") from None
+        uploads().pop(data.name, None)
+        uploads()[data.name] = data
+        for oldest in [name for name, each in uploads().items() if each.kind == kind][
+            :-_MOST_UPLOADS
+        ]:
+            del uploads()[oldest]
+        return use(data.name)
+
+    own = {name: data.title for name, data in uploads().items() if data.kind == kind}
+    titles = list(own.values())
+    own = {
+        name: title if titles.count(title) == 1 else f"{title} ({name[-4:]})"
+        for name, title in own.items()
+    }
+    menu(
+        lesson,
+        "data",
+        {**samples, **own},
+        lesson.params.data,
+        kind.capitalize(),
+        use,
+        "An absent upload",
+        200,
+    )
+    st.file_uploader(f"Your own {kind}", width=104, **_wired(lesson, "upload", None, take))
+    _explain_refusal(lesson, "upload")
+
+
+def reset_button(lesson: Lesson) -> None:
+    defaults = dict(type(lesson.params)())
+    st.button(
+        "Reset",
+        icon=":material/restart_alt:",
+        type="tertiary",
+        key="reset",
+        on_click=lesson.live.change,
+        args=(defaults,),
+    )

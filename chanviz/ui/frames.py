@@ -1,0 +1,100 @@
+"""The stage's messages: a request in, and a frame out that leaves out what has not changed."""
+
+from dataclasses import fields
+from typing import Annotated, Any
+
+import numpy as np
+import orjson
+from pydantic import BaseModel, ConfigDict, Field
+
+from chanviz.figures.marks import Figure
+from chanviz.figures.theme import DARK, LIGHT
+from chanviz.scenes.params import Coordinate
+from chanviz.ui.live import LiveLesson, Shown
+
+
+class Request(BaseModel):
+    """A gesture on `control`, a `hover` over a figure, or with neither, a call for the picture."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    control: str | None = None
+    hover: str | None = None
+    values: Annotated[list[Coordinate], Field(max_length=4)] = []
+    final: bool = True
+    dark: bool = False
+
+
+class Conversation:
+    """The answers on one socket. It remembers the last frame, to send only the differences."""
+
+    def __init__(self) -> None:
+        self._sent: dict[tuple[str, str, int], bytes] = {}
+
+    def answer(self, lesson: LiveLesson, request: Request) -> bytes:
+        shown, refusal = lesson.shown, ""
+        if request.hover is not None:
+            hover = shown.stage.hovers.get(request.hover) if shown.stage else None
+            return _json(
+                {"hover": hover(*request.values) if hover and len(request.values) == 2 else ""}
+            )
+        if request.control is not None:
+            try:
+                shown = lesson.gesture(request.control, request.values, request.final)
+            except ValueError as error:
+                refusal = str(error)
+        figures = (
+            lesson.scene.draw(shown.result, DARK if request.dark else LIGHT) if shown.stage else {}
+        )
+        return _json(
+            {
+                "revision": shown.revision,
+                "final": request.final,
+                "dark": request.dark,
+                "problem": refusal or str(shown.error or ""),
+                "figures": self._differences(figures),
+                **_controls(shown),
+            }
+        )
+
+    def _differences(self, figures: dict[str, Figure]) -> dict[str, Any]:
+        """Each trace, image and layout, or null where it is as in the last frame."""
+        before, self._sent = self._sent, {}
+
+        def if_changed(key: tuple[str, str, int], part: Any) -> orjson.Fragment | None:
+            self._sent[key] = _json(part)
+            return None if before.get(key) == self._sent[key] else orjson.Fragment(self._sent[key])
+
+        differences = {}
+        for name, figure in figures.items():
+            layout = dict(figure["layout"])
+            parts = {"data": figure["data"], "images": layout.pop("images"), "layout": [layout]}
+            differences[name] = {
+                kind: [if_changed((name, kind, index), part) for index, part in enumerate(items)]
+                for kind, items in parts.items()
+            }
+        return differences
+
+
+def _controls(shown: Shown) -> dict[str, Any]:
+    stage = shown.stage
+    if stage is None:
+        return {"grid": None}
+
+    def described(control: Any) -> dict[str, Any]:
+        return {f.name: getattr(control, f.name) for f in fields(control) if f.name != "move"}
+
+    return {
+        "grid": stage.grid,
+        "headlines": stage.headlines,
+        "notes": stage.notes,
+        "handles": [described(handle) for handle in stage.handles],
+        "sliders": [described(slider) for slider in stage.sliders],
+        "buttons": [described(button) for button in stage.buttons],
+        "hovers": list(stage.hovers),
+        "zoomed": {name: bool(getattr(shown.params, field)) for name, field in stage.zooms.items()},
+    }
+
+
+def _json(value: Any) -> bytes:
+    return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)

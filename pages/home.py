@@ -1,0 +1,22 @@
+import streamlit as st
+
+from chanviz.paths import ASSETS
+from chanviz.ui.catalogue import ENTRIES
+
+st.session_state["previous page"] = "home"
+
+with st.container(key="story"):
+    st.title("From counts to decisions to maps", anchor=False)
+    st.markdown(
+        "Count how often things happen, and you have a **point on a simplex** and a **belief** "
+        "about where the truth lies. Beliefs become **decisions** by Bayes’ rule. A decision at "
+        "every pixel becomes a **region map**. Everything here can be dragged, every picture "
+        "downloads, and the address bar always holds a link to what you see."
+    )
+
+for column, (name, entry) in zip(st.columns(len(ENTRIES)), ENTRIES.items(), strict=True):
+    with column.container(border=True, height="stretch", key=f"card-{name}"):
+        st.caption(entry.chapter.upper())
+        st.image(ASSETS / "gallery" / f"{name}.png", width="stretch", alt=entry.title)
+        st.page_link(f"pages/{name}.py", label=entry.title)
+        st.markdown(entry.blurb)
