@@ -6,21 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _MISSING_TEXT = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
-_MISSING_NUMBER = [
-    *_MISSING_TEXT,
-    "na",
-    "n.a.",
-    "None",
-    "none",
-    "-",
-    "–",
-    "—",
-    "--",
-    "?",
-    ".",
-    "\\N",
-]
-_MISSING_NUMBER += ["#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NV", "<NA>"]
+_PLACEHOLDERS = ["na", "n.a.", "None", "none", "-", "–", "—", "--", "?", ".", "\\N", "<NA>"]
+_SPREADSHEET_ERRORS = ["#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NV"]
+_MISSING_NUMBER = _MISSING_TEXT + _PLACEHOLDERS + _SPREADSHEET_ERRORS
 _SPACERS = " \u00a0\u202f\u2009'’"
 _GROUPING = {".": ",", ",": "."}  # by decimal mark
 _CELLS_TRIED_FIRST = 64
@@ -33,11 +21,16 @@ def _spelling(mark: str) -> str:
 
 
 _SPELLINGS = {mark: _spelling(mark) for mark in _GROUPING}
+_WITH_UNIT = r"-?([$€£¥]\s?)?[-−]?[0-9](?:[0-9.,]*[0-9])?(\s?[%€°][CF]?|\s[^\s0-9]{1,6})?"
 _EITHER_WAY = "^[-+−]?(?:[0-9]+|[1-9][0-9]{0,2}[.,][0-9]{3})$"
 
 
 def is_number(cell: str) -> bool:
     return any(re.match(spelling, cell) for spelling in _SPELLINGS.values())
+
+
+def is_missing(cell: str) -> bool:
+    return cell in _MISSING_NUMBER
 
 
 def typed_columns(
@@ -56,6 +49,7 @@ def typed_columns(
             if not _all_match(cells, _EITHER_WAY):
                 marks_in_use.add(".")
             continue
+        cells = _tidied(cells)
         marks = [mark for mark, spelling in _SPELLINGS.items() if _all_match(cells, spelling)]
         if not marks:
             typed[name] = _with_nulls(column, _MISSING_TEXT)
@@ -69,6 +63,23 @@ def typed_columns(
         mark = next(iter(marks_in_use)) if len(marks_in_use) == 1 else None
         typed[name] = _as_floats(cells, mark or _only_reading(name, cells, separator))
     return {name: typed[name] for name in columns}
+
+
+def _tidied(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Numbers without a unit that they all share, and with (5) and 5- written as -5."""
+    examples = cells[:1000].drop_null()[:_CELLS_TRIED_FIRST].to_pylist()
+    if not all(re.search(r"\d", example) for example in examples):
+        return cells
+    if any(re.search("[０-９]", example) for example in examples):
+        cells = pc.utf8_normalize(cells, "NFKC")
+    unit = re.fullmatch(_WITH_UNIT, examples[0]) if examples else None
+    if unit and any(unit.groups()):
+        before, after = map(re.escape, unit.groups(""))
+        if _all_match(cells, pattern := f"^(-?){before}(.*[0-9]){after}$"):
+            cells = pc.replace_substring_regex(cells, pattern, r"\1\2")
+    if pc.any(pc.or_(pc.ends_with(cells, ")"), pc.ends_with(cells, "-"))).as_py():
+        cells = pc.replace_substring_regex(cells, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
+    return cells
 
 
 def _only_reading(name: str, cells: pa.ChunkedArray, separator: str) -> str:

@@ -37,7 +37,7 @@ class LogitChart:
         above = 1 - (np.cumsum(wide_mass) - wide_mass / 2)
 
         def surplus(level: float, mass: float) -> float:
-            return narrow_mass @ np.interp(level - narrow, wide, above, left=1, right=0) - mass
+            return float(narrow_mass @ np.interp(level - narrow, wide, above, 1, 0)) - mass
 
         low, high = narrow[0] + wide[0] - 1, narrow[-1] + wide[-1] + 1
         return np.array([brentq(surplus, low, high, args=(mass,), xtol=1e-9) for mass in masses])

@@ -206,6 +206,7 @@ def numbers(result: Result) -> dict[str, Any]:
             "n_rows": len(result.fit.rows),
             "n_rows_left_out": result.fit.n_left_out,
             "ridges": {result.names[index]: ridge for index, ridge in classifier.ridges.items()},
+            "notes": result.fit.notes,
             "confusion": result.confusion,
             "training_error": 1 - np.trace(result.confusion) / result.confusion.sum(),
         }

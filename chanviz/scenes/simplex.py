@@ -165,6 +165,7 @@ def numbers(result: Result) -> dict[str, Any]:
             "n_rows": table.n_rows,
             "n_rows_left_out": table.n_left_out,
             "mean_composition": table.mean,
+            "notes": table.notes,
         }
     summary = {
         "probs": result.probs,

@@ -38,6 +38,9 @@ class Stage {
     this.problem = element("p", { className: "cv-problem", role: "alert" });
     this.node = element("div", { className: "cv-stage" }, this.figures, this.rail.node, this.problem);
     this.node.dataset.frame = 0;
+    this.node.onclick = ({ target }) => {
+      for (const menu of this.node.querySelectorAll("details[open]")) menu.open &&= menu.contains(target);
+    };
     parent.append(this.node);
   }
 
@@ -68,6 +71,7 @@ class Stage {
     if (data.revision > this.revision || this.isDark !== wasDark) this.send({ final: true });
     // Streamlit escapes the commas of a vector; the link reads better with them.
     if (location.search.includes("%2C")) history.replaceState(history.state, "", location.href.replaceAll("%2C", ","));
+    this.markSettled();
   }
 
   get isBusy() {
@@ -76,6 +80,7 @@ class Stage {
 
   send(request) {
     this.channel.send({ ...request, dark: this.isDark });
+    this.markSettled();
   }
 
   beginGesture() {
@@ -123,8 +128,14 @@ class Stage {
       reconcile(this.plots, figures, this.figures, ({ name }) => new Plot(this, name));
       for (const plot of this.plots.values()) plot.show(frame);
     }
-    this.node.dataset.settled = frame.final && !this.isBusy;
     this.node.dataset.frame++;
+    this.markSettled();
+  }
+
+  // For scripts that drive the page: the picture, the link and the widgets all show one state.
+  markSettled() {
+    const isDrawn = Boolean(this.frame?.final) && !this.scheduled && !this.isBusy;
+    this.node.dataset.settled = isDrawn && this.revision === this.pageRevision;
   }
 
   arrange({ areas, columns, rows }) {

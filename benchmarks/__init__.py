@@ -1,0 +1,1 @@
+"""Times chanviz beside its peers, in one run: `python -m benchmarks`."""

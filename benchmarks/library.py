@@ -1,0 +1,166 @@
+"""The library and the command line against SciPy, scikit-learn, scikit-image and pandas."""
+
+import io
+import statistics
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from scipy import stats
+from skimage.filters import threshold_multiotsu
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.mixture import GaussianMixture
+
+import chanviz as cv
+from benchmarks.inputs import image_file, labelled_rows, noisy_regions, table_file
+from chanviz.files import read_image, read_table
+
+GOAL = 2
+
+
+def median_ms(job):
+    """After one call to warm up: up to 200 calls in about a second. A slow job is timed once."""
+    times, deadline = [], time.perf_counter() + 1
+    while not times or (len(times) <= 200 and time.perf_counter() < deadline):
+        start = time.perf_counter()
+        job()
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times[1:] or times)
+
+
+def dirichlet_jobs(n_points):
+    alpha, rng = np.array([4.0, 2, 7]), np.random.default_rng(0)
+    ours, peer, probs = cv.Dirichlet(alpha), stats.dirichlet(alpha), rng.dirichlet(alpha, n_points)
+    columns = np.ascontiguousarray(probs.T)
+    yield (
+        f"`Dirichlet.logpdf`, {n_points:,} points",
+        "SciPy",
+        lambda: ours.logpdf(probs),
+        lambda: peer.logpdf(columns),
+    )
+    yield (
+        f"`Dirichlet.sample`, {n_points:,} draws",
+        "SciPy",
+        lambda: ours.sample(n_points, rng),
+        lambda: peer.rvs(n_points, rng),
+    )
+
+
+def classifier_jobs(n_rows, n_features):
+    x, labels = labelled_rows(n_rows, n_features)
+    ours, peer = cv.BayesClassifier.fit(x, labels), QuadraticDiscriminantAnalysis().fit(x, labels)
+    size, qda = f"{n_rows:,} x {n_features}", "scikit-learn QDA"
+    yield (
+        f"`fit`, {size}",
+        qda,
+        lambda: cv.BayesClassifier.fit(x, labels),
+        lambda: peer.fit(x, labels),
+    )
+    yield f"`predict`, {size}", qda, lambda: ours.predict(x), lambda: peer.predict(x)
+    yield (
+        f"`predict_proba`, {size}",
+        qda,
+        lambda: ours.predict_proba(x),
+        lambda: peer.predict_proba(x),
+    )
+    gaussian = ours.class_conditionals[0]
+    normal = stats.multivariate_normal(gaussian.mean, gaussian.cov)
+    yield (
+        f"`Gaussian.logpdf`, {size}",
+        "SciPy",
+        lambda: gaussian.logpdf(x),
+        lambda: normal.logpdf(x),
+    )
+
+
+def segmentation_jobs(side):
+    pixels, size = noisy_regions(side), f"{side} x {side}"
+    for n in (3, 5):
+        yield (
+            f"Otsu, {n} regions, {size}",
+            "scikit-image",
+            lambda n=n: cv.segment(pixels, n, method="otsu"),
+            lambda n=n: np.digitize(pixels, threshold_multiotsu(pixels, n), right=True),
+        )
+    column = pixels.reshape(-1, 1).astype(float)
+    peer = GaussianMixture(3, random_state=0)
+    yield (
+        f"Mixture, 3 regions, {size}",
+        "scikit-learn",
+        lambda: cv.segment(pixels, 3),
+        lambda: peer.fit_predict(column),
+    )
+
+
+def file_jobs(n_rows, side):
+    table, image = table_file(n_rows), image_file(side, 16)
+    yield (
+        f"`read_table`, {n_rows:,} rows",
+        "pandas",
+        lambda: read_table(table),
+        lambda: pd.read_csv(io.BytesIO(table)),
+    )
+    yield (
+        f"`read_image`, {side} x {side}",
+        "Pillow",
+        lambda: read_image(image),
+        lambda: np.asarray(Image.open(io.BytesIO(image))),
+    )
+
+
+def command_jobs():
+    def python(*arguments):
+        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+    scripts = {
+        "dirichlet": (
+            "SciPy",
+            "from scipy.stats import dirichlet; print(dirichlet([5, 3, 8]).entropy())",
+        ),
+        "boundaries --set data=iris": (
+            "scikit-learn",
+            "from sklearn import datasets, discriminant_analysis as d\n"
+            "x, y = datasets.load_iris(return_X_y=True)\n"
+            "print(d.QuadraticDiscriminantAnalysis().fit(x[:, 2:], y).score(x[:, 2:], y))",
+        ),
+        "segmentation --set data=camera --set method=otsu": (
+            "scikit-image",
+            "from skimage import data, filters; print(filters.threshold_multiotsu(data.camera()))",
+        ),
+    }
+    for arguments, (peer, script) in scripts.items():
+        ours = python("-m", "chanviz", "compute", *arguments.split())
+        yield (
+            f"`chanviz compute {arguments.split()[0]}`",
+            f"a {peer} script",
+            ours,
+            python("-c", script),
+        )
+
+
+def run():
+    print(
+        f"\n| Job | chanviz, ms | Peer | Peer, ms | Times as fast | Goal of {GOAL} |\n|---|---|---|---|---|---|"
+    )
+    groups = [
+        *(dirichlet_jobs(n) for n in (100, 10**6)),
+        *(classifier_jobs(*size) for size in ((300, 2), (10**6, 2), (10**5, 12))),
+        *(segmentation_jobs(side) for side in (128, 1024)),
+        *(file_jobs(*size) for size in ((300, 128), (10**6, 2048))),
+        command_jobs(),
+    ]
+    for group in groups:
+        for title, peer, ours, theirs in group:
+            ours_ms, theirs_ms = median_ms(ours), median_ms(theirs)
+            ratio = theirs_ms / ours_ms
+            verdict = "met" if ratio >= GOAL else "MISSED"
+            print(
+                f"| {title} | {_figure(ours_ms)} | {peer} | {_figure(theirs_ms)} | {_figure(ratio, 2)} | {verdict} |"
+            )
+
+
+def _figure(value, digits=3):
+    return f"{float(f'{value:.{digits}g}'):,g}"

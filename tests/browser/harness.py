@@ -1,0 +1,192 @@
+"""Starts the real app and drives it in the machine's own Chromium or Chrome.
+
+The browser tests, the benchmarks and docs/make_pictures.py share it.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+BROWSER_PATHS = (
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+PROJECTOR = {"width": 1366, "height": 768}
+
+expect.set_options(timeout=20_000)
+
+
+def find_browser():
+    candidates = [os.environ.get("BROWSER_PATH", ""), *BROWSER_NAMES, *BROWSER_PATHS]
+    return next(filter(None, map(shutil.which, candidates)), None)
+
+
+@contextmanager
+def launched_browser():
+    with sync_playwright() as playwright:
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=find_browser(), args=[offline])
+        yield browser
+        browser.close()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port, folder=None, environment=None):
+    """Runs a server until the block ends, and yields its address."""
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(
+            command,
+            cwd=folder or scratch,
+            env={**os.environ, **(environment or {})},
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            deadline = time.monotonic() + 90
+            while not _is_listening(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise RuntimeError(f"the server did not start:\n{log.read()}")
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+            process.wait()
+        log.seek(0)
+        output = log.read()
+    assert "Traceback" not in output, output
+
+
+def serving_chanviz(port=None, environment=None):
+    port = port or free_port()
+    command = [sys.executable, "-m", "chanviz", "--port", str(port), "--no-browser"]
+    return serving(command, port, environment=environment)
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Viewer:
+    """One person at the dashboard."""
+
+    def __init__(self, page, address):
+        self.page, self.address = page, address
+        self.stage = page.locator("[data-frame]")
+
+    def open(self, link):
+        self.page.goto(f"{self.address}/{link}")
+        return self.settled()
+
+    def reload(self):
+        self.page.reload()
+        return self.settled()
+
+    def settled(self):
+        """Waits until the last gesture is answered and the page has caught up with it."""
+        expect(self.stage).to_have_attribute("data-settled", "true")
+        app = self.page.get_by_test_id("stApp")
+        expect(app).to_have_attribute("data-test-script-state", "notRunning")
+        return self
+
+    @contextmanager
+    def redrawn(self):
+        """For an action on a Streamlit widget, which the stage hears of only later."""
+        before = self.stage.get_attribute("data-frame")
+        yield
+        expect(self.stage).not_to_have_attribute("data-frame", before)
+        self.settled()
+
+    @property
+    def frame(self):
+        return int(self.stage.get_attribute("data-frame"))
+
+    @property
+    def settings(self):
+        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).query))
+
+    @property
+    def headlines(self):
+        return self.page.locator(".cv-headlines output").all_text_contents()
+
+    def handle(self, name=None):
+        return self.page.locator(f'[data-handle="{name}"]' if name else "[data-handle]").first
+
+    def centre(self, name=None):
+        box = self.handle(name).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def graph(self, figure):
+        return self.page.locator(f'[data-figure="{figure}"] .cv-graph')
+
+    def position(self, figure, x, y):
+        """Where a point of a figure is in the window."""
+        return self.graph(figure).evaluate(
+            """(graph, [x, y]) => {
+              const { xaxis, yaxis } = graph._fullLayout, box = graph.getBoundingClientRect();
+              return [box.x + xaxis._offset + xaxis.l2p(x), box.y + yaxis._offset + yaxis.l2p(y)];
+            }""",
+            [x, y],
+        )
+
+    def pull(self, start, end, release=True):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=12)
+        if release:
+            self.release()
+
+    def drag(self, name, end, release=True):
+        self.pull(self.centre(name), end, release)
+
+    def release(self):
+        with self.redrawn():
+            self.page.mouse.up()
+
+    def figures(self):
+        """Every figure's traces and images, as Plotly holds them."""
+        return self.page.locator(".cv-graph").evaluate_all(
+            "graphs => graphs.map(graph => JSON.stringify([graph.data, graph.layout.images]))"
+        )
+
+    def export(self, figure, choice):
+        panel = self.page.locator(f'[data-figure="{figure}"]')
+        panel.locator("summary").click()
+        with self.page.expect_download() as download:
+            panel.get_by_role("button", name=choice, exact=True).click()
+        return Path(download.value.path()).read_bytes()
+
+    def type(self, label, text):
+        field = self.page.get_by_role("textbox", name=label)
+        field.fill(text)
+        field.press("Enter")
+
+    def choose(self, label, option):
+        with self.redrawn():
+            self.page.get_by_role("combobox", name=label).click()
+            self.page.get_by_role("option", name=option).click()
+
+    def switch(self, option):
+        with self.redrawn():
+            self.page.get_by_test_id("stButtonGroup").get_by_text(option, exact=True).click()
+
+    def upload(self, name, content):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator("input[type=file]").set_input_files(file)
