@@ -5,6 +5,7 @@ from skimage.filters import threshold_multiotsu
 from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
+from benchmarks.report import heading, row
 from chanviz.files import read_image
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.segmentation import OUTSIDE, dice
@@ -43,6 +44,6 @@ def run(folder):
         for name, method in METHODS.items():
             confusion = confusion_counts(truth[mask], method(pixels, n_regions, mask), n_regions)
             scores[name].append(dice(confusion).mean())
-    print(f"\n| Method | Mean Dice over {len(cases)} images |\n|---|---|")
+    heading("Method", f"Mean Dice over {len(cases)} images")
     for name, values in scores.items():
-        print(f"| {name} | {np.mean(values):.3f} |")
+        row(name, f"{np.mean(values):.3f}")

@@ -16,6 +16,7 @@ from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
 from benchmarks.inputs import image_file, labelled_rows, noisy_regions, table_file
+from benchmarks.report import heading, row, verdict
 from chanviz.files import read_image, read_table
 
 GOAL = 2
@@ -142,9 +143,7 @@ def command_jobs():
 
 
 def run():
-    print(
-        f"\n| Job | chanviz, ms | Peer | Peer, ms | Times as fast | Goal of {GOAL} |\n|---|---|---|---|---|---|"
-    )
+    heading("Job", "chanviz, ms", "Peer", "Peer, ms", "Times as fast", f"Goal of {GOAL}")
     groups = [
         *(dirichlet_jobs(n) for n in (100, 10**6)),
         *(classifier_jobs(*size) for size in ((300, 2), (10**6, 2), (10**5, 12))),
@@ -156,11 +155,4 @@ def run():
         for title, peer, ours, theirs in group:
             ours_ms, theirs_ms = median_ms(ours), median_ms(theirs)
             ratio = theirs_ms / ours_ms
-            verdict = "met" if ratio >= GOAL else "MISSED"
-            print(
-                f"| {title} | {_figure(ours_ms)} | {peer} | {_figure(theirs_ms)} | {_figure(ratio, 2)} | {verdict} |"
-            )
-
-
-def _figure(value, digits=3):
-    return f"{float(f'{value:.{digits}g}'):,g}"
+            row(title, ours_ms, peer, theirs_ms, ratio, verdict(ratio >= GOAL))

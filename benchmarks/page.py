@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks.inputs import image_file, table_file
+from benchmarks.report import heading, row, verdict
 from tests.browser.harness import (
     PROJECTOR,
     Viewer,
@@ -33,6 +34,7 @@ DRAGS = [
     ("dirichlet, α slider", "dirichlet", "alpha", None),
     ("dirichlet, a billion counts", "dirichlet?counts=5e8,3e8,2e8", None, None),
     ("dirichlet, 2 bins", "dirichlet?counts=70,30", None, None),
+    ("dirichlet, 2 bins, a billion counts", "dirichlet?counts=7e8,3e8", None, None),
     ("dirichlet, 20 bins", "dirichlet?counts=" + ",".join(["9", "4", "1", "6"] * 5), None, None),
     ("boundaries", "boundaries", None, None),
     ("boundaries, 6 classes", "boundaries?n_classes=6", None, None),
@@ -60,42 +62,42 @@ STOCK_REDRAW = """() => {
 
 def run():
     with launched_browser() as browser:
-        stock_ms, stock_open_ms = _stock_page(browser)
-        stock_rate = 1000 / stock_ms
-        print(
-            f"\nStock page: {stock_ms:.0f} ms a redraw, {stock_rate:.1f} a second; opens in {stock_open_ms:.0f} ms."
-        )
-        print("\n| Drag | Redraws a second | Times the stock page | Target |\n|---|---|---|---|")
+        stock_ms, stock_opening_ms = _stock_page(browser)
+        heading("Stock page", "Redraw, ms", "Redraws a second", "Opening, ms")
+        row("slider and contour chart", stock_ms, 1000 / stock_ms, stock_opening_ms)
         with serving_chanviz() as address:
-            page = browser.new_page(viewport=PROJECTOR)
-            viewer = Viewer(page, address)
-            for title, link, handle, upload in DRAGS:
-                viewer.open(link)
-                if upload:
-                    with viewer.redrawn():
-                        viewer.upload("file", upload())
-                rate = _drag_rate(viewer, handle)
-                is_met = rate >= max(LEAST_RATE, LEAST_RATIO * stock_rate)
-                print(
-                    f"| {title} | {rate:.0f} | {rate / stock_rate:.1f} | {'met' if is_met else 'MISSED'} |"
-                )
-            print(
-                "\n| Lesson | Opening, ms | A toolbar change, ms | PNG 2× export, ms |\n|---|---|---|---|"
-            )
-            for lesson, options in SWITCHES.items():
-                opening = statistics.median(
-                    _opening_ms(page, f"{address}/{lesson}", "[data-settled=true]")
-                    for _ in range(3)
-                )
-                change = statistics.median(_change_ms(viewer, options[n % 2]) for n in range(8))
-                figure, start = (
-                    page.locator("[data-figure]").first.get_attribute("data-figure"),
-                    time.perf_counter(),
-                )
-                viewer.export(figure, "PNG 2×")
-                print(
-                    f"| {lesson} | {opening:.0f} | {change:.0f} | {1000 * (time.perf_counter() - start):.0f} |"
-                )
+            viewer = Viewer(browser.new_page(viewport=PROJECTOR), address)
+            _report_drags(viewer, 1000 / stock_ms)
+            _report_delays(viewer)
+
+
+def _report_drags(viewer, stock_rate):
+    heading("Drag", "Redraws a second", "Times the stock page", "Target")
+    for title, link, handle, upload in DRAGS:
+        viewer.open(link)
+        if upload:
+            with viewer.redrawn():
+                viewer.upload("file", upload())
+        rate = _drag_rate(viewer, handle)
+        row(
+            title,
+            rate,
+            rate / stock_rate,
+            verdict(rate >= max(LEAST_RATE, LEAST_RATIO * stock_rate)),
+        )
+
+
+def _report_delays(viewer):
+    heading("Lesson", "Opening, ms", "A toolbar change, ms", "PNG 2× export, ms")
+    for lesson, options in SWITCHES.items():
+        address = f"{viewer.address}/{lesson}"
+        openings = [_opening_ms(viewer.page, address, "[data-settled=true]") for _ in range(3)]
+        changes = [_change_ms(viewer, option) for option in options * 4]
+        figure = viewer.page.locator("[data-figure]").first.get_attribute("data-figure")
+        start = time.perf_counter()
+        viewer.export(figure, "PNG 2×")
+        export_ms = 1000 * (time.perf_counter() - start)
+        row(lesson, statistics.median(openings), statistics.median(changes), export_ms)
 
 
 # Two choices of a toolbar switch to go back and forth between, or of counts to type.

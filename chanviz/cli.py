@@ -71,14 +71,14 @@ def compute(scene: str, settings: tuple[str, ...], data_file: Path | None) -> No
 
 def _numbers(link: str, settings: tuple[str, ...], data_file: Path | None) -> dict[str, Any]:
     from chanviz.files.source import read_bytes
-    from chanviz.scenes import SCENES
+    from chanviz.scenes import SCENES, load_scene
     from chanviz.scenes.codec import from_settings, split_link
     from chanviz.scenes.data import MissingUploadError, uploaded
 
     name, pairs = split_link(link)
     if name not in SCENES:
         raise ValueError(f"SCENE must be one of {', '.join(SCENES)}, or a link to one; got {link}")
-    scene, overrides, data = SCENES[name], {}, None
+    scene, overrides, data = load_scene(name), {}, None
     for setting in settings:
         parameter, equals, value = setting.partition("=")
         if not equals:

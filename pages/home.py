@@ -4,6 +4,7 @@ from chanviz.paths import ASSETS
 from chanviz.ui.catalogue import ENTRIES
 
 st.session_state["previous page"] = "home"
+theme = st.context.theme.type or "light"
 
 with st.container(key="story"):
     st.title("From counts to decisions to maps", anchor=False)
@@ -17,6 +18,6 @@ with st.container(key="story"):
 for column, (name, entry) in zip(st.columns(len(ENTRIES)), ENTRIES.items(), strict=True):
     with column.container(border=True, height="stretch", key=f"card-{name}"):
         st.caption(entry.chapter.upper())
-        st.image(ASSETS / "gallery" / f"{name}.png", width="stretch", alt=entry.title)
+        st.image(ASSETS / "gallery" / f"{name}-{theme}.png", width="stretch", alt=entry.title)
         st.page_link(f"pages/{name}.py", label=entry.title)
         st.markdown(entry.blurb)

@@ -1,8 +1,7 @@
 """Figures of a Dirichlet density on three bins: the triangle, its thumbnail and its close-up."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,24 +12,23 @@ from chanviz.figures.marks import (
     Trace,
     Window,
     area,
-    axis,
     dots,
     figure,
     joined,
     kept_apart,
     labels,
     line,
-    round_up,
 )
+from chanviz.figures.moving_axes import UNIT, Scale, moving_figure, rescaled
 from chanviz.figures.raster import Raster, colour_bar, png_source, raster, shades, viridis
-from chanviz.figures.text import from_log, indexed, percent, power_of_ten
+from chanviz.figures.text import from_log, indexed, percent
 from chanviz.figures.theme import LIGHT, Theme
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE
 
 Regions = Sequence[Sequence[Floats]]  # the curves around the region of each of MASSES
 
-_DASHES = ("solid", "dash", "dot")
+_CONTOUR_WIDTHS = (2.2, 1.5, 1)
 _PEAK = "#fde725"  # the top of viridis
 _LOG_SCALE_NATS, _LEAST_LOG_TOP = np.log(1e4), np.log(1e-6)
 
@@ -154,43 +152,30 @@ def close_up_figure(
     Curves and estimates are in those coordinates. An unbounded density spans too many powers of
     ten for a colour scale, so it is coloured by region; `levels` are the regions' log densities.
     """
-    painted = field.window
-    window = painted.part(0, 1.36, 0, 1) if has_key else painted
-    traces = [*_contours(regions), area("outside", outside, theme.paper)]
+    window = field.window
+    beyond = area("outside", outside, theme.paper)
+    marks = [*estimate_marks(estimates, 10), _mass_labels(regions, window)]
+    traces = rescaled([*_contours(regions), beyond, *marks], window)
     if has_key:
-        traces.append(area("margin", painted.part(1, 1.4, -0.1, 1.1).corners, theme.paper))
-        traces += estimate_key(estimates, painted.at(1.05, 0.97 - 0.045 * np.arange(3)), theme)
-    traces += [*estimate_marks(estimates, 10), _mass_labels(regions, painted)]
+        traces.insert(
+            len(MASSES), area("margin", UNIT.part(1, 1.4, -0.1, 1.1).corners, theme.paper)
+        )
+        traces += estimate_key(estimates, UNIT.at(1.05, 0.97 - 0.045 * np.arange(3)), theme)
     if field.log_peak is None:
         bands = (field.log_density[..., None] >= levels).sum(axis=-1) * 0.8 / len(levels)
-        images = [raster(png_source(shades(bands), viridis()), painted)]
+        images = [raster(png_source(shades(bands), viridis()), UNIT)]
     else:
-        colouring = _Colouring(field)
+        colouring = _Colouring(replace(field, window=UNIT))
         images = [colouring.image]
         if has_key:
-            bar, key = colouring.key(painted.part(1.04, 1.08, 0.42, 0.72), theme)
+            bar, key = colouring.key(UNIT.part(1.04, 1.08, 0.42, 0.72), theme)
             images, traces = [*images, bar], traces + key
-    x_axis, y_axis = (
-        _close_axis(*each, *limits, 5 if has_key else 3, theme)
-        for each, limits in zip(axes, (painted[:2], painted[2:]), strict=True)
+    across, upright = (
+        Scale(indexed("P", index) + " (log scale)" * is_log, 5 if has_key else 3, is_log)
+        for index, is_log in axes
     )
-    margins = (84, 4 if has_key else 26, 44, 34)
-    return figure("Posterior, close up", traces, window, theme, x_axis, y_axis, images, margins)
-
-
-def _close_axis(
-    index: int, is_log: bool, low: float, high: float, most_ticks: int, theme: Theme
-) -> dict[str, Any]:
-    step = round_up((high - low) / most_ticks, (1, 2, 5))
-    step = max(step, 1) if is_log else step
-    ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
-    texts = [power_of_ten(round(tick)) if is_log else _tick_text(tick) for tick in ticks]
-    title = indexed("P", index) + (" (log scale)" if is_log else "")
-    return axis(theme, title, tickvals=ticks, ticktext=texts, showline=False)
-
-
-def _tick_text(tick: float) -> str:
-    return from_log(np.log(tick), 6) if 0 < tick < 1e-4 else f"{tick:z.10g}"
+    title = "Posterior, close up"
+    return moving_figure(title, traces, window, (across, upright), theme, images, 0.36 * has_key)
 
 
 def _speck(field: Field, size: float) -> Trace:
@@ -200,8 +185,8 @@ def _speck(field: Field, size: float) -> Trace:
 
 def _contours(regions: Regions) -> list[Trace]:
     return [
-        line(f"{mass:.0%} region", joined(curves), LIGHT.paper, 1.5, dash)
-        for mass, curves, dash in zip(MASSES, regions, _DASHES, strict=True)
+        line(f"{mass:.0%} region", joined(curves), LIGHT.paper, width)
+        for mass, curves, width in zip(MASSES, regions, _CONTOUR_WIDTHS, strict=True)
     ]
 
 

@@ -7,7 +7,19 @@ import numpy as np
 
 from chanviz.figures.bars import bin_axis, bins_by_colour
 from chanviz.figures.estimates import MASSES, Estimates, estimate_key, estimate_marks
-from chanviz.figures.marks import Figure, Window, area, axis, boxes, figure, labels, line, points
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    boxes,
+    figure,
+    labels,
+    line,
+    points,
+)
+from chanviz.figures.moving_axes import Scale, moving_figure, rescaled
 from chanviz.figures.theme import Theme, translucent
 from chanviz.maths.arrays import Floats
 
@@ -26,10 +38,31 @@ def curve_figure(
     curve: Curve,
     estimates: Estimates,
     end_notes: Sequence[str],
-    x_title: str,
     is_large: bool,
     theme: Theme,
 ) -> Figure:
+    """The whole interval. `end_notes` say what lies under an infinite end, if there is one."""
+    window, traces = curve.window, _curve_traces(curve, estimates, is_large, theme)
+    if not is_large:
+        x_axis = axis(theme, "P₁", nticks=3)
+        return figure(title, traces, window, theme, x_axis, margins=(22, 22, 44, 36))
+    for end, note, side in zip((0.04, 0.96), end_notes, ("right", "left"), strict=True):
+        where = [window.at(end, 0.6 - 0.1 * end)] if note else []
+        texts, position = [note] * len(where), f"middle {side}"
+        traces.append(labels("end mass", where, texts, theme.ink, 13, position, halo=theme.paper))
+    axes = axis(theme, "P₁ (and P₂ = 1 − P₁)", nticks=6), axis(theme, "density")
+    return figure(title, traces, window, theme, *axes, margins=(70, 22, 44, 36))
+
+
+def close_curve_figure(
+    title: str, curve: Curve, estimates: Estimates, x_title: str, is_large: bool, theme: Theme
+) -> Figure:
+    traces = rescaled(_curve_traces(curve, estimates, is_large, theme), curve.window)
+    scales = Scale(x_title, 5 if is_large else 3), Scale("density", 5) if is_large else None
+    return moving_figure(title, traces, curve.window, scales, theme)
+
+
+def _curve_traces(curve: Curve, estimates: Estimates, has_key: bool, theme: Theme) -> list[Trace]:
     """A curve without `estimates` is drawn without its bands too."""
     window = curve.window
     x, y = curve.density[:, 0], np.minimum(curve.density[:, 1], window.top + window.height)
@@ -44,36 +77,12 @@ def curve_figure(
         name: None if probs is None else points(probs[0], height)
         for (name, probs), height in zip(estimates.items(), heights, strict=False)
     }
-    traces += estimate_marks(places, 11 if is_large else 8)
-    if not is_large:
-        return figure(
-            title, traces, window, theme, axis(theme, x_title, nticks=3), margins=(22, 22, 44, 36)
-        )
-
-    for end, note, position in zip(
-        (0.04, 0.96), end_notes, ("middle right", "middle left"), strict=True
-    ):
-        where = [window.at(end, 0.6 - 0.1 * end)] if note else []
-        traces.append(
-            labels(
-                "end mass", where, [note] * len(where), theme.ink, 13, position, halo=theme.paper
-            )
-        )
-    key = ["shaded: central 50, 80 and 95%"]
-    traces += estimate_key(estimates, window.at([0.06, 0.24, 0.48], 0.975), theme)
-    traces.append(
-        labels(
-            "band key",
-            window.at(0.045, 0.93),
-            key,
-            theme.muted,
-            12,
-            "middle right",
-            halo=theme.paper,
-        )
-    )
-    axes = axis(theme, x_title, nticks=6), axis(theme, "density")
-    return figure(title, traces, window, theme, *axes, margins=(70, 22, 44, 36))
+    traces += estimate_marks(places, 11 if has_key else 8)
+    if has_key:
+        spot, key = window.at(0.045, 0.93), ["shaded: central 50, 80 and 95%"]
+        traces += estimate_key(estimates, window.at([0.06, 0.24, 0.48], 0.975), theme)
+        traces.append(labels("band key", spot, key, theme.muted, 12, "middle right"))
+    return traces
 
 
 def intervals_figure(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chanviz.figures.theme import FONT, Theme
+from chanviz.figures.theme import CLASS_COLOURS, FONT, Theme
 from chanviz.maths.arrays import Floats
 
 Figure = dict[str, Any]
@@ -177,7 +177,7 @@ def figure(
     y_layout = {**hidden, **(y_axis or {}), "range": [window.bottom, window.top]}
     heading = {"text": title, "font": {"size": 14, "weight": 700}, "x": 0, "xanchor": "left"}
     layout = {
-        "template": {"layout": {}},  # Streamlit replaces Plotly's default with its own colours
+        "template": {"layout": {"colorway": CLASS_COLOURS}},  # or Streamlit's would take over
         "title": {**heading, "y": 1, "yanchor": "top", "pad": {"l": 8, "t": 9}},
         "font": {"family": FONT, "color": theme.ink, "size": 13},
         "paper_bgcolor": theme.paper,

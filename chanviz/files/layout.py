@@ -47,6 +47,8 @@ def find_layout(text: str) -> Layout:
     start = next(index for index, n in enumerate(lengths) if n >= min(usual, max(2, usual - 1)))
     while _is_note_above_header(rows[start : start + 2], usual):
         start += 1
+    if start and _is_short_header(rows[start - 1][2], [cells for _, _, cells in rows[start:]]):
+        start -= 1
     line, next_line, header = rows[start]
     if len(header) > MOST_COLUMNS:
         raise ValueError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
@@ -92,6 +94,11 @@ def _is_note_above_header(pair: list[_Row], usual: int) -> bool:
     return _filled(upper) < usual <= _filled(lower) and not any(map(is_number, lower))
 
 
+def _is_short_header(cells: list[str], below: list[list[str]]) -> bool:
+    """Several words directly above the data are its header, even if the rows are longer."""
+    return _filled(cells) > 1 and _is_data(below[0], below[1:])
+
+
 def _is_data(first: list[str], below: list[list[str]]) -> bool:
     """Whether the first row has numbers wherever the rows below do, so that it is no header."""
     above = _above_numbers(first, below)
@@ -114,7 +121,7 @@ def _starts_with_units(rows: list[list[str]]) -> bool:
 
 
 def _above_numbers(first: list[str], below: list[list[str]]) -> list[str]:
-    numeric = {index for cells in below for index, cell in enumerate(cells) if is_number(cell)}
+    numeric = {index for cells in below[:20] for index, cell in enumerate(cells) if is_number(cell)}
     return [cell for index, cell in enumerate(first) if index in numeric and cell]
 
 

@@ -21,12 +21,13 @@ def _spelling(mark: str) -> str:
 
 
 _SPELLINGS = {mark: _spelling(mark) for mark in _GROUPING}
+_ANY_SPELLING = re.compile("|".join(_SPELLINGS.values()))
 _WITH_UNIT = r"-?([$€£¥]\s?)?[-−]?[0-9](?:[0-9.,]*[0-9])?(\s?[%€°][CF]?|\s[^\s0-9]{1,6})?"
 _EITHER_WAY = "^[-+−]?(?:[0-9]+|[1-9][0-9]{0,2}[.,][0-9]{3})$"
 
 
 def is_number(cell: str) -> bool:
-    return any(re.match(spelling, cell) for spelling in _SPELLINGS.values())
+    return _ANY_SPELLING.match(cell) is not None
 
 
 def is_missing(cell: str) -> bool:

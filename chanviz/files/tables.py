@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
@@ -17,6 +17,9 @@ from chanviz.files.numbers import is_missing, is_number, typed_columns
 from chanviz.files.source import Source, read_bytes
 from chanviz.maths.arrays import Ints
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MOST_ROWS = 1_000_000
 
 _MOST_FOOTER_ROWS = 10
@@ -24,7 +27,7 @@ _TOTAL = r"(?i)((grand )?totale?|sum|summe|gesamt|average|mean):?"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_table(source: Source) -> pd.DataFrame:
+def read_table(source: Source) -> "pd.DataFrame":
     """A CSV or TSV file, with float columns for numbers and string columns for anything else.
 
     Titles, blank rows, a row of units, and totals or notes at the end are skipped. Missing values

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
 
 from chanviz.maths.arrays import Floats
 from chanviz.maths.bayes import BayesClassifier
@@ -42,12 +41,10 @@ def pair_chart(
 ) -> PairChart:
     """The chart of two classes with priors above 0, over the view with these corners [4, 2]."""
     one, other = classifier.class_conditionals[first], classifier.class_conditionals[second]
-    scale = np.sqrt(np.diag(one.cov))
-    units = np.outer(scale, scale)
     # In the chart `one` is the standard normal, and `other` has these variances and this mean.
-    variances, directions = eigh(other.cov / units, one.cov / units)
+    variances, directions = np.linalg.eigh(one.whitener @ other.cov @ one.whitener.T)
     variances = np.maximum(variances, variances[-1] * 1e-16)
-    to_chart = directions / scale[:, None]
+    to_chart = one.whitener.T @ directions
     offset = (other.mean - one.mean) @ to_chart
 
     odds = classifier.class_priors[first] / classifier.class_priors[second]
@@ -65,7 +62,7 @@ def pair_chart(
         nodes.append(along)
         terms.append(along * (linear[axis] + quadratic[axis] * along))
     difference = constant + terms[0] + terms[1][:, None]
-    to_plane = np.linalg.inv(directions) * scale
+    to_plane = to_chart.T @ one.cov  # the inverse of to_chart
     return PairChart(
         one.mean, to_plane, nodes[0], nodes[1], difference, constant, linear, quadratic
     )

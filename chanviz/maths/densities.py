@@ -16,7 +16,7 @@ class Gaussian:
 
     mean: Floats
     cov: Floats
-    _whitener: Floats = field(repr=False)
+    whitener: Floats = field(repr=False)  # whitener @ (x - mean) is standard normal
     _log_peak: float = field(repr=False)
 
     def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
@@ -37,7 +37,7 @@ class Gaussian:
         log_peak = -np.log(np.diag(root) * scale * np.sqrt(2 * np.pi)).sum()
         object.__setattr__(self, "mean", read_only(centre))
         object.__setattr__(self, "cov", read_only(spread))
-        object.__setattr__(self, "_whitener", np.linalg.inv(root) / scale)
+        object.__setattr__(self, "whitener", read_only(np.linalg.inv(root) / scale))
         object.__setattr__(self, "_log_peak", float(log_peak))
 
     @property
@@ -56,7 +56,7 @@ class Gaussian:
 
     def logpdf_of_columns(self, columns: Floats) -> Floats:
         """`logpdf` for checked points laid out as [d, n], the order in which NumPy is fastest."""
-        whitened = self._whitener @ (columns - self.mean[:, None])
+        whitened = self.whitener @ (columns - self.mean[:, None])
         return self._log_peak - 0.5 * np.einsum("dn,dn->n", whitened, whitened)
 
 

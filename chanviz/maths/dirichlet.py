@@ -150,12 +150,9 @@ class Dirichlet:
         )
 
     def sample(self, n: int, rng: np.random.Generator | int | None = None) -> Floats:
-        """Draws [n, N]. They are made in logs, so a tiny alpha gives no 0/0."""
+        """Draws [n, N]. Under a tiny alpha most coordinates underflow to 0."""
         require_whole("n", n, 0)
-        generator = np.random.default_rng(rng)
-        shape = (n, self.n_bins)
-        log_gammas = np.log(generator.standard_gamma(self.alpha + 1, shape))
-        return softmax(log_gammas - generator.standard_exponential(shape) / self.alpha, axis=-1)
+        return np.random.default_rng(rng).dirichlet(self.alpha, n)
 
     @cached_property
     def _others(self) -> Floats:

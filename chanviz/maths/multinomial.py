@@ -1,9 +1,12 @@
 """The law of a histogram of M independent trials with bin probabilities P."""
 
+from functools import lru_cache
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import gammaln, xlogy
 
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import Floats, Ints, read_only
 
 
 def logpmf(counts: Ints | Floats, probs: Floats) -> Floats:
@@ -17,17 +20,19 @@ def covariance(probs: Floats, n_trials: int) -> Floats:
     return n_trials * probs[..., :, None] * (np.eye(probs.shape[-1]) - probs[..., None, :])
 
 
-def draw_histograms(
-    probs: Floats, n_trials: int, n_histograms: int, rng: np.random.Generator
-) -> Ints:
-    """Counts [n_histograms, N], from one uniform number per trial.
+@lru_cache(maxsize=4)
+def uniform_trials(seed: int, n_trials: int, n_histograms: int) -> NDArray[np.float32]:
+    """One uniform number per trial, [n_trials, n_histograms]."""
+    return read_only(np.random.default_rng(seed).random((n_trials, n_histograms), np.float32))
 
-    The same generator state gives the same numbers whatever `probs` is, so the histograms
-    change gradually as `probs` does.
-    """
-    trials = rng.random((n_trials, n_histograms))
-    below = [np.count_nonzero(trials < edge, axis=0) for edge in np.cumsum(probs)[:-1]]
-    return np.diff(np.column_stack(below), prepend=0, append=n_trials)
+
+def histograms_of(trials: NDArray[np.float32], probs: Floats) -> Ints:
+    """Counts [n_histograms, N]. With the same `trials` they change gradually as `probs` does."""
+    edges = np.cumsum(probs)[:-1].astype(np.float32)
+    exact = np.min_scalar_type(len(trials))
+    below = [(trials < edge).view(np.uint8).sum(axis=0, dtype=exact) for edge in edges]
+    totals: Ints = np.column_stack(below).astype(np.int64)
+    return np.diff(totals, prepend=0, append=len(trials))
 
 
 def tally(histograms: Ints) -> tuple[Ints, Floats]:

@@ -8,13 +8,17 @@ Each module has a `Params` model and four functions:
     stage(result) -> Stage                               handles, sliders and headline numbers
 """
 
+from importlib import import_module
 from types import ModuleType
 
-from chanviz.scenes import boundaries, dirichlet, segmentation, simplex
-
-SCENES: dict[str, ModuleType] = {
-    "simplex": simplex,
-    "dirichlet": dirichlet,
-    "boundaries": boundaries,
-    "segmentation": segmentation,
+SCENES = {
+    "simplex": "chanviz.scenes.simplex",
+    "dirichlet": "chanviz.scenes.dirichlet",
+    "boundaries": "chanviz.scenes.boundaries",
+    "segmentation": "chanviz.scenes.segmentation",
 }
+
+
+def load_scene(name: str) -> ModuleType:
+    """Only the lesson that is asked for is imported, which keeps the command line quick."""
+    return import_module(SCENES[name])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from chanviz.figures.estimates import EDGE_MARGIN, MASSES
-from chanviz.figures.marginals import Curve, curve_figure, intervals_figure
+from chanviz.figures.marginals import Curve, close_curve_figure, curve_figure, intervals_figure
 from chanviz.figures.marks import Figure, Window, points, round_up
 from chanviz.figures.text import from_log, indexed, number, percent
 from chanviz.figures.theme import Theme
@@ -34,27 +34,33 @@ class Curves:
             self.curves["close-up"] = _curve(rare, Window(low * (low > high / 20), high, 0, 0))
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
-        update, silent = self.update, ["", ""]
-        x_title = "P₁" if update.is_sharp else "P₁ (and P₂ = 1 − P₁)"
-        rare = {
-            name: None if p is None else p[self.rarer :] for name, p in update.estimates.items()
+        update, curves = self.update, self.curves
+        drawn = {
+            name: curve_figure(
+                TITLES[name], curves[name], estimates, self.end_notes, is_large, theme
+            )
+            for name, estimates, is_large in (
+                ("posterior", update.estimates, not update.is_sharp),
+                ("prior", {}, False),
+                ("likelihood", {}, False),
+            )
         }
-        settings = {
-            "posterior": (update.estimates, self.end_notes, x_title, not update.is_sharp),
-            "prior": ({}, silent, "P₁", False),
-            "likelihood": ({}, silent, "P₁", False),
-            "close-up": (rare, silent, indexed("P", self.rarer), update.is_sharp),
-        }
-        return {
-            name: curve_figure(TITLES[name], curve, *settings[name], theme)
-            for name, curve in self.curves.items()
-        }
+        if self.has_close_up:
+            rare = {
+                name: p if p is None else p[self.rarer :] for name, p in update.estimates.items()
+            }
+            x_title = indexed("P", self.rarer)
+            drawn["close-up"] = close_curve_figure(
+                TITLES["close-up"], curves["close-up"], rare, x_title, update.is_sharp, theme
+            )
+        return drawn
 
     def hovers(self) -> Hovers:
-        def close_up(x: float, _: float) -> str:
-            return density_text(self.update.posterior, np.roll([x, 1 - x], self.rarer))
+        def close_up(x: float, y: float) -> str:
+            share = self.curves["close-up"].window.at(x, y)[0]
+            return density_text(self.update.posterior, np.roll([share, 1 - share], self.rarer))
 
-        return {**self.update.hovers(), "close-up": close_up}
+        return self.update.hovers() | ({"close-up": close_up} if self.has_close_up else {})
 
 
 def _curve(belief: Dirichlet, window: Window) -> Curve:

@@ -153,8 +153,8 @@ class _CloseUp:
         )
 
     def hover(self, x: float, y: float) -> str:
-        log_probs = self._log_probs(np.array([x, y]))
-        if x > self.field.window.right or np.logaddexp(*log_probs[self.bins]) >= 0:
+        log_probs = self._log_probs(self.field.window.at(x, y))
+        if x > 1 or np.logaddexp(*log_probs[self.bins]) >= 0:
             return ""
         place = ", ".join(from_log(value, 7 if value > -9 else 3) for value in log_probs)
         return f"P = {place}\ndensity {from_log(float(self.belief.logpdf_from_logs(log_probs)), 4)}"

@@ -1,9 +1,9 @@
 """Choosing columns of a table, and taking their complete rows."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from chanviz.figures.text import shortened
 from chanviz.files.numbers import is_number
@@ -16,17 +16,15 @@ MOST_ROWS_DRAWN = 2_000
 
 
 def numeric_columns(data: Dataset) -> list[str]:
-    table: pd.DataFrame = data.content
+    table = data.content
     return [
-        name
-        for name in table.columns
-        if pd.api.types.is_numeric_dtype(table[name]) and table[name].count()
+        name for name in table.columns if table[name].dtype.kind in "iuf" and table[name].count()
     ]
 
 
 def class_columns(data: Dataset) -> list[str]:
     """Columns with 2 to MOST_CLASSES distinct values, those of text first."""
-    table: pd.DataFrame = data.content
+    table = data.content
     few = [name for name in table.columns if table[name].head(100).nunique() <= MOST_CLASSES]
     classes = [name for name in few if 2 <= table[name].nunique() <= MOST_CLASSES]
     numeric = data.derived(numeric_columns)
@@ -62,8 +60,9 @@ def require_column(parameter: str, name: str, options: Sequence[str], kind: str)
 
 
 def _row_counters(data: Dataset) -> list[str]:
+    starts = {name: data.content[name].head(1000) for name in data.derived(numeric_columns)}
     return [
-        n for n in data.derived(numeric_columns) if (np.diff(data.content[n].head(1000)) == 1).all()
+        n for n, start in starts.items() if start.iloc[0] % 1 == 0 and (np.diff(start) == 1).all()
     ]
 
 
@@ -92,9 +91,9 @@ def values_of(data: Dataset, names: Sequence[str]) -> Floats:
     return np.column_stack([data.content[name].to_numpy(dtype=float) for name in names])
 
 
-def classes_of(column: "pd.Series[str]") -> tuple[Ints, list[str]]:
+def classes_of(column: Any) -> tuple[Ints, list[str]]:
     """Each row's class index, -1 if it has none, and the classes' names in sorted order."""
-    indices, values = pd.factorize(column, sort=True)
+    indices, values = column.factorize(sort=True)
     return indices, [as_text(value) for value in values]
 
 

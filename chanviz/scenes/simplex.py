@@ -36,6 +36,7 @@ MOST_TRIALS = 1000
 MOST_LATTICE_TRIALS = {2: MOST_TRIALS, 3: 100, 4: 30, 5: 20}  # by the number of bins
 
 _LEAST_SHARE_DRAWN = 0.004  # of the likeliest histogram's probability
+_DRAFT_CLOUD = 600  # histograms drawn during a drag; all count in the numbers
 _SIDE_IN_PIXELS = 430
 
 
@@ -115,8 +116,8 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
         to_picture = corners[:, :2] / n_trials
         return ellipse(mean @ to_picture, to_picture.T @ cov @ to_picture, radius, n_points)
 
-    rng = np.random.default_rng(params.seed)
-    histograms = multinomial.draw_histograms(probs, n_trials, params.n_histograms, rng)
+    trials = multinomial.uniform_trials(params.seed, n_trials, params.n_histograms)
+    histograms = multinomial.histograms_of(trials, probs)
     cov, sample_mean = multinomial.covariance(probs, n_trials), histograms.mean(axis=0)
     sample_cov, radius = np.cov(histograms.T), radius_holding(0.95)
 
@@ -149,7 +150,7 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
         cov,
         sample_mean,
         sample_cov,
-        multinomial.tally(histograms),
+        multinomial.tally(histograms[:_DRAFT_CLOUD] if draft and n_bins > 2 else histograms),
         exact,
         ellipses,
         ellipse_field,

@@ -118,4 +118,4 @@ def show_stage(lesson: Lesson) -> None:
         "revision": lesson.shown.revision,
         "version": files_version(),
     }
-    _stage_component()(key=f"stage-{lesson.live.name}", data=data, on_revision_change=lambda: None)
+    _stage_component()(key=f"stage-{lesson.live.name}", data=data, on_rerun_change=lambda: None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
-from chanviz.scenes import SCENES
+from chanviz.scenes import load_scene
 from chanviz.scenes.codec import from_settings
 from chanviz.scenes.data import Dataset
 from chanviz.scenes.params import Changes, ParameterError, updated
@@ -31,7 +31,7 @@ class LiveLesson:
     """Lives as long as the viewer's Streamlit session. Only its secret `token` leads to it."""
 
     def __init__(self, name: str, uploads: dict[str, Dataset]) -> None:
-        self.name, self.scene, self.uploads = name, SCENES[name], uploads
+        self.name, self.scene, self.uploads = name, load_scene(name), uploads
         self.shown = Shown(self.scene.Params(), revision=0)
         self.token = secrets.token_urlsafe(24)
         self._lock = threading.Lock()

@@ -1,10 +1,11 @@
 // The socket to Python: one request in flight, the newest draft wins, and no final one is dropped.
 
 const RETRY_MS = 1000;
+const TOKEN_UNKNOWN = 1008;
 
 export class Channel {
-  constructor(address, token, { onFrame, onHover, onConnection }) {
-    Object.assign(this, { address, token, onFrame, onHover, onConnection });
+  constructor(address, token, { onFrame, onHover, onConnection, onExpired }) {
+    Object.assign(this, { address, token, onFrame, onHover, onConnection, onExpired });
     this.waiting = [];
     this.inFlight = null;
     this.open();
@@ -36,7 +37,8 @@ export class Channel {
       this.sendNext();
     };
     this.socket.onmessage = ({ data }) => this.receive(JSON.parse(new TextDecoder().decode(data)));
-    this.socket.onclose = () => {
+    this.socket.onclose = ({ code }) => {
+      if (code === TOKEN_UNKNOWN) this.onExpired();
       // The request in flight may have been applied, so ask for the picture and don't repeat it.
       if (!this.waiting.length) this.waiting.push({ final: true, dark: this.isDark });
       this.inFlight = null;

@@ -38,7 +38,7 @@ export class Plot {
   show(frame) {
     const before = this.figure;
     this.figure = { ...frame.figures[this.name] };
-    if (this.heldLayout && !frame.final) this.figure.layout = this.heldLayout;
+    if (this.heldLayout) this.figure.layout = this.heldLayout;
     this.hasHover = frame.hovers.includes(this.name);
     this.isZoomable = this.name in frame.zoomed;
     this.unzoom.hidden = !frame.zoomed[this.name];

@@ -55,7 +55,7 @@ class Stage {
   follow({ data, setStateValue }) {
     this.lesson = data.lesson;
     this.pageRevision = data.revision;
-    this.askForRerun = () => setStateValue("revision", `${data.token} ${this.revision}`);
+    this.askForRerun = () => setStateValue("rerun", performance.now());
     if (data.token !== this.channel?.token) {
       this.channel?.close();
       this.revision = -1;
@@ -63,6 +63,7 @@ class Stage {
         onFrame: (frame) => this.receive(frame),
         onHover: (name, text) => this.plots.get(name)?.showHover(text),
         onConnection: (isUp) => this.node.classList.toggle("cv-offline", !isUp),
+        onExpired: () => this.askForRerun(), // a restarted server opens the lesson from the link
       });
     }
     const wasDark = this.isDark;

@@ -1,0 +1,102 @@
+"""Figures whose axes change in every frame of a drag.
+
+New axis limits would make Plotly redraw everything. So the content is scaled into the unit
+square and the ticks are drawn as traces, which the stage can simply move.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    axis,
+    figure,
+    labels,
+    line,
+    points,
+    round_up,
+    segments,
+)
+from chanviz.figures.raster import Raster
+from chanviz.figures.text import from_log, power_of_ten
+from chanviz.figures.theme import Theme
+from chanviz.maths.arrays import Floats
+
+UNIT = Window(0, 1, 0, 1)
+
+
+class Scale(NamedTuple):
+    """An axis; on one that `is_log` the coordinates are log10."""
+
+    title: str
+    most_ticks: int
+    is_log: bool = False
+
+
+def rescaled(traces: Sequence[Trace], window: Window) -> list[Trace]:
+    """The traces with `window` as their unit square."""
+    return [
+        {
+            **trace,
+            "x": (trace["x"] - window.left) / window.width,
+            "y": (trace["y"] - window.bottom) / window.height,
+        }
+        for trace in traces
+    ]
+
+
+def moving_figure(
+    title: str,
+    traces: Sequence[Trace],
+    window: Window,
+    scales: tuple[Scale, Scale | None],
+    theme: Theme,
+    images: Sequence[Raster] = (),
+    room_for_key: float = 0,
+) -> Figure:
+    """`traces` and `images` are in the unit square, and the ticks are those of `window`."""
+    across, upright = scales
+    at, texts = _ticks(window.left, window.right, across)
+    ticks = [
+        line("x ticks", segments(points(at, 0), points(at, 0.015)), theme.muted, 1),
+        labels("x scale", points(at, 0), texts, theme.muted, 12, "bottom center"),
+        line("x axis", [[0, 0], [1, 0]], theme.muted, 1),
+    ]
+    bare = {"showticklabels": False, "ticks": "", "showline": False}
+    x_axis, y_axis = axis(theme, across.title, **bare), None
+    x_axis["title"]["standoff"] = 24
+    if upright:
+        at, texts = _ticks(window.bottom, window.top, upright)
+        ticks += [
+            line("y ticks", segments(points(0, at), points(0.015, at)), theme.muted, 1),
+            labels(
+                "y scale",
+                points(0, at),
+                [f"{text} " for text in texts],
+                theme.muted,
+                12,
+                "middle left",
+            ),
+        ]
+        y_axis = axis(theme, upright.title, **bare)
+        y_axis["title"]["standoff"] = 66
+    margins = (88 if upright else 28, 4 if room_for_key else 28, 46, 38)
+    shown = UNIT._replace(right=1 + room_for_key)
+    return figure(title, [*traces, *ticks], shown, theme, x_axis, y_axis, images, margins)
+
+
+def _ticks(low: float, high: float, scale: Scale) -> tuple[Floats, list[str]]:
+    step = round_up((high - low) / scale.most_ticks, (1, 2, 5))
+    step = max(step, 1) if scale.is_log else step
+    ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+    texts = [power_of_ten(round(tick)) if scale.is_log else _text(tick) for tick in ticks]
+    return (ticks - low) / (high - low), texts
+
+
+def _text(tick: float) -> str:
+    is_extreme = 0 < tick < 1e-4 or tick >= 1e6
+    return from_log(np.log(tick), 6) if is_extreme else f"{tick:z.10g}"

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+
+from tests.browser.harness import PROJECTOR, Viewer, find_browser, launched_browser, serving_chanviz
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not find_browser():
+        reason = "no Chromium or Chrome was found; install one, or set BROWSER_PATH"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    with launched_browser() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="package")
+def address(browser):
+    with serving_chanviz() as served:
+        yield served
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Opens windows. Each must stay free of script errors and of requests to any other host."""
+    contexts, faults = [], []
+
+    def new_viewer(at=address, **options):
+        contexts.append(browser.new_context(**{"viewport": PROJECTOR, **options}))
+        page, own = contexts[-1].new_page(), (at, "data:", "blob:")
+        page.on("pageerror", faults.append)
+        page.on("request", lambda each: each.url.startswith(own) or faults.append(each.url))
+        return Viewer(page, at)
+
+    yield new_viewer
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def viewer(visit):
+    return visit()

@@ -1,0 +1,154 @@
+"""Each lesson as a lecturer uses it."""
+
+import io
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from chanviz.maths.simplex import TRIANGLE
+from chanviz.scenes import SCENES
+
+# lesson: the main handle's figure, where it is dragged to, and the link that results
+DRAGS = {
+    "simplex": ("simplex", [0.1, 0.6, 0.3] @ TRIANGLE, "probs", [0.1, 0.6, 0.3], 0.005),
+    "dirichlet": ("posterior", [0.1, 0.7, 0.2] @ TRIANGLE, "counts", [1, 7, 2], 0),
+    "boundaries": ("plane", [-3.5, 2], "mean_a", [-3.5, 2], 0.03),
+    "segmentation": ("histogram", [120.5, 300], "thresholds", [120, 151], 0),
+}
+
+
+def vector(text):
+    return np.array(text.split(","), dtype=float)
+
+
+@pytest.mark.parametrize("lesson", SCENES)
+def test_drag_reload_and_export(lesson, viewer, visit):
+    figure, target, parameter, expected, tolerance = DRAGS[lesson]
+    viewer.open(lesson)
+    graph = viewer.graph(figure)
+    mounted, frame, headlines = (
+        graph.locator("svg").first.element_handle(),
+        viewer.frame,
+        viewer.headlines,
+    )
+    drawing = graph.inner_html()
+
+    viewer.drag(None, viewer.position(figure, *target), release=False)
+    expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(headlines)
+    assert viewer.frame > frame
+    assert graph.inner_html() != drawing
+    assert viewer.settings == {}
+    viewer.release()
+    assert mounted.evaluate("node => node.isConnected")
+    np.testing.assert_allclose(vector(viewer.settings[parameter]), expected, atol=tolerance)
+
+    link = viewer.page.evaluate("location.pathname.slice(1) + location.search")
+    assert "%2C" not in link
+    shown = viewer.figures(), viewer.headlines
+    for other in (visit().open(link), viewer.reload()):
+        assert (other.figures(), other.headlines) == shown
+
+    for panel in viewer.page.locator("[data-figure]").all():
+        name, size = (
+            panel.get_attribute("data-figure"),
+            panel.evaluate("p => [p.clientWidth, p.clientHeight]"),
+        )
+        svg = ElementTree.fromstring(viewer.export(name, "SVG"))
+        assert panel.locator(".gtitle").text_content() in "".join(svg.itertext())
+        png = Image.open(io.BytesIO(viewer.export(name, "PNG 4×")))
+        assert list(png.size) == [4 * side for side in size]
+        assert np.asarray(png.convert("L")).std() > 10
+
+
+LINKS = [
+    *SCENES,
+    "simplex?probs=1,2",
+    "simplex?probs=3,2,1,2,2",
+    "simplex?data=iris",
+    "dirichlet?counts=0,0,0&alpha=0.001",
+    "dirichlet?counts=5e8,3e8,2e8",
+    "dirichlet?counts=7,3",
+    "dirichlet?counts=" + ",".join("9416" * 5),
+    "boundaries?n_classes=6",
+    "boundaries?data=penguins",
+    "segmentation?data=camera&n_regions=8",
+]
+CLIPPED_TEXT = """panels => panels.flatMap(panel => {
+  const frame = panel.getBoundingClientRect();
+  return [...panel.querySelectorAll("svg text")].filter(text => {
+    const box = text.getBoundingClientRect();
+    return box.width && (box.left < frame.left - 1 || box.right > frame.right + 1
+      || box.top < frame.top - 1 || box.bottom > frame.bottom + 1);
+  }).map(text => text.textContent);
+})"""
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_everything_fits_a_projector(link, viewer):
+    viewer.open(link)
+    box = viewer.stage.bounding_box()
+    assert box["y"] + box["height"] <= 768
+    assert viewer.page.locator("[data-figure]").evaluate_all(CLIPPED_TEXT) == []
+    expect(viewer.page.locator(".katex")).not_to_have_count(0)
+    assert viewer.page.locator(".katex-error, [data-testid=stException]").count() == 0
+
+
+def test_home_cards_lead_to_the_lessons(viewer):
+    viewer.page.goto(viewer.address)
+    cards = viewer.page.locator('[class*="st-key-card-"]')
+    expect(cards.locator("img")).to_have_count(len(SCENES))
+    expect(cards.locator("a")).to_have_count(len(SCENES))
+    cards.nth(1).click()
+    viewer.settled()
+    assert viewer.page.url.endswith("/dirichlet")
+
+
+def test_the_tetrahedron_turns_and_the_4_simplex_plays(viewer):
+    viewer.open("simplex").switch("Tetrahedron")
+    viewer.pull(viewer.position("simplex", -1, -1), viewer.position("simplex", 0, -1))
+    assert float(viewer.settings["turn"]) == pytest.approx(90, abs=1)
+    viewer.switch("4-simplex")
+    viewer.page.get_by_role("button", name="Play").click()
+    viewer.page.wait_for_function(
+        f"document.querySelector('[data-frame]').dataset.frame > {viewer.frame + 10}"
+    )
+    with viewer.redrawn():
+        viewer.page.get_by_role("button", name="Pause").click()
+    assert float(viewer.settings["phase"]) > 0
+
+
+def test_observations_by_typing_dragging_and_playing(viewer):
+    viewer.open("dirichlet")
+    with viewer.redrawn():
+        viewer.type("Counts", "2, 0, 1, 4")
+    viewer.drag("count-2", viewer.position("counts", 2, 9))
+    expect(viewer.page.get_by_role("textbox", name="Counts")).to_have_value("2, 9, 1, 4")
+    viewer.choose("Prior", "Perks")
+    assert viewer.settings == {"counts": "2,9,1,4", "alpha": "0.25"}
+    viewer.page.get_by_role("button", name="Play").click()
+    viewer.page.wait_for_function(
+        "document.querySelector('[data-handle=total]').ariaValueText > 18"
+    )
+    viewer.page.get_by_role("button", name="Pause").click()
+    assert vector(viewer.settled().settings["counts"]).sum() > 18
+
+
+def test_hover_shows_the_density(viewer):
+    viewer.open("dirichlet?counts=0,0,0&alpha=1")
+    viewer.page.mouse.move(*viewer.position("posterior", 0.3, 0.1))
+    expect(viewer.page.locator(".cv-tip:visible")).to_contain_text("density 2")
+
+
+def test_an_uploaded_image_downloads_as_a_palette_map(viewer):
+    file = io.BytesIO()
+    Image.fromarray(np.array([[0, 300], [20000, 65535]], np.uint16)).save(file, "PNG")
+    with viewer.open("segmentation").redrawn():
+        viewer.upload("levels.png", file.getvalue())
+    viewer.switch("4")
+    with viewer.page.expect_download() as download:
+        viewer.page.get_by_test_id("stDownloadButton").get_by_role("button").first.click()
+    region_map = Image.open(download.value.path())
+    assert (region_map.mode, np.asarray(region_map).tolist()) == ("P", [[0, 1], [2, 3]])

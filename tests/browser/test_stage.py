@@ -1,0 +1,141 @@
+"""The live stage, including each private interface of Plotly and Streamlit that it uses."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from chanviz.figures.theme import DARK
+from chanviz.scenes import SCENES
+
+# Records every call that redraws a whole figure.
+COUNT_REDRAWS = """() => {
+  const react = Plotly.react;
+  window.redraws = 0;
+  Plotly.react = (...parts) => (window.redraws++, react(...parts));
+}"""
+
+
+def pixels(viewer):
+    shot = viewer.page.locator(".cv-figures").screenshot(
+        style=".cv-handle, .cv-tip, .cv-tools { opacity: 0 }"
+    )
+    return np.asarray(Image.open(io.BytesIO(shot)).convert("L"), dtype=int)
+
+
+@pytest.mark.parametrize("link", [*SCENES, "dirichlet?counts=5e8,3e8,2e8", "simplex?probs=1,2,3,4"])
+def test_a_moved_picture_looks_like_a_redrawn_one(link, viewer):
+    viewer.open(link)
+    before, (x, y) = pixels(viewer), viewer.centre()
+    viewer.drag(None, (x + 20, y + 25), release=False)
+    viewer.page.wait_for_timeout(300)
+    viewer.page.evaluate(COUNT_REDRAWS)
+    frame = viewer.frame
+    viewer.page.mouse.move(x + 22, y + 28)
+    expect(viewer.stage).not_to_have_attribute("data-frame", str(frame))
+    moved = pixels(viewer)
+    assert viewer.page.evaluate("window.redraws") == 0
+    for width in (1300, 1366):  # a change of size makes Plotly redraw the same frame
+        viewer.page.set_viewport_size({"width": width, "height": 768})
+        viewer.page.wait_for_timeout(300)
+    redrawn = pixels(viewer)
+    assert viewer.page.evaluate("window.redraws") > 0
+    assert (np.abs(moved - redrawn) > 60).sum() < 0.03 * (np.abs(before - redrawn) > 60).sum()
+
+
+def test_zoom_survives_a_drag_and_a_reload(viewer):
+    def view():
+        return viewer.graph("plane").evaluate(
+            "g => [...g.layout.xaxis.range, ...g.layout.yaxis.range]"
+        )
+
+    viewer.open("boundaries")
+    viewer.pull(viewer.position("plane", -5, 2.5), viewer.position("plane", 1, -2.5))
+    zoomed = view()
+    np.testing.assert_allclose(zoomed, [-5, 1, -2.5, 2.5], atol=0.1)
+    viewer.drag("mean-a", viewer.position("plane", -4, 1))
+    assert view() == zoomed
+    viewer.reload()
+    assert view() == zoomed
+    with viewer.redrawn():
+        viewer.page.get_by_role("button", name="Reset zoom").click()
+    assert view() == [-6, 6, -5, 5]
+
+
+def test_the_last_gesture_wins_however_slow_the_answers(viewer):
+    viewer.page.add_init_script(
+        """const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (data) {
+          setTimeout(() => send.call(this, data), 150);
+        };"""
+    )
+    viewer.open("dirichlet")
+    for name, (bin_number, count) in {
+        "count-1": (1, 7),
+        "count-2": (2, 5),
+        "count-3": (3, 2),
+    }.items():
+        viewer.drag(name, viewer.position("counts", bin_number, count), release=False)
+        viewer.page.mouse.up()
+    for _ in range(5):
+        viewer.page.locator("[data-button=add-3]").click()
+    assert viewer.settled().settings == {"counts": "7,5,7"}
+    expect(viewer.page.get_by_role("textbox", name="Counts")).to_have_value("7, 5, 7")
+
+
+def test_a_slider_is_live_and_has_a_numeric_twin(viewer):
+    headlines = viewer.open("simplex").headlines
+    x, y = viewer.centre("n_trials")
+    viewer.pull((x, y), (x + 400, y), release=False)
+    expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(headlines)
+    viewer.release()
+    assert viewer.settings == {"n_trials": "1000"}
+    twin = viewer.page.get_by_role("spinbutton", name="Trials M")
+    with viewer.redrawn():
+        twin.fill("100")
+        twin.press("Enter")
+    assert viewer.headlines[0] == "62"
+    twin.fill("-5")
+    twin.press("Enter")
+    expect(viewer.page.locator(".cv-problem")).to_contain_text("Trials M must be from 1 to 1,000")
+    expect(twin).to_have_value("100")
+
+
+def test_handles_and_sliders_follow_the_keyboard(viewer):
+    viewer.open("dirichlet")
+    for name, key, counts in [
+        ("count-1", "ArrowUp", "4,1,6"),
+        ("count-3", "ArrowDown", "4,1,5"),
+        ("counts", "ArrowRight", "3,2,5"),
+        ("total", "ArrowRight", "4,2,6"),
+    ]:
+        with viewer.redrawn():
+            viewer.handle(name).press(key)
+        assert viewer.settings["counts"] == counts
+
+
+def test_a_finger_drags_a_handle_on_a_phone(visit):
+    viewer = visit(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    viewer.open("boundaries").handle().scroll_into_view_if_needed()
+    touch = viewer.page.context.new_cdp_session(viewer.page)
+    with viewer.redrawn():
+        for kind, (x, y) in [
+            ("touchStart", viewer.centre()),
+            ("touchMove", viewer.position("plane", 0, -4)),
+        ]:
+            touch.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    np.testing.assert_allclose(
+        np.array(viewer.settings["mean_a"].split(","), float), [0, -4], atol=0.1
+    )
+
+
+def test_figures_follow_the_dark_theme(visit):
+    viewer = visit(color_scheme="dark").open("simplex")
+    corner = Image.open(io.BytesIO(viewer.export("simplex", "PNG"))).convert("RGB").getpixel((1, 1))
+    assert "#" + bytes(corner).hex() == DARK.paper
+    expect(viewer.page.get_by_test_id("stApp")).to_have_css("background-color", f"rgb{corner}")

@@ -1,0 +1,28 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(20)
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Values computed independently, with mpmath and with quadrature, by name."""
+    files = (Path(__file__).parent / "reference").glob("*.json")
+    return {name: case for file in files for name, case in json.loads(file.read_text()).items()}

@@ -1,0 +1,150 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chanviz.files import read_table, source, tables
+from chanviz.paths import ASSETS
+
+CLEAN = "Länge,Gewicht,Art\n41.5,1200.5,Lachs\n38.25,-980,Wolfsbarsch\n40,15000.75,Lachs\n"
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+HEADER, _, BODY = CLEAN.partition("\n")
+EXPECTED = {
+    "Länge": [41.5, 38.25, 40],
+    "Gewicht": [1200.5, -980, 15000.75],
+    "Art": ["Lachs", "Wolfsbarsch", "Lachs"],
+}
+
+SAVED_AS = {
+    "clean": CLEAN,
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "windows-1252, decimal commas": EUROPEAN.encode("cp1252"),
+    "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "tabs, decimal commas": EUROPEAN.replace(";", "\t"),
+    "windows lines": CLEAN.replace("\n", "\r\n"),
+    "old mac lines": CLEAN.replace("\n", "\r"),
+    "separator hint": "sep=;\n" + EUROPEAN,
+    "title": "Catch of May, 2026\n\n" + CLEAN,
+    "padded title": "Catch of May;;\n;;\n" + EUROPEAN,
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "spaces": CLEAN.replace(",", " , "),
+    "space before a quote": CLEAN.replace(",Lachs", ', "Lachs"'),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "thousands": CLEAN.replace("1200.5", '"1,200.5"').replace("15000.75", '"15,000.75"'),
+    "european thousands": EUROPEAN.replace("1200,5", "1.200,5").replace("15000,75", "15.000,75"),
+    "true minus": CLEAN.replace("-", "−"),
+    "bracketed negative": CLEAN.replace("-980", "(980)"),
+    "units in cells": CLEAN.replace("41.5", "41.5 cm")
+    .replace("38.25", "38.25 cm")
+    .replace("40,", "40 cm,"),
+    "full-width digits": CLEAN.replace("41.5", "４１.５"),
+    "row of units": f"{HEADER}\ncm,g,\n{BODY}",
+    "total": CLEAN + "Total,15221.25,\n",
+    "footnote": CLEAN + "\nSource: harbour office\n",
+}
+
+
+def read(content):
+    return read_table(content.encode() if isinstance(content, str) else content)
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_a_file_as_people_save_it_equals_the_clean_one(name):
+    assert read(SAVED_AS[name]).to_dict("list") == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["penguins", "iris", "wine", "islands"])
+def test_samples_match_pandas(name):
+    path = ASSETS / "tables" / f"{name}.csv"
+    pd.testing.assert_frame_equal(read_table(path), pd.read_csv(path), check_dtype=False)
+
+
+def test_the_smallest_european_spreadsheet():
+    table = read("Länge;Breite;Art\n41,5;12,0;Lachs".encode("cp1252"))
+    assert table.to_dict("list") == {"Länge": [41.5], "Breite": [12.0], "Art": ["Lachs"]}
+
+
+def test_short_utf8_with_symbols_is_not_taken_for_another_encoding():
+    assert list(read("µm,°C,±\n1,2,3\n")) == ["µm", "°C", "±"]
+
+
+@pytest.mark.parametrize("missing", ["", "NA", "n/a", "-", "?", "#DIV/0!"])
+def test_missing_numbers(missing):
+    np.testing.assert_array_equal(read(f"a,b\n{missing},1\n2.5,2\n3,3\n")["a"], [np.nan, 2.5, 3])
+
+
+def test_short_rows_and_a_class_called_none():
+    table = read("kind,a,b\nNone,1,2\nSome,3\nSome,5,6\n")
+    assert table["kind"].tolist() == ["None", "Some", "Some"]
+    np.testing.assert_array_equal(table["b"], [2, np.nan, 6])
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "n_rows"),
+    [
+        ("5.1,3.5,a\n4.9,3.0,b\n", ["column 1", "column 2", "column 3"], 2),
+        ("land,2019,2020\nA,5,6\nB,7,8\n", ["land", "2019", "2020"], 2),
+        (",a,b\n0,5,6\n1,7,8\n", ["column 1", "a", "b"], 2),
+        ('"a","b"\n"1",5,6\n"2",7,8\n', ["column 1", "a", "b"], 2),
+        ("a,a\n1,2\n", ["a", "a (2)"], 1),
+        ('a,"two\nlines"\n1,2\n', ["a", "two lines"], 1),
+    ],
+)
+def test_headers(text, names, n_rows):
+    table = read(text)
+    assert (list(table), len(table)) == (names, n_rows)
+
+
+def test_a_doubtful_column_follows_the_others():
+    assert read("a;b\n1,234;0,5\n")["a"].tolist() == [1.234]
+    assert read("a;b\n1.234;0,5\n")["a"].tolist() == [1234]
+    assert read('a,b\n"1,234",0.5\n')["a"].tolist() == [1234]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        ("a,b\n", "no rows"),
+        ("a;b\n1,234;5\n", "1,234 could mean 1.234 or 1234"),
+        ("a,b\n1,2\n3,4\n5,6,7\n", "line 4 has 3 values"),
+        ("a,b\n1,5,2,5\n3,5,4,5\n", "line 2 has 4 values"),
+        ('a,b\n1,2\n3,"x\n4,y\n5,z\n', "quotation mark"),
+        ("just some words\nand more\n", "two or more columns"),
+        (b"PK\x03\x04rest", "save the sheet as CSV"),
+        ((ASSETS / "images" / "brain.png").read_bytes(), "not text"),
+    ],
+    ids=lambda value: repr(value)[:24],
+)
+def test_a_bad_file_is_explained(content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_limits(monkeypatch):
+    monkeypatch.setattr(tables, "MOST_ROWS", 2)
+    with pytest.raises(ValueError, match="limit of 2 rows"):
+        read(CLEAN)
+    monkeypatch.setattr(source, "MOST_MEGABYTES", 1)
+    with pytest.raises(ValueError, match="limit of 1 MB"):
+        read_table(io.BytesIO(b"1,2\n" * 2**19))
+
+
+@given(st.text('ab1.,;\t"\n -', max_size=40))
+def test_any_text_is_read_or_refused(text):
+    try:
+        assert len(read(text)) > 0
+    except ValueError as error:
+        assert type(error) is ValueError
+
+
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=9),
+    st.sampled_from(".,"),
+)
+def test_floats_survive_with_either_decimal_mark(values, mark):
+    table = pd.DataFrame({"value": values, "half": 0.5})
+    assert read(table.to_csv(sep=";", decimal=mark, index=False))["value"].tolist() == values

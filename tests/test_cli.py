@@ -1,0 +1,49 @@
+import json
+import math
+
+import pytest
+from click.testing import CliRunner
+
+from chanviz.cli import main
+from chanviz.paths import ASSETS
+from chanviz.scenes import SCENES
+
+
+def compute(*arguments):
+    return CliRunner().invoke(main, ["compute", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_every_lesson_prints_json(name):
+    assert len(json.loads(compute(name).stdout)) > 3
+
+
+def test_a_link_and_settings_that_override_it():
+    link = "http://127.0.0.1:8501/dirichlet?counts=3%2C1%2C6&alpha=0.5"
+    assert json.loads(compute(link).stdout)["posterior_alpha"] == [3.5, 1.5, 6.5]
+    numbers = json.loads(compute(link, "--set", "alpha=1").stdout)
+    assert numbers["log_evidence"] == pytest.approx(-math.log(66))
+
+
+def test_data_from_a_file():
+    camera = ASSETS / "images" / "camera.png"
+    numbers = json.loads(compute("segmentation", "--data", camera, "--set", "method=otsu").stdout)
+    assert numbers["thresholds"] == [87, 176]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["triangle"], "SCENE must be one of simplex, dirichlet"),
+        (["dirichlet", "--set", "counts=3,-1"], "counts must be 2 to 20 whole numbers from 0"),
+        (["dirichlet", "--set", "alpha"], "NAME=VALUE"),
+        (["boundaries", "--set", "cov_a=1,1,1"], "cov_a must be a covariance that is not singular"),
+        (["boundaries?data=upload-0123456789abcdef"], "give it with --data"),
+        (["dirichlet", "--data", __file__], "takes no --data"),
+        (["segmentation", "--data", __file__], "not a PNG"),
+    ],
+)
+def test_bad_input_is_explained(arguments, message):
+    result = compute(*arguments)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr

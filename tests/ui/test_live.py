@@ -1,0 +1,85 @@
+import asyncio
+import gc
+import json
+
+import pytest
+
+from chanviz.scenes.data import MissingUploadError, uploaded
+from chanviz.ui.frames import Conversation, Request
+from chanviz.ui.live import LiveLesson
+from chanviz.ui.server import SameOriginSockets
+
+
+def opened(name, uploads=None, **settings):
+    lesson = LiveLesson(name, uploads or {})
+    return lesson, lesson.open_link(list(settings.items()))
+
+
+def answer(conversation, lesson, **request):
+    return json.loads(conversation.answer(lesson, Request(**request)))
+
+
+def test_only_a_final_gesture_changes_the_state():
+    lesson, _ = opened("dirichlet")
+    assert lesson.gesture("total", [100], is_final=False).params.counts == (30, 10, 60)
+    assert lesson.shown.params.counts == (3, 1, 6)
+    lesson.gesture("total", [20], is_final=True)
+    assert lesson.shown.params.counts == (6, 2, 12)
+
+
+def test_a_refused_gesture_is_explained_and_loses_nothing():
+    lesson, _ = opened("dirichlet", counts="4,4,1")
+    frame = answer(Conversation(), lesson, control="alpha", values=[-1])
+    assert frame["problem"] == "Prior strength α must be from 0.001 to 1,000; got -1."
+    assert "posterior" in frame["figures"]
+    assert lesson.shown.params.counts == (4, 4, 1)
+
+
+def test_a_frame_leaves_out_what_has_not_changed():
+    (lesson, _), conversation = opened("segmentation"), Conversation()
+    first = answer(conversation, lesson)["figures"]
+    second = answer(conversation, lesson, control="level-1", values=[60])["figures"]
+    assert None not in first["overlay"]["images"]
+    assert [image is None for image in second["overlay"]["images"]] == [True, False]
+
+
+def test_a_link_to_a_missing_column_keeps_the_rest():
+    lesson, problems = opened("boundaries", data="iris", x="height", y="sepal_width_cm")
+    assert problems[0].startswith("x must be a column of numbers (sepal_length_cm,")
+    assert lesson.shown.result.fit.features[1] == "sepal_width_cm"
+
+
+def test_an_upload_is_not_reachable_by_another_viewer():
+    table = uploaded(b"a,b,c\n1,2,3\n4,5,6\n", "private.csv", "table")
+    owner, _ = opened("simplex", {table.name: table}, data=table.name)
+    stranger, _ = opened("simplex", data=table.name)
+    assert owner.shown.result.table.n_rows == 2
+    assert isinstance(stranger.shown.error, MissingUploadError)
+    assert answer(Conversation(), stranger)["figures"] == {}
+
+
+def test_a_token_ends_with_its_lesson():
+    lesson, _ = opened("simplex")
+    token = lesson.token
+    assert LiveLesson.find(token) is lesson
+    del lesson
+    gc.collect()
+    assert LiveLesson.find(token) is None
+
+
+@pytest.mark.parametrize(
+    ("origin", "is_let_in"),
+    [(b"http://127.0.0.1:8501", True), (b"http://127.0.0.1:9", False), (b"null", False)],
+)
+def test_sockets_from_other_pages_stop_before_the_app(origin, is_let_in):
+    events = []
+
+    async def app(*_):
+        events.append("app")
+
+    async def send(message):
+        events.append(message["type"])
+
+    scope = {"type": "websocket", "headers": [(b"host", b"127.0.0.1:8501"), (b"origin", origin)]}
+    asyncio.run(SameOriginSockets(app)(scope, None, send))
+    assert events == ["app" if is_let_in else "websocket.close"]
