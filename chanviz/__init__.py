@@ -1,8 +1,8 @@
 """Counts, beliefs, decisions and region maps: the library behind the chanviz dashboard."""
 
 from chanviz.maths.bayes import BayesClassifier
-from chanviz.maths.densities import Gaussian
+from chanviz.maths.densities import Gaussian, Laplace
 from chanviz.maths.dirichlet import Dirichlet
 from chanviz.maths.segmentation import Segmentation, segment
 
-__all__ = ["BayesClassifier", "Dirichlet", "Gaussian", "Segmentation", "segment"]
+__all__ = ["BayesClassifier", "Dirichlet", "Gaussian", "Laplace", "Segmentation", "segment"]

@@ -28,6 +28,8 @@ from chanviz.maths.arrays import Floats
 
 UNIT = Window(0, 1, 0, 1)
 
+_BELOW = -0.025  # room for the ticks
+
 
 class Scale(NamedTuple):
     """An axis; on one that `is_log` the coordinates are log10."""
@@ -62,13 +64,13 @@ def moving_figure(
     across, upright = scales
     at, texts = _ticks(window.left, window.right, across)
     ticks = [
-        line("x ticks", segments(points(at, 0), points(at, 0.015)), theme.muted, 1),
-        labels("x scale", points(at, 0), texts, theme.muted, 12, "bottom center"),
+        line("x ticks", segments(points(at, 0), points(at, -0.012)), theme.muted, 1),
+        labels("x scale", points(at, _BELOW), texts, theme.muted, 12, "bottom center"),
         line("x axis", [[0, 0], [1, 0]], theme.muted, 1),
     ]
     bare = {"showticklabels": False, "ticks": "", "showline": False}
     x_axis, y_axis = axis(theme, across.title, **bare), None
-    x_axis["title"]["standoff"] = 24
+    x_axis["title"]["standoff"] = 18
     if upright:
         at, texts = _ticks(window.bottom, window.top, upright)
         ticks += [
@@ -84,8 +86,8 @@ def moving_figure(
         ]
         y_axis = axis(theme, upright.title, **bare)
         y_axis["title"]["standoff"] = 66
-    margins = (88 if upright else 28, 4 if room_for_key else 28, 46, 38)
-    shown = UNIT._replace(right=1 + room_for_key)
+    margins = (88 if upright else 28, 4 if room_for_key else 28, 40, 38)
+    shown = UNIT._replace(right=1 + room_for_key, bottom=_BELOW)
     return figure(title, [*traces, *ticks], shown, theme, x_axis, y_axis, images, margins)
 
 

@@ -1,17 +1,58 @@
 """Class-conditional densities."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chanviz.maths.arrays import Floats, as_finite, blocks, read_only, require_last_axis
+from chanviz.maths.arrays import (
+    Floats,
+    as_finite,
+    blocks,
+    read_only,
+    require_last_axis,
+    require_whole,
+)
 
 _SMALLEST_CORRELATION_EIGENVALUE = 1e-12
 
 
+class Density(ABC):
+    """A density on d features, with its `mean` [d] and `cov` [d, d]."""
+
+    mean: Floats
+    cov: Floats
+
+    @property
+    def n_features(self) -> int:
+        return len(self.mean)
+
+    def logpdf(self, x: ArrayLike) -> Floats:
+        """Log density at x [..., d]."""
+        points = as_finite("x", x)
+        require_last_axis("x", points, self.n_features, "feature")
+        rows = points.reshape(-1, self.n_features)
+        values = np.empty(len(rows))
+        for block in blocks(len(rows)):
+            values[block] = self.logpdf_of_columns(np.ascontiguousarray(rows[block].T))
+        return values.reshape(points.shape[:-1])[()]
+
+    def sample(self, n: int, rng: np.random.Generator | int | None = None) -> Floats:
+        """Draws [n, d]."""
+        require_whole("n", n, 0)
+        return self._draws(n, np.random.default_rng(rng))
+
+    @abstractmethod
+    def logpdf_of_columns(self, columns: Floats) -> Floats:
+        """`logpdf` for checked points laid out as [d, n], the order in which NumPy is fastest."""
+
+    @abstractmethod
+    def _draws(self, n: int, rng: np.random.Generator) -> Floats: ...
+
+
 @dataclass(frozen=True, eq=False, init=False)
-class Gaussian:
+class Gaussian(Density):
     """The normal density with `mean` [d] and `cov` [d, d]. In one dimension both may be numbers."""
 
     mean: Floats
@@ -40,24 +81,35 @@ class Gaussian:
         object.__setattr__(self, "whitener", read_only(np.linalg.inv(root) / scale))
         object.__setattr__(self, "_log_peak", float(log_peak))
 
-    @property
-    def n_features(self) -> int:
-        return len(self.mean)
-
-    def logpdf(self, x: ArrayLike) -> Floats:
-        """Log density at x [..., d]."""
-        points = as_finite("x", x)
-        require_last_axis("x", points, self.n_features, "feature")
-        rows = points.reshape(-1, self.n_features)
-        values = np.empty(len(rows))
-        for block in blocks(len(rows)):
-            values[block] = self.logpdf_of_columns(np.ascontiguousarray(rows[block].T))
-        return values.reshape(points.shape[:-1])[()]
-
     def logpdf_of_columns(self, columns: Floats) -> Floats:
-        """`logpdf` for checked points laid out as [d, n], the order in which NumPy is fastest."""
         whitened = self.whitener @ (columns - self.mean[:, None])
         return self._log_peak - 0.5 * np.einsum("dn,dn->n", whitened, whitened)
+
+    def _draws(self, n: int, rng: np.random.Generator) -> Floats:
+        return self.mean + rng.standard_normal((n, self.n_features)) @ (self.whitener @ self.cov)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Laplace(Density):
+    """exp(-|x - loc| / scale) / (2 scale) on one feature. Its variance is 2 scale^2."""
+
+    loc: float
+    scale: float
+
+    def __init__(self, loc: float, scale: float) -> None:
+        centre, width = as_finite("loc", loc), as_finite("scale", scale)
+        if centre.size != 1 or width.size != 1 or width.item() <= 0:
+            raise ValueError("loc must be one number, and scale one number above 0")
+        object.__setattr__(self, "loc", centre.item())
+        object.__setattr__(self, "scale", width.item())
+        object.__setattr__(self, "mean", read_only(centre.reshape(1)))
+        object.__setattr__(self, "cov", read_only(2 * width.reshape(1, 1) ** 2))
+
+    def logpdf_of_columns(self, columns: Floats) -> Floats:
+        return -np.abs(columns[0] - self.loc) / self.scale - np.log(2 * self.scale)
+
+    def _draws(self, n: int, rng: np.random.Generator) -> Floats:
+        return rng.laplace(self.loc, self.scale, (n, 1))
 
 
 def is_positive_definite(cov: Floats) -> bool:

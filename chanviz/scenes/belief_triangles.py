@@ -95,7 +95,7 @@ def _log_peak(belief: Dirichlet) -> float | None:
 
 def _field(belief: Dirichlet, window: Window, n_pixels: int, log_factor: float = 0) -> Field:
     log_density, peak = belief.logpdf(triangle.pixel_probs(window, n_pixels)), _log_peak(belief)
-    is_speck = 4 * np.sqrt(np.diag(belief.cov).max()) < _SPECK * window.width
+    is_speck = 4 * np.sqrt(np.diag(belief.cov)).prod() ** (1 / 3) < _SPECK * window.width
     speck = belief.mean if is_speck else None
     return Field(
         log_density + log_factor, window, None if peak is None else peak + log_factor, speck

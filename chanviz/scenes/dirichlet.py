@@ -155,7 +155,11 @@ def stage(result: Result) -> Stage:
     headlines = [Headline("Evidence p(c)", from_log(result.log_evidence))]
     if n_bins <= 3:
         headlines.insert(
-            0, Headline("Posterior mean", ", ".join(map(fixed, result.update.posterior.mean)))
+            0,
+            Headline(
+                "Posterior mean",
+                ", ".join(fixed(p, 2 + int(p < 0.01)) for p in result.update.posterior.mean),
+            ),
         )
     else:
         learned = result.update.posterior.kl_divergence(result.update.prior)
