@@ -3,6 +3,16 @@
 from chanviz.maths.bayes import BayesClassifier
 from chanviz.maths.densities import Gaussian, Laplace
 from chanviz.maths.dirichlet import Dirichlet
+from chanviz.maths.mixture import Mixture, fit_mixture
 from chanviz.maths.segmentation import Segmentation, segment
 
-__all__ = ["BayesClassifier", "Dirichlet", "Gaussian", "Laplace", "Segmentation", "segment"]
+__all__ = [
+    "BayesClassifier",
+    "Dirichlet",
+    "Gaussian",
+    "Laplace",
+    "Mixture",
+    "Segmentation",
+    "fit_mixture",
+    "segment",
+]

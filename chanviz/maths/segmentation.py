@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from chanviz.maths.arrays import Bools, Floats, Ints, read_only, require_whole
 from chanviz.maths.bayes import most_probable
+from chanviz.maths.em import Estimate, Observations, em_steps
 from chanviz.maths.histogram import Histogram, histogram_of, is_small_unsigned
-from chanviz.maths.mixture import LevelMixture, fit_levels, mixture_of_regions
+from chanviz.maths.mixture import MOST_STEPS, Mixture, in_rising_order, mixture_of
 from chanviz.maths.otsu import otsu_thresholds
 
 Method = Literal["mixture", "otsu"]
@@ -18,6 +19,7 @@ RegionMap = NDArray[np.uint8]
 OUTSIDE = 255
 MOST_REGIONS = 32
 _MOST_MIXTURE_LEVELS = 1024
+_TOLERANCE = 1e-5  # nats a pixel
 _LUMA = (0.299, 0.587, 0.114)
 
 
@@ -30,7 +32,7 @@ class LevelRule:
 
     thresholds: Floats
     regions: RegionMap
-    mixture: LevelMixture | None = None
+    mixture: Mixture | None = None
 
     def apply(self, grey: NDArray[Any], mask: Bools | None = None) -> RegionMap:
         region_map = np.full(grey.shape, self.regions[0], dtype=np.uint8)
@@ -53,7 +55,7 @@ class Segmentation:
 
     region_map: RegionMap
     thresholds: Floats
-    mixture: LevelMixture | None
+    mixture: Mixture | None
 
 
 def segment(
@@ -113,11 +115,26 @@ def fit_rule(histogram: Histogram, n_regions: int, method: Method) -> LevelRule:
     otsu = threshold_rule(otsu_thresholds(histogram, n_regions))
     if method == "otsu":
         return otsu
-    start = mixture_of_regions(histogram, otsu.apply(histogram.tops), n_regions)
-    mixture = fit_levels(histogram.coarsened(_MOST_MIXTURE_LEVELS), start)
+    mixture = _fitted_mixture(histogram, otsu.apply(histogram.tops), n_regions)
     decided = most_probable(mixture.log_joint(histogram.levels)).astype(np.uint8)
     changes = np.flatnonzero(np.diff(decided))
     return LevelRule(histogram.tops[changes], decided[np.append(changes, -1)], mixture)
+
+
+def variance_floor(histogram: Histogram) -> float:
+    """The variance of rounding to the image's step. It keeps a component from collapsing."""
+    span = histogram.levels[-1] - histogram.levels[0]
+    return max(histogram.step, span * 1e-9) ** 2 / 12
+
+
+def _fitted_mixture(histogram: Histogram, regions: Ints, n_regions: int) -> Mixture:
+    """EM from one component per region. A step costs levels x components, not pixels."""
+    weights, means, variances = histogram.moments(regions, n_regions)
+    start = Estimate(weights, means[:, None], variances[:, None, None])
+    coarse, floor = histogram.coarsened(_MOST_MIXTURE_LEVELS), np.array([variance_floor(histogram)])
+    data = Observations(coarse.levels[None], coarse.counts / coarse.counts.sum(), floor)
+    *_, (last, _) = em_steps(data, start, "gaussian", _TOLERANCE, MOST_STEPS)
+    return mixture_of(in_rising_order(last), "gaussian")
 
 
 def threshold_rule(thresholds: ArrayLike) -> LevelRule:

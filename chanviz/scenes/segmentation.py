@@ -15,8 +15,16 @@ from chanviz.figures.theme import CLASS_COLOURS, LIGHT, Theme
 from chanviz.files import region_map_png
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.bayes import confusion_counts
-from chanviz.maths.mixture import LevelMixture, variance_floor
-from chanviz.maths.segmentation import OUTSIDE, LevelRule, Method, RegionMap, dice, threshold_rule
+from chanviz.maths.densities import Gaussian
+from chanviz.maths.segmentation import (
+    OUTSIDE,
+    LevelRule,
+    Method,
+    RegionMap,
+    dice,
+    threshold_rule,
+    variance_floor,
+)
 from chanviz.scenes.data import IMAGES, Dataset, Kind, names_data, resolved
 from chanviz.scenes.grey_image import (
     Bars,
@@ -34,6 +42,8 @@ DATA_KIND: Kind = "image"
 TISSUES = ("fluid", "grey matter", "white matter")  # of the samples that have a true map
 
 _PICTURES = ("image", "map", "overlay", "truth")
+_BELL_AT = np.linspace(-4.5, 4.5, 73)
+_BELL = np.exp(Gaussian(0, 1).logpdf(_BELL_AT[:, None]))
 
 
 class Params(BaseModel):
@@ -91,7 +101,9 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
 
     preview = source.derived(preview_of, window_of(params.zoom), 360 if draft else 900)
     bars = source.derived(bars_of, window_of(params.level_zoom))
-    own = LevelMixture(shares, means, np.maximum(variances, variance_floor(histogram)))
+    bells = shares, means, np.maximum(variances, variance_floor(histogram))
+    if mixture := rule.mixture:
+        bells = mixture.weights, mixture.means, mixture.variances
     confusion = None
     if source.true_map is not None and n_regions == len(TISSUES):
         inside = source.true_map != OUTSIDE
@@ -109,23 +121,18 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
         shares=shares,
         means=means,
         explained=float(between / (between + within)),
-        curves=_curves(rule.mixture or own, bars),
+        curves=[_curve(*bell, bars) for bell in zip(*bells, strict=True)],
         grips=_grips(rule, n_regions, image),
         confusion=confusion,
     )
 
 
-def _curves(mixture: LevelMixture, bars: Bars) -> list[Floats]:
-    """Each component as pixels per bar; an empty region has no curve."""
-    curves = []
-    for parts in zip(mixture.weights, mixture.means, mixture.variances, strict=True):
-        weight, mean, variance = parts
-        levels = mean + np.sqrt(variance) * np.linspace(-4.5, 4.5, 73) if weight else np.zeros(0)
-        component = LevelMixture(np.array([weight or 1]), np.array([mean]), np.array([variance]))
-        curves.append(
-            points(levels, bars.pixels_per_density * np.exp(component.log_joint(levels)[:, 0]))
-        )
-    return curves
+def _curve(weight: float, mean: float, variance: float, bars: Bars) -> Floats:
+    """A component as pixels per bar; an empty region has no curve."""
+    if not weight:
+        return np.zeros((0, 2))
+    levels = mean + np.sqrt(variance) * _BELL_AT
+    return points(levels, bars.pixels_per_density * weight / np.sqrt(variance) * _BELL)
 
 
 def _grips(rule: LevelRule, n_regions: int, image: GreyImage) -> Floats:

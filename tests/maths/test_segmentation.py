@@ -10,10 +10,9 @@ from skimage import color, data, filters
 from sklearn.metrics import f1_score
 from sklearn.mixture import GaussianMixture
 
-from chanviz import segment
+from chanviz import Gaussian, Mixture, fit_mixture, segment
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.histogram import histogram_of
-from chanviz.maths.mixture import LevelMixture, fit_levels
 from chanviz.maths.segmentation import dice
 
 CAMERA = data.camera()
@@ -67,7 +66,12 @@ def test_otsu_on_many_levels_matches_the_plain_recurrence(n_regions, rng):
     assert within_regions(values, found) == pytest.approx(best[-1])
 
 
-START = LevelMixture(np.array([0.3, 0.3, 0.4]), np.array([40.0, 110, 190]), np.full(3, 400.0))
+START = Mixture([0.3, 0.3, 0.4], [Gaussian(mean, 400) for mean in (40, 110, 190)])
+
+
+def fit_levels(histogram, start, tolerance, most_steps):
+    options = {"start": start, "tolerance": tolerance, "most_steps": most_steps}
+    return fit_mixture(histogram.levels, 3, sample_weight=histogram.counts, **options)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -93,6 +97,12 @@ def test_em_never_lowers_the_likelihood():
     fits = [fit_levels(histogram, START, -np.inf, n_steps) for n_steps in range(25)]
     scores = [histogram.counts @ logsumexp(fit.log_joint(histogram.levels), axis=1) for fit in fits]
     assert all(later >= earlier for earlier, later in pairwise(scores))
+
+
+def test_segment_fits_the_same_mixture_as_fit_mixture():
+    ours, expected = segment(CAMERA, 3).mixture, fit_mixture(CAMERA.ravel(), 3, tolerance=1e-5)
+    np.testing.assert_allclose(ours.means, expected.means)
+    np.testing.assert_allclose(ours.variances, expected.variances)
 
 
 def test_the_mixture_map_is_the_bayes_rule_also_where_a_wide_class_wins_twice(rng):

@@ -1,0 +1,151 @@
+"""Expectation-maximisation on plain arrays (Dempster, Laird and Rubin, 1977).
+
+Arguments are not checked here; `mixture.fit_mixture` is the public way in.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from chanviz.maths.arrays import Floats, blocks
+from chanviz.maths.bayes import bayes_rule
+
+Family = Literal["gaussian", "laplace"]
+
+_TINY = np.finfo(float).tiny
+
+
+class Estimate(NamedTuple):
+    """Weights [K], means [K, d] and covs [K, d, d]. A Laplace component's cov is 2 scale^2."""
+
+    weights: Floats
+    means: Floats
+    covs: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """Points [d, n], rising if d is 1, with `shares` [n] that sum to 1.
+
+    No component gets narrower, in any direction, than the variances `floor` [d].
+    """
+
+    columns: Floats
+    shares: Floats
+    floor: Floats
+
+
+def observations(rows: Floats, weights: Floats, floor: Floats | None = None) -> Observations:
+    """Rows [n, d] with weights above 0. On one feature, repeated values are counted once."""
+    columns = np.ascontiguousarray(rows.T)
+    if len(columns) == 1:
+        order = np.argsort(columns[0])
+        rising = columns[0, order]
+        firsts = np.flatnonzero(np.diff(rising, prepend=-np.inf))
+        columns, weights = rising[None, firsts], np.add.reduceat(weights[order], firsts)
+    shares = weights / weights.max()
+    return Observations(
+        columns, shares / shares.sum(), rounding_variances(columns) if floor is None else floor
+    )
+
+
+def rounding_variances(columns: Floats) -> Floats:
+    """For each feature, step^2 / 12: the variance of rounding to the step that its values show.
+
+    The step is the lower quartile of the gaps between distinct values, so it scales with the unit.
+    """
+    finest = 1e-9 if len(columns) == 1 else 1e-5  # of the span; keeps covariances invertible
+    steps = []
+    for values in columns:
+        gaps, least = np.diff(np.sort(values)), finest * np.ptp(values)
+        gaps = gaps[gaps > 1e-3 * least]
+        if not len(gaps):
+            raise ValueError("x must vary in every feature, unless min_variance is given")
+        quartile = (len(gaps) - 1) // 4
+        steps.append(max(np.partition(gaps, quartile)[quartile], least))
+    return np.square(steps) / 12
+
+
+def floored(covs: Floats, floor: Floats) -> Floats:
+    """The likeliest covariances that are nowhere narrower than diag(floor), so EM still climbs."""
+    if len(floor) == 1:
+        return np.maximum(covs, floor)
+    units = np.sqrt(floor) * np.sqrt(floor)[:, None]
+    values, vectors = np.linalg.eigh(covs / units)
+    if values.min() >= 1:
+        return covs
+    return covs + units * ((vectors * np.maximum(1 - values, 0)[:, None]) @ vectors.swapaxes(1, 2))
+
+
+def em_steps(
+    data: Observations,
+    start: Estimate,
+    family: Family,
+    tolerance: float,
+    most_steps: int,
+    moves_means: bool = True,
+) -> Iterator[tuple[Estimate, float]]:
+    """The start and each step after it, with the log-likelihood in nats per observation.
+
+    Ends after the first step that gains less than `tolerance`.
+    """
+    step = _gaussian_step if family == "gaussian" else _laplace_step
+    estimate, previous = start._replace(covs=floored(start.covs, data.floor)), -np.inf
+    for _ in range(most_steps + 1):
+        log_likelihood, following = step(data, estimate, moves_means)
+        yield estimate, log_likelihood
+        if log_likelihood - previous < tolerance:
+            return
+        estimate, previous = following, log_likelihood
+
+
+def _gaussian_step(data: Observations, now: Estimate, moves_means: bool) -> tuple[float, Estimate]:
+    """One pass over the data. Moments are taken about the current means, which keeps digits."""
+    n_components, n_features = now.means.shape
+    if n_features == 1:
+        diagonals = np.sqrt(now.covs[:, 0])
+        whiteners, apply = 1 / diagonals[:, None], np.multiply
+    else:
+        roots = np.linalg.cholesky(now.covs)
+        diagonals = roots.diagonal(axis1=1, axis2=2)
+        whiteners, apply = np.linalg.inv(roots), np.matmul  # type: ignore[assignment]
+    log_peaks = np.log(now.weights) - np.log(np.sqrt(2 * np.pi) * diagonals).sum(axis=1)
+
+    log_likelihood, weights = 0.0, np.full(n_components, _TINY)
+    firsts, seconds = np.zeros((n_components, n_features, 1)), np.zeros(now.covs.shape)
+    for block in blocks(len(data.shares)):
+        shares, deviations = data.shares[block], data.columns[:, block] - now.means[:, :, None]
+        whitened = apply(whiteners, deviations)
+        log_joint = log_peaks[:, None] - 0.5 * np.einsum("kdn,kdn->kn", whitened, whitened)
+        responsibilities, log_evidence = bayes_rule(log_joint.T)
+        log_likelihood += float(shares @ log_evidence)
+        owned = responsibilities.T * shares
+        weights += owned.sum(axis=1)
+        firsts += deviations @ owned[:, :, None]
+        seconds += (deviations * owned[:, None]) @ deviations.swapaxes(1, 2)
+
+    means, covs = now.means, seconds / weights[:, None, None]
+    if moves_means:
+        shifts = firsts / weights[:, None, None]
+        means, covs = means + shifts[:, :, 0], covs - shifts * shifts.swapaxes(1, 2)
+    return log_likelihood, Estimate(weights, means, floored(covs, data.floor))
+
+
+def _laplace_step(data: Observations, now: Estimate, moves_means: bool) -> tuple[float, Estimate]:
+    """A location is a weighted median, and a scale the weighted mean distance from it."""
+    (values,), means, scales = data.columns, now.means, np.sqrt(now.covs[:, 0] / 2)
+    distances = np.abs(values - means)
+    log_peaks = np.log(now.weights[:, None]) - np.log(2 * scales)
+    responsibilities, log_evidence = bayes_rule((log_peaks - distances / scales).T)
+    owned = responsibilities.T * data.shares
+    weights = owned.sum(axis=1) + _TINY
+    if moves_means:
+        below = owned.cumsum(axis=1)
+        half = (0.5 - 1e-12) * below[:, -1:]  # on a tie, rounding does not choose the median
+        means = values[(below >= half).argmax(axis=1), None]
+        distances = np.abs(values - means)
+    scales = np.einsum("kn,kn->k", owned, distances) / weights
+    covs = floored(2 * scales[:, None, None] ** 2, data.floor)
+    return float(data.shares @ log_evidence), Estimate(weights, means, covs)
