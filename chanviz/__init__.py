@@ -1,6 +1,6 @@
 """Counts, beliefs, decisions and region maps: the library behind the chanviz dashboard."""
 
-from chanviz.maths.bayes import BayesClassifier
+from chanviz.maths.classifier import BayesClassifier
 from chanviz.maths.densities import Gaussian, Laplace
 from chanviz.maths.dirichlet import Dirichlet
 from chanviz.maths.mixture import Mixture, fit_mixture

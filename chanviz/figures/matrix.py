@@ -6,16 +6,16 @@ import numpy as np
 
 from chanviz.figures.marks import Figure, Trace, Window, area, boxes, figure, labels, line, points
 from chanviz.figures.text import fixed, indexed, plain
-from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.figures.theme import Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats, Ints
 
 
 def covariance_figure(theory: Floats, experiment: Floats, theme: Theme) -> Figure:
     size = len(theory)
-    centres = _cell_centres(size)
+    centres = _cell_centres(size, size)
     largest = max(np.abs(theory).max(), 1e-12)
     shares = np.abs(theory) / largest
-    decimals = (2 if largest < 10 else 1) - (size > 3 and largest >= 10)
+    decimals = 2 if largest < (100 if size < 5 else 10) else 1
     font = 14 if size < 4 else 11
     names = [indexed("c", index) for index in range(size)]
     traces = [
@@ -35,27 +35,35 @@ def covariance_figure(theory: Floats, experiment: Floats, theme: Theme) -> Figur
     return figure(title, traces, Window(0, size, -size, 0), theme, margins=(34, 12, 8, 54))
 
 
-def confusion_figure(counts: Ints, names: Sequence[str], theme: Theme) -> Figure:
-    """counts[true, decided]; a square's area is its share of the true class."""
-    size = len(counts)
-    centres = _cell_centres(size)
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+def confusion_figure(confusion: Floats | Ints, names: Sequence[str], theme: Theme) -> Figure:
+    """confusion[true, decided], as counts or as probabilities, with any last column for reject.
+
+    A square's area is its share of the true class.
+    """
+    size, width = confusion.shape
+    centres, colours = _cell_centres(size, width), decision_colours(size)
+    shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1e-300)
     traces = [
         _squares(f"decided {index}", centres[:, index], shares[:, index], translucent(colour, 0.35))
-        for index, colour in enumerate(CLASS_COLOURS[:size])
+        for index, colour in enumerate(colours[:width])
     ]
-    traces += _frame(
-        [plain(name, 11) for name in names], [plain(name, 30 // size) for name in names], theme
-    )
-    font = 14 if size * len(f"{counts.max():,}") < 22 else 9
-    traces.append(labels("counts", centres, [f"{n:,}" for n in counts.ravel()], theme.ink, font))
-    title = "Confusion: true class (row), decided (column)"
-    return figure(title, traces, Window(0, size, -size, 0), theme, margins=(88, 12, 8, 56))
+    columns = [plain(name, max(32 // width, 6)) for name in [*names, "reject"][:width]]
+    traces += _frame([plain(name, 11) for name in names], columns, theme)
+    if confusion.dtype.kind == "f":
+        texts, font = (
+            [f"{share:.{2 if width < 5 else 1}%}" for share in confusion.flat],
+            13 if width < 6 else 10,
+        )
+    else:
+        texts = [f"{count:,}" for count in confusion.flat]
+        font = 14 if width * len(f"{confusion.max():,}") < 22 else 9
+    traces.append(labels("counts", centres, texts, theme.ink, font))
+    title, margin = "Confusion: true class (row), decided", 20 + 7 * min(11, max(map(len, names)))
+    return figure(title, traces, Window(0, width, -size, 0), theme, margins=(margin, 12, 8, 52))
 
 
-def _cell_centres(size: int) -> Floats:
-    middles = np.arange(size) + 0.5
-    return points(middles, -middles[:, None])
+def _cell_centres(n_rows: int, n_columns: int) -> Floats:
+    return points(np.arange(n_columns) + 0.5, -np.arange(n_rows)[:, None] - 0.5)
 
 
 def _squares(name: str, centres: Floats, shares: Floats, colour: str) -> Trace:
@@ -64,13 +72,15 @@ def _squares(name: str, centres: Floats, shares: Floats, colour: str) -> Trace:
 
 
 def _frame(rows: Sequence[str], columns: Sequence[str], theme: Theme) -> list[Trace]:
-    size = len(rows)
-    x, y = np.moveaxis(_cell_centres(size), -1, 0)
+    x, y = np.moveaxis(_cell_centres(len(rows), len(columns)), -1, 0)
     traces = [line("cells", boxes(x - 0.5, x + 0.5, y - 0.5, y + 0.5), theme.grid, 1)]
-    for index, (row, column) in enumerate(zip(rows, columns, strict=True)):
-        colour, middle = CLASS_COLOURS[index], index + 0.5
-        traces += [
-            labels(f"row {index}", [0, -middle], [row + "  "], colour, 12, "middle left", True),
-            labels(f"column {index}", [middle, 0], [column], colour, 12, "top center", True),
-        ]
+    colours = decision_colours(len(rows))
+    for index, (row, colour) in enumerate(zip(rows, colours, strict=False)):
+        traces.append(
+            labels(f"row {index}", [0, -index - 0.5], [row + "  "], colour, 12, "middle left", True)
+        )
+    for index, (column, colour) in enumerate(zip(columns, colours, strict=False)):
+        traces.append(
+            labels(f"column {index}", [index + 0.5, 0], [column], colour, 12, "top center", True)
+        )
     return traces

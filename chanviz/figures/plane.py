@@ -12,7 +12,6 @@ from chanviz.figures.marks import (
     Window,
     area,
     axis,
-    boxes,
     dots,
     figure,
     joined,
@@ -23,11 +22,11 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.raster import Bytes, Raster, colour_bar, png_source, raster, shades
-from chanviz.figures.text import fixed, from_log, percent, plain
-from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
+from chanviz.figures.text import fixed, plain
+from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats, Ints
 
-_N_SHADES = 42  # six classes fit one palette
+_N_SHADES = 36  # six classes and reject fit one palette
 
 
 @cache
@@ -40,7 +39,7 @@ def _palette(colours: tuple[str, ...]) -> Bytes:
 def shading(
     decided: Ints, certainty: Floats | None, n_classes: int, window: Window, theme: Theme
 ) -> tuple[list[Trace], list[Raster]]:
-    """Each region in its class's colour, as strong as that class's posterior if one is given.
+    """Each region in its class's colour, as strong as the largest posterior if that is given.
 
     Colours are never mixed, since a mixture of two can pass for a third.
     """
@@ -48,74 +47,81 @@ def shading(
     strength = (
         np.full(decided.shape, 0.7) if certainty is None else (certainty - least) / (1 - least)
     )
+    strength = np.where(decided == n_classes, 0.9, strength)
     indices = decided.astype(np.uint8) * np.uint8(_N_SHADES) + shades(strength, _N_SHADES)
-    regions = raster(png_source(indices, _palette(CLASS_COLOURS[:n_classes])), window)
+    regions = raster(png_source(indices, _palette(decision_colours(n_classes))), window)
     if certainty is None:
         return [], [regions]
     ticks = [(0.0, fixed(least)), (1.0, "1")]
-    bar = window.part(0.875, 0.9, 0.04, 0.16)
+    bar = window.part(0.86, 0.885, 0.04, 0.16)
     image, texts = colour_bar(_palette((theme.ink,)), bar, "posterior", ticks, theme)
     backing = area(
         "key backing",
-        window.part(0.862, 0.99, 0.015, 0.235).corners,
+        window.part(0.845, 0.99, 0.015, 0.235).corners,
         translucent(theme.paper, 0.85),
     )
     return [backing, *texts], [regions, image]
 
 
-def rows_of_table(
-    groups: Sequence[Floats], mistakes: Floats, window: Window, theme: Theme
-) -> list[Trace]:
-    size = 7 if sum(map(len, groups)) < 700 else 4
-    traces = [
-        dots(f"rows {index}", rows, CLASS_COLOURS[index], size, CLASS_SYMBOLS[index])
-        for index, rows in enumerate(groups)
-    ]
-    spot = window.at(0.025, 0.03)
+def rows_by_class(rows: Floats, true: Ints, n_classes: int) -> list[Trace]:
+    size = 7 if len(rows) < 700 else 4
     return [
-        *traces,
-        dots("mistakes", mistakes, theme.ink, size + 6, "circle-open"),
-        dots("mistake key", spot, theme.ink, 11, "circle-open"),
+        dots(f"rows {index}", rows[true == index], CLASS_COLOURS[index], size, CLASS_SYMBOLS[index])
+        for index in range(n_classes)
+    ]
+
+
+def mistakes(rows: Floats, theme: Theme) -> Trace:
+    return dots("mistakes", rows, theme.ink, 13 if len(rows) < 100 else 8, "circle-open")
+
+
+def learned_borders(curves: Sequence[Floats], theme: Theme) -> Trace:
+    return line("learned boundaries", joined(curves), theme.accent, 3, "dash")
+
+
+def dashed_ellipses(name: str, curves: Sequence[Floats], dash: str) -> list[Trace]:
+    return [line(f"{name} {k}", curve, CLASS_COLOURS[k], 2, dash) for k, curve in enumerate(curves)]
+
+
+def key(lines: Sequence[tuple[str, str]], window: Window, theme: Theme) -> list[Trace]:
+    """Lines of (text, colour) in the bottom left corner."""
+    return [
         labels(
-            "mistake name",
-            spot,
-            ["   misclassified"],
-            theme.ink,
+            f"key {row}",
+            window.at(0.015, 0.03 + 0.04 * row),
+            [text],
+            colour,
             12,
             "middle right",
             halo=theme.paper,
-        ),
+        )
+        for row, (text, colour) in enumerate(lines[::-1])
     ]
 
 
 def classes(
     names: Sequence[str],
-    means: Floats,
+    means: Sequence[Floats],
     rings: Sequence[Floats],
-    spokes: Floats | None,
+    spokes: Sequence[Floats] | None,
     theme: Theme,
 ) -> list[Trace]:
-    """`rings` holds each class's ellipses; `spokes` [K, 2, 2] are the ends of its two axes."""
+    """Per class: its components' means, their inner and outer ellipses, and two axes' ends."""
     traces = []
-    for index, (name, mean, curves) in enumerate(zip(names, means, rings, strict=True)):
-        colour = CLASS_COLOURS[index]
+    for index, (name, centres, (inner, outer)) in enumerate(zip(names, means, rings, strict=True)):
+        colour, texts = CLASS_COLOURS[index], [plain(name, 16) + "    "] * len(centres)
         traces += [
-            line(f"inner ellipse {index}", curves[0], colour, 1),
-            line(f"ellipse {index}", curves[1], colour, 2),
+            line(f"inner ellipse {index}", joined(inner), colour, 1),
+            line(f"ellipse {index}", joined(outer), colour, 2),
         ]
         if spokes is not None:
-            traces.append(line(f"axes {index}", segments(mean, spokes[index]), colour, 1, "dot"))
+            traces.append(
+                line(f"axes {index}", segments(centres[0], spokes[index]), colour, 1, "dot")
+            )
         traces += [
-            dots(f"mean {index}", mean, theme.ink, 12, CLASS_SYMBOLS[index], colour),
+            dots(f"mean {index}", centres, theme.ink, 12, CLASS_SYMBOLS[index], colour),
             labels(
-                f"name {index}",
-                mean,
-                [plain(name, 16) + "    "],
-                theme.ink,
-                15,
-                "bottom left",
-                True,
-                theme.paper,
+                f"name {index}", centres, texts, theme.ink, 15, "bottom left", True, theme.paper
             ),
         ]
     return traces
@@ -136,7 +142,7 @@ def plane_figure(
         line("boundaries", joined(boundaries), theme.ink, 2.2),
         *layers,
         *key,
-        dots("probe", probe, theme.paper, 11, edge=theme.ink),
+        dots("probe", probe, theme.paper, 11, "diamond", theme.ink),
         labels("probe name", probe, ["     probe"], theme.ink, 13, "top right", halo=theme.paper),
     ]
     x_axis, y_axis = (axis(theme, plain(name, 50), mirror=True) for name in axis_names)
@@ -151,57 +157,6 @@ def plane_figure(
         (62, 12, 46, 34),
         equal_scales,
     )
-
-
-def probe_figure(
-    names: Sequence[str], priors: Floats, log_likelihoods: Floats, posteriors: Floats, theme: Theme
-) -> Figure:
-    """Bayes' rule as three columns of bars. Likelihoods are drawn relative to the largest."""
-    rows = -np.arange(len(names), dtype=float)
-    columns = (
-        ("prior  ×", priors, [fixed(prior) for prior in priors]),
-        (
-            "likelihood  ∝",
-            np.exp(log_likelihoods - log_likelihoods.max()),
-            [from_log(v, 2) for v in log_likelihoods],
-        ),
-        ("posterior", posteriors, [percent(share) for share in posteriors]),
-    )
-    lefts = np.arange(3) * 1.15
-    lengths = np.array([values for _, values, _ in columns])
-    traces = [
-        area(
-            "tracks", boxes(lefts, lefts + 1, rows[:, None] - 0.36, rows[:, None] - 0.1), theme.grid
-        )
-    ]
-    for index, (name, row) in enumerate(zip(names, rows, strict=True)):
-        colour = CLASS_COLOURS[index]
-        traces += [
-            area(
-                f"bars {index}",
-                boxes(lefts, lefts + lengths[:, index], row - 0.36, row - 0.1),
-                colour,
-            ),
-            labels(
-                f"name {index}",
-                [0, row - 0.1],
-                [plain(name, 11) + "   "],
-                colour,
-                13,
-                "middle left",
-                True,
-            ),
-        ]
-    for left, (title, _, texts) in zip(lefts, columns, strict=True):
-        traces += [
-            labels(
-                title.split()[0], points(left, rows + 0.16), texts, theme.ink, 13, "middle right"
-            ),
-            labels("heading", [left, 0.55], [title], theme.muted, 13, "top right"),
-        ]
-    margin = 22 + 7 * min(11, max(map(len, names)))
-    window = Window(0, 3.32, -max(len(names), 3) + 0.5, 0.55)
-    return figure("Bayes’ rule at the probe", traces, window, theme, margins=(margin, 8, 10, 58))
 
 
 def slice_line(probe: Floats, window: Window, theme: Theme) -> Trace:

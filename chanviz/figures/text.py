@@ -51,8 +51,9 @@ def percent(share: float) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    single_line = " ".join(text.split())
-    return single_line if len(single_line) <= most else single_line[: most - 1] + "…"
+    """The middle is left out, since names often differ only at one end."""
+    line, n_last = " ".join(text.split()), (most - 1) // 2
+    return line if len(line) <= most else line[: most - 1 - n_last] + "…" + line[-n_last:]
 
 
 def plain(text: str, most: int = 24) -> str:

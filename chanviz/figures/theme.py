@@ -33,6 +33,11 @@ def bin_colours(n_bins: int) -> tuple[str, ...]:
     return CLASS_COLOURS[:n_bins] if n_bins <= len(CLASS_COLOURS) else CLASS_COLOURS[:1] * n_bins
 
 
+def decision_colours(n_classes: int) -> tuple[str, ...]:
+    """The classes' colours, then grey for reject."""
+    return (*CLASS_COLOURS[:n_classes], CLASS_COLOURS[-1])
+
+
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = ImageColor.getrgb(colour)[:3]
     return f"rgba({red},{green},{blue},{opacity})"

@@ -1,76 +1,104 @@
-"""Where two Gaussian classes in the plane tie, and which parts of that curve are decisive."""
+"""Borders between decisions in the plane: the conic on which two Gaussians tie, and its kind."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from chanviz.maths.arrays import Floats
-from chanviz.maths.bayes import BayesClassifier
+from chanviz.maths.densities import Gaussian
+from chanviz.maths.two_gaussians import LogRatio
+
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class PairChart:
-    """Coordinates (u, v) in which both classes' ellipses are upright.
+class Conic:
+    """The curve on which ln p(x | one) - ln p(x | other) + log_odds is 0.
 
-    There the difference of the discriminants is a quadratic in u plus a quadratic in v. The
-    nodes cover the view and crowd around each class, so that a class far thinner than a pixel
-    still gets its curve.
+    It is handled in the chart of `ratio`, where that sum is a quadratic in u plus one in v.
     """
 
-    origin: Floats
-    to_plane: Floats
-    u: Floats
-    v: Floats
-    difference: Floats  # [v, u]
-    constant: float
-    linear: Floats
-    quadratic: Floats
+    one: Gaussian
+    other: Gaussian
+    log_odds: float
+    ratio: LogRatio
+
+    @classmethod
+    def between(cls, one: Gaussian, other: Gaussian, log_odds: float) -> "Conic":
+        return cls(one, other, log_odds, LogRatio.between(one, other))
+
+    def grid(self, view_corners: Floats, n_nodes: int) -> tuple[Floats, Floats, Floats]:
+        """Nodes u and v, and the sum [v, u], over the view with these corners [4, 2].
+
+        The nodes crowd around each class, so that one far thinner than a pixel gets its curve.
+        """
+        ratio = self.ratio
+        view = (view_corners - self.one.mean) @ ratio.to_chart
+        around = np.linspace(-6, 6, n_nodes // 2 | 1)
+        nodes, terms = [], []
+        for axis in (0, 1):
+            low, high = view[:, axis].min(), view[:, axis].max()
+            near_other = ratio.offset[axis] + np.sqrt(ratio.variances[axis]) * around
+            candidates = np.concatenate([np.linspace(low, high, n_nodes), around, near_other])
+            along = np.unique(np.clip(candidates, low, high))
+            nodes.append(along)
+            terms.append(along * (ratio.linear[axis] + ratio.quadratic[axis] * along))
+        return nodes[0], nodes[1], ratio.constant + self.log_odds + terms[0] + terms[1][:, None]
 
     def exact_points(self, near: Floats) -> Floats:
         """Points [n, 2] of the plane on the curve, by Newton steps from (u, v) close to it."""
+        constant, linear, quadratic = (
+            self.ratio.constant + self.log_odds,
+            self.ratio.linear,
+            self.ratio.quadratic,
+        )
         for _ in range(2):
-            value = self.constant + near @ self.linear + near**2 @ self.quadratic
-            slope = self.linear + 2 * near * self.quadratic
-            steepness = np.maximum((slope**2).sum(axis=1), 1e-12)
-            near = near - slope * (value / steepness)[:, None]
-        return self.origin + near @ self.to_plane
+            value = constant + near @ linear + near**2 @ quadratic
+            slope = linear + 2 * near * quadratic
+            near = near - slope * (value / np.maximum((slope**2).sum(axis=1), 1e-12))[:, None]
+        return self.one.mean + near @ self.ratio.to_chart.T @ self.one.cov
+
+    def coefficients(self) -> Floats:
+        """Of x^2, xy, y^2, x, y and 1."""
+        own, others = (
+            discriminant_coefficients(self.one, self.log_odds),
+            discriminant_coefficients(self.other, 0),
+        )
+        return np.where(np.abs(own - others) > _ROUNDING * np.abs(own), own - others, 0)
+
+    def kind(self) -> str:
+        """line, parallel lines, crossing lines, circle, ellipse, parabola, hyperbola or none."""
+        linear, quadratic = self.ratio.linear, self.ratio.quadratic
+        is_curved = np.abs(quadratic) > _ROUNDING
+        if (np.abs(linear[~is_curved]) > _ROUNDING).any():
+            return "parabola" if is_curved.any() else "line"
+        curved = quadratic[is_curved]
+        at_centre = (
+            self.ratio.constant + self.log_odds - (linear[is_curved] ** 2 / (4 * curved)).sum()
+        )
+        if len(curved) == 2 and curved.prod() < 0:
+            return "hyperbola" if abs(at_centre) > _ROUNDING else "crossing lines"
+        if not len(curved) or at_centre * np.sign(curved[0]) > -_ROUNDING:
+            return "none"
+        if len(curved) == 1:
+            return "parallel lines"
+        xx, xy, yy = self.coefficients()[:3]
+        return "circle" if np.hypot(xx - yy, xy) < _ROUNDING * abs(xx) else "ellipse"
 
 
-def pair_chart(
-    classifier: BayesClassifier, first: int, second: int, view_corners: Floats, n_nodes: int
-) -> PairChart:
-    """The chart of two classes with priors above 0, over the view with these corners [4, 2]."""
-    one, other = classifier.class_conditionals[first], classifier.class_conditionals[second]
-    # In the chart `one` is the standard normal, and `other` has these variances and this mean.
-    variances, directions = np.linalg.eigh(one.whitener @ other.cov @ one.whitener.T)
-    variances = np.maximum(variances, variances[-1] * 1e-16)
-    to_chart = one.whitener.T @ directions
-    offset = (other.mean - one.mean) @ to_chart
-
-    odds = classifier.class_priors[first] / classifier.class_priors[second]
-    constant = np.log(odds) + (np.log(variances) + offset**2 / variances).sum() / 2
-    linear, quadratic = -offset / variances, (1 / variances - 1) / 2
-
-    view = (view_corners - one.mean) @ to_chart
-    around = np.linspace(-6, 6, n_nodes // 2 | 1)
-    nodes, terms = [], []
-    for axis in (0, 1):
-        low, high = view[:, axis].min(), view[:, axis].max()
-        near_other = offset[axis] + np.sqrt(variances[axis]) * around
-        candidates = np.concatenate([np.linspace(low, high, n_nodes), around, near_other])
-        along = np.unique(np.clip(candidates, low, high))
-        nodes.append(along)
-        terms.append(along * (linear[axis] + quadratic[axis] * along))
-    difference = constant + terms[0] + terms[1][:, None]
-    to_plane = to_chart.T @ one.cov  # the inverse of to_chart
-    return PairChart(
-        one.mean, to_plane, nodes[0], nodes[1], difference, constant, linear, quadratic
-    )
+def discriminant_coefficients(gaussian: Gaussian, log_prior: float) -> Floats:
+    """ln p(x | class) + log_prior, as the coefficients of x^2, xy, y^2, x, y and 1."""
+    precision = gaussian.whitener.T @ gaussian.whitener
+    squares = -precision[0, 0] / 2, -precision[0, 1], -precision[1, 1] / 2
+    return np.array([*squares, *precision @ gaussian.mean, gaussian.logpdf([0, 0]) + log_prior])
 
 
-def decisive_parts(classifier: BayesClassifier, first: int, second: int, curve: Floats) -> Floats:
-    """The tie `curve` [n, 2] with NaN rows wherever a third class beats the pair."""
-    scores = classifier.log_joint(curve)
+def decisive_parts(
+    scores_at: Callable[[Floats], Floats], first: int, second: int, curve: Floats
+) -> Floats:
+    """The tie `curve` [n, 2] with NaN rows wherever a third decision scores above the pair."""
+    scores = scores_at(curve)
     rivals = np.delete(scores, [first, second], axis=1).max(axis=1, initial=-np.inf)
     lead = np.maximum(scores[:, first], scores[:, second]) - rivals
     winning = lead >= 0

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 
 from chanviz.maths.arrays import (
     Floats,
@@ -42,6 +43,10 @@ class Density(ABC):
         """Draws [n, d]."""
         require_whole("n", n, 0)
         return self._draws(n, np.random.default_rng(rng))
+
+    def cdf(self, levels: Floats) -> Floats:
+        """The mass below each level, for a Gaussian or Laplace density on one feature."""
+        raise NotImplementedError
 
     @abstractmethod
     def logpdf_of_columns(self, columns: Floats) -> Floats:
@@ -85,6 +90,13 @@ class Gaussian(Density):
         whitened = self.whitener @ (columns - self.mean[:, None])
         return self._log_peak - 0.5 * np.einsum("dn,dn->n", whitened, whitened)
 
+    def cdf(self, levels: Floats) -> Floats:
+        return ndtr((levels - self.mean.item()) * self.whitener.item())
+
+    def mahalanobis(self, x: Floats) -> Floats:
+        """The distance of x [..., d] from the mean, in standard deviations."""
+        return np.linalg.norm((x - self.mean) @ self.whitener.T, axis=-1)
+
     def _draws(self, n: int, rng: np.random.Generator) -> Floats:
         return self.mean + rng.standard_normal((n, self.n_features)) @ (self.whitener @ self.cov)
 
@@ -108,6 +120,10 @@ class Laplace(Density):
     def logpdf_of_columns(self, columns: Floats) -> Floats:
         return -np.abs(columns[0] - self.loc) / self.scale - np.log(2 * self.scale)
 
+    def cdf(self, levels: Floats) -> Floats:
+        tail = np.exp(-np.abs(levels - self.loc) / self.scale) / 2
+        return np.where(levels < self.loc, tail, 1 - tail)
+
     def _draws(self, n: int, rng: np.random.Generator) -> Floats:
         return rng.laplace(self.loc, self.scale, (n, 1))
 
@@ -128,9 +144,11 @@ def principal_axes(cov: Floats) -> Floats:
     """Semi-axes [..., 2, 2] of the one-sigma ellipse of cov [..., 2, 2]: rows, the longer first."""
     xx, xy, yy = cov[..., 0, 0], cov[..., 0, 1], cov[..., 1, 1]
     middle, reach = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
+    # From the determinant: middle - reach cancels when the features' units differ widely.
+    least = np.maximum(xx * yy - xy**2, 0) / np.maximum(middle + reach, np.finfo(float).tiny)
     angle = np.arctan2(2 * xy, xx - yy) / 2
     major = np.sqrt(middle + reach) * np.array([np.cos(angle), np.sin(angle)])
-    minor = np.sqrt(np.maximum(middle - reach, 0)) * np.array([-np.sin(angle), np.cos(angle)])
+    minor = np.sqrt(least) * np.array([-np.sin(angle), np.cos(angle)])
     return np.moveaxis(np.array([major, minor]), (0, 1), (-2, -1))
 
 

@@ -76,6 +76,24 @@ def nearest_counts(probs: Floats, n_trials: int) -> Ints:
     return counts
 
 
+def decision_region(loss: Floats, decision: int) -> Floats:
+    """The closed polygon [n, 3] of posteriors on three classes at which `decision` risks least."""
+    polygon = np.eye(3)
+    for rival in range(loss.shape[1]):
+        margins = polygon @ (loss[:, rival] - loss[:, decision])
+        if rival < decision and not margins.any():  # a tie goes to the earlier decision
+            return np.empty((0, 3))
+        kept = []
+        for index, after in enumerate(np.roll(np.arange(len(polygon)), -1)):
+            if margins[index] >= 0:
+                kept.append(polygon[index])
+            if margins[index] * margins[after] < 0:
+                share = margins[index] / (margins[index] - margins[after])
+                kept.append(polygon[index] + share * (polygon[after] - polygon[index]))
+        polygon = np.reshape(kept, (-1, 3))
+    return np.vstack([polygon, polygon[:1]])
+
+
 @lru_cache(maxsize=16)
 def lattice(n_bins: int, n_trials: int) -> Ints:
     """Every histogram of `n_trials` in `n_bins`, one per row (stars and bars)."""

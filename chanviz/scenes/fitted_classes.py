@@ -1,31 +1,43 @@
-"""Gaussian classes fitted to two columns of a table."""
+"""Classes fitted to two columns of a table, with their training and cross-validated error."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from chanviz.figures.marks import Window
-from chanviz.figures.text import number, shortened
+from chanviz.figures.text import number, percent, shortened
 from chanviz.maths.arrays import Floats, Ints
-from chanviz.maths.bayes import BayesClassifier, confusion_counts
+from chanviz.maths.bayes import confusion_counts
+from chanviz.maths.class_fitting import Covariance, stratified_folds
+from chanviz.maths.classifier import BayesClassifier
 from chanviz.scenes import columns
+from chanviz.scenes.boundary_params import Params
+from chanviz.scenes.costs import with_costs
 from chanviz.scenes.data import Dataset
+from chanviz.scenes.stage import Headline
+
+N_FOLDS = 10
 
 _PREFERRED = {
     "penguins": ("bill_length_mm", "flipper_length_mm"),
     "iris": ("petal_length_cm", "petal_width_cm"),
     "wine": ("alcohol", "flavanoids"),
 }
+_MOST_VALIDATED = {1: 100_000, 2: 4_000}  # rows, by the number of components
+_MOST_MIXTURE_ROWS = 20_000
+_MOST_DRAFT_ROWS = 100_000
+
+Choice = tuple[str, str, str]  # the parameters x, y and label
 
 
 @dataclass(frozen=True, eq=False)
-class FittedClasses:
-    """`true` and the classifier's labels are indices into `names`; `drawn` indexes the rows."""
+class LabelledRows:
+    """`true` holds indices into `names`; `drawn` indexes the rows."""
 
     features: list[str]
     label: str
     names: list[str]
-    classifier: BayesClassifier
     rows: Floats
     true: Ints
     drawn: Ints
@@ -34,7 +46,135 @@ class FittedClasses:
     notes: list[str]
 
 
-def fitted_classes(data: Dataset, x: str, y: str, label: str) -> FittedClasses:
+@dataclass(frozen=True, eq=False)
+class TableFit:
+    table: LabelledRows
+    classifier: BayesClassifier
+    confusion: Ints
+    validated: Ints | None  # the confusion of held-out rows
+    mistakes: Floats  # among the rows that are drawn
+    notes: list[str]
+
+    def numbers(self) -> dict[str, Any]:
+        table, ridges = self.table, self.classifier.ridges
+        return {
+            "columns": [*table.features, table.label],
+            "n_rows": len(table.rows),
+            "n_rows_left_out": table.n_left_out,
+            "ridges": {table.names[index]: ridge for index, ridge in ridges.items()},
+            "notes": self.notes,
+            "confusion": self.confusion,
+            "training_error": _error_rate(self.confusion),
+            "cross_validated_error": None
+            if self.validated is None
+            else _error_rate(self.validated),
+        }
+
+    def headlines(self) -> list[Headline]:
+        n_rows, error = len(self.table.rows), _error_rate(self.confusion)
+        validated = "–" if self.validated is None else percent(_error_rate(self.validated))
+        return [
+            Headline(f"Training error: {round(error * n_rows):,} of {n_rows:,}", percent(error)),
+            Headline("Cross-validated error", validated),
+        ]
+
+
+def _error_rate(counts: Ints) -> float:
+    return float((counts[:, : len(counts)].sum() - np.trace(counts)) / counts.sum())
+
+
+def fit_table(data: Dataset, params: Params, draft: bool) -> TableFit:
+    choice = params.x, params.y, params.label
+    # On a table, "identity" must not depend on the columns' units.
+    covariance: Covariance = (
+        "standardised" if params.covariance == "identity" else params.covariance
+    )
+    n_components = params.n_components if covariance == "full" else 1
+    table, fitted = (
+        data.derived(_labelled_rows, choice),
+        data.derived(_fitted, choice, covariance, n_components),
+    )
+    classifier = with_costs(fitted, params, params.reject)
+    if covariance == "standardised":
+        classifier = classifier.replace(class_priors=None)
+    shape = classifier.decision_loss.shape
+
+    stride = 1 + len(table.rows) // _MOST_DRAFT_ROWS if draft else 1
+    counted = data.derived(_fair_share, choice, len(table.rows) // stride)
+    confusion = stride * confusion_counts(
+        table.true[counted], classifier.decide(table.rows[counted]), *shape
+    )
+    rows, true = table.rows[table.drawn], table.true[table.drawn]
+    decided = classifier.decide(rows)
+
+    notes, validated = list(table.notes), None
+    if held_out := data.derived(_held_out, choice, covariance, n_components):
+        with np.errstate(divide="ignore"):
+            log_joint = held_out[1] + np.log(classifier.class_priors)
+        validated = confusion_counts(held_out[0], classifier.decisions_from(log_joint), *shape)
+        if validated.sum() < len(table.rows):
+            notes.append(f"Cross-validation uses a random {validated.sum():,} rows.")
+    else:
+        notes.append("A class has too few rows to cross-validate.")
+    if covariance == "standardised":
+        notes.append("Each column is measured in its own within-class standard deviations.")
+    notes += [
+        f"The rows of {shortened(table.names[index], 30)} lie on a line, so a ridge of "
+        f"{number(ridge[0])} and {number(ridge[1])} was added to its two variances."
+        for index, ridge in classifier.ridges.items()
+    ]
+    mistakes = rows[(decided != true) & (decided < len(table.names))]
+    return TableFit(table, classifier, confusion, validated, mistakes, notes)
+
+
+def _fair_share(data: Dataset, choice: Choice, most: int) -> Ints | slice:
+    """About `most` rows at random, with each class's share; a rare class keeps 20."""
+    true = data.derived(_labelled_rows, choice).true
+    if len(true) <= most:
+        return slice(None)
+    rng, groups = (
+        np.random.default_rng(0),
+        [np.flatnonzero(true == k) for k in range(true.max() + 1)],
+    )
+    return np.concatenate(
+        [rng.permutation(own)[: max(20, len(own) * most // len(true))] for own in groups]
+    )
+
+
+def _fitted(
+    data: Dataset, choice: Choice, covariance: Covariance, n_components: int
+) -> BayesClassifier:
+    table = data.derived(_labelled_rows, choice)
+    used = _fair_share(data, choice, _MOST_MIXTURE_ROWS) if n_components > 1 else slice(None)
+    return BayesClassifier.fit(
+        table.rows[used], table.true[used], covariance, n_components=n_components
+    )
+
+
+def _held_out(
+    data: Dataset, choice: Choice, covariance: Covariance, n_components: int
+) -> tuple[Ints, Floats] | None:
+    """Rows' classes, and their log-likelihoods [n, K] under fits that did not see them."""
+    table, used = (
+        data.derived(_labelled_rows, choice),
+        _fair_share(data, choice, _MOST_VALIDATED[n_components]),
+    )
+    rows, true = table.rows[used], table.true[used]
+    if np.bincount(true).min() < 3:
+        return None
+    folds, log_likelihoods = (
+        stratified_folds(true, N_FOLDS),
+        np.empty((len(table.names), len(rows))),
+    )
+    for fold in np.unique(folds):
+        out = folds == fold
+        fitted = BayesClassifier.fit(rows[~out], true[~out], covariance, n_components=n_components)
+        log_likelihoods[:, out] = [each.logpdf(rows[out]) for each in fitted.class_conditionals]
+    return true, log_likelihoods.T
+
+
+def _labelled_rows(data: Dataset, choice: Choice) -> LabelledRows:
+    x, y, label = choice
     options = data.derived(columns.class_columns)
     kind = f"a column with 2 to {columns.MOST_CLASSES} different values"
     if not options:
@@ -53,28 +193,13 @@ def fitted_classes(data: Dataset, x: str, y: str, label: str) -> FittedClasses:
                 f"Each class needs two or more complete rows, and '{shortened(name, 40)}' in "
                 f"column '{shortened(label, 40)}' has {size}."
             )
-    classifier = BayesClassifier.fit(rows, true)
 
     n_left_out = len(values) - len(rows)
-    notes = columns.row_notes(len(rows), n_left_out, "a value is missing")
-    notes += columns.column_notes(data)
-    notes += [
-        f"The rows of {shortened(names[index], 30)} lie on a line, so a ridge of "
-        f"{number(ridge[0])} and {number(ridge[1])} was added to its two variances."
-        for index, ridge in classifier.ridges.items()
-    ]
+    notes = columns.row_notes(len(rows), n_left_out, "a value is missing") + columns.column_notes(
+        data
+    )
     low, high = rows.min(axis=0), rows.max(axis=0)
     margin = np.where(high > low, 0.12 * (high - low), np.maximum(1, 0.1 * np.abs(high)))
     window = Window(*np.column_stack([low - margin, high + margin]).ravel().tolist())
     drawn = columns.rows_to_draw(len(rows))
-    return FittedClasses(
-        features, label, names, classifier, rows, true, drawn, window, n_left_out, notes
-    )
-
-
-def training_confusion(
-    data: Dataset, x: str, y: str, label: str, priors: tuple[float, ...]
-) -> Ints:
-    fit = data.derived(fitted_classes, x, y, label)
-    decided = fit.classifier.with_priors(priors).predict(fit.rows)
-    return confusion_counts(fit.true, decided, len(fit.names))
+    return LabelledRows(features, label, names, rows, true, drawn, window, n_left_out, notes)

@@ -29,7 +29,7 @@ from chanviz.scenes.params import (
     rounded,
     window_of,
 )
-from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage, share_slider
+from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage, share_slider, view_handle
 
 DATA_KIND: Kind = "table"
 MOST_TRIALS = 1000
@@ -289,13 +289,6 @@ def stage(result: Result) -> Stage:
         moved = simplex.moved_to(probs, corners, np.array([x, y]))
         return {"probs": rounded(simplex.nearest_counts(moved, 1000) / 1000)}
 
-    def turn_view(across: float, up: float) -> Changes:
-        turn = (params.turn + 70 * across + 180) % 360 - 180
-        return {
-            "turn": round(turn, 1),
-            "tilt": round(float(np.clip(params.tilt - 70 * up, -90, 90)), 1),
-        }
-
     x, y = probs @ corners
     handles = [
         Handle(
@@ -309,7 +302,7 @@ def stage(result: Result) -> Stage:
         )
     ]
     if n_bins > 3:
-        handles.append(Handle("view", "Turn the view", "simplex", 0, 0, turn_view, kind="surface"))
+        handles.append(view_handle("simplex", params.turn, params.tilt, (-90, 90)))
     names = (
         [shortened(name, 18) for name in table.columns]
         if table

@@ -118,3 +118,13 @@ def share_slider(parameter: str, shares: Floats, index: int, label: str, colour:
 
     value = round(float(shares[index]), 3)
     return Slider(f"{parameter}-{index + 1}", label, value, 0, 1, move, 0.001, colour=colour)
+
+
+def view_handle(figure: str, turn: float, tilt: float, tilts: tuple[float, float]) -> Handle:
+    """A figure's background, which turns the view by the parameters `turn` and `tilt`."""
+
+    def move(across: float, up: float) -> Changes:
+        turned, tilted = (turn + 70 * across + 180) % 360 - 180, tilt - 70 * up
+        return {"turn": round(turned, 1), "tilt": round(min(max(tilted, tilts[0]), tilts[1]), 1)}
+
+    return Handle("view", "Turn the view", figure, 0, 0, move, kind="surface")

@@ -11,8 +11,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from chanviz.figures.text import shortened
+from chanviz.maths.arrays import Floats
 from chanviz.scenes.data import uploaded
-from chanviz.scenes.params import Changes, as_text, limits_of
+from chanviz.scenes.params import Changes, as_text, limits_of, updated, validated
 from chanviz.ui.lesson import Lesson, literal, uploads
 
 ToChanges = Callable[[Any], Changes]
@@ -24,7 +25,9 @@ def toolbar() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom", key="toolbar")
 
 
-def _wired(lesson: Lesson, name: str, value: Any, to_changes: ToChanges | None) -> dict[str, Any]:
+def _wired(
+    lesson: Lesson, name: str, value: Any, to_changes: ToChanges | None, keeps_refused: bool = False
+) -> dict[str, Any]:
     """The key and callback of a widget that should now show `value`.
 
     When something else has changed the value, the widget gets a new key. Otherwise its old value,
@@ -49,6 +52,8 @@ def _wired(lesson: Lesson, name: str, value: Any, to_changes: ToChanges | None) 
             lesson.widgets[name] = generation, entered
         except ValueError as error:
             lesson.refusals[name] = lesson.live.shown.revision, str(error)
+            if not keeps_refused:
+                lesson.widgets[name] = generation + 1, value
 
     return {"key": key, "on_change": apply}
 
@@ -106,14 +111,21 @@ def menu(
 
 
 def column_menu(
-    lesson: Lesson, name: str, columns: Sequence[str], shown: Mapping[str, str], forgotten: Changes
+    lesson: Lesson,
+    name: str,
+    columns: Sequence[str],
+    shown: Mapping[str, str],
+    forgotten: Changes,
+    width: int = 172,
 ) -> None:
     """`shown` has the columns in use. A choice fixes them all, so the others stay as they are."""
 
     def choose(column: str) -> Changes:
         return {**shown, name: column, **forgotten}
 
-    menu(lesson, name, {each: each for each in columns}, shown[name], to_changes=choose, width=172)
+    menu(
+        lesson, name, {each: each for each in columns}, shown[name], to_changes=choose, width=width
+    )
 
 
 def vector(
@@ -132,7 +144,7 @@ def vector(
         help=limits.get("description"),
         placeholder=placeholder,
         width=width,
-        **_wired(lesson, name, text, to_changes),
+        **_wired(lesson, name, text, to_changes, keeps_refused=True),
     )
     _explain_refusal(lesson, name)
 
@@ -153,7 +165,9 @@ def number(lesson: Lesson, name: str) -> None:
     _explain_refusal(lesson, name)
 
 
-def data_menu(lesson: Lesson, samples: Mapping[str, str], forgotten: Changes) -> None:
+def data_menu(
+    lesson: Lesson, samples: Mapping[str, str], forgotten: Changes, width: int = 200
+) -> None:
     """Samples, the viewer's uploads, and an upload button. Other data resets `forgotten`."""
     kind = lesson.live.scene.DATA_KIND
 
@@ -187,7 +201,7 @@ def data_menu(lesson: Lesson, samples: Mapping[str, str], forgotten: Changes) ->
         kind.capitalize(),
         use,
         "An absent upload",
-        200,
+        width,
     )
     st.file_uploader(f"Your own {kind}", width=104, **_wired(lesson, "upload", None, take))
     _explain_refusal(lesson, "upload")
@@ -203,3 +217,32 @@ def reset_button(lesson: Lesson) -> None:
         on_click=lesson.live.change,
         args=(defaults,),
     )
+
+
+def example_menu(lesson: Lesson, examples: Mapping[str, Changes], width: int) -> None:
+    """Each example is a set of changes to the defaults."""
+    defaults = type(lesson.params)()
+    whole = {title: updated(defaults, changes) for title, changes in examples.items()}
+    current = next((title for title, params in whole.items() if params == lesson.params), None)
+    titles = {title: title for title in examples}
+    menu(lesson, "example", titles, current, "Example", lambda t: dict(whole[t]), "Your own", width)
+
+
+def loss_matrix(lesson: Lesson, loss: Floats, names: Sequence[str]) -> None:
+    """A box for each row of the parameter `loss`."""
+    st.caption("Losses for deciding " + ", ".join(literal(name) for name in names))
+    with st.container(horizontal=True):
+        for index, name in enumerate(names):
+
+            def with_row(entered: str, index: int = index) -> Changes:
+                row = validated(type(lesson.params), {"loss": entered}).loss
+                if len(row) != len(names):
+                    raise ValueError(f"A row needs {len(names)} losses; got {len(row)}.")
+                return {"loss": [*loss[:index].flat, *row, *loss[index + 1 :].flat]}
+
+            text, key = as_text(loss[index].tolist(), ", "), f"loss-{index}"
+            label = f"if it is {literal(shortened(name, 16))}"
+            st.text_input(
+                label, text, width=200, **_wired(lesson, key, text, with_row, keeps_refused=True)
+            )
+            _explain_refusal(lesson, key)

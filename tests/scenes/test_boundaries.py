@@ -30,12 +30,12 @@ def test_the_textbook_parabola(reference):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_curves_are_the_borders_of_the_shaded_regions(seed):
     rng, settings = np.random.default_rng(seed), {}
-    for letter in boundaries.LETTERS:
+    for letter in "abcdef":
         root = rng.normal(size=(2, 2)) * 10 ** rng.uniform(-1, 0.3)
         settings[f"mean_{letter}"] = rng.uniform(-4, 4, 2)
         settings[f"cov_{letter}"] = (root @ root.T + 0.01 * np.eye(2)).flat[[0, 1, 3]]
     result = computed("boundaries", n_classes=6, class_priors=rng.uniform(0.1, 1, 6), **settings)
-    curves = np.vstack([np.vstack([curve, [np.nan] * 2]) for curve in result.boundaries])
+    curves = np.vstack([np.vstack([curve, [np.nan] * 2]) for curve in result.borders])
 
     on_curves = curves[np.isfinite(curves[:, 0]) & (np.abs(curves) < [6, 5]).all(axis=1)]
     classes = result.classifier.class_conditionals
@@ -95,8 +95,10 @@ def test_iris_gives_the_reference_confusion(reference):
 def test_the_confusion_follows_the_priors():
     result = computed("boundaries", upload(IRIS), class_priors=(1, 1, 20))
     decided = result.classifier.predict(IRIS.iloc[:, :2])
-    np.testing.assert_array_equal(result.confusion, confusion_matrix(np.arange(150) // 50, decided))
-    assert result.confusion[1, 2] > 40
+    np.testing.assert_array_equal(
+        result.source.confusion, confusion_matrix(np.arange(150) // 50, decided)
+    )
+    assert result.source.confusion[1, 2] > 40
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_no_strip_of_a_third_class_lies_between_two_others():
 def test_a_collinear_class_is_named_with_its_ridge():
     content = b"u,v,kind\n0,0,A\n1,2,A\n2,4,A\n3,6,A\n4,0,B\n5,2,B\n6,0,B\n5,-2,B\n"
     result = computed("boundaries", uploaded(content, "line.csv", "table"))
-    assert np.trace(result.confusion) == 8
+    assert np.trace(result.source.confusion) == 8
     assert boundaries.stage(result).notes == [
         "The rows of A lie on a line, so a ridge of 0.00117 and 0.00467 "
         "was added to its two variances."

@@ -1,0 +1,131 @@
+"""Figures of one decision and of a rule's quality, shared by the lessons on decisions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chanviz.figures import triangle
+from chanviz.figures.marks import (
+    Figure,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    labels,
+    line,
+    points,
+    round_up,
+)
+from chanviz.figures.text import fixed, from_log, number, percent, plain
+from chanviz.figures.theme import Theme, decision_colours, translucent
+from chanviz.maths.arrays import Floats
+from chanviz.maths.simplex import TRIANGLE
+
+Column = tuple[str, Floats | None, Sequence[str]]  # heading, bar lengths from 0 to 1, texts
+
+
+def probe_figure(
+    names: Sequence[str],
+    priors: Floats,
+    log_likelihoods: Floats,
+    posteriors: Floats,
+    distances: Floats | None,
+    theme: Theme,
+) -> Figure:
+    """Bayes' rule as columns of bars. Likelihoods are drawn relative to the largest."""
+    relative = np.exp(log_likelihoods - log_likelihoods.max())
+    columns: list[Column] = [
+        ("prior  ×", priors, [fixed(prior) for prior in priors]),
+        ("likelihood  ∝", relative, [from_log(value, 2) for value in log_likelihoods]),
+        ("posterior", posteriors, [percent(share) for share in posteriors]),
+    ]
+    if distances is not None:
+        columns.insert(0, ("distance", None, [f"{number(each, 2)} sd" for each in distances]))
+    return _bar_table("Bayes’ rule at the probe", names, len(names), columns, theme)
+
+
+def risks_figure(names: Sequence[str], n_classes: int, risks: Floats, theme: Theme) -> Figure:
+    """`names` and `risks` end with reject, if that is an option."""
+    texts = [number(risk) + ("  ← least" if risk == risks.min() else "") for risk in risks]
+    column = "expected loss of deciding so", risks / max(risks.max(), 1e-300), texts
+    return _bar_table("Conditional risks at the probe", names, n_classes, [column], theme)
+
+
+def _bar_table(
+    title: str, names: Sequence[str], n_classes: int, columns: Sequence[Column], theme: Theme
+) -> Figure:
+    rows = -np.arange(len(names), dtype=float)
+    widths = np.array([0.85 if lengths is None else 1.15 for _, lengths, _ in columns])
+    lefts = np.cumsum(widths) - widths
+    barred = lefts[[lengths is not None for _, lengths, _ in columns]]
+    lengths = np.array([lengths for _, lengths, _ in columns if lengths is not None])
+    tracks = boxes(barred, barred + 1, rows[:, None] - 0.4, rows[:, None] - 0.16)
+    traces = [area("tracks", tracks, theme.grid)]
+    for index, (name, colour) in enumerate(zip(names, decision_colours(n_classes), strict=False)):
+        bars = boxes(barred, barred + lengths[:, index], -index - 0.4, -index - 0.16)
+        text = [plain(name, 11) + "  "]
+        traces += [
+            area(f"bars {index}", bars, colour),
+            labels(f"name {index}", [0, 0.16 - index], text, colour, 13, "middle left", True),
+        ]
+    for left, (heading, _, texts) in zip(lefts, columns, strict=True):
+        traces += [
+            labels(
+                heading.split()[0],
+                points(left, rows + 0.16),
+                texts,
+                theme.ink,
+                12.5,
+                "middle right",
+            ),
+            labels("heading", [left, 0.55], [heading], theme.muted, 12, "top right"),
+        ]
+    margins = (20 + 7 * min(11, max(map(len, names))), 8, 6, 56)
+    window = Window(0, widths.sum() - 0.13, -max(len(names), 2) + 0.5, 0.55)
+    return figure(title, traces, window, theme, margins=margins)
+
+
+def loss_triangle_figure(
+    names: Sequence[str], regions: Sequence[Floats], posterior: Floats, theme: Theme
+) -> Figure:
+    """`regions` are polygons of probs, one for each decision; `names` may end with reject."""
+    traces = [
+        area(f"region {index}", region @ TRIANGLE, translucent(colour, 0.4), theme.ink)
+        for index, (region, colour) in enumerate(zip(regions, decision_colours(3), strict=False))
+    ]
+    rejected = [region.mean(axis=0) @ TRIANGLE for region in regions[3:] if len(region)]
+    traces += [
+        *triangle.corner_names([plain(name, 12) for name in names[:3]], 13, drop=0.09),
+        labels("reject", rejected, ["reject"] * len(rejected), theme.muted, 12),
+        dots("probe", posterior @ TRIANGLE, theme.paper, 11, "diamond", theme.ink),
+    ]
+    title = "The probe’s posterior among the decisions"
+    return figure(title, traces, triangle.TIGHT_WINDOW, theme, equal_scales=True)
+
+
+def learning_figure(
+    sizes: Floats, risks: Floats, least: float, current: Floats, y_title: str, theme: Theme
+) -> Figure:
+    """`risks` has a row per size: lower quartile, mean and upper quartile. The x axis is log."""
+    x, (low, mean, high) = np.log10(sizes), risks.T
+    top = round_up(1.15 * max(risks.max(), current[1], 1e-6))
+    band = np.vstack([points(x, low), points(x, high)[::-1]])
+    here, ticks = points(np.log10(current[0]), current[1]), np.array([20, 50, 200, 500, 2000])
+    traces = [
+        area("quartiles", band, translucent(theme.accent, 0.18)),
+        line("mean", points(x, mean), theme.accent, 2.5),
+        line("bayes", points(x[[0, -1]], least), theme.ink, 1.5),
+        labels("bayes name", [x[0], least], [" Bayes rule"], theme.ink, 12, "bottom right"),
+        labels(
+            "key", [x[-1], top], ["mean and quartiles; ● this set"], theme.accent, 12, "bottom left"
+        ),
+        dots("this set", here, theme.accent, 11, edge=theme.paper),
+    ]
+    x_axis = axis(
+        theme, "training points n", tickvals=np.log10(ticks), ticktext=[f"{n:,}" for n in ticks]
+    )
+    y_axis = axis(theme, y_title, showgrid=True, showline=False, nticks=5)
+    window = Window(x[0] - 0.03, x[-1] + 0.03, 0, top)
+    return figure("Learning curve", traces, window, theme, x_axis, y_axis, margins=(62, 20, 44, 34))

@@ -1,0 +1,107 @@
+"""A surface over the plane in 3-D, painted column by column from front to back.
+
+It needs no WebGL, turns as fast as any other picture, and exports as it looks.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from PIL import ImageColor
+
+from chanviz.figures.marks import Figure, Window, figure, labels, line, points
+from chanviz.figures.raster import Bytes, png_source, raster, shades
+from chanviz.figures.text import number, plain
+from chanviz.figures.theme import Theme
+from chanviz.maths.arrays import Floats, Ints
+
+_REACH = 0.72  # half the diagonal of the floor, a square of side 1
+_HEIGHT = 0.5
+_CANVAS = Window(-_REACH, _REACH, -0.68, 0.92)
+_N_SHADES = 36
+
+
+def floor_fractions(turn: float, n_columns: int) -> Floats:
+    """[depth, column, 2]: where each sample lies on the floor, from 0 to 1 if it is on it."""
+    across = (np.arange(n_columns) + 0.5) / n_columns * 2 * _REACH - _REACH
+    return points(across, across[:, None]) @ _turning(turn).T + 0.5
+
+
+def _turning(turn: float) -> Floats:
+    cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
+    return np.array([[cos, sin], [-sin, cos]])
+
+
+@cache
+def _palette(colours: tuple[str, ...]) -> Bytes:
+    light = np.linspace(0, 1, _N_SHADES)[:, None]
+    ramps = [
+        np.array(ImageColor.getrgb(colour)) * (0.4 + 0.6 * np.minimum(light / 0.6, 1)) * (1 - glare)
+        + 255 * glare
+        for colour in colours
+        for glare in [np.maximum(light - 0.6, 0) * 1.1]
+    ]
+    opaque = np.pad(np.vstack(ramps), ((0, 0), (0, 1)), constant_values=255)
+    return np.vstack([opaque, np.zeros(4)]).round().astype(np.uint8)
+
+
+def relief_figure(
+    title: str,
+    fractions: Floats,
+    heights: Floats,
+    owners: Ints,
+    colours: tuple[str, ...],
+    top: float,
+    view: tuple[float, float],
+    axis_names: Sequence[str],
+    theme: Theme,
+) -> Figure:
+    """`heights` and `owners` belong to the samples `fractions`; `view` is (turn, tilt)."""
+    turn, tilt = view[0], np.radians(view[1])
+    size = len(heights)
+    on_floor = (np.abs(fractions[..., 0] - 0.5) <= 0.5) & (np.abs(fractions[..., 1] - 0.5) <= 0.5)
+    z = _HEIGHT * heights / top
+    backward, rightward = np.gradient(z, 2 * _REACH / size)
+    light = (0.75 + 0.5 * rightward + 0.35 * backward) / np.sqrt(1 + rightward**2 + backward**2)
+    is_wall = on_floor & ~np.roll(on_floor, 1, axis=0)
+    paint = owners.astype(np.uint8) * np.uint8(_N_SHADES) + shades(
+        np.where(is_wall, 0.15, 0.15 + 0.75 * light), _N_SHADES
+    )
+
+    def row_of(y: Floats) -> Ints:
+        return (
+            np.clip((y - _CANVAS.bottom) / _CANVAS.height * size, 0, size).round().astype(np.intp)
+        )
+
+    floor_y = np.linspace(-_REACH, _REACH, size)[:, None] * np.sin(tilt)
+    front = row_of(floor_y[on_floor.argmax(axis=0), 0])
+    skyline = np.maximum.accumulate(np.where(on_floor, row_of(floor_y + z * np.cos(tilt)), front))
+    # Each sample paints the rows by which it raises the skyline; the rest stays clear.
+    runs = np.diff(np.vstack([front, skyline]), axis=0, prepend=0, append=size)
+    paint = np.pad(paint, ((1, 1), (0, 0)), constant_values=len(colours) * _N_SHADES)
+    canvas = paint.T.ravel().repeat(runs.T.ravel()).reshape(size, size).T
+
+    def seen(floor: Floats, height: float = 0) -> Floats:
+        across, depth = np.moveaxis((floor - 0.5) @ _turning(turn), -1, 0)
+        return points(across, depth * np.sin(tilt) + height * np.cos(tilt))
+
+    corners = Window(0, 1, 0, 1).corners
+    leftmost = corners[seen(corners)[:, 0].argmin()]
+    pole = np.array([seen(leftmost), seen(leftmost, _HEIGHT)])
+    sides = seen(np.array([[[0.5, -0.14], [0.5, 1.14]], [[-0.14, 0.5], [1.14, 0.5]]]))
+    nearer = sides[[0, 1], sides[..., 1].argmin(axis=1)]
+    traces = [
+        line("height", pole, theme.muted, 1),
+        labels("height scale", pole, ["0 ", number(top) + " "], theme.muted, 12, "middle left"),
+        labels(
+            "axis names",
+            nearer,
+            [plain(name, 20) for name in axis_names],
+            theme.ink,
+            halo=theme.paper,
+        ),
+    ]
+    image = raster(png_source(canvas, _palette(colours)), _CANVAS)
+    return figure(
+        title, traces, _CANVAS, theme, images=[image], margins=(52, 8, 8, 34), equal_scales=True
+    )

@@ -1,0 +1,86 @@
+"""The curves between a classifier's decision regions in the plane."""
+
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from chanviz.figures.marks import Window, points
+from chanviz.figures.raster import contours
+from chanviz.maths.arrays import Floats
+from chanviz.maths.bayes import least_risky, regrets
+from chanviz.maths.boundary import Conic, decisive_parts
+from chanviz.maths.classifier import BayesClassifier
+from chanviz.maths.densities import Gaussian
+from chanviz.maths.performance import parts_of
+
+
+def as_priors_alone(classifier: BayesClassifier) -> BayesClassifier | None:
+    """The same rule with its loss folded into the priors, if it can be.
+
+    It can when there is no reject and all mistakes on one class cost the same.
+    """
+    extra = classifier.loss - np.diag(classifier.loss)[:, None]
+    costs = extra.max(axis=1)
+    weights = classifier.class_priors * costs
+    is_plain = np.array_equal(extra, costs[:, None] * (1 - np.eye(len(costs))))
+    if classifier.reject_cost is not None or not is_plain or not weights.any():
+        return None
+    return classifier.replace(class_priors=weights / weights.sum(), loss=None)
+
+
+def conic_between(classifier: BayesClassifier, first: int, second: int) -> Conic | None:
+    """Where two classes' posteriors tie, if both are possible and Gaussian."""
+    one, other = classifier.class_conditionals[first], classifier.class_conditionals[second]
+    priors = classifier.class_priors[[first, second]]
+    if not (isinstance(one, Gaussian) and isinstance(other, Gaussian) and priors.all()):
+        return None
+    return Conic.between(one, other, float(np.log(priors[0]) - np.log(priors[1])))
+
+
+def border_curves(classifier: BayesClassifier, window: Window, draft: bool) -> list[Floats]:
+    plain = as_priors_alone(classifier)
+    if plain is None or not all(isinstance(each, Gaussian) for each in plain.class_conditionals):
+        return _traced_curves(classifier, window, 56 if draft else 260)
+    curves = []
+    for first, second in combinations(range(plain.n_classes), 2):
+        if conic := conic_between(plain, first, second):
+            for tie in contours(*conic.grid(window.corners, 48 if draft else 160), [0])[0]:
+                curves.append(
+                    decisive_parts(plain.log_joint, first, second, conic.exact_points(tie))
+                )
+    return curves
+
+
+def _traced_curves(classifier: BayesClassifier, window: Window, n_nodes: int) -> list[Floats]:
+    """For any loss and density: contours of the log ratio of two decisions' opposing risks."""
+    parts = parts_of(classifier.class_conditionals)[0]
+    nodes = []
+    for axis, (low, high) in enumerate((window[:2], window[2:])):
+        spreads = [(part.mean[axis], np.sqrt(part.cov[axis, axis])) for part in parts]
+        narrow = [
+            mean + sd * np.linspace(-6, 6, n_nodes // 4)
+            for mean, sd in spreads
+            if sd < (high - low) / 50
+        ]
+        nodes.append(
+            np.unique(
+                np.clip(np.concatenate([np.linspace(low, high, n_nodes), *narrow]), low, high)
+            )
+        )
+    posteriors = classifier.predict_proba(points(nodes[0], nodes[1][:, None]))
+    loss = regrets(classifier.decision_loss)
+    present = np.flatnonzero(np.bincount(least_risky(posteriors, loss).ravel())).tolist()
+
+    def scores_at(curve: Floats) -> Floats:
+        return -np.log(classifier.predict_proba(curve) @ loss + 1e-300)
+
+    curves: list[Floats] = []
+    for first, second in combinations(present, 2):
+        extra = classifier.decision_loss[:, first] - classifier.decision_loss[:, second]
+        against, favouring = (
+            np.log(posteriors @ np.maximum(side, 0) + 1e-300) for side in (extra, -extra)
+        )
+        ties = contours(nodes[0], nodes[1], against - favouring, [0])[0]
+        curves += map(partial(decisive_parts, scores_at, first, second), ties)
+    return curves
