@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from PIL import Image
 from scipy import stats
 from skimage.filters import threshold_multiotsu
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
@@ -74,6 +76,23 @@ def classifier_jobs(n_rows, n_features):
         "SciPy",
         lambda: gaussian.logpdf(x),
         lambda: normal.logpdf(x),
+    )
+
+
+def mixture_jobs(n_rows, n_features):
+    """Twenty steps each, from each library's own start."""
+    x, _ = labelled_rows(n_rows, n_features)
+    peer = GaussianMixture(3, tol=0, max_iter=20, random_state=0)
+
+    def peer_fit():
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            peer.fit(x)
+
+    yield (
+        f"`fit_mixture`, 20 steps, {n_rows:,} x {n_features}",
+        "scikit-learn",
+        lambda: cv.fit_mixture(x, 3, tolerance=-np.inf, most_steps=20),
+        peer_fit,
     )
 
 
@@ -147,6 +166,7 @@ def run():
     groups = [
         *(dirichlet_jobs(n) for n in (100, 10**6)),
         *(classifier_jobs(*size) for size in ((300, 2), (10**6, 2), (10**5, 12))),
+        *(mixture_jobs(*size) for size in ((300, 2), (10**5, 1), (10**5, 2), (10**4, 12))),
         *(segmentation_jobs(side) for side in (128, 1024)),
         *(file_jobs(*size) for size in ((300, 128), (10**6, 2048))),
         command_jobs(),

@@ -44,6 +44,11 @@ DRAGS = [
         "class_priors-1",
         lambda: table_file(10**6),
     ),
+    ("mixtures", "mixtures", None, None),
+    ("mixtures, scrubbing the steps", "mixtures", "step", None),
+    ("mixtures, 6 components, 1,000 points", "mixtures?n_components=6&n_points=1000", None, None),
+    ("mixtures, Laplacians on a line", "mixtures?view=line&family=laplace", None, None),
+    ("mixtures, wavelet tails", "mixtures?view=wavelets", None, None),
     ("segmentation", "segmentation", None, None),
     ("segmentation, 12 megapixels, 16-bit", "segmentation", None, lambda: image_file(3464, 16)),
 ]
@@ -105,6 +110,7 @@ SWITCHES = {
     "simplex": ("Exact", "Experiment"),
     "dirichlet": ("8, 2, 5", "3, 1, 6"),
     "boundaries": ("4", "3"),
+    "mixtures": ("4", "3"),
     "segmentation": ("Otsu", "Gaussian mixture"),
 }
 NEXT_FRAME = """event => {

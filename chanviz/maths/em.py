@@ -4,7 +4,7 @@ Arguments are not checked here; `mixture.fit_mixture` is the public way in.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -68,6 +68,14 @@ def rounding_variances(columns: Floats) -> Floats:
     return np.square(steps) / 12
 
 
+def with_floor_for(family: Family, data: Observations) -> Observations:
+    """Turns the rounding variance into a floor at which both families peak equally high.
+
+    Otherwise the sharper Laplacian would profit from sitting on one rounded value.
+    """
+    return replace(data, floor=np.pi * data.floor) if family == "laplace" else data
+
+
 def floored(covs: Floats, floor: Floats) -> Floats:
     """The likeliest covariances that are nowhere narrower than diag(floor), so EM still climbs."""
     if len(floor) == 1:
@@ -101,6 +109,11 @@ def em_steps(
         estimate, previous = following, log_likelihood
 
 
+def _dot(first: Floats, second: Floats) -> float:
+    """Not `@`: BLAS hands long vectors to threads, which stall for long on a busy machine."""
+    return float(np.einsum("n,n", first, second))
+
+
 def _gaussian_step(data: Observations, now: Estimate, moves_means: bool) -> tuple[float, Estimate]:
     """One pass over the data. Moments are taken about the current means, which keeps digits."""
     n_components, n_features = now.means.shape
@@ -120,11 +133,15 @@ def _gaussian_step(data: Observations, now: Estimate, moves_means: bool) -> tupl
         whitened = apply(whiteners, deviations)
         log_joint = log_peaks[:, None] - 0.5 * np.einsum("kdn,kdn->kn", whitened, whitened)
         responsibilities, log_evidence = bayes_rule(log_joint.T)
-        log_likelihood += float(shares @ log_evidence)
+        log_likelihood += _dot(shares, log_evidence)
         owned = responsibilities.T * shares
         weights += owned.sum(axis=1)
-        firsts += deviations @ owned[:, :, None]
-        seconds += (deviations * owned[:, None]) @ deviations.swapaxes(1, 2)
+        weighted = deviations * owned[:, None]
+        firsts += weighted.sum(axis=2, keepdims=True)
+        if n_features == 1:
+            seconds += np.einsum("kdn,ken->kde", weighted, deviations)
+        else:
+            seconds += weighted @ deviations.swapaxes(1, 2)
 
     means, covs = now.means, seconds / weights[:, None, None]
     if moves_means:
@@ -148,4 +165,4 @@ def _laplace_step(data: Observations, now: Estimate, moves_means: bool) -> tuple
         distances = np.abs(values - means)
     scales = np.einsum("kn,kn->k", owned, distances) / weights
     covs = floored(2 * scales[:, None, None] ** 2, data.floor)
-    return float(data.shares @ log_evidence), Estimate(weights, means, covs)
+    return _dot(data.shares, log_evidence), Estimate(weights, means, covs)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from chanviz.maths.arrays import Floats, as_finite, read_only, require_whole
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.densities import Density, Gaussian, Laplace
-from chanviz.maths.em import Estimate, Family, Observations, em_steps, observations
+from chanviz.maths.em import Estimate, Family, Observations, em_steps, observations, with_floor_for
 from chanviz.maths.em_start import clustered_start, nested_start
 
 TOLERANCE = 1e-6
@@ -109,7 +109,8 @@ def fit_mixture(
     fixed_locations  holds the means there: one number, or one location for each component.
                      Without `start`, components at one place come narrowest first.
     min_variance     one number, or one for each feature. By default the variance of rounding to
-                     the step between the values, so nothing collapses onto a repeated value.
+                     the step between the values (pi times that for "laplace", which then peaks
+                     as high), so that nothing collapses onto a repeated value.
     tolerance        EM ends when a step gains fewer nats per row, or else after `most_steps`
     """
     if family not in get_args(Family):
@@ -119,6 +120,7 @@ def fit_mixture(
     if not isinstance(tolerance, int | float | np.floating) or np.isnan(tolerance):
         raise ValueError(f"tolerance must be a number; got {tolerance!r}")
     data = _checked_observations(x, sample_weight, min_variance)
+    data = with_floor_for(family, data) if min_variance is None else data
     n_features = len(data.columns)
     if family == "laplace" and n_features > 1:
         raise ValueError(f"family 'laplace' takes one feature; x has {n_features}")

@@ -29,6 +29,12 @@ ENTRIES = {
         "Decisions",
         "Move and stretch Gaussian classes, or fit them to penguins. Bayes draws the borders.",
     ),
+    "mixtures": Entry(
+        "Mixtures",
+        "Mixtures and EM",
+        "Decisions",
+        "Find classes that nobody labelled. Choose where EM starts, and watch it climb or stick.",
+    ),
     "segmentation": Entry(
         "Segmentation",
         "Segmentation",

@@ -96,7 +96,7 @@ def test_repeated_values_do_not_collapse(family):
     levels, counts = [10, 11, 12, 200], [25, 50, 25, 100]
     mixture = fit_mixture(levels, 2, family, sample_weight=counts)
     np.testing.assert_allclose(mixture.means, [11, 200])
-    np.testing.assert_allclose(mixture.variances, [0.5, 1 / 12])
+    np.testing.assert_allclose(mixture.variances, [0.5, (np.pi if family == "laplace" else 1) / 12])
     with pytest.raises(ValueError, match="n_components must be at most 4"):
         fit_mixture(np.repeat(levels, counts), 5, family)
 

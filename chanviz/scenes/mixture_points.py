@@ -1,0 +1,180 @@
+"""The points that the mixtures lesson fits, and what it works out once for each set of them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from chanviz.figures.text import shortened
+from chanviz.maths.arrays import Floats
+from chanviz.maths.densities import Gaussian, Laplace
+from chanviz.maths.em import Estimate, Family, Observations, em_steps, observations, with_floor_for
+from chanviz.maths.em_start import clustered_start
+from chanviz.maths.mixture import bic, n_free_parameters
+from chanviz.scenes import columns
+from chanviz.scenes.data import Dataset, resolved
+from chanviz.scenes.mixture_params import (
+    GENERATED,
+    MOST_COMPONENTS,
+    MOST_POINTS,
+    MOST_STEPS,
+    USUAL_WIDTH,
+    Params,
+)
+
+TOLERANCE = 1e-5  # nats a point
+N_RANDOM_STARTS = 24
+
+_PREFERRED = {
+    "penguins": ("flipper_length_mm", "bill_length_mm"),
+    "iris": ("petal_length_cm", "sepal_length_cm"),
+    "wine": ("flavanoids", "alcohol"),
+}
+_SOURCE_WEIGHTS = (0.3, 0.25, 0.45)
+_SOURCES = (
+    Gaussian([-4.2, -0.9], [[0.45, -0.3], [-0.3, 0.9]]),
+    Gaussian([-1.4, 1.9], [[0.4, 0.12], [0.12, 0.35]]),
+    Gaussian([3.6, -0.3], [[1.5, 0.9], [0.9, 1.3]]),
+)
+_LARGEST_VALUE = 1e29
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """`rows` [n, d] are shown from `low` [d] to `high` [d]."""
+
+    rows: Floats
+    names: list[str]
+    notes: list[str]
+    data: Observations
+    low: Floats
+    high: Floats
+    n_distinct: int
+
+
+def points_of(params: Params, data: Dataset | None) -> Points:
+    n_features = 2 if params.view == "plane" else 1
+    if data is None and params.data in GENERATED:
+        return _generated(params.data, params.n_points, n_features, params.seed)
+    table = resolved(params.data, data, "table")
+    return table.derived(_from_table, (params.x, params.y)[:n_features], params.seed)
+
+
+def _points(rows: Floats, names: list[str], notes: list[str]) -> Points:
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    margin, data = 0.1 * (high - low), observations(rows, np.ones(len(rows)))
+    n_distinct = len(np.unique(rows, axis=0))
+    return Points(rows, names, notes, data, low - margin, high + margin, n_distinct)
+
+
+@lru_cache(16)
+def _generated(name: str, n_points: int, n_features: int, seed: int) -> Points:
+    """Three clusters. Bells and peaks have the same means and covariances."""
+    rng, clusters = np.random.default_rng(seed), []
+    noise = Gaussian(0, 1) if name == "bells" else Laplace(0, np.sqrt(0.5))
+    for source, size in zip(_SOURCES, rng.multinomial(n_points, _SOURCE_WEIGHTS), strict=True):
+        standard = noise.sample(2 * size, rng).reshape(size, 2)
+        clusters.append(source.mean + standard @ np.linalg.cholesky(source.cov).T)
+    names = ["feature x", "feature y"][:n_features]
+    return _points(np.vstack(clusters)[:, :n_features], names, [])
+
+
+def _from_table(table: Dataset, asked: tuple[str, ...], seed: int) -> Points:
+    wanted = dict(zip("xy", asked, strict=False))
+    names = columns.chosen_features(table, wanted, _PREFERRED.get(table.name, ()))
+    values = columns.values_of(table, names)
+    rows = values[(np.abs(values) < _LARGEST_VALUE).all(axis=1)]
+    notes = columns.row_notes(0, len(values) - len(rows), "a value is missing")
+    if len(rows) > MOST_POINTS:
+        notes.append(f"A random {MOST_POINTS:,} of the {len(rows):,} rows are fitted.")
+        rows = rows[np.random.default_rng(seed).choice(len(rows), MOST_POINTS, replace=False)]
+    for name, column in zip(names, rows.T, strict=True):
+        if not len(column) or np.ptp(column) <= max(1e-12 * np.abs(column).max(), 1e-30):
+            raise ValueError(
+                f"A mixture needs values that vary, and those of '{shortened(name, 40)}' do not."
+            )
+    return _points(rows, names, notes + columns.column_notes(table))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """EM's start and steps, with the log-likelihood of each in nats a point."""
+
+    estimates: tuple[Estimate, ...]
+    log_likelihoods: Floats
+
+    @property
+    def n_steps(self) -> int:
+        return len(self.estimates) - 1
+
+    @property
+    def has_converged(self) -> bool:
+        return bool(self.log_likelihoods[-1] - self.log_likelihoods[-2] < TOLERANCE)
+
+
+def _run(
+    points: Points,
+    start: Estimate,
+    family: Family,
+    tolerance: float = TOLERANCE,
+    most_steps: int = MOST_STEPS,
+) -> Run:
+    steps = em_steps(with_floor_for(family, points.data), start, family, tolerance, most_steps)
+    estimates, scores = zip(*steps, strict=True)
+    return Run(estimates, np.array(scores))
+
+
+def _start_at(points: Points, means: Floats, width: float) -> Estimate:
+    """Equal weights, and standard deviations of `width` times the data's."""
+    cov, size = np.diag(width**2 * points.rows.var(axis=0)), len(means)
+    return Estimate(np.full(size, 1 / size), means, np.tile(cov, (size, 1, 1)))
+
+
+@lru_cache(32)
+def run_from(points: Points, means: tuple[float, ...], width: float, family: Family) -> Run:
+    """Remembered, so that scrubbing through the steps fits nothing."""
+    return _run(points, _start_at(points, np.reshape(means, (-1, len(points.low))), width), family)
+
+
+def rough_means(points: Points, n_components: int) -> Floats:
+    """Evenly from left to right, and in the plane alternately high and low."""
+    index = np.arange(n_components)
+    shares = np.column_stack([0.1 + 0.6 * (index + 0.5) / n_components, 0.8 - 0.6 * (index % 2)])
+    return points.low + shares[:, : len(points.low)] * (points.high - points.low)
+
+
+@lru_cache(32)
+def unlucky_means(points: Points, n_components: int, family: Family) -> Floats:
+    """Of several starts at random nodes of a grid over the data, the one that ends lowest.
+
+    These runs go on for longer than usual, so that a plateau does not pass for an optimum.
+    """
+    rng, n_features = np.random.default_rng(0), len(points.low)
+    shares = np.array(list(product(np.linspace(0.15, 0.85, 8 // n_features), repeat=n_features)))
+    nodes = points.low + shares * (points.high - points.low)
+
+    def end(means: Floats) -> float:
+        start = _start_at(points, means, USUAL_WIDTH)
+        return _run(points, start, family, TOLERANCE / 100, 2 * MOST_STEPS).log_likelihoods[-1]
+
+    choices = (rng.choice(len(nodes), n_components, replace=False) for _ in range(N_RANDOM_STARTS))
+    return min((nodes[np.sort(choice)] for choice in choices), key=end)
+
+
+@dataclass(frozen=True, eq=False)
+class Sizes:
+    """Fits with 1, 2, ... components, each from k-means clusters."""
+
+    log_likelihoods: Floats
+    bics: Floats
+
+
+@lru_cache(32)
+def sizes_of(points: Points, family: Family) -> Sizes:
+    (n_rows, n_features), scores, bics = points.rows.shape, [], []
+    for size in range(1, min(MOST_COMPONENTS, points.n_distinct) + 1):
+        run = _run(points, clustered_start(points.data, size), family, TOLERANCE, 2 * MOST_STEPS)
+        scores.append(run.log_likelihoods[-1])
+        bics.append(bic(n_rows * scores[-1], n_free_parameters(size, n_features), n_rows))
+    return Sizes(np.array(scores), np.array(bics))

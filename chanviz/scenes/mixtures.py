@@ -1,0 +1,31 @@
+"""Mixtures fitted by expectation-maximisation: step by step, and on wavelet coefficients."""
+
+from typing import Any
+
+from chanviz.figures.marks import Figure
+from chanviz.figures.theme import LIGHT, Theme
+from chanviz.scenes.data import Dataset, Kind
+from chanviz.scenes.mixture_params import Params
+from chanviz.scenes.mixture_steps import Steps
+from chanviz.scenes.mixture_tails import Tails
+from chanviz.scenes.stage import Stage
+
+DATA_KIND: Kind = "table"
+
+Result = Steps | Tails
+
+
+def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
+    return Tails(params) if params.view == "wavelets" else Steps(params, data, draft)
+
+
+def numbers(result: Result) -> dict[str, Any]:
+    return result.numbers()
+
+
+def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
+    return result.draw(theme)
+
+
+def stage(result: Result) -> Stage:
+    return result.stage()
