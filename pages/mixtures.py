@@ -25,6 +25,7 @@ from chanviz.ui.lesson import open_lesson, show_stage
 VIEWS = {"plane": "Plane", "line": "Line", "wavelets": "Wavelets"}
 STARTS = {"rough": "Rough", "unlucky": "Unlucky"}
 NEW_START = {"means": ()}
+NEW_AXES = {"zoom": (), **NEW_START}
 
 lesson = open_lesson(
     "mixtures",
@@ -78,7 +79,7 @@ def tails_formula(tails: Tails) -> str:
 
 
 with controls.toolbar():
-    controls.switch(lesson, "view", VIEWS, to_changes=lambda view: {"view": view, **NEW_START})
+    controls.switch(lesson, "view", VIEWS, to_changes=lambda view: {"view": view, **NEW_AXES})
     if params.view == "wavelets":
         images = {name: IMAGES[name] for name in limits_of(Params, "image")["enum"]}
         controls.menu(lesson, "image", images, params.image)
@@ -86,7 +87,7 @@ with controls.toolbar():
         bands = {name: name.capitalize() for name in limits_of(Params, "band")["enum"]}
         controls.switch(lesson, "band", bands)
     else:
-        controls.data_menu(lesson, SAMPLES, {"x": "", "y": "", **NEW_START})
+        controls.data_menu(lesson, SAMPLES, {"x": "", "y": "", **NEW_AXES})
         sizes = {n: str(n) for n in range(1, MOST_COMPONENTS + 1)}
         controls.switch(
             lesson, "n_components", sizes, to_changes=lambda n: {"n_components": n, **NEW_START}
@@ -140,6 +141,6 @@ with st.container(key="explanation"):
                 used = dict(zip(axes, names, strict=False))
                 for name in axes:
                     controls.column_menu(
-                        lesson, name, data.derived(numeric_columns), used, NEW_START
+                        lesson, name, data.derived(numeric_columns), used, NEW_AXES
                     )
         controls.number(lesson, "seed")

@@ -85,16 +85,18 @@ def line_figure(
     paths: Floats,
     step: int,
     axis_name: str,
+    zoom: Window | None,
     theme: Theme,
 ) -> Figure:
     """`joint` [n, K] is weight x density at x. `paths` [K, steps] rise to the axis over time."""
     top, start = _HEADROOM * heights.max(), start_height(heights)
-    window = Window(x[0], x[-1], 1.3 * start, top)
+    window = zoom or Window(x[0], x[-1], 1.3 * start, top)
+    ceiling = 2 * max(top, window.top)
     bars = points(edges.repeat(2), np.pad(heights.repeat(2), 1))
     traces = [area("bars", bars, translucent(theme.muted, 0.25))]
     times = np.log1p(np.arange(paths.shape[1])) / np.log(paths.shape[1])
     for index, (curve, path) in enumerate(zip(joint.T, paths, strict=True)):
-        outline = points(np.pad(x, 1, "edge"), np.pad(np.minimum(curve, 2 * top), 1))
+        outline = points(np.pad(x, 1, "edge"), np.pad(np.minimum(curve, ceiling), 1))
         colour = CLASS_COLOURS[index]
         traces += [
             area(f"component {index}", outline, translucent(colour, 0.25), colour),
@@ -105,11 +107,12 @@ def line_figure(
     names = [str(index + 1) for index in range(len(paths))]
     traces += [
         line("zero", points(x[[0, -1]], 0), theme.muted, 1),
-        line("mixture", points(x, np.minimum(joint.sum(axis=1), 2 * top)), theme.ink, 2.2),
+        line("mixture", points(x, np.minimum(joint.sum(axis=1), ceiling)), theme.ink, 2.2),
         labels("names", peaks, names, theme.ink, 14, bold=True, halo=theme.paper),
         labels("start name", [x[0], start], ["start "], theme.muted, 12, "middle left"),
     ]
-    ticks = np.arange(0, top, round_up(top / 4, (1, 2, 5))).tolist()
+    highest = window.top if window.top > 0 else top
+    ticks = np.arange(0, highest, round_up(highest / 4, (1, 2, 5))).tolist()
     return figure(
         "The data, the weighted components and their sum",
         traces,

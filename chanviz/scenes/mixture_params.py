@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from chanviz.maths.em import Family
 from chanviz.scenes.data import TABLES, names_data
-from chanviz.scenes.params import CONFIG, Column, Commas, Coordinate, Seed, Whole
+from chanviz.scenes.params import CONFIG, Column, Commas, Coordinate, Seed, Whole, Zoom
 
 GENERATED = {"bells": "Generated: bells", "peaks": "Generated: peaks"}
 SAMPLES = {**GENERATED, **{name: TABLES[name] for name in ("penguins", "iris", "wine")}}
@@ -44,3 +44,4 @@ class Params(BaseModel):
     band: Literal["horizontal", "vertical", "diagonal"] = Field("vertical", title="Edges")
     tail: float = Field(5, ge=0, le=MOST_TAIL, title="Tail, in standard deviations")
     seed: Seed = 0
+    zoom: Zoom = ()

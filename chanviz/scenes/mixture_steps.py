@@ -19,7 +19,7 @@ from chanviz.scenes import mixture_params as limits
 from chanviz.scenes.data import Dataset
 from chanviz.scenes.mixture_params import FAMILIES, Params
 from chanviz.scenes.mixture_points import points_of, rough_means, run_from, sizes_of, unlucky_means
-from chanviz.scenes.params import Changes, ParameterError, rounded
+from chanviz.scenes.params import Changes, ParameterError, rounded, window_of
 from chanviz.scenes.stage import Button, Grid, Handle, Headline, Slider, Stage
 
 _SAME_HEIGHT = 0.005  # nats a point
@@ -31,7 +31,7 @@ class Steps:
 
     def __init__(self, params: Params, data: Dataset | None, is_draft: bool) -> None:
         self.params, self.is_draft, self.points = params, is_draft, points_of(params, data)
-        self.is_line = params.view == "line"
+        self.is_line, self.zoom = params.view == "line", window_of(params.zoom)
         self.family: Family = params.family if self.is_line else "gaussian"
         spans = self.points.high - self.points.low
         self.decimals = 3 - int(np.floor(np.log10(spans.min())))
@@ -89,7 +89,7 @@ class Steps:
 
     def _plane_figures(self, paths: Floats, theme: Theme) -> dict[str, Figure]:
         shown, size = self.points, self.params.n_components
-        window = Window(*np.column_stack([shown.low, shown.high]).ravel().tolist())
+        window = self.zoom or Window(*np.column_stack([shown.low, shown.high]).ravel().tolist())
         pixels = self.mixture.responsibilities(
             points(*window.pixel_centres(110 if self.is_draft else 480))
         )
@@ -104,7 +104,8 @@ class Steps:
 
     def _line_figures(self, paths: Floats, theme: Theme) -> dict[str, Figure]:
         shown, now = self.points, self.run.estimates[self.step]
-        evenly = np.linspace(shown.low[0], shown.high[0], 200 if self.is_draft else 700)
+        left, right, *_ = self.zoom or (shown.low[0], shown.high[0])
+        evenly = np.linspace(left, right, 200 if self.is_draft else 700)
         # Extra points around each mean resolve a narrow peak and a Laplacian's corner.
         around = now.means + np.sqrt(now.covs[:, 0]) * np.linspace(-3, 3, 25)
         x = np.union1d(evenly, around.clip(evenly[0], evenly[-1]))
@@ -112,7 +113,15 @@ class Steps:
         (edges, heights), (name,) = self._bars(), shown.names
         return {
             "fit": mixtures.line_figure(
-                edges, heights, x, np.exp(log_joint), paths[..., 0], self.step, name, theme
+                edges,
+                heights,
+                x,
+                np.exp(log_joint),
+                paths[..., 0],
+                self.step,
+                name,
+                self.zoom,
+                theme,
             ),
             "responsibilities": mixtures.responsibility_figure(
                 x, bayes_rule(log_joint)[0], name, theme
@@ -164,7 +173,8 @@ class Steps:
         if self.is_line:
             grid = Grid([*areas, "responsibilities bic"], [1.75, 1], [1, 0.36, 0.64])
         handles = [self._handle(index) for index in range(params.n_components)]
-        return Stage(grid, headlines, handles, sliders, buttons, self.points.notes, {"fit": hover})
+        notes, hovers, zooms = self.points.notes, {"fit": hover}, {"fit": "zoom"}
+        return Stage(grid, headlines, handles, sliders, buttons, notes, hovers, zooms)
 
     def _outcome(self) -> Headline:
         end = self.run.log_likelihoods[-1]
