@@ -44,6 +44,9 @@ DRAGS = [
         "class_priors-1",
         lambda: table_file(10**6),
     ),
+    ("retrieval", "retrieval", None, None),
+    ("retrieval, weight slider", "retrieval", "weight", None),
+    ("retrieval, 12 megapixels, 16-bit", "retrieval", None, lambda: image_file(3464, 16)),
     ("segmentation", "segmentation", None, None),
     ("segmentation, 12 megapixels, 16-bit", "segmentation", None, lambda: image_file(3464, 16)),
 ]
@@ -105,6 +108,7 @@ SWITCHES = {
     "simplex": ("Exact", "Experiment"),
     "dirichlet": ("8, 2, 5", "3, 1, 6"),
     "boundaries": ("4", "3"),
+    "retrieval": ("Mahalanobis", "Euclidean"),
     "segmentation": ("Otsu", "Gaussian mixture"),
 }
 NEXT_FRAME = """event => {

@@ -13,6 +13,7 @@ CARDS = {
     "simplex": ("simplex?n_trials=24", "simplex"),
     "dirichlet": ("dirichlet?counts=4,2,6", "posterior"),
     "boundaries": ("boundaries?n_classes=4", "plane"),
+    "retrieval": ("retrieval", "query"),
     "segmentation": ("segmentation", "map"),
 }
 

@@ -15,6 +15,7 @@ SCENES = {
     "simplex": "chanviz.scenes.simplex",
     "dirichlet": "chanviz.scenes.dirichlet",
     "boundaries": "chanviz.scenes.boundaries",
+    "retrieval": "chanviz.scenes.retrieval",
     "segmentation": "chanviz.scenes.segmentation",
 }
 

@@ -30,6 +30,12 @@ IMAGES = {
     "camera": "Photographer",
     "coins": "Coins",
     "cell": "Cell",
+    "brick": "Brick",
+    "grass": "Grass",
+    "gravel": "Gravel",
+    "tissue": "Stained tissue",
+    "retina": "Retina",
+    "text": "Handwriting",
 }
 
 _MOST_REMEMBERED = 24

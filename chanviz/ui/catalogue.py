@@ -29,6 +29,12 @@ ENTRIES = {
         "Decisions",
         "Move and stretch Gaussian classes, or fit them to penguins. Bayes draws the borders.",
     ),
+    "retrieval": Entry(
+        "Retrieval",
+        "Image retrieval",
+        "Decisions",
+        "Search by example. Drag a window over a texture and fuse two features to find its like.",
+    ),
     "segmentation": Entry(
         "Segmentation",
         "Segmentation",

@@ -16,6 +16,7 @@ DRAGS = {
     "simplex": ("simplex", [0.1, 0.6, 0.3] @ TRIANGLE, "probs", [0.1, 0.6, 0.3], 0.005),
     "dirichlet": ("posterior", [0.1, 0.7, 0.2] @ TRIANGLE, "counts", [1, 7, 2], 0),
     "boundaries": ("plane", [-3.5, 2], "mean_a", [-3.5, 2], 0.03),
+    "retrieval": ("query", [128, 640], "query", [128, 128], 2),
     "segmentation": ("histogram", [120.5, 300], "thresholds", [120, 151], 0),
 }
 
@@ -74,6 +75,8 @@ LINKS = [
     "dirichlet?counts=" + ",".join("9416" * 5),
     "boundaries?n_classes=6",
     "boundaries?data=penguins",
+    "retrieval?data=brain",
+    "retrieval?query=0,768&k=3&weight=1&distance=mahalanobis",
     "segmentation?data=camera&n_regions=8",
 ]
 CLIPPED_TEXT = """panels => panels.flatMap(panel => {

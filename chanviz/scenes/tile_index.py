@@ -1,0 +1,78 @@
+"""The collection's features and metrics, computed on first use, and how well they retrieve."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from chanviz.figures.raster import Bytes
+from chanviz.maths.arrays import Floats, read_only
+from chanviz.maths.em import Family
+from chanviz.maths.retrieval import Metric, fused, precision_at_k, ranked, within_class_cov
+from chanviz.maths.texture import band_mixtures, mixture_parameters, root_histogram
+from chanviz.scenes.tiles import collection
+
+Distance = Literal["euclidean", "mahalanobis"]
+
+N_RESULTS = 10  # a query overlaps at most 4 of its picture's 16 tiles, so all 10 can be right
+WEIGHTS = read_only(np.arange(51) / 50)
+
+
+def features_of(tile: Bytes, family: Family) -> tuple[Floats, Floats]:
+    return root_histogram(tile), mixture_parameters(band_mixtures(tile, family))
+
+
+@cache
+def tile_features(family: Family) -> tuple[Floats, Floats]:
+    """Histograms and mixture parameters, a row for each tile."""
+    histograms, parameters = zip(
+        *(features_of(tile, family) for tile in collection().tiles), strict=True
+    )
+    return read_only(np.array(histograms)), read_only(np.array(parameters))
+
+
+@cache
+def metrics(family: Family, distance: Distance, picture: int | None) -> tuple[Metric, ...]:
+    """One for each feature, for a query from `picture`.
+
+    The covariance is learnt from labelled tiles, so it leaves out that picture's: they are the
+    answers that the query is scored on.
+    """
+    pictures = collection().pictures
+    others = pictures != picture
+    if distance == "euclidean":
+        return tuple(Metric.of(features) for features in tile_features(family))
+    return tuple(
+        Metric.of(features, within_class_cov(features[others], pictures[others]))
+        for features in tile_features(family)
+    )
+
+
+@cache
+def _between_tiles(family: Family, distance: Distance) -> Floats:
+    """Squared distances [feature, query, tile], with every tile as a query."""
+    by_query = [
+        [
+            metric.squared_distances(features[tile])
+            for metric, features in zip(
+                metrics(family, distance, picture), tile_features(family), strict=True
+            )
+        ]
+        for tile, picture in enumerate(collection().pictures.tolist())
+    ]
+    return np.swapaxes(by_query, 0, 1)
+
+
+def mean_precision(family: Family, distance: Distance, weight: float) -> Floats:
+    """Precision at 1 to N_RESULTS, averaged over every tile as a query against all the others."""
+    pictures = collection().pictures
+    by_histogram, by_wavelets = _between_tiles(family, distance)
+    itself = np.eye(len(pictures), dtype=bool)
+    found = ranked(fused(by_histogram, by_wavelets, [weight])[:, 0], itself, N_RESULTS)
+    return precision_at_k(pictures[found] == pictures[:, None]).mean(axis=0)
+
+
+@cache
+def mean_precision_curve(family: Family, distance: Distance) -> Floats:
+    """[weight, k - 1] at WEIGHTS."""
+    return read_only(np.array([mean_precision(family, distance, weight) for weight in WEIGHTS]))
