@@ -70,7 +70,7 @@ def query_figure(
         line("borders", boxes(*frames.T), theme.paper, 3),
         line("found edge", _squares(found, side - 6), "white", 4),
         line("found", _squares(found, side - 6), FUSION_COLOUR, 2.5),
-        labels("ranks", found + points(0, side / 8), ranks, "white", 14, bold=True, halo="black"),
+        labels("ranks", found + points(0, side / 6), ranks, "white", 14, bold=True, halo="black"),
         labels("names", name_places, names, "white", 13, "top right", True, "black"),
         line("query edge", outline, "black", 6),
         line("query", outline, QUERY_COLOUR, 3),
@@ -191,9 +191,9 @@ def precision_figure(
     weights: Floats, mean: Floats, own: Floats | None, marks: Floats, weight: float, theme: Theme
 ) -> Figure:
     """Precision against the fusion's weight. `marks` [3, 2] lie on `own`, or else on `mean`."""
-    window = Window(-0.04, 1.04, 0, 1.27)
+    window = Window(-0.04, 1.04, 0, 1.32)
     keys = ["mean over all tiles", "this query" if own is not None else "this query: undefined"]
-    key_heights = np.array([1.13, 1.22])
+    key_heights = np.array([1.17, 1.27])
     strokes = segments(points(0, key_heights), points(0.12, key_heights)).reshape(2, 3, 2)
     curve = (
         np.empty((0, 2)) if own is None else np.vstack([points(weights, own), *strokes[1, ::-1]])
