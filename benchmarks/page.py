@@ -49,6 +49,9 @@ DRAGS = [
     ("mixtures, 6 components, 1,000 points", "mixtures?n_components=6&n_points=1000", None, None),
     ("mixtures, Laplacians on a line", "mixtures?view=line&family=laplace", None, None),
     ("mixtures, wavelet tails", "mixtures?view=wavelets", None, None),
+    ("retrieval", "retrieval", None, None),
+    ("retrieval, weight slider", "retrieval", "weight", None),
+    ("retrieval, 12 megapixels, 16-bit", "retrieval", None, lambda: image_file(3464, 16)),
     ("segmentation", "segmentation", None, None),
     ("segmentation, 12 megapixels, 16-bit", "segmentation", None, lambda: image_file(3464, 16)),
 ]
@@ -111,6 +114,7 @@ SWITCHES = {
     "dirichlet": ("8, 2, 5", "3, 1, 6"),
     "boundaries": ("4", "3"),
     "mixtures": ("4", "3"),
+    "retrieval": ("Mahalanobis", "Euclidean"),
     "segmentation": ("Otsu", "Gaussian mixture"),
 }
 NEXT_FRAME = """event => {

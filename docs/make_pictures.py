@@ -14,6 +14,7 @@ CARDS = {
     "dirichlet": ("dirichlet?counts=4,2,6", "posterior"),
     "boundaries": ("boundaries?n_classes=4", "plane"),
     "mixtures": ("mixtures?step=6", "fit"),
+    "retrieval": ("retrieval", "query"),
     "segmentation": ("segmentation", "map"),
 }
 

@@ -16,6 +16,7 @@ SCENES = {
     "dirichlet": "chanviz.scenes.dirichlet",
     "boundaries": "chanviz.scenes.boundaries",
     "mixtures": "chanviz.scenes.mixtures",
+    "retrieval": "chanviz.scenes.retrieval",
     "segmentation": "chanviz.scenes.segmentation",
 }
 

@@ -35,6 +35,12 @@ ENTRIES = {
         "Decisions",
         "Find classes that nobody labelled. Choose where EM starts, and watch it climb or stick.",
     ),
+    "retrieval": Entry(
+        "Retrieval",
+        "Image retrieval",
+        "Decisions",
+        "Search by example. Drag a window over a texture and fuse two features to find its like.",
+    ),
     "segmentation": Entry(
         "Segmentation",
         "Segmentation",
