@@ -12,6 +12,7 @@ from tests.browser.harness import PROJECTOR, Viewer, launched_browser, serving_c
 CARDS = {
     "simplex": ("simplex?n_trials=24", "simplex"),
     "dirichlet": ("dirichlet?counts=4,2,6", "posterior"),
+    "bayes-rule": ("bayes-rule?step=roc", "densities"),
     "boundaries": ("boundaries?n_classes=4", "plane"),
     "mixtures": ("mixtures?step=6", "fit"),
     "retrieval": ("retrieval", "query"),

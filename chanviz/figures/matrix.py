@@ -35,7 +35,12 @@ def covariance_figure(theory: Floats, experiment: Floats, theme: Theme) -> Figur
     return figure(title, traces, Window(0, size, -size, 0), theme, margins=(34, 12, 8, 54))
 
 
-def confusion_figure(confusion: Floats | Ints, names: Sequence[str], theme: Theme) -> Figure:
+def confusion_figure(
+    confusion: Floats | Ints,
+    names: Sequence[str],
+    theme: Theme,
+    title: str = "Confusion: true class (row), decided",
+) -> Figure:
     """confusion[true, decided], as counts or as probabilities, with any last column for reject.
 
     A square's area is its share of the true class.
@@ -58,7 +63,7 @@ def confusion_figure(confusion: Floats | Ints, names: Sequence[str], theme: Them
         texts = [f"{count:,}" for count in confusion.flat]
         font = 14 if width * len(f"{confusion.max():,}") < 22 else 9
     traces.append(labels("counts", centres, texts, theme.ink, font))
-    title, margin = "Confusion: true class (row), decided", 20 + 7 * min(11, max(map(len, names)))
+    margin = 20 + 7 * min(11, max(map(len, names)))
     return figure(title, traces, Window(0, width, -size, 0), theme, margins=(margin, 12, 8, 52))
 
 

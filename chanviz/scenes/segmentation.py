@@ -36,7 +36,7 @@ from chanviz.scenes.grey_image import (
     rule_of,
 )
 from chanviz.scenes.params import CONFIG, Changes, Commas, Coordinate, Zoom, window_of
-from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage, pushed
 
 DATA_KIND: Kind = "image"
 TISSUES = ("fluid", "grey matter", "white matter")  # of the samples that have a true map
@@ -259,16 +259,12 @@ def stage(result: Result) -> Stage:
 
 
 def _threshold_controls(result: Result, index: int) -> tuple[Handle, Slider]:
-    """Moving a threshold pushes along those that it meets."""
     image, grips = result.image, result.grips
     low, high = image.histogram.tops[[0, -1]].tolist()
     step = 1 if image.gap else 10.0 ** np.floor(np.log10((high - low) / 2000))
 
     def move(level: float) -> Changes:
-        moved = np.concatenate(
-            [np.minimum(grips[:index], level), [level], np.maximum(grips[index + 1 :], level)]
-        )
-        return {"thresholds": moved.tolist()}
+        return {"thresholds": pushed(grips, index, level)}
 
     def drag(x: float, _: float) -> Changes:
         return move(round(float(np.clip(x - image.gap, low, high)), -round(np.log10(step))))

@@ -128,3 +128,9 @@ def view_handle(figure: str, turn: float, tilt: float, tilts: tuple[float, float
         return {"turn": round(turned, 1), "tilt": round(min(max(tilted, tilts[0]), tilts[1]), 1)}
 
     return Handle("view", "Turn the view", figure, 0, 0, move, kind="surface")
+
+
+def pushed(thresholds: Floats, index: int, level: float) -> list[float]:
+    """Rising thresholds with one moved; it pushes along those that it meets."""
+    before, after = thresholds[:index].clip(max=level), thresholds[index + 1 :].clip(min=level)
+    return [*before.tolist(), level, *after.tolist()]

@@ -23,6 +23,12 @@ ENTRIES = {
         "Counts",
         "Prior times likelihood. Add observations and see a belief sharpen, up to a billion.",
     ),
+    "bayes-rule": Entry(
+        "Bayes’ rule",
+        "Bayes’ rule",
+        "Decisions",
+        "Salmon or sea bass? Set your own threshold, and see the error that Bayes would remove.",
+    ),
     "boundaries": Entry(
         "Boundaries",
         "Decision boundaries",

@@ -1,0 +1,217 @@
+"""Figures of classes on one feature: their curves, the rules' intervals and the errors' areas."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    kept_apart,
+    labels,
+    line,
+    points,
+    segments,
+)
+from chanviz.figures.text import fixed
+from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, decision_colours, translucent
+from chanviz.maths.arrays import Floats, Ints
+
+Rule = tuple[Floats, Ints]  # thresholds, and the decisions between them
+
+STRIP_HEIGHT = 0.085  # of the curves' height
+
+_FEATURE = "lightness x (synthetic)"
+_MARGINS = (96, 14, 42, 34)
+
+
+def named_curves(
+    x: Floats,
+    curves: Floats,
+    names: Sequence[str],
+    colours: Sequence[str],
+    window: Window,
+    theme: Theme,
+    label_at: Floats | None = None,
+) -> list[Trace]:
+    """`curves` [n, K], each named at its entry of `label_at`, by default near its highest."""
+    if label_at is None:
+        inner = np.abs(x - window.at(0.5, 0)[0]) < 0.45 * window.width
+        nearly_top = [np.flatnonzero(inner & (c >= 0.97 * c[inner].max())) for c in curves.T]
+        label_at = x[[high[len(high) // 2] for high in nearly_top]]
+    heights = [np.interp(at, x, curve) for at, curve in zip(label_at, curves.T, strict=True)]
+    spots = points(label_at, np.minimum(np.add(heights, 0.05 * window.top), 0.9 * window.top))
+    spots = kept_apart(spots, 0.1 * window.width, 0.075 * window.height, direction=-1)
+    traces = []
+    for index, (name, colour) in enumerate(zip(names, colours, strict=False)):
+        traces += [
+            line(
+                f"curve {index}",
+                points(x, np.minimum(curves[:, index], 3 * window.top)),
+                colour,
+                2.5,
+            ),
+            labels(
+                f"name {index}", spots[index], [name], colour, 14, "top center", True, theme.paper
+            ),
+        ]
+    return traces
+
+
+def error_areas(x: Floats, missed: Floats, least: Floats, theme: Theme) -> list[Trace]:
+    """`missed` [n, K] is each class's density where it is not decided; `least` is Bayes' total."""
+    tops = np.pad(missed.cumsum(axis=1), ((0, 0), (1, 0)))
+
+    def between(low: Floats, high: Floats) -> Floats:
+        return np.vstack([points(x, low), points(x, high)[::-1]])
+
+    traces = [
+        area(
+            f"missed {index}",
+            between(tops[:, index], tops[:, index + 1]),
+            translucent(colour, 0.45),
+        )
+        for index, colour in enumerate(CLASS_COLOURS[: missed.shape[1]])
+    ]
+    hatching = {
+        "shape": "/",
+        "fgcolor": theme.ink,
+        "bgcolor": "rgba(0,0,0,0)",
+        "size": 6,
+        "solidity": 0.3,
+    }
+    avoidable = area("avoidable", between(least, tops[:, -1]), translucent(theme.ink, 0))
+    return [*traces, {**avoidable, "fillpattern": hatching}]
+
+
+def uprights(name: str, places: Floats, height: float, colour: str, dash: str = "solid") -> Trace:
+    return line(name, segments(points(places, 0), points(places, height)), colour, 1.5, dash)
+
+
+def densities_figure(
+    title: str,
+    y_title: str,
+    layers: Sequence[Trace],
+    rules: Mapping[str, Rule],
+    names: Sequence[str],
+    key: str,
+    window: Window,
+    theme: Theme,
+) -> Figure:
+    """Under the curves is a strip for each rule, coloured and named by what it decides."""
+    unit, traces = STRIP_HEIGHT * window.top, list(layers)
+    colours = decision_colours(len(names))
+    for row, (rule, (thresholds, decisions)) in enumerate(rules.items()):
+        ends = np.clip(np.concatenate([[-np.inf], thresholds, [np.inf]]), window.left, window.right)
+        middle, is_wide = -unit * (row + 0.85), np.diff(ends) > 0.075 * window.width
+        for index, colour in enumerate(colours):
+            own = decisions == index
+            strip = boxes(ends[:-1][own], ends[1:][own], middle - 0.42 * unit, middle + 0.42 * unit)
+            traces.append(area(f"{rule}: {index}", strip, translucent(colour, 0.4)))
+        texts = [[*names, "reject"][decision] for decision in decisions[is_wide]]
+        traces += [
+            labels(
+                f"{rule} names",
+                points((ends[:-1] + ends[1:])[is_wide] / 2, middle),
+                texts,
+                theme.ink,
+                12,
+            ),
+            labels(rule, [window.left, middle], [rule + "  "], theme.ink, 12, "middle left", True),
+        ]
+    traces.append(labels("key", window.at(0.005, 1), [key], theme.muted, 12, "bottom right"))
+    ticks = {"tickvals": [0, window.top / 2, window.top], "showgrid": True, "showline": False}
+    shown = window._replace(bottom=-unit * (len(rules) + 0.45))
+    return figure(
+        title,
+        traces,
+        shown,
+        theme,
+        axis(theme, _FEATURE),
+        axis(theme, y_title, **ticks),
+        margins=_MARGINS,
+    )
+
+
+def lower_figure(
+    title: str, y_title: str, traces: Sequence[Trace], window: Window, theme: Theme
+) -> Figure:
+    y_axis = axis(theme, y_title, showgrid=True, showline=False, nticks=4)
+    return figure(title, traces, window, theme, axis(theme, _FEATURE), y_axis, margins=_MARGINS)
+
+
+def priors_figure(names: Sequence[str], priors: Floats, theme: Theme) -> Figure:
+    places = np.arange(len(names))
+    traces = [
+        area(f"prior {index}", boxes(index - 0.33, index + 0.33, 0, prior), colour)
+        for index, (prior, colour) in enumerate(zip(priors, CLASS_COLOURS, strict=False))
+    ]
+    texts = [fixed(prior) for prior in priors]
+    traces.append(
+        labels("values", points(places, priors + 0.07), texts, theme.ink, 13, "top center", True)
+    )
+    x_axis = axis(theme, tickvals=places, ticktext=list(names), ticks="", ticklabelstandoff=6)
+    y_axis = axis(theme, "prior", tickvals=[0, 0.5, 1], showgrid=True, showline=False)
+    window = Window(-0.55, len(names) - 0.45, 0, 1.2)
+    return figure("Priors", traces, window, theme, x_axis, y_axis, margins=(54, 12, 30, 34))
+
+
+def catch_figure(counts: Ints, decided: int, name: str, theme: Theme) -> Figure:
+    """A hundred fish in proportion to the priors, ringed where always deciding `name` is wrong."""
+    places = points(*np.divmod(np.arange(100), 10)[::-1])
+    owner = np.arange(len(counts)).repeat(counts)
+    traces = [
+        dots(
+            f"fish {index}", places[owner == index], CLASS_COLOURS[index], 16, CLASS_SYMBOLS[index]
+        )
+        for index in range(len(counts))
+    ]
+    verdict = [f"Always saying “{name}” is wrong for the {100 - counts[decided]} ringed fish."]
+    traces += [
+        dots("wrong", places[owner != decided], theme.ink, 30, "circle-open"),
+        labels("verdict", [4.5, -1.2], verdict, theme.ink, 15),
+    ]
+    return figure(
+        "A catch of 100 fish, unseen",
+        traces,
+        Window(-0.7, 9.7, -1.8, 9.7),
+        theme,
+        equal_scales=True,
+    )
+
+
+def trade_off_figure(
+    title: str,
+    curves: Mapping[str, Floats],
+    marked: Mapping[str, Floats],
+    axis_names: tuple[str, str],
+    top: float,
+    key_corner: float,
+    theme: Theme,
+) -> Figure:
+    """Up to two curves and two points on them; the key's height is `key_corner`, from 0 to 1."""
+    window, traces = Window(-0.02, 1.02, -0.02 * top, 1.04 * top), []
+    styles: list[tuple[str, Any, str]] = [
+        (theme.ink, "solid", "circle"),
+        (theme.accent, "dash", "diamond"),
+    ]
+    for (name, curve), (colour, dash, _) in zip(curves.items(), styles, strict=False):
+        traces.append(line(name, curve, colour, 2, dash))
+    for row, ((name, place), (colour, _, symbol)) in enumerate(
+        zip(marked.items(), styles, strict=False)
+    ):
+        spot = window.at(0.5, key_corner - 0.09 * row)
+        traces += [
+            dots(name, place, colour, 12, symbol, theme.paper),
+            dots("key symbol", spot, colour, 9, symbol),
+            labels("key", spot, ["   " + name], colour, 12, "middle right"),
+        ]
+    x_axis, y_axis = (axis(theme, name, nticks=5, showgrid=True) for name in axis_names)
+    return figure(title, traces, window, theme, x_axis, y_axis, margins=(60, 14, 44, 34))

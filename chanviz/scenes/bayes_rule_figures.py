@@ -1,0 +1,173 @@
+"""The figures of each step of the bayes-rule lesson."""
+
+import numpy as np
+
+from chanviz.figures import one_feature as figures
+from chanviz.figures.decisions import probe_figure
+from chanviz.figures.marks import Figure, Trace, labels, line, points, round_up
+from chanviz.figures.matrix import confusion_figure
+from chanviz.figures.theme import CLASS_COLOURS, LIGHT, Theme, decision_colours
+from chanviz.maths.simplex import nearest_counts
+from chanviz.scenes import costs
+from chanviz.scenes.bayes_rule_model import BAYES, YOURS, Result, operating_point
+
+# step: the figure under the densities, and the one under the priors
+PANELS = {
+    "likelihoods": ("", "probe"),
+    "posteriors": ("posteriors", "probe"),
+    "decision": ("error", "confusion"),
+    "loss": ("risks", "confusion"),
+    "reject": ("risks", "error-reject"),
+    "roc": ("", "roc"),
+}
+
+
+def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
+    names, priors = result.names, result.classifier.class_priors
+    bars = figures.priors_figure(names, priors, theme)
+    if result.params.step == "priors":
+        decided = int(result.rule.decisions[0])
+        catch = figures.catch_figure(nearest_counts(priors, 100), decided, names[decided], theme)
+        return {"priors": bars, "catch": catch}
+    panels = {name: _DRAWERS[name](result, theme) for name in PANELS[result.params.step] if name}
+    return {"densities": _densities(result, theme), "priors": bars, **panels}
+
+
+def _densities(result: Result, theme: Theme) -> Figure:
+    step, x, joint, window = result.params.step, result.x, result.heights, result.window
+    layers, key = [], ""
+    if YOURS in result.rules:
+        missed = joint * (np.arange(joint.shape[1]) != result.own.decide(x)[:, None])
+        least = joint.sum(axis=1) - joint.max(axis=1)
+        layers += figures.error_areas(x, missed, least, theme)
+        layers.append(
+            figures.uprights(
+                "your thresholds", result.own.thresholds, 0.85 * window.top, theme.accent
+            )
+        )
+        key = "shaded: your mistakes; hatched: the part that can be avoided"
+    else:
+        layers += _probe_mark(result, 0.85 * window.top, theme)
+    layers.append(
+        figures.uprights("thresholds", result.rule.thresholds, 0.75 * window.top, theme.ink, "dot")
+    )
+    means = np.array(result.params.means)
+    layers += figures.named_curves(x, joint, result.names, CLASS_COLOURS, window, theme, means)
+    rules = {name: (rule.thresholds, rule.decisions) for name, rule in result.rules.items()}
+    title, y_title = (
+        ("Likelihoods", "p(x | ω)")
+        if step == "likelihoods"
+        else ("Likelihoods times priors", "p(x | ω) P(ω)")
+    )
+    return figures.densities_figure(title, y_title, layers, rules, result.names, key, window, theme)
+
+
+def _probe_mark(result: Result, height: float, theme: Theme) -> list[Trace]:
+    return [
+        figures.uprights("probe", result.probe, height, theme.muted, "dash"),
+        labels(
+            "probe name",
+            points(result.probe, height),
+            ["     probe"],
+            theme.muted,
+            12,
+            "middle right",
+        ),
+    ]
+
+
+def _posteriors(result: Result, theme: Theme) -> Figure:
+    window = result.window._replace(bottom=-0.03, top=1.25)
+    curves = figures.named_curves(
+        result.x, result.posteriors, result.names, CLASS_COLOURS, window, theme
+    )
+    probe = figures.uprights("probe", result.probe, 1, theme.muted, "dash")
+    return figures.lower_figure("Posteriors", "P(ω | x)", [probe, *curves], window, theme)
+
+
+def _error(result: Result, theme: Theme) -> Figure:
+    x, window = result.x, result.window._replace(bottom=-0.03, top=1.05)
+    traces = []
+    for row, (name, colour, dash) in enumerate(
+        ((BAYES, theme.ink, "solid"), (YOURS, theme.accent, "dash"))
+    ):
+        wrong = 1 - result.posteriors[np.arange(len(x)), result.rules[name].decide(x)]
+        key = [f"{'━' if dash == 'solid' else '╍'} {name}"]
+        traces += [
+            line(name, points(x, wrong), colour, 2.5, dash),
+            labels(
+                "key",
+                window.at(0.87, 0.92 - 0.16 * row),
+                key,
+                colour,
+                13,
+                "middle right",
+                True,
+                theme.paper,
+            ),
+        ]
+    return figures.lower_figure(
+        "The chance of a mistake at each x", "P(error | x)", traces, window, theme
+    )
+
+
+def _risks(result: Result, theme: Theme) -> Figure:
+    classifier, x = result.classifier, result.x
+    risks = result.posteriors @ classifier.decision_loss
+    window = result.window._replace(bottom=0, top=round_up(1.25 * max(classifier.loss.max(), 1e-3)))
+    names = [
+        name if name == "reject" else f"say {name}"
+        for name in costs.decision_names(classifier, result.names)
+    ]
+    spots = window.at(
+        [0.85, 0.15, 0.35, 0.65][: len(result.names)] + [0.93] * (len(names) > len(result.names)), 0
+    )[:, 0]
+    curves = figures.named_curves(
+        x, risks, names, decision_colours(len(result.names)), window, theme, spots
+    )
+    least = line("least", points(x, risks.min(axis=1)), theme.ink, 1.5, "dot")
+    title = "Conditional risks: the lowest decides"
+    return figures.lower_figure(title, "R(decision | x)", [*curves, least], window, theme)
+
+
+def _probe(result: Result, theme: Theme) -> Figure:
+    classifier = result.classifier
+    log_likelihoods = np.array(
+        [each.logpdf(result.probe) for each in classifier.class_conditionals]
+    )
+    posteriors = classifier.predict_proba(result.probe)
+    return probe_figure(
+        result.names, classifier.class_priors, log_likelihoods, posteriors, None, theme
+    )
+
+
+def _confusion(result: Result, theme: Theme) -> Figure:
+    name = YOURS if YOURS in result.rules else "least risk"
+    title = f"{name.capitalize()}: true class (row), decided"
+    return confusion_figure(result.rules[name].performance.confusion, result.names, theme, title)
+
+
+def _error_reject(result: Result, theme: Theme) -> Figure:
+    reached, curve = result.rule.performance, result.trade_offs["best"]
+    marked = {"at this cost": np.array([reached.reject_rate, reached.error_rate])}
+    top, axes = round_up(max(curve[:, 1].max(), 1e-4)), ("reject rate", "error rate")
+    return figures.trade_off_figure(
+        "Error against rejection", result.trade_offs, marked, axes, top, 0.85, theme
+    )
+
+
+def _roc(result: Result, theme: Theme) -> Figure:
+    marked = {name: operating_point(result, result.rules[name]) for name in (BAYES, YOURS)}
+    axes = "others called sea bass", "sea bass called sea bass"
+    return figures.trade_off_figure("ROC curve", result.trade_offs, marked, axes, 1, 0.22, theme)
+
+
+_DRAWERS = {
+    "posteriors": _posteriors,
+    "error": _error,
+    "risks": _risks,
+    "probe": _probe,
+    "confusion": _confusion,
+    "error-reject": _error_reject,
+    "roc": _roc,
+}

@@ -1,0 +1,210 @@
+"""The parameters and numbers of the bayes-rule lesson."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, get_args
+
+import numpy as np
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
+
+from chanviz.figures.marks import Window, round_up
+from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.classifier import BayesClassifier
+from chanviz.maths.densities import Density, Gaussian, Laplace
+from chanviz.maths.operating_curves import OperatingCurves, area_under
+from chanviz.maths.performance import Performance, confusion_on_line, performance_of
+from chanviz.scenes import costs
+from chanviz.scenes.params import CONFIG, Changes, Commas, Proportions, Zoom, window_of
+
+Step = Literal["priors", "likelihoods", "posteriors", "decision", "loss", "reject", "roc"]
+
+FISH = ("salmon", "sea bass", "trout", "cod")
+MEANS, SDS = (-0.5, 2.3, 5.0, -3.2), (1.0, 1.3, 0.7, 0.8)
+LEFT, RIGHT = -6, 8
+LEAST_SD, MOST_SD = 0.05, 5
+YOURS, BAYES = "your rule", "Bayes"
+
+_POSITIVE = 1  # the class that the ROC curve detects
+_Level = Annotated[float, Field(ge=LEFT, le=RIGHT)]
+
+
+class Params(BaseModel):
+    model_config = CONFIG
+
+    step: Step = Field("decision", title="Step")
+    family: Literal["gaussian", "laplace"] = Field("gaussian", title="Densities")
+    means: Annotated[tuple[_Level, ...], Commas] = Field(
+        MEANS[:2], min_length=2, max_length=4, title="Means"
+    )
+    sds: Annotated[tuple[Annotated[float, Field(ge=LEAST_SD, le=MOST_SD)], ...], Commas] = Field(
+        (), max_length=4, title="Standard deviations"
+    )
+    class_priors: Proportions = Field((), max_length=4, title="Class priors")
+    thresholds: Annotated[tuple[_Level, ...], Commas] = Field(
+        (), max_length=3, title="Your thresholds"
+    )
+    probe: _Level = Field(0.5, title="Probe")
+    loss: costs.Loss = ()
+    reject_cost: costs.RejectCost = 0.2
+    zoom: Zoom = ()
+
+    @field_validator("sds", "thresholds")
+    @classmethod
+    def _fit_the_classes(cls, values: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
+        n_classes = len(info.data.get("means", MEANS[:2]))
+        if values and info.field_name == "sds" and len(values) != n_classes:
+            raise ValueError(f"empty, or {n_classes} numbers, one for each mean")
+        is_rising = list(values) == sorted(values)
+        if (
+            values
+            and info.field_name == "thresholds"
+            and (len(values) != n_classes - 1 or not is_rising)
+        ):
+            raise ValueError(f"empty, or {n_classes - 1} in rising order, one fewer than the means")
+        return values
+
+
+_UNIT_PAIR = {"means": (0, 2), "sds": (1, 1), "class_priors": (1, 1)}
+EXAMPLES: dict[str, Changes] = {
+    "Salmon and sea bass": {},
+    "Unequal priors": {**_UNIT_PAIR, "class_priors": (0.8, 0.2), "step": "posteriors"},
+    "Two thresholds": {**_UNIT_PAIR, "means": (0, 1), "sds": (1, 2)},
+    "Asymmetric loss": {**_UNIT_PAIR, "loss": (0, 1, 5, 0), "step": "loss"},
+    "Chow’s rule": {**_UNIT_PAIR, "step": "reject"},
+    "Rejecting is too dear": {**_UNIT_PAIR, "step": "reject", "reject_cost": 0.6},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    thresholds: Floats
+    decisions: Ints
+    performance: Performance
+
+    def decide(self, x: Floats) -> Ints:
+        return self.decisions[np.searchsorted(self.thresholds, x)]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    params: Params
+    names: tuple[str, ...]
+    sds: Floats
+    classifier: BayesClassifier  # with the loss and the reject option that this step has
+    rules: dict[str, Rule]  # those that this step compares; the step's own rule is last
+    own: Rule
+    window: Window
+    x: Floats
+    heights: Floats  # [n, K]: likelihoods in the step of that name, else times the priors
+    posteriors: Floats
+    trade_offs: dict[str, Floats]
+
+    @property
+    def rule(self) -> Rule:
+        return [*self.rules.values()][-1]
+
+    @property
+    def probe(self) -> Floats:
+        return np.array([self.params.probe])
+
+
+def compute(params: Params, data: None = None, draft: bool = False) -> Result:
+    size, step = len(params.means), params.step
+    sds = np.array(params.sds or SDS[:size])
+    classes: list[Density] = [
+        Gaussian(mean, sd**2) if params.family == "gaussian" else Laplace(mean, sd / np.sqrt(2))
+        for mean, sd in zip(params.means, sds, strict=True)
+    ]
+    usual_priors = np.array([6, 4, 3, 2][:size])
+    has_loss = get_args(Step).index(step) >= get_args(Step).index("loss")
+    plain = BayesClassifier(classes, usual_priors / usual_priors.sum())
+    classifier = costs.with_costs(plain, params, may_reject=step == "reject", has_loss=has_loss)
+
+    def judged(thresholds: Floats, decisions: Ints) -> Rule:
+        loss = classifier.decision_loss
+        confusion = confusion_on_line(thresholds, decisions, classes, loss.shape[1])
+        return Rule(thresholds, decisions, performance_of(confusion, classifier.class_priors, loss))
+
+    def rule_of(**changes: Any) -> Rule:
+        return judged(*classifier.replace(**changes).thresholds())
+
+    order, rising = np.argsort(params.means, kind="stable"), np.sort(params.means)
+    own = judged(
+        np.array(params.thresholds or (rising[:-1] + 0.8 * np.diff(rising)).round(2)), order
+    )
+    if step == "priors":
+        rules = {"priors alone": judged(np.zeros(0), classifier.class_priors.argmax(keepdims=True))}
+    elif step == "likelihoods":
+        rules = {"ML": rule_of(class_priors=None)}
+    elif step == "posteriors":
+        rules = {"ML": rule_of(class_priors=None), "MAP": rule_of()}
+    elif step == "loss":
+        rules = {"MAP": rule_of(loss=None), "least risk": rule_of()}
+    elif step == "reject":
+        rules = {"must decide": rule_of(reject_cost=None), "Chow": rule_of()}
+    else:
+        rules = {YOURS: own, BAYES: rule_of()}
+
+    zoom = window_of(params.zoom)
+    left, right = zoom[:2] if zoom else (LEFT, RIGHT)
+    jumps = np.concatenate([own.thresholds, *(rule.thresholds for rule in rules.values())])
+    peaks = np.array(params.means)[:, None] + sds[:, None] * np.linspace(-4, 4, 33)
+    nodes = [
+        np.linspace(left, right, 141 if draft else 561),
+        peaks.ravel(),
+        jumps - 1e-9,
+        jumps + 1e-9,
+    ]
+    x = np.unique(np.clip(np.concatenate(nodes), left, right))
+    heights = np.exp([each.logpdf(x[:, None]) for each in classes]).T
+    heights = heights if step == "likelihoods" else heights * classifier.class_priors
+    window = (
+        zoom._replace(bottom=0)
+        if zoom and zoom.top > 0
+        else Window(left, right, 0, round_up(1.3 * max(heights.max(), 1e-9)))
+    )
+
+    trade_offs = {}
+    if step in ("reject", "roc"):
+        curves = OperatingCurves(classifier, 150 if draft else 1200)
+        trade_offs = {"best": curves.roc(_POSITIVE) if step == "roc" else curves.error_reject()}
+        if step == "roc" and size == 2:
+            trade_offs["one threshold"] = curves.roc(_POSITIVE, 1 if order[1] == _POSITIVE else -1)
+    posteriors = classifier.predict_proba(x[:, None])
+    return Result(
+        params, FISH[:size], sds, classifier, rules, own, window, x, heights, posteriors, trade_offs
+    )
+
+
+def operating_point(result: Result, rule: Rule) -> Floats:
+    """(false, true) positive rate."""
+    alarms, priors = rule.performance.confusion[:, _POSITIVE], result.classifier.class_priors
+    others = np.delete(priors, _POSITIVE)
+    return np.array(
+        [np.delete(alarms, _POSITIVE) @ others / max(others.sum(), 1e-300), alarms[_POSITIVE]]
+    )
+
+
+def numbers(result: Result) -> dict[str, Any]:
+    options = costs.decision_names(result.classifier, result.names)
+
+    def described(rule: Rule) -> dict[str, Any]:
+        decisions = [options[decision] for decision in rule.decisions]
+        return {
+            "thresholds": rule.thresholds,
+            "decisions": decisions,
+            **costs.performance_numbers(rule.performance),
+        }
+
+    summary = {
+        "classes": result.names,
+        "class_priors": result.classifier.class_priors,
+        "posteriors_at_probe": result.classifier.predict_proba(result.probe),
+        **described(result.rule),
+        "compared_with": {name: described(rule) for name, rule in [*result.rules.items()][:-1]},
+    }
+    if result.params.step == "roc":
+        summary |= {
+            "auc": area_under(result.trade_offs["best"]),
+            "operating_point": operating_point(result, result.rule),
+        }
+    return summary

@@ -1,0 +1,129 @@
+import numpy as np
+import streamlit as st
+
+from chanviz.figures.text import number
+from chanviz.scenes.bayes_rule_model import EXAMPLES, MEANS, SDS
+from chanviz.scenes.params import Changes, validated
+from chanviz.ui import controls, formulas
+from chanviz.ui.formulas import in_class_colour, tex
+from chanviz.ui.lesson import open_lesson, show_stage
+
+# step: its button, and what it teaches
+STEPS = {
+    "priors": (
+        "Priors",
+        "A fish comes down the belt and you may not look at it. All you know is how common each "
+        "kind is: the **priors**. The best you can do is always to name the commonest, and you "
+        "are wrong about every other fish.",
+    ),
+    "likelihoods": (
+        "Likelihoods",
+        "Now measure how light the fish is. Each kind has its own density of lightness, the "
+        "**likelihood** $p(x \\mid \\omega)$. **Maximum likelihood** (ML) names the kind whose "
+        "curve is highest at $x$. It ignores the priors, as if all kinds were equally common.",
+    ),
+    "posteriors": (
+        "Posteriors",
+        "Multiply each likelihood by its prior and scale the products to sum to 1: that is "
+        "**Bayes’ rule**, and the results are the **posteriors**. **Maximum a posteriori** (MAP) "
+        "names the largest. Against ML, its threshold shifts toward the rarer kind.",
+    ),
+    "decision": (
+        "Decision",
+        "Wherever a rule names one kind, the curves of the others are mistakes, so the error is an "
+        "**area**. Move your threshold until the hatched part is gone, and it sits where the "
+        "curves cross. What is left is the **Bayes error**, which no rule can beat. With unequal "
+        "spreads the wider kind also wins far out on the other side, which takes a second "
+        "threshold.",
+    ),
+    "loss": (
+        "Loss",
+        "Mistakes need not cost the same. The **conditional risk** of a decision is its loss "
+        "averaged over the posteriors, and the best rule takes the lowest at each $x$. Make one "
+        "kind dear to miss and its region grows: more errors, but less **risk**.",
+    ),
+    "reject": (
+        "Reject",
+        "A doubtful fish can go to a person, at a fixed cost. **Chow’s rule** rejects wherever "
+        "every decision risks more than that. The cheaper rejecting is, the further the rule "
+        "moves down the **error–reject curve**. Past some cost it never rejects.",
+    ),
+    "roc": (
+        "ROC",
+        "Call finding a sea bass a detection. Every rule has a rate of true and of false "
+        "detections: its **operating point**. Priors and losses slide the Bayes rule along the "
+        "solid **ROC curve**. With two kinds, a single threshold follows the dashed one, which "
+        "is never higher.",
+    ),
+}
+
+lesson = open_lesson(
+    "bayes-rule",
+    "Drag the **ring** on the upright line, the curves by their **peaks** and **flanks**, "
+    "and the **priors**. Then walk through the steps.",
+)
+params, result = lesson.params, lesson.result
+
+
+def with_means(entered: object) -> Changes:
+    """With another number of classes, what was set per class returns to its default."""
+    means = validated(type(params), {"means": entered}).means
+    if len(means) == len(params.means):
+        return {"means": means}
+    sds = (params.sds + SDS[len(params.sds) :])[: len(means)] if params.sds else ()
+    return {"means": means, "sds": sds, "class_priors": (), "thresholds": (), "loss": ()}
+
+
+def with_classes(n_classes: int) -> Changes:
+    return with_means((params.means + MEANS[len(params.means) :])[:n_classes])
+
+
+with controls.toolbar():
+    controls.switch(lesson, "step", {step: title for step, (title, _) in STEPS.items()})
+    counts = {n: str(n) for n in (2, 3, 4)}
+    controls.switch(lesson, "classes", counts, len(params.means), "Kinds of fish", with_classes)
+    controls.switch(lesson, "family", {"gaussian": "Gaussian", "laplace": "Laplacian"})
+    controls.example_menu(lesson, EXAMPLES, 200)
+    controls.reset_button(lesson)
+
+show_stage(lesson)
+
+with st.container(key="explanation"):
+    if result:
+        classifier, priors = result.classifier, result.classifier.class_priors
+        posteriors = classifier.predict_proba(result.probe)
+        if params.step in ("likelihoods", "posteriors"):
+            classes = classifier.class_conditionals
+            log_likelihoods = np.array([each.logpdf(result.probe) for each in classes])
+            st.latex(formulas.bayes_rule_at(priors, log_likelihoods, posteriors))
+        elif params.step in ("loss", "reject"):
+            st.latex(formulas.conditional_risks(classifier.decision_loss, posteriors))
+        else:
+            reached = (result.rule if params.step == "priors" else result.own).performance
+            terms = [
+                in_class_colour(k, rf"{tex(number(prior))} \cdot {tex(number(max(0, 1 - right)))}")
+                for k, (prior, right) in enumerate(
+                    zip(priors, np.diag(reached.confusion), strict=True)
+                )
+            ]
+            st.latex(
+                r"P(\text{error}) = \sum_k P(\omega_k)\, P(\text{missed} \mid \omega_k) = "
+                f"{' + '.join(terms)} = {tex(number(reached.error_rate))}"
+            )
+        if params.step in ("loss", "reject", "roc"):
+            controls.loss_matrix(lesson, classifier.loss, result.names)
+    st.markdown(STEPS[params.step][1])
+    st.caption("The fish and their lightness are invented. All rates are exact.")
+    with st.expander("More settings"), st.container(horizontal=True):
+        controls.vector(lesson, "means", to_changes=with_means)
+        for name, values in (
+            (
+                ("sds", result.sds),
+                ("class_priors", result.classifier.class_priors),
+                ("thresholds", result.own.thresholds),
+            )
+            if result
+            else ()
+        ):
+            controls.vector(lesson, name, placeholder=", ".join(map(number, values)))
+        controls.number(lesson, "probe")
