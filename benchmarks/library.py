@@ -96,6 +96,26 @@ def mixture_jobs(n_rows, n_features):
     )
 
 
+def performance_jobs():
+    """No peer computes the true confusion. The alternative is a simulation, good to 1e-3."""
+    rng = np.random.default_rng(4)
+    covs = [root @ root.T + 0.2 * np.eye(2) for root in rng.normal(0, 0.7, (4, 2, 2))]
+    means, loss = rng.normal(0, 1.5, (4, 2)), rng.uniform(0.5, 3, (4, 4)) * (1 - np.eye(4))
+    covs[0] /= 100**2
+    ours = cv.BayesClassifier(list(map(cv.Gaussian, means, covs)), None, loss, 0.4)
+    laws = list(map(stats.multivariate_normal, means, covs))
+
+    def simulate():
+        for law in laws:
+            x = law.rvs(250_000, rng)
+            joint = np.column_stack([each.pdf(x) for each in laws])
+            np.bincount((joint @ ours.decision_loss).argmin(axis=1))
+
+    title, peer = "4 classes, loss, reject", "SciPy, a million draws"
+    yield f"`performance` to 1e-6, {title}", peer, ours.performance, simulate
+    yield f"`performance` to 1e-3, {title}", peer, lambda: ours.performance(draft=True), simulate
+
+
 def segmentation_jobs(side):
     pixels, size = noisy_regions(side), f"{side} x {side}"
     for n in (3, 5):
@@ -167,6 +187,7 @@ def run():
         *(dirichlet_jobs(n) for n in (100, 10**6)),
         *(classifier_jobs(*size) for size in ((300, 2), (10**6, 2), (10**5, 12))),
         *(mixture_jobs(*size) for size in ((300, 2), (10**5, 1), (10**5, 2), (10**4, 12))),
+        performance_jobs(),
         *(segmentation_jobs(side) for side in (128, 1024)),
         *(file_jobs(*size) for size in ((300, 128), (10**6, 2048))),
         command_jobs(),

@@ -36,7 +36,14 @@ DRAGS = [
     ("dirichlet, 2 bins", "dirichlet?counts=70,30", None, None),
     ("dirichlet, 2 bins, a billion counts", "dirichlet?counts=7e8,3e8", None, None),
     ("dirichlet, 20 bins", "dirichlet?counts=" + ",".join(["9", "4", "1", "6"] * 5), None, None),
+    ("bayes-rule", "bayes-rule", None, None),
+    ("bayes-rule, 4 classes, reject", "bayes-rule?step=reject&means=-0.5,2.3,5,-3.2", None, None),
     ("boundaries", "boundaries", None, None),
+    ("boundaries, 4 classes, reject", "boundaries?n_classes=4&view=loss&reject=true", None, None),
+    ("boundaries, 3-D posterior", "boundaries?view=posterior", None, None),
+    ("boundaries, mixtures", "boundaries?n_components=2", None, None),
+    ("boundaries, learning", "boundaries?view=learning", None, None),
+    ("boundaries, training size slider", "boundaries?view=learning", "n_train", None),
     ("boundaries, 6 classes", "boundaries?n_classes=6", None, None),
     (
         "boundaries, prior slider, a million rows",
@@ -112,6 +119,7 @@ def _report_delays(viewer):
 SWITCHES = {
     "simplex": ("Exact", "Experiment"),
     "dirichlet": ("8, 2, 5", "3, 1, 6"),
+    "bayes-rule": ("Loss", "Decision"),
     "boundaries": ("4", "3"),
     "mixtures": ("4", "3"),
     "retrieval": ("Mahalanobis", "Euclidean"),

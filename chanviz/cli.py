@@ -56,17 +56,18 @@ def main(context: click.Context, port: int | None, host: str, no_browser: bool) 
 )
 def compute(scene: str, settings: tuple[str, ...], data_file: Path | None) -> None:
     """Print the numbers of SCENE, a lesson's name or a link copied from the browser, as JSON."""
-    import json
+    import orjson
 
     try:
         numbers = _numbers(scene, settings, data_file)
     except (ValueError, OSError) as error:
         raise click.ClickException(str(error)) from None
-    lines = (
-        f"  {json.dumps(name)}: {json.dumps(value, default=lambda array: array.tolist())}"
+    texts = {
+        name: orjson.dumps(value, default=lambda array: array.tolist())
         for name, value in numbers.items()
-    )
-    click.echo("{\n" + ",\n".join(lines) + "\n}")
+    }
+    lines = [b'  "%s": %s' % (name.encode(), text) for name, text in texts.items()]
+    click.echo(b"{\n" + b",\n".join(lines) + b"\n}")
 
 
 def _numbers(link: str, settings: tuple[str, ...], data_file: Path | None) -> dict[str, Any]:

@@ -112,5 +112,5 @@ with st.container(key="explanation"):
     )
     with st.expander("More settings"), st.container(horizontal=True, vertical_alignment="bottom"):
         controls.number(lesson, "n_new")
-        controls.vector(lesson, "source", placeholder="3, 1, 6, …", width=260)
+        controls.vector(lesson, "source", placeholder="the posterior predictive", width=260)
         controls.number(lesson, "seed")

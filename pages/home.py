@@ -15,8 +15,9 @@ with st.container(key="story"):
         "downloads, and the address bar always holds a link to what you see."
     )
 
-for column, (name, entry) in zip(st.columns(len(ENTRIES)), ENTRIES.items(), strict=True):
-    with column.container(border=True, height="stretch", key=f"card-{name}"):
+cards = st.grid(4)
+for name, entry in ENTRIES.items():
+    with cards.container(border=True, height="stretch", key=f"card-{name}"):
         st.caption(entry.chapter.upper())
         st.image(ASSETS / "gallery" / f"{name}-{theme}.png", width="stretch", alt=entry.title)
         st.page_link(f"pages/{name}.py", label=entry.title)

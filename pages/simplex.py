@@ -3,7 +3,7 @@ import streamlit as st
 from chanviz.figures.text import number
 from chanviz.scenes.columns import numeric_columns
 from chanviz.scenes.data import TABLES
-from chanviz.scenes.params import Changes
+from chanviz.scenes.params import Changes, validated
 from chanviz.scenes.simplex import most_trials
 from chanviz.ui import controls
 from chanviz.ui.formulas import tex, tex_vector
@@ -32,6 +32,11 @@ def with_shape(n_bins: int) -> Changes:
     return {"probs": EXAMPLES[n_bins], "n_trials": n_trials, "zoom": ()}
 
 
+def with_probs(entered: str) -> Changes:
+    probs = validated(type(params), {"probs": entered}).probs
+    return {**(with_shape(len(probs)) if len(probs) != len(params.probs) else {}), "probs": probs}
+
+
 def with_view(view: str) -> Changes:
     if view == "table":
         return {"data": "iris", **(with_shape(3) if len(params.probs) != 3 else {})}
@@ -56,7 +61,7 @@ with controls.toolbar():
         controls.switch(
             lesson, "shape", SHAPES, len(params.probs), "Bins: 2, 3, 4 or 5", with_shape
         )
-        controls.vector(lesson, "probs", width=230)
+        controls.vector(lesson, "probs", to_changes=with_probs, width=230)
     controls.reset_button(lesson)
 
 show_stage(lesson)

@@ -25,6 +25,11 @@ def test_a_link_and_settings_that_override_it():
     assert numbers["log_evidence"] == pytest.approx(-math.log(66))
 
 
+def test_a_number_that_does_not_exist_is_null():
+    numbers = json.loads(compute("segmentation", "--set", "thresholds=0,0").stdout)
+    assert numbers["region_means"][:2] == [None, None]
+
+
 def test_data_from_a_file():
     camera = ASSETS / "images" / "camera.png"
     numbers = json.loads(compute("segmentation", "--data", camera, "--set", "method=otsu").stdout)

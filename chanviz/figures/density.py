@@ -22,7 +22,7 @@ from chanviz.figures.marks import (
 from chanviz.figures.moving_axes import UNIT, Scale, moving_figure, rescaled
 from chanviz.figures.raster import Raster, colour_bar, png_source, raster, shades, viridis
 from chanviz.figures.text import from_log, indexed, percent
-from chanviz.figures.theme import LIGHT, Theme
+from chanviz.figures.theme import LIGHT, Theme, translucent
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE
 
@@ -106,6 +106,8 @@ def triangle_figure(
     window, colouring = zoom or triangle.WINDOW, _Colouring(field)
     bar, key = colouring.key(window.part(0.02, 0.048, 0.66, 0.92), theme)
     key_rows = window.at(0.72, 0.975 - 0.043 * np.arange(3 + len(edge_masses)))
+    boxes = window.part(0, 0.24, 0.63, 1), window.part(0.69, 1, 0.86 - 0.043 * len(edge_masses), 1)
+    backing = joined(box.corners for box in boxes if zoom)  # a zoomed density fills the figure
     names = [indexed("P", index) + " = 1" for index in range(3)]
     for index, mass in corner_masses.items():
         names[index] = f"{indexed('P', index)} over {1 - EDGE_MARGIN:g}: {percent(mass)}"
@@ -130,6 +132,7 @@ def triangle_figure(
         _speck(field, 38),
         *estimate_marks(places, 11),
         _mass_labels(clear_of_edges, window),
+        area("key backing", backing, translucent(theme.paper, 0.9)),
         *key,
         *estimate_key(estimates, key_rows[:3], theme),
         labels("edge masses", key_rows[3:], near_edges, theme.ink, 12, "middle right"),

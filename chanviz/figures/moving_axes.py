@@ -101,4 +101,4 @@ def _ticks(low: float, high: float, scale: Scale) -> tuple[Floats, list[str]]:
 
 def _text(tick: float) -> str:
     is_extreme = 0 < tick < 1e-4 or tick >= 1e6
-    return from_log(np.log(tick), 6) if is_extreme else f"{tick:z.10g}"
+    return from_log(np.log(tick), 6) if is_extreme else f"{tick:z.10g}".replace("-", "−")

@@ -1,7 +1,6 @@
 """Figures of classes on one feature: their curves, the rules' intervals and the errors' areas."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -193,25 +192,25 @@ def trade_off_figure(
     marked: Mapping[str, Floats],
     axis_names: tuple[str, str],
     top: float,
-    key_corner: float,
     theme: Theme,
 ) -> Figure:
-    """Up to two curves and two points on them; the key's height is `key_corner`, from 0 to 1."""
-    window, traces = Window(-0.02, 1.02, -0.02 * top, 1.04 * top), []
-    styles: list[tuple[str, Any, str]] = [
-        (theme.ink, "solid", "circle"),
-        (theme.accent, "dash", "diamond"),
-    ]
-    for (name, curve), (colour, dash, _) in zip(curves.items(), styles, strict=False):
-        traces.append(line(name, curve, colour, 2, dash))
-    for row, ((name, place), (colour, _, symbol)) in enumerate(
-        zip(marked.items(), styles, strict=False)
+    """Up to two curves, and up to two named points on them."""
+    window, traces = Window(-0.02, 1.02, -0.02 * top, 1.1 * top), []
+    colours = theme.ink, theme.accent
+    for (name, curve), colour, dash in zip(
+        curves.items(), colours, ("solid", "dash"), strict=False
     ):
-        spot = window.at(0.5, key_corner - 0.09 * row)
+        traces.append(line(name, curve, colour, 2, dash))
+    spots = np.array(list(marked.values()))
+    spots = kept_apart(points(np.minimum(spots[:, 0], 0.68), spots[:, 1]), 0.35, 0.06 * top, -1)
+    for (name, place), spot, colour, symbol in zip(
+        marked.items(), spots, colours, ("circle", "diamond"), strict=False
+    ):
         traces += [
             dots(name, place, colour, 12, symbol, theme.paper),
-            dots("key symbol", spot, colour, 9, symbol),
-            labels("key", spot, ["   " + name], colour, 12, "middle right"),
+            labels(
+                f"{name} name", spot, ["   " + name], colour, 13, "middle right", True, theme.paper
+            ),
         ]
     x_axis, y_axis = (axis(theme, name, nticks=5, showgrid=True) for name in axis_names)
     return figure(title, traces, window, theme, x_axis, y_axis, margins=(60, 14, 44, 34))

@@ -53,6 +53,13 @@ def triangle_figure(
             line(f"guide {index + 1}", guide, colour, 2),
             labels(f"reading {index + 1}", reading, [fixed(share)], colour, 15, bold=True),
         ]
+    if window:  # the scales may be out of view
+        whole = ["P = " + ", ".join(fixed(share, 3) for share in probs)]
+        traces.append(
+            labels(
+                "P read", window.at(0.5, 0.02), whole, theme.ink, 15, bold=True, halo=theme.paper
+            )
+        )
     traces += _point(place, theme)
     return figure(title, traces, window or triangle.WINDOW, theme, images=images, equal_scales=True)
 

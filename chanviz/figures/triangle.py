@@ -9,7 +9,7 @@ from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE, barycentric
 
-WINDOW = Window(-0.09, 1.09, -0.13, 0.96)
+WINDOW = Window(-0.09, 1.09, -0.13, 1.0)
 TIGHT_WINDOW = Window(-0.04, 1.04, -0.14, 1.0)
 EXTENT = Window(0, 1, 0, float(TRIANGLE[2, 1]))
 
@@ -46,7 +46,7 @@ def outline(theme: Theme) -> Trace:
 
 def corner_names(names: Sequence[str], size: float = 15, drop: float = 0.07) -> list[Trace]:
     """Names that read inward from the lower corners, so that a long one is not clipped."""
-    places = TRIANGLE + np.array([[-0.04, -drop], [0.04, -drop], [0, 0.035]])
+    places = TRIANGLE + np.array([[-0.04, -drop], [0.04, -drop], [0, 0.7 * drop]])
     positions = ("middle right", "middle left", "top center")
     return [
         labels(f"corner {index + 1}", place, [name], CLASS_COLOURS[index], size, position, True)

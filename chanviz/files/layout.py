@@ -15,6 +15,10 @@ _SEPARATORS = "\t;,|"  # On a tie the earlier wins: commas also occur inside num
 _LINES_EXAMINED = 200
 _CHARACTERS_EXAMINED = 1 << 20
 
+_NO_HEADER = ("The first row was read as data, not as column names.",)
+_NUMBERED = ("The numbers in the first row were read as column names.",)
+_UNITS = ("The row below the header was read as units and left out.",)
+
 _Row = tuple[int, int, list[str]]  # its first line, the line after it, its cells
 
 
@@ -23,6 +27,7 @@ class Layout:
     separator: str
     names: list[str]  # empty where the header has no name
     first_line: int  # of the data, counted from 0
+    guesses: tuple[str, ...] = ()  # what the user should be told
 
 
 def find_layout(text: str) -> Layout:
@@ -35,10 +40,10 @@ def find_layout(text: str) -> Layout:
     separator = max(readings, key=lambda each: _regularity(readings[each]))
     if not readings[separator]:
         raise ValueError("the table has no rows")
+    if column := _single_column(readings, lines):
+        return column
     if _regularity(readings[separator]) == 0:
-        raise ValueError(
-            "the table needs two or more columns, separated by commas, semicolons or tabs"
-        )
+        raise ValueError("the table needs columns, separated by commas, semicolons or tabs")
 
     rows = readings[separator]
     lengths = [_filled(cells) for _, _, cells in rows]
@@ -52,12 +57,28 @@ def find_layout(text: str) -> Layout:
     line, next_line, header = rows[start]
     if len(header) > MOST_COLUMNS:
         raise ValueError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
-    if _is_data(header, [cells for _, _, cells in rows[start + 1 :]]):
-        return Layout(separator, [""] * _usual([len(cells) for _, _, cells in rows[start:]]), line)
+    below = [cells for _, _, cells in rows[start + 1 :]]
+    if _is_data(header, below):
+        return Layout(separator, [""] * _usual([len(header), *map(len, below)]), line, _NO_HEADER)
+    header = [header[0].removeprefix("# "), *header[1:]]
     if len(header) + 1 == usual == min(lengths[start + 1 :], default=0) and _has_row_names(rows):
         header = ["", *header]
-    below = [cells for _, _, cells in rows[start + 1 :]]
-    return Layout(separator, header, rows[start + 1][1] if _starts_with_units(below) else next_line)
+    if _starts_with_units(below):
+        return Layout(separator, header, rows[start + 1][1], _UNITS)
+    return Layout(separator, header, next_line, _NUMBERED * any(map(is_number, header)))
+
+
+def _single_column(readings: dict[str, list[_Row]], lines: list[str]) -> Layout | None:
+    """One cell on the first line, and one number, perhaps with a decimal comma, on the others."""
+    if any(not rows or len(rows[0][2]) > 1 for rows in readings.values()):
+        return None
+    line, next_line, (name,) = next(iter(readings.values()))[0]
+    cells = [text.strip().strip('"') for text in lines[next_line:]]
+    if not any(map(is_number, cells)) or not all(is_number(c) or is_missing(c) for c in cells):
+        return None
+    return (
+        Layout("\t", [""], line, _NO_HEADER) if is_number(name) else Layout("\t", [name], next_line)
+    )
 
 
 def _rows_by_line(lines: list[str], separator: str, skip: int) -> list[_Row]:
@@ -91,7 +112,8 @@ def _is_note_above_header(pair: list[_Row], usual: int) -> bool:
     if len(pair) < 2:
         return False
     upper, lower = pair[0][2], pair[1][2]
-    return _filled(upper) < usual <= _filled(lower) and not any(map(is_number, lower))
+    is_note = _filled(upper) < usual <= _filled(lower) or upper[0].startswith("# ")
+    return is_note and not any(map(is_number, lower))
 
 
 def _is_short_header(cells: list[str], below: list[list[str]]) -> bool:
@@ -104,20 +126,23 @@ def _is_data(first: list[str], below: list[list[str]]) -> bool:
     above = _above_numbers(first, below)
     if not above or not all(map(is_number, above)):
         return False
-    # Rising years, or 0, 1, 2, ..., are names.
-    whole = [int(cell) for cell in above if re.fullmatch(r"[0-9]{1,4}", cell)]
+    # Rising whole numbers are names if they are years or positions, or head a column of row names.
+    whole = [int(cell) for cell in above if re.fullmatch(r"[0-9]{1,6}", cell)]
     if len(whole) == len(above) > 1 and whole == sorted(set(whole)):
         are_years = whole[0] >= 1800 and whole[-1] <= 2200
-        return not (are_years or whole == list(range(len(first))))
+        words = {cell for cell in first if cell not in above} - {c for row in below for c in row}
+        return not (are_years or words or whole == list(range(len(first))))
     return True
 
 
 def _starts_with_units(rows: list[list[str]]) -> bool:
-    """Whether the first row has words, and never a number, above the numbers of the others."""
+    """Whether the first row has only words, and those only above the numbers of the others."""
     above = _above_numbers(rows[0], rows[1:]) if rows else []
-    return not all(map(is_missing, above)) and not any(
-        re.match(r"[-−]?[\d.,]{2}|\d$", c) for c in above
-    )
+    if all(map(is_missing, above)) or any(
+        re.match(r"[-−<>≤≥]?[\d.,]{2}|\d$|[<>≤≥]", c) for c in above
+    ):
+        return False
+    return all(is_missing(cell) or cell in above for cell in rows[0])
 
 
 def _above_numbers(first: list[str], below: list[list[str]]) -> list[str]:

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _MISSING_TEXT = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
-_PLACEHOLDERS = ["na", "n.a.", "None", "none", "-", "–", "—", "--", "?", ".", "\\N", "<NA>"]
+_PLACEHOLDERS = ["na", "n.a.", "n.d.", "None", "none", "-", "–", "—", "--", "?", ".", "\\N", "<NA>"]
 _SPREADSHEET_ERRORS = ["#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NV"]
 _MISSING_NUMBER = _MISSING_TEXT + _PLACEHOLDERS + _SPREADSHEET_ERRORS
 _SPACERS = " \u00a0\u202f\u2009'’"

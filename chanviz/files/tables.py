@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 MOST_ROWS = 1_000_000
 
 _MOST_FOOTER_ROWS = 10
-_TOTAL = r"(?i)((grand )?totale?|sum|summe|gesamt|average|mean):?"
+_TOTAL = (
+    r"(?i)((grand )?totale?|sum|summe|gesamt|count|average|avg|mean|mittelwert|median"
+    r"|min(imum)?|max(imum)?|sd|sem|st(an)?d(ard)?[ .]*(dev(iation)?)?|stdev|variance)[.:]?"
+)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -31,7 +34,8 @@ def read_table(source: Source) -> "pd.DataFrame":
     """A CSV or TSV file, with float columns for numbers and string columns for anything else.
 
     Titles, blank rows, a row of units, and totals or notes at the end are skipped. Missing values
-    become NaN. A file that could be read in two ways raises a ValueError that names the cause.
+    become NaN. `attrs["notes"]` tells of each guess that affects the data rows. A number that could
+    be read in two ways raises a ValueError that names the cause.
     """
     text = _decoded(read_bytes(source))
     try:
@@ -43,7 +47,8 @@ def read_table(source: Source) -> "pd.DataFrame":
     columns = [pc.utf8_trim_whitespace(column) for column in cells.columns]
     filled = [pc.not_equal(column, "").to_numpy() for column in columns]
     row_is_used = sum(filled[1:], start=filled[0])
-    row_is_used[_footer_rows(columns, np.flatnonzero(row_is_used))] = False
+    footer = _footer_rows(columns, np.flatnonzero(row_is_used))
+    row_is_used[footer] = False
     if not row_is_used.any():
         raise ValueError("the table has no rows below its header")
     if row_is_used.sum() > MOST_ROWS:
@@ -55,7 +60,13 @@ def read_table(source: Source) -> "pd.DataFrame":
         )
         if given or used.any()
     }
-    return pa.table(typed_columns(named, layout.separator)).to_pandas()
+    table = pa.table(typed_columns(named, layout.separator)).to_pandas()
+    table.attrs["notes"] = list(layout.guesses)
+    if footer:
+        table.attrs["notes"].append(
+            f"Summaries or notes at the end were left out: {len(footer)} of the rows."
+        )
+    return table
 
 
 def _decoded(content: bytes) -> str:

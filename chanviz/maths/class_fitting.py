@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.densities import is_positive_definite
+from chanviz.maths.em import rounding_variances
+from chanviz.maths.mixture import Mixture, fit_mixture
 
 Covariance = Literal["full", "shared", "diagonal", "identity", "standardised"]
 EQUAL_PRIORS = ("identity", "standardised")  # these make the rule that of the nearest mean
@@ -51,6 +53,12 @@ def fitted_covs(
     for index in singular:
         covs[index] = covs[index] + np.diag(ridge)
     return covs, dict.fromkeys(singular, ridge)
+
+
+def class_mixture(columns: Floats, n_components: int) -> Mixture:
+    """Variances stay above the class's own divided by n, or a needle could fit just two rows."""
+    floor = np.maximum(rounding_variances(columns), columns.var(axis=1) / columns.shape[1])
+    return fit_mixture(columns.T, n_components, min_variance=floor)
 
 
 def _covariance(columns: Floats) -> Floats:

@@ -24,11 +24,11 @@ from chanviz.maths.class_fitting import (
     Covariance,
     as_labels,
     assumed_covs,
+    class_mixture,
     fitted_covs,
     grouped,
 )
 from chanviz.maths.densities import Density, Gaussian
-from chanviz.maths.mixture import fit_mixture
 from chanviz.maths.performance import Performance
 from chanviz.maths.plane_masses import masses_in_plane
 from chanviz.maths.two_gaussians import ErrorBounds, confusion_of_two, error_bounds
@@ -127,7 +127,7 @@ class BayesClassifier:
                 raise ValueError('covariance must be "full" when n_components is above 1')
             # A class that lies on a line keeps its one regularised Gaussian.
             for index in set(range(len(groups))) - set(ridges):
-                densities[index] = fit_mixture(groups[index].T, n_components)
+                densities[index] = class_mixture(groups[index], n_components)
         priors = None if covariance in EQUAL_PRIORS else sizes / sizes.sum()
         by_label = {names.tolist()[index]: ridge for index, ridge in ridges.items()}
         return cls(

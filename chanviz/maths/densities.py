@@ -44,9 +44,9 @@ class Density(ABC):
         require_whole("n", n, 0)
         return self._draws(n, np.random.default_rng(rng))
 
+    @abstractmethod
     def cdf(self, levels: Floats) -> Floats:
-        """The mass below each level, for a Gaussian or Laplace density on one feature."""
-        raise NotImplementedError
+        """The mass below each level, for a density on one feature."""
 
     @abstractmethod
     def logpdf_of_columns(self, columns: Floats) -> Floats:

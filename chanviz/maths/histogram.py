@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from chanviz.maths.arrays import Floats, Ints
 
 MOST_LEVELS = 65_536
+_FEW_LEVELS = 16  # the gaps between so few say nothing about the quantisation
 _PIXELS_AT_ONCE = 1 << 17
 
 
@@ -59,6 +60,8 @@ def histogram_of(values: NDArray[Any]) -> Histogram:
         distinct, counts = np.unique(values, return_counts=True)
     levels = distinct.astype(np.float64)
     step = float(np.diff(levels).min()) if len(levels) > 1 else 1.0
+    if 1 < len(levels) <= _FEW_LEVELS:
+        step = min(step, max(np.ptp(levels) / 255, float(values.dtype.kind != "f")))
     return Histogram(levels, counts.astype(np.float64), levels, step).coarsened(MOST_LEVELS)
 
 

@@ -71,6 +71,9 @@ class Mixture(Density):
         values = np.array([part.logpdf_of_columns(columns) for part in self.components])
         return bayes_rule(values.T + self._log_weights())[1]
 
+    def cdf(self, levels: Floats) -> Floats:
+        return np.tensordot(self.weights, [part.cdf(levels) for part in self.components], axes=1)
+
     def _draws(self, n: int, rng: np.random.Generator) -> Floats:
         sizes = zip(self.components, rng.multinomial(n, self.weights), strict=True)
         return rng.permutation(np.vstack([part.sample(size, rng) for part, size in sizes]))

@@ -87,8 +87,7 @@ def confusion_on_line(
 
 def masses_between(levels: Floats, densities: Sequence[Density]) -> Floats:
     """[density, interval], for the intervals that rising `levels` cut the line into."""
-    parts, weights = parts_of(densities)
-    return np.diff(weights @ np.array([part.cdf(levels) for part in parts]), prepend=0, append=1)
+    return np.diff([density.cdf(levels) for density in densities], prepend=0, append=1)
 
 
 def simulated_confusion(

@@ -61,9 +61,11 @@ def stage(result: Result) -> Stage:
 def _headlines(result: Result) -> list[Headline]:
     step, reached = result.params.step, result.rule.performance
     if step == "loss":
+        unaware = result.rules["MAP"].performance
         return [
-            Headline(f"Risk: {name}", number(rule.performance.risk))
-            for name, rule in result.rules.items()
+            Headline("Least risk", number(reached.risk)),
+            Headline("Risk of MAP, which ignores losses", number(unaware.risk)),
+            Headline("Error at the least risk", costs.rate(reached.error_rate)),
         ]
     if step == "reject":
         return [

@@ -152,14 +152,14 @@ def _error_reject(result: Result, theme: Theme) -> Figure:
     marked = {"at this cost": np.array([reached.reject_rate, reached.error_rate])}
     top, axes = round_up(max(curve[:, 1].max(), 1e-4)), ("reject rate", "error rate")
     return figures.trade_off_figure(
-        "Error against rejection", result.trade_offs, marked, axes, top, 0.85, theme
+        "Error against rejection", result.trade_offs, marked, axes, top, theme
     )
 
 
 def _roc(result: Result, theme: Theme) -> Figure:
     marked = {name: operating_point(result, result.rules[name]) for name in (BAYES, YOURS)}
     axes = "others called sea bass", "sea bass called sea bass"
-    return figures.trade_off_figure("ROC curve", result.trade_offs, marked, axes, 1, 0.22, theme)
+    return figures.trade_off_figure("ROC curve", result.trade_offs, marked, axes, 1, theme)
 
 
 _DRAWERS = {

@@ -24,6 +24,7 @@ LEAST_SD, MOST_SD = 0.05, 5
 YOURS, BAYES = "your rule", "Bayes"
 
 _POSITIVE = 1  # the class that the ROC curve detects
+_EXAMPLE_LOSS = 5
 _Level = Annotated[float, Field(ge=LEFT, le=RIGHT)]
 
 
@@ -118,6 +119,9 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
     has_loss = get_args(Step).index(step) >= get_args(Step).index("loss")
     plain = BayesClassifier(classes, usual_priors / usual_priors.sum())
     classifier = costs.with_costs(plain, params, may_reject=step == "reject", has_loss=has_loss)
+    if step == "loss" and not params.loss:  # equal losses would show nothing new
+        dearer = np.where(np.arange(size) == _POSITIVE, _EXAMPLE_LOSS, 1)
+        classifier = classifier.replace(loss=classifier.loss * dearer[:, None])
 
     def judged(thresholds: Floats, decisions: Ints) -> Rule:
         loss = classifier.decision_loss
@@ -132,7 +136,7 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
         np.array(params.thresholds or (rising[:-1] + 0.8 * np.diff(rising)).round(2)), order
     )
     if step == "priors":
-        rules = {"priors alone": judged(np.zeros(0), classifier.class_priors.argmax(keepdims=True))}
+        rules = {"priors alone": judged(np.zeros(0), np.array([classifier.class_priors.argmax()]))}
     elif step == "likelihoods":
         rules = {"ML": rule_of(class_priors=None)}
     elif step == "posteriors":
@@ -160,7 +164,12 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
     window = (
         zoom._replace(bottom=0)
         if zoom and zoom.top > 0
-        else Window(left, right, 0, round_up(1.3 * max(heights.max(), 1e-9)))
+        else Window(
+            left,
+            right,
+            0,
+            round_up(1.25 * max(heights.max(), 1e-9), (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8)),
+        )
     )
 
     trade_offs = {}

@@ -84,7 +84,8 @@ def _stray_text(data: Dataset) -> str:
 
 
 def column_notes(data: Dataset) -> list[str]:
-    return [note.strip()] if (note := data.derived(_stray_text)) else []
+    stray = data.derived(_stray_text).strip()
+    return [*data.content.attrs.get("notes", []), *[stray] * bool(stray)]
 
 
 def values_of(data: Dataset, names: Sequence[str]) -> Floats:

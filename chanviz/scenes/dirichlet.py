@@ -50,7 +50,7 @@ class Params(BaseModel):
         (),
         max_length=MOST_BINS,
         title="True P for random observations",
-        description="One proportion for each bin. Empty means 3, 1, 6, 3, 1, 6 and so on.",
+        description="One proportion for each bin. Empty means the posterior predictive.",
     )
     seed: Seed = 0
     zoom: Zoom = ()
@@ -158,7 +158,7 @@ def stage(result: Result) -> Stage:
             0,
             Headline(
                 "Posterior mean",
-                ", ".join(fixed(p, 2 + int(p < 0.01)) for p in result.update.posterior.mean),
+                _shares_text(result.update.posterior.mean),
             ),
         )
     else:
@@ -170,6 +170,11 @@ def stage(result: Result) -> Stage:
     return Stage(
         _grid(result), headlines, _handles(result), sliders, _buttons(params), notes, hovers, zooms
     )
+
+
+def _shares_text(shares: Floats) -> str:
+    decimals = 2 + int(shares.min() < 0.005) + int(shares.min() < 0.0005)
+    return ", ".join(fixed(share, decimals) for share in shares)
 
 
 def _grid(result: Result) -> Grid:
@@ -250,7 +255,7 @@ def _buttons(params: Params) -> list[Button]:
         label, description = f"{indexed('c', index)} + 1", f"Add an observation to bin {index + 1}"
         return Button(f"add-{index + 1}", label, description, lambda: add_to(index), colour)
 
-    at_random = "at random, from the true P " + ", ".join(map(fixed, _source(params)))
+    at_random = "at random, from " + ("the true P" if params.source else "the posterior predictive")
     return [
         *(adder(index, colour) for index, colour in enumerate(bin_colours(n_bins))),
         Button("observe", "Random + 1", f"Add an observation {at_random}", add_random),
@@ -260,7 +265,7 @@ def _buttons(params: Params) -> list[Button]:
 
 
 def _source(params: Params) -> Floats:
-    weights = np.resize(params.source or (3, 1, 6), len(params.counts))
+    weights = np.array(params.source) if params.source else np.add(params.counts, params.alpha)
     return weights / weights.sum()
 
 

@@ -77,14 +77,18 @@ def preview_of(data: Dataset, zoom: Window | None, most_pixels: int) -> Preview:
     grey = np.ascontiguousarray(image.grey[part])
     mask = None if image.mask is None else np.ascontiguousarray(image.mask[part])
 
-    levels, counts = image.histogram.levels, image.histogram.counts
-    black, white = np.quantile(levels, _SHADED_RANGE, weights=counts, method="inverted_cdf")
-    black, white = (black, white) if white > black else levels[[0, -1]]
+    black, white = _shaded_range(image.histogram)
     visible = np.ones(grey.shape, dtype=bool) if mask is None else mask
     source = grey_source((grey - black) / (white - black), visible)
     true_source = None if data.true_map is None else map_source(data.true_map[part], is_draft=False)
     extent = Window(left, right, height - bottom, height - top)
     return Preview(grey, mask, extent, window, source, true_source)
+
+
+def _shaded_range(histogram: Histogram) -> Floats:
+    levels, counts = histogram.levels, histogram.counts
+    ends = np.quantile(levels, _SHADED_RANGE, weights=counts, method="inverted_cdf")
+    return ends if ends[1] > ends[0] else levels[[0, -1]]
 
 
 def _occupied(image: GreyImage) -> Window:
@@ -105,18 +109,23 @@ class Bars:
     pixels_per_density: float
     window: Window
     is_cut: bool
+    is_cropped: bool  # if a few stray levels would otherwise squeeze the rest
 
 
 def bars_of(data: Dataset, zoom: Window | None) -> Bars:
     """Each bar spans a whole number of the image's steps, or the bars would look like a comb."""
     histogram = data.derived(grey_image).histogram
     low, high, step = histogram.levels[0], histogram.levels[-1], histogram.step
-    if zoom and zoom.left < high and zoom.right > low:
-        low, high = low + step * max(0, (zoom.left - low) // step), min(high, zoom.right)
+    dark, bright = _shaded_range(histogram)
+    is_cropped = not zoom and high - low > 4 * (bright - dark)
+    spare = (bright - dark) / 2 if is_cropped else np.inf
+    left, right = zoom[:2] if zoom else (dark - spare, bright + spare)
+    if left < high and right > low:
+        low, high = low + step * (max(0, left - low) // step), min(high, right)
     width = step * max(1, np.ceil((high - low) / step / _MOST_BARS))
     edges = low - step / 2 + width * np.arange((high - low + step / 2) // width + 2)
     heights = np.histogram(histogram.levels, edges, weights=histogram.counts)[0]
     ranked = np.sort(heights)[::-1]
     is_cut = bool(np.count_nonzero(heights) > 16 and ranked[0] > 4 * ranked[1] and not zoom)
     window = zoom or Window(edges[0], edges[-1], 0, 1.35 * ranked[int(is_cut)])
-    return Bars(edges, heights, width * histogram.counts.sum(), window, is_cut)
+    return Bars(edges, heights, width * histogram.counts.sum(), window, is_cut, is_cropped)

@@ -229,6 +229,8 @@ def stage(result: Result) -> Stage:
             Headline("Agreement with the true map (Dice)", f"{dice(result.confusion).mean():.3f}"),
         )
     notes = list(image.notes)
+    if bars.is_cropped:
+        notes.append("A few stray levels lie beyond the histogram’s axis.")
     if bars.is_cut:
         notes.append(f"The tallest bar, {number(bars.heights.max())} pixels, is cut off.")
     if len(set(result.rule.regions.tolist())) < len(result.rule.regions):
@@ -262,16 +264,17 @@ def _threshold_controls(result: Result, index: int) -> tuple[Handle, Slider]:
     image, grips = result.image, result.grips
     low, high = image.histogram.tops[[0, -1]].tolist()
     step = 1 if image.gap else 10.0 ** np.floor(np.log10((high - low) / 2000))
+    decimals = -round(np.log10(step))
 
     def move(level: float) -> Changes:
         return {"thresholds": pushed(grips, index, level)}
 
     def drag(x: float, _: float) -> Changes:
-        return move(round(float(np.clip(x - image.gap, low, high)), -round(np.log10(step))))
+        return move(round(float(np.clip(x - image.gap, low, high)), decimals))
 
     name, label = f"threshold-{index + 1}", f"Threshold {index} | {index + 1}"
     x, y = grips[index] + image.gap, result.bars.window.at(0, 0.87)[1]
     return (
         Handle(name, label, "histogram", x, y, drag, kind="across", step=step),
-        Slider(f"level-{index + 1}", label, grips[index], low, high, move, step),
+        Slider(f"level-{index + 1}", label, round(grips[index], decimals), low, high, move, step),
     )

@@ -34,6 +34,7 @@ class LiveLesson:
         self.name, self.scene, self.uploads = name, load_scene(name), uploads
         self.shown = Shown(self.scene.Params(), revision=0)
         self.token = secrets.token_urlsafe(24)
+        self._slid: tuple[str, int, Stage] | None = None  # slider, revision, stage before it
         self._lock = threading.Lock()
         _BY_TOKEN[self.token] = self
 
@@ -71,12 +72,21 @@ class LiveLesson:
         with self._lock:
             if self.shown.stage is None:
                 return self.shown
-            changes = self.shown.stage.changes(control, values)
+            # One slider, used again and again, keeps working from where it began. Otherwise a
+            # release at its end would lose the proportions that it scales.
+            stage = self.shown.stage
+            if self._slid and self._slid[:2] == (control, self.shown.revision):
+                stage = self._slid[2]
+            changes = stage.changes(control, values)
             shown = self._evaluated(updated(self.shown.params, changes), draft=not is_final)
             if shown.error:
                 raise shown.error
             if is_final:
-                self.shown = shown
+                is_slider = any(slider.name == control for slider in stage.sliders)
+                self.shown, self._slid = (
+                    shown,
+                    (control, shown.revision, stage) if is_slider else None,
+                )
             return shown
 
     def _evaluated(self, params: Any, draft: bool = False) -> Shown:

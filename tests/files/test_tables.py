@@ -43,6 +43,9 @@ SAVED_AS = {
     "full-width digits": CLEAN.replace("41.5", "４１.５"),
     "row of units": f"{HEADER}\ncm,g,\n{BODY}",
     "total": CLEAN + "Total,15221.25,\n",
+    "mean and sd": CLEAN + "Mean,5073.75,\nSD,8666.1,\n",
+    "comment": "# scope export, v2, 2020\n" + CLEAN,
+    "commented header": "# " + CLEAN,
     "footnote": CLEAN + "\nSource: harbour office\n",
 }
 
@@ -89,6 +92,11 @@ def test_short_rows_and_a_class_called_none():
         ("land,2019,2020\nA,5,6\nB,7,8\n", ["land", "2019", "2020"], 2),
         (",a,b\n0,5,6\n1,7,8\n", ["column 1", "a", "b"], 2),
         ('"a","b"\n"1",5,6\n"2",7,8\n', ["column 1", "a", "b"], 2),
+        ("sample,450,550\nA,1.2,3.4\nB,2.2,3.1\n", ["sample", "450", "550"], 2),
+        ("district,1,2,3\nA,5,6,2\nB,7,8,1\n", ["district", "1", "2", "3"], 2),
+        ("a,1,2\nb,5,6\na,7,8\n", ["column 1", "column 2", "column 3"], 3),
+        ("name,score\nAnn,absent\nBob,12\nCy,14\n", ["name", "score"], 3),
+        ("a,b\n<0.1,<0.2\n1,2\n3,4\n", ["a", "b"], 3),
         ("a,a\n1,2\n", ["a", "a (2)"], 1),
         ('a,"two\nlines"\n1,2\n', ["a", "two lines"], 1),
     ],
@@ -96,6 +104,17 @@ def test_short_rows_and_a_class_called_none():
 def test_headers(text, names, n_rows):
     table = read(text)
     assert (list(table), len(table)) == (names, n_rows)
+
+
+@pytest.mark.parametrize("text", ["size\n41.5\n7\n", "size\n41,5\n7\n", "41.5\n7\n"])
+def test_one_column(text):
+    assert read(text).to_numpy().tolist() == [[41.5], [7]]
+
+
+def test_guesses_about_rows_are_told():
+    assert read(CLEAN).attrs["notes"] == []
+    for name, told in (("row of units", "read as units"), ("mean and sd", "2 of the rows")):
+        assert told in read(SAVED_AS[name]).attrs["notes"][0]
 
 
 def test_a_doubtful_column_follows_the_others():
@@ -113,7 +132,7 @@ def test_a_doubtful_column_follows_the_others():
         ("a,b\n1,2\n3,4\n5,6,7\n", "line 4 has 3 values"),
         ("a,b\n1,5,2,5\n3,5,4,5\n", "line 2 has 4 values"),
         ('a,b\n1,2\n3,"x\n4,y\n5,z\n', "quotation mark"),
-        ("just some words\nand more\n", "two or more columns"),
+        ("just some words\nand more\n", "needs columns"),
         (b"PK\x03\x04rest", "save the sheet as CSV"),
         ((ASSETS / "images" / "brain.png").read_bytes(), "not text"),
     ],

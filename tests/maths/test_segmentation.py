@@ -155,6 +155,13 @@ def test_more_levels_than_are_kept_give_nearly_the_exact_threshold(rng):
     assert segment(pixels, 2, method="otsu").thresholds[0] == pytest.approx(expected, abs=0.005)
 
 
+def test_hot_pixels_do_not_spoil_the_mixture(rng):
+    truth = np.arange(200)[:, None].repeat(200, axis=1) // 100
+    pixels = rng.normal(1000 + 2000 * truth, 200).astype(np.uint16)
+    pixels[-1, :5] = 65535
+    np.testing.assert_array_equal(segment(pixels, 2).region_map, truth)
+
+
 def test_masked_and_missing_pixels_enter_no_statistic():
     mask = np.zeros(CAMERA.shape, bool)
     mask[101:300, 50:401] = True

@@ -38,7 +38,9 @@ def values_within(limits):
     low, high = limits["minimum"], limits["maximum"]
     kind = st.integers if limits["type"] == "integer" else st.floats
     return st.one_of(
-        st.sampled_from([low, high]), kind(low, high), kind(max(low, -5), min(high, 5))
+        st.sampled_from([low, high]),
+        kind(low, high),
+        kind(max(low, -5), min(high, max(low, 0) + 5)),
     )
 
 
@@ -87,7 +89,7 @@ def test_any_parameters_give_a_picture_and_every_control_works(name, data):
     for slider in stage.sliders:
         for value in (slider.low, slider.high):
             assert updated(params, slider.changes(value))
-    if not params.zoom:
+    if not getattr(params, "zoom", ()):
         handle = data.draw(st.sampled_from(stage.handles))
         assert set(handle.move(*somewhere(handle.figure))) <= set(dict(params))
 

@@ -83,6 +83,20 @@ def test_a_16_bit_image_is_shown_in_its_own_units():
     )
 
 
+def test_two_levels_give_two_thin_bars():
+    bars = computed("segmentation", upload(255 * np.eye(4, dtype=np.uint8)), n_regions=2).bars
+    assert (bars.heights[[0, -1]].tolist(), bars.edges[[0, 1, -1]].tolist()) == (
+        [12, 4],
+        [-0.5, 0.5, 255.5],
+    )
+
+
+def test_a_hot_pixel_does_not_squeeze_the_histogram(rng):
+    pixels = rng.integers(1000, 3000, (99, 99), np.uint16)
+    pixels[0, 0] = 65535
+    assert computed("segmentation", upload(pixels)).bars.window.right < 4100
+
+
 def test_a_large_image_is_previewed_but_downloads_whole(rng):
     pixels = rng.integers(0, 256, (1900, 2100), np.uint8)
     result = computed("segmentation", upload(pixels), method="otsu")

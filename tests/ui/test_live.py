@@ -27,6 +27,15 @@ def test_only_a_final_gesture_changes_the_state():
     assert lesson.shown.params.counts == (6, 2, 12)
 
 
+def test_a_slider_released_at_its_end_keeps_the_proportions():
+    lesson, _ = opened("dirichlet")
+    for total in (1, 1000):
+        lesson.gesture("total", [total], is_final=True)
+    assert lesson.shown.params.counts == (300, 100, 600)
+    lesson.change({"counts": (1, 1, 0)})
+    assert lesson.gesture("total", [10], is_final=True).params.counts == (5, 5, 0)
+
+
 def test_a_refused_gesture_is_explained_and_loses_nothing():
     lesson, _ = opened("dirichlet", counts="4,4,1")
     frame = answer(Conversation(), lesson, control="alpha", values=[-1])
@@ -46,7 +55,7 @@ def test_a_frame_leaves_out_what_has_not_changed():
 def test_a_link_to_a_missing_column_keeps_the_rest():
     lesson, problems = opened("boundaries", data="iris", x="height", y="sepal_width_cm")
     assert problems[0].startswith("x must be a column of numbers (sepal_length_cm,")
-    assert lesson.shown.result.fit.features[1] == "sepal_width_cm"
+    assert lesson.shown.result.source.table.features[1] == "sepal_width_cm"
 
 
 def test_an_upload_is_not_reachable_by_another_viewer():

@@ -41,11 +41,15 @@ class Stage {
     this.node.onclick = ({ target }) => {
       for (const menu of this.node.querySelectorAll("details[open]")) menu.open &&= menu.contains(target);
     };
+    // Playing ends before anything else on the page is used, so that it finds the current state.
+    this.stopForOthers = ({ target }) => this.node.contains(target) || this.stopPlaying?.();
+    for (const event of ["pointerdown", "focusin"]) document.addEventListener(event, this.stopForOthers);
     parent.append(this.node);
   }
 
   dispose() {
     this.stopPlaying?.();
+    for (const event of ["pointerdown", "focusin"]) document.removeEventListener(event, this.stopForOthers);
     this.channel.close();
     cancelAnimationFrame(this.scheduled);
     for (const plot of this.plots.values()) plot.dispose();
