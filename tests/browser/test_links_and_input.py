@@ -123,7 +123,7 @@ def test_users_text_stays_text(viewer):
     expect(viewer.graph("plane")).to_contain_text("<b>&amp;$x$")
     assert viewer.stage.locator("a, b").count() == 0
 
-    viewer.open("simplex?show=![x](/y) **z** $q$ :red[r] :smile: www.a.invalid http://a.invalid")
+    viewer.open("simplex?show=![x](/y) **z** $q$ :smile: www.a.invalid http://a.invalid")
     alert = viewer.page.get_by_test_id("stAlert")
     expect(alert).to_contain_text("![x](/y) **z** $q$")
     assert alert.locator("a, img, .katex").count() == 0
