@@ -56,17 +56,13 @@ def main(context: click.Context, port: int | None, host: str, no_browser: bool) 
 )
 def compute(scene: str, settings: tuple[str, ...], data_file: Path | None) -> None:
     """Print the numbers of SCENE, a lesson's name or a link copied from the browser, as JSON."""
-    import orjson
+    from chanviz.scenes.codec import to_json
 
     try:
         numbers = _numbers(scene, settings, data_file)
     except (ValueError, OSError) as error:
         raise click.ClickException(str(error)) from None
-    texts = {
-        name: orjson.dumps(value, default=lambda array: array.tolist())
-        for name, value in numbers.items()
-    }
-    lines = [b'  "%s": %s' % (name.encode(), text) for name, text in texts.items()]
+    lines = [b"  %s: %s" % (to_json(name), to_json(value)) for name, value in numbers.items()]
     click.echo(b"{\n" + b",\n".join(lines) + b"\n}")
 
 

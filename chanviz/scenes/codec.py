@@ -1,9 +1,11 @@
-"""Parameters to and from the text of a link."""
+"""Scenes as text: parameters to and from a link, and results as JSON."""
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+import pydantic_core
 from pydantic import BaseModel
 
 from chanviz.figures.text import shortened
@@ -35,3 +37,8 @@ def split_link(link: str) -> tuple[str, list[tuple[str, str]]]:
     parts = urlsplit(link)
     pairs = parse_qsl(parts.query, keep_blank_values=True)
     return parts.path.rstrip("/").rpartition("/")[2], pairs
+
+
+def to_json(value: Any) -> bytes:
+    """Numbers, figures or controls; arrays become lists, and NaN becomes null."""
+    return pydantic_core.to_json(value, inf_nan_mode="null", fallback=lambda array: array.tolist())

@@ -3,12 +3,11 @@
 from dataclasses import fields
 from typing import Annotated, Any
 
-import numpy as np
-import orjson
 from pydantic import BaseModel, ConfigDict, Field
 
 from chanviz.figures.marks import Figure
 from chanviz.figures.theme import DARK, LIGHT
+from chanviz.scenes.codec import to_json
 from chanviz.scenes.params import Coordinate
 from chanviz.ui.live import LiveLesson, Shown
 
@@ -35,7 +34,7 @@ class Conversation:
         shown, refusal = lesson.shown, ""
         if request.hover is not None:
             hover = shown.stage.hovers.get(request.hover) if shown.stage else None
-            return _json(
+            return to_json(
                 {"hover": hover(*request.values) if hover and len(request.values) == 2 else ""}
             )
         if request.control is not None:
@@ -46,7 +45,7 @@ class Conversation:
         figures = (
             lesson.scene.draw(shown.result, DARK if request.dark else LIGHT) if shown.stage else {}
         )
-        return _json(
+        return to_json(
             {
                 "revision": shown.revision,
                 "final": request.final,
@@ -61,9 +60,9 @@ class Conversation:
         """Each trace, image and layout, or null where it is as in the last frame."""
         before, self._sent = self._sent, {}
 
-        def if_changed(key: tuple[str, str, int], part: Any) -> orjson.Fragment | None:
-            self._sent[key] = _json(part)
-            return None if before.get(key) == self._sent[key] else orjson.Fragment(self._sent[key])
+        def if_changed(key: tuple[str, str, int], part: Any) -> Any:
+            self._sent[key] = to_json(part)
+            return None if before.get(key) == self._sent[key] else part
 
         differences = {}
         for name, figure in figures.items():
@@ -94,7 +93,3 @@ def _controls(shown: Shown) -> dict[str, Any]:
         "hovers": list(stage.hovers),
         "zoomed": {name: bool(getattr(shown.params, field)) for name, field in stage.zooms.items()},
     }
-
-
-def _json(value: Any) -> bytes:
-    return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)

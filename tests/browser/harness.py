@@ -65,6 +65,7 @@ def serving(command, port, folder=None, environment=None):
                     raise RuntimeError(f"the server did not start:\n{log.read()}")
                 time.sleep(0.1)
             yield f"http://127.0.0.1:{port}"
+            assert process.poll() is None, "the server has died"
         finally:
             process.kill()
             process.wait()
