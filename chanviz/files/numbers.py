@@ -43,8 +43,10 @@ def typed_columns(
     """
     typed, marks_in_use, undecided = {}, set(), {}
     for name, column in columns.items():
-        cells = _with_nulls(column, _MISSING_NUMBER)
-        plain = _plain_floats(cells)
+        cells, plain = column, _plain_floats(column)
+        if plain is None or pc.any(pc.is_nan(plain)).as_py():
+            cells = _with_nulls(column, _MISSING_NUMBER)
+            plain = _plain_floats(cells)
         if plain is not None and (separator == "," or not _all_match(cells, _EITHER_WAY)):
             typed[name] = plain
             if not _all_match(cells, _EITHER_WAY):

@@ -44,8 +44,10 @@ def read_table(source: Source) -> "pd.DataFrame":
     except (csv.Error, pa.ArrowInvalid) as error:
         raise ValueError(f"the table cannot be read; check its quotation marks ({error})") from None
 
-    columns = [pc.utf8_trim_whitespace(column) for column in cells.columns]
-    filled = [pc.not_equal(column, "").to_numpy() for column in columns]
+    columns = cells.columns
+    if not text.isascii() or any(blank in text for blank in set(' \t"') - {layout.separator}):
+        columns = [pc.utf8_trim_whitespace(column) for column in columns]
+    filled = [pc.binary_length(column).to_numpy() > 0 for column in columns]
     row_is_used = sum(filled[1:], start=filled[0])
     footer = _footer_rows(columns, np.flatnonzero(row_is_used))
     row_is_used[footer] = False

@@ -27,7 +27,7 @@ class _Effort(NamedTuple):
     interval_tolerance: float
 
 
-_FULL = _Effort(7, 0.5, 0.35, 0.2, 5, 2e-11)
+_FULL = _Effort(6.5, 0.5, 0.5, 0.2, 4, 2e-10)
 _DRAFT = _Effort(4.2, 1.4, 0.7, 0.7, 2, 5e-5)
 
 # The 4-point Lobatto rule and its 7-point Kronrod extension (Gander and Gautschi 2000).
