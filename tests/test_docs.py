@@ -17,7 +17,7 @@ def blocks(page, language):
     return "".join(found)
 
 
-@pytest.mark.parametrize("page", ["library.md", "lessons/mixtures.md"])
+@pytest.mark.parametrize("page", ["../README.md", "library.md", "lessons/mixtures.md"])
 def test_python_examples_run(page):
     exec(blocks(page, "python"), {})
 

@@ -28,7 +28,7 @@ Rule = tuple[Floats, Ints]  # thresholds, and the decisions between them
 STRIP_HEIGHT = 0.085  # of the curves' height
 
 _FEATURE = "lightness x (synthetic)"
-_MARGINS = (96, 14, 42, 34)
+_MARGINS = (96, 14, 42, 40)
 
 
 def named_curves(

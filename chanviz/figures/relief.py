@@ -50,6 +50,7 @@ def relief_figure(
     fractions: Floats,
     heights: Floats,
     owners: Ints,
+    names: Sequence[str],
     colours: tuple[str, ...],
     top: float,
     view: tuple[float, float],
@@ -81,7 +82,7 @@ def relief_figure(
     paint = np.pad(paint, ((1, 1), (0, 0)), constant_values=len(colours) * _N_SHADES)
     canvas = paint.T.ravel().repeat(runs.T.ravel()).reshape(size, size).T
 
-    def seen(floor: Floats, height: float = 0) -> Floats:
+    def seen(floor: Floats, height: Floats | float = 0) -> Floats:
         across, depth = np.moveaxis((floor - 0.5) @ _turning(turn), -1, 0)
         return points(across, depth * np.sin(tilt) + height * np.cos(tilt))
 
@@ -101,6 +102,18 @@ def relief_figure(
             halo=theme.paper,
         ),
     ]
+    few = np.s_[:: size // 60, :: size // 60]
+    samples, peaks, owned = (each[few][on_floor[few]] for each in (fractions, z, owners))
+    for index, name in enumerate(names):
+        own = np.flatnonzero(owned == index)
+        if len(own):  # the region's own sample nearest its middle
+            own = own[
+                np.abs(samples[own] - samples[own].mean(axis=0)).sum(axis=1).argmin(keepdims=True)
+            ]
+        spot, texts = seen(samples[own], peaks[own]), [plain(name, 14)] * len(own)
+        traces.append(
+            labels(f"name {index}", spot, texts, theme.ink, 14, bold=True, halo=theme.paper)
+        )
     image = raster(png_source(canvas, _palette(colours)), _CANVAS)
     return figure(
         title, traces, _CANVAS, theme, images=[image], margins=(52, 8, 8, 34), equal_scales=True

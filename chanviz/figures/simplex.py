@@ -48,10 +48,18 @@ def triangle_figure(
     traces += [*layers, *triangle.scales(probs), *triangle.corner_names(names, drop=0.1)]
     for index, (share, colour) in enumerate(zip(probs, CLASS_COLOURS, strict=False)):
         guide = [place, triangle.scale_point(index, share, 0.016)]
-        reading = triangle.scale_point(index, share, 0.058)
+        reading = triangle.scale_point(index, share, 0.066)
         traces += [
             line(f"guide {index + 1}", guide, colour, 2),
-            labels(f"reading {index + 1}", reading, [fixed(share)], colour, 15, bold=True),
+            labels(
+                f"reading {index + 1}",
+                reading,
+                [fixed(share)],
+                colour,
+                15,
+                bold=True,
+                halo=theme.paper,
+            ),
         ]
     if window:  # the scales may be out of view
         whole = ["P = " + ", ".join(fixed(share, 3) for share in probs)]

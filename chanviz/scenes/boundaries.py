@@ -213,10 +213,11 @@ def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
         top = 1 if result.view == "posterior" else round_up(max(result.surface[1].max(), 1e-30))
         title, angles = _SURFACES[result.view], (result.params.turn, result.params.tilt)
         colours = decision_colours(len(result.names))
+        names = costs.decision_names(result.classifier, result.names)
         return {
             "plane": main,
             "surface": relief.relief_figure(
-                title, *result.surface, colours, top, angles, axis_names, theme
+                title, *result.surface, names, colours, top, angles, axis_names, theme
             ),
         }
     return {"plane": main, **_upper_figure(result, theme), **_lower_figure(result, theme)}

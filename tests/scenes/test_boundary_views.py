@@ -91,7 +91,7 @@ def test_a_relief_hides_what_is_behind_it():
     fractions = relief.floor_fractions(0, 400)
     is_ridge = np.abs(fractions[..., 1] - 0.5) < 0.05
     figure = relief.relief_figure(
-        "", fractions, is_ridge * 1.0, is_ridge, CLASS_COLOURS[:2], 1, (0, 30), "xy", LIGHT
+        "", fractions, is_ridge * 1.0, is_ridge, "AB", CLASS_COLOURS[:2], 1, (0, 30), "xy", LIGHT
     )
     summit = 0.05 * np.sin(np.pi / 6) + 0.5 * np.cos(np.pi / 6)
     heights = np.array([-0.27, -0.1, 0.1, summit - 0.02, summit + 0.02])
