@@ -6,7 +6,7 @@ from chanviz.scenes.bayes_rule_model import EXAMPLES, MEANS, SDS
 from chanviz.scenes.params import Changes, validated
 from chanviz.ui import controls, formulas
 from chanviz.ui.formulas import in_class_colour, tex
-from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.lesson import open_lesson, show_class_symbols, show_stage
 
 # step: its button, and what it teaches
 STEPS = {
@@ -110,6 +110,7 @@ with st.container(key="explanation"):
                 r"P(\text{error}) = \sum_k P(\omega_k)\, P(\text{missed} \mid \omega_k) = "
                 f"{' + '.join(terms)} = {tex(number(reached.error_rate))}"
             )
+        show_class_symbols(result.names)
         if params.step in ("loss", "reject", "roc"):
             controls.loss_matrix(lesson, classifier.loss, result.names)
     st.markdown(STEPS[params.step][1])

@@ -12,7 +12,7 @@ from chanviz.scenes.columns import MOST_CLASSES, class_columns, numeric_columns
 from chanviz.scenes.costs import rate
 from chanviz.scenes.fitted_classes import TableFit
 from chanviz.ui import controls, formulas
-from chanviz.ui.lesson import literal, open_lesson, show_stage
+from chanviz.ui.lesson import literal, open_lesson, show_class_symbols, show_stage
 
 NEW_AXES = {"probe": (), "zoom": ()}
 NEW_CLASSES = {"class_priors": (), "loss": ()}
@@ -99,6 +99,7 @@ with st.container(key="explanation"):
         )
         if params.loss or params.reject:
             st.latex(formulas.conditional_risks(classifier.decision_loss, result.posteriors))
+        show_class_symbols(result.names)
         if result.view in ("loss", "risk") or params.loss:
             controls.loss_matrix(lesson, classifier.loss, result.names)
         show_equations(result)

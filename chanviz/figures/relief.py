@@ -102,11 +102,12 @@ def relief_figure(
             halo=theme.paper,
         ),
     ]
-    few = np.s_[:: size // 60, :: size // 60]
-    samples, peaks, owned = (each[few][on_floor[few]] for each in (fractions, z, owners))
+    in_sight = np.flatnonzero((runs[1:-1] > 0) & ~is_wall)[:: 1 + size**2 // 8000]
+    samples, peaks = fractions.reshape(-1, 2)[in_sight], z.ravel()[in_sight]
+    owned = owners.ravel()[in_sight]
     for index, name in enumerate(names):
         own = np.flatnonzero(owned == index)
-        if len(own):  # the region's own sample nearest its middle
+        if len(own):  # of the region's visible samples, the one nearest their middle
             own = own[
                 np.abs(samples[own] - samples[own].mean(axis=0)).sum(axis=1).argmin(keepdims=True)
             ]

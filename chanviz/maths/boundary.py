@@ -91,7 +91,9 @@ def discriminant_coefficients(gaussian: Gaussian, log_prior: float) -> Floats:
     """ln p(x | class) + log_prior, as the coefficients of x^2, xy, y^2, x, y and 1."""
     precision = gaussian.whitener.T @ gaussian.whitener
     squares = -precision[0, 0] / 2, -precision[0, 1], -precision[1, 1] / 2
-    return np.array([*squares, *precision @ gaussian.mean, gaussian.logpdf([0, 0]) + log_prior])
+    linear = precision @ gaussian.mean
+    linear[np.abs(linear) < 1e-12 * np.abs(precision) @ np.abs(gaussian.mean)] = 0
+    return np.array([*squares, *linear, gaussian.logpdf([0, 0]) + log_prior])
 
 
 def decisive_parts(

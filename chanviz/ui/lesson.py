@@ -1,6 +1,7 @@
 """A lesson on its page: opening it from the link, mounting its stage, and keeping the link true."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -119,3 +120,8 @@ def show_stage(lesson: Lesson) -> None:
         "version": files_version(),
     }
     _stage_component()(key=f"stage-{lesson.live.name}", data=data, on_rerun_change=lambda: None)
+
+
+def show_class_symbols(names: Sequence[str]) -> None:
+    """Says which class each symbol of the formulas stands for."""
+    st.caption("; ".join(rf"$\omega_{k + 1}$ is {literal(name)}" for k, name in enumerate(names)))
