@@ -1,7 +1,7 @@
 import numpy as np
 import streamlit as st
 
-from chanviz.figures.text import number
+from chanviz.figures.text import from_log, number
 from chanviz.scenes.bayes_rule_model import EXAMPLES, MEANS, SDS
 from chanviz.scenes.params import Changes, validated
 from chanviz.ui import controls, formulas
@@ -51,9 +51,9 @@ STEPS = {
     "roc": (
         "ROC",
         "Call finding a sea bass a detection. Every rule has a rate of true and of false "
-        "detections: its **operating point**. Priors and losses slide the Bayes rule along the "
-        "solid **ROC curve**. With two kinds, a single threshold follows the dashed one, which "
-        "is never higher.",
+        "detections: its **operating point**. No rule gets above the solid **ROC curve**. With "
+        "two kinds, priors and losses slide the Bayes rule along it, and a single threshold "
+        "follows the dashed curve.",
     ),
 }
 
@@ -92,9 +92,16 @@ with st.container(key="explanation"):
     if result:
         classifier, priors = result.classifier, result.classifier.class_priors
         posteriors = classifier.predict_proba(result.probe)
-        if params.step in ("likelihoods", "posteriors"):
-            classes = classifier.class_conditionals
-            log_likelihoods = np.array([each.logpdf(result.probe) for each in classes])
+        log_likelihoods = np.array([c.logpdf(result.probe) for c in classifier.class_conditionals])
+        if params.step == "likelihoods":
+            values = [
+                in_class_colour(
+                    k, rf"p({params.probe:g} \mid \omega_{k + 1}) = {tex(from_log(value))}"
+                )
+                for k, value in enumerate(log_likelihoods)
+            ]
+            st.latex(r" \qquad ".join(values))
+        elif params.step == "posteriors":
             st.latex(formulas.bayes_rule_at(priors, log_likelihoods, posteriors))
         elif params.step in ("loss", "reject"):
             st.latex(formulas.conditional_risks(classifier.decision_loss, posteriors))

@@ -117,8 +117,8 @@ with st.container(key="explanation"):
         "distances** 1 and 2, the distance in the probe’s table.\n\n"
         "The **ladder** simplifies the rule, not the truth. A *shared* covariance makes "
         "every boundary straight. *Diagonal* ones are naive Bayes. The *identity*, with equal "
-        "priors, leaves the nearest mean. A simpler rule errs more on known classes, but when "
-        "**learning** one Gaussian per class from few points it can win.\n\n"
+        "priors, leaves the nearest mean. On known classes none beats *full*, but when "
+        "**learning** one Gaussian per class from few points a simpler rule can win.\n\n"
         "With a table, the confusion matrix counts the rows that the classes were fitted to, so it "
         "is optimistic. The **cross-validated** error holds out a tenth of the rows at a time."
     )

@@ -46,6 +46,12 @@ def probe_figure(
     return _bar_table("Bayes’ rule at the probe", names, len(names), columns, theme)
 
 
+def likelihoods_figure(names: Sequence[str], log_likelihoods: Floats, theme: Theme) -> Figure:
+    lengths = np.exp(log_likelihoods - log_likelihoods.max())
+    column = "p(x | ω)", lengths, [from_log(value, 2) for value in log_likelihoods]
+    return _bar_table("Likelihoods at the probe", names, len(names), [column], theme)
+
+
 def risks_figure(names: Sequence[str], n_classes: int, risks: Floats, theme: Theme) -> Figure:
     """`names` and `risks` end with reject, if that is an option."""
     texts = [number(risk) + ("  ← least" if risk == risks.min() else "") for risk in risks]

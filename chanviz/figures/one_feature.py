@@ -202,7 +202,9 @@ def trade_off_figure(
     ):
         traces.append(line(name, curve, colour, 2, dash))
     spots = np.array(list(marked.values()))
-    spots = kept_apart(points(np.minimum(spots[:, 0], 0.68), spots[:, 1]), 0.35, 0.06 * top, -1)
+    if np.ptp(spots[:, 1]) < 0.07 * top and np.ptp(spots[:, 0]) < 0.35:
+        spots[:, 0] = spots[:, 0].max()  # neither name runs under the other point
+    spots = kept_apart(points(np.minimum(spots[:, 0], 0.68), spots[:, 1]), 0.35, 0.07 * top, -1)
     for (name, place), spot, colour, symbol in zip(
         marked.items(), spots, colours, ("circle", "diamond"), strict=False
     ):

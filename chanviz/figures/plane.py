@@ -145,7 +145,7 @@ def plane_figure(
         dots("probe", probe, theme.paper, 11, "diamond", theme.ink),
         labels("probe name", probe, ["     probe"], theme.ink, 13, "top right", halo=theme.paper),
     ]
-    x_axis, y_axis = (axis(theme, plain(name, 50), mirror=True) for name in axis_names)
+    x_axis, y_axis = (axis(theme, plain(name, 50), mirror=True, nticks=7) for name in axis_names)
     return figure(
         "Decision regions",
         traces,

@@ -4,6 +4,8 @@ import numpy as np
 
 from chanviz.maths.arrays import Floats, Ints
 
+_LEAST_POSTERIOR = 1e-280
+
 
 def bayes_rule(log_joint: Floats) -> tuple[Floats, Floats]:
     """Posteriors [..., K] and log evidence [...] from ln(prior x likelihood) [..., K].
@@ -28,18 +30,23 @@ def most_probable(scores: Floats) -> Ints:
     return decided
 
 
-def regrets(loss: Floats) -> Floats:
-    """`loss[true, decided]` less each row's minimum, which changes no decision.
+def regrets(posteriors: Floats, loss: Floats) -> Floats:
+    """Conditional risks [n_decisions, ...] for posteriors [..., K], fit for comparing.
 
-    Later decisions are made dearer by a hair, so that rounding cannot break a tie at random.
+    Each row of `loss[true, decided]` loses its minimum, which changes no decision. Later
+    decisions are dearer by a hair, so that rounding cannot break a tie at random, and no
+    posterior is quite 0, so that underflow cannot make one.
     """
-    return (loss - loss.min(axis=1, keepdims=True)) * (1 + 1e-13 * np.arange(loss.shape[1]))
+    extra = (loss - loss.min(axis=1, keepdims=True)) * (1 + 1e-13 * np.arange(loss.shape[1]))
+    by_class = np.moveaxis(posteriors, -1, 0)
+    risks = extra.T @ by_class.reshape(len(loss), -1)
+    risks += _LEAST_POSTERIOR * extra.sum(axis=0)[:, None]
+    return risks.reshape(len(risks), *by_class.shape[1:])
 
 
 def least_risky(posteriors: Floats, loss: Floats) -> Ints:
     """The decision [...] of least conditional risk for posteriors [..., K]; the first on a tie."""
-    risks = np.tensordot(regrets(loss), np.moveaxis(posteriors, -1, 0), axes=(0, 0))
-    return most_probable(np.moveaxis(-risks, 0, -1))
+    return most_probable(-np.moveaxis(regrets(posteriors, loss), 0, -1))
 
 
 def confusion_counts(true: Ints, decided: Ints, n_classes: int, n_decisions: int = 0) -> Ints:

@@ -268,17 +268,13 @@ class BayesClassifier:
         with np.errstate(divide="ignore"):
             return np.log(self.class_priors)[:, None]
 
-    @cached_property
-    def _regrets(self) -> Floats:
-        return regrets(self.decision_loss).T
-
-    def _log_joint_of(self, columns: Floats) -> Floats:
-        values = np.array([each.logpdf_of_columns(columns) for each in self.class_conditionals])
-        values += self._log_priors
-        return values.T
+    def _log_likelihoods_of(self, columns: Floats) -> Floats:
+        return np.array([each.logpdf_of_columns(columns) for each in self.class_conditionals])
 
     def _regrets_of(self, columns: Floats) -> Floats:
-        return self._regrets @ bayes_rule(self._log_joint_of(columns))[0].T
+        values = self._log_likelihoods_of(columns)
+        values -= values.max(axis=0)  # or far out, the priors would be lost in rounding
+        return regrets(bayes_rule((values + self._log_priors).T)[0], self.decision_loss)
 
     def _for_each(
         self,
@@ -295,7 +291,9 @@ class BayesClassifier:
         rows = points.reshape(-1, self.n_features)
         values: NDArray[Any] = np.empty((len(rows), *shape), dtype, order="F")
         for block in blocks(len(rows)):
-            values[block] = from_log_joint(self._log_joint_of(np.ascontiguousarray(rows[block].T)))
+            log_joint = self._log_likelihoods_of(np.ascontiguousarray(rows[block].T))
+            log_joint += self._log_priors
+            values[block] = from_log_joint(log_joint.T)
         return values.reshape(points.shape[:-1] + shape)
 
 

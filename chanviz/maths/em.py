@@ -54,7 +54,8 @@ def observations(rows: Floats, weights: Floats, floor: Floats | None = None) -> 
 def rounding_variances(columns: Floats) -> Floats:
     """For each feature, step^2 / 12: the variance of rounding to the step that its values show.
 
-    The step is the lower quartile of the gaps between distinct values, so it scales with the unit.
+    The step is the 2nd percentile of the gaps between distinct values. It scales with the unit,
+    and a small, tight cluster is not mistaken for rounding of a wide one.
     """
     finest = 1e-9 if len(columns) == 1 else 1e-5  # of the span; keeps covariances invertible
     steps = []
@@ -63,8 +64,8 @@ def rounding_variances(columns: Floats) -> Floats:
         gaps = gaps[gaps > 1e-3 * least]
         if not len(gaps):
             raise ValueError("x must vary in every feature, unless min_variance is given")
-        quartile = (len(gaps) - 1) // 4
-        steps.append(max(np.partition(gaps, quartile)[quartile], least))
+        rank = (len(gaps) - 1) // 50
+        steps.append(max(np.partition(gaps, rank)[rank], least))
     return np.square(steps) / 12
 
 

@@ -21,7 +21,7 @@ from chanviz.scenes.bayes_rule_model import (
     numbers,
 )
 from chanviz.scenes.params import Changes
-from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage, pushed
+from chanviz.scenes.stage import Button, Grid, Handle, Headline, Slider, Stage, pushed
 
 __all__ = ["Params", "Result", "compute", "draw", "numbers", "stage"]
 
@@ -54,7 +54,14 @@ def stage(result: Result) -> Stage:
     )
     hovers, zooms = {"densities": hover}, {"densities": "zoom"}
     return Stage(
-        grid, _headlines(result), handles + bars, sliders, [], _notes(result), hovers, zooms
+        grid,
+        _headlines(result),
+        handles + bars,
+        sliders,
+        _buttons(result),
+        _notes(result),
+        hovers,
+        zooms,
     )
 
 
@@ -77,6 +84,11 @@ def _headlines(result: Result) -> list[Headline]:
         Headline(f"Error: {name}", costs.rate(rule.performance.error_rate))
         for name, rule in result.rules.items()
     ]
+    if step == "roc" and result.params.loss:  # the Bayes rule then has the least risk, not error
+        errors = [
+            Headline(f"Risk: {name}", number(rule.performance.risk))
+            for name, rule in result.rules.items()
+        ]
     if step == "roc":
         return [
             Headline("Area under the ROC curve", f"{area_under(result.trade_offs['best']):.3f}"),
@@ -88,11 +100,38 @@ def _headlines(result: Result) -> list[Headline]:
     return errors
 
 
+def _buttons(result: Result) -> list[Button]:
+    """With two classes, your rule may have one threshold or two."""
+    if YOURS not in result.rules or len(result.names) > 2:
+        return []
+    own, means = result.own.thresholds, result.params.means
+    if len(own) == 2:
+        kept = [float(own[np.abs(own - np.mean(means)).argmin()])]
+        return [
+            Button(
+                "second",
+                "Use one threshold",
+                "Remove the outer threshold",
+                lambda: {"thresholds": kept},
+            )
+        ]
+    both = sorted([float(own[0]), _level(2 * means[result.sds.argmin()] - own[0])])
+    return [
+        Button(
+            "second",
+            "Add a second threshold",
+            "Enclose the narrower class",
+            lambda: {"thresholds": both},
+        )
+    ]
+
+
 def _notes(result: Result) -> list[str]:
-    name, thresholds = [*result.rules][-1], result.rule.thresholds
-    if not len(thresholds):
-        return [f"{name} has no threshold: it always decides alike."]
-    return [f"Thresholds, {name}: {', '.join(number(value) for value in thresholds)}."]
+    name, thresholds = [*result.rules][-1], ", ".join(map(number, result.rule.thresholds))
+    notes = [f"Thresholds, {name}: {thresholds or 'none'}."]
+    if result.params.step == "loss" and not result.params.loss:
+        notes.append("These losses are an example. Set your own, and the later steps use them too.")
+    return notes
 
 
 def _level(x: float) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from chanviz.figures import one_feature as figures
-from chanviz.figures.decisions import probe_figure
+from chanviz.figures.decisions import likelihoods_figure, probe_figure
 from chanviz.figures.marks import Figure, Trace, labels, line, points, round_up
 from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.theme import CLASS_COLOURS, LIGHT, Theme, decision_colours
@@ -135,6 +135,8 @@ def _probe(result: Result, theme: Theme) -> Figure:
     log_likelihoods = np.array(
         [each.logpdf(result.probe) for each in classifier.class_conditionals]
     )
+    if result.params.step == "likelihoods":
+        return likelihoods_figure(result.names, log_likelihoods, theme)
     posteriors = classifier.predict_proba(result.probe)
     return probe_figure(
         result.names, classifier.class_priors, log_likelihoods, posteriors, None, theme

@@ -54,13 +54,10 @@ class Params(BaseModel):
         n_classes = len(info.data.get("means", MEANS[:2]))
         if values and info.field_name == "sds" and len(values) != n_classes:
             raise ValueError(f"empty, or {n_classes} numbers, one for each mean")
-        is_rising = list(values) == sorted(values)
-        if (
-            values
-            and info.field_name == "thresholds"
-            and (len(values) != n_classes - 1 or not is_rising)
-        ):
-            raise ValueError(f"empty, or {n_classes - 1} in rising order, one fewer than the means")
+        allowed = (1, 2) if n_classes == 2 else (n_classes - 1,)
+        is_fitting = len(values) in allowed and list(values) == sorted(values)
+        if values and info.field_name == "thresholds" and not is_fitting:
+            raise ValueError(f"empty, or {' or '.join(map(str, allowed))} in rising order")
         return values
 
 
@@ -132,9 +129,10 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
         return judged(*classifier.replace(**changes).thresholds())
 
     order, rising = np.argsort(params.means, kind="stable"), np.sort(params.means)
-    own = judged(
-        np.array(params.thresholds or (rising[:-1] + 0.8 * np.diff(rising)).round(2)), order
-    )
+    thresholds = np.array(params.thresholds or (rising[:-1] + 0.8 * np.diff(rising)).round(2))
+    narrower = int(sds.argmin())  # of two classes, it lies between two thresholds
+    has_two = len(thresholds) == size
+    own = judged(thresholds, np.array([1 - narrower, narrower, 1 - narrower]) if has_two else order)
     if step == "priors":
         rules = {"priors alone": judged(np.zeros(0), np.array([classifier.class_priors.argmax()]))}
     elif step == "likelihoods":
@@ -161,6 +159,9 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
     x = np.unique(np.clip(np.concatenate(nodes), left, right))
     heights = np.exp([each.logpdf(x[:, None]) for each in classes]).T
     heights = heights if step == "likelihoods" else heights * classifier.class_priors
+    tallest = heights.max()
+    if YOURS in rules:  # the missed classes' areas are stacked
+        tallest = max(tallest, (heights.sum(axis=1) - heights.min(axis=1)).max())
     window = (
         zoom._replace(bottom=0)
         if zoom and zoom.top > 0
@@ -168,7 +169,7 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
             left,
             right,
             0,
-            round_up(1.25 * max(heights.max(), 1e-9), (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8)),
+            round_up(1.25 * max(tallest, 1e-9), (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8)),
         )
     )
 

@@ -69,15 +69,15 @@ def _traced_curves(classifier: BayesClassifier, window: Window, n_nodes: int) ->
             )
         )
     posteriors = classifier.predict_proba(points(nodes[0], nodes[1][:, None]))
-    loss = regrets(classifier.decision_loss)
+    loss = classifier.decision_loss
     present = np.flatnonzero(np.bincount(least_risky(posteriors, loss).ravel())).tolist()
 
     def scores_at(curve: Floats) -> Floats:
-        return -np.log(classifier.predict_proba(curve) @ loss + 1e-300)
+        return -np.log(regrets(classifier.predict_proba(curve), loss).T + 1e-300)
 
     curves: list[Floats] = []
     for first, second in combinations(present, 2):
-        extra = classifier.decision_loss[:, first] - classifier.decision_loss[:, second]
+        extra = loss[:, first] - loss[:, second]
         against, favouring = (
             np.log(posteriors @ np.maximum(side, 0) + 1e-300) for side in (extra, -extra)
         )

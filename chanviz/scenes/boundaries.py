@@ -20,7 +20,7 @@ from chanviz.maths.simplex import decision_region
 from chanviz.scenes import costs
 from chanviz.scenes.borders import as_priors_alone, border_curves, conic_between
 from chanviz.scenes.boundary_params import LEAST_TRAINING, MOST_TRAINING, Params, classes_of
-from chanviz.scenes.class_handles import RINGS, axis_ends, class_handles, probe_handle
+from chanviz.scenes.class_handles import RINGS, axis_ends, class_handles, holding_view, probe_handle
 from chanviz.scenes.data import Dataset, Kind, resolved
 from chanviz.scenes.fitted_classes import TableFit, fit_table
 from chanviz.scenes.learning import SIZES, Training, excess_risks, trained
@@ -31,6 +31,7 @@ __all__ = ["DATA_KIND", "Params", "Result", "compute", "draw", "numbers", "stage
 
 DATA_KIND: Kind = "table"
 
+_USUAL_WINDOW = Window(-6, 6, -5, 5)
 _SURFACES = {
     "posterior": "The largest posterior",
     "risk": "The least conditional risk",
@@ -81,9 +82,9 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
         classifier, source = _set_by_hand(params, draft)
         names, view = list("ABCDEF"[: params.n_classes]), params.view
         parts = parts_of(source.truth.class_conditionals)[0]
-        reach = max(np.abs(part.mean / [6, 5]).max() for part in parts)
+        reach = max(np.abs(part.mean / _USUAL_WINDOW.at(1, 1)).max() for part in parts)
         scale = 1 if reach <= 1 else round_up(1.5 * reach)
-        window, probe = Window(-6 * scale, 6 * scale, -5 * scale, 5 * scale), np.array([1.7, 0.5])
+        window, probe = Window(*(scale * limit for limit in _USUAL_WINDOW)), np.array([1.7, 0.5])
     probe = np.array(params.probe) if params.probe else probe
     window = window_of(params.zoom) or window
 
@@ -317,6 +318,8 @@ def stage(result: Result) -> Stage:
         return "\n".join(f"{shortened(name, 30)}: {percent(share)}" for name, share in shares)
 
     handles = class_handles(_gaussians(truth), result.window) if isinstance(source, Exact) else []
+    if result.window != _USUAL_WINDOW and not params.zoom:
+        handles = [holding_view(handle, result.window) for handle in handles]
     handles.append(probe_handle(result.probe, result.window))
     is_prior_fixed = isinstance(source, TableFit) and params.covariance == "identity"
     sliders, buttons = [] if is_prior_fixed else costs.prior_sliders(truth.class_priors, names), []
@@ -376,7 +379,7 @@ def _headlines(result: Result) -> list[Headline]:
         costs.probe_headline(result.classifier, result.names, result.probe),
     )
     if isinstance(source, TableFit):
-        return [*source.headlines(), at_probe]
+        return [*source.headlines(_has_costs(result.params)), at_probe]
     achieved, best, has_costs = source.achieved, source.best, _has_costs(result.params)
     rejected = f", rejecting {percent(achieved.reject_rate)}" if result.params.reject else ""
     is_best = achieved is best

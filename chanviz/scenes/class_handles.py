@@ -1,6 +1,7 @@
 """Handles for Gaussian classes in the plane."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,6 +41,11 @@ def class_handles(classes: Sequence[Sequence[Gaussian]], window: Window) -> list
             handles.append(_point_handle(f"{kind}_{letter}", label, part.mean, window, colour))
         handles += [_axis_handle(parts[0], which, letter, window, colour) for which in (0, 1)]
     return handles
+
+
+def holding_view(handle: Handle, window: Window) -> Handle:
+    """The handle, made to keep `window`, which would otherwise follow the means as they move."""
+    return replace(handle, move=lambda x, y: {**handle.move(x, y), "zoom": window})
 
 
 def _point_handle(

@@ -65,18 +65,32 @@ class TableFit:
             "notes": self.notes,
             "confusion": self.confusion,
             "training_error": _error_rate(self.confusion),
+            "training_risk": self.risk,
+            "training_reject_rate": self.reject_rate,
             "cross_validated_error": None
             if self.validated is None
             else _error_rate(self.validated),
         }
 
-    def headlines(self) -> list[Headline]:
+    def headlines(self, has_costs: bool) -> list[Headline]:
         n_rows, error = len(self.table.rows), _error_rate(self.confusion)
         validated = "–" if self.validated is None else percent(_error_rate(self.validated))
-        return [
+        headlines = [
             Headline(f"Training error: {round(error * n_rows):,} of {n_rows:,}", percent(error)),
             Headline("Cross-validated error", validated),
         ]
+        if has_costs:
+            rejected = self.reject_rate and f", rejecting {percent(self.reject_rate)}"
+            headlines.append(Headline(f"Training risk{rejected or ''}", number(self.risk)))
+        return headlines
+
+    @property
+    def reject_rate(self) -> float:
+        return float(self.confusion[:, len(self.confusion) :].sum() / self.confusion.sum())
+
+    @property
+    def risk(self) -> float:
+        return float((self.confusion * self.classifier.decision_loss).sum() / self.confusion.sum())
 
 
 def _error_rate(counts: Ints) -> float:

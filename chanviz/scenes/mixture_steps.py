@@ -180,10 +180,10 @@ class Steps:
         end = self.run.log_likelihoods[-1]
         label = f"This start ends at {fixed(end, 3)}"
         if abs(end - self.reference) < _SAME_HEIGHT:
-            return Headline(label, "A good fit")
+            return Headline(label, "Ends well")
         if end > self.reference:
             return Headline(label, "Beats k-means")
-        return Headline(label, "Stuck lower" if self.run.has_converged else "Still climbing")
+        return Headline(label, "Stalls lower" if self.run.has_converged else "Still climbing")
 
     def _handle(self, index: int) -> Handle:
         means, shown = self.run.estimates[0].means, self.points

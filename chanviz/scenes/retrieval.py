@@ -96,7 +96,9 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
     if params.data or data:
         source = resolved(params.data, data, DATA_KIND)
         sheet, title = source.derived(sheet_of), f"Query from {plain(source.title, 32)}"
-        corner = np.clip(centre - _HALF, 0, np.array(sheet.pixels.shape[::-1]) - TILE_SIDE)
+        size = np.array(sheet.pixels.shape[::-1])
+        centre = centre if (centre <= size).all() else size // 2  # corners are often empty
+        corner = np.clip(centre - _HALF, 0, size - TILE_SIDE)
         excluded = np.zeros(len(tiles.corners), dtype=bool)
     else:
         sheet, title = tiles.sheet, f"{len(PICTURES)} pictures, cut into {len(tiles.tiles)} tiles"

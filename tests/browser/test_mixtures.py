@@ -15,7 +15,7 @@ def test_em_is_stepped_played_and_trapped(viewer):
         viewer.page.get_by_role("button", name="Pause").click()
     assert int(viewer.settings["step"]) > 5
     viewer.choose("Start", "Unlucky")
-    assert "Stuck lower" in viewer.headlines
+    assert "Stalls lower" in viewer.headlines
     viewer.drag("start-1", viewer.position("fit", -4, 0))
     expect(viewer.page.get_by_role("combobox", name="Start")).to_have_attribute(
         "placeholder", "By hand"

@@ -143,3 +143,10 @@ def test_a_bad_mixture_is_named():
         Mixture([0.5, 0.6], PAIR.components)
     with pytest.raises(ValueError, match=r"^components"):
         Mixture([0.5, 0.5], [Gaussian(0, 1), Gaussian([0, 0], np.eye(2))])
+
+
+def test_a_small_tight_cluster_keeps_its_own_variance(rng):
+    tight, wide = rng.normal(0, 0.01, 20), rng.normal(500, 100, 180)
+    start = Mixture([0.5, 0.5], [Gaussian(0, 1), Gaussian(500, 1e4)])
+    fitted = fit_mixture(np.concatenate([tight, wide]), 2, start=start)
+    np.testing.assert_allclose(fitted.variances, [tight.var(), wide.var()], rtol=1e-3)

@@ -256,6 +256,25 @@ def test_elsewhere_a_simulation_states_its_standard_error():
     assert np.std(errors) == pytest.approx(runs[0].standard_error, rel=0.2)
 
 
+@pytest.mark.parametrize(
+    ("means", "options", "decision"),
+    [
+        ((0, 60), {"reject_cost": 0}, 2),
+        ((0, 2), {"loss": [[0, 0], [1, 0]]}, 1),
+    ],
+)
+def test_underflow_invents_no_threshold(means, options, decision):
+    classifier = BayesClassifier([Gaussian(mean, 1) for mean in means], **options)
+    thresholds, decisions = classifier.thresholds()
+    assert (len(thresholds), decisions.tolist()) == (0, [decision])
+    assert (classifier.decide([[-900], [0], [60]]) == decision).all()
+
+
+def test_an_exact_tie_invents_no_threshold():
+    twins = BayesClassifier([Gaussian(0, 1), Gaussian(0, 1)], [0.8, 0.2], reject_cost=0.2)
+    assert len(twins.thresholds()[0]) == 0
+
+
 def test_a_far_second_threshold_is_reported():
     thresholds, decisions = BayesClassifier([Gaussian(0, 1), Gaussian(2, 1.02)]).thresholds()
     expected = np.roots([1 - 1 / 1.02, 4 / 1.02, -4 / 1.02 - np.log(1.02)])

@@ -55,6 +55,21 @@ def test_no_threshold_beats_bayes(family, size, rng):
         assert found["error_rate"] <= found["compared_with"]["your rule"]["error_rate"] + 1e-12
 
 
+def test_a_second_threshold_can_reach_the_bayes_error(reference):
+    result = computed("bayes-rule", **EXAMPLES["Two thresholds"])
+    assert after_gesture("bayes-rule", result, "second").thresholds == (-0.8, 0.8)
+    expected = reference["1d_two_thresholds"]["expected"]
+    found = numbers(**EXAMPLES["Two thresholds"], thresholds=expected["thresholds"])
+    assert found["compared_with"]["your rule"]["error_rate"] == pytest.approx(expected["error"])
+
+
+def test_with_losses_the_roc_step_compares_risks():
+    _, yours, bayes = bayes_rule.stage(
+        computed("bayes-rule", step="roc", loss=(0, 1, 10, 0))
+    ).headlines
+    assert float(bayes.value) < float(yours.value)
+
+
 def test_each_step_lowers_the_error():
     errors = [numbers(step=step)["error_rate"] for step in ("priors", "likelihoods", "posteriors")]
     assert errors[0] == pytest.approx(0.4)

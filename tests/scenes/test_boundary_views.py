@@ -15,7 +15,7 @@ from chanviz.maths.simplex import TRIANGLE
 from chanviz.scenes import boundaries, textbook
 from chanviz.scenes.boundary_params import EXAMPLES
 from chanviz.scenes.data import resolved, uploaded
-from tests.scenes.looking import computed, index_at, places, trace
+from tests.scenes.looking import after_gesture, computed, index_at, places, trace
 
 IRIS = resolved("iris", None, "table").content
 
@@ -146,6 +146,21 @@ def test_a_columns_units_change_no_rung_and_no_ellipse(covariance):
     ring = places(boundaries.draw(other)["plane"], "ellipse 0")
     np.testing.assert_allclose(
         other.classifier.class_conditionals[0].mahalanobis(ring), 2, rtol=1e-6
+    )
+
+
+def test_a_table_reports_rejections_and_risk():
+    found = numbers(data="iris", reject=True, reject_cost=0.01)
+    rejected = found["confusion"][:, 3].sum() / 150
+    assert found["training_reject_rate"] == rejected > 0.2
+    assert found["training_risk"] == pytest.approx(found["training_error"] + 0.01 * rejected)
+
+
+def test_a_drag_does_not_rescale_the_plane():
+    result = computed("boundaries", **EXAMPLES["Duda, Hart and Stork’s parabola"])
+    assert (
+        boundaries.compute(after_gesture("boundaries", result, "mean-a", 3, 3)).window
+        == result.window
     )
 
 

@@ -50,7 +50,7 @@ def test_bic_prefers_the_family_that_made_the_data(data, family):
 @pytest.mark.parametrize("view", ["plane", "line"])
 def test_the_unlucky_start_is_stuck_where_the_rough_one_is_not(view):
     rough, unlucky = (computed("mixtures", view=view, start=s) for s in ("rough", "unlucky"))
-    assert (headlines(rough)[1], headlines(unlucky)[1]) == ("A good fit", "Stuck lower")
+    assert (headlines(rough)[1], headlines(unlucky)[1]) == ("Ends well", "Stalls lower")
     assert (np.diff(unlucky.run.log_likelihoods) >= 0).all()
 
 
