@@ -47,6 +47,8 @@ def find_crossings(risks_at: RisksOnLines, nodes: Floats, n_rounds: int) -> Cros
         decided = most_probable(-np.moveaxis(risks, 0, -1))
         row, part = np.nonzero(decided[:, :-1] != decided[:, 1:])
         line, low, high = line[row], t[row, part], t[row, part + 1]
+        if len(line) > 3 * len(changes) + 100:  # brackets multiply only in rounding noise
+            break
 
     before, after = decided[row, part], decided[row, part + 1]
     lead, lag = (risks[after, row, end] - risks[before, row, end] for end in (part, part + 1))

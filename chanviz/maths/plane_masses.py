@@ -25,10 +25,11 @@ class _Effort(NamedTuple):
     island_spacing: float
     n_rounds: int
     interval_tolerance: float
+    most_splits: int  # at each depth
 
 
-_FULL = _Effort(6.5, 0.5, 0.5, 0.2, 4, 2e-10)
-_DRAFT = _Effort(4.2, 1.4, 0.7, 0.7, 2, 5e-5)
+_FULL = _Effort(6.5, 0.5, 0.5, 0.2, 4, 2e-10, 80)
+_DRAFT = _Effort(4.2, 1.4, 0.7, 0.7, 2, 5e-5, 30)
 
 # The 4-point Lobatto rule and its 7-point Kronrod extension (Gander and Gautschi 2000).
 _ABSCISSAE = (
@@ -36,7 +37,7 @@ _ABSCISSAE = (
 ) / 2
 _KRONROD = np.array([77, 432, 625, 672, 625, 432, 77]) / 2940
 _LOBATTO = np.array([1, 0, 5, 0, 5, 0, 1]) / 12
-_MOST_DEPTH, _MOST_INTERVALS = 14, 4000
+_MOST_DEPTH = 10
 _TURN = 0.4321  # radians; keeps the slices oblique to the borders of symmetric examples
 
 
@@ -54,8 +55,11 @@ def masses_in_plane(
             slices.masses(distinct)[repeats.reshape(at.shape)] * (high - low)[:, None, None, None]
         )
         fine, coarse = (np.einsum("n,inkd->ikd", rule, values) for rule in (_KRONROD, _LOBATTO))
-        is_rough = np.abs(fine - coarse).max(axis=(1, 2)) > slices.effort.interval_tolerance
-        if depth == _MOST_DEPTH - 1 or is_rough.sum() > _MOST_INTERVALS or not is_rough.any():
+        # Where rounding keeps nearly singular classes rough for good, only the worst are split.
+        errors = np.abs(fine - coarse).max(axis=(1, 2))
+        is_rough = errors > slices.effort.interval_tolerance
+        is_rough[np.argsort(-errors)[slices.effort.most_splits :]] = False
+        if depth == _MOST_DEPTH - 1 or not is_rough.any():
             break
         total = total + fine[~is_rough].sum(axis=0)
         low, high = at[is_rough, :-1].ravel(), at[is_rough, 1:].ravel()
