@@ -37,7 +37,7 @@ def stage(result: Result) -> Stage:
     if params.step in ("loss", "roc"):
         sliders = costs.loss_sliders(classifier.loss, names) + priors[: 2 * (len(names) == 2)]
     elif params.step == "reject":
-        sliders = [costs.reject_slider(params.reject_cost, classifier.loss, {}), *priors]
+        sliders = [costs.reject_slider(params.reject_cost, classifier.loss), *priors]
     pointers = _threshold_handles(result) if YOURS in result.rules else [_probe_handle(result)]
     shapes = [handle for index in range(len(names)) for handle in _density_handles(result, index)]
     handles = pointers + shapes if YOURS in result.rules else shapes + pointers

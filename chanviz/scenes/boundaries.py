@@ -185,10 +185,8 @@ def numbers(result: Result) -> dict[str, Any]:
 
 
 def has_bounds(result: Result) -> bool:
-    return isinstance(result.source, Exact) and (len(result.names), result.params.n_components) == (
-        2,
-        1,
-    )
+    is_gaussian_pair = len(result.names) == 2 and result.params.n_components == 1
+    return is_gaussian_pair and isinstance(result.source, Exact)
 
 
 def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
@@ -324,8 +322,9 @@ def stage(result: Result) -> Stage:
     is_prior_fixed = isinstance(source, TableFit) and params.covariance == "identity"
     sliders, buttons = [] if is_prior_fixed else costs.prior_sliders(truth.class_priors, names), []
     if result.view in ("loss", "risk"):
-        rejecting = costs.reject_slider(params.reject_cost, truth.loss, {"reject": True})
-        sliders = [*costs.loss_sliders(truth.loss, names), *[rejecting] * params.reject]
+        sliders = costs.loss_sliders(truth.loss, names)
+        if params.reject:
+            sliders.append(costs.reject_slider(params.reject_cost, truth.loss))
         buttons = [costs.reject_button(params.reject)]
     elif result.view == "learning":
         size = Slider(
@@ -338,7 +337,7 @@ def stage(result: Result) -> Stage:
             1,
             True,
         )
-        sliders = [size, *sliders[: 6 * (len(names) < 5)]]
+        sliders = [size, *sliders] if len(names) < 5 else [size]  # more would not fit
         buttons = [
             Button(
                 "redraw",

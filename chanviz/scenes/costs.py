@@ -69,10 +69,10 @@ def loss_sliders(loss: Floats, names: Sequence[str]) -> list[Slider]:
     return [slider(index) for index in range(len(loss))]
 
 
-def reject_slider(cost: float, loss: Floats, also: Changes) -> Slider:
+def reject_slider(cost: float, loss: Floats) -> Slider:
     most = max(1.0, float(loss.max()))
     return Slider(
-        "reject_cost", "Rejecting costs", cost, 0, most, lambda v: {"reject_cost": v, **also}, 0.005
+        "reject_cost", "Rejecting costs", cost, 0, most, lambda v: {"reject_cost": v}, 0.005
     )
 
 

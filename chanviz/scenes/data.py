@@ -49,15 +49,10 @@ class MissingUploadError(ValueError):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """`content` is a DataFrame or an Image; `name` is what a scene's `data` parameter calls it."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Remembering:
+    """Data that keeps what was lately derived from it."""
 
-    name: str
-    title: str
-    kind: Kind
-    content: Any
-    true_map: RegionMap | None = None
     _memory: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict, repr=False)
     _lock: Any = field(default_factory=threading.RLock, repr=False)
 
@@ -71,6 +66,17 @@ class Dataset:
             if len(self._memory) > _MOST_REMEMBERED:
                 self._memory.popitem(last=False)
             return self._memory[key]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(Remembering):
+    """`content` is a DataFrame or an Image; `name` is what a scene's `data` parameter calls it."""
+
+    name: str
+    title: str
+    kind: Kind
+    content: Any
+    true_map: RegionMap | None = None
 
 
 def is_upload(name: str) -> bool:

@@ -13,7 +13,7 @@ from chanviz.maths.em import Estimate, Family, Observations, em_steps, observati
 from chanviz.maths.em_start import clustered_start
 from chanviz.maths.mixture import bic, n_free_parameters
 from chanviz.scenes import columns
-from chanviz.scenes.data import Dataset, resolved
+from chanviz.scenes.data import Dataset, Remembering, resolved
 from chanviz.scenes.mixture_params import (
     GENERATED,
     MOST_COMPONENTS,
@@ -41,7 +41,7 @@ _LARGEST_VALUE = 1e29
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class Points(Remembering):
     """`rows` [n, d] are shown from `low` [d] to `high` [d]."""
 
     rows: Floats
@@ -131,9 +131,7 @@ def _start_at(points: Points, means: Floats, width: float) -> Estimate:
     return Estimate(np.full(size, 1 / size), means, np.tile(cov, (size, 1, 1)))
 
 
-@lru_cache(32)
 def run_from(points: Points, means: tuple[float, ...], width: float, family: Family) -> Run:
-    """Remembered, so that scrubbing through the steps fits nothing."""
     return _run(points, _start_at(points, np.reshape(means, (-1, len(points.low))), width), family)
 
 
@@ -144,7 +142,6 @@ def rough_means(points: Points, n_components: int) -> Floats:
     return points.low + shares[:, : len(points.low)] * (points.high - points.low)
 
 
-@lru_cache(32)
 def unlucky_means(points: Points, n_components: int, family: Family) -> Floats:
     """Of several starts at random nodes of a grid over the data, the one that ends lowest.
 
@@ -170,7 +167,6 @@ class Sizes:
     bics: Floats
 
 
-@lru_cache(32)
 def sizes_of(points: Points, family: Family) -> Sizes:
     (n_rows, n_features), scores, bics = points.rows.shape, [], []
     for size in range(1, min(MOST_COMPONENTS, points.n_distinct) + 1):

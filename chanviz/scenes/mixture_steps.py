@@ -36,11 +36,11 @@ class Steps:
         spans = self.points.high - self.points.low
         self.decimals = 3 - int(np.floor(np.log10(spans.min())))
         self.start = rounded(self._starting_means().ravel(), self.decimals)
-        self.run = run_from(self.points, self.start, params.width, self.family)
+        self.run = self.points.derived(run_from, self.start, params.width, self.family)
         self.step = min(params.step, self.run.n_steps)
         self.mixture = mixture_of(self.run.estimates[self.step], self.family)
         families = list(FAMILIES) if self.is_line else [self.family]
-        self.sizes = {family: sizes_of(self.points, family) for family in families}
+        self.sizes = {family: self.points.derived(sizes_of, family) for family in families}
         self.reference = self.sizes[self.family].log_likelihoods[params.n_components - 1]
 
     def _starting_means(self) -> Floats:
@@ -49,8 +49,9 @@ class Steps:
             message = f"at most {shown.n_distinct}, the number of distinct points; got {size}"
             raise ParameterError("n_components", f"n_components must be {message}.")
         if not params.means:
-            is_rough = params.start == "rough"
-            return rough_means(shown, size) if is_rough else unlucky_means(shown, size, self.family)
+            if params.start == "rough":
+                return rough_means(shown, size)
+            return shown.derived(unlucky_means, size, self.family)
         n_needed = size * len(shown.low)
         if len(params.means) != n_needed:
             message = f"{n_needed} numbers for {size} components; got {len(params.means)}"

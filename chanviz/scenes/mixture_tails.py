@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import erfc
 
 from chanviz.figures import tails as figures
 from chanviz.figures.marks import Figure, Window
@@ -75,11 +74,9 @@ def _finest_at_zero(reach: float, n_points: int) -> Floats:
     return reach * (np.sinh(np.linspace(-4, 4, n_points)) / np.sinh(4))
 
 
-def share_beyond(mixture: Mixture, family: Family, cut: float) -> float:
+def share_beyond(mixture: Mixture, cut: float) -> float:
     """P(|c| > cut) under a zero-centred mixture."""
-    ratios = cut / np.sqrt(mixture.variances)
-    tails = erfc(ratios / np.sqrt(2)) if family == "gaussian" else np.exp(-np.sqrt(2) * ratios)
-    return float(mixture.weights @ tails)
+    return float(2 * mixture.cdf(np.array(-cut)))
 
 
 class Tails:
@@ -93,7 +90,7 @@ class Tails:
         self.cut = self.tail * fit.sd
         self.n_beyond = int(np.count_nonzero(np.abs(fit.held_out) > self.cut))
         self.expected = {
-            family: len(fit.held_out) * share_beyond(fit.models[family, 2], family, self.cut)
+            family: len(fit.held_out) * share_beyond(fit.models[family, 2], self.cut)
             for family in FAMILIES
         }
 

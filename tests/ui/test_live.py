@@ -1,6 +1,7 @@
 import asyncio
 import gc
 import json
+import weakref
 
 import pytest
 
@@ -92,3 +93,12 @@ def test_sockets_from_other_pages_stop_before_the_app(origin, is_let_in):
     scope = {"type": "websocket", "headers": [(b"host", b"127.0.0.1:8501"), (b"origin", origin)]}
     asyncio.run(SameOriginSockets(app)(scope, None, send))
     assert events == ["app" if is_let_in else "websocket.close"]
+
+
+def test_rows_fitted_by_em_end_with_their_upload():
+    table = uploaded(b"a,b\n1,2\n4,9\n2,7\n8,1\n5,5\n", "private.csv", "table")
+    lesson, _ = opened("mixtures", {table.name: table}, data=table.name)
+    rows = weakref.ref(next(each for each in table._memory.values() if hasattr(each, "rows")))
+    del lesson, table
+    gc.collect()
+    assert rows() is None
