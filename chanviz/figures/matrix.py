@@ -49,7 +49,7 @@ def confusion_figure(
     centres, colours = _cell_centres(size, width), decision_colours(size)
     shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1e-300)
     traces = [
-        _squares(f"decided {index}", centres[:, index], shares[:, index], translucent(colour, 0.35))
+        _squares(f"decided {index}", centres[:, index], shares[:, index], translucent(colour, 0.22))
         for index, colour in enumerate(colours[:width])
     ]
     columns = [plain(name, max(32 // width, 6)) for name in [*names, "reject"][:width]]

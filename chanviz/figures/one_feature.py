@@ -46,7 +46,7 @@ def named_curves(
         nearly_top = [np.flatnonzero(inner & (c >= 0.97 * c[inner].max())) for c in curves.T]
         label_at = x[[high[len(high) // 2] for high in nearly_top]]
     heights = [np.interp(at, x, curve) for at, curve in zip(label_at, curves.T, strict=True)]
-    spots = points(label_at, np.minimum(np.add(heights, 0.05 * window.top), 0.9 * window.top))
+    spots = points(label_at, np.minimum(np.add(heights, 0.07 * window.top), 0.9 * window.top))
     spots = kept_apart(spots, 0.1 * window.width, 0.075 * window.height, direction=-1)
     traces = []
     for index, (name, colour) in enumerate(zip(names, colours, strict=False)):
