@@ -32,6 +32,18 @@ class Handle:
 
 
 @dataclass(frozen=True)
+class Brush:
+    """Painting on `figure`; `move` receives x, y, x, y, ... of the stroke so far."""
+
+    name: str
+    label: str
+    figure: str
+    move: Callable[[Sequence[float]], Changes]
+    colour: str
+    radius: float
+
+
+@dataclass(frozen=True)
 class Slider:
     """With `speed`, in units a second, the slider also has a play button."""
 
@@ -93,12 +105,16 @@ class Stage:
     notes: Sequence[str] = ()
     hovers: Mapping[str, Callable[[float, float], str]] = field(default_factory=dict)
     zooms: Mapping[str, str] = field(default_factory=dict)
+    brushes: Sequence[Brush] = ()
 
     def changes(self, name: str, values: Sequence[float]) -> Changes:
         """What a gesture asks for. A figure's name with four limits, or none, sets its zoom."""
         for handle in self.handles:
             if handle.name == name and len(values) == 2:
                 return handle.move(*values)
+        for brush in self.brushes:
+            if brush.name == name and values and len(values) % 2 == 0:
+                return brush.move(values)
         for slider in self.sliders:
             if slider.name == name and len(values) == 1:
                 return slider.changes(values[0])

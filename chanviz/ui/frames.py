@@ -19,7 +19,7 @@ class Request(BaseModel):
 
     control: str | None = None
     hover: str | None = None
-    values: Annotated[list[Coordinate], Field(max_length=4)] = []
+    values: Annotated[list[Coordinate], Field(max_length=800)] = []
     final: bool = True
     dark: bool = False
 
@@ -88,6 +88,7 @@ def _controls(shown: Shown) -> dict[str, Any]:
         "headlines": stage.headlines,
         "notes": stage.notes,
         "handles": [described(handle) for handle in stage.handles],
+        "brushes": [described(brush) for brush in stage.brushes],
         "sliders": [described(slider) for slider in stage.sliders],
         "buttons": [described(button) for button in stage.buttons],
         "hovers": list(stage.hovers),

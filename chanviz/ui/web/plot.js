@@ -1,5 +1,6 @@
 // One mounted Plotly figure, with its handles, zoom, hover text and downloads.
 
+import { BrushView } from "./brush.js";
 import { clamp, element, reconcile, setText } from "./dom.js";
 import { HandleView } from "./handle.js";
 import { patch } from "./patch.js";
@@ -53,8 +54,9 @@ export class Plot {
       if (!this.isPatched) this.redraw();
     }
 
-    const handles = frame.handles.filter((handle) => handle.figure === this.name);
-    reconcile(this.handles, handles, this.handleLayer, (handle) => new HandleView(this, handle));
+    const handles = [...frame.handles, ...frame.brushes].filter((handle) => handle.figure === this.name);
+    const create = (handle) => new (frame.brushes.includes(handle) ? BrushView : HandleView)(this, handle);
+    reconcile(this.handles, handles, this.handleLayer, create);
     for (const handle of handles) this.handles.get(handle.name).show(handle);
   }
 
