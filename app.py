@@ -13,8 +13,10 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"))
     st.html(ASSETS / "style.css")
     home = st.Page("pages/home.py", title="chanviz", default=True)
-    lessons = [st.Page(f"pages/{name}.py", title=entry.menu) for name, entry in ENTRIES.items()]
-    st.navigation([home, *lessons], position="top").run()
+    chapters: dict[str, list[st.Page]] = {"": [home]}
+    for name, entry in ENTRIES.items():
+        chapters.setdefault(entry.chapter, []).append(st.Page(f"pages/{name}.py", title=entry.menu))
+    st.navigation(chapters, position="top").run()
 
 
 # As a plain script, a deep link on a fresh server would skip `main` for the legacy pages/ folder.

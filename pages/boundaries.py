@@ -12,7 +12,9 @@ from chanviz.scenes.columns import MOST_CLASSES, class_columns, numeric_columns
 from chanviz.scenes.costs import rate
 from chanviz.scenes.fitted_classes import TableFit
 from chanviz.ui import controls, formulas
-from chanviz.ui.lesson import literal, open_lesson, show_class_symbols, show_stage
+from chanviz.ui.lesson import open_lesson, show_class_symbols, show_stage
+from chanviz.ui.own_data import data_menu
+from chanviz.ui.session import literal
 
 NEW_AXES = {"probe": (), "zoom": ()}
 NEW_CLASSES = {"class_priors": (), "loss": ()}
@@ -73,7 +75,7 @@ def show_equations(result: Result) -> None:
 
 
 with controls.toolbar():
-    controls.data_menu(lesson, {"": "None: by hand", **SAMPLES}, NEW_DATA, 160)
+    data_menu(lesson, {"": "None: by hand", **SAMPLES}, NEW_DATA, 160)
     if params.data:
         show_columns()
     else:

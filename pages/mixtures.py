@@ -21,6 +21,7 @@ from chanviz.scenes.params import Changes, as_text, limits_of
 from chanviz.ui import controls
 from chanviz.ui.formulas import in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.own_data import data_menu
 
 VIEWS = {"plane": "Plane", "line": "Line", "wavelets": "Wavelets"}
 STARTS = {"rough": "Rough", "unlucky": "Unlucky"}
@@ -87,7 +88,7 @@ with controls.toolbar():
         bands = {name: name.capitalize() for name in limits_of(Params, "band")["enum"]}
         controls.switch(lesson, "band", bands)
     else:
-        controls.data_menu(lesson, SAMPLES, {"x": "", "y": "", **NEW_AXES})
+        data_menu(lesson, SAMPLES, {"x": "", "y": "", **NEW_AXES})
         sizes = {n: str(n) for n in range(1, MOST_COMPONENTS + 1)}
         controls.switch(
             lesson, "n_components", sizes, to_changes=lambda n: {"n_components": n, **NEW_START}

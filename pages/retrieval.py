@@ -6,6 +6,7 @@ from chanviz.scenes.retrieval import OUTSIDE_QUERIES
 from chanviz.ui import controls
 from chanviz.ui.formulas import in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.own_data import data_menu
 
 lesson = open_lesson(
     "retrieval",
@@ -15,7 +16,7 @@ lesson = open_lesson(
 params, result = lesson.params, lesson.result
 
 with controls.toolbar():
-    controls.data_menu(lesson, {"": "The collection", **OUTSIDE_QUERIES}, {"zoom": ()})
+    data_menu(lesson, {"": "The collection", **OUTSIDE_QUERIES}, {"zoom": ()})
     controls.switch(lesson, "family", {"laplace": "Laplacian", "gaussian": "Gaussian"})
     controls.switch(lesson, "distance", {"euclidean": "Euclidean", "mahalanobis": "Mahalanobis"})
     controls.menu(lesson, "band", dict(enumerate(BAND_NAMES, start=1)), params.band)

@@ -8,6 +8,7 @@ from chanviz.scenes.segmentation import map_png
 from chanviz.ui import controls
 from chanviz.ui.formulas import in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.own_data import data_menu
 
 METHODS = {"mixture": "Gaussian mixture", "otsu": "Otsu", "by hand": "By hand"}
 
@@ -25,7 +26,7 @@ def with_method(method: str) -> Changes:
 
 
 with controls.toolbar():
-    controls.data_menu(lesson, IMAGES, {"thresholds": (), "zoom": (), "level_zoom": ()})
+    data_menu(lesson, IMAGES, {"thresholds": (), "zoom": (), "level_zoom": ()})
     counts = {n: str(n) for n in range(2, 9)}
     controls.switch(
         lesson, "n_regions", counts, to_changes=lambda n: {"n_regions": n, "thresholds": ()}

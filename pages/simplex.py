@@ -8,6 +8,7 @@ from chanviz.scenes.simplex import most_trials
 from chanviz.ui import controls
 from chanviz.ui.formulas import tex, tex_vector
 from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.own_data import data_menu
 
 SHAPES = {2: "Interval", 3: "Triangle", 4: "Tetrahedron", 5: "4-simplex"}
 EXAMPLES = {
@@ -49,7 +50,7 @@ with controls.toolbar():
         lesson, "show", VIEWS, "table" if params.data else params.show, to_changes=with_view
     )
     if params.data:
-        controls.data_menu(lesson, TABLES, NO_COLUMNS)
+        data_menu(lesson, TABLES, NO_COLUMNS)
         if data := lesson.data:
             parts = result.table.columns if result else [params.part1, params.part2, params.part3]
             shown = dict(zip(("part1", "part2", "part3"), parts, strict=True))

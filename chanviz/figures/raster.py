@@ -42,6 +42,10 @@ def png_source(indices: Bytes, palette: Bytes) -> str:
     """A data URL of `indices`, the bottom row first, coloured by an RGBA palette."""
     picture = Image.fromarray(np.ascontiguousarray(indices[::-1]))
     picture.putpalette(palette.tobytes(), "RGBA")
+    return image_source(picture)
+
+
+def image_source(picture: Image.Image) -> str:
     file = io.BytesIO()
     picture.save(file, "PNG", compress_level=1)
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

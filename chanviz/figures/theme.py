@@ -1,6 +1,7 @@
 """Colours and type, in light and dark."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 from PIL import ImageColor
 
@@ -15,13 +16,32 @@ CLASS_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "st
 FONT = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', sans-serif"
 
 
+@dataclass(frozen=True, eq=False)
+class Scales:
+    """The ranges of axes and colours that a series of pictures shares, by name."""
+
+    spans: dict[Hashable, tuple[float, float]] = field(default_factory=dict)
+
+    def widened(self, name: Hashable, low: float, high: float) -> tuple[float, float]:
+        known_low, known_high = self.spans.get(name, (low, high))
+        self.spans[name] = min(low, known_low), max(high, known_high)
+        return self.spans[name]
+
+
 @dataclass(frozen=True)
 class Theme:
+    """With `scales`, drawing a series once widens them to fit; drawn again, it keeps them fixed."""
+
     paper: str
     ink: str
     muted: str
     grid: str
     accent: str
+    scales: Scales | None = None
+
+    def span(self, name: Hashable, low: float, high: float) -> tuple[float, float]:
+        """The range to draw a quantity on, which in this picture runs from `low` to `high`."""
+        return self.scales.widened(name, low, high) if self.scales else (low, high)
 
 
 LIGHT = Theme(paper="#ffffff", ink="#1d2433", muted="#5f6878", grid="#e3e6ec", accent="#5b4bc4")

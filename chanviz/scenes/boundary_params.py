@@ -11,7 +11,16 @@ from chanviz.maths.mixture import Mixture
 from chanviz.scenes.columns import MOST_CLASSES
 from chanviz.scenes.costs import Loss, RejectCost
 from chanviz.scenes.data import TABLES, names_data
-from chanviz.scenes.params import CONFIG, Column, Commas, Coordinate, Proportions, Seed, Zoom
+from chanviz.scenes.params import (
+    CONFIG,
+    ClassColumn,
+    Column,
+    Commas,
+    Coordinate,
+    Proportions,
+    Seed,
+    Zoom,
+)
 
 SAMPLES = {name: TABLES[name] for name in ("penguins", "iris", "wine")}
 LETTERS = "abcdef"
@@ -57,7 +66,7 @@ class Params(BaseModel):
     data: Annotated[str, Field(max_length=40), names_data(SAMPLES, optional=True)] = ""
     x: Column = Field("", title="Across")
     y: Column = Field("", title="Up")
-    label: Column = Field("", title="Classes from")
+    label: ClassColumn = Field("", title="Classes from")
     n_classes: int = Field(3, ge=2, le=MOST_CLASSES, title="Classes")
     n_components: int = Field(1, ge=1, le=2, title="Gaussians per class")
     mean_a: Mean = (-2.4, -1.0)

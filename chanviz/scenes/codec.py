@@ -11,6 +11,9 @@ from pydantic import BaseModel
 from chanviz.figures.text import shortened
 from chanviz.scenes.params import P, ParameterError, as_text, validated
 
+# What a link says about the page and not about the scene. The last two are Streamlit's.
+PAGE_OPTIONS = ("tour", "own_tour", "present", "hide", "embed", "embed_options")
+
 
 def to_settings(params: BaseModel) -> dict[str, str]:
     """The query of the link to `params`. Defaults are left out."""
@@ -36,7 +39,15 @@ def split_link(link: str) -> tuple[str, list[tuple[str, str]]]:
     """The lesson's name and the settings in a link, or in a bare name."""
     parts = urlsplit(link)
     pairs = parse_qsl(parts.query, keep_blank_values=True)
-    return parts.path.rstrip("/").rpartition("/")[2], pairs
+    settings = [(name, value) for name, value in pairs if name not in PAGE_OPTIONS]
+    return parts.path.rstrip("/").rpartition("/")[2], settings
+
+
+def strictly_from_settings(model: type[P], pairs: Iterable[tuple[str, str]]) -> P:
+    params, problems = from_settings(model, pairs)
+    if problems:
+        raise ValueError("\n".join(problems))
+    return params
 
 
 def to_json(value: Any) -> bytes:

@@ -5,18 +5,20 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, TypeVar
 
+import numpy as np
 from pydantic import AfterValidator
 
-from chanviz.files import read_image, read_table
-from chanviz.maths.segmentation import OUTSIDE, RegionMap
+from chanviz.files import read_image, read_label_map, read_table
+from chanviz.maths.segmentation import OUTSIDE, RegionMap, grey_levels
 from chanviz.paths import ASSETS
 
 T = TypeVar("T")
-Kind = Literal["table", "image"]
+Kind = Literal["table", "image", "map"]
 
 TABLES = {
     "penguins": "Palmer penguins",
@@ -39,13 +41,14 @@ IMAGES = {
 }
 
 _MOST_REMEMBERED = 24
+_N_LEVEL_ROWS = 1000
 
 
 class MissingUploadError(ValueError):
     def __init__(self) -> None:
         super().__init__(
-            "This link was made with an uploaded file, and a link does not carry the file. "
-            "Open the same file to see the picture."
+            "This scene was made with an uploaded file, which a link or a scene file does not "
+            "carry. Open the same file to see the picture."
         )
 
 
@@ -53,34 +56,62 @@ class MissingUploadError(ValueError):
 class Remembering:
     """Data that keeps what was lately derived from it."""
 
-    _memory: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict, repr=False)
-    _lock: Any = field(default_factory=threading.RLock, repr=False)
+    _memory: OrderedDict[Hashable, Future[Any]] = field(
+        default_factory=OrderedDict, init=False, repr=False
+    )
+    _lock: Any = field(default_factory=threading.Lock, init=False, repr=False)
 
     def derived(self, function: Callable[..., T], *arguments: Hashable) -> T:
-        """`function(self, *arguments)`, remembered with the data and so released with it."""
-        key = (function, *arguments)
+        """`function(self, *arguments)`, remembered with the data and so released with it.
+
+        Viewers share the samples. Only those who ask for the same thing wait for one another.
+        """
+        key, own = (function, *arguments), Future[T]()
         with self._lock:
-            if key not in self._memory:
-                self._memory[key] = function(self, *arguments)
+            answer = self._memory.setdefault(key, own)
             self._memory.move_to_end(key)
             if len(self._memory) > _MOST_REMEMBERED:
                 self._memory.popitem(last=False)
-            return self._memory[key]
+        if answer is own:
+            try:
+                own.set_result(function(self, *arguments))
+            except BaseException:
+                with self._lock:
+                    self._memory.pop(key, None)
+                own.cancel()
+                raise
+        try:
+            return answer.result()
+        except CancelledError:  # another viewer's attempt failed
+            return self.derived(function, *arguments)
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Remembering):
-    """`content` is a DataFrame or an Image; `name` is what a scene's `data` parameter calls it."""
+    """`content` is a DataFrame, an Image or a region map; `name` is what a parameter calls it.
+
+    An upload keeps its `file`. Its `file_name` may be a patient's, so exports use the `title`.
+    """
 
     name: str
     title: str
     kind: Kind
     content: Any
     true_map: RegionMap | None = None
+    file: bytes = field(default=b"", repr=False)
+    file_name: str = ""
 
 
 def is_upload(name: str) -> bool:
-    return re.fullmatch("upload-[0-9a-f]{16}", name) is not None
+    return re.fullmatch("upload-[0-9a-f]{16}(-[1-9][0-9]{0,4})?", name) is not None
+
+
+def split_part(name: str) -> tuple[str, int | None]:
+    """An upload's name may end in the number of a sheet, page or slice, counted from 1."""
+    if is_upload(name) and name.count("-") == 2:
+        whole, _, part = name.rpartition("-")
+        return whole, int(part)
+    return name, None
 
 
 def names_data(samples: Mapping[str, str], optional: bool = False) -> AfterValidator:
@@ -94,11 +125,19 @@ def names_data(samples: Mapping[str, str], optional: bool = False) -> AfterValid
     return AfterValidator(check)
 
 
-def uploaded(content: bytes, title: str, kind: Kind) -> Dataset:
-    name = "upload-" + hashlib.sha256(content).hexdigest()[:16]
-    return Dataset(
-        name, title, kind, read_table(content) if kind == "table" else read_image(content)
+def uploaded(file: bytes, file_name: str, kind: Kind, part: int | None = None) -> Dataset:
+    """The file's usual sheet or slice, or else number `part`."""
+    # One picture may serve as an image and as a map, and is then two uploads.
+    digest = hashlib.sha256(file)
+    digest.update(b"map" * (kind == "map"))
+    name, index = f"upload-{digest.hexdigest()[:16]}", None
+    if part:
+        name, index = f"{name}-{part}", part - 1
+    content = {"table": read_table, "image": read_image, "map": read_label_map}[kind](file, index)
+    title = (
+        "map" if kind == "map" else "scan" if kind == "image" and content.is_medical else file_name
     )
+    return Dataset(name, title, kind, content, file=file, file_name=file_name)
 
 
 def resolved(name: str, data: Dataset | None, kind: Kind) -> Dataset:
@@ -106,9 +145,24 @@ def resolved(name: str, data: Dataset | None, kind: Kind) -> Dataset:
     if data is None and is_upload(name):
         raise MissingUploadError
     found = data or _sample(name)
+    if (found.kind, kind) == ("image", "table"):
+        return found.derived(_levels_table)
     if found.kind != kind:
         raise MissingUploadError
     return found
+
+
+def _levels_table(image: Dataset) -> Dataset:
+    """An image's histogram as a column: its grey levels at evenly spaced ranks."""
+    import pandas as pd
+
+    grey, inside = grey_levels(image.content.pixels, image.content.mask)
+    levels = np.sort(grey[inside], axis=None, kind="stable")
+    n_rows = min(len(levels), _N_LEVEL_ROWS)
+    ranks = ((np.arange(n_rows) + 0.5) * len(levels) / n_rows).astype(int)
+    table = pd.DataFrame({"grey level": levels[ranks].astype(float)})
+    table.attrs["notes"] = [f"{n_rows:,} evenly spaced ranks stand for {len(levels):,} pixels."]
+    return Dataset(image.name, image.title, "table", table)
 
 
 @cache

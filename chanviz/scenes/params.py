@@ -60,7 +60,8 @@ Proportions = Annotated[
 ]
 Zoom = Annotated[tuple[Coordinate, ...], Field(max_length=4), Commas, AfterValidator(_is_window)]
 Seed = Annotated[int, Field(ge=0, le=999_999, title="Random seed")]
-Column = Annotated[str, Field(max_length=500)]
+Column = Annotated[str, Field(max_length=500, json_schema_extra={"holds": "numbers"})]
+ClassColumn = Annotated[str, Field(max_length=500, json_schema_extra={"holds": "classes"})]
 
 
 def window_of(zoom: tuple[float, ...]) -> Window | None:
@@ -118,6 +119,8 @@ def _describe(limits: dict[str, Any], plural: bool = False) -> str:
         return "one of " + ", ".join(limits["enum"])
     if limits["type"] == "boolean":
         return "true or false"
+    if "pattern" in limits:
+        return "names of controls"
     if limits["type"] == "string":
         return f"text of at most {limits['maxLength']} characters"
     if limits["type"] == "array":

@@ -92,6 +92,10 @@ class Grid:
     columns: Sequence[float]
     rows: Sequence[float]
 
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(" ".join(self.areas).split()))
+
 
 @dataclass(frozen=True)
 class Stage:

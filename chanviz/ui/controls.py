@@ -12,20 +12,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from chanviz.figures.text import shortened
 from chanviz.maths.arrays import Floats
-from chanviz.scenes.data import uploaded
 from chanviz.scenes.params import Changes, as_text, limits_of, updated, validated
-from chanviz.ui.lesson import Lesson, literal, uploads
+from chanviz.ui.session import Lesson, literal
 
 ToChanges = Callable[[Any], Changes]
-
-_MOST_UPLOADS = 4
 
 
 def toolbar() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom", key="toolbar")
 
 
-def _wired(
+def wired(
     lesson: Lesson, name: str, value: Any, to_changes: ToChanges | None, keeps_refused: bool = False
 ) -> dict[str, Any]:
     """The key and callback of a widget that should now show `value`.
@@ -39,7 +36,7 @@ def _wired(
         del lesson.refusals[name]
     generation += held != value or revision != lesson.shown.revision
     lesson.widgets[name] = generation, value
-    key = f"{lesson.live.name}-{name}-{generation}"
+    key = f"{lesson.live.name}-{name}--{generation}"
 
     def apply() -> None:
         entered = st.session_state[key]
@@ -58,7 +55,7 @@ def _wired(
     return {"key": key, "on_change": apply}
 
 
-def _explain_refusal(lesson: Lesson, name: str) -> None:
+def explain_refusal(lesson: Lesson, name: str) -> None:
     if name in lesson.refusals:
         st.error(literal(lesson.refusals[name][1]))
 
@@ -83,9 +80,9 @@ def switch(
         default=value,
         required=True,
         format_func=options.__getitem__,
-        **_wired(lesson, name, value, to_changes),
+        **wired(lesson, name, value, to_changes),
     )
-    _explain_refusal(lesson, name)
+    explain_refusal(lesson, name)
 
 
 def menu(
@@ -105,9 +102,9 @@ def menu(
         format_func=options.__getitem__,
         placeholder=placeholder,
         width=width,
-        **_wired(lesson, name, value if value in options else None, to_changes),
+        **wired(lesson, name, value if value in options else None, to_changes),
     )
-    _explain_refusal(lesson, name)
+    explain_refusal(lesson, name)
 
 
 def column_menu(
@@ -144,9 +141,9 @@ def vector(
         help=limits.get("description"),
         placeholder=placeholder,
         width=width,
-        **_wired(lesson, name, text, to_changes, keeps_refused=True),
+        **wired(lesson, name, text, to_changes, keeps_refused=True),
     )
-    _explain_refusal(lesson, name)
+    explain_refusal(lesson, name)
 
 
 def number(lesson: Lesson, name: str) -> None:
@@ -160,51 +157,9 @@ def number(lesson: Lesson, name: str) -> None:
         kind(value),
         kind(1),
         width=190,
-        **_wired(lesson, name, value, None),
+        **wired(lesson, name, value, None),
     )
-    _explain_refusal(lesson, name)
-
-
-def data_menu(
-    lesson: Lesson, samples: Mapping[str, str], forgotten: Changes, width: int = 200
-) -> None:
-    """Samples, the viewer's uploads, and an upload button. Other data resets `forgotten`."""
-    kind = lesson.live.scene.DATA_KIND
-
-    def use(name: str) -> Changes:
-        return {} if name == lesson.live.shown.params.data else {"data": name, **forgotten}
-
-    def take(file: Any) -> Changes:
-        try:
-            data = uploaded(file.getvalue(), file.name, kind)
-        except ValueError as error:
-            raise ValueError(f"{shortened(file.name, 60)} was not opened: {error}.") from None
-        uploads().pop(data.name, None)
-        uploads()[data.name] = data
-        for oldest in [name for name, each in uploads().items() if each.kind == kind][
-            :-_MOST_UPLOADS
-        ]:
-            del uploads()[oldest]
-        return use(data.name)
-
-    own = {name: data.title for name, data in uploads().items() if data.kind == kind}
-    titles = list(own.values())
-    own = {
-        name: title if titles.count(title) == 1 else f"{title} ({name[-4:]})"
-        for name, title in own.items()
-    }
-    menu(
-        lesson,
-        "data",
-        {**samples, **own},
-        lesson.params.data,
-        kind.capitalize(),
-        use,
-        "An absent upload",
-        width,
-    )
-    st.file_uploader(f"Your own {kind}", width=104, **_wired(lesson, "upload", None, take))
-    _explain_refusal(lesson, "upload")
+    explain_refusal(lesson, name)
 
 
 def reset_button(lesson: Lesson) -> None:
@@ -243,6 +198,6 @@ def loss_matrix(lesson: Lesson, loss: Floats, names: Sequence[str]) -> None:
             text, key = as_text(loss[index].tolist(), ", "), f"loss-{index}"
             label = f"if it is {literal(shortened(name, 16))}"
             st.text_input(
-                label, text, width=200, **_wired(lesson, key, text, with_row, keeps_refused=True)
+                label, text, width=200, **wired(lesson, key, text, with_row, keeps_refused=True)
             )
-            _explain_refusal(lesson, key)
+            explain_refusal(lesson, key)

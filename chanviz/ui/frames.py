@@ -5,11 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from chanviz.figures.description import description
 from chanviz.figures.marks import Figure
+from chanviz.figures.restyling import enlarged
 from chanviz.figures.theme import DARK, LIGHT
 from chanviz.scenes.codec import to_json
 from chanviz.scenes.params import Coordinate
-from chanviz.ui.live import LiveLesson, Shown
+from chanviz.scenes.stage import Stage
+from chanviz.ui.live import LiveLesson
 
 
 class Request(BaseModel):
@@ -22,6 +25,7 @@ class Request(BaseModel):
     values: Annotated[list[Coordinate], Field(max_length=800)] = []
     final: bool = True
     dark: bool = False
+    type_scale: Annotated[float, Field(ge=1, le=4)] = 1
 
 
 class Conversation:
@@ -33,7 +37,7 @@ class Conversation:
     def answer(self, lesson: LiveLesson, request: Request) -> bytes:
         shown, refusal = lesson.shown, ""
         if request.hover is not None:
-            hover = shown.stage.hovers.get(request.hover) if shown.stage else None
+            hover = stage.hovers.get(request.hover) if (stage := shown.stage) else None
             return to_json(
                 {"hover": hover(*request.values) if hover and len(request.values) == 2 else ""}
             )
@@ -42,9 +46,10 @@ class Conversation:
                 shown = lesson.gesture(request.control, request.values, request.final)
             except ValueError as error:
                 refusal = str(error)
-        figures = (
-            lesson.scene.draw(shown.result, DARK if request.dark else LIGHT) if shown.stage else {}
-        )
+        view = shown.view(DARK if request.dark else LIGHT)
+        figures = view.figures if view else {}
+        figures = {name: enlarged(each, request.type_scale) for name, each in figures.items()}
+        described = figures if request.final else {}
         return to_json(
             {
                 "revision": shown.revision,
@@ -52,7 +57,8 @@ class Conversation:
                 "dark": request.dark,
                 "problem": refusal or str(shown.error or ""),
                 "figures": self._differences(figures),
-                **_controls(shown),
+                "descriptions": {name: description(each) for name, each in described.items()},
+                **(_controls(view.stage, shown.params) if view else {"grid": None}),
             }
         )
 
@@ -75,11 +81,7 @@ class Conversation:
         return differences
 
 
-def _controls(shown: Shown) -> dict[str, Any]:
-    stage = shown.stage
-    if stage is None:
-        return {"grid": None}
-
+def _controls(stage: Stage, params: Any) -> dict[str, Any]:
     def described(control: Any) -> dict[str, Any]:
         return {f.name: getattr(control, f.name) for f in fields(control) if f.name != "move"}
 
@@ -92,5 +94,5 @@ def _controls(shown: Shown) -> dict[str, Any]:
         "sliders": [described(slider) for slider in stage.sliders],
         "buttons": [described(button) for button in stage.buttons],
         "hovers": list(stage.hovers),
-        "zoomed": {name: bool(getattr(shown.params, field)) for name, field in stage.zooms.items()},
+        "zoomed": {name: bool(getattr(params, field)) for name, field in stage.zooms.items()},
     }

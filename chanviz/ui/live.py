@@ -3,36 +3,58 @@
 import secrets
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
+from chanviz.figures.theme import Theme
 from chanviz.scenes import load_scene
 from chanviz.scenes.codec import from_settings
 from chanviz.scenes.data import Dataset
 from chanviz.scenes.params import Changes, ParameterError, updated
+from chanviz.scenes.pin import Pin
+from chanviz.scenes.scene import Scene, View
 from chanviz.scenes.stage import Stage
+from chanviz.scenes.sweep import Sweep
 
 _BY_TOKEN: WeakValueDictionary[str, "LiveLesson"] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
 class Shown:
-    """Parameters with their result and stage, or with the error that keeps them from having any."""
+    """Parameters with their scene, or with the error that keeps them from having one.
+
+    A `mode` puts a pinned scene or a sweep on the stage beside it.
+    """
 
     params: Any
     revision: int
-    result: Any = None
-    stage: Stage | None = None
+    mode: Pin | Sweep | None = None
+    scene: Scene | None = None
     error: ValueError | None = None
+
+    @property
+    def result(self) -> Any:
+        return self.scene.result if self.scene else None
+
+    @property
+    def stage(self) -> Stage | None:
+        if self.scene and isinstance(self.mode, Sweep):
+            return self.mode.stage(self.scene)
+        return self.scene.stage if self.scene else None
+
+    def view(self, theme: Theme) -> View | None:
+        if self.scene and self.mode:
+            return self.mode.view(self.scene, theme)
+        return self.scene.view(theme) if self.scene else None
 
 
 class LiveLesson:
     """Lives as long as the viewer's Streamlit session. Only its secret `token` leads to it."""
 
     def __init__(self, name: str, uploads: dict[str, Dataset]) -> None:
-        self.name, self.scene, self.uploads = name, load_scene(name), uploads
-        self.shown = Shown(self.scene.Params(), revision=0)
+        self.name, self.module, self.uploads = name, load_scene(name), uploads
+        self.shown = Shown(self.module.Params(), revision=0)
         self.token = secrets.token_urlsafe(24)
         self._slid: tuple[str, int, Stage] | None = None  # slider, revision, stage before it
         self._lock = threading.Lock()
@@ -44,13 +66,13 @@ class LiveLesson:
 
     def open_link(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
         """Applies a link's good values and returns a message for each bad one."""
-        params, problems = from_settings(self.scene.Params, pairs)
+        params, problems = from_settings(self.module.Params, pairs)
         with self._lock:
             shown = self._evaluated(params)
             # Some values prove bad only against the data, such as a column that is not there.
             while isinstance(shown.error, ParameterError):
                 name = shown.error.name
-                default = self.scene.Params.model_fields[name].default
+                default = self.module.Params.model_fields[name].default
                 if getattr(shown.params, name) == default:
                     break
                 problems.append(str(shown.error))
@@ -63,18 +85,26 @@ class LiveLesson:
         with self._lock:
             shown = self._evaluated(updated(self.shown.params, changes))
             error = shown.error
-            if isinstance(error, ParameterError) and error.name in changes and self.shown.stage:
+            if isinstance(error, ParameterError) and error.name in changes and self.shown.scene:
                 raise error
             self.shown = shown
+
+    def show(self, params: Any) -> None:
+        """Takes parameters as they are, even if their upload is absent."""
+        with self._lock:
+            self.shown = self._evaluated(params)
+
+    def set_mode(self, mode: Pin | Sweep | None) -> None:
+        with self._lock:
+            self.shown = replace(self.shown, mode=mode, revision=self.shown.revision + 1)
 
     def gesture(self, control: str, values: Sequence[float], is_final: bool) -> Shown:
         """The answer to a control of the stage. Only a final gesture changes the state."""
         with self._lock:
-            if self.shown.stage is None:
+            if (stage := self.shown.stage) is None:
                 return self.shown
             # One slider, used again and again, keeps working from where it began. Otherwise a
             # release at its end would lose the proportions that it scales.
-            stage = self.shown.stage
             if self._slid and self._slid[:2] == (control, self.shown.revision):
                 stage = self._slid[2]
             changes = stage.changes(control, values)
@@ -90,11 +120,8 @@ class LiveLesson:
             return shown
 
     def _evaluated(self, params: Any, draft: bool = False) -> Shown:
-        revision = self.shown.revision + (not draft)
+        shown = Shown(params, self.shown.revision + (not draft), self.shown.mode)
         try:
-            result = self.scene.compute(
-                params, self.uploads.get(getattr(params, "data", "")), draft
-            )
+            return replace(shown, scene=Scene(self.name, params, self.uploads, draft))
         except ValueError as error:
-            return Shown(params, revision, error=error.with_traceback(None))
-        return Shown(params, revision, result, self.scene.stage(result))
+            return replace(shown, error=error.with_traceback(None))

@@ -18,13 +18,13 @@ from starlette.datastructures import Headers
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from chanviz.ui.export_socket import send_export
 from chanviz.ui.frames import Conversation, Request
 from chanviz.ui.live import LiveLesson
-
-_POLICY_VIOLATION = 1008
 
 
 def routes() -> list[BaseRoute]:
@@ -33,6 +33,7 @@ def routes() -> list[BaseRoute]:
     )
     return [
         WebSocketRoute(prefix + "/socket", _converse),
+        WebSocketRoute(prefix + "/export", send_export),
         Route(prefix + "/{version}/{name}", _serve_file),
     ]
 
@@ -78,7 +79,7 @@ async def _converse(socket: WebSocket) -> None:
         return
     except (ValidationError, LookupError):
         pass
-    await socket.close(_POLICY_VIOLATION)
+    await socket.close(WS_1008_POLICY_VIOLATION)
 
 
 def _answer(conversation: Conversation, token: str, request: Request) -> bytes:
@@ -100,7 +101,7 @@ class SameOriginSockets:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket" and not _is_own_page(Headers(scope=scope)):
-            await WebSocket(scope, receive, send).close(_POLICY_VIOLATION)
+            await WebSocket(scope, receive, send).close(WS_1008_POLICY_VIOLATION)
         else:
             await self._app(scope, receive, send)
 

@@ -40,7 +40,7 @@ export class Channel {
     this.socket.onclose = ({ code }) => {
       if (code === TOKEN_UNKNOWN) this.onExpired();
       // The request in flight may have been applied, so ask for the picture and don't repeat it.
-      if (!this.waiting.length) this.waiting.push({ final: true, dark: this.isDark });
+      if (!this.waiting.length) this.waiting.push({ final: true, ...this.look });
       this.inFlight = null;
       this.onConnection(false);
       this.retry = setTimeout(() => this.open(), RETRY_MS);
@@ -50,7 +50,7 @@ export class Channel {
   sendNext() {
     if (this.inFlight || !this.waiting.length || this.socket.readyState !== WebSocket.OPEN) return;
     this.inFlight = this.waiting.shift();
-    this.isDark = this.inFlight.dark;
+    this.look = { dark: this.inFlight.dark, type_scale: this.inFlight.type_scale };
     this.socket.send(JSON.stringify(this.inFlight));
   }
 

@@ -40,6 +40,7 @@ export class Plot {
     const before = this.figure;
     this.figure = { ...frame.figures[this.name] };
     if (this.heldLayout) this.figure.layout = this.heldLayout;
+    if (frame.final) this.graph.ariaLabel = frame.descriptions[this.name];
     this.hasHover = frame.hovers.includes(this.name);
     this.isZoomable = this.name in frame.zoomed;
     this.unzoom.hidden = !frame.zoomed[this.name];
@@ -78,7 +79,6 @@ export class Plot {
     this.size = this.measure();
     this.stage.Plotly.react(this.graph, { ...this.spec(), config: CONFIG });
     this.isPatched = this.isZoomPending = false;
-    this.graph.ariaLabel = this.figure.layout[0].title.text.replace(/<[^>]*>/g, "");
     if (!isNew) return;
     this.graph.on("plotly_relayout", (change) => {
       if (Object.keys(change).some((key) => key.includes("range"))) this.commitZoom();

@@ -1,24 +1,19 @@
 // The live stage. It carries gestures to Python and draws the answers; it does no statistics.
 
 import { Channel } from "./channel.js";
-import { element, reconcile, setText } from "./dom.js";
+import { clamp, element, reconcile, setText } from "./dom.js";
+import { loadLibrary } from "./library.js";
 import { Plot } from "./plot.js";
 import { Rail } from "./rail.js";
 
 const stages = new WeakMap();
-let library;
-
-function load(tag, properties) {
-  return new Promise((onload, onerror) => document.head.append(element(tag, { ...properties, onload, onerror })));
-}
+const TOUR_KEYS = { ArrowLeft: "back", PageUp: "back", ArrowRight: "next", PageDown: "next" };
+const KEEPS_KEYS = "input, textarea, [role=dialog], [role=radio], [role=menu], [role=listbox]";
+const PRESENTED_SIZE = [1120, 630]; // the window whose type a larger one enlarges
 
 // Streamlit calls this after every run of the page, and when the theme changes.
 export async function mount(component, folder) {
-  library ??= Promise.all([
-    load("script", { src: new URL("plotly.js", folder) }),
-    load("link", { rel: "stylesheet", href: new URL("stage.css", folder) }),
-  ]).then(() => window.Plotly);
-  const Plotly = await library;
+  const Plotly = await loadLibrary(folder);
   const parent = component.parentElement;
   if (!parent.isConnected) return undefined;
   if (!stages.has(parent)) stages.set(parent, new Stage(parent, Plotly, new URL("../socket", folder)));
@@ -41,15 +36,50 @@ class Stage {
     this.node.onclick = ({ target }) => {
       for (const menu of this.node.querySelectorAll("details[open]")) menu.open &&= menu.contains(target);
     };
+    this.listening = new AbortController();
+    const { signal } = this.listening;
     // Playing ends before anything else on the page is used, so that it finds the current state.
-    this.stopForOthers = ({ target }) => this.node.contains(target) || this.stopPlaying?.();
-    for (const event of ["pointerdown", "focusin"]) document.addEventListener(event, this.stopForOthers);
+    const stopForOthers = ({ target }) => this.node.contains(target) || this.stopPlaying?.();
+    for (const event of ["pointerdown", "focusin"]) document.addEventListener(event, stopForOthers, { signal });
+    document.addEventListener("keydown", (event) => this.stepTour(event), { signal });
+    // After a drag the arrow keys belong to the tour again.
+    this.node.onpointerup = ({ target }) => this.tourButton("next") && target.matches("[data-handle]") && target.blur();
     parent.append(this.node);
+    this.observer = new ResizeObserver(() => this.fit());
+    this.observer.observe(parent.closest("[data-testid=stMainBlockContainer]"));
+  }
+
+  tourButton(name) {
+    return document.querySelector(`.st-key-tour-${name} button`);
+  }
+
+  stepTour(event) {
+    if (event.defaultPrevented || event.altKey || event.metaKey || event.target.closest(KEEPS_KEYS)) return;
+    const button = event.key in TOUR_KEYS && this.tourButton(TOUR_KEYS[event.key]);
+    if (!button) return;
+    event.preventDefault();
+    this.stopPlaying?.();
+    button.click();
+  }
+
+  // The stage takes the height that the page leaves it, and a presented one enlarges its type.
+  fit() {
+    const main = this.node.closest("[data-testid=stMainBlockContainer]");
+    if (!main || !this.channel) return;
+    const top = this.node.getBoundingClientRect().top - main.getBoundingClientRect().top;
+    const room = Math.min(innerWidth / PRESENTED_SIZE[0], innerHeight / PRESENTED_SIZE[1]);
+    const before = this.typeScale;
+    this.typeScale = this.isPresented ? clamp(Math.floor(room * 10) / 10, 1, 4) : 1;
+    const { style } = document.documentElement;
+    style.setProperty("--stage-top", `${Math.round(top)}px`);
+    style.setProperty("--type-scale", this.typeScale);
+    if (before && before !== this.typeScale) this.send({ final: true });
   }
 
   dispose() {
     this.stopPlaying?.();
-    for (const event of ["pointerdown", "focusin"]) document.removeEventListener(event, this.stopForOthers);
+    this.listening.abort();
+    this.observer.disconnect();
     this.channel.close();
     cancelAnimationFrame(this.scheduled);
     for (const plot of this.plots.values()) plot.dispose();
@@ -73,6 +103,8 @@ class Stage {
     const wasDark = this.isDark;
     const [red, green, blue] = getComputedStyle(this.node).color.match(/[\d.]+/g).map(Number);
     this.isDark = red + green + blue > 384;
+    this.isPresented = data.present;
+    this.fit();
     if (data.revision > this.revision || this.isDark !== wasDark) this.send({ final: true });
     // Streamlit escapes the commas of a vector; the link reads better with them.
     if (location.search.includes("%2C")) history.replaceState(history.state, "", location.href.replaceAll("%2C", ","));
@@ -84,7 +116,7 @@ class Stage {
   }
 
   send(request) {
-    this.channel.send({ ...request, dark: this.isDark });
+    this.channel.send({ ...request, dark: this.isDark, type_scale: this.typeScale });
     this.markSettled();
   }
 

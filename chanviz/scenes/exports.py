@@ -1,0 +1,107 @@
+"""What leaves the dashboard: pictures in a chosen look, the numbers, and a script."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from chanviz.figures.marks import Figure
+from chanviz.figures.restyling import with_layout, without_background
+from chanviz.figures.sheet import cells, sheet
+from chanviz.figures.text import shortened
+from chanviz.figures.theme import DARK, LIGHT, Theme
+from chanviz.files import csv_bytes
+from chanviz.scenes.codec import to_settings
+from chanviz.scenes.data import split_part
+from chanviz.scenes.scene import Scene, View, flattened
+from chanviz.scenes.uploads import uploads_in_use
+
+WHOLE_VIEW = "view"
+
+# The size that a figure is laid out for, and that of its PNG. Type is the same size in every
+# layout, so a smaller one has larger type. The column prints 3.4 inches wide at 450 dots an inch.
+SIZES = {
+    "slide": ((896, 504), (1920, 1080)),
+    "column": ((510, 425), (1530, 1275)),
+    "square": ((600, 600), (1500, 1500)),
+}
+_VIEW_LAYOUTS = {"slide": (1152, 648), "column": (1080, 900), "square": (1000, 1000)}
+_FILM_WIDTH = 960
+
+
+@dataclass(frozen=True)
+class Look:
+    """`figure` is a figure's name, WHOLE_VIEW, or empty for the main figure."""
+
+    figure: str = ""
+    size: str = "slide"
+    dark: bool = False
+    transparent: bool = False
+
+    def __post_init__(self) -> None:
+        if self.size not in SIZES:
+            raise ValueError(f"size must be one of {', '.join(SIZES)}; got {self.size!r}")
+
+    @property
+    def theme(self) -> Theme:
+        return DARK if self.dark else LIGHT
+
+    @property
+    def layout_size(self) -> tuple[int, int]:
+        return _VIEW_LAYOUTS[self.size] if self.figure == WHOLE_VIEW else SIZES[self.size][0]
+
+    @property
+    def png_scale(self) -> float:
+        return SIZES[self.size][1][0] / self.layout_size[0]
+
+    @property
+    def film_scale(self) -> float:
+        return max(1, _FILM_WIDTH / self.layout_size[0])
+
+
+def picture(view: View, look: Look) -> Figure:
+    """One figure with its width and height; `view` must be drawn in the look's theme."""
+    figures = view.figures
+    if look.figure not in ("", WHOLE_VIEW, *figures):
+        raise ValueError(
+            f"figure must be one of {', '.join(figures)}, or {WHOLE_VIEW} for all in one picture; "
+            f"got {shortened(look.figure, 40)}"
+        )
+    if look.transparent:
+        figures = {name: without_background(figure) for name, figure in figures.items()}
+    if look.figure == WHOLE_VIEW:
+        grid = view.stage.grid
+        captions = [(each.label, each.value, each.colour) for each in view.stage.headlines]
+        places = cells(grid.areas, grid.columns, grid.rows)
+        chosen = sheet(figures, places, captions, look.layout_size, look.theme)
+    else:
+        chosen = figures[look.figure or next(iter(figures))]
+    width, height = look.layout_size
+    return with_layout(chosen, width=width, height=height)
+
+
+def numbers_csv(numbers: Mapping[str, Any]) -> bytes:
+    return csv_bytes(["name", "value"], list(flattened(numbers)))
+
+
+def python_script(scene: Scene) -> str:
+    """Users' text enters it only through `repr`."""
+    used = uploads_in_use(scene.params, scene.uploads)
+    arguments = [repr(scene.lesson)]
+    for name in to_settings(scene.params):
+        if name not in used:
+            arguments.append(f"{name}={getattr(scene.params, name)!r}")
+            continue
+        file_name = PurePath(used[name].title if name == "data" else name).name
+        part = split_part(used[name].name)[1]
+        arguments.append(f"{name}=cv.File({file_name!r}{f', part={part}' if part else ''})")
+    listed = "".join(f"\n    {each}," for each in arguments) + "\n"
+    return f"""import chanviz as cv
+
+scene = cv.open_scene({listed if len(arguments) > 1 else arguments[0]})
+print(scene.numbers())
+
+# All of {", ".join(scene.stage.grid.names)} in one picture.
+# A name that ends in .png, .svg or .pdf works too, if Chrome is installed.
+cv.save_picture(scene, "{scene.lesson}.html", figure="{WHOLE_VIEW}")
+"""

@@ -1,0 +1,105 @@
+"""Guided tours: a TOML file of links and plain text."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from chanviz.files.source import decoded
+from chanviz.paths import ASSETS
+from chanviz.scenes import load_scene
+from chanviz.scenes.codec import split_link, strictly_from_settings
+from chanviz.scenes.scene_file import (
+    MOST_TEXT_BYTES,
+    Saved,
+    first_fault,
+    require_lesson,
+    require_version,
+)
+
+VERSION = 1
+MOST_STEPS = 100
+
+
+def _scene_of(link: str) -> Saved:
+    """Only the lesson's name and the settings are read from a link; nothing is fetched."""
+    lesson, pairs = split_link(link.strip())
+    require_lesson(lesson)
+    return Saved(lesson, strictly_from_settings(load_scene(lesson).Params, pairs))
+
+
+_Link = Annotated[str, Field(max_length=8000), AfterValidator(_scene_of)]
+_Text = Annotated[str, Field(max_length=1000)]
+
+
+class _Step(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    scene: _Link
+    text: _Text
+    question: _Text = ""
+    answer: _Text = ""
+    reveal: _Link | None = None
+
+    @model_validator(mode="after")
+    def _asks_and_answers(self) -> Self:
+        if bool(self.question) != bool(self.answer) or (self.reveal and not self.question):
+            raise ValueError("a prediction needs both a question and an answer")
+        return self
+
+
+class _Contents(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: str
+    version: int
+    title: Annotated[str, Field(max_length=100)]
+    step: Annotated[list[_Step], Field(min_length=1, max_length=MOST_STEPS)]
+
+
+@dataclass(frozen=True)
+class Stop:
+    """One screen of a tour. A step that asks for a prediction has two."""
+
+    step: int
+    scene: Any
+    text: str
+    question: str = ""
+    is_answer: bool = False
+
+
+@dataclass(frozen=True)
+class Tour:
+    title: str
+    stops: tuple[Stop, ...]
+
+
+def read_tour(content: bytes) -> Tour:
+    if len(content) > MOST_TEXT_BYTES:
+        raise ValueError("the file is not a chanviz tour: it is larger than 1 MB")
+    try:
+        given = tomllib.loads(decoded(content))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the file is not a chanviz tour: it is not TOML ({error})") from None
+    require_version(given, "tour", VERSION)
+    try:
+        contents = _Contents.model_validate(given)
+    except ValidationError as failure:
+        raise first_fault(failure) from None
+    stops = []
+    for number, step in enumerate(contents.step, start=1):
+        stops.append(Stop(number, step.scene, step.text, step.question))
+        if step.question:
+            stops.append(Stop(number, step.reveal or step.scene, step.answer, is_answer=True))
+    return Tour(contents.title, tuple(stops))
+
+
+def tour_file(lesson: str) -> bytes:
+    return (ASSETS / "tours" / f"{lesson}.toml").read_bytes()
+
+
+@cache
+def tour_of(lesson: str) -> Tour:
+    return read_tour(tour_file(lesson))

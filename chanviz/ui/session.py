@@ -1,0 +1,82 @@
+"""What one viewer's Streamlit session holds: lessons, uploads, and where they are going."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from chanviz.scenes.data import Dataset, resolved
+from chanviz.scenes.uploads import uploads_in_use
+from chanviz.ui.live import LiveLesson, Shown
+from chanviz.ui.options import PageOptions
+
+_MOST_UPLOADS = 4  # of each kind
+
+
+@dataclass
+class Lesson:
+    """What a page works with. `shown` is fixed for one run of the page, so that its parts agree."""
+
+    live: LiveLesson
+    shown: Shown
+    options: PageOptions = field(default_factory=PageOptions)
+    linked: Any = None  # the parameters and options that the address bar stands for
+    link_problems: list[str] = field(default_factory=list)
+    refusals: dict[str, tuple[int, str]] = field(default_factory=dict)  # widget: revision, message
+    widgets: dict[str, tuple[int, Any]] = field(default_factory=dict)  # widget: generation, value
+    dialog: str = ""  # the one that is open
+
+    @property
+    def params(self) -> Any:
+        return self.shown.params
+
+    @property
+    def result(self) -> Any:
+        """None while the parameters give no picture."""
+        return self.shown.result
+
+    @property
+    def data(self) -> Dataset | None:
+        """The sample or upload in use, unless it is absent."""
+        try:
+            own = uploads_in_use(self.params, uploads()).get("data")
+            return resolved(self.params.data, own, self.live.module.DATA_KIND)
+        except ValueError:
+            return None
+
+    def set_options(self, **changes: Any) -> None:
+        self.options = PageOptions(**{**dict(self.options), **changes})
+
+    def open_dialog(self, name: str = "") -> None:
+        self.dialog = name
+
+
+def uploads() -> dict[str, Dataset]:
+    return st.session_state.setdefault("uploads", {})
+
+
+def keep_upload(data: Dataset) -> None:
+    """The oldest of its kind makes room."""
+    held = uploads()
+    held.pop(data.name, None)
+    held[data.name] = data
+    for oldest in [name for name, each in held.items() if each.kind == data.kind][:-_MOST_UPLOADS]:
+        del held[oldest]
+
+
+def go_to(lesson: str, params: Any, options: PageOptions) -> None:
+    """Takes effect at the start of the next run, in this lesson or another."""
+    st.session_state["destination"] = lesson, params, options
+
+
+def literal(text: str) -> str:
+    """Text that Streamlit's Markdown shows as it is.
+
+    Escapes alone leave addresses and :shortcodes: active; a word joiner breaks those up.
+    """
+    return re.sub(
+        r"([!-/:-@\[-`{-~])",
+        r"\\\1",
+        re.sub(r"(?<=[:@])|(?<=www)", "\u2060", " ".join(text.split())),
+    )

@@ -1,0 +1,59 @@
+"""The row of tools that every lesson has, and their dialogs."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import streamlit as st
+
+from chanviz.scenes.pin import Pin
+from chanviz.ui.exploring import sweep_dialog
+from chanviz.ui.export_dialog import export_dialog
+from chanviz.ui.session import Lesson
+from chanviz.ui.sharing import open_dialog, share_dialog
+from chanviz.ui.tour_bar import start_tour
+
+_DIALOGS: dict[str, tuple[Callable[[Lesson], None], Literal["small", "medium", "large"]]] = {
+    "Sweep": (sweep_dialog, "medium"),
+    "Export": (export_dialog, "large"),
+    "Share": (share_dialog, "medium"),
+    "Open": (open_dialog, "medium"),
+}
+
+
+def show_tools(lesson: Lesson) -> None:
+    options, live, has_picture = lesson.options, lesson.live, lesson.shown.scene is not None
+
+    def tool(label: str, icon: str, action: Callable[[], Any], is_usable: bool = True) -> None:
+        st.button(
+            label,
+            f"tool-{label.lower()}",
+            on_click=action,
+            type="tertiary",
+            icon=f":material/{icon}:",
+            disabled=not is_usable,
+        )
+
+    def pin() -> None:
+        live.set_mode(Pin(scene) if (scene := live.shown.scene) else None)
+
+    with st.container(horizontal=True, key="tools"):
+        tool("Tour", "school", lambda: start_tour(lesson))
+        tool("Pin", "keep", pin, has_picture)
+        if options.present:
+            toggled = tuple(set(options.hide) ^ {"toolbar"})
+            others = tuple(name for name in options.hide if name != "toolbar")
+            tool("Controls", "tune", lambda: lesson.set_options(hide=toggled))
+            tool("Leave", "close", lambda: lesson.set_options(present=False, hide=others))
+            return
+        tool("Sweep", "timeline", lambda: lesson.open_dialog("Sweep"), has_picture)
+        tool("Export", "download", lambda: lesson.open_dialog("Export"), has_picture)
+        tool("Share", "share", lambda: lesson.open_dialog("Share"), has_picture)
+        tool("Open", "folder_open", lambda: lesson.open_dialog("Open"))
+        hidden = tuple(dict.fromkeys([*options.hide, "toolbar"]))
+        tool("Present", "co_present", lambda: lesson.set_options(present=True, hide=hidden))
+
+
+def show_dialog(lesson: Lesson) -> None:
+    if lesson.dialog in _DIALOGS:
+        content, width = _DIALOGS[lesson.dialog]
+        st.dialog(lesson.dialog, width=width, on_dismiss=lesson.open_dialog)(content)(lesson)

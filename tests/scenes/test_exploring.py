@@ -1,0 +1,116 @@
+"""Sweeps and pins, against closed forms."""
+
+import csv
+import io
+from itertools import islice
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+import chanviz as cv
+from chanviz.figures.theme import LIGHT
+from chanviz.scenes import SCENES
+from chanviz.scenes.knobs import knobs_of
+from chanviz.scenes.pin import Pin
+from chanviz.scenes.sweep import Range, Sweep
+from tests.scenes.looking import index_at, places, trace
+
+
+def swept(link, *ranges):
+    sweep = Sweep(cv.open_scene(link), [Range.parsed(text) for text in ranges])
+    list(sweep.work)
+    return sweep
+
+
+def test_a_logarithmic_sweep_gives_the_evidence_in_its_curve_and_its_csv():
+    sweep, alphas = swept("dirichlet?alpha=1", "alpha=0.01:100:5:log"), np.geomspace(0.01, 100, 5)
+    expected = [stats.dirichlet_multinomial.logpmf([3, 1, 6], [a] * 3, 10) for a in alphas]
+    sweep.show_measure("log_evidence")
+    figure = sweep.view(sweep.base, LIGHT).figures["sweep"]
+    np.testing.assert_allclose(places(figure, "curve").T, [np.log10(alphas), expected], atol=1e-9)
+    np.testing.assert_allclose(places(figure, "shown"), [[0, -np.log(66)]], atol=1e-9)
+    rows = list(csv.DictReader(io.StringIO(sweep.csv().decode("utf-8-sig"))))
+    np.testing.assert_allclose([float(row["log evidence"]) for row in rows], expected)
+    assert [float(row["alpha"]) for row in rows] == [0.01, 0.1, 1, 10, 100]
+
+
+def test_two_entries_of_one_vector_give_a_heat_map_the_right_way_round():
+    sweep = swept("bayes-rule?sds=1,1&class_priors=1,1", "means-1=-3:0:4", "means-2=1:2:3")
+    gaps = np.linspace(1, 2, 3) - np.linspace(-3, 0, 4)[:, None]
+    errors = special.ndtr(-gaps / 2)
+    np.testing.assert_allclose(sweep.measured["error rate"], errors, atol=1e-9)
+    sweep.show_measure("error rate")
+    image = sweep.view(sweep.base, LIGHT).figures["sweep"]["layout"]["images"][0]
+    shares = (errors - errors.min()) / np.ptp(errors)
+    np.testing.assert_allclose(index_at(image, *np.indices((4, 3))), 254 * shares, atol=0.51)
+
+
+def test_whole_numbers_are_taken_once_each():
+    assert swept("simplex", "n_trials=1:4:30").axes[0].values.tolist() == [1, 2, 3, 4]
+
+
+def test_a_step_without_a_result_leaves_a_gap_and_is_named():
+    sweep = swept("boundaries?cov_a=1,0,1", "cov_a-2=0:2:3")
+    assert np.isnan(sweep.measured["error rate"]).tolist() == [False, True, True]
+    assert "Steps without a result: 2. cov_a must be" in sweep.stage(sweep.base).notes[0]
+
+
+def test_a_stopped_sweep_keeps_what_it_has():
+    sweep = Sweep(cv.open_scene("dirichlet"), [Range("alpha", 1, 10, 10)])
+    list(islice(sweep.work, 3))
+    stage = sweep.stage(sweep.base)
+    assert stage.notes == ["Stopped after 30% of the steps."]
+    assert stage.changes("sweep-1", [10])["alpha"] == (3,)
+
+
+@pytest.mark.parametrize(
+    ("ranges", "message"),
+    [
+        (["alpha=1:2"], "NAME=START:STOP:STEPS"),
+        (["colour=1:2:3"], "a sweep can turn alpha, total"),
+        (["alpha=1:nan:3"], "must stay from"),
+        (["seed=0:2:3:log"], "above 0"),
+        (["alpha=1:2:201"], "200"),
+        (["alpha=1:1:3"], "two different values"),
+        (["alpha=1:2:3", "alpha=1:2:3"], "two different ones"),
+    ],
+)
+def test_a_bad_sweep_is_explained(ranges, message):
+    with pytest.raises(ValueError, match=message):
+        swept("dirichlet", *ranges)
+
+
+def test_an_animation_keeps_its_axes_and_colours():
+    sweep = swept("dirichlet?alpha=1", "total=10:40:3")
+    frames = [sweep.figures(scene, LIGHT) for scene in sweep.scenes()]
+    assert len({tuple(each["counts"]["layout"]["yaxis"]["range"]) for each in frames}) == 1
+    assert len({tuple(trace(each["posterior"], "key")["text"]) for each in frames}) == 1
+    first_peak, last_peak = (
+        stats.dirichlet.pdf([0.3, 0.1, 0.6], np.array([3, 1, 6]) * k + 1) for k in (1, 4)
+    )
+    place = np.array([0.3, 0.1, 0.6]) @ cv.maths.simplex.TRIANGLE
+    shade = index_at(frames[0]["posterior"]["layout"]["images"][0], *place)
+    assert shade == pytest.approx(255 * first_peak / last_peak, abs=1.5)
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_each_lessons_first_slider_sweeps_as_it_is_offered(name):
+    scene = cv.open_scene(name)
+    knob = next(iter(knobs_of(scene).values()))
+    sweep = Sweep(scene, [Range(knob.name, *knob.usual_range(), 3, knob.is_log)])
+    list(sweep.work)
+    assert sweep.faults == []
+    for step in sweep.scenes():
+        view = sweep.view(step, LIGHT)
+        assert set(view.figures) == set(view.stage.grid.names)
+
+
+def test_a_pin_shares_axes_and_lists_the_differences():
+    before, now = (cv.open_scene("dirichlet", counts=c, alpha=1) for c in [(3, 1, 6), (30, 1, 6)])
+    figures = Pin(before, "counts").view(now, LIGHT).figures
+    assert figures["pinned"]["layout"]["yaxis"] == figures["counts"]["layout"]["yaxis"]
+    table = {name: trace(figures["differences"], name)["text"] for name in ("names", "differences")}
+    difference = table["differences"][table["names"].index("log evidence")]
+    assert float(difference.replace("−", "-")) == pytest.approx(np.log(66 / 741), abs=0.005)
+    assert Pin(before).settings_that_differ(now) == [("counts", "3, 1, 6", "30, 1, 6")]
