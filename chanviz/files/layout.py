@@ -1,23 +1,26 @@
-"""Where the table is in a text: its separator, its header and its first row of data."""
+"""Where the table is in a text or a sheet: its separator, its header and its first row of data."""
 
 import csv
-import io
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 
-from chanviz.files.numbers import is_missing, is_number
+from chanviz.files.numbers import has_decimal_comma, is_missing, is_number
 
+MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2_000
+MOST_FOOTER_ROWS = 10
+LINES_EXAMINED = 200
 
 _SEPARATORS = "\t;,|"  # On a tie the earlier wins: commas also occur inside numbers.
-_LINES_EXAMINED = 200
 _CHARACTERS_EXAMINED = 1 << 20
 
 _NO_HEADER = ("The first row was read as data, not as column names.",)
 _NUMBERED = ("The numbers in the first row were read as column names.",)
 _UNITS = ("The row below the header was read as units and left out.",)
+_DECIMAL_COMMAS = (
+    "The commas were read as decimal commas in one column. For two columns, add a header row.",
+)
 
 _Row = tuple[int, int, list[str]]  # its first line, the line after it, its cells
 
@@ -30,22 +33,58 @@ class Layout:
     guesses: tuple[str, ...] = ()  # what the user should be told
 
 
+def most_lines() -> int:
+    """More lines than this cannot be within the limit, whatever stands around the rows."""
+    return MOST_ROWS + LINES_EXAMINED + MOST_FOOTER_ROWS
+
+
 def find_layout(text: str) -> Layout:
-    lines = list(islice(io.StringIO(text[:_CHARACTERS_EXAMINED]), _LINES_EXAMINED))
+    lines = _first_lines(text)
     is_hint = bool(re.fullmatch(r"sep=[\t;,| ]\s*", lines[0]))  # Excel's own first line
-    readings = {
-        separator: _rows_by_line(lines, separator, skip=int(is_hint))
-        for separator in (lines[0][4] if is_hint else _SEPARATORS)
-    }
-    separator = max(readings, key=lambda each: _regularity(readings[each]))
+    start = "".join(lines)
+    present = lines[0][4] if is_hint else [each for each in _SEPARATORS if each in start] or "\t"
+    readings = {each: _rows_by_line(lines, each, skip=int(is_hint)) for each in present}
+    regularities = {each: _regularity(rows) for each, rows in readings.items()}
+    separator = max(regularities, key=regularities.__getitem__)
     if not readings[separator]:
         raise ValueError("the table has no rows")
-    if column := _single_column(readings, lines):
-        return column
-    if _regularity(readings[separator]) == 0:
+    if not (is_hint and regularities[separator]) and any(
+        is_number(line.strip().strip('"')) for line in lines
+    ):
+        whole_lines = _rows_by_line(lines, "\t", skip=int(is_hint))
+        column = _single_column(whole_lines)
+        wide_rows_end = {row[1] for rows in readings.values() for row in rows if len(row[2]) > 1}
+        if column and column.first_line not in wide_rows_end:  # Its name is not several names.
+            return column
+    if regularities[separator] == 0:
         raise ValueError("the table needs columns, separated by commas, semicolons or tabs")
+    return _layout_of(readings[separator], separator)
 
-    rows = readings[separator]
+
+def find_sheet_layout(cells: list[list[str]]) -> Layout:
+    """The same for the first rows of a sheet, where a line is a row."""
+    rows = [(line, line + 1, row) for line, row in enumerate(cells) if any(row)]
+    if not rows:
+        raise ValueError("the sheet is empty")
+    if any(_filled(row) > 1 for row in cells):
+        return _layout_of(rows, "\t")
+    lone = [(line, next_line, ["".join(row)]) for line, next_line, row in rows]
+    column = _single_column(lone, is_split=True)
+    if column is None:
+        raise ValueError("the sheet holds no table")
+    names = [
+        column.names[0] if any(below) else ""
+        for below in zip(*cells[column.first_line :], strict=True)
+    ]
+    return replace(column, names=names)
+
+
+def _first_lines(text: str) -> list[str]:
+    *lines, rest = text[:_CHARACTERS_EXAMINED].split("\n", LINES_EXAMINED)
+    return [line + "\n" for line in lines] + [rest] * (len(lines) < LINES_EXAMINED)
+
+
+def _layout_of(rows: list[_Row], separator: str) -> Layout:
     lengths = [_filled(cells) for _, _, cells in rows]
     usual = _usual(lengths)
     # A title or note is shorter than the rows below it. A header may leave one cell empty.
@@ -68,24 +107,35 @@ def find_layout(text: str) -> Layout:
     return Layout(separator, header, next_line, _NUMBERED * any(map(is_number, header)))
 
 
-def _single_column(readings: dict[str, list[_Row]], lines: list[str]) -> Layout | None:
-    """One cell on the first line, and one number, perhaps with a decimal comma, on the others."""
-    if any(not rows or len(rows[0][2]) > 1 for rows in readings.values()):
+def _single_column(rows: list[_Row], is_split: bool = False) -> Layout | None:
+    """Numbers, perhaps with decimal commas, one to a line, perhaps below a title and a name.
+
+    Unless the cells are known to be split, no word among the numbers may hold a separator.
+    """
+    first = next((index for index, row in enumerate(rows) if is_number(row[2][0])), None)
+    if first is None or any(len(cells) > 1 for _, _, cells in rows):
         return None
-    line, next_line, (name,) = next(iter(readings.values()))[0]
-    cells = [text.strip().strip('"') for text in lines[next_line:]]
-    if not any(map(is_number, cells)) or not all(is_number(c) or is_missing(c) for c in cells):
+    texts = [cells[0] for _, _, cells in rows]
+    start = next((at for at in range(first, 0, -1) if not is_missing(texts[at - 1])), 0)
+    name = texts[start - 1] if start else ""
+    words = [text for text in texts[start:] if not is_number(text) and not is_missing(text)]
+    if 2 * len(words) >= len(texts) - start:
         return None
-    return (
-        Layout("\t", [""], line, _NO_HEADER) if is_number(name) else Layout("\t", [name], next_line)
-    )
+    if not is_split and any(each in text for text in words for each in _SEPARATORS):
+        return None
+    if start:
+        return Layout("\t", [name], rows[start - 1][1])
+    could_be_pairs = not is_split and all("," in text for text in texts)
+    if could_be_pairs and not all(map(has_decimal_comma, texts)):
+        return None
+    return Layout("\t", [""], rows[0][0], _NO_HEADER + _DECIMAL_COMMAS * could_be_pairs)
 
 
 def _rows_by_line(lines: list[str], separator: str, skip: int) -> list[_Row]:
     reader = csv.reader(lines[skip:], delimiter=separator, skipinitialspace=True)
     rows, line = [], skip
     for cells in reader:
-        stripped = [cell.strip() for cell in cells]
+        stripped = list(map(str.strip, cells))
         if any(stripped):
             rows.append((line, skip + reader.line_num, stripped))
         line = skip + reader.line_num
@@ -93,7 +143,7 @@ def _rows_by_line(lines: list[str], separator: str, skip: int) -> list[_Row]:
 
 
 def _filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
+    return len(cells) - cells.count("")
 
 
 def _usual(lengths: list[int]) -> int:

@@ -30,29 +30,41 @@ def is_number(cell: str) -> bool:
     return _ANY_SPELLING.match(cell) is not None
 
 
+def has_decimal_comma(cell: str) -> bool:
+    return "," in cell and re.match(_SPELLINGS[","], cell) is not None
+
+
 def is_missing(cell: str) -> bool:
     return cell in _MISSING_NUMBER
 
 
 def typed_columns(
-    columns: dict[str, pa.ChunkedArray], separator: str
+    columns: dict[str, pa.ChunkedArray], separator: str, stored: dict[str, pa.ChunkedArray]
 ) -> dict[str, pa.ChunkedArray]:
     """Columns of strings as floats where every cell is a number or missing.
 
-    A column like 1,234 that reads both ways follows the table's other columns.
+    A column like 1,234 that reads both ways follows the table's other columns. `stored` holds
+    the values that a sheet stores as numbers: they have no spelling, so only the rest is judged.
     """
     typed, marks_in_use, undecided = {}, set(), {}
     for name, column in columns.items():
-        cells, plain = column, _plain_floats(column)
+        cells = column
+        if name in stored:
+            if stored[name].null_count == 0:
+                typed[name] = stored[name]
+                continue
+            cells = pc.if_else(stored[name].is_valid(), None, column)
+        plain = _plain_floats(cells)
         if plain is None or pc.any(pc.is_nan(plain)).as_py():
-            cells = _with_nulls(column, _MISSING_NUMBER)
+            cells = _with_nulls(cells, _MISSING_NUMBER)
             plain = _plain_floats(cells)
         if plain is not None and (separator == "," or not _all_match(cells, _EITHER_WAY)):
             typed[name] = plain
             if not _all_match(cells, _EITHER_WAY):
                 marks_in_use.add(".")
             continue
-        cells = _tidied(cells)
+        if name not in stored or stored[name].null_count == len(column):
+            cells = _tidied(cells)  # Beside a stored 0.3, a typed 25% must not become 25.
         marks = [mark for mark, spelling in _SPELLINGS.items() if _all_match(cells, spelling)]
         if not marks:
             typed[name] = _with_nulls(column, _MISSING_TEXT)
@@ -65,6 +77,9 @@ def typed_columns(
     for name, cells in undecided.items():
         mark = next(iter(marks_in_use)) if len(marks_in_use) == 1 else None
         typed[name] = _as_floats(cells, mark or _only_reading(name, cells, separator))
+    for name, numbers in stored.items():
+        if typed[name].type == numbers.type:
+            typed[name] = pc.coalesce(numbers, typed[name])
     return {name: typed[name] for name in columns}
 
 

@@ -1,12 +1,20 @@
 """What the readers accept as a file, and how large it may be."""
 
+import io
 import os
+import zipfile
+import zlib
 from pathlib import Path
 from typing import BinaryIO
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
 
 MOST_MEGABYTES = 100
+MOST_UNPACKED_MEGABYTES = 300  # A million rows of a few columns take that much as XML.
+
+
+class RefusalError(ValueError):
+    """A message of our own, which unlike a decoder's never quotes a file's header."""
 
 
 def read_bytes(source: Source) -> bytes:
@@ -23,3 +31,28 @@ def read_bytes(source: Source) -> bytes:
     if len(content) > limit:
         raise ValueError(f"the file is larger than the limit of {MOST_MEGABYTES} MB")
     return content
+
+
+def unpack_zip(content: bytes, most_megabytes: int) -> dict[str, bytes]:
+    """The files of a zip archive by name, if together they stay within the limit.
+
+    The declared sizes are checked before anything is unpacked, and no file is unpacked past its
+    declared size. The names are the archive's own: do not use them as paths.
+    """
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            require_unpacked_size(sum(member.file_size for member in members), most_megabytes)
+            # zipfile cannot bound the output of the other methods.
+            if {m.compress_type for m in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+                raise RefusalError("the archive must use ordinary zip compression (deflate)")
+            return {m.filename: archive.open(m).read(m.file_size) for m in members}
+    except RefusalError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError):
+        raise ValueError("the file is damaged, incomplete or protected by a password") from None
+
+
+def require_unpacked_size(n_bytes: int, most_megabytes: int) -> None:
+    if n_bytes > most_megabytes * 2**20:
+        raise RefusalError(f"unpacked, the file is larger than the limit of {most_megabytes} MB")

@@ -1,9 +1,8 @@
-"""Tables from delimited text, as spreadsheets save it."""
+"""Tables from delimited text and workbooks, as people save or paste them."""
 
 import csv
 import io
 import re
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 from bs4.dammit import UnicodeDammit
 
-from chanviz.files.layout import Layout, find_layout
+from chanviz.files import layout as limits
+from chanviz.files.layout import Layout, find_layout, find_sheet_layout
 from chanviz.files.numbers import is_missing, is_number, typed_columns
 from chanviz.files.source import Source, read_bytes
 from chanviz.maths.arrays import Ints
@@ -20,49 +20,92 @@ from chanviz.maths.arrays import Ints
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_ROWS = 1_000_000
-
-_MOST_FOOTER_ROWS = 10
 _TOTAL = (
     r"(?i)((grand )?totale?|sum|summe|gesamt|count|average|avg|mean|mittelwert|median"
     r"|min(imum)?|max(imum)?|sd|sem|st(an)?d(ard)?[ .]*(dev(iation)?)?|stdev|variance)[.:]?"
 )
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FILLED_ROW = r'(?:[\s,;|]*+(?:"[^"]*+"|[^\n"]++)++)'
 
 
-def read_table(source: Source) -> "pd.DataFrame":
-    """A CSV or TSV file, with float columns for numbers and string columns for anything else.
+def read_table(source: Source, sheet: int | str | None = None) -> "pd.DataFrame":
+    """A CSV, TSV, xlsx, xls or ods file, with float columns for numbers and strings for the rest.
 
     Titles, blank rows, a row of units, and totals or notes at the end are skipped. Missing values
     become NaN. `attrs["notes"]` tells of each guess that affects the data rows. A number that could
     be read in two ways raises a ValueError that names the cause.
+
+    `sheet` is an index or a name; by default, empty and cover sheets are passed over.
+    `attrs["sheets"]` lists a workbook's sheets (none for text) and `attrs["sheet"]` is the index
+    of the one read.
     """
-    text = _decoded(read_bytes(source))
+    content = read_bytes(source)
+    if content.startswith(_WORKBOOK_SIGNATURES):
+        return _read_sheet(content, sheet)
+    if sheet not in (None, 0):
+        raise ValueError(f"sheet must be left out, as the file is not a workbook; got {sheet!r}")
+    text = _decoded(content)
+    n_lines = limits.most_lines()
+    if text.count("\n") > n_lines and re.match(f"{_FILLED_ROW}{{{n_lines}}}+", text):
+        raise _too_many_rows()
     try:
         layout = find_layout(text)
-        cells = _read_cells(text, layout)
+        columns = _read_cells(text, layout).columns
     except (csv.Error, pa.ArrowInvalid) as error:
         raise ValueError(f"the table cannot be read; check its quotation marks ({error})") from None
-
-    columns = cells.columns
     if not text.isascii() or any(blank in text for blank in set(' \t"') - {layout.separator}):
         columns = [pc.utf8_trim_whitespace(column) for column in columns]
+    table = _table(columns, layout)
+    table.attrs.update(sheets=[], sheet=0)
+    return table
+
+
+def sheet_names(source: Source) -> list[str]:
+    """A workbook's sheets, even if the default one cannot be read as a table; none for text."""
+    content = read_bytes(source)
+    if not content.startswith(_WORKBOOK_SIGNATURES):
+        return []
+    from chanviz.files.workbooks import Workbook
+
+    return Workbook(content).names
+
+
+def _read_sheet(content: bytes, sheet: int | str | None) -> "pd.DataFrame":
+    from chanviz.files.workbooks import Workbook, head, split_column
+
+    book = Workbook(content)
+    index, rows = book.chosen(sheet)
+    layout = find_sheet_layout(head(rows))
+    body = rows[layout.first_line :]
+    pairs = [split_column([row[at] for row in body]) for at in range(len(layout.names))]
+    table = _table([texts for texts, _ in pairs], layout, [numbers for _, numbers in pairs])
+    table.attrs.update(sheets=book.names, sheet=index)
+    return table
+
+
+def _table(
+    columns: list[pa.ChunkedArray], layout: Layout, stored: list[pa.ChunkedArray] | None = None
+) -> "pd.DataFrame":
+    """From the trimmed cells below the header. `stored` has a sheet's true numbers among them."""
     filled = [pc.binary_length(column).to_numpy() > 0 for column in columns]
+    kept = [at for at, name in enumerate(layout.names) if name or filled[at].any()]
     row_is_used = sum(filled[1:], start=filled[0])
-    footer = _footer_rows(columns, np.flatnonzero(row_is_used))
+    footer = _footer_rows([columns[at] for at in kept], np.flatnonzero(row_is_used))
     row_is_used[footer] = False
     if not row_is_used.any():
         raise ValueError("the table has no rows below its header")
-    if row_is_used.sum() > MOST_ROWS:
-        raise ValueError(f"the table has more than the limit of {MOST_ROWS:,} rows")
-    named = {
-        name: column if row_is_used.all() else column.filter(row_is_used)
-        for name, given, column, used in zip(
-            _unique(layout.names), layout.names, columns, filled, strict=True
-        )
-        if given or used.any()
-    }
-    table = pa.table(typed_columns(named, layout.separator)).to_pandas()
+    if row_is_used.sum() > limits.MOST_ROWS:
+        raise _too_many_rows()
+    names = _unique(layout.names)
+
+    def named(arrays: list[pa.ChunkedArray]) -> dict[str, pa.ChunkedArray]:
+        return {
+            names[at]: arrays[at] if row_is_used.all() else arrays[at].filter(row_is_used)
+            for at in kept
+        }
+
+    typed = typed_columns(named(columns), layout.separator, named(stored) if stored else {})
+    table = pa.table(typed).to_pandas()
     table.attrs["notes"] = list(layout.guesses)
     if footer:
         table.attrs["notes"].append(
@@ -71,12 +114,16 @@ def read_table(source: Source) -> "pd.DataFrame":
     return table
 
 
+def _too_many_rows() -> ValueError:
+    return ValueError(f"the table has more than the limit of {limits.MOST_ROWS:,} rows")
+
+
 def _decoded(content: bytes) -> str:
-    if content.startswith(_WORKBOOK_SIGNATURES):
-        raise ValueError("the file is a workbook or an archive; save the sheet as CSV")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if not text or "\0" in text:
-        raise ValueError("the file holds NUL bytes, so it is not text; a table must be CSV or TSV")
+        raise ValueError(
+            "the file holds NUL bytes, so it is not text; a table must be CSV, TSV or a workbook"
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -109,7 +156,7 @@ def _evened_columns(body: str, layout: Layout) -> list[list[str]]:
     columns: list[list[str]] = [[] for _ in range(width)]
     reader = csv.reader(io.StringIO(body), delimiter=layout.separator, skipinitialspace=True)
     line = layout.first_line + 1
-    for cells in islice(filter(any, reader), MOST_ROWS + 1):
+    for cells in filter(any, reader):
         if any(cell.strip() for cell in cells[width:]):
             raise ValueError(
                 f"line {layout.first_line + reader.line_num} has {len(cells)} values but the table "
@@ -127,7 +174,7 @@ def _evened_columns(body: str, layout: Layout) -> list[list[str]]:
 def _footer_rows(columns: list[pa.ChunkedArray], used: Ints) -> list[int]:
     """Totals and notes at the end: rows that start with a text that no other row starts with."""
     footer = []
-    for row in used[:0:-1][:_MOST_FOOTER_ROWS].tolist():
+    for row in used[:0:-1][: limits.MOST_FOOTER_ROWS].tolist():
         first, *others = (column[row].as_py() for column in columns)
         is_total = re.fullmatch(_TOTAL, first) and all(is_number(c) or not c for c in others)
         is_note = not any(others) and not is_number(first) and not is_missing(first)

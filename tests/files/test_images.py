@@ -1,13 +1,15 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import Image, ImageOps
 
-from chanviz.files import images, read_image, region_map_png
+from chanviz.files import image_file, pixels, read_image, read_label_map, region_map_png
 
 DEEP = np.array([[0, 300, 4095], [20000, 65535, 7]], np.uint16)
 GREY = np.array([[0, 60, 120], [180, 240, 255]], np.uint8)
@@ -19,13 +21,13 @@ def saved(picture, kind="PNG", **options):
     return file.getvalue()
 
 
-def tiff(pixels, **options):
+def tiff(array, **options):
     file = io.BytesIO()
-    tifffile.imwrite(file, pixels, **options)
+    tifffile.imwrite(file, array, **options)
     return file.getvalue()
 
 
-def deep_png(bands):
+def deep_png(bands, extra=()):
     """Pillow cannot write 16-bit colour."""
 
     def chunk(kind, body):
@@ -39,6 +41,7 @@ def deep_png(bands):
     return (
         b"\x89PNG\r\n\x1a\n"
         + chunk(b"IHDR", header)
+        + b"".join(chunk(*each) for each in extra)
         + chunk(b"IDAT", zlib.compress(rows))
         + chunk(b"IEND", b"")
     )
@@ -61,6 +64,32 @@ IN_OWN_UNITS = {
         DEEP_COLOUR,
     ),
     "float tiff": (tiff(DEEP / np.float32(1e5)), DEEP / np.float32(1e5)),
+    "16-bit colour tiff, planar lzw": (
+        tiff(np.moveaxis(DEEP_COLOUR, 2, 0), photometric="rgb", planarconfig=2, compression="lzw"),
+        DEEP_COLOUR,
+    ),
+    "16-bit colour tiff, premultiplied": (
+        tiff(
+            np.dstack([DEEP_COLOUR // 3, np.full_like(DEEP, 65535 // 3)]),
+            photometric="rgb",
+            extrasamples=["assocalpha"],
+        ),
+        DEEP_COLOUR // 3 * 3,
+    ),
+    "16-bit cmyk": (
+        tiff(np.dstack([65535 - DEEP_COLOUR, 0 * DEEP]), photometric="separated"),
+        DEEP_COLOUR,
+    ),
+    "black ink": (tiff(np.dstack([0 * GREY] * 3 + [255 - GREY]), photometric="separated"), GREY),
+    "float64 tiff": (tiff(DEEP / 7e5), DEEP / 7e5),
+    "float64 tiff, predicted": (tiff(DEEP / 7, compression="lzw", predictor=True), DEEP / 7),
+    "float colour tiff": (tiff(DEEP_COLOUR / 7, photometric="rgb"), DEEP_COLOUR / 7),
+    "bigtiff": (tiff(DEEP, bigtiff=True), DEEP),
+    "12-bit tiff": (tiff(DEEP // 16, bitspersample=12), DEEP // 16),
+    "int32 tiff": (tiff(SIGNED * np.int32(10**6)), SIGNED * np.int32(10**6)),
+    "one-bit tiff, white is zero": (tiff(GREY > 100, photometric="miniswhite"), GREY <= 100),
+    "fax": (saved(Image.fromarray(GREY > 100), "TIFF", compression="group4"), GREY > 100),
+    "palette tiff": (saved(Image.fromarray(GREY).convert("RGB").quantize(6), "TIFF"), GREY),
     "int8 tiff": (tiff(SIGNED), SIGNED),
     "int16 tiff": (tiff(SIGNED * np.int16(99)), SIGNED * np.int16(99)),
     "uint32 tiff": (tiff(LARGE), LARGE),
@@ -81,7 +110,35 @@ def test_pixels_keep_their_own_units(name):
     image = read_image(content)
     np.testing.assert_array_equal(image.pixels, expected)
     assert image.pixels.dtype.isnative
+    assert image.pixels.dtype == (np.uint8 if expected.dtype == bool else expected.dtype)
     assert image.mask.all()
+    assert (image.page, image.pixel_aspect, image.is_medical) == (0, 1, False)
+
+
+@pytest.mark.parametrize(("mode", "kind"), [("CMYK", "JPEG"), ("RGB", "TIFF"), ("YCbCr", "TIFF")])
+def test_jpeg_colours(mode, kind):
+    picture = Image.new("RGB", (16, 16), (200, 90, 30)).convert(mode)
+    image = read_image(saved(picture, kind, compression="jpeg"))
+    np.testing.assert_allclose(image.pixels[8, 8], (200, 90, 30), atol=3)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_matches_pillow(orientation, tmp_path):
+    exif = Image.Exif()
+    exif[274] = orientation
+    expected = ImageOps.exif_transpose(
+        Image.open(io.BytesIO(saved(Image.fromarray(GREY), exif=exif)))
+    )
+    path = tmp_path / "turned.tif"
+    path.write_bytes(tiff(GREY, extratags=[(274, "H", 1, orientation)], resolution=(2, 1)))
+    for file in (
+        path,
+        saved(Image.fromarray(GREY), "WEBP", lossless=True, exif=exif),
+        saved(Image.fromarray(GREY).convert("P"), "TIFF", exif=exif),
+        deep_png(np.dstack([GREY] * 3), [(b"eXIf", exif.tobytes()[6:])]),
+    ):
+        np.testing.assert_array_equal(read_image(file).pixels, expected)
+    assert read_image(path).pixel_aspect == (2 if orientation < 5 else 0.5)
 
 
 def test_exif_rotation_is_applied():
@@ -107,8 +164,22 @@ ALPHA = np.where(HIDDEN, 0, 200).astype(np.uint8)
         saved(Image.fromarray(GREY).convert("RGB"), transparency=(60, 60, 60)),
         deep_png(np.dstack([GREY, ALPHA])),
         tiff(np.where(HIDDEN, np.nan, GREY).astype(np.float32)),
+        tiff(np.dstack([GREY, ALPHA]).astype(np.uint16), extrasamples=["unassalpha"]),
+        deep_png(np.dstack([GREY] * 3), [(b"tRNS", struct.pack(">3H", 60, 60, 60))]),
+        saved(Image.fromarray(GREY.astype(np.uint16)), transparency=60),
     ],
-    ids=["grey+alpha", "rgba", "grey key", "palette key", "colour key", "16-bit grey+alpha", "nan"],
+    ids=[
+        "grey+alpha",
+        "rgba",
+        "grey key",
+        "palette key",
+        "colour key",
+        "16-bit grey+alpha",
+        "nan",
+        "tiff alpha",
+        "16-bit colour key",
+        "16-bit grey key",
+    ],
 )
 def test_hidden_pixels_are_outside_the_mask(content):
     image = read_image(content)
@@ -124,15 +195,74 @@ def test_pages_of_a_stack():
         read_image(stack, page=2)
 
 
+def test_the_bands_of_a_grey_tiff_are_pages():
+    image = read_image(tiff(DEEP_COLOUR, photometric="minisblack", planarconfig="contig"), page=2)
+    assert (image.page, image.n_pages) == (2, 3)
+    np.testing.assert_array_equal(image.pixels, DEEP // 3)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i8", "f4", "f8"])
+@pytest.mark.parametrize("shape", [(3, 4), (1, 1), (4, 3, 3), (3, 1, 3)])
+@pytest.mark.parametrize("hidden", [0, 0.5])
+def test_an_image_file_reads_back_the_same(dtype, shape, hidden, rng):
+    values = rng.uniform(0 if "u" in dtype else -127, 127, shape).astype(dtype)
+    image = pixels.Image(values, rng.random(shape[:2]) >= hidden, pixel_aspect=7 / 3)
+    back = read_image(image_file(image))
+    np.testing.assert_array_equal(back.pixels, values, strict=True)
+    np.testing.assert_array_equal(back.mask, image.mask)
+    assert back.pixel_aspect == 7 / 3
+
+
+def labels(values, dtype=np.uint8, **options):
+    return read_label_map(saved(Image.fromarray(np.array([values], dtype)), **options))[0].tolist()
+
+
+def test_grey_values_and_colours_are_ranked():
+    assert labels([255, 0, 0]) == [1, 0, 0]
+    assert labels([255, 0, 128]) == [2, 0, 1]
+    assert labels([255, 0, 1, 2]) == [255, 0, 1, 2]
+    assert labels([255, 3, 1]) == [255, 1, 0]
+    assert labels([255, 255]) == [0, 0]
+    assert labels([900, 7, 60000], np.uint16) == [1, 0, 2]
+    assert labels([9, 7, 80], transparency=9) == [255, 0, 1]
+    assert labels([9, 9], transparency=9) == [255, 255]
+    # Red and this green are the same grey to Pillow.
+    assert labels([(255, 0, 0), (0, 130, 0), (0, 0, 255), (255, 0, 0)]) == [1, 2, 0, 1]
+    with pytest.raises(ValueError, match="up to 255 different"):
+        labels(range(256))
+
+
+def test_palette_indices_are_kept():
+    region_map = np.array([[0, 3, 255], [2, 3, 0]], np.uint8)
+    content = region_map_png(region_map, ["#fff", "#000", "#ff0000", "#008200"])
+    np.testing.assert_array_equal(read_label_map(content), region_map, strict=True)
+    as_tiff = saved(Image.open(io.BytesIO(content)), "TIFF")
+    np.testing.assert_array_equal(read_label_map(as_tiff), region_map)
+    black_and_white = Image.fromarray(np.array([[0, 255]], np.uint8)).convert("P")
+    assert read_label_map(saved(black_and_white)).tolist() == [[0, 1]]
+
+
+def test_a_format_s_library_is_not_imported_before_its_file_arrives():
+    libraries = {"tifffile", "imagecodecs", "pydicom", "nibabel", "python_calamine"}
+    script = f"import sys, chanviz.files; sys.exit(bool({libraries} & set(sys.modules)))"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_bad_files_are_explained(monkeypatch, rng):
     noise = saved(Image.fromarray(rng.integers(0, 255, (1001, 1000), np.uint8)))
-    with pytest.raises(ValueError, match="not a PNG, JPEG, WebP or TIFF"):
+    with pytest.raises(ValueError, match="not a PNG, JPEG, WebP, TIFF, DICOM or NIfTI"):
         read_image(b"a,b\n1,2\n")
+    with pytest.raises(ValueError, match="not a PNG"):  # Pillow would stretch its values.
+        read_image(b"P5 1 1 4095 \x0f\xff")
+    with pytest.raises(ValueError, match="real numbers"):
+        read_image(tiff(DEEP * 1j))
     with pytest.raises(ValueError, match="damaged or incomplete"):
         read_image(noise[:5000])
-    monkeypatch.setattr(images, "MOST_MEGAPIXELS", 1)
+    monkeypatch.setattr(pixels, "MOST_MEGAPIXELS", 1)
     with pytest.raises(ValueError, match="limit of 1 megapixels"):
         read_image(noise[:5000])  # refused from its header, before decoding would fail
+    with pytest.raises(ValueError, match="limit of 1 megapixels"):
+        read_image(tiff(np.ones((1001, 1000)))[:5000])
 
 
 def test_an_exported_map_is_coloured_and_keeps_its_indices():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chanviz.files import read_table, source, tables
+from chanviz.files import layout, read_table, source, tables
 from chanviz.paths import ASSETS
 
 CLEAN = "Länge,Gewicht,Art\n41.5,1200.5,Lachs\n38.25,-980,Wolfsbarsch\n40,15000.75,Lachs\n"
@@ -111,6 +111,32 @@ def test_one_column(text):
     assert read(text).to_numpy().tolist() == [[41.5], [7]]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("41,5\r\n38,25\r\n", {"column 1": [41.5, 38.25]}),
+        ("41,5\r\n40\r\n\r\n-0,25", {"column 1": [41.5, 40, -0.25]}),
+        ("1.200,5\n980,25\n", {"column 1": [1200.5, 980.25]}),
+        ("7", {"column 1": [7]}),
+        ("Catch of May, 2026\n\nLänge\n41,5\n7\n", {"Länge": [41.5, 7]}),
+        ('"Länge, cm"\n41,5\n7\n', {"Länge, cm": [41.5, 7]}),
+        ("size\n1\nabc\n3\n", {"size": ["1", "abc", "3"]}),
+        ("41,5\t1,25\r\n7\t2,5", {"column 1": [41.5, 7], "column 2": [1.25, 2.5]}),
+        ("x, cm\tkind\n1,5\ta, b\n2,5\tc, d\n", {"x, cm": [1.5, 2.5], "kind": ["a, b", "c, d"]}),
+        ("\t\t\n\ta\tb\n\t1,5\t2\n\t3\t4\n\tTotal\t6\n", {"a": [1.5, 3], "b": [2, 4]}),
+        ("1,5.5\n2,6.5\n", {"column 1": [1, 2], "column 2": [5.5, 6.5]}),
+        ("sep=,\n7,5\n2,6\n", {"column 1": [7, 2], "column 2": [5, 6]}),
+    ],
+)
+def test_text_pasted_from_a_spreadsheet(text, expected):
+    assert read(text).to_dict("list") == expected
+
+
+def test_commas_that_could_separate_two_columns_are_told():
+    assert "For two columns" in read("41,5\n38,25\n").attrs["notes"][1]
+    assert len(read("41,5\n38\n").attrs["notes"]) == 1
+
+
 def test_guesses_about_rows_are_told():
     assert read(CLEAN).attrs["notes"] == []
     for name, told in (("row of units", "read as units"), ("mean and sd", "2 of the rows")):
@@ -133,7 +159,7 @@ def test_a_doubtful_column_follows_the_others():
         ("a,b\n1,5,2,5\n3,5,4,5\n", "line 2 has 4 values"),
         ('a,b\n1,2\n3,"x\n4,y\n5,z\n', "quotation mark"),
         ("just some words\nand more\n", "needs columns"),
-        (b"PK\x03\x04rest", "save the sheet as CSV"),
+        (b"PK\x03\x04rest", "damaged"),
         ((ASSETS / "images" / "brain.png").read_bytes(), "not text"),
     ],
     ids=lambda value: repr(value)[:24],
@@ -144,9 +170,13 @@ def test_a_bad_file_is_explained(content, message):
 
 
 def test_limits(monkeypatch):
-    monkeypatch.setattr(tables, "MOST_ROWS", 2)
+    monkeypatch.setattr(layout, "MOST_ROWS", 2)
     with pytest.raises(ValueError, match="limit of 2 rows"):
         read(CLEAN)
+    assert len(read("a,b\n1,2\n" + ",\n\n" * 300 + '3,"' + "x\n" * 300 + '"\n')) == 2
+    monkeypatch.delattr(tables, "_read_cells")  # Far past the limit, no cell is parsed.
+    with pytest.raises(ValueError, match="limit of 2 rows"):
+        read(HEADER + "\n" + BODY * 100)
     monkeypatch.setattr(source, "MOST_MEGABYTES", 1)
     with pytest.raises(ValueError, match="limit of 1 MB"):
         read_table(io.BytesIO(b"1,2\n" * 2**19))
