@@ -1,5 +1,6 @@
 """Counts, beliefs, decisions and region maps: the library behind the chanviz dashboard."""
 
+from chanviz.maths.channels import ChannelBasis
 from chanviz.maths.classifier import BayesClassifier
 from chanviz.maths.densities import Gaussian, Laplace
 from chanviz.maths.dirichlet import Dirichlet
@@ -8,6 +9,7 @@ from chanviz.maths.segmentation import Segmentation, segment
 
 __all__ = [
     "BayesClassifier",
+    "ChannelBasis",
     "Dirichlet",
     "Gaussian",
     "Laplace",
