@@ -1,0 +1,185 @@
+"""Figures of dependence: a scatter on its way to the unit square, densities there, and measures."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    labels,
+    line,
+    points,
+    round_up,
+    segments,
+)
+from chanviz.figures.moving_axes import UNIT
+from chanviz.figures.raster import colour_bar, png_source, raster, shades, viridis
+from chanviz.figures.text import fixed, from_log, number, plain
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.maths.arrays import Floats
+
+ROW_COLOUR, PROBE_COLOUR = CLASS_COLOURS[0], CLASS_COLOURS[4]
+TOP_DENSITY = 3
+
+_STRIP_FOOT, _STRIP_HEIGHT = 1.02, 0.13  # of a margin's histogram, beside the square
+_LETTER_WIDTH = 0.025  # of the square, on a phone
+_GAUGE_END = math.log(1e4)
+
+
+class Side(NamedTuple):
+    """One axis of the scatter. Places run from 0 to 1."""
+
+    name: str
+    rows: Floats
+    borders: Floats
+    histogram: Floats
+    ticks: Floats
+    tick_texts: list[str]
+    probe: float
+    probe_text: str
+
+
+def round_values(low: float, high: float) -> tuple[Floats, list[str]]:
+    """A few values to mark from `low` to `high`, and their texts."""
+    size, step = max(abs(low), abs(high)), high / 6 - low / 6
+    if step <= max(1e-13 * size, 1e-300):
+        return np.array([low]), [number(low)]
+    step = round_up(step, (1, 2, 5)) if step < 1e307 else 1e308
+    values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+    digits = max(2, math.ceil(math.log10(size / step)) + 1)
+    return values, [number(value, digits) for value in values]
+
+
+def scatter_figure(across: Side, up: Side, caption: str, theme: Theme) -> Figure:
+    """The rows in a square, with each margin's histogram beside it.
+
+    Ticks are traces, since they travel with the rows.
+    """
+    size = 7 if len(across.rows) <= 500 else 4
+    traces = [
+        line("frame", boxes(0, 1, 0, 1), theme.muted, 1),
+        *_side_traces(across, False, theme),
+        *_side_traces(up, True, theme),
+        dots("rows", points(across.rows, up.rows), translucent(ROW_COLOUR, 0.6), size),
+        _probe(across.probe, up.probe, theme),
+        labels("caption", [1.1, 1.08], [caption], theme.ink, 13, bold=True),
+    ]
+    bare = {"showticklabels": False, "ticks": "", "showline": False}
+    x_axis, y_axis = (axis(theme, plain(side.name, 44), **bare) for side in (across, up))
+    longest = max(6, *map(len, up.tick_texts))
+    window = Window(-0.03 - 0.017 * longest, 1.19, -0.07, 1.2)
+    title = "Uniformization: from values to ranks"
+    return figure(title, traces, window, theme, x_axis, y_axis, (), (26, 4, 28, 30), True)
+
+
+def _side_traces(side: Side, is_upright: bool, theme: Theme) -> list[Trace]:
+    """Laid out for the axis across, and mirrored for the upright one."""
+    edges = np.linspace(0, 1, len(side.histogram) + 1)
+    tops = _STRIP_FOOT + _STRIP_HEIGHT * side.histogram / max(side.histogram.max(), 2)
+    below = np.minimum(edges, side.probe)
+    room = 0.05 if is_upright else _LETTER_WIDTH * (max(map(len, side.tick_texts)) + 1)
+    kept = _spaced(side.ticks, room)
+    ticks, texts = side.ticks[kept], [side.tick_texts[index] for index in kept]
+    letter, anchor = ("y", "middle left") if is_upright else ("x", "bottom center")
+    cells = segments(points(side.borders, 0), points(side.borders, 1))
+    reach = _STRIP_FOOT + _STRIP_HEIGHT
+    traces = [
+        line("cells", cells, translucent(theme.muted, 0.35), 1),
+        area(
+            "margin", boxes(edges[:-1], edges[1:], _STRIP_FOOT, tops), translucent(ROW_COLOUR, 0.3)
+        ),
+        area(
+            "below", boxes(below[:-1], below[1:], _STRIP_FOOT, tops), translucent(ROW_COLOUR, 0.6)
+        ),
+        line("ticks", segments(points(ticks, 0), points(ticks, -0.012)), theme.muted, 1),
+        labels("scale", points(ticks, -0.02), texts, theme.muted, 12, anchor),
+        line("probe line", points(side.probe, [0, reach]), PROBE_COLOUR, 1.2, "dash"),
+        labels(
+            "share",
+            [min(side.probe + 0.03, 0.97), 1.105] if is_upright else [side.probe, reach + 0.025],
+            [side.probe_text],
+            PROBE_COLOUR,
+            12,
+            bold=True,
+            halo=theme.paper,
+        ),
+    ]
+    x, y = "yx" if is_upright else "xy"
+    return [{**t, "name": f"{letter} {t['name']}", "x": t[x], "y": t[y]} for t in traces]
+
+
+def _spaced(places: Floats, room: float) -> list[int]:
+    """The indices of rising places that leave `room` to the one before."""
+    kept = [0]
+    for index, place in enumerate(places):
+        if place - places[kept[-1]] >= room:
+            kept.append(index)
+    return kept
+
+
+def _probe(x: float, y: float, theme: Theme) -> Trace:
+    return dots("probe", [x, y], PROBE_COLOUR, 10, "diamond", theme.paper)
+
+
+def density_figure(title: str, density: Floats, probe: Sequence[float], theme: Theme) -> Figure:
+    """density[u, v] on the unit square. A few cells are enlarged, so that they stay sharp."""
+    repeats = 300 // len(density) if len(density) < 50 else 1
+    indices = shades(density.T / TOP_DENSITY).repeat(repeats, 0).repeat(repeats, 1)
+    ticks = [(level / TOP_DENSITY, str(level)) for level in range(TOP_DENSITY)]
+    bar, key = colour_bar(
+        viridis(), Window(1.06, 1.12, 0, 0.8), "density", [*ticks, (1, f"≥ {TOP_DENSITY}")], theme
+    )
+    x_axis, y_axis = (
+        axis(theme, name, tickvals=[0, 0.5, 1], showline=False)
+        for name in ("u: rank across", "v: rank up")
+    )
+    traces = [*key, _probe(probe[0], probe[1], theme)]
+    images = [raster(png_source(indices, viridis()), UNIT), bar]
+    window = UNIT._replace(right=1.32)
+    return figure(title, traces, window, theme, x_axis, y_axis, images, (50, 4, 46, 34), True)
+
+
+def correlation_figure(coefficients: Mapping[str, float | None], theme: Theme) -> Figure:
+    heights = np.array([value or 0 for value in coefficients.values()])
+    at = np.arange(len(heights))
+    texts = ["none" if value is None else fixed(value) for value in coefficients.values()]
+    ends = points(at, heights + np.where(heights < 0, -0.13, 0.13))
+    traces = [
+        area("bars", boxes(at - 0.3, at + 0.3, 0, heights), ROW_COLOUR),
+        line("zero", points([-0.5, len(at) - 0.5], 0), theme.muted, 1),
+        labels("values", ends, texts, theme.ink, bold=True),
+    ]
+    x_axis = axis(theme, tickvals=at, ticktext=list(coefficients), ticks="", showline=False)
+    x_axis["tickfont"]["size"] = 11
+    y_axis = axis(theme, "coefficient", tickvals=[-1, 0, 1], showgrid=True, showline=False)
+    window = Window(-0.5, len(at) - 0.5, -1.25, 1.25)
+    return figure("Correlation", traces, window, theme, x_axis, y_axis, margins=(46, 4, 30, 34))
+
+
+def evidence_figure(log_factor: float, verdict: Sequence[str], theme: Theme) -> Figure:
+    """The Bayes factor as a bar on a log scale, with an arrow's head where it runs off."""
+    height = min(max(log_factor / _GAUGE_END, -1), 1)
+    tip = height * (1.13 if abs(log_factor) > _GAUGE_END else 1)
+    bar = points([0.05, 0.05, 0.15, 0.25, 0.25], [0, height, tip, height, 0])
+    side = 1 if log_factor >= 0 else -1
+    traces = [
+        area("bar", bar, theme.accent),
+        line("even", [[0, 0], [1, 0]], theme.muted, 1),
+        labels("value", [0.3, 0.5 * side + 0.25], [from_log(log_factor, 2)], theme.ink, 15,
+               "middle right", True, theme.paper),
+        labels("verdict", points(0.3, 0.5 * side + np.array([0, -0.22])), verdict, theme.ink, 12,
+               "middle right", halo=theme.paper),
+    ]  # fmt: skip
+    marks = {"tickvals": [-1, -0.5, 0, 0.5, 1], "ticktext": ["10⁻⁴", "0.01", "1", "100", "10⁴"]}
+    y_axis = axis(theme, "dependent : independent", showgrid=True, showline=False, **marks)
+    window = Window(0, 1, -1.2, 1.2)
+    return figure("Bayes factor", traces, window, theme, None, y_axis, margins=(62, 4, 20, 34))
