@@ -32,6 +32,7 @@ TOP_DENSITY = 3
 
 _STRIP_FOOT, _STRIP_HEIGHT = 1.02, 0.13  # of a margin's histogram, beside the square
 _LETTER_WIDTH = 0.025  # of the square, on a phone
+_MOST_MARKERS = 600
 _GAUGE_END = math.log(1e4)
 
 
@@ -44,6 +45,7 @@ class Side(NamedTuple):
     histogram: Floats
     ticks: Floats
     tick_texts: list[str]
+    longest_text: int  # of any tick on the way, so that the square holds still
     probe: float
     probe_text: str
 
@@ -53,7 +55,7 @@ def round_values(low: float, high: float) -> tuple[Floats, list[str]]:
     size, step = max(abs(low), abs(high)), high / 6 - low / 6
     if step <= max(1e-13 * size, 1e-300):
         return np.array([low]), [number(low)]
-    step = round_up(step, (1, 2, 5)) if step < 1e307 else 1e308
+    step = round_up(step, (1, 2, 5))
     values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
     digits = max(2, math.ceil(math.log10(size / step)) + 1)
     return values, [number(value, digits) for value in values]
@@ -64,21 +66,27 @@ def scatter_figure(across: Side, up: Side, caption: str, theme: Theme) -> Figure
 
     Ticks are traces, since they travel with the rows.
     """
-    size = 7 if len(across.rows) <= 500 else 4
     traces = [
         line("frame", boxes(0, 1, 0, 1), theme.muted, 1),
         *_side_traces(across, False, theme),
         *_side_traces(up, True, theme),
-        dots("rows", points(across.rows, up.rows), translucent(ROW_COLOUR, 0.6), size),
+        _rows(points(across.rows, up.rows)),
         _probe(across.probe, up.probe, theme),
         labels("caption", [1.1, 1.08], [caption], theme.ink, 13, bold=True),
     ]
     bare = {"showticklabels": False, "ticks": "", "showline": False}
     x_axis, y_axis = (axis(theme, plain(side.name, 44), **bare) for side in (across, up))
-    longest = max(6, *map(len, up.tick_texts))
-    window = Window(-0.03 - 0.017 * longest, 1.19, -0.07, 1.2)
+    window = Window(-0.03 - 0.017 * max(6, up.longest_text), 1.19, -0.07, 1.2)
     title = "Uniformization: from values to ranks"
     return figure(title, traces, window, theme, x_axis, y_axis, (), (26, 4, 28, 30), True)
+
+
+def _rows(places: Floats) -> Trace:
+    """Many rows are short strokes of one path, which a browser moves faster than markers."""
+    if len(places) <= _MOST_MARKERS:
+        return dots("rows", places, translucent(ROW_COLOUR, 0.7), 7)
+    reach = points(0.004, 0)
+    return line("strokes", segments(places - reach, places + reach).round(4), ROW_COLOUR, 3)
 
 
 def _side_traces(side: Side, is_upright: bool, theme: Theme) -> list[Trace]:
@@ -86,7 +94,7 @@ def _side_traces(side: Side, is_upright: bool, theme: Theme) -> list[Trace]:
     edges = np.linspace(0, 1, len(side.histogram) + 1)
     tops = _STRIP_FOOT + _STRIP_HEIGHT * side.histogram / max(side.histogram.max(), 2)
     below = np.minimum(edges, side.probe)
-    room = 0.05 if is_upright else _LETTER_WIDTH * (max(map(len, side.tick_texts)) + 1)
+    room = 0.05 if is_upright else _LETTER_WIDTH * (side.longest_text + 1)
     kept = _spaced(side.ticks, room)
     ticks, texts = side.ticks[kept], [side.tick_texts[index] for index in kept]
     letter, anchor = ("y", "middle left") if is_upright else ("x", "bottom center")

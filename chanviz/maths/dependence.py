@@ -1,5 +1,7 @@
 """The Bayes factor for dependence between the rows and the columns of a table of counts."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,8 +22,8 @@ def log_dependence_factor(table: ArrayLike) -> float:
     counts = _occupied(table)
     if min(counts.shape) < 2:
         return 0.0
-    closed_form = _log_beta_ratio(counts + 1) - _log_beta_ratio(np.ones_like(counts))
-    return closed_form - margin_surplus(counts)
+    closed_form = _log_beta_ratio(counts + 1) - _log_prior_ratio(counts.shape)
+    return closed_form - _surplus(counts)
 
 
 def margin_surplus(table: ArrayLike) -> float:
@@ -31,7 +33,10 @@ def margin_surplus(table: ArrayLike) -> float:
     form takes two independent columns that are nearly all ties for dependent: M / 24 to 1 if each
     has one odd value. The factor that conditions on the margins has no such term.
     """
-    counts = _occupied(table)
+    return _surplus(_occupied(table))
+
+
+def _surplus(counts: Floats) -> float:
     rows, columns = counts.sum(axis=1), counts.sum(axis=0)
     if min(counts.shape) < 2 or max(np.ptp(rows), np.ptp(columns)) <= 1:
         return 0.0
@@ -52,6 +57,11 @@ def _log_beta_ratio(alpha: Floats) -> float:
     product = np.outer(rows, columns).ravel() / alpha.sum() ** 2
     joint = log_beta_rest(alpha.ravel(), product)
     return float(joint - log_beta_rest(rows) - log_beta_rest(columns))
+
+
+@lru_cache
+def _log_prior_ratio(shape: tuple[int, ...]) -> float:
+    return _log_beta_ratio(np.ones(shape))
 
 
 def _log_margin_ratio(rows: Floats, columns: Floats) -> float:

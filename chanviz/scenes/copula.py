@@ -154,6 +154,7 @@ def _side(result: Result, index: int) -> Side:
     axis, share = pairs.axes[index], params.probe[index]
     values, texts = round_values(*axis.values[[0, -1]].tolist())
     ticks: Floats = axis.place_of_value(values, progress)
+    longest = max(map(len, texts))
     if progress > 0.99:
         ticks, texts = np.array([0, 0.5, 1]), ["0", "0.5", "1"]
     return Side(
@@ -163,6 +164,7 @@ def _side(result: Result, index: int) -> Side:
         axis.histogram(_N_MARGIN_BINS, progress),
         ticks,
         texts,
+        longest,
         float(axis.place_of_share(share, progress)),
         f"{'uv'[index]} = {share:.2f}",
     )

@@ -16,6 +16,10 @@ def table(**columns):
     return Dataset("upload-" + "0" * 16, "table", "table", pd.DataFrame(columns, dtype=float))
 
 
+def many_rows(result):
+    return places(scene.draw(result)["scatter"], "strokes").reshape(-1, 2, 2).mean(axis=1)
+
+
 def numbers(data=None, **settings):
     return scene.numbers(computed("copula", data, **settings))
 
@@ -90,7 +94,7 @@ def test_sorted_ties_with_gaps_show_no_dependence(rng):
     x[::15] = y[::15] = np.nan  # rows that lack both must not pass for a cluster
     y[1::15] = np.inf
     result = computed("copula", table(a=x, b=y), uniformize=1)
-    shown, rows = scene.numbers(result), places(scene.draw(result)["scatter"], "rows")
+    shown, rows = scene.numbers(result), many_rows(result)
     assert shown["n_rows"] == len(rows) == 1300
     assert shown["log_bayes_factor"] < 0
     assert abs(stats.spearmanr(rows).statistic) < 0.08
@@ -103,13 +107,19 @@ def test_sorted_ties_with_gaps_show_no_dependence(rng):
 def test_a_constant_column_says_nothing(other):
     result = computed("copula", table(a=np.full(900, 7.0), b=other), x="a", y="b", uniformize=1)
     assert [headline.value for headline in scene.stage(result).headlines[:2]] == ["1", "undefined"]
-    assert abs(stats.spearmanr(places(scene.draw(result)["scatter"], "rows")).statistic) < 0.1
+    assert abs(stats.spearmanr(many_rows(result)).statistic) < 0.1
     assert "'a' is constant" in result.pairs.notes[0]
 
 
 @pytest.mark.parametrize(
     "values",
-    [[-1.7e308, 0, 1.7e308], [1e-320, 2e-320, 3e-320], [1e15, 1e15 + 1, 1e15 + 2], [0, 0, 1e-5]],
+    [
+        [-1.7e308, 0, 1.7e308],
+        [2e307, 3e307, 9e307],
+        [1e-320, 2e-320, 3e-320],
+        [1e15, 1e15 + 1, 1e15 + 2],
+        [0, 0, 1e-5],
+    ],
 )
 def test_awkward_scales_stay_in_the_square(values):
     result = computed("copula", table(a=values, b=values), x="a", y="b")
@@ -132,5 +142,5 @@ def test_all_rows_of_a_large_table_count_and_a_drag_repeats_no_work(rng):
     assert shown["table"].sum() == 100_000
     assert shown["spearman"] == pytest.approx(stats.spearmanr(data.content).statistic)
     assert shown["verdict"] == "decisive for dependence"
-    assert len(places(scene.draw(result)["scatter"], "rows")) == 2000
+    assert len(many_rows(result)) == 2000
     assert dragged.estimates is result.estimates
