@@ -7,6 +7,7 @@ from chanviz.scenes.copula import SAMPLES, Result
 from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, tex
 from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.own_data import data_menu
 
 SHAPES = {
     "line": "Line",
@@ -51,7 +52,7 @@ def formula(shown: Result) -> str:
 
 
 with controls.toolbar():
-    controls.data_menu(lesson, {"": "Generated", **SAMPLES}, {"x": "", "y": ""}, 180)
+    data_menu(lesson, {"": "Generated", **SAMPLES}, {"x": "", "y": ""}, 180)
     if not params.data:
         controls.menu(lesson, "shape", SHAPES, params.shape, width=130)
         controls.menu(lesson, "margin_x", MARGINS, params.margin_x, width=145)

@@ -39,12 +39,12 @@ def test_data_from_a_file():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["triangle"], "SCENE must be one of simplex, dirichlet"),
+        (["triangle"], "scene must be one of simplex, dirichlet"),
         (["dirichlet", "--set", "counts=3,-1"], "counts must be 2 to 20 whole numbers from 0"),
         (["dirichlet", "--set", "alpha"], "NAME=VALUE"),
         (["boundaries", "--set", "cov_a=1,1,1"], "cov_a must be a covariance that is not singular"),
         (["boundaries?data=upload-0123456789abcdef"], "give it with --data"),
-        (["dirichlet", "--data", __file__], "takes no --data"),
+        (["dirichlet", "--data", __file__], "takes no file as data"),
         (["segmentation", "--data", __file__], "not a PNG"),
     ],
 )

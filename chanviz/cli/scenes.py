@@ -1,5 +1,6 @@
 """`chanviz compute` and `chanviz render`. Each imports what it needs only when it runs."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -81,10 +82,8 @@ def _swept(scene: "Scene", ranges: Sequence[str]) -> "Sweep":
     from chanviz.scenes.sweep import Range, Sweep
 
     sweep = Sweep(scene, [Range.parsed(text) for text in ranges])
-    stream = click.get_text_stream("stderr")
-    with click.progressbar(
-        sweep.work, sweep.n_steps, file=stream, hidden=not stream.isatty()
-    ) as bar:
+    is_hidden = not sys.stderr.isatty()
+    with click.progressbar(sweep.work, sweep.n_steps, file=sys.stderr, hidden=is_hidden) as bar:
         for _ in bar:
             pass
     if not sweep.params:

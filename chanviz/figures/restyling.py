@@ -50,9 +50,8 @@ def enlarged(part: Any, factor: float) -> Any:
 def without_background(figure: Figure) -> Figure:
     """An area in the paper's colour hides part of an image; here that part is cut away instead."""
     layout = figure["layout"]
-    masks, traces = [], []
-    for trace in figure["data"]:
-        (masks if trace.get("fillcolor") == layout["paper_bgcolor"] else traces).append(trace)
+    masks = [each for each in figure["data"] if each.get("fillcolor") == layout["paper_bgcolor"]]
+    traces = [each for each in figure["data"] if each.get("fillcolor") != layout["paper_bgcolor"]]
     images = [
         _cut(image, masks) if masks and image["layer"] == "below" else image
         for image in layout["images"]

@@ -19,7 +19,7 @@ class _OfflineChromium(Chromium):
         return [*super().get_cli(), *offline]
 
 
-class _Kaleido(Kaleido):
+class _Kaleido(Kaleido):  # type: ignore[misc]
     async def _return_kaleido_tab(self, tab: Any) -> None:
         """Kaleido would load Plotly anew after each figure, which takes longer than the figure."""
         await self.tabs_ready.put(tab)

@@ -14,6 +14,7 @@ from types import ModuleType
 SCENES = {
     "simplex": "chanviz.scenes.simplex",
     "dirichlet": "chanviz.scenes.dirichlet",
+    "copula": "chanviz.scenes.copula",
     "bayes-rule": "chanviz.scenes.bayes_rule",
     "boundaries": "chanviz.scenes.boundaries",
     "mixtures": "chanviz.scenes.mixtures",

@@ -133,10 +133,10 @@ def uploaded(file: bytes, file_name: str, kind: Kind, part: int | None = None) -
     name, index = f"upload-{digest.hexdigest()[:16]}", None
     if part:
         name, index = f"{name}-{part}", part - 1
-    content = {"table": read_table, "image": read_image, "map": read_label_map}[kind](file, index)
-    title = (
-        "map" if kind == "map" else "scan" if kind == "image" and content.is_medical else file_name
-    )
+    readers: dict[Kind, Any] = {"table": read_table, "image": read_image, "map": read_label_map}
+    content, title = readers[kind](file, index), file_name
+    if kind == "map" or (kind == "image" and content.is_medical):
+        title = "map" if kind == "map" else "scan"
     return Dataset(name, title, kind, content, file=file, file_name=file_name)
 
 

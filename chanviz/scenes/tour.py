@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Self
 
+from bs4.dammit import UnicodeDammit
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from chanviz.files.source import decoded
 from chanviz.paths import ASSETS
 from chanviz.scenes import load_scene
 from chanviz.scenes.codec import split_link, strictly_from_settings
@@ -79,8 +79,9 @@ class Tour:
 def read_tour(content: bytes) -> Tour:
     if len(content) > MOST_TEXT_BYTES:
         raise ValueError("the file is not a chanviz tour: it is larger than 1 MB")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     try:
-        given = tomllib.loads(decoded(content))
+        given = tomllib.loads(text or "")
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the file is not a chanviz tour: it is not TOML ({error})") from None
     require_version(given, "tour", VERSION)

@@ -14,14 +14,20 @@ ENTRIES = {
     "simplex": Entry(
         "Simplex",
         "The simplex",
-        "Counts",
+        "Counts and channels",
         "Every histogram is one point of a triangle. Watch hundreds scatter around the truth.",
     ),
     "dirichlet": Entry(
         "Dirichlet",
         "The Dirichlet posterior",
-        "Counts",
+        "Counts and channels",
         "Prior times likelihood. Add observations and see a belief sharpen, up to a billion.",
+    ),
+    "copula": Entry(
+        "Copulas",
+        "Copulas",
+        "Counts and channels",
+        "Ranks strip away the margins. Find dependence that a correlation misses.",
     ),
     "bayes-rule": Entry(
         "Bayes’ rule",

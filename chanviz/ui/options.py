@@ -27,8 +27,8 @@ class PageOptions(BaseModel):
 
     model_config = CONFIG
 
-    tour: int = Field(0, ge=0, le=200)
-    own_tour: int = Field(0, ge=0, le=200)
+    tour: int = Field(default=0, ge=0, le=200)
+    own_tour: int = Field(default=0, ge=0, le=200)
     present: bool = False
     hide: Annotated[tuple[_Name, ...], Field(max_length=60), Commas] = ()
 

@@ -150,7 +150,7 @@ def _preview(data: Dataset) -> list[str]:
 def _assigned(lesson: Lesson, data: Dataset, picked: Sequence[str]) -> Changes:
     """Columns of numbers fill the lesson's menus for numbers in turn, and the rest its others."""
     model = type(lesson.params)
-    holds = {name: limits_of(model, name).get("holds") for name in model.model_fields}
+    holds = {name: limits_of(model, name).get("holds", "") for name in model.model_fields}
     free, changes = [name for name in lesson.widgets if holds.get(name)], {}
     for column in sorted(picked, key=lambda each: each in data.derived(numeric_columns)):
         kinds = {"numbers": numeric_columns, "classes": class_columns}

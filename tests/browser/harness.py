@@ -4,6 +4,7 @@ The browser tests, the benchmarks and docs/make_pictures.py share it.
 """
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -188,6 +189,17 @@ class Viewer:
         with self.redrawn():
             self.page.get_by_test_id("stButtonGroup").get_by_text(option, exact=True).click()
 
+    def press(self, label):
+        self.page.get_by_role("button", name=re.compile(rf"\b{label}$")).first.click()
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.press(label)
+        return Path(download.value.path()).read_bytes()
+
     def upload(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        self.page.locator("input[type=file]").set_input_files(file)
+        in_dialog = self.page.get_by_role("dialog").locator("input[type=file]")
+        (
+            in_dialog if in_dialog.count() else self.page.locator("input[type=file]")
+        ).first.set_input_files(file)

@@ -21,7 +21,7 @@ from chanviz.scenes.scene_file import bundle, read_scene, scene_json
 from chanviz.scenes.tour import read_tour, tour_of
 
 SAVED = Path(__file__).parent.parent / "saved"
-ODD_NAME = "a\"\"\"'; import os #\\"
+ODD_NAME = 'a"""\'; import os #\\'
 TOUR = 'format = "chanviz tour"\nversion = 1\ntitle = "T"\n[[step]]\n'
 
 
@@ -40,7 +40,9 @@ def table(tmp_path, monkeypatch):
     rows = np.random.default_rng(0).normal(size=(40, 2)) + np.repeat([[0], [3]], 20, axis=0)
     lines = [f"{x};{y};{'AB'[i // 20]}" for i, (x, y) in enumerate(rows)]
     path = tmp_path / "it's.csv"
-    path.write_text("\n".join([f"{ODD_NAME};Länge;Art", *lines]), "cp1252")
+    path.write_text(
+        "\n".join(['"{}";Länge;Art'.format(ODD_NAME.replace('"', '""')), *lines]), "cp1252"
+    )
     return cv.open_scene("boundaries", data=cv.File(path), x="Länge", y=ODD_NAME)
 
 

@@ -6,6 +6,7 @@ import weakref
 import pytest
 
 from chanviz.scenes.data import MissingUploadError, uploaded
+from chanviz.scenes.mixture_points import points_of
 from chanviz.ui.frames import Conversation, Request
 from chanviz.ui.live import LiveLesson
 from chanviz.ui.server import SameOriginSockets
@@ -98,7 +99,7 @@ def test_sockets_from_other_pages_stop_before_the_app(origin, is_let_in):
 def test_rows_fitted_by_em_end_with_their_upload():
     table = uploaded(b"a,b\n1,2\n4,9\n2,7\n8,1\n5,5\n", "private.csv", "table")
     lesson, _ = opened("mixtures", {table.name: table}, data=table.name)
-    rows = weakref.ref(next(each for each in table._memory.values() if hasattr(each, "rows")))
+    rows = weakref.ref(points_of(lesson.shown.params, table))
     del lesson, table
     gc.collect()
     assert rows() is None

@@ -1,0 +1,106 @@
+"""Tours, presenting and embedding."""
+
+import html
+import re
+
+from playwright.sync_api import expect
+
+ODD_TEXT = "<img src=x onerror=alert(1)> **bold** $x$ :red[a] [link](http://127.0.0.1:1)"
+OWN_TOUR = f"""format = "chanviz tour"
+version = 1
+title = "<b>Mine</b>"
+[[step]]
+scene = "dirichlet?counts=1,1,9"
+text = "{ODD_TEXT}"
+[[step]]
+scene = "simplex"
+text = "Another lesson."
+"""
+
+
+def tour_text(viewer):
+    return viewer.page.locator(".st-key-tour-text")
+
+
+def test_arrow_keys_move_through_a_tour_and_back_undoes_a_step(viewer, visit):
+    with viewer.open("dirichlet").redrawn():
+        viewer.press("Tour")
+    with viewer.redrawn():
+        viewer.page.keyboard.press("ArrowRight")
+    expect(tour_text(viewer)).to_contain_text("Predict: what happens")
+    expect(tour_text(viewer)).not_to_contain_text("tenfold")
+
+    viewer.drag("count-2", viewer.position("counts", 2, 5))
+    with viewer.redrawn():
+        viewer.page.keyboard.press("ArrowRight")
+    expect(tour_text(viewer)).to_contain_text("tenfold")
+    assert viewer.settings == {"counts": "300,100,600", "alpha": "1", "tour": "3"}
+    assert visit().open("dirichlet?tour=3").headlines == viewer.headlines
+
+    with viewer.redrawn():
+        viewer.page.go_back()
+    expect(tour_text(viewer)).to_contain_text("Predict: what happens")
+    assert viewer.settings["counts"] == "3,5,6"
+
+
+def test_a_handle_reached_by_keyboard_keeps_the_arrow_keys(viewer):
+    viewer.open("dirichlet?tour=2").handle("count-2").focus()
+    with viewer.redrawn():
+        viewer.page.keyboard.press("ArrowRight")
+    assert viewer.settings["tour"] == "2"
+
+
+def test_a_lecturers_own_tour_stays_text_and_crosses_lessons(viewer):
+    viewer.open("simplex?n_trials=5").press("Open")
+    expect(viewer.page.get_by_role("dialog").locator("input[type=file]")).to_be_attached()
+    viewer.upload("week 1.toml", OWN_TOUR.encode())
+    expect(tour_text(viewer)).to_contain_text("<b>Mine</b>")
+    assert ODD_TEXT in tour_text(viewer).inner_text().replace("\u2060", "")
+    assert tour_text(viewer).locator("img, a, .katex").count() == 0
+    assert viewer.settled().settings == {"counts": "1,1,9", "own_tour": "1"}
+    viewer.page.keyboard.press("PageDown")
+    expect(tour_text(viewer)).to_contain_text("Another lesson.")
+    assert viewer.settled().page.url.endswith("/simplex?own_tour=2")
+
+
+def test_presenting_fills_the_window_with_large_type(visit):
+    viewer = visit(viewport={"width": 1920, "height": 1080}).open("boundaries")
+    title = viewer.page.locator(".gtitle").first
+    usual = title.bounding_box()["height"]
+    with viewer.redrawn():
+        viewer.press("Present")
+    expect(viewer.page.get_by_test_id("stHeader")).to_be_hidden()
+    assert title.bounding_box()["height"] > 1.5 * usual
+    box = viewer.stage.bounding_box()
+    assert box["height"] > 900
+    assert box["y"] + box["height"] <= 1080
+    viewer.drag(None, viewer.position("plane", -3, 2))
+    assert [round(float(v), 1) for v in viewer.settings["mean_a"].split(",")] == [-3, 2]
+    with viewer.redrawn():
+        viewer.press("Leave")
+    assert list(viewer.settings) == ["mean_a"]
+    assert title.bounding_box()["height"] == usual
+
+
+def test_the_embedding_code_hides_the_chosen_controls(viewer, visit):
+    viewer.open("dirichlet?counts=2,2,5").press("Share")
+    viewer.page.get_by_role("tab", name="Embed").click()
+    for name in ("Slider: Prior strength", "Counts"):
+        viewer.page.get_by_role("combobox", name="Hide").fill(name)
+        viewer.page.get_by_role("option", name=name).first.click()
+    code = viewer.page.locator("code", has_text="<iframe")
+    expect(code).to_contain_text("alpha,counts")
+    link = html.unescape(re.search(r'src=".*/(.*?)"', code.inner_text())[1])
+
+    embedded = visit().open(link)
+    for hidden in (
+        embedded.handle("alpha"),
+        embedded.page.get_by_role("textbox", name="Counts"),
+        embedded.page.get_by_test_id("stHeader"),
+        embedded.page.locator(".st-key-tools"),
+    ):
+        expect(hidden).to_be_hidden()
+    expect(embedded.handle("total")).to_be_visible()
+    embedded.drag("count-2", embedded.position("counts", 2, 4))
+    assert embedded.settings["counts"] == "2,4,5"
+    assert {"hide", "embed"} <= set(embedded.settings)
