@@ -1,0 +1,198 @@
+"""Figures of a random field: its images, and per-region values over the grey levels."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from PIL import ImageColor
+
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    kept_apart,
+    labels,
+    line,
+    points,
+    round_up,
+    segments,
+)
+from chanviz.figures.raster import Bytes, png_source, ramp, raster
+from chanviz.figures.regions import picture_figure
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.maths.arrays import Bools, Floats, Ints
+
+Marked = tuple[Bools, str, float]  # some pixels, a colour, and how much of it they take
+
+ALARM = "#e8384f"
+
+_SHARP_SIDE, _DRAFT_SIDE = 600, 200  # viewers blur a small image, so its pixels are repeated
+_HIGHEST_POTENTIAL = 10
+
+
+def extent(image: Ints) -> Window:
+    return Window(0, image.shape[1], 0, image.shape[0])
+
+
+def _picture(title: str, indices: Ints, palette: Bytes, theme: Theme, is_draft: bool) -> Figure:
+    factor = max(1, (_DRAFT_SIDE if is_draft else _SHARP_SIDE) // max(indices.shape))
+    enlarged = indices[::-1].astype(np.uint8).repeat(factor, axis=1).repeat(factor, axis=0)
+    window = extent(indices)
+    return picture_figure(title, [raster(png_source(enlarged, palette), window)], window, theme)
+
+
+@lru_cache(maxsize=16)
+def _greys(n_levels: int, tint: str, strength: float) -> Bytes:
+    """The levels' greys, then the same mixed with `tint`."""
+    greys = ramp(["black", "white"], n_levels)
+    tinted = (1 - strength) * greys + strength * np.array(ImageColor.getcolor(tint, "RGBA"))
+    return np.vstack([greys, tinted.round().astype(np.uint8)])
+
+
+def levels_picture(
+    title: str,
+    levels: Ints,
+    n_levels: int,
+    theme: Theme,
+    is_draft: bool,
+    marked: Marked | None = None,
+) -> Figure:
+    is_marked, tint, strength = marked or (False, "black", 0)
+    palette = _greys(n_levels, tint, strength)
+    return _picture(title, levels + n_levels * is_marked, palette, theme, is_draft)
+
+
+def map_picture(title: str, region_map: Ints, theme: Theme, is_draft: bool) -> Figure:
+    return _picture(title, region_map, ramp(CLASS_COLOURS, len(CLASS_COLOURS)), theme, is_draft)
+
+
+def over_levels(
+    title: str, unit: str, traces: Sequence[Trace], window: Window, theme: Theme
+) -> Figure:
+    return figure(
+        title,
+        traces,
+        window,
+        theme,
+        axis(theme, "grey level q", tickvals=np.arange(0, window.right, 3)),
+        axis(theme, unit, showline=False, showgrid=True, nticks=6, exponentformat="none"),
+        margins=(60, 10, 42, 36),
+    )
+
+
+def level_window(n_levels: int, top: float) -> Window:
+    return Window(-0.7, n_levels - 0.3, 0, top)
+
+
+def region_bars(heights: Floats | Ints, opacity: float = 0.35) -> list[Trace]:
+    """Overlapping histograms [region, level], each with its outline."""
+    edges = np.arange(heights.shape[1] + 1).repeat(2) - 0.5
+    steps = np.zeros((len(heights), len(edges)))
+    steps[:, 1:-1] = heights.repeat(2, axis=1)
+    return [
+        area(f"region {index + 1}", points(edges, row), translucent(colour, opacity), colour)
+        for index, (row, colour) in enumerate(zip(steps, CLASS_COLOURS, strict=False))
+    ]
+
+
+def _names(places: Floats, window: Window, theme: Theme) -> list[Trace]:
+    """Each region's number at its place; a lone region needs none."""
+    if len(places) == 1:
+        return []
+    inside = places.clip([0.8, 0], [window.right - 1.5, 0.96 * window.top])
+    apart = kept_apart(inside, 2.4, 0.09 * window.height)
+    if apart[:, 1].max() > window.top:
+        apart = kept_apart(inside, 2.4, 0.09 * window.height, direction=-1)
+    texts = [f"ℓ = {index + 1}" for index in range(len(places))]
+    return [labels("names", apart, texts, theme.ink, 13, bold=True, halo=theme.paper)]
+
+
+def level_bars(
+    title: str,
+    unit: str,
+    heights: Floats | Ints,
+    top: float,
+    theme: Theme,
+    marks: Ints | None = None,
+    lift: float = 0.02,
+) -> Figure:
+    """`marks` are dots to compare with. The axis ends at `top` unless a bar needs more."""
+    window = level_window(heights.shape[1], max(top, 1e-9))
+    if heights.max() > top:
+        window = window._replace(top=round_up(heights.max(), (1, 2, 5)))
+    traces, levels = region_bars(heights), np.arange(heights.shape[1])
+    for index, row in enumerate([] if marks is None else marks):
+        where = points(levels, np.where(row > 0, row, -window.top))
+        traces.append(dots(f"marks {index + 1}", where, CLASS_COLOURS[index], 8, edge=theme.paper))
+    weights = (heights / np.maximum(heights.max(axis=1, keepdims=True), 1e-300)) ** 8
+    centres = weights @ levels / np.maximum(weights.sum(axis=1), 1)
+    peaks = points(centres, heights.max(axis=1) + (lift + 0.06) * window.top)
+    return over_levels(title, unit, [*traces, *_names(peaks, window, theme)], window, theme)
+
+
+def potentials_figure(title: str, potentials: Floats, theme: Theme) -> Figure:
+    """Curves leave by the top of the figure where a level is all but impossible."""
+    n_levels = potentials.shape[1]
+    window, traces = level_window(n_levels, _HIGHEST_POTENTIAL), []
+    for index, row in enumerate(np.minimum(potentials, 100 * _HIGHEST_POTENTIAL)):
+        where, colour = points(np.arange(n_levels), row), CLASS_COLOURS[index]
+        traces += [
+            line(f"curve {index + 1}", where, colour),
+            dots(f"V {index + 1}", where, colour, 6),
+        ]
+    lowest = points(potentials.argmin(axis=1), np.maximum(potentials.min(axis=1) - 0.7, 0.4))
+    return over_levels(title, "nats", [*traces, *_names(lowest, window, theme)], window, theme)
+
+
+def site_figure(marginal: Floats, uniform: float, level: int, theme: Theme) -> Figure:
+    """The bars of one site's marginal, stacked to a staircase that its uniform number hits."""
+    levels, tops = np.arange(len(marginal)), marginal.cumsum()
+    steps = boxes(levels - 0.5, levels + 0.5, tops - marginal, tops)
+    window = level_window(len(marginal), 1.04)
+    path = points([window.left, level, level], [uniform, uniform, 0])
+    is_bright = tops[len(tops) // 2 - 1] < 0.5  # then the staircase leaves the top left free
+    corner = window.at(0.2, [0.88, 0.76]) if is_bright else window.at(0.8, [0.24, 0.12])
+    texts = [f"u = {uniform:.2f}", f"q = {level}"]
+    traces = [
+        area("steps", steps, translucent(theme.muted, 0.25), theme.muted),
+        area("hit", steps[6 * level : 6 * level + 6], translucent(ALARM, 0.4), ALARM),
+        line("path", path, ALARM, 1.5),
+        labels("draw", corner, texts, theme.ink, 13, bold=True, halo=theme.paper),
+    ]
+    title = "The probe’s pixel: u picks q"
+    return over_levels(title, "cumulative probability", traces, window, theme)
+
+
+def correlation_figure(real: Floats, shuffled: Floats, lag: int, theme: Theme) -> Figure:
+    lags = np.arange(len(real))
+    window = Window(0, lags[-1] + 0.5, -1.05 if np.nanmin(real) < -0.4 else -0.45, 1.15)
+    traces = [
+        line("zero", points([0, window.right], 0), theme.muted, 1),
+        line("lag", segments([lag, window.bottom], [lag, 1]), theme.ink, 1.5),
+    ]
+    for name, values, colour, dash in (
+        ("real", real, CLASS_COLOURS[0], "solid"),
+        ("shuffled", shuffled, CLASS_COLOURS[4], "dot"),
+    ):
+        traces += [
+            line(name, points(lags, values), colour, 2.5, dash),
+            dots(f"{name} at lag", [lag, np.nan_to_num(values[lag], nan=-9)], colour, 9),
+        ]
+    title = (
+        f"Correlation along a row: <span style='color:{CLASS_COLOURS[0]}'>real</span>, and "
+        f"<span style='color:{CLASS_COLOURS[4]}'>shuffled</span>"
+    )
+    return figure(
+        title,
+        traces,
+        window,
+        theme,
+        axis(theme, "distance between two pixels"),
+        axis(theme, "correlation", showline=False, showgrid=True, nticks=5),
+        margins=(60, 10, 42, 36),
+    )

@@ -1,0 +1,41 @@
+"""Independent random fields: sampled, scored, compared with real textures, learnt and decided."""
+
+from typing import Any
+
+from chanviz.figures.marks import Figure
+from chanviz.figures.theme import LIGHT, Theme
+from chanviz.scenes.data import Dataset, Kind, resolved
+from chanviz.scenes.field_learning import Deciding, Learning
+from chanviz.scenes.field_params import Params
+from chanviz.scenes.field_sampling import Likelihood, Sampling
+from chanviz.scenes.field_textures import Texture
+from chanviz.scenes.stage import Stage
+
+DATA_KIND: Kind = "image"
+
+Result = Sampling | Likelihood | Texture | Learning | Deciding
+
+_VIEWS: dict[str, type[Sampling | Likelihood | Learning | Deciding]] = {
+    "sample": Sampling,
+    "likelihood": Likelihood,
+    "learn": Learning,
+    "decide": Deciding,
+}
+
+
+def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
+    if params.view == "texture":
+        return Texture(params, resolved(params.data, data, DATA_KIND), draft)
+    return _VIEWS[params.view](params, draft)
+
+
+def numbers(result: Result) -> dict[str, Any]:
+    return result.numbers()
+
+
+def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
+    return result.draw(theme)
+
+
+def stage(result: Result) -> Stage:
+    return result.stage()

@@ -1,0 +1,222 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from chanviz.figures.text import number
+from chanviz.maths.arrays import Floats, Ints
+from chanviz.scenes.data import IMAGES
+from chanviz.scenes.field_learning import Deciding, Learning
+from chanviz.scenes.field_model import nats
+from chanviz.scenes.field_params import BARS, MEANS, MOST_REGIONS, N_LEVELS, SIDE
+from chanviz.scenes.field_sampling import Likelihood, Sampling
+from chanviz.scenes.field_textures import Texture
+from chanviz.ui import controls
+from chanviz.ui.formulas import aligned, in_class_colour, tex
+from chanviz.ui.lesson import open_lesson, show_stage
+
+VIEWS = {
+    "sample": "Sample",
+    "likelihood": "Likelihood",
+    "texture": "Real textures",
+    "learn": "Learn",
+    "decide": "Decide",
+}
+FIELDS = {"homogeneous": "Homogeneous", "piecewise": "Piecewise", "inhomogeneous": "Inhomogeneous"}
+MAPS = {name: name.capitalize() for name in ("shapes", "rings", "stripes", "blobs", "blank")}
+TEXTURES = {name: IMAGES[name] for name in ("brick", "grass", "gravel")} | IMAGES
+EXPLANATIONS = {
+    "sample": (
+        "In an **independent random field** each site $r$ of the lattice draws its grey level $q$ "
+        "from a **marginal** $P_r$, whatever its neighbours drew, so the probability of an image "
+        "is a product over sites. A **homogeneous** field has one marginal for all sites. In a "
+        "**piecewise-homogeneous** field a **region map** $m$ gives every site exactly one label "
+        "$\\ell$, and each region has its own $P(q \\mid \\ell)$; a region need not be "
+        "connected. In an **inhomogeneous** field the marginal may differ at every site. Its "
+        "sufficient statistics are then the pixels themselves, or their indicators "
+        "$\\delta(g(r) - q)$, each of which picks one **potential** $V = -\\ln P$. Written so, "
+        "the field is an exponential family, of the simplest kind. For continuous signals, "
+        "densities take the place of the bars.\n\n"
+        "Those definitions are the book’s. The bells, the drift from left to right and the way of "
+        "sampling are ours: each site keeps one uniform number $u$ and takes the level at which "
+        "its cumulative probability passes $u$, so a small drag changes few pixels. Move the "
+        "**probe** on the image to watch one site, and use **Drag bars** for a marginal of any "
+        "shape. The mean log-likelihood of the samples is minus the field’s entropy."
+    ),
+    "likelihood": (
+        "The **conditional histogram** $h(q \\mid \\ell)$ counts the sites of region $\\ell$ "
+        "that have level $q$. Equal factors can be collected, so the log-likelihood is minus "
+        "the inner product of these counts with the **potentials**. It depends on the image "
+        "through nothing else: as the book puts it, given the map the histograms are **sufficient "
+        "statistics**.\n\n"
+        "Our experiment makes that visible. **Shuffle** or **Sort** the pixels within their "
+        "regions: the picture changes, the dots stay on the bars, and the likelihood is the same "
+        "to the last digit. **Mix regions** changes the histograms, and the likelihood with them. "
+        "In an inhomogeneous field even a shuffle within regions matters, since a pixel that "
+        "moves meets another marginal."
+    ),
+    "texture": (
+        "The book warns that independent fields describe little, and are used because they are "
+        "easy to learn. This experiment of ours shows how little. The best homogeneous field for "
+        "the image has its histogram as the marginal, and that field finds the real image and its "
+        "shuffled pixels **exactly as likely**. Its own samples look like the shuffle.\n\n"
+        "What is lost is how pixels depend on one another. In the real image neighbours are "
+        "alike, and a regular pattern brings the **correlation** back at its period. Under a "
+        "homogeneous independent field it is zero at every distance. Describing texture takes "
+        "statistics of pairs of sites, as in a Markov random field."
+    ),
+    "learn": (
+        "Learning is counting, which is why the book calls it easy. Given an image and its map, "
+        "the marginal of **maximum likelihood** (ML) is each region’s histogram divided by its "
+        "total. A level that was never seen gets probability 0 and an infinite potential, so "
+        "**one pixel** of that level makes a whole new image impossible. More data shrinks the "
+        "damage, but a rare level can stay unseen among thousands of pixels.\n\n"
+        "The remedy is our addition. A **Dirichlet prior** adds $\\alpha$ to every count, and the "
+        "mean of the posterior is never 0. With few pixels the prior flattens the marginals; with "
+        "many, the two estimates meet. Whiskers hold 90% of the posterior. Both estimates are "
+        "scored on a second image from the same field. Flatten the marginals until no level is "
+        "rare, show it enough pixels, and ML recovers."
+    ),
+    "decide": (
+        "Now run the field backwards: hide the map, and give each pixel the region that **Bayes’ "
+        "rule** finds most probable for its level, with the regions’ shares as priors. The solid "
+        "bars are the probability that goes to another region, and their sum is the **predicted "
+        "error**, known before any image is drawn. The **counted** error scatters around it; "
+        "about 19 samples in 20 fall within two standard deviations.\n\n"
+        "In a piecewise field with its true marginals, no rule that sees only a pixel’s level can "
+        "expect to do better. With drift, the bars are those of the probe’s column alone. "
+        "The learnt rules show the price of little data, on an image they have not seen. The "
+        "specks that remain are plain to the eye, which uses neighbours; so does the Potts prior "
+        "in the segmentation lesson. This view is ours, not the book’s."
+    ),
+}
+
+
+def shown(value: float, decimals: int = 1) -> str:
+    return tex(nats(value, decimals))
+
+
+def inner_product(counts: Ints, potentials: Floats) -> str:
+    """The terms of each region's commonest level, and dots for the rest."""
+    terms = [
+        in_class_colour(k, rf"{shown(row.max(), 0)} \cdot {shown(potentials[k, row.argmax()], 2)}")
+        for k, row in enumerate(counts)
+        if row.any()
+    ]
+    return r"-(\dots + " + r" + \dots + ".join(terms) + r" + \dots)"
+
+
+def sampling_formula(view: Sampling) -> list[str]:
+    prob = view.marginal[view.level]
+    return [
+        r"P(g) &= \prod_r P_r(g(r)) = \exp\Big({-\sum_r \sum_q V_r(q)\, \delta(g(r) - q)}\Big)"
+        rf" = e^{{{shown(view.log_likelihood)}}}",
+        rf"\text{{at the probe: }} V_r({view.level}) &= -\ln "
+        + in_class_colour(view.region, f"P_r({view.level})")
+        + rf" = -\ln {tex(number(prob))} = {shown(-np.log(prob), 2)}"
+        + rf"\quad \text{{(one of {tex(f'{SIDE**2:,}')} terms)}}",
+    ]
+
+
+def likelihood_formula(view: Likelihood) -> list[str]:
+    sums = [in_class_colour(k, shown(total)) for k, total in enumerate(view.terms.sum(axis=1))]
+    last = f"&= -({' + '.join(sums)}) = {shown(view.log_likelihood)}"
+    if view.model.drifts:
+        return [r"\ln P(g) &= -\sum_\ell \sum_{r \in R_\ell} V_r(g(r))", last]
+    return [
+        r"\ln P(g \mid m) &= -\sum_\ell \sum_q h(q \mid \ell)\, V_{q:\ell},"
+        r"\qquad V_{q:\ell} = -\ln P(q \mid \ell)",
+        "&= " + inner_product(view.counts, view.potentials),
+        last,
+    ]
+
+
+def texture_formula(view: Texture) -> list[str]:
+    return [
+        r"\ln P(g) &= -\sum_q h(q)\, V_q = "
+        + inner_product(view.counts, view.patch.field.potentials),
+        rf"&= {shown(view.log_likelihood)} \text{{ for the image, and }}"
+        rf"{shown(view.other_log_likelihood)} \text{{ for its shuffle}}",
+    ]
+
+
+def learning_formula(view: Learning) -> list[str]:
+    """For the empty bin that does most harm, or else the fullest bin."""
+    weights = view.missed if view.missed.any() else view.counts
+    region, level = divmod(int(weights.argmax()), N_LEVELS)
+    count, total = view.counts[region, level], shown(view.counts[region].sum(), 0)
+    alpha, given = tex(number(view.params.alpha)), rf"({level} \mid {region + 1})"
+    ml, mean = view.ml[region, level], view.means[region, level]
+    return [
+        in_class_colour(region, rf"P_\text{{ML}}{given}")
+        + rf" &= \frac{{h{given}}}{{n}} = \frac{{{count}}}{{{total}}} = {tex(number(ml))},"
+        + rf" & V &= {shown(-np.log(ml) if ml else np.inf, 2)}",
+        in_class_colour(region, rf"P_\text{{Dirichlet}}{given}")
+        + rf" &= \frac{{h{given} + \alpha}}{{n + {N_LEVELS}\alpha}}"
+        + rf" = \frac{{{count} + {alpha}}}{{{total} + {N_LEVELS} \cdot {alpha}}}"
+        + rf" = {tex(number(mean))}, & V &= {shown(-np.log(mean), 2)}",
+    ]
+
+
+def deciding_formula(view: Deciding) -> list[str]:
+    terms = [
+        in_class_colour(k, rf"{tex(number(prior))} \cdot {tex(f'{rate:.2%}')}")
+        for k, (prior, rate) in enumerate(zip(view.priors, view.rows[:-1, 0], strict=True))
+    ]
+    return [
+        r"\text{predicted} &= \sum_\ell P(\ell)\, P(\text{decided} \ne \ell \mid \ell)",
+        f"&= {' + '.join(terms)} = {tex(f'{view.predicted:.2%}')}",
+        rf"\text{{counted}} &= {shown(view.counted * SIDE**2, 0)} \,/\, {shown(SIDE**2, 0)}"
+        f" = {tex(f'{view.counted:.2%}')}",
+    ]
+
+
+FORMULAS: dict[str, Callable[[Any], list[str]]] = {
+    "sample": sampling_formula,
+    "likelihood": likelihood_formula,
+    "texture": texture_formula,
+    "learn": learning_formula,
+    "decide": deciding_formula,
+}
+
+lesson = open_lesson(
+    "random-fields",
+    "Drag a **marginal** or paint the **map**, and watch the image sampled from them. "
+    "Then go through the views.",
+)
+params, result = lesson.params, lesson.result
+
+with controls.toolbar():
+    controls.switch(lesson, "view", VIEWS)
+    if params.view == "texture":
+        controls.data_menu(lesson, TEXTURES, {})
+    else:
+        controls.switch(lesson, "field", FIELDS)
+        controls.menu(
+            lesson, "map", MAPS, params.map, None, lambda m: {"map": m, "strokes": ""}, width=120
+        )
+        with st.popover("Numbers"):
+            controls.switch(
+                lesson,
+                "n_regions",
+                {n: str(n) for n in range(2, MOST_REGIONS + 1)},
+                len(params.means),
+                "Regions",
+                lambda n: {"means": (*params.means, *MEANS[len(params.means) :])[:n]},
+            )
+            controls.vector(lesson, "means")
+            controls.vector(lesson, "sds")
+            selected = result.model.selected
+            label = f"Bars of region {selected + 1}"
+            controls.vector(lesson, BARS[selected], label, placeholder="A bell")
+            controls.vector(lesson, "probe")
+            controls.number(lesson, "seed")
+    controls.reset_button(lesson)
+
+show_stage(lesson)
+
+with st.container(key="explanation"):
+    if result:
+        st.latex(aligned(FORMULAS[params.view](result)))
+    st.markdown(EXPLANATIONS[params.view])
