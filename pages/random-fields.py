@@ -19,7 +19,7 @@ from chanviz.ui.lesson import open_lesson, show_stage
 VIEWS = {
     "sample": "Sample",
     "likelihood": "Likelihood",
-    "texture": "Real textures",
+    "texture": "Textures",
     "learn": "Learn",
     "decide": "Decide",
 }
