@@ -1,12 +1,12 @@
 """Channel representations: soft histograms from which the values can be read back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import roots_legendre
 
 from chanviz.maths.arrays import (
     Bools,
@@ -19,9 +19,13 @@ from chanviz.maths.arrays import (
     require_last_axis,
     require_whole,
 )
+from chanviz.maths.channel_posterior import ChannelPosterior
 from chanviz.maths.kernels import KERNELS, Kernel, Reals
+from chanviz.maths.max_entropy import fit_multipliers
 
-_NODES_PER_HALF_SPACING = 12
+_GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(12)
+_FEWEST_PIECES = 32
+_FINENESSES = (2, 4, 8, 16, 32, 64)
 
 
 class Modes(NamedTuple):
@@ -92,17 +96,26 @@ class ChannelBasis:
     @cached_property
     def quadrature(self) -> tuple[Floats, Floats]:
         """Nodes and weights that integrate over the domain, split at every kink of a kernel."""
-        nodes, weights = roots_legendre(_NODES_PER_HALF_SPACING)
-        halves = np.add.outer(np.arange(2 * self._n_cells), (nodes + 1) / 2).ravel()
-        return (
-            read_only(np.minimum(self.domain[0] + halves * self.spacing / 2, self.domain[1])),
-            read_only(np.tile(weights * self.spacing / 4, 2 * self._n_cells)),
-        )
+        nodes, weights = self._finer_quadrature(1)
+        return read_only(nodes), read_only(weights)
+
+    def _finer_quadrature(self, fineness: int) -> tuple[Floats, Floats]:
+        n_halves = 2 * self._n_cells
+        n_pieces = fineness * n_halves * -(-_FEWEST_PIECES // n_halves)
+        steps = np.add.outer(np.arange(n_pieces), (_GAUSS_NODES + 1) / 2).ravel()
+        piece = self.length / n_pieces
+        nodes = np.minimum(self.domain[0] + steps * piece, self.domain[1])
+        return nodes, np.tile(_GAUSS_WEIGHTS * piece / 2, n_pieces)
 
     @cached_property
     def masses(self) -> Floats:
         """w_n, the integral of each kernel over the domain: the spacing, except near the ends."""
         return read_only(self.accumulate(*self.quadrature))
+
+    @cached_property
+    def overlaps(self) -> Floats:
+        """The integrals of k_m k_n over the domain, [N, N]."""
+        return read_only(self.products(*self.quadrature))
 
     def encode(self, x: ArrayLike) -> Reals:
         """k(x): [...] -> [..., N]. Each vector sums to 1. float32 stays float32."""
@@ -132,6 +145,18 @@ class ChannelBasis:
                 shares *= scale[block]
             total += np.bincount(channels.ravel(), shares.ravel(), self.n_channels)
         return total
+
+    def products(self, samples: ArrayLike, weights: ArrayLike | None = None) -> Floats:
+        """sum_i weights_i k(x_i) k(x_i)^T, [N, N]. Its rows add up to the channel vector."""
+        values, scale = self._as_sample(samples, weights)
+        size = self.n_channels
+        total = np.zeros(size * size)
+        for block in blocks(len(values)):
+            channels, shares = self._active(values[block])
+            scaled = shares if scale is None else shares * scale[block]
+            for row, share in zip(channels, scaled, strict=True):
+                np.add.at(total, (row * size + channels).ravel(), (share * shares).ravel())
+        return total.reshape(size, size)
 
     def decode(self, coefficients: ArrayLike) -> Reals:
         """The strongest value [...] in coefficients [..., N]; see `strongest`."""
@@ -178,12 +203,71 @@ class ChannelBasis:
         channels, shares = self.encode_sparse(x)
         return (weights[channels] * shares).sum(axis=-1)
 
+    def density(self, coefficients: ArrayLike, x: ArrayLike) -> Floats:
+        """The linear estimate sum_n c_n k_n(x) / (M w_n). For rect it is the histogram."""
+        return self.expand(self._as_probs(coefficients, 0) / self.masses, x)
+
+    def max_entropy_density(
+        self, coefficients: ArrayLike, x: ArrayLike, alpha: float = 0.5
+    ) -> Floats:
+        """The estimate that assumes nothing but the channel vector; see `max_entropy`."""
+        return np.exp(self.expand(self.max_entropy(coefficients, alpha), x))
+
+    def max_entropy(self, coefficients: ArrayLike, alpha: float = 0.5) -> Floats:
+        """lambda [N] of the density exp(lambda . k(x)) that encodes to the posterior mean.
+
+        That mean is the coefficients plus N alpha samples spread evenly, over their sum.
+        """
+        probs, start = self._as_probs(coefficients, alpha), np.zeros(self.n_channels)
+        finer = self.quadrature
+        for fineness in _FINENESSES:  # a sharp density needs closer nodes
+            (nodes, weights), finer = finer, self._finer_quadrature(fineness)
+            multipliers = fit_multipliers(self.encode(nodes), weights, probs, start)
+            if multipliers is None:
+                continue
+            (nodes, weights), start = finer, multipliers
+            heights = np.exp(np.minimum(self.expand(multipliers, nodes), 600))
+            if np.abs(self.accumulate(nodes, weights * heights) - probs).max() < 1e-8:
+                return multipliers
+        raise ValueError(
+            "coefficients must be a channel vector that some density encodes to; these are "
+            "sharper than any that can be found, and a larger alpha would soften them"
+        )
+
+    def moments(self, pdf: Callable[[Floats], ArrayLike] | None = None) -> tuple[Floats, Floats]:
+        """The mean P [N] and covariance [N, N] of k(x); M samples have M times each.
+
+        x is uniform, or has a smooth density in proportion to `pdf` on the domain.
+        """
+        nodes, weights = self.quadrature
+        heights = np.ones_like(nodes) if pdf is None else as_finite("pdf", pdf(nodes))
+        if heights.shape != nodes.shape or heights.min() < 0 or heights.max() == 0:
+            raise ValueError("pdf must give one height of 0 or more for each x, and not only 0")
+        products = self.products(nodes, weights * heights / (weights @ heights))
+        probs = products.sum(axis=1)
+        return probs, products - np.outer(probs, probs)
+
+    def posterior(self, samples: ArrayLike, alpha: float = 0.5) -> ChannelPosterior:
+        """A calibrated belief about P = E[k(x)]. For rect it is Dir(c + alpha).
+
+        The prior is a Dirichlet process of mass N alpha that is uniform on the domain.
+        """
+        return self.posterior_from(self.products(samples), alpha)
+
+    def posterior_from(self, products: Floats, alpha: float = 0.5) -> ChannelPosterior:
+        """`posterior`, from the `products` [..., N, N] of one sample or of several."""
+        if np.ndim(alpha) or not as_finite("alpha", alpha) > 0:
+            raise ValueError(f"alpha must be one number above 0; got {alpha!r}")
+        return ChannelPosterior(products + self.n_channels * alpha / self.length * self.overlaps)
+
     def _active(self, values: Reals) -> tuple[Ints, Reals]:
         """Channels and shares, [W, values]. One index per value keeps the sum 1 at cell borders."""
         n_active = self.n_active
         turns = (values - self.domain[0]) / self.length
         if self.periodic:
             turns -= np.floor(turns)
+        else:
+            np.clip(turns, 0, 1, out=turns)  # an end of the domain may round outward in float32
         cells = turns * self._n_cells
         lead = self._overhang + 1 - n_active / 2
         first = np.floor(cells + lead)
@@ -245,6 +329,20 @@ class ChannelBasis:
         array = _as_reals("coefficients", coefficients)
         require_last_axis("coefficients", array, self.n_channels, "channel")
         return array
+
+    def _as_probs(self, coefficients: ArrayLike, alpha: float) -> Floats:
+        vector = as_finite("coefficients", self._as_coefficients(coefficients))
+        pooled = vector + self.n_channels * _as_alpha(alpha) / self.length * self.masses
+        if vector.ndim != 1 or vector.min() < 0 or not pooled.any():
+            raise ValueError("coefficients must be one vector of numbers of 0 or more, not all 0")
+        return pooled / pooled.sum()
+
+
+def _as_alpha(alpha: float) -> float:
+    value = as_finite("alpha", alpha)
+    if value.ndim or value < 0:
+        raise ValueError(f"alpha must be one number that is not negative; got {alpha!r}")
+    return float(value)
 
 
 def _as_reals(name: str, value: ArrayLike) -> Reals:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Reals = NDArray[np.floating[Any]]  # float32 stays float32
+Reals = NDArray[Any]  # float64, or float32 where the caller gave float32
 OfWindow = Callable[[Reals, Reals, Reals], Reals]
 
 GAUSS_SCALE = 0.6
