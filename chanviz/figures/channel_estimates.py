@@ -1,0 +1,61 @@
+"""One density estimate, over the band that it sweeps as the bin origin slides."""
+
+from typing import NamedTuple
+
+from chanviz.figures.marks import (
+    Figure,
+    Window,
+    area,
+    axis,
+    figure,
+    labels,
+    line,
+    points,
+    segments,
+)
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.maths.arrays import Floats
+
+NAMES = {
+    "histogram": ("Histogram", CLASS_COLOURS[4]),
+    "polygon": ("Frequency polygon", CLASS_COLOURS[3]),
+    "linear": ("Linear channel density", CLASS_COLOURS[0]),
+    "maxent": ("Maximum entropy", CLASS_COLOURS[2]),
+}
+
+
+class Backdrop(NamedTuple):
+    """What the estimates' figures have in common."""
+
+    window: Window
+    x_title: str
+    rug: Floats
+    truth: Floats | None
+
+
+def estimate_figure(
+    name: str, outline: Floats, band: Floats, error: float | None, backdrop: Backdrop, theme: Theme
+) -> Figure:
+    (title, colour), window = NAMES[name], backdrop.window
+    rug = segments(points(backdrop.rug, 0), points(backdrop.rug, 0.035 * window.top))
+    key = ["band: other origins" + ("" if backdrop.truth is None else "; dashed: truth")]
+    traces = [
+        area("other origins", band, translucent(colour, 0.22)),
+        line("samples", rug, translucent(theme.ink, 0.4), 1),
+    ]
+    if backdrop.truth is not None:
+        text = [f"{error:.1%} misplaced"]
+        traces += [
+            line("truth", backdrop.truth, theme.ink, 1.5, "dash"),
+            labels("error", window.at(1, 0.96), text, colour, 13, "middle left", True),
+        ]
+    corner = window.at(0.015, 0.96)
+    traces += [
+        line("estimate", outline, colour, 2.5),
+        labels("key", corner, key, theme.muted, 12, "middle right", halo=theme.paper),
+    ]
+    axes = (
+        axis(theme, backdrop.x_title, nticks=7, ticklabelstandoff=8),
+        axis(theme, "density", nticks=4),
+    )
+    return figure(title, traces, window, theme, *axes, margins=(66, 14, 52, 32))

@@ -1,0 +1,225 @@
+"""Figures of a few values in channels: the kernels that they light, and what is read back."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chanviz.figures import triangle
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    joined,
+    kept_apart,
+    labels,
+    line,
+    points,
+    segments,
+)
+from chanviz.figures.text import fixed, indexed
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.maths.arrays import Floats
+from chanviz.maths.simplex import TRIANGLE
+
+Place = Callable[[ArrayLike, ArrayLike], Floats]
+
+_N_COLOURS = 6
+_VISIBLE = 1e-4  # the least share that is drawn
+_PETAL = 0.75  # the height of a kernel on the dial, whose ring has radius 1
+_MARGINS = (58, 14, 42, 30)
+
+
+class Curves(NamedTuple):
+    """The kernels' heights [points, N] at x, on a domain from 0 to `length`."""
+
+    x: Floats
+    heights: Floats
+    centres: Floats
+    spacing: float
+    length: float
+    periodic: bool
+
+    def window(self, top: float) -> Window:
+        """The domain and every channel's bar."""
+        left = min(self.centres[0] - 0.45 * self.spacing, 0)
+        right = max(self.centres[-1] + 0.45 * self.spacing, self.length)
+        return Window(left - 0.01 * self.length, right + 0.01 * self.length, 0, top)
+
+
+class Found(NamedTuple):
+    """The modes of a channel vector."""
+
+    values: Floats
+    peaks: Floats
+    evidence: Floats
+    texts: Sequence[str]
+
+
+def on_dial(turns: ArrayLike, heights: ArrayLike) -> Floats:
+    """Points [..., 2] at these heights above the ring, anticlockwise from the right."""
+    angles, radii = 2 * np.pi * np.asarray(turns), 1 + _PETAL * np.asarray(heights)
+    return points(radii * np.cos(angles), radii * np.sin(angles))
+
+
+def _colour(channel: int) -> str:
+    return CLASS_COLOURS[channel % _N_COLOURS]
+
+
+def _value_names(n_values: int) -> list[str]:
+    return [indexed("x", index) for index in range(n_values)]
+
+
+def _lit_kernels(curves: Curves, encoded: Floats, place: Place) -> list[Trace]:
+    """Each kernel's outline, filled as far as it is lit. `place` maps x and heights to points."""
+    fullness = np.minimum(encoded.sum(axis=0) / curves.heights.max(axis=0), 1)
+    fills, outlines = [], []
+    for channel, heights in enumerate(curves.heights.T):
+        x, colour = curves.x, _colour(channel)
+        if curves.periodic:  # cut the circle opposite the kernel
+            x = (x - curves.centres[channel] + curves.length / 2) % curves.length
+            order = np.argsort(x, kind="stable")
+            x, heights = x[order] + curves.centres[channel] - curves.length / 2, heights[order]
+        first, last = np.flatnonzero(heights > _VISIBLE)[[0, -1]]
+        x, heights = (each[max(first - 1, 0) : last + 2] for each in (x, heights))
+        lit = np.vstack([place(x, fullness[channel] * heights), place(x[::-1], 0)])
+        fills.append(area(f"lit {channel + 1}", lit, translucent(colour, 0.5)))
+        outlines.append(line(f"kernel {channel + 1}", place(x, heights), colour, 1.5))
+    return [*fills, *outlines]
+
+
+def kernels_figure(
+    curves: Curves, values: Floats, encoded: Floats, x_title: str, theme: Theme
+) -> Figure:
+    top = curves.heights.max()
+    window = curves.window(1.3 * top)
+    names = kept_apart(points(1.2 * top, values), np.inf, 0.025)[:, ::-1]
+    traces = [
+        *_lit_kernels(curves, encoded, points),
+        *_needles(values, encoded, 1.1 * top, points, theme),
+        labels("value names", names, _value_names(len(values)), theme.ink, 15, bold=True),
+    ]
+    axes = _x_axis(curves, x_title, theme), axis(theme, "share kₙ(x)", nticks=4)
+    axes[0]["ticklabelstandoff"] = 8
+    title = "Encode: a value lights the channels that it falls under"
+    return figure(title, traces, window, theme, *axes, margins=(58, 14, 50, 30))
+
+
+def _needles(
+    values: Floats, encoded: Floats, top: float, place: Place, theme: Theme
+) -> list[Trace]:
+    """A line at each value, with a dot where it meets a kernel."""
+    owners, channels = np.nonzero(encoded > _VISIBLE)
+    meetings = place(values[owners], encoded[owners, channels])
+    return [
+        line("values", segments(place(values, 0), place(values, top)), theme.ink, 1.5),
+        dots("shares", meetings, theme.ink, 8, edge=theme.paper),
+    ]
+
+
+def dial_figure(curves: Curves, values: Floats, encoded: Floats, name: str, theme: Theme) -> Figure:
+    top = curves.heights.max()
+
+    def place(x: ArrayLike, heights: ArrayLike) -> Floats:
+        return on_dial(np.divide(x, curves.length), np.divide(heights, top))
+
+    quarters = np.arange(4) / 4 * curves.length
+    tips = kept_apart(place(values, 1.3 * top), 0.24, 0.2)
+    numbers = [str(channel + 1) for channel in range(len(curves.centres))]
+    traces = [
+        *_lit_kernels(curves, encoded, place),
+        line("ring", place(curves.x, 0), theme.muted, 1.5),
+        labels("scale", place(quarters, -0.72 * top), [f"{q:g}°" for q in quarters], theme.muted),
+        labels("channels", place(curves.centres, -0.27 * top), numbers, theme.ink, 11),
+        *_needles(values, encoded, 1.12 * top, place, theme),
+        labels("value names", tips, _value_names(len(values)), theme.ink, 15, bold=True),
+    ]
+    title = f"Encode: an {name.split()[0]} lights the channels that it falls under"
+    return figure(title, traces, Window(-2.15, 2.15, -2.15, 2.2), theme, equal_scales=True)
+
+
+def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
+    coefficients, centres = encoded.sum(axis=0), curves.centres
+    window = curves.window(1.28 * len(encoded) * curves.heights.max())
+    left, right = centres - 0.36 * curves.spacing, centres + 0.36 * curves.spacing
+    traces = []
+    for first in range(min(_N_COLOURS, len(centres))):
+        own = slice(first, None, _N_COLOURS)
+        outline = boxes(left[own], right[own], 0, coefficients[own])
+        traces.append(area(f"bars {first + 1}", outline, _colour(first)))
+    is_tight = len(centres) > 14 and curves.periodic
+    lit = np.flatnonzero(coefficients >= 0.005)
+    texts = [fixed(each).removeprefix("0" * is_tight) for each in coefficients[lit]]
+    tops = points(centres[lit], coefficients[lit])
+    traces.append(labels("coefficients", tops, texts, theme.ink, 13 - 3 * is_tight, "top center"))
+    every = slice(None, None, 1 + is_tight)
+    numbers = np.arange(1, len(centres) + 1)[every].astype(str).tolist()
+    x_axis = axis(theme, "channel n", tickvals=centres[every], ticktext=numbers)
+    y_axis = axis(theme, "cₙ", nticks=4)
+    title = "Store: only the sum in each channel is kept"
+    return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)
+
+
+def decoded_figure(
+    curves: Curves, coefficients: Floats, values: Floats, found: Found, x_title: str, theme: Theme
+) -> Figure:
+    tallest = len(values) * (curves.heights**2).sum(axis=1).max()
+    window, match = curves.window(1.4 * tallest), points(curves.x, curves.heights @ coefficients)
+    tops = points(found.values, found.peaks)
+    room = (0.15 if curves.periodic else 0.08) * window.width
+    places = tops + points(0, 0.17 * window.top)
+    places[:, 0] = np.clip(places[:, 0], window.left + room, window.right - room)
+    places = kept_apart(places, 2 * room, 0.15 * window.top)
+    texts = [
+        f"{text}, evidence {fixed(evidence)}"
+        for text, evidence in zip(found.texts, found.evidence, strict=True)
+    ]
+    under = np.vstack([[0, 0], match, [curves.length, 0]])
+    traces = [
+        area("under the match", under, translucent(theme.accent, 0.16)),
+        line("match", match, theme.accent, 2.5),
+        line("drops", segments(points(found.values, 0), tops), theme.accent, 1.5, "dot"),
+        dots("values", points(values, 0), theme.ink, 11, "triangle-up"),
+        dots("modes", tops, theme.accent, 11, edge=theme.paper),
+        labels("readings", places, texts, theme.accent, 13, bold=True, halo=theme.paper),
+    ]
+    axes = _x_axis(curves, x_title, theme), axis(theme, "c · k(x)", nticks=4)
+    title = "Decode: the modes (●) against the true values (▲)"
+    return figure(title, traces, window, theme, *axes, margins=_MARGINS)
+
+
+def _x_axis(curves: Curves, title: str, theme: Theme) -> dict[str, Any]:
+    return axis(theme, title, tickvals=np.linspace(0, curves.length, 5 if curves.periodic else 6))
+
+
+def triangle_figure(curves: Curves, region: Floats, encoded: Floats, theme: Theme) -> Figure:
+    """`region` is the outline of all mixtures, and `encoded` [values, 3] the single values."""
+    path, singles = curves.heights @ TRIANGLE, encoded @ TRIANGLE
+    jumps = np.flatnonzero(np.abs(np.diff(path, axis=0)).max(axis=1) > 0.4) + 1
+    centre, mean = TRIANGLE.mean(axis=0), singles.mean(axis=0)
+    inward = (centre - singles) / np.linalg.norm(centre - singles, axis=1, keepdims=True)
+    names = kept_apart(singles + 0.075 * inward, 0.05, 0.04)
+    key = Window(-0.07, -0.02, 0.78, 0.94)
+    meanings = ["one value", "mixtures of values", "the mean, c / M"]
+    traces = [
+        area("mixtures", region, translucent(theme.accent, 0.14)),
+        triangle.grid(theme),
+        triangle.outline(theme),
+        *triangle.corner_names([f"channel {index + 1}" for index in range(3)]),
+        line("single values", joined(np.split(path, jumps)), theme.accent, 3),
+        line("spokes", segments(singles, mean), theme.muted, 1.5, "dot"),
+        dots("values", singles, theme.ink, 8),
+        dots("mean", [mean, key.at(0.5, 0.2)], CLASS_COLOURS[4], 13, "diamond", theme.paper),
+        labels("value names", names, _value_names(len(singles)), theme.ink, 15, halo=theme.paper),
+        line("key line", key.at([0, 1], 1), theme.accent, 3),
+        area("key area", key.part(0, 1, 0.5, 0.7).corners, translucent(theme.accent, 0.14)),
+        labels("key", key.at(1.3, [1, 0.6, 0.2]), meanings, theme.ink, 13, "middle right"),
+    ]
+    title = "Three channels: where their vectors can lie"
+    return figure(title, traces, triangle.WINDOW, theme, equal_scales=True)

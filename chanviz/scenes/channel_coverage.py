@@ -1,0 +1,159 @@
+"""Soft coefficients against the multinomial model: their covariance, and intervals' coverage."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from chanviz.figures import channel_uncertainty as figures
+from chanviz.figures.marks import Figure
+from chanviz.figures.text import fixed
+from chanviz.figures.theme import Theme
+from chanviz.maths import multinomial
+from chanviz.maths.arrays import Bools, Floats, read_only
+from chanviz.maths.channel_experiments import (
+    Source,
+    adjacent_sums,
+    as_if_counted,
+    covers,
+    products_of_runs,
+)
+from chanviz.maths.channel_posterior import ChannelPosterior
+from chanviz.maths.channels import ChannelBasis
+from chanviz.scenes.channel_params import (
+    MOST_RUNS,
+    MOST_SAMPLES,
+    Params,
+    shared_basis,
+    whole_slider,
+)
+from chanviz.scenes.data import Remembering
+from chanviz.scenes.params import Changes
+from chanviz.scenes.stage import Grid, Handle, Headline, Stage
+
+MASS = 0.95
+SOURCES = {"flat": Source((1,), (0.5,), (0,)), "hill": Source((1,), (0.5,), (0.7,))}
+
+_RUNS_DRAWN = 60
+
+
+@lru_cache(2)
+def _samples(truth: str, seed: int) -> Floats:
+    """[runs, samples]. Fewer samples are the first of these, so that a slider acts smoothly."""
+    return read_only(SOURCES[truth].sample((MOST_RUNS, MOST_SAMPLES), np.random.default_rng(seed)))
+
+
+class Experiment(Remembering):
+    """MOST_RUNS samples from a known density, each encoded."""
+
+    def __init__(self, basis: ChannelBasis, truth: str, n_samples: int, seed: int) -> None:
+        super().__init__()
+        self.basis = basis
+        self.probs, self.unit_cov = basis.moments(SOURCES[truth].pdf)
+        self.products = products_of_runs(basis, _samples(truth, seed)[:, :n_samples])
+        self.coefficients = self.products.sum(axis=-1)
+
+    def posteriors(self, alpha: float, runs: slice) -> dict[str, ChannelPosterior]:
+        return {
+            "dirichlet": as_if_counted(self.coefficients[runs], alpha),
+            "calibrated": self.basis.posterior_from(self.products[runs], alpha),
+        }
+
+    def hits(self, alpha: float, span: int) -> dict[str, Bools]:
+        """[runs, sums]: whether each interval holds the truth."""
+        sums, posteriors = adjacent_sums(self.basis, span), self.posteriors(alpha, slice(None))
+        return {name: covers(each, self.probs, sums, MASS) for name, each in posteriors.items()}
+
+
+_experiment = lru_cache(4)(Experiment)
+
+
+class Coverage:
+    def __init__(self, params: Params) -> None:
+        self.params, n_runs = params, params.n_runs
+        basis = shared_basis(params.n_channels, params.kernel, 1, params.is_periodic)
+        self.experiment = runs = _experiment(basis, params.truth, params.n_samples, params.seed)
+        self.most_span = max(params.n_channels // 2, 2)
+        self.span = min(params.span, self.most_span)
+        self.sums = adjacent_sums(basis, self.span)
+        self.chosen = min(params.channel, len(self.sums)) - 1
+        hits = runs.derived(Experiment.hits, params.alpha, self.span)
+        self.coverages = {name: each[:n_runs].mean(axis=0) for name, each in hits.items()}
+        self.covariances = {
+            "multinomial": multinomial.covariance(runs.probs, params.n_samples),
+            "exact": params.n_samples * runs.unit_cov,
+            "simulated": np.cov(runs.coefficients[:n_runs].T),
+        }
+        self.neighbour = self.chosen + (1 if self.chosen + 1 < params.n_channels else -1)
+
+    def correlation(self, name: str) -> float:
+        """Between the chosen channel and its neighbour."""
+        cov, first, second = self.covariances[name], self.chosen, self.neighbour
+        return float(cov[first, second] / np.sqrt(cov[first, first] * cov[second, second]))
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            **{f"{name}_coverage": float(each.mean()) for name, each in self.coverages.items()},
+            "neighbour_correlation": self.correlation("exact"),
+            "multinomial_neighbour_correlation": self.correlation("multinomial"),
+            "true_probs": self.experiment.probs,
+            "coverage_by_channel": self.coverages,
+            "covariance": self.covariances,
+        }
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        params, runs, chosen = self.params, self.experiment, self.sums[self.chosen]
+        largest = self.covariances["multinomial"].max()
+        drawn = {
+            name: figures.matrix_figure(name, cov, largest, self.chosen, self.neighbour, theme)
+            for name, cov in self.covariances.items()
+        }
+        latest = slice(max(params.n_runs - _RUNS_DRAWN, 0), params.n_runs)
+        truth = float(runs.probs @ chosen)
+        # One scale for every channel, so that a drag moves no axis.
+        truths = self.sums @ runs.probs
+        reach = 4.2 * np.sqrt((truths * (1 - truths)).max() / params.n_samples)
+        limits = max(truths.min() - reach, 0), min(truths.max() + reach, 1)
+        first, last = self.chosen + 1, (self.chosen + self.span - 1) % params.n_channels + 1
+        subject = f"channel {first}" if self.span == 1 else f"channels {first} to {last}"
+        for name, posterior in runs.posteriors(params.alpha, latest).items():
+            ends = posterior.interval(MASS, chosen)
+            drawn[name] = figures.intervals_figure(
+                name, ends, truth, subject, _RUNS_DRAWN, limits, theme
+            )
+        return {
+            "coverage": figures.coverage_figure(
+                self.coverages, MASS, self.span, self.chosen, theme
+            ),
+            **drawn,
+        }
+
+    def stage(self) -> Stage:
+        params, n_sums = self.params, len(self.sums)
+
+        def move(x: float, _: float) -> Changes:
+            return {"channel": min(max(round(x), 1), n_sums)}
+
+        headlines = [
+            Headline(f"{title} covers", f"{self.coverages[name].mean():.1%}", colour)
+            for name, (title, colour, _) in figures.METHODS.items()
+        ]
+        exact, counted = (self.correlation(name) for name in ("exact", "multinomial"))
+        label = f"Correlation of channels {self.chosen + 1} and {self.neighbour + 1}"
+        reading = "+" * (exact >= 0.005) + fixed(exact)
+        reading += "" if params.kernel == "rect" else f", not {fixed(counted)}"
+        floor = figures.coverage_floor(self.coverages)
+        handle = Handle(
+            "probe", "Channel", "coverage", self.chosen + 1, floor, move, None, "across", 1
+        )
+        sliders = [
+            whole_slider("n_runs", params.n_runs, speed=40),
+            whole_slider("n_channels", params.n_channels),
+            whole_slider("n_samples", params.n_samples),
+            whole_slider("span", self.span, self.most_span),
+            whole_slider("channel", self.chosen + 1, n_sums),
+        ]
+        grid = Grid(
+            ["multinomial exact simulated", "dirichlet calibrated coverage"], [1, 1, 1], [1.1, 1]
+        )
+        return Stage(grid, [*headlines, Headline(label, reading)], [handle], sliders)

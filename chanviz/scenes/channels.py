@@ -1,0 +1,36 @@
+"""Channel representations: encoding values, estimating densities, and honest uncertainty."""
+
+from typing import Any
+
+from chanviz.figures.marks import Figure
+from chanviz.figures.theme import LIGHT, Theme
+from chanviz.scenes.channel_coverage import Coverage
+from chanviz.scenes.channel_densities import Densities
+from chanviz.scenes.channel_params import Params
+from chanviz.scenes.channel_values import Encoding, OnTriangle
+from chanviz.scenes.data import Dataset, Kind
+from chanviz.scenes.stage import Stage
+
+DATA_KIND: Kind = "table"
+
+Result = Encoding | Densities | Coverage | OnTriangle
+
+
+def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
+    if params.view == "density":
+        return Densities(params, data)
+    if params.view == "uncertainty":
+        return Coverage(params)
+    return Encoding(params) if params.view == "encode" else OnTriangle(params)
+
+
+def numbers(result: Result) -> dict[str, Any]:
+    return result.numbers()
+
+
+def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
+    return result.draw(theme)
+
+
+def stage(result: Result) -> Stage:
+    return result.stage()
