@@ -38,7 +38,7 @@ def estimate_figure(
 ) -> Figure:
     (title, colour), window = NAMES[name], backdrop.window
     rug = segments(points(backdrop.rug, 0), points(backdrop.rug, 0.035 * window.top))
-    key = ["band: other origins" + ("" if backdrop.truth is None else "; dashed: truth")]
+    key = ["band: other origins", *["dashed: truth"] * (backdrop.truth is not None)]
     traces = [
         area("other origins", band, translucent(colour, 0.22)),
         line("samples", rug, translucent(theme.ink, 0.4), 1),
@@ -49,7 +49,7 @@ def estimate_figure(
             line("truth", backdrop.truth, theme.ink, 1.5, "dash"),
             labels("error", window.at(1, 0.96), text, colour, 13, "middle left", True),
         ]
-    corner = window.at(0.015, 0.96)
+    corner = window.at(0.015, [0.96, 0.885][: len(key)])
     traces += [
         line("estimate", outline, colour, 2.5),
         labels("key", corner, key, theme.muted, 12, "middle right", halo=theme.paper),

@@ -78,7 +78,7 @@ def intervals_figure(
     limits: tuple[float, float],
     theme: Theme,
 ) -> Figure:
-    """The latest runs' intervals. One that misses the truth is darker and has a dot."""
+    """The latest runs' intervals. One that misses the truth is in ink and has a dot."""
     (title, colour, _), (low, high) = METHODS[name], ends
     runs = np.arange(1 - len(low), 1)
     window = Window(-n_places, 1, limits[0], limits[1] + 0.12 * (limits[1] - limits[0]))

@@ -107,7 +107,7 @@ def kernels_figure(
     ]
     axes = _x_axis(curves, x_title, theme), axis(theme, "share kₙ(x)", nticks=4)
     axes[0]["ticklabelstandoff"] = 8
-    title = "Encode: a value lights the channels that it falls under"
+    title = "Encode: a value lights its channels"
     return figure(title, traces, window, theme, *axes, margins=(58, 14, 50, 30))
 
 
@@ -140,7 +140,7 @@ def dial_figure(curves: Curves, values: Floats, encoded: Floats, name: str, them
         *_needles(values, encoded, 1.12 * top, place, theme),
         labels("value names", tips, _value_names(len(values)), theme.ink, 15, bold=True),
     ]
-    title = f"Encode: an {name.split()[0]} lights the channels that it falls under"
+    title = f"Encode: an {name.split()[0]} lights its channels"
     return figure(title, traces, Window(-2.15, 2.15, -2.15, 2.2), theme, equal_scales=True)
 
 
@@ -162,7 +162,7 @@ def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
     numbers = np.arange(1, len(centres) + 1)[every].astype(str).tolist()
     x_axis = axis(theme, "channel n", tickvals=centres[every], ticktext=numbers)
     y_axis = axis(theme, "cₙ", nticks=4)
-    title = "Store: only the sum in each channel is kept"
+    title = "Store: one sum for each channel"
     return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)
 
 
@@ -172,12 +172,12 @@ def decoded_figure(
     tallest = len(values) * (curves.heights**2).sum(axis=1).max()
     window, match = curves.window(1.4 * tallest), points(curves.x, curves.heights @ coefficients)
     tops = points(found.values, found.peaks)
-    room = (0.15 if curves.periodic else 0.08) * window.width
-    places = tops + points(0, 0.17 * window.top)
-    places[:, 0] = np.clip(places[:, 0], window.left + room, window.right - room)
+    room = 0.13 * window.width
+    places = tops + points(0, (0.09 if curves.periodic else 0.19) * window.top)
+    places[:, 0] = np.clip(places[:, 0], window.left + 0.8 * room, window.right - 0.8 * room)
     places = kept_apart(places, 2 * room, 0.15 * window.top)
     texts = [
-        f"{text}, evidence {fixed(evidence)}"
+        f"{text} ({fixed(evidence)})"
         for text, evidence in zip(found.texts, found.evidence, strict=True)
     ]
     under = np.vstack([[0, 0], match, [curves.length, 0]])
@@ -190,7 +190,7 @@ def decoded_figure(
         labels("readings", places, texts, theme.accent, 13, bold=True, halo=theme.paper),
     ]
     axes = _x_axis(curves, x_title, theme), axis(theme, "c · k(x)", nticks=4)
-    title = "Decode: the modes (●) against the true values (▲)"
+    title = "Decode: ● mode (its evidence), ▲ truth"
     return figure(title, traces, window, theme, *axes, margins=_MARGINS)
 
 
