@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincc, betainccinv, betaincinv, betaln, gammaln, softmax
 
-from chanviz.maths import multinomial
+from chanviz.maths import divergences, evidence, multinomial
 from chanviz.maths.arrays import (
     Floats,
     as_finite,
@@ -17,7 +18,7 @@ from chanviz.maths.arrays import (
     require_last_axis,
     require_whole,
 )
-from chanviz.maths.stirling import digamma_rest, log_beta_rest
+from chanviz.maths.stirling import log_beta_rest, mean_log_ratio
 
 _SUM_TOLERANCE = 1e-6
 
@@ -119,35 +120,50 @@ class Dirichlet:
 
     def entropy(self) -> float:
         """Differential entropy in nats."""
-        return float(-self._log_density_at_mean - (self.alpha - 1) @ self._mean_log_ratio())
+        return float(-self._log_density_at_mean - (self.alpha - 1) @ mean_log_ratio(self.alpha))
 
     def kl_divergence(self, other: "Dirichlet") -> float:
         """KL(self || other) = E_self[ln self - ln other], in nats."""
+        return float(divergences.kl(self.alpha, self._alpha_of(other)))
+
+    def symmetrised_kl(self, other: "Dirichlet") -> float:
+        """KL(self || other) + KL(other || self)."""
+        return float(divergences.symmetrised_kl(self.alpha, self._alpha_of(other)))
+
+    def renyi_divergence(self, other: "Dirichlet", order: float) -> float:
+        """ln of the integral of self^q other^(1 - q), over q - 1; it can be infinite for q > 1."""
+        if not isinstance(order, Real) or not 0 < order < np.inf:
+            raise ValueError(f"order must be a finite number above 0; got {order!r}")
+        return float(divergences.renyi(self.alpha, self._alpha_of(other), order))
+
+    def bhattacharyya_coefficient(self, other: "Dirichlet") -> float:
+        """The integral of sqrt(self other): 1 for equal beliefs, 0 for ones that do not overlap."""
+        return float(np.exp(-self.renyi_divergence(other, 0.5) / 2))
+
+    def hellinger_distance(self, other: "Dirichlet") -> float:
+        """sqrt(1 - Bhattacharyya coefficient)."""
+        return float(divergences.hellinger(self.alpha, self._alpha_of(other)))
+
+    def _alpha_of(self, other: "Dirichlet") -> Floats:
         if not isinstance(other, Dirichlet) or other.n_bins != self.n_bins:
             raise ValueError(f"other must be a Dirichlet on {self.n_bins} bins")
-        normalisers = log_beta_rest(other.alpha, self.mean) - log_beta_rest(self.alpha, self.mean)
-        return max(0.0, float(normalisers + (self.alpha - other.alpha) @ self._mean_log_ratio()))
-
-    def _mean_log_ratio(self) -> Floats:
-        """E[ln(P_n / mean_n)]."""
-        return digamma_rest(self.alpha) - digamma_rest(np.array(self.total_concentration))
+        return other.alpha
 
     def log_evidence(self, counts: ArrayLike) -> Floats:
         """ln p(counts) = ln[M! / prod c_n!] + ln B(counts + alpha) - ln B(alpha), counts [..., N].
 
         Called on a posterior, this is the log posterior predictive probability of new counts.
         """
-        observed = self._as_counts(counts)
-        updated = observed + self.alpha
-        probs = updated / updated.sum(axis=-1, keepdims=True)
-        n_trials = observed.sum(axis=-1, keepdims=True)
-        return (
-            log_beta_rest(updated, probs)
-            - log_beta_rest(self.alpha, probs)
-            - log_beta_rest(observed + 1, probs)
-            - np.log(probs).sum(axis=-1)
-            - np.log(n_trials + np.arange(1, self.n_bins)).sum(axis=-1)
-        )
+        return evidence.log_evidence(self._as_counts(counts), self.alpha)
+
+    def log_bayes_factor(self, counts_a: ArrayLike, counts_b: ArrayLike) -> Floats:
+        """ln p(b | a) / p(b) for counts [..., N]: above 0 it favours one source, below 0 two.
+
+        Every source is drawn from this prior. Use hard counts, not channel coefficients.
+        """
+        first, second = divergences.as_pair(counts_a, counts_b)
+        require_last_axis("counts_a", first, self.n_bins, "bin")
+        return evidence.log_bayes_factor(first, second, self.alpha)
 
     def sample(self, n: int, rng: np.random.Generator | int | None = None) -> Floats:
         """Draws [n, N]. Under a tiny alpha most coordinates underflow to 0."""
@@ -200,8 +216,6 @@ class Dirichlet:
         return softmax(inside + outside[:, ::-1], axis=1)
 
     def _as_counts(self, counts: ArrayLike) -> Floats:
-        array = as_finite("counts", counts)
+        array = as_floats("counts", counts)
         require_last_axis("counts", array, self.n_bins, "bin")
-        if (array < 0).any():
-            raise ValueError(f"counts must be 0 or more; got {array.min():g}")
-        return array
+        return divergences.as_counts("counts", array)

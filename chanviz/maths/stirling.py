@@ -28,6 +28,11 @@ def digamma_rest(x: Floats) -> Floats:
     return np.where(x < _SERIES_FROM, digamma(x) - np.log(x), series)
 
 
+def mean_log_ratio(alpha: Floats) -> Floats:
+    """E[ln(P_n / mean_n)] under Dir(alpha), over the last axis."""
+    return digamma_rest(alpha) - digamma_rest(alpha.sum(axis=-1, keepdims=True))
+
+
 def log_beta_rest(alpha: Floats, probs: Floats | None = None) -> Floats:
     """ln B(alpha) - alpha . ln(probs) over the last axis; `probs` defaults to alpha's own mean."""
     total = alpha.sum(axis=-1, keepdims=True)

@@ -8,6 +8,7 @@ from scipy.special import log_softmax
 
 from chanviz import Dirichlet
 from chanviz.maths.credible import LogitChart
+from chanviz.maths.evidence import empirical_alpha
 from chanviz.maths.simplex import lattice
 
 mp.mp.dps = 60
@@ -22,14 +23,22 @@ def kl(a, b):
 
 
 def log_bayes_factor(case):
-    prior = prior_of(case)
-    return prior.update(case["c"]).log_evidence(case["c2"]) - prior.log_evidence(case["c2"])
+    return prior_of(case).log_bayes_factor(case["c"], case["c2"])
+
+
+def between(method, *arguments):
+    return lambda case: method(Dirichlet(case["a"]), Dirichlet(case["b"]), *arguments)
 
 
 REFERENCE_FORMULAS = {
     "logpdf": lambda case: Dirichlet(case["a"]).logpdf(case["P"]),
     "kl_ba": lambda case: kl(case["b"], case["a"]),
-    "kl_symmetrised": lambda case: kl(case["a"], case["b"]) + kl(case["b"], case["a"]),
+    "kl_symmetrised": between(Dirichlet.symmetrised_kl),
+    "renyi_half": between(Dirichlet.renyi_divergence, 0.5),
+    "renyi_1.5": between(Dirichlet.renyi_divergence, 1.5),
+    "bhattacharyya_coefficient": between(Dirichlet.bhattacharyya_coefficient),
+    "hellinger": between(Dirichlet.hellinger_distance),
+    "empirical_bayes_alpha": lambda case: empirical_alpha(case["c"]).alpha,
     "log_predictive": lambda case: prior_of(case).update(case["c"]).log_evidence(case["c_new"]),
     **dict.fromkeys(
         ["entropy", "entropy_1e9", "entropy_sparse"], lambda case: Dirichlet(case["a"]).entropy()

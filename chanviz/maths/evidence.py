@@ -1,0 +1,124 @@
+"""The probability of counts under a Dirichlet prior, and what it decides: the source, and alpha.
+
+`log_evidence` and `log_bayes_factor` take counts and alphas [..., N] that broadcast. `Dirichlet`
+has both as methods that check their arguments.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq
+
+from chanviz.maths.arrays import Floats
+from chanviz.maths.divergences import as_counts
+from chanviz.maths.stirling import digamma_rest, log_beta_rest
+
+# The Bayes factors, either way, from which each word applies.
+STRENGTHS = {"moderate": 3, "strong": 20, "very strong": 150}
+
+Case = Literal["finite", "even", "one bin", "too few"]
+
+_LEAST_ALPHA = 1e-12
+_MOST_ALPHA_PER_COUNT = 1e6  # beyond this the evidence equals its limit to about twelve digits
+_REASONS: dict[Case, str] = {
+    "finite": "",
+    "even": "the counts are no less even than equal bins would make them, so the evidence "
+    "is highest as α → ∞",
+    "one bin": "no histogram has counts in more than one bin, so the evidence is highest as α → 0",
+    "too few": "with fewer than two observations in a histogram, every α gives the same evidence",
+}
+
+
+def log_evidence(counts: Floats, alpha: Floats) -> Floats:
+    """ln[M! / prod c_n!] + ln B(counts + alpha) - ln B(alpha)."""
+    updated = counts + alpha
+    probs = updated / updated.sum(axis=-1, keepdims=True)
+    n_trials = counts.sum(axis=-1, keepdims=True)
+    return (
+        log_beta_rest(updated, probs)
+        - log_beta_rest(alpha, probs)
+        - log_beta_rest(counts + 1, probs)
+        - np.log(probs).sum(axis=-1)
+        - np.log(n_trials + np.arange(1, counts.shape[-1])).sum(axis=-1)
+    )
+
+
+def log_bayes_factor(counts_a: Floats, counts_b: Floats, alpha: Floats) -> Floats:
+    """One source against two: ln B(a + b + alpha) B(alpha) / (B(a + alpha) B(b + alpha))."""
+    pooled = counts_a + counts_b + alpha
+    probs = pooled / pooled.sum(axis=-1, keepdims=True)
+    after_a = log_beta_rest(pooled, probs) - log_beta_rest(counts_a + alpha, probs)
+    alone = log_beta_rest(counts_b + alpha, probs) - log_beta_rest(alpha, probs)
+    return after_a - alone
+
+
+def verdict(log_factor: float) -> str:
+    """A same-source Bayes factor in words."""
+    reached = [word for word, least in STRENGTHS.items() if abs(log_factor) >= np.log(least)]
+    if not reached:
+        return "too little evidence to tell"
+    return f"{reached[-1]} evidence for {'one source' if log_factor > 0 else 'two sources'}"
+
+
+@dataclass(frozen=True)
+class EmpiricalAlpha:
+    """`alpha` is None unless the case is "finite"; `reason` then says why there is no optimum."""
+
+    alpha: float | None
+    case: Case
+
+    @property
+    def reason(self) -> str:
+        return _REASONS[self.case]
+
+
+def empirical_alpha(counts: ArrayLike) -> EmpiricalAlpha:
+    """The alpha, shared by all bins, under which whole counts [..., N] are most probable.
+
+    Several histograms each have a source of their own, drawn from that one prior. Their evidence
+    can have several peaks, so all are compared.
+    """
+    histograms = as_counts("counts", counts)
+    if (histograms % 1).any() or histograms.max(initial=0) > 2**53:
+        raise ValueError("counts must be whole numbers of at most 2^53")
+    histograms = histograms[histograms.sum(axis=-1) > 1]
+    if not len(histograms):
+        return EmpiricalAlpha(None, "too few")
+    if (np.count_nonzero(histograms, axis=1) == 1).all():
+        return EmpiricalAlpha(None, "one bin")
+
+    def slope(log_alpha: float) -> float:
+        return float(_slopes(histograms, np.exp([log_alpha]))[0])
+
+    top = np.log(_MOST_ALPHA_PER_COUNT * histograms.sum(axis=1).max())
+    nodes = np.arange(np.log(_LEAST_ALPHA), top + 0.5, 0.5)
+    n_parts = 1 + histograms.size // 1000  # which bounds the memory
+    parts = np.array_split(np.exp(nodes), min(n_parts, len(nodes)))
+    rises = np.concatenate([_slopes(histograms, part) for part in parts]) > 0
+    turns = np.flatnonzero(rises[:-1] & ~rises[1:])
+    peaks = [brentq(slope, *nodes[turn : turn + 2], xtol=1e-13) for turn in turns]
+    candidates = np.exp([*peaks, *nodes[-1:][rises[-1:]]])
+    ones = np.ones(histograms.shape[1])
+    best = int(np.argmax([log_evidence(histograms, each * ones).sum() for each in candidates]))
+    if best == len(peaks):
+        return EmpiricalAlpha(None, "even")
+    return EmpiricalAlpha(float(candidates[best]), "finite")
+
+
+def _slopes(histograms: Floats, alphas: Floats) -> Floats:
+    """d ln(evidence) / d ln(alpha) at alphas [m].
+
+    That is alpha times sum_n [psi(c_n + alpha) - psi(alpha)] - N [psi(M + N alpha) - psi(N alpha)],
+    here with the logarithms inside the digammas cancelled on paper.
+    """
+    alpha, n_bins = alphas[:, None, None], histograms.shape[1]
+    level = histograms.mean(axis=1, keepdims=True)
+    excess = (histograms - level) / (level + alpha)  # sums to 0 over the bins
+    series = excess**2 * (-1 / 2 + excess * (1 / 3 + excess * (-1 / 4 + excess / 5)))
+    direct = np.log((histograms + alpha) / (level + alpha)) - excess
+    per_bin = digamma_rest(histograms + alpha) - digamma_rest(alpha)
+    whole = digamma_rest(n_bins * (level + alpha)) - digamma_rest(n_bins * alpha)
+    terms = np.where(np.abs(excess) < 1e-3, series, direct) + per_bin - whole
+    return alphas * terms.sum(axis=(1, 2))
