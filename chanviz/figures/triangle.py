@@ -44,12 +44,17 @@ def outline(theme: Theme) -> Trace:
     return line("outline", TRIANGLE[[0, 1, 2, 0]], theme.muted, 1.5)
 
 
-def corner_names(names: Sequence[str], size: float = 15, drop: float = 0.07) -> list[Trace]:
+def corner_names(
+    names: Sequence[str],
+    size: float = 15,
+    drop: float = 0.07,
+    colours: Sequence[str] = CLASS_COLOURS,
+) -> list[Trace]:
     """Names that read inward from the lower corners, so that a long one is not clipped."""
     places = TRIANGLE + np.array([[-0.04, -drop], [0.04, -drop], [0, 0.7 * drop]])
     positions = ("middle right", "middle left", "top center")
     return [
-        labels(f"corner {index + 1}", place, [name], CLASS_COLOURS[index], size, position, True)
+        labels(f"corner {index + 1}", place, [name], colours[index], size, position, True)
         for index, (place, name, position) in enumerate(zip(places, names, positions, strict=True))
     ]
 
@@ -67,10 +72,10 @@ def scale_point(index: int, share: Floats | float, beyond: float = 0) -> Floats:
     return along * TRIANGLE[index] + (1 - along) * _FOLLOWING[index] + beyond * outward
 
 
-def scales(readings: Floats | None = None) -> list[Trace]:
+def scales(readings: Floats | None = None, colours: Sequence[str] = CLASS_COLOURS) -> list[Trace]:
     """Ticks for each bin on the side that leads to its corner; a reading takes a tick's place."""
     traces = []
-    for index, colour in enumerate(CLASS_COLOURS[:3]):
+    for index, colour in enumerate(colours[:3]):
         marks = segments(scale_point(index, _TICKS), scale_point(index, _TICKS, 0.016))
         free = _TICKS if readings is None else _TICKS[np.abs(_TICKS - readings[index]) > 0.085]
         texts = [f"{tick:g}" for tick in free]

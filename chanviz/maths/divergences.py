@@ -39,12 +39,11 @@ def plug_in_kl(counts_a: ArrayLike, counts_b: ArrayLike) -> Floats:
     """KL(a || b) between the observed shares: infinite if a bin is empty in b but not in a."""
     shares = []
     for name, counts in zip(("counts_a", "counts_b"), as_pair(counts_a, counts_b), strict=True):
-        totals = counts @ np.ones((counts.shape[-1], 1))
+        totals = counts.sum(axis=-1, keepdims=True)
         if not totals.all():
             raise ValueError(f"{name} must hold an observation: an empty histogram has no shares")
         shares.append(counts / totals)
-    terms = rel_entr(*shares)
-    return np.maximum(terms @ np.ones(terms.shape[-1]), 0)
+    return np.maximum(rel_entr(*shares).sum(axis=-1), 0)
 
 
 def kl(a: Floats, b: Floats) -> Floats:
@@ -67,7 +66,7 @@ def renyi(a: Floats, b: Floats, order: float) -> Floats:
     if order == 1:
         return kl(a, b)
     blend = order * a + (1 - order) * b
-    is_finite = (blend > 0).all(axis=-1)
+    is_finite = np.asarray((blend > 0).all(axis=-1))
     blend = np.where(is_finite[..., None], blend, a)
     probs = blend / blend.sum(axis=-1, keepdims=True)
     ends = order * log_beta_rest(a, probs) + (1 - order) * log_beta_rest(b, probs)

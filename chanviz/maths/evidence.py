@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
+from scipy.special import gammaln
 
 from chanviz.maths.arrays import Floats
 from chanviz.maths.divergences import as_counts
@@ -20,11 +21,12 @@ STRENGTHS = {"moderate": 3, "strong": 20, "very strong": 150}
 
 Case = Literal["finite", "even", "one bin", "too few"]
 
+_PLAIN_UP_TO = 2000  # counts, at which plain log-gammas still keep eleven decimals
 _LEAST_ALPHA = 1e-12
 _MOST_ALPHA_PER_COUNT = 1e6  # beyond this the evidence equals its limit to about twelve digits
 _REASONS: dict[Case, str] = {
     "finite": "",
-    "even": "the counts are no less even than equal bins would make them, so the evidence "
+    "even": "the counts vary no more than chance makes equal bins vary, so the evidence "
     "is highest as α → ∞",
     "one bin": "no histogram has counts in more than one bin, so the evidence is highest as α → 0",
     "too few": "with fewer than two observations in a histogram, every α gives the same evidence",
@@ -48,10 +50,17 @@ def log_evidence(counts: Floats, alpha: Floats) -> Floats:
 def log_bayes_factor(counts_a: Floats, counts_b: Floats, alpha: Floats) -> Floats:
     """One source against two: ln B(a + b + alpha) B(alpha) / (B(a + alpha) B(b + alpha))."""
     pooled = counts_a + counts_b + alpha
-    probs = pooled / pooled.sum(axis=-1, keepdims=True)
-    after_a = log_beta_rest(pooled, probs) - log_beta_rest(counts_a + alpha, probs)
-    alone = log_beta_rest(counts_b + alpha, probs) - log_beta_rest(alpha, probs)
-    return after_a - alone
+    totals = pooled.sum(axis=-1, keepdims=True)
+    is_small = totals.max(initial=0) <= _PLAIN_UP_TO
+
+    def log_beta(x: Floats) -> Floats:
+        """Up to terms that cancel in the ratio."""
+        if is_small:
+            return gammaln(x).sum(axis=-1) - gammaln(x.sum(axis=-1))
+        return log_beta_rest(x, pooled / totals)
+
+    after_a = log_beta(pooled) - log_beta(counts_a + alpha)
+    return after_a - (log_beta(counts_b + alpha) - log_beta(alpha))
 
 
 def verdict(log_factor: float) -> str:
@@ -89,36 +98,42 @@ def empirical_alpha(counts: ArrayLike) -> EmpiricalAlpha:
     if (np.count_nonzero(histograms, axis=1) == 1).all():
         return EmpiricalAlpha(None, "one bin")
 
+    # Bins with the same count in histograms of the same size share their term of the slope.
+    levels = histograms.mean(axis=1, keepdims=True)
+    kinds, repeats = np.unique(histograms + 1j * levels, return_counts=True)
+
+    def slopes(alphas: Floats) -> Floats:
+        return _slope_terms(kinds.real, kinds.imag, histograms.shape[1], alphas[:, None]) @ repeats
+
     def slope(log_alpha: float) -> float:
-        return float(_slopes(histograms, np.exp([log_alpha]))[0])
+        return float(slopes(np.exp([log_alpha]))[0])
 
     top = np.log(_MOST_ALPHA_PER_COUNT * histograms.sum(axis=1).max())
     nodes = np.arange(np.log(_LEAST_ALPHA), top + 0.5, 0.5)
-    n_parts = 1 + histograms.size // 1000  # which bounds the memory
+    n_parts = 1 + len(kinds) // 1000  # which bounds the memory
     parts = np.array_split(np.exp(nodes), min(n_parts, len(nodes)))
-    rises = np.concatenate([_slopes(histograms, part) for part in parts]) > 0
+    rises = np.concatenate([slopes(part) for part in parts]) > 0
     turns = np.flatnonzero(rises[:-1] & ~rises[1:])
     peaks = [brentq(slope, *nodes[turn : turn + 2], xtol=1e-13) for turn in turns]
     candidates = np.exp([*peaks, *nodes[-1:][rises[-1:]]])
     ones = np.ones(histograms.shape[1])
-    best = int(np.argmax([log_evidence(histograms, each * ones).sum() for each in candidates]))
+    best = 0
+    if len(candidates) > 1:
+        best = int(np.argmax([log_evidence(histograms, each * ones).sum() for each in candidates]))
     if best == len(peaks):
         return EmpiricalAlpha(None, "even")
     return EmpiricalAlpha(float(candidates[best]), "finite")
 
 
-def _slopes(histograms: Floats, alphas: Floats) -> Floats:
-    """d ln(evidence) / d ln(alpha) at alphas [m].
+def _slope_terms(count: Floats, level: Floats, n_bins: int, alpha: Floats) -> Floats:
+    """A bin's part of d ln(evidence) / d alpha, where `level` is its histogram's M / N.
 
-    That is alpha times sum_n [psi(c_n + alpha) - psi(alpha)] - N [psi(M + N alpha) - psi(N alpha)],
-    here with the logarithms inside the digammas cancelled on paper.
+    That is psi(c + alpha) - psi(alpha) - psi(M + N alpha) + psi(N alpha), with the logarithms
+    inside the digammas cancelled on paper, less `excess`, which sums to 0 over the bins.
     """
-    alpha, n_bins = alphas[:, None, None], histograms.shape[1]
-    level = histograms.mean(axis=1, keepdims=True)
-    excess = (histograms - level) / (level + alpha)  # sums to 0 over the bins
+    excess = (count - level) / (level + alpha)
     series = excess**2 * (-1 / 2 + excess * (1 / 3 + excess * (-1 / 4 + excess / 5)))
-    direct = np.log((histograms + alpha) / (level + alpha)) - excess
-    per_bin = digamma_rest(histograms + alpha) - digamma_rest(alpha)
+    direct = np.log((count + alpha) / (level + alpha)) - excess
+    own = digamma_rest(count + alpha) - digamma_rest(alpha)
     whole = digamma_rest(n_bins * (level + alpha)) - digamma_rest(n_bins * alpha)
-    terms = np.where(np.abs(excess) < 1e-3, series, direct) + per_bin - whole
-    return alphas * terms.sum(axis=(1, 2))
+    return np.where(np.abs(excess) < 1e-3, series, direct) + own - whole

@@ -5,7 +5,6 @@ remainders stay small, and formulas built from them keep about twelve.
 """
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval
 from scipy.special import digamma, gammaln
 
 from chanviz.maths.arrays import Floats
@@ -16,7 +15,8 @@ _SERIES_FROM = 30.0
 def log_gamma_rest(x: Floats) -> Floats:
     """ln Gamma(x) - x ln x + x."""
     small, large = np.minimum(x, _SERIES_FROM), np.maximum(x, _SERIES_FROM)
-    series = polyval(large**-2.0, [1 / 12, -1 / 360, 1 / 1260, -1 / 1680]) / large
+    r = (1 / large) ** 2
+    series = (1 / 12 - r * (1 / 360 - r * (1 / 1260 - r / 1680))) / large
     direct = gammaln(small) - small * np.log(small) + small
     return np.where(x < _SERIES_FROM, direct, np.log(2 * np.pi / large) / 2 + series)
 
@@ -24,7 +24,8 @@ def log_gamma_rest(x: Floats) -> Floats:
 def digamma_rest(x: Floats) -> Floats:
     """psi(x) - ln x."""
     large = np.maximum(x, _SERIES_FROM)
-    series = polyval(large**-2.0, [0, -1 / 12, 1 / 120, -1 / 252, 1 / 240]) - 0.5 / large
+    r = (1 / large) ** 2
+    series = -r * (1 / 12 - r * (1 / 120 - r * (1 / 252 - r / 240))) - 0.5 / large
     return np.where(x < _SERIES_FROM, digamma(x) - np.log(x), series)
 
 

@@ -1,0 +1,212 @@
+"""Figures of two histograms side by side: their counts, their posteriors and the measures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from chanviz.figures import triangle
+from chanviz.figures.bars import bin_axis, counts_top
+from chanviz.figures.estimates import MASSES
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    joined,
+    kept_apart,
+    labels,
+    line,
+    points,
+    round_up,
+)
+from chanviz.figures.moving_axes import UNIT, Scale, moving_figure, rescaled
+from chanviz.figures.text import number, plain, power_of_ten
+from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
+from chanviz.maths.arrays import Floats
+from chanviz.maths.simplex import TRIANGLE
+
+LETTERS = "AB"
+PAIR_COLOURS = CLASS_COLOURS[:2]
+SHIFTS = (-0.2, 0.2)  # of A's and B's marks from the middle of their bin
+
+_DASHES = ("solid", "dash")
+
+
+def named_bins(
+    n_bins: int, title: str, names: Sequence[str], edges: Sequence[str], theme: Theme
+) -> dict[str, Any]:
+    """The axis of bins: numbered, named one by one, or marked at their edges."""
+    if not names:
+        return bin_axis(n_bins, True, theme)
+    if edges:
+        every = int(np.ceil(len(edges) * (max(map(len, edges)) + 2) / 64))
+        at, texts = np.arange(0.5, n_bins + 1)[::every], list(edges[::every])
+    else:
+        at, texts = np.arange(1.0, n_bins + 1), [plain(n, max(3, 60 // n_bins)) for n in names]
+    return axis(theme, plain(title, 40), tickvals=at, ticktext=texts)
+
+
+def _mean(index: int, where: Any, size: float, theme: Theme) -> Trace:
+    name, symbol = f"mean {LETTERS[index]}", CLASS_SYMBOLS[index]
+    return dots(name, where, PAIR_COLOURS[index], size, symbol, theme.paper)
+
+
+def _key(names: Sequence[str], spots: Floats, theme: Theme) -> list[Trace]:
+    traces = []
+    for index, (name, spot) in enumerate(zip(names, spots, strict=True)):
+        text, colour = ["   " + plain(name, 20)], PAIR_COLOURS[index]
+        traces += [
+            {**_mean(index, spot, 10, theme), "name": "key symbol"},
+            labels("key", spot, text, colour, 13, "middle right", True, theme.paper),
+        ]
+    return traces
+
+
+def _letters(places: Floats, theme: Theme) -> list[Trace]:
+    return [
+        labels(f"name {letter}", place, [letter], colour, 16, bold=True, halo=theme.paper)
+        for letter, place, colour in zip(LETTERS, places, PAIR_COLOURS, strict=True)
+    ]
+
+
+def pair_counts_figure(counts: Floats, x_axis: dict[str, Any], theme: Theme) -> Figure:
+    n_bins, top = counts.shape[1], counts_top(counts)
+    is_legible = n_bins * (len(number(counts.max())) + 2) < (22 if n_bins <= 3 else 42)
+    traces = []
+    for letter, row, shift, colour in zip(LETTERS, counts, SHIFTS, PAIR_COLOURS, strict=True):
+        middles = np.arange(1, n_bins + 1) + shift
+        texts = [number(count) for count in row] if is_legible else []
+        places = points(middles, row + 0.06 * top)[: len(texts)]
+        traces += [
+            area(f"bars {letter}", boxes(middles - 0.18, middles + 0.18, 0, row), colour),
+            labels(f"counts {letter}", places, texts, theme.ink, 12, "top center", True),
+        ]
+    y_axis = axis(theme, "count", showgrid=True, showline=False, nticks=4)
+    window, title = Window(0.4, n_bins + 0.6, 0, top), "Counts: A left, B right"
+    return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 40))
+
+
+def pair_triangle_figure(
+    regions: Sequence[Sequence[Sequence[Floats]]],
+    means: Floats,
+    shares: Floats,
+    names: Sequence[str],
+    corners: Sequence[str],
+    is_large: bool,
+    theme: Theme,
+) -> Figure:
+    """`regions` has, for each histogram and each of MASSES, closed curves of probs."""
+    inks, window = [theme.muted] * 3, triangle.WINDOW
+    traces = [
+        triangle.grid(theme),
+        triangle.outline(theme),
+        *triangle.scales(colours=inks),
+        *triangle.corner_names(
+            [plain(name, 28 if is_large else 18) for name in corners], 14, 0.1, [theme.ink] * 3
+        ),
+    ]
+    for letter, own, colour, dash in zip(LETTERS, regions, PAIR_COLOURS, _DASHES, strict=True):
+        outlines = [joined(curve @ TRIANGLE for curve in curves) for curves in own]
+        traces += [
+            area(f"{mass:.0%} region {letter}", outline, translucent(colour, 0.2))
+            for mass, outline in zip(MASSES, outlines, strict=True)
+        ]
+        traces.append(line(f"edge {letter}", outlines[-1], colour, 1.5, dash))
+    key = ["regions: 50, 80, 95%", "rings: observed shares", "dots: posterior means"]
+    key, line_height = (key, 0.045) if is_large else ([], 0.07)
+    letters = kept_apart(
+        shares @ TRIANGLE + [1.2 * line_height, line_height], line_height, line_height
+    )
+    traces += [
+        *(_mean(index, mean @ TRIANGLE, 10, theme) for index, mean in enumerate(means)),
+        *_letters(letters, theme),
+        *_key(names, window.at(0.04, [0.96, 0.96 - line_height]), theme),
+        labels(
+            "legend",
+            window.at(1, [0.96, 0.915, 0.87][: len(key)]),
+            key,
+            theme.muted,
+            12,
+            "middle left",
+        ),
+    ]
+    return figure("Two posteriors Dir(c + α)", traces, window, theme, equal_scales=True)
+
+
+def pair_curves_figure(
+    curves: Sequence[Floats], top: float, names: Sequence[str], x_title: str, theme: Theme
+) -> Figure:
+    """Two densities [n, 2] on the interval; the figure's x is the first bin's probability."""
+    traces = []
+    for letter, curve, colour, dash in zip(LETTERS, curves, PAIR_COLOURS, _DASHES, strict=True):
+        shown = np.minimum(curve, [1, 2 * top])
+        outline = np.vstack([[0, 0], shown, [1, 0]])
+        traces += [
+            area(f"mass {letter}", outline, translucent(colour, 0.2)),
+            line(f"density {letter}", shown, colour, 2.5, dash),
+        ]
+    window = Window(0, 1, 0, top)
+    traces = [*rescaled(traces, window), *_key(names, UNIT.at([0.06, 0.5], 0.975), theme)]
+    scales = Scale(plain(x_title, 50), 6), Scale("density", 5)
+    return moving_figure("Two posteriors Dir(c + α)", traces, window, scales, theme)
+
+
+def _intervals(bands: Floats, means: Floats, theme: Theme) -> list[Trace]:
+    traces, n_bins = [], means.shape[1]
+    for index, (letter, colour) in enumerate(zip(LETTERS, PAIR_COLOURS, strict=True)):
+        at = np.arange(1, n_bins + 1) + SHIFTS[index]
+        for mass, ends, reach in zip(MASSES, bands[index], (0.17, 0.11, 0.05), strict=True):
+            outline = boxes(at - reach, at + reach, *ends)
+            traces.append(area(f"{mass:.0%} interval {letter}", outline, translucent(colour, 0.45)))
+        traces.append(_mean(index, points(at, means[index]), 9 if n_bins <= 10 else 7, theme))
+    return traces
+
+
+def pair_intervals_figure(
+    bands: Floats, means: Floats, names: Sequence[str], x_axis: dict[str, Any], theme: Theme
+) -> Figure:
+    """`bands` is [histogram, mass, end, bin]: the central intervals of MASSES."""
+    top = min(1, round_up(max(bands.max(), means.max())))
+    window = Window(0.4, means.shape[1] + 0.6, -0.02 * top, 1.1 * top)
+    traces = [
+        *_intervals(bands, means, theme),
+        *_key(names, window.at([0.03, 0.5], 0.99), theme),
+    ]
+    y_axis = axis(theme, "probability P", showgrid=True, showline=False, nticks=6)
+    title = "Posteriors: 50, 80 and 95% intervals"
+    return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 42))
+
+
+def gap_figure(bands: Floats, means: Floats, theme: Theme) -> Figure:
+    """The same intervals about the midpoint of the two means, for posteriors too sharp to see."""
+    middle, n_bins = means.mean(axis=0), means.shape[1]
+    reach = 1.1 * max(np.abs(bands - middle).max(), np.abs(means - middle).max())
+    window = Window(0.4, n_bins + 0.6, -reach, reach)
+    traces = rescaled(_intervals(bands - middle, means - middle, theme), window)
+    power = 3 * int(np.ceil(np.log10(reach) / 3 - 0.8))
+    unit = f" (× {power_of_ten(power)})" if power else ""
+    scales = Scale("bin", min(n_bins + 1, 8)), Scale(f"P − midpoint{unit}", 6)
+    in_units = window._replace(bottom=-reach / 10.0**power, top=reach / 10.0**power)
+    return moving_figure("Close up, about the middle of A and B", traces, in_units, scales, theme)
+
+
+def measures_figure(rows: Sequence[tuple[str, Sequence[str]]], theme: Theme) -> Figure:
+    """Each row has a value for B against A and one for the reverse, or one for both."""
+    heights, columns = 1 - (np.arange(len(rows)) + 1.5) / (len(rows) + 1), np.array([0.57, 0.855])
+    places, texts = [], [text for _, values in rows for text in values]
+    for height, (_, values) in zip(heights, rows, strict=True):
+        places += [[x, height] for x in (columns if len(values) == 2 else [columns.mean()])]
+    half = 0.5 / (len(rows) + 1)
+    heads, names = ["B against A", "A against B"], [name for name, _ in rows]
+    traces = [
+        area("stripes", boxes(0, 1, heights[::2] - half, heights[::2] + half), theme.grid),
+        labels("heads", points(columns, 1 - half), heads, theme.muted, 12),
+        labels("names", points(0.015, heights), names, theme.ink, 13, "middle right"),
+        labels("values", places, texts, theme.ink, 13, bold=True),
+    ]
+    return figure("How far apart? Divergences in nats", traces, UNIT, theme, margins=(8, 8, 4, 28))

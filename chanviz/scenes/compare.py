@@ -1,0 +1,72 @@
+"""Two histograms: how far apart they are, and whether they have one source."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from chanviz.figures.marks import Figure
+from chanviz.figures.theme import LIGHT, Theme
+from chanviz.scenes.compare_params import LEAST_ORDER, MOST_ORDER, table_pair, typed_pair
+from chanviz.scenes.compare_params import Params as Params
+from chanviz.scenes.compare_posteriors import Comparison, Posteriors
+from chanviz.scenes.compare_sweeps import AgainstAlpha, AgainstSize, measure_buttons
+from chanviz.scenes.data import Dataset, Kind, Remembering, resolved
+from chanviz.scenes.dirichlet import LEAST_ALPHA, MOST_ALPHA
+from chanviz.scenes.stage import Slider, Stage
+
+DATA_KIND: Kind = "table"
+
+View = Posteriors | AgainstSize | AgainstAlpha
+
+_VIEWS: dict[str, type[View]] = {
+    "posteriors": Posteriors,
+    "size": AgainstSize,
+    "alpha": AgainstAlpha,
+}
+_OF_TYPED_COUNTS = Remembering()  # what follows from a table's counts stays with them
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    params: Params
+    comparison: Comparison
+    view: View
+
+
+def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
+    memory, pair = _OF_TYPED_COUNTS, typed_pair(params)
+    if params.data or data:
+        table = resolved(params.data, data, DATA_KIND)
+        names = params.column, params.by, params.group_a, params.group_b
+        memory = pair = table.derived(table_pair, *names, params.n_bins)
+    comparison = Comparison(params, pair)
+    return Result(params, comparison, _VIEWS[params.view](comparison, memory, draft))
+
+
+def numbers(result: Result) -> dict[str, Any]:
+    return result.view.numbers()
+
+
+def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
+    return result.view.draw(theme)
+
+
+def stage(result: Result) -> Stage:
+    params, view, pair = result.params, result.view, result.comparison.pair
+    alpha = Slider(
+        "alpha",
+        "Prior strength α",
+        params.alpha,
+        LEAST_ALPHA,
+        MOST_ALPHA,
+        lambda alpha: {"alpha": alpha},
+        is_log=True,
+    )
+    order = Slider(
+        "order", "Rényi order", params.order, LEAST_ORDER, MOST_ORDER, lambda q: {"order": q}, 0.05
+    )
+    is_sweep = not isinstance(view, Posteriors)
+    sliders = [*view.sliders(), alpha, *[order] * (not is_sweep or params.measure == "renyi")]
+    buttons = measure_buttons(params) if is_sweep else []
+    buttons += view.buttons() if isinstance(view, AgainstAlpha) else []
+    notes = [*view.notes(), *pair.notes]
+    return Stage(view.grid(), view.headlines(), view.handles(), sliders, buttons, notes)
