@@ -2,10 +2,18 @@ import streamlit as st
 
 from chanviz.figures.text import number
 from chanviz.maths.texture import BAND_NAMES, N_BINS
-from chanviz.scenes.retrieval import OUTSIDE_QUERIES
+from chanviz.scenes.retrieval import COMPARISONS, OUTSIDE_QUERIES
 from chanviz.ui import controls
 from chanviz.ui.formulas import in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
+
+DIVERGENCES = {
+    "plug-in": r"\mathrm{KL}(x / M \,\Vert\, m / M)",
+    "kl": r"\mathrm{KL}\big(\mathrm{Dir}(x + 1) \,\Vert\, \mathrm{Dir}(m + 1)\big)",
+    "symmetrised": r"\big(\mathrm{KL}(x \Vert m) + \mathrm{KL}(m \Vert x)\big)_\text{posteriors}",
+    "renyi": r"R_{1/2}\big(\mathrm{Dir}(x + 1) \,\Vert\, \mathrm{Dir}(m + 1)\big)",
+    "bayes-factor": r"-\ln \big(p(x \mid m) / p(x)\big)",
+}
 
 lesson = open_lesson(
     "retrieval",
@@ -15,7 +23,8 @@ lesson = open_lesson(
 params, result = lesson.params, lesson.result
 
 with controls.toolbar():
-    controls.data_menu(lesson, {"": "The collection", **OUTSIDE_QUERIES}, {"zoom": ()})
+    controls.data_menu(lesson, {"": "The collection", **OUTSIDE_QUERIES}, {"zoom": ()}, 170)
+    controls.menu(lesson, "histograms", COMPARISONS, params.histograms, width=170)
     controls.switch(lesson, "family", {"laplace": "Laplacian", "gaussian": "Gaussian"})
     controls.switch(lesson, "distance", {"euclidean": "Euclidean", "mahalanobis": "Mahalanobis"})
     controls.menu(lesson, "band", dict(enumerate(BAND_NAMES, start=1)), params.band)
@@ -35,9 +44,15 @@ with st.container(key="explanation"):
         form = r"\lVert x - m \rVert^2"
         if params.distance == "mahalanobis":
             form = r"(x - m)^\top \Sigma^{-1} (x - m)"
+        forms = {r"d^2_\text{feature}": form}
+        if params.histograms != "roots":
+            forms = {names[0]: DIVERGENCES[params.histograms], names[1]: form}
+        scaled = "".join(
+            rf"{name} &= {each} \,/\, \text{{its mean between tiles}} \\"
+            for name, each in forms.items()
+        )
         st.latex(
-            rf"\begin{{aligned}} d^2_\text{{feature}} &= {form}"
-            r"\,/\, \text{its mean between tiles} \\"
+            rf"\begin{{aligned}} {scaled}"
             rf"d^2 &= (1 - w)\,{names[0]} + w\,{names[1]} \\"
             rf"\text{{best tile: }} d^2 &= {shares[0]} \cdot {terms[0]}"
             rf" + {shares[1]} \cdot {terms[1]} = {terms[2]} \end{{aligned}}"
@@ -55,6 +70,11 @@ with st.container(key="explanation"):
         "Round Gaussians give the **Euclidean** distance. A shared covariance $\\Sigma$ gives the "
         "**Mahalanobis** distance, which forgives the ways in which tiles of one picture tend to "
         "differ; it is learnt without the query’s own picture.\n\n"
+        "Histograms can also be ranked by a **divergence** from the [comparison lesson](compare). "
+        "Plug-in KL is infinite for any tile that lacks one of the query’s grey levels, and those "
+        "tiles tie. The others compare Dirichlet posteriors and are always finite. They treat "
+        "pixels as independent, which neighbours are not, so trust their order and not their "
+        "size.\n\n"
         "**Precision at $k$** is the share of the first $k$ results that come from the query’s "
         "picture, among tiles that share no pixel with the query. It is harsh on photographs, "
         "where a coat is meant to find the sky, and undefined for an image of your own."

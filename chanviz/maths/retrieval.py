@@ -1,12 +1,16 @@
 """Query by example: distances between feature vectors, their fusion, and precision at k."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import cholesky, solve_triangular
 
 from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.comparison import measured
+
+Divergence = Literal["plug-in", "kl", "symmetrised", "renyi", "bayes-factor"]
 
 SHRINKAGE = 0.1
 
@@ -50,15 +54,28 @@ class Metric:
         return (gaps**2).sum(axis=-1) / self.typical
 
 
+def histogram_divergences(kind: Divergence, queries: Floats, items: Floats) -> Floats:
+    """[..., n] in nats, from counts [..., N] to counts [n, N], under the uniform prior.
+
+    Renyi's has order ½, so it ranks as the Hellinger distance between the posteriors does. The
+    Bayes factor gives minus its logarithm, and ranks as the query's predictive probability does.
+    """
+    nats = measured(kind, queries[..., None, :], items, np.ones(items.shape[-1]), 0.5)
+    return -nats if kind == "bayes-factor" else nats
+
+
 def fused(first: Floats, second: Floats, weights: ArrayLike) -> Floats:
-    """(1 - w) first + w second, for squared distances [..., n]; weights [m] give [..., m, n]."""
+    """(1 - w) first + w second, for squared distances [..., n]; weights [m] give [..., m, n].
+
+    `first` may be infinite, and still has no say at w = 1.
+    """
     share = np.asarray(weights, dtype=float)[:, None]
-    return (1 - share) * first[..., None, :] + share * second[..., None, :]
+    return (1 - share) * np.where(share < 1, first[..., None, :], 0) + share * second[..., None, :]
 
 
 def ranked(distances: Floats, excluded: Bools, n_results: int) -> Ints:
     """The nearest items that are not excluded, [..., n_results]. A tie goes to the earlier item."""
-    order = np.argsort(np.where(excluded, np.inf, distances), axis=-1, kind="stable")
+    order = np.argsort(np.where(excluded, np.nan, distances), axis=-1, kind="stable")  # NaN > inf
     return order[..., :n_results]
 
 

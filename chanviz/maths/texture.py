@@ -33,13 +33,18 @@ class BandMixture:
         return max(float(np.mean(self.coefficients**2)), MIN_VARIANCE) ** 0.5
 
 
+def level_counts(tile: NDArray[np.uint8]) -> Floats:
+    """The number of pixels in each of N_BINS equal bins."""
+    return np.bincount(tile.ravel() // (256 // N_BINS), minlength=N_BINS).astype(float)
+
+
 def root_histogram(tile: NDArray[np.uint8]) -> Floats:
-    """The square root of the share of the pixels in each of N_BINS equal bins.
+    """The square root of the share of the pixels in each of those bins.
 
     Roots give full and empty bins about the same noise, and Euclidean distance between them is
     Hellinger's, up to a factor.
     """
-    return np.sqrt(np.bincount(tile.ravel() // (256 // N_BINS), minlength=N_BINS) / tile.size)
+    return np.sqrt(level_counts(tile) / tile.size)
 
 
 def band_mixtures(tile: NDArray[np.uint8], family: Family) -> list[BandMixture]:

@@ -26,7 +26,9 @@ from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.scenes.tile_index import (
     N_RESULTS,
     WEIGHTS,
+    Comparison,
     Distance,
+    divergences_from,
     mean_precision,
     mean_precision_curve,
     metrics,
@@ -47,6 +49,14 @@ from chanviz.scenes.tiles import (
 DATA_KIND: Kind = "image"
 OUTSIDE_QUERIES = {"brain": IMAGES["brain"]}
 RANKINGS = ("histogram", "wavelets", "fusion")
+COMPARISONS = {
+    "roots": "Square roots",
+    "plug-in": "Plug-in KL",
+    "kl": "Posterior KL",
+    "symmetrised": "Symmetrised KL",
+    "renyi": "Rényi ½",
+    "bayes-factor": "Bayes factor",
+}
 
 _HALF = TILE_SIDE // 2
 _BAND_EDGES = np.linspace(-6, 6, 26)  # in units of the sub-band's root mean square
@@ -66,6 +76,7 @@ class Params(BaseModel):
     k: int = Field(N_RESULTS, ge=1, le=N_RESULTS)
     family: Family = Field("laplace", title="Sub-band mixture")
     distance: Distance = Field("euclidean", title="Distance")
+    histograms: Comparison = Field("roots", title="Compare histograms by")
     band: int = Field(1, ge=1, le=len(BAND_NAMES), title="Sub-band shown")
     zoom: Zoom = ()
 
@@ -82,7 +93,7 @@ class Result:
     histogram: Floats  # square roots of the shares
     mixtures: list[BandMixture]
     excluded: Bools  # per tile, whether it overlaps the query
-    distances: Floats  # [3, tile], squared
+    distances: Floats  # [3, tile]: squared distances, or divergences
     found: Ints  # [3, N_RESULTS]
     precision: Floats | None  # [3]
     precision_curve: Floats | None  # at WEIGHTS
@@ -111,14 +122,16 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
     histogram, mixtures = root_histogram(query), band_mixtures(query, family)
     histogram_metric, wavelet_metric = metrics(family, params.distance, picture)
     distances = fused(
-        histogram_metric.squared_distances(histogram),
+        histogram_metric.squared_distances(histogram)
+        if params.histograms == "roots"
+        else divergences_from(query, params.histograms),
         wavelet_metric.squared_distances(mixture_parameters(mixtures)),
         [0, 1, params.weight, *WEIGHTS],
     )
     found = ranked(distances, excluded, N_RESULTS)
     precision = precision_at_k(tiles.pictures[found] == picture)[:, k - 1]
-    mean_curve = mean_precision_curve(family, params.distance)[:, k - 1]
-    mean_fused = mean_precision(family, params.distance, params.weight)[k - 1]
+    mean_curve = mean_precision_curve(family, params.distance, params.histograms)[:, k - 1]
+    mean_fused = mean_precision(family, params.distance, params.histograms, params.weight)[k - 1]
     return Result(
         params=params,
         title=title,
@@ -142,6 +155,7 @@ def numbers(result: Result) -> dict[str, Any]:
         return dict(zip(RANKINGS, rows, strict=True))
 
     found, tiles = result.found[:, : result.params.k], collection()
+    distances = np.take_along_axis(result.distances, found, axis=1)
     return {
         "query": result.corner + _HALF,
         "picture": None if result.picture is None else PICTURES[result.picture],
@@ -150,10 +164,17 @@ def numbers(result: Result) -> dict[str, Any]:
         "mean_precision": by_ranking(result.mean_precision),
         "nearest_pictures": by_ranking(np.array(PICTURES)[tiles.pictures[found]]),
         "nearest_centres": by_ranking(tiles.corners[found] + _HALF),
-        "squared_distances": by_ranking(np.take_along_axis(result.distances, found, axis=1)),
+        "squared_distances": by_ranking(
+            [[each if each < np.inf else None for each in row] for row in distances.tolist()]
+        ),
+        "n_tiles_infinitely_far": _n_infinite(result),
         "histogram": result.histogram**2,
         "mixture_parameters": mixture_parameters(result.mixtures),
     }
+
+
+def _n_infinite(result: Result) -> int:
+    return int(np.isinf(result.distances[0, ~result.excluded]).sum())
 
 
 def _centres(result: Result, corners: Ints) -> Floats:
@@ -203,6 +224,8 @@ def _query_figure(result: Result, theme: Theme) -> Figure:
 def _ranking_figure(result: Result, theme: Theme) -> Figure:
     tiles, k, weight = collection(), result.params.k, result.params.weight
     headings = ["By histogram", "By wavelet mixtures", f"By both, w = {number(weight)}"]
+    if result.params.histograms != "roots":
+        headings[0] += f": {COMPARISONS[result.params.histograms]}"
     is_miss, scores = np.zeros(result.found.shape, dtype=bool), ["precision undefined"] * 3
     if result.precision is not None:
         is_miss = tiles.pictures[result.found] != result.picture
@@ -261,6 +284,8 @@ def stage(result: Result) -> Stage:
             for name, share, colour in shown
         ]
         notes = ["× marks a tile from another picture. Tiles that overlap the query are left out."]
+    if params.histograms == "plug-in":
+        notes.append(f"{_n_infinite(result)} tiles lack a level of the query and tie at ∞.")
 
     def hover(x: float, y: float) -> str:
         if not (0 <= x < width and 0 < y <= height):

@@ -101,3 +101,10 @@ def test_each_feature_is_blind_to_what_the_other_sees(family, tile):
     assert np.abs(parameters(rearranged) - parameters(tile)).max() > 1
     np.testing.assert_allclose(parameters(tile + 60), parameters(tile))
     assert np.isfinite(parameters(np.zeros_like(tile))).all()
+
+
+def test_an_infinite_distance_ranks_before_an_excluded_item_and_vanishes_at_full_weight():
+    first, second = np.array([0, np.inf, 1, np.inf]), np.array([0.0, 2, 3, 1])
+    distances = retrieval.fused(first, second, [0.5, 1])
+    excluded = np.array([True, False, False, False])
+    assert retrieval.ranked(distances, excluded, 3).tolist() == [[2, 1, 3], [3, 1, 2]]

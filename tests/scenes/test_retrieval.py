@@ -5,7 +5,9 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import stats
 from scipy.spatial.distance import cdist, pdist
+from scipy.special import digamma, gammaln
 
 from chanviz.maths.retrieval import within_class_cov
 from chanviz.scenes import retrieval
@@ -55,6 +57,38 @@ def test_exactly_the_tiles_that_share_a_pixel_with_the_query_are_left_out(query,
     assert touched.sum() == n_left_out
     assert not touched[result.found].any()
     assert set(collection().pictures[touched]) == {result.picture}
+
+
+def textbook_divergences(kind, x, m):
+    def log_beta(counts):
+        return gammaln(counts + 1).sum(axis=-1) - gammaln((counts + 1).sum(axis=-1))
+
+    def kl(a, b):
+        mean_logs = digamma(a + 1) - digamma((a + 1).sum(axis=-1, keepdims=True))
+        return log_beta(b) - log_beta(a) + ((a - b) * mean_logs).sum(axis=-1)
+
+    return {
+        "plug-in": lambda: stats.entropy(x, m, axis=-1),
+        "kl": lambda: kl(x, m),
+        "symmetrised": lambda: kl(x, m) + kl(m, x),
+        "renyi": lambda: log_beta(x) + log_beta(m) - 2 * log_beta((x + m) / 2),
+        "bayes-factor": lambda: log_beta(x) + log_beta(m) - log_beta(x + m) - log_beta(0 * m),
+    }[kind]()
+
+
+@pytest.mark.parametrize("kind", list(retrieval.COMPARISONS)[1:])
+def test_rankings_by_divergence_match_the_textbook_formulas(kind):
+    tiles, others = collection(), ~np.eye(144, dtype=bool)
+    counts = np.array([np.histogram(tile, 16, (0, 256))[0] for tile in tiles.tiles])
+    nats = textbook_divergences(kind, counts[:, None], counts)
+    nearest = np.lexsort([nats, ~others])[:, :10]
+    result = computed("retrieval", query=(3 * 64 + 32, 9 * 64 + 32), histograms=kind)
+    typical = nats[others & np.isfinite(nats)].mean()
+    np.testing.assert_allclose(result.distances[0], nats[9 * 12 + 3] / typical, atol=1e-9)
+    np.testing.assert_array_equal(result.found[0], nearest[9 * 12 + 3])
+    is_right = tiles.pictures[nearest] == tiles.pictures[:, None]
+    assert result.mean_precision[0] == pytest.approx(is_right.mean())
+    assert result.mean_precision[1] == computed("retrieval").mean_precision[1]
 
 
 def test_the_ends_of_the_weight_are_the_two_features():
