@@ -59,10 +59,11 @@ EXPLANATIONS = {
         "$\\alpha$ expects a source to use a single bin, and charges a second source for every "
         "further bin that both histograms fill.\n\n"
         "**Empirical Bayes** takes the $\\alpha$ under which the counts are most probable, here "
-        "with a source for each histogram. There may be none. If the counts vary no more than chance "
-        "makes equal bins vary, $\\chi^2 \\le N - 1$, the evidence rises for ever as "
-        "$\\alpha \\to \\infty$. If they fill one bin only, the evidence rises as $\\alpha \\to 0$. "
-        "An $\\alpha$ chosen this way uses the data twice, and leans toward two sources."
+        "with a source for each histogram. There may be none. If a histogram’s counts vary no "
+        "more than chance makes equal bins vary, $\\chi^2 \\le N - 1$, its evidence rises for "
+        "ever as $\\alpha \\to \\infty$. If it fills one bin only, the evidence rises as "
+        "$\\alpha \\to 0$. An $\\alpha$ chosen this way uses the data twice, and leans toward "
+        "two sources."
     ),
 }
 
