@@ -9,7 +9,10 @@ from chanviz.maths.copula import Copula
 from chanviz.maths.densities import Gaussian, Laplace
 from chanviz.maths.dependence import log_dependence_factor
 from chanviz.maths.dirichlet import Dirichlet
+from chanviz.maths.divergences import plug_in_kl
+from chanviz.maths.evidence import empirical_alpha
 from chanviz.maths.mixture import Mixture, fit_mixture
+from chanviz.maths.random_field import IndependentField
 from chanviz.maths.segmentation import Segmentation, segment
 
 if TYPE_CHECKING:
@@ -23,12 +26,15 @@ __all__ = [
     "Dirichlet",
     "File",
     "Gaussian",
+    "IndependentField",
     "Laplace",
     "Mixture",
     "Segmentation",
+    "empirical_alpha",
     "fit_mixture",
     "log_dependence_factor",
     "open_scene",
+    "plug_in_kl",
     "save_picture",
     "segment",
 ]

@@ -11,6 +11,7 @@ from chanviz.scenes.params import Changes
 from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, tex, tex_vector
 from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.own_data import data_menu
 
 VIEWS = {
     "encode": "Encode",
@@ -134,7 +135,7 @@ with controls.toolbar():
     if params.view != "triangle":
         controls.menu(lesson, "domain", DOMAINS, params.domain, width=136)
     if params.view == "density":
-        controls.data_menu(lesson, SAMPLES, {"column": ""}, 186)
+        data_menu(lesson, SAMPLES, {"column": ""}, 186)
         if params.data not in GENERATED and (data := lesson.data):
             shown = {"column": result.sample.name if result else params.column}
             controls.column_menu(lesson, "column", data.derived(numeric_columns), shown, {})

@@ -15,6 +15,7 @@ from chanviz.scenes.field_textures import Texture
 from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.own_data import data_menu
 
 VIEWS = {
     "sample": "Sample",
@@ -190,7 +191,7 @@ params, result = lesson.params, lesson.result
 with controls.toolbar():
     controls.switch(lesson, "view", VIEWS)
     if params.view == "texture":
-        controls.data_menu(lesson, TEXTURES, {})
+        data_menu(lesson, TEXTURES, {})
     else:
         controls.switch(lesson, "field", FIELDS)
         controls.menu(

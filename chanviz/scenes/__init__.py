@@ -14,12 +14,16 @@ from types import ModuleType
 SCENES = {
     "simplex": "chanviz.scenes.simplex",
     "dirichlet": "chanviz.scenes.dirichlet",
+    "channels": "chanviz.scenes.channels",
+    "compare": "chanviz.scenes.compare",
     "copula": "chanviz.scenes.copula",
     "bayes-rule": "chanviz.scenes.bayes_rule",
     "boundaries": "chanviz.scenes.boundaries",
     "mixtures": "chanviz.scenes.mixtures",
     "retrieval": "chanviz.scenes.retrieval",
+    "random-fields": "chanviz.scenes.random_fields",
     "segmentation": "chanviz.scenes.segmentation",
+    "smoothing": "chanviz.scenes.smoothing",
 }
 
 

@@ -23,6 +23,18 @@ ENTRIES = {
         "Counts and channels",
         "Prior times likelihood. Add observations and see a belief sharpen, up to a billion.",
     ),
+    "channels": Entry(
+        "Channels",
+        "Channel representations",
+        "Counts and channels",
+        "Soft bins remember where a value was. Drag one and watch its channels light up.",
+    ),
+    "compare": Entry(
+        "Compare",
+        "Comparing histograms",
+        "Counts and channels",
+        "Two histograms differ. Do their sources? Only the Bayes factor can say yes or no.",
+    ),
     "copula": Entry(
         "Copulas",
         "Copulas",
@@ -53,10 +65,22 @@ ENTRIES = {
         "Decisions",
         "Search by example. Drag a window over a texture and fuse two features to find its like.",
     ),
+    "random-fields": Entry(
+        "Random fields",
+        "Random fields",
+        "Images",
+        "Every pixel is drawn by itself. Drag a region’s marginal and watch its image.",
+    ),
     "segmentation": Entry(
         "Segmentation",
         "Segmentation",
         "Images",
         "One decision at every pixel makes a map. Drag a threshold through a brain slice.",
+    ),
+    "smoothing": Entry(
+        "Smoothing",
+        "Channel smoothing",
+        "Images",
+        "Blur the channels, not the pixels. Noise and outliers go, and the edges stay.",
     ),
 }

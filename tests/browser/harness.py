@@ -54,7 +54,7 @@ def serving(command, port, folder=None, environment=None):
         process = subprocess.Popen(
             command,
             cwd=folder or scratch,
-            env={**os.environ, **(environment or {})},
+            env={**os.environ, "STREAMLIT_LOGGER_ENABLE_RICH": "false", **(environment or {})},
             stdout=log,
             stderr=log,
         )

@@ -15,10 +15,14 @@ from chanviz.scenes import SCENES
 DRAGS = {
     "simplex": ("simplex", [0.1, 0.6, 0.3] @ TRIANGLE, "probs", [0.1, 0.6, 0.3], 0.005),
     "dirichlet": ("posterior", [0.1, 0.7, 0.2] @ TRIANGLE, "counts", [1, 7, 2], 0),
+    "channels": ("kernels", [0.15, 0], "values", [0.15, 0.73], 0.003),
+    "compare": ("posteriors", [0.2, 0.6, 0.2] @ TRIANGLE, "counts_a", [3, 9, 3], 0),
+    "copula": ("scatter", [0.5, 0.1], "probe", [0.276, 0.389], 0.02),
     "bayes-rule": ("densities", [0.25, 0.2], "thresholds", [0.25], 0.03),
     "boundaries": ("plane", [-3.5, 2], "mean_a", [-3.5, 2], 0.03),
     "mixtures": ("fit", [-4, 0], "means", [-4, 0, -1.24, -2.2, 1.63, 2.53], 0.04),
     "retrieval": ("query", [128, 640], "query", [128, 128], 2),
+    "random-fields": ("marginals", [2, 0.2], "means", [2, 8, 11.5], 0.05),
     "segmentation": ("histogram", [120.5, 300], "thresholds", [120, 151], 0),
 }
 
@@ -75,6 +79,15 @@ LINKS = [
     "dirichlet?counts=5e8,3e8,2e8",
     "dirichlet?counts=7,3",
     "dirichlet?counts=" + ",".join("9416" * 5),
+    "channels?view=density&data=penguins",
+    "channels?view=uncertainty&n_channels=24&span=5",
+    "channels?view=triangle",
+    "compare?view=size&measure=renyi&order=2",
+    "compare?view=alpha&counts_a=7,6,7",
+    "compare?data=penguins&n_bins=12",
+    "copula?shape=line&dependence=1&probe=1,1&uniformize=1&margin_x=tied",
+    "copula?data=wine&x=od280_od315&y=proline&probe=0,0",
+    "copula?dependence=0&n_points=2000&n_bins=12&probe=0,1&uniformize=0.5",
     "bayes-rule?step=priors",
     "bayes-rule?step=reject&means=-0.5,2.3,5,-3.2",
     "bayes-rule?step=roc&family=laplace",
@@ -87,6 +100,10 @@ LINKS = [
     "mixtures?view=wavelets",
     "retrieval?data=brain",
     "retrieval?query=0,768&k=3&weight=1&distance=mahalanobis",
+    "retrieval?histograms=plug-in",
+    "random-fields?view=likelihood&field=inhomogeneous&order=sorted",
+    "random-fields?view=learn&means=4,8,11,14",
+    "random-fields?view=decide&field=inhomogeneous&rule=dirichlet",
     "segmentation?data=camera&n_regions=8",
 ]
 CLIPPED_TEXT = """panels => panels.flatMap(panel => {

@@ -86,7 +86,8 @@ def test_the_embedding_code_hides_the_chosen_controls(viewer, visit):
     viewer.open("dirichlet?counts=2,2,5").press("Share")
     viewer.page.get_by_role("tab", name="Embed").click()
     for name in ("Slider: Prior strength", "Counts"):
-        viewer.page.get_by_role("combobox", name="Hide").fill(name)
+        viewer.page.get_by_role("combobox", name="Hide").click()
+        viewer.page.keyboard.type(name)
         viewer.page.get_by_role("option", name=name).first.click()
     code = viewer.page.locator("code", has_text="<iframe")
     expect(code).to_contain_text("alpha,counts")
