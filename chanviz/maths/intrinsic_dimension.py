@@ -1,0 +1,47 @@
+"""How far each patch of an image is flat, an edge or a junction."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import ndimage
+
+from chanviz.maths.arrays import Bools, Floats, as_floats
+from chanviz.maths.segmentation import grey_levels
+
+_GRADIENT_SIGMA = 1.0  # smaller ones see the staircase of a slanted edge as corners
+
+
+def intrinsic_dimension(
+    pixels: ArrayLike, sigma: float = 3, contrast: float = 0.1, mask: ArrayLike | None = None
+) -> Floats:
+    """Shares [height, width, 3] of flat, edge and junction, which sum to 1; NaN outside `mask`.
+
+    The structure tensor is the gradient's outer product, averaged over a Gaussian patch of
+    `sigma` pixels. With its eigenvalues e1 >= e2, the shares are (1 - E, E q, E (1 - q)), where
+    q = (e1 - e2) / (e1 + e2) and E = (e1 + e2) / (e1 + e2 + e0). e0 is the value of e1 on a
+    straight step of height `contrast`, so such a step is half flat and half edge.
+
+    The triangle is that of Felsberg, Kalkan and Krueger (2009); these coordinates are not theirs.
+    """
+    for name, value in (("sigma", sigma), ("contrast", contrast)):
+        if not 0 < value < np.inf:
+            raise ValueError(f"{name} must be a finite number above 0; got {value!r}")
+    grey, inside = grey_levels(pixels, mask)
+    dx, dy = _gradient(as_floats("pixels", grey) / contrast, inside)
+    weights = np.ones(grey.shape) if inside is None else inside.astype(float)
+    products = np.stack([dx * dx + dy * dy, dx * dx - dy * dy, 2 * dx * dy, np.ones(grey.shape)])
+    *sums, total = ndimage.gaussian_filter(products * weights, sigma, axes=(1, 2))
+    energy, along, across = np.divide(sums, np.where(weights > 0, total, np.nan))
+    oriented = np.minimum(np.hypot(along, across), energy)
+    unit_step = 1 / (2 * np.pi * _GRADIENT_SIGMA * np.hypot(_GRADIENT_SIGMA, np.sqrt(2) * sigma))
+    shares = np.stack(np.broadcast_arrays(unit_step, oriented, energy - oriented), axis=-1)
+    return shares / (unit_step + energy)[..., None]
+
+
+def _gradient(grey: Floats, inside: Bools | None) -> list[Floats]:
+    """The nearest pixel inside stands in for one outside, so the mask's rim is not an edge."""
+    if inside is not None:
+        nearest = ndimage.distance_transform_edt(
+            ~inside, return_distances=False, return_indices=True
+        )
+        grey = grey[tuple(nearest)]
+    return [ndimage.gaussian_filter(grey, _GRADIENT_SIGMA, order) for order in ((0, 1), (1, 0))]
