@@ -1,0 +1,36 @@
+"""Channel smoothing of an image and of a signal, and the intrinsic dimension of patches."""
+
+from typing import Any
+
+from chanviz.figures.marks import Figure
+from chanviz.figures.theme import LIGHT, Theme
+from chanviz.scenes.data import Dataset, Kind, resolved
+from chanviz.scenes.smoothing_dimension import Patches
+from chanviz.scenes.smoothing_filters import FilteredImage, FilteredSignal
+from chanviz.scenes.smoothing_params import Params
+from chanviz.scenes.smoothing_subject import image_subject, signal_subject
+from chanviz.scenes.stage import Stage
+
+DATA_KIND: Kind = "image"
+
+Result = FilteredImage | FilteredSignal | Patches
+
+
+def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
+    """A draft is as exact as any other result."""
+    if params.view == "signal":
+        return FilteredSignal(params, signal_subject())
+    subject = resolved(params.data, data, DATA_KIND).derived(image_subject)
+    return (FilteredImage if params.view == "image" else Patches)(params, subject)
+
+
+def numbers(result: Result) -> dict[str, Any]:
+    return result.numbers()
+
+
+def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
+    return result.draw(theme)
+
+
+def stage(result: Result) -> Stage:
+    return result.stage()

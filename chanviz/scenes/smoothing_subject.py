@@ -1,0 +1,98 @@
+"""What the smoothing lesson adds noise to: a test signal, or an image at a workable size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.kernels import Reals
+from chanviz.maths.segmentation import grey_levels
+from chanviz.scenes.data import Dataset, Remembering
+from chanviz.scenes.smoothing_contest import Contest, corrupted
+from chanviz.scenes.smoothing_params import Params
+
+MOST_PIXELS_ACROSS = 256
+
+_N_SAMPLES = 300
+_BLACK_AND_WHITE = (0.001, 0.999)  # quantiles, so that one hot pixel dims nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Subject(Remembering):
+    """Clean levels from 0 to 1. `notes` say how they differ from the file's."""
+
+    values: Reals
+    mask: Bools | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def _contests(self) -> Callable[..., Contest]:
+        return lru_cache(4)(partial(corrupted, self.values, self.mask))
+
+    def contest(self, params: Params) -> Contest:
+        return self._contests(params.noise, params.outliers, params.outlier_kind, params.seed)
+
+    def index_at(self, shares: tuple[float, ...]) -> tuple[int, ...]:
+        """The sample at these shares of the width and the height, or the nearest in the mask."""
+        sizes = self.values.shape
+        places = shares[: len(sizes)][::-1]
+        index = tuple(min(int(at * size), size - 1) for at, size in zip(places, sizes, strict=True))
+        if self.mask is None or self.mask[index]:
+            return index
+        rows, columns = np.nonzero(self.mask)
+        nearest = np.argmin((rows - index[0]) ** 2 + (columns - index[1]) ** 2)
+        return int(rows[nearest]), int(columns[nearest])
+
+
+@cache
+def signal_subject() -> Subject:
+    """Steps high and low, a ramp and a wave."""
+    x = (np.arange(_N_SAMPLES) + 0.5) / _N_SAMPLES
+    ramp, wave = 0.15 + 2.6 * (x - 0.29), 0.25 + 0.12 * np.sin(2 * np.pi * (x - 0.53) / 0.22)
+    pieces = [x < 0.13, x < 0.29, x < 0.53, x < 0.75, x < 0.88]
+    return Subject(np.select(pieces, [0.2, 0.8, ramp, wave, 0.85], 0.5).astype(np.float32))
+
+
+def image_subject(data: Dataset) -> Subject:
+    image = data.content
+    if not image.mask.any():
+        raise ValueError("The image has no pixel to smooth: all are transparent or not finite.")
+    rows, columns = (np.flatnonzero(image.mask.any(axis=axis)) for axis in (1, 0))
+    part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    grey, mask = grey_levels(image.pixels[part], None)[0], image.mask[part]
+    factor = -(-max(grey.shape) // MOST_PIXELS_ACROSS)
+    levels, inside = _reduced(grey, mask, factor)
+
+    steps = ["cropped to its mask"] * (grey.shape != image.mask.shape) + ["reduced"] * (factor > 1)
+    sizes = [
+        f"{width:,}\u00a0×\u00a0{height:,}" for height, width in (image.mask.shape, levels.shape)
+    ]
+    notes = [f"Image {' and '.join(steps)} from {sizes[0]} to {sizes[1]}."] if steps else []
+    if image.n_pages > 1:
+        notes.append(f"Page 1 of {image.n_pages}.")
+    if image.pixels.ndim == 3:
+        notes.append("Brightness only.")
+    black, white = 0.0, 255.0
+    if image.pixels.dtype != np.uint8 or levels.max() <= 1:
+        black, white = np.quantile(levels[inside], _BLACK_AND_WHITE)
+        if black == white:
+            black, white = levels[inside].min(), levels[inside].max()
+        if black == white:
+            black, white = black - max(abs(black), 1), black + max(abs(black), 1)
+        notes.append(f"Levels {black:.6g} to {white:.6g} become 0 to 1.")
+    unit = np.clip((levels - black) / (white - black), 0, 1).astype(np.float32)
+    return Subject(unit, None if inside.all() else inside, tuple(notes))
+
+
+def _reduced(grey: NDArray[Any], mask: Bools, factor: int) -> tuple[Floats, Bools]:
+    """The mean of the pixels inside the mask in each square block, and which blocks have any."""
+    starts, totals, counts = np.arange(0, grey.shape[1], factor), [], []
+    for top in range(0, len(grey), factor):
+        band, inside = grey[top : top + factor], mask[top : top + factor]
+        totals.append(np.add.reduceat(band.sum(axis=0, dtype=float, where=inside), starts))
+        counts.append(np.add.reduceat(inside.sum(axis=0), starts))
+    return np.array(totals) / np.maximum(counts, 1), np.array(counts) > 0

@@ -1,0 +1,33 @@
+"""The smoothing lesson's noise sliders, linked probe and uploads."""
+
+from playwright.sync_api import expect
+
+from benchmarks.inputs import image_file
+from chanviz.maths.simplex import TRIANGLE
+
+
+def test_scores_during_a_drag_are_those_after_it(viewer):
+    before = viewer.open("smoothing").headlines
+    x, y = viewer.centre("outliers")
+    viewer.pull((x - 40, y), (x + 30, y), release=False)
+    expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(before)
+    share = viewer.handle("outliers").get_attribute("aria-valuetext")
+    other = viewer.page.context.new_page()
+    settled = type(viewer)(other, viewer.address).open(f"smoothing?outliers={share}").headlines
+    expect(viewer.page.locator(".cv-headlines output")).to_have_text(settled)
+    assert settled != before
+
+
+def test_the_probe_on_the_triangle_moves_the_one_in_the_image(viewer):
+    before = viewer.open("smoothing?view=dimension").centre("probe")
+    viewer.drag("patch", viewer.position("triangle", *TRIANGLE[2]))
+    assert float(viewer.headlines[2].rstrip("%")) > 80
+    assert viewer.centre("probe") != before
+
+
+def test_a_large_upload_is_reduced_and_the_page_says_so(viewer):
+    with viewer.open("smoothing").redrawn():
+        viewer.upload("large.png", image_file(1000, 16))
+    expect(viewer.page.locator(".cv-notes")).to_contain_text("from 1,000 × 1,000 to 250 × 250")
+    box = viewer.stage.bounding_box()
+    assert box["y"] + box["height"] <= 768
