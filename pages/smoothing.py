@@ -43,12 +43,13 @@ show_stage(lesson)
 with st.container(key="explanation"):
     if isinstance(result, Patches):
         flat, edge, junction = result.shares
-        energy = rf"E &= \frac{{e_1 + e_2}}{{e_1 + e_2 + e_0}} = {tex(fixed(1 - flat))}"
+        energy = rf"E = \frac{{e_1 + e_2}}{{e_1 + e_2 + e_0}} = {tex(fixed(1 - flat))}"
         if edge + junction > 1e-9:
             ratio = tex(fixed(edge / (edge + junction)))
             energy += rf", \quad q = \frac{{e_1 - e_2}}{{e_1 + e_2}} = {ratio}"
         shares = r",\ ".join(in_class_colour(k, tex(fixed(v))) for k, v in enumerate(result.shares))
-        st.latex(aligned([energy, rf"\big(1 - E,\ Eq,\ E(1 - q)\big) &= ({shares})"]))
+        st.latex(energy)
+        st.latex(rf"\big(1 - E,\ Eq,\ E(1 - q)\big) = ({shares})")
         st.markdown(
             "A patch is **flat** if its level changes in no direction, an **edge** if in one, and "
             "a **junction** if in two. Real patches are in between, so three shares that sum to 1 "
@@ -89,7 +90,7 @@ with st.container(key="explanation"):
             "many outliers are 0 or 1: they pile up into modes of their own, while in a median "
             "the dark and the bright ones cancel. Try the cell with a share of 0.4, then let "
             "the outliers take any level.\n\n"
-            "The method is Felsberg’s, as in the book’s companion code. The comparison is ours."
+            "The method follows the book’s companion code. The comparison is ours."
         )
     with st.expander("More settings"), st.container(horizontal=True):
         controls.vector(lesson, "probe")

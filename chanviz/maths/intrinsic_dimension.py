@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from chanviz.maths.arrays import Bools, Floats, as_floats
 from chanviz.maths.segmentation import grey_levels
+from chanviz.maths.smoothing import gaussian_smooth
 
 _GRADIENT_SIGMA = 1.0  # smaller ones see the staircase of a slanted edge as corners
 
@@ -38,10 +39,13 @@ def intrinsic_dimension(
 
 
 def _gradient(grey: Floats, inside: Bools | None) -> list[Floats]:
-    """The nearest pixel inside stands in for one outside, so the mask's rim is not an edge."""
+    """The nearest local mean stands in for a pixel outside, so the mask's rim is not an edge.
+
+    The nearest pixel itself would draw noise out into streaks, which are edges.
+    """
     if inside is not None:
         nearest = ndimage.distance_transform_edt(
             ~inside, return_distances=False, return_indices=True
         )
-        grey = grey[tuple(nearest)]
+        grey = np.where(inside, grey, gaussian_smooth(grey, 2, inside)[tuple(nearest)])
     return [ndimage.gaussian_filter(grey, _GRADIENT_SIGMA, order) for order in ((0, 1), (1, 0))]

@@ -11,12 +11,12 @@ from chanviz.figures.smoothing import FILTER_COLOURS, FILTER_NAMES, PROBE_COLOUR
 from chanviz.figures.theme import Theme
 from chanviz.maths.channels import ChannelBasis
 from chanviz.maths.smoothing import MOST_PSNR, channel_field, psnr, votes_at
-from chanviz.scenes.params import Changes
+from chanviz.scenes.params import Changes, limits_of
 from chanviz.scenes.smoothing_contest import Contest, Filtered
 from chanviz.scenes.smoothing_params import FEWEST_CHANNELS, MOST_CHANNELS, MOST_SIGMA, Params
 from chanviz.scenes.smoothing_probe import ImageProbe, grey_of, noise_sliders
 from chanviz.scenes.smoothing_subject import Subject
-from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.scenes.stage import Button, Grid, Handle, Headline, Slider, Stage
 
 _LEVELS = np.linspace(0, 1, 121)
 _PATCH_RADIUS = 5
@@ -147,6 +147,7 @@ class FilteredImage(Comparison):
         confidence = self.entries["channels"].derived(_confidence_of, crop)
         return {
             "noisy": probe.picture("Noisy image", noisy, _decibels(self.noisy_psnr), theme),
+            "vector": self.vector_figure(theme),
             **{
                 name: probe.picture(
                     titles[name], entry.derived(grey_of, crop), self.caption(name), theme
@@ -154,7 +155,6 @@ class FilteredImage(Comparison):
                 for name, entry in self.entries.items()
             },
             "votes": self._votes_figure(theme),
-            "vector": self.vector_figure(theme),
             "confidence": probe.picture("Confidence", confidence, "", theme, "share"),
         }
 
@@ -222,4 +222,7 @@ class FilteredSignal(Comparison):
         handle = Handle("probe", "Probe", "signal", x, 0.5, move, PROBE_COLOUR, "across", 1)
         areas = ["signal signal vector", "confidence confidence vector", " ".join(FILTER_NAMES)]
         grid = Grid(areas, [1, 1, 1], [1.75, 1, 1.6])
-        return Stage(grid, self.headlines(), [handle], self.sliders(), notes=[self.verdict()])
+        seed = (self.params.seed + 1) % (limits_of(Params, "seed")["maximum"] + 1)
+        again = Button("again", "New noise", "Draw the noise again", lambda: {"seed": seed})
+        notes = [self.verdict(), "One misplaced edge can decide it."]
+        return Stage(grid, self.headlines(), [handle], self.sliders(), [again], notes)

@@ -173,10 +173,13 @@ def test_the_split_of_edge_and_junction_agrees_with_scikit_image(rng):
     assert np.abs(difference[20:-20, 20:-20]).max() < 0.02
 
 
-def test_the_rim_of_a_mask_is_not_an_edge():
+def test_the_rim_of_a_mask_is_not_an_edge(rng):
     disc = np.hypot(X, Y) < 20
     shares = intrinsic_dimension(np.where(disc, 0.8, np.nan))
     np.testing.assert_allclose(shares[disc][:, 0], 1)
     assert np.isnan(shares[~disc]).all()
+    noise = rng.normal(size=(1000, 30))
+    masked = intrinsic_dimension(noise, mask=np.broadcast_to(np.arange(30) < 20, noise.shape))
+    assert masked[:, 19, 1].mean() < intrinsic_dimension(noise)[:, 19, 1].mean() + 0.15
     with pytest.raises(ValueError, match="contrast must be"):
         intrinsic_dimension(disc, contrast=0)

@@ -129,4 +129,4 @@ def test_the_triangle_and_the_image_share_one_probe():
         shown = places(smoothing.draw(result)["triangle"], "probe")[0]
         np.testing.assert_allclose(shown, TRIANGLE[kind], atol=0.2)
     corner = smoothing.compute(after_gesture("smoothing", start, "patch", *TRIANGLE[2]), data)
-    np.testing.assert_allclose(corner.probe.index, (20, 30), atol=3)
+    np.testing.assert_allclose(corner.probe.index, (20, 30), atol=2 * start.params.patch_sigma)
