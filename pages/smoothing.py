@@ -7,6 +7,7 @@ from chanviz.scenes.smoothing_dimension import Patches
 from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.ui.own_data import data_menu
 
 VIEWS = {"image": "Image", "signal": "Signal", "dimension": "Edges and junctions"}
 OUTLIERS = {"extreme": "0 or 1", "uniform": "Any level"}
@@ -28,7 +29,7 @@ def with_tuning(tuning: str) -> Changes:
 with controls.toolbar():
     controls.switch(lesson, "view", VIEWS)
     if params.view != "signal":
-        controls.data_menu(lesson, IMAGES, {"zoom": ()}, 170)
+        data_menu(lesson, IMAGES, {"zoom": ()}, 170)
     if params.view == "dimension":
         controls.switch(lesson, "patches", PATCHES)
     else:
