@@ -150,7 +150,7 @@ def _opening_ms(page, address, selector):
     ).json_value()
 
 
-def _stock_page(browser):
+def serving_stock():
     """Default settings, but for those that keep it on loopback and off the network."""
     port = free_port()
     quiet = [
@@ -159,7 +159,11 @@ def _stock_page(browser):
         "--browser.gatherUsageStats=false",
     ]
     command = [sys.executable, "-m", "streamlit", "run", "page.py", f"--server.port={port}", *quiet]
-    with serving(command, port, Path(__file__).parent / "stock") as address:
+    return serving(command, port, Path(__file__).parent / "stock")
+
+
+def _stock_page(browser):
+    with serving_stock() as address:
         page = browser.new_page(viewport=PROJECTOR)
         openings = [_opening_ms(page, address, ".contour path") for _ in range(4)][1:]
         box, times = page.get_by_test_id("stSlider").bounding_box(), []

@@ -1,5 +1,6 @@
 """The `chanviz` command."""
 
+import os
 import socket
 
 import click
@@ -13,11 +14,14 @@ from chanviz.paths import APP_ROOT
     "--port", type=click.IntRange(1, 65535), help="[default: the first free one from 8501]"
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--path", default="", help="Serve under this path, as behind a proxy.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.version_option(package_name="chanviz")
 @click.pass_context
-def main(context: click.Context, port: int | None, host: str, no_browser: bool) -> None:
+def main(context: click.Context, port: int | None, host: str, path: str, no_browser: bool) -> None:
     """Open the dashboard, or run one of the commands below."""
+    # The matrices are small, and threads that compete for them slow every viewer.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if context.invoked_subcommand:
         return
     try:
@@ -30,6 +34,8 @@ def main(context: click.Context, port: int | None, host: str, no_browser: bool) 
         options.append(f"--browser.serverAddress={socket.gethostname()}")
     if port:
         options.append(f"--server.port={port}")
+    if path:
+        options.append(f"--server.baseUrlPath={path.strip('/')}")
     if no_browser:
         options.append("--server.headless=true")
 

@@ -11,7 +11,7 @@ from chanviz.scenes.data import IMAGES, Dataset, Kind, split_part, uploaded
 from chanviz.scenes.params import Changes, limits_of
 from chanviz.scenes.uploads import kind_of
 from chanviz.ui.controls import explain_refusal, menu, wired
-from chanviz.ui.session import Lesson, keep_upload, literal, uploads
+from chanviz.ui.session import Lesson, keep_upload, literal, taken, uploads
 
 _PREVIEW = "Your table"
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 100
@@ -78,7 +78,7 @@ def _upload_button(
     lesson: Lesson, parameter: str, label: str, use: Callable[[str], Changes]
 ) -> None:
     def take(file: Any) -> Changes:
-        return use(_kept(file.getvalue(), file.name, kind_of(lesson.live.module, parameter)))
+        return use(_kept(taken(file), file.name, kind_of(lesson.live.module, parameter)))
 
     name = "upload" if parameter == "data" else f"upload-{parameter}"
     st.file_uploader(label, width=104, **wired(lesson, name, None, take))

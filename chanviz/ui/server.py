@@ -1,5 +1,6 @@
 """What the dashboard adds to Streamlit's server: the stage's files and its socket."""
 
+import asyncio
 import gzip
 import hashlib
 import threading
@@ -10,6 +11,7 @@ from functools import cache
 from importlib.resources import files
 from urllib.parse import urlsplit
 
+import ifaddr
 import plotly
 import streamlit as st
 from pydantic import ValidationError
@@ -22,9 +24,12 @@ from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from chanviz.ui import upkeep
 from chanviz.ui.export_socket import send_export
 from chanviz.ui.frames import Conversation, Request
 from chanviz.ui.live import LiveLesson
+
+_EVERYWHERE = ("0.0.0.0", "::")
 
 
 def routes() -> list[BaseRoute]:
@@ -117,11 +122,29 @@ def _is_own_page(headers: Headers) -> bool:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    """Opens the browser, which Streamlit does not do for an `st.App`."""
-    if not st.get_option("server.headless"):
-        host, port = st.get_option("server.address"), st.get_option("server.port")
-        host = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        address = f"http://{host}:{port}/{st.get_option('server.baseUrlPath')}"
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    threading.Thread(target=_compressed, args=["plotly.js"], daemon=True).start()
+    host, port = st.get_option("server.address"), st.get_option("server.port")
+    path = st.get_option("server.baseUrlPath").strip("/")
+
+    def address(name: str) -> str:
+        return f"http://{f'[{name}]' if ':' in name else name}:{port}/{path}"
+
+    if host in _EVERYWHERE:
+        shared = "".join(f"\n    {address(each)}" for each in _network_addresses())
+        print(f"  Share with your class:{shared or ' this machine is on no network.'}", flush=True)
+    if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`
+        own = address("127.0.0.1" if host in _EVERYWHERE else host)
+        threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
+    threading.Thread(target=_prepare, daemon=True).start()
+    releasing = asyncio.create_task(upkeep.release_closed_sessions())
     yield
+    releasing.cancel()
+
+
+def _prepare() -> None:
+    _compressed("plotly.js")
+    upkeep.warm_up()
+
+
+def _network_addresses() -> list[str]:
+    found = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if each.is_IPv4]
+    return [str(each) for each in found if not str(each).startswith(("127.", "169.254."))]

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from chanviz.scenes.data import Dataset, resolved
 from chanviz.scenes.uploads import uploads_in_use
@@ -54,6 +56,13 @@ class Lesson:
 
 def uploads() -> dict[str, Dataset]:
     return st.session_state.setdefault("uploads", {})
+
+
+def taken(file: UploadedFile) -> bytes:
+    """The content of an upload, which Streamlit would otherwise hold until the session ends."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    return file.getvalue()
 
 
 def keep_upload(data: Dataset) -> None:

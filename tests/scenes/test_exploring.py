@@ -10,6 +10,7 @@ from scipy import special, stats
 
 import chanviz as cv
 from chanviz.figures.theme import LIGHT
+from chanviz.maths.simplex import TRIANGLE
 from chanviz.scenes import SCENES
 from chanviz.scenes.knobs import knobs_of
 from chanviz.scenes.pin import Pin
@@ -89,7 +90,7 @@ def test_an_animation_keeps_its_axes_and_colours():
     first_peak, last_peak = (
         stats.dirichlet.pdf([0.3, 0.1, 0.6], np.array([3, 1, 6]) * k + 1) for k in (1, 4)
     )
-    place = np.array([0.3, 0.1, 0.6]) @ cv.maths.simplex.TRIANGLE
+    place = np.array([0.3, 0.1, 0.6]) @ TRIANGLE
     shade = index_at(frames[0]["posterior"]["layout"]["images"][0], *place)
     assert shade == pytest.approx(255 * first_peak / last_peak, abs=1.5)
 
