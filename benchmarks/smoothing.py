@@ -24,7 +24,7 @@ def with_whole_planes(values, n_channels=6):
 
 
 def jobs():
-    for side in (256, 2048):
+    for side in (256, 1024):
         image, size = noisy_regions(side).astype(np.float32) / 255, f"{side} x {side}"
 
         def ours(image=image):

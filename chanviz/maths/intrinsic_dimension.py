@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from chanviz.maths.arrays import Bools, Floats, as_floats
+from chanviz.maths.arrays import Bools
+from chanviz.maths.kernels import Reals
 from chanviz.maths.segmentation import grey_levels
 from chanviz.maths.smoothing import gaussian_smooth
 
@@ -13,7 +14,7 @@ _GRADIENT_SIGMA = 1.0  # smaller ones see the staircase of a slanted edge as cor
 
 def intrinsic_dimension(
     pixels: ArrayLike, sigma: float = 3, contrast: float = 0.1, mask: ArrayLike | None = None
-) -> Floats:
+) -> Reals:
     """Shares [height, width, 3] of flat, edge and junction, which sum to 1; NaN outside `mask`.
 
     The structure tensor is the gradient's outer product, averaged over a Gaussian patch of
@@ -27,18 +28,21 @@ def intrinsic_dimension(
         if not 0 < value < np.inf:
             raise ValueError(f"{name} must be a finite number above 0; got {value!r}")
     grey, inside = grey_levels(pixels, mask)
-    dx, dy = _gradient(as_floats("pixels", grey) / contrast, inside)
-    weights = np.ones(grey.shape) if inside is None else inside.astype(float)
-    products = np.stack([dx * dx + dy * dy, dx * dx - dy * dy, 2 * dx * dy, np.ones(grey.shape)])
-    *sums, total = ndimage.gaussian_filter(products * weights, sigma, axes=(1, 2))
-    energy, along, across = np.divide(sums, np.where(weights > 0, total, np.nan))
+    levels = grey if grey.dtype == np.float32 else grey.astype(float)
+    dx, dy = _gradient(levels / float(contrast), inside)
+    energy, along, across = (
+        gaussian_smooth(product, sigma, inside)
+        for product in (dx * dx + dy * dy, dx * dx - dy * dy, 2 * dx * dy)
+    )
+    if inside is not None:
+        energy[~inside] = np.nan
     oriented = np.minimum(np.hypot(along, across), energy)
-    unit_step = 1 / (2 * np.pi * _GRADIENT_SIGMA * np.hypot(_GRADIENT_SIGMA, np.sqrt(2) * sigma))
-    shares = np.stack(np.broadcast_arrays(unit_step, oriented, energy - oriented), axis=-1)
-    return shares / (unit_step + energy)[..., None]
+    unit_step = 1 / (2 * np.pi * _GRADIENT_SIGMA * (_GRADIENT_SIGMA**2 + 2 * sigma**2) ** 0.5)
+    total = unit_step + energy
+    return np.stack([part / total for part in (unit_step, oriented, energy - oriented)], axis=-1)
 
 
-def _gradient(grey: Floats, inside: Bools | None) -> list[Floats]:
+def _gradient(grey: Reals, inside: Bools | None) -> list[Reals]:
     """The nearest local mean stands in for a pixel outside, so the mask's rim is not an edge.
 
     The nearest pixel itself would draw noise out into streaks, which are edges.

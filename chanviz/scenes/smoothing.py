@@ -17,11 +17,13 @@ Result = FilteredImage | FilteredSignal | Patches
 
 
 def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
-    """A draft is as exact as any other result."""
+    """A draft of the image view tries fewer settings, but scores its pictures in full."""
     if params.view == "signal":
         return FilteredSignal(params, signal_subject())
     subject = resolved(params.data, data, DATA_KIND).derived(image_subject)
-    return (FilteredImage if params.view == "image" else Patches)(params, subject)
+    if params.view == "image":
+        return FilteredImage(params, subject, draft)
+    return Patches(params, subject)
 
 
 def numbers(result: Result) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Three filters on one noisy signal or image, each at the setting that suits it best."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from chanviz.scenes.data import Remembering
 from chanviz.scenes.smoothing_params import OutlierKind, Params
 
 Setting = tuple[Any, ...]
+Hints = Callable[[str], Sequence[Setting]]
 Grids = Sequence[Sequence[float]]
 
 # The settings that are tried, by the number of axes. Each list begins with no smoothing at all.
@@ -47,24 +48,36 @@ class Contest(Remembering):
     mask: Bools | None
     noise: float
     outliers: float
+    tuned: dict[str, Filtered] = field(default_factory=dict)
 
-    def entries(self, params: Params) -> dict[str, Filtered]:
-        """There is no coarser draft: tuning on part of an image can be 1 dB off the best."""
+    def entries(self, params: Params, hints: Hints | None = None) -> dict[str, Filtered]:
+        """With `hints`, a filter that is not yet tuned tries only the settings that they give."""
         asked = {
             "channels": (params.n_channels, params.sigma),
             "gaussian": (params.gaussian_sigma,),
             "median": (params.median_size,),
         }
-        return {name: self.entry(name, setting) for name, setting in asked.items()}
+        return {name: self.entry(name, setting, hints) for name, setting in asked.items()}
 
-    def entry(self, name: str, asked: Setting) -> Filtered:
+    def entry(self, name: str, asked: Setting, hints: Hints | None = None) -> Filtered:
         """The zeros in `asked` are filled in from the best setting."""
         if not all(asked):
-            best = self.derived(best_of, name)
+            best = self.best(name, hints)
             if not any(asked):
                 return best
             asked = tuple(own or other for own, other in zip(asked, best.setting, strict=True))
         return self.derived(filtered, name, asked)
+
+    def best(self, name: str, hints: Hints | None = None) -> Filtered:
+        settings = hints(name) if hints and name not in self.tuned else []
+        if settings:
+            return max(
+                (self.derived(filtered, name, each) for each in settings), key=lambda f: f.psnr
+            )
+        if name not in self.tuned:
+            tried = cache(partial(filtered, self, name))
+            self.tuned[name] = tried(_search(self, name, lambda setting: tried(setting).psnr))
+        return self.tuned[name]
 
 
 def filtered(contest: Contest, name: str, setting: Setting) -> Filtered:
@@ -76,11 +89,6 @@ def filtered(contest: Contest, name: str, setting: Setting) -> Filtered:
     return Filtered(setting, values, mask, psnr(values, contest.clean, mask), confidence)
 
 
-def best_of(contest: Contest, name: str) -> Filtered:
-    tried = cache(partial(filtered, contest, name))
-    return tried(_search(contest, name, lambda setting: tried(setting).psnr))
-
-
 def _search(contest: Contest, name: str, score: Callable[[Setting], float]) -> Setting:
     """The setting with the highest score. The starts are rules of thumb, and only save time."""
     noise, outliers = contest.noise, contest.outliers
@@ -89,7 +97,10 @@ def _search(contest: Contest, name: str, score: Callable[[Setting], float]) -> S
     if contest.values.ndim == 2:
         count = 2 + 1 / (0.05 + np.hypot(2.2 * noise, 0.35 * np.sqrt(outliers)))
         starts = {"channels": (count, width), "gaussian": (1.2 * width,), "median": (3 * width,)}
-        return _climb(score, grids, starts[name])
+        found = _climb(score, grids, starts[name])
+        if name == "channels" and outliers > 0.1:  # few channels and more blur make a second summit
+            return max(found, _climb(score, grids, (4, 1.5 * found[1])), key=score)
+        return found
     # A short signal's scores are bumpy, and cheap.
     if name == "channels":
         return max((_climb(score, grids, (n, 3 * width)) for n in (4, 7, 12)), key=score)
@@ -97,7 +108,10 @@ def _search(contest: Contest, name: str, score: Callable[[Setting], float]) -> S
 
 
 def _climb(score: Callable[[Setting], float], grids: Grids, start: Setting) -> Setting:
-    """From the grid point nearest to `start`, moves to a better neighbour until there is none."""
+    """From the grid point nearest to `start`, moves to a better neighbour until there is none.
+
+    The score zigzags with the number of channels, as their centres pass the commonest levels.
+    """
     here = tuple(
         min(grid, key=lambda value: abs(value - wanted))
         for grid, wanted in zip(grids, start, strict=True)
@@ -106,8 +120,8 @@ def _climb(score: Callable[[Setting], float], grids: Grids, start: Setting) -> S
         neighbours = (
             (*here[:axis], grid[index], *here[axis + 1 :])
             for axis, grid in reversed([*enumerate(grids)])
-            for index in (grid.index(here[axis]) - 1, grid.index(here[axis]) + 1)
-            if 0 <= index < len(grid)
+            for step in ((-1, 1, -2, 2) if grid is _COUNTS else (-1, 1))
+            if 0 <= (index := grid.index(here[axis]) + step) < len(grid)
         )
         better = next((each for each in neighbours if score(each) > score(here)), None)
         if better is None:

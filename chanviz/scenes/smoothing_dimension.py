@@ -56,7 +56,7 @@ class Dimensions(Remembering):
 
 def _dimensions_of(picture: Picture, sigma: float, contrast: float) -> Dimensions:
     shares = intrinsic_dimension(picture.values, sigma, contrast, picture.mask)
-    return Dimensions(shares.astype(np.float32), picture.mask)
+    return Dimensions(shares, picture.mask)
 
 
 def _map_of(dimensions: Dimensions, crop: Crop) -> str:

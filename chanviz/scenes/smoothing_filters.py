@@ -1,5 +1,6 @@
 """The views that compare the three filters: on an image, and on a signal."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,10 +32,10 @@ def _decibels(score: float) -> str:
 class Comparison:
     """The filters' results, and the channel vector at the probe."""
 
-    def __init__(self, params: Params, subject: Subject) -> None:
+    def __init__(self, params: Params, subject: Subject, draft: bool = False) -> None:
         self.params, self.subject = params, subject
         self.contest = contest = subject.contest(params)
-        self.entries = contest.entries(params)
+        self.entries = contest.entries(params, partial(subject.hints, params) if draft else None)
         self.noisy_psnr = psnr(contest.values, contest.clean, contest.mask)
         self.n_channels, self.sigma = self.entries["channels"].setting
         self.basis = ChannelBasis(self.n_channels)
@@ -99,7 +100,9 @@ class Comparison:
             outcome = f"{FILTER_NAMES[first]} and {FILTER_NAMES[second]} tie"
         else:
             outcome = _WINS[first] + f" by {lead:.1f} dB" * (entries[first].psnr < MOST_PSNR)
-        return outcome + (", as set by hand." if by_hand else ", with each filter at its best.")
+        if by_hand:
+            return outcome + ", as set by hand."
+        return f"{outcome}, with each filter {'at' if self.contest.tuned else 'near'} its best."
 
     def headlines(self) -> list[Headline]:
         scores = [
@@ -135,8 +138,8 @@ def _confidence_of(entry: Filtered, crop: figures.Crop) -> str:
 
 
 class FilteredImage(Comparison):
-    def __init__(self, params: Params, subject: Subject) -> None:
-        super().__init__(params, subject)
+    def __init__(self, params: Params, subject: Subject, draft: bool) -> None:
+        super().__init__(params, subject, draft)
         self.probe = ImageProbe(params, subject)
 
     def draw(self, theme: Theme) -> dict[str, Figure]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,14 @@ from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.kernels import Reals
 from chanviz.maths.segmentation import grey_levels
 from chanviz.scenes.data import Dataset, Remembering
-from chanviz.scenes.smoothing_contest import Contest, corrupted
+from chanviz.scenes.smoothing_contest import GRIDS, Contest, Setting, corrupted
 from chanviz.scenes.smoothing_params import Params
 
 MOST_PIXELS_ACROSS = 256
 
 _N_SAMPLES = 300
+_NOISES = (0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2)
+_OUTLIERS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6)
 _BLACK_AND_WHITE = (0.001, 0.999)  # quantiles, so that one hot pixel dims nothing
 
 
@@ -36,6 +39,27 @@ class Subject(Remembering):
     def contest(self, params: Params) -> Contest:
         return self._contests(params.noise, params.outliers, params.outlier_kind, params.seed)
 
+    @cached_property
+    def _tuned_at(self) -> Callable[..., dict[str, Setting]]:
+        contests = partial(corrupted, self.values, self.mask)
+
+        @lru_cache(256)
+        def settings(*noise: Any) -> dict[str, Setting]:
+            contest = contests(*noise)
+            return {name: contest.best(name).setting for name in GRIDS}
+
+        return settings
+
+    def hints(self, params: Params, name: str) -> list[Setting]:
+        """A filter's best settings at the amounts of noise and outliers that bracket these.
+
+        They are remembered, so a drag seldom tunes. Tuning on part of the image would be quicker
+        still, but misses rare outliers and can be 1 dB off.
+        """
+        corners = product(_around(params.noise, _NOISES), _around(params.outliers, _OUTLIERS))
+        tuned = (self._tuned_at(*corner, params.outlier_kind, params.seed) for corner in corners)
+        return sorted({settings[name] for settings in tuned})
+
     def index_at(self, shares: tuple[float, ...]) -> tuple[int, ...]:
         """The sample at these shares of the width and the height, or the nearest in the mask."""
         sizes = self.values.shape
@@ -46,6 +70,10 @@ class Subject(Remembering):
         rows, columns = np.nonzero(self.mask)
         nearest = np.argmin((rows - index[0]) ** 2 + (columns - index[1]) ** 2)
         return int(rows[nearest]), int(columns[nearest])
+
+
+def _around(value: float, stops: tuple[float, ...]) -> set[float]:
+    return {max(s for s in stops if s <= value), min(s for s in stops if s >= value)}
 
 
 @cache

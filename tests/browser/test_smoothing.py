@@ -6,16 +6,16 @@ from benchmarks.inputs import image_file
 from chanviz.maths.simplex import TRIANGLE
 
 
-def test_scores_during_a_drag_are_those_after_it(viewer):
+def test_the_scores_follow_the_outliers_during_a_drag(viewer):
     before = viewer.open("smoothing").headlines
     x, y = viewer.centre("outliers")
     viewer.pull((x - 40, y), (x + 30, y), release=False)
-    expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(before)
-    share = viewer.handle("outliers").get_attribute("aria-valuetext")
-    other = viewer.page.context.new_page()
-    settled = type(viewer)(other, viewer.address).open(f"smoothing?outliers={share}").headlines
-    expect(viewer.page.locator(".cv-headlines output")).to_have_text(settled)
-    assert settled != before
+    expect(viewer.page.locator(".cv-headlines output").first).not_to_have_text(before[0])
+    assert viewer.settings == {}
+    viewer.release()
+    assert float(viewer.settings["outliers"]) > 0.3
+    assert float(viewer.headlines[0].split()[0]) < float(before[0].split()[0]) - 3
+    expect(viewer.page.locator(".cv-notes")).to_contain_text("at its best")
 
 
 def test_the_probe_on_the_triangle_moves_the_one_in_the_image(viewer):

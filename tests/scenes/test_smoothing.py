@@ -59,13 +59,24 @@ def test_the_headlines_score_the_pictures_that_are_shown():
 
 @pytest.mark.parametrize("settings", [{"view": "signal"}, {"data": "text"}, {"data": "brain"}])
 @pytest.mark.parametrize(("noise", "outliers"), [(0.01, 0), (0, 0.02), (0.05, 0.1), (0.15, 0.5)])
-def test_no_setting_would_serve_a_rival_better_even_in_a_draft(settings, noise, outliers):
+def test_no_setting_would_serve_a_rival_better(settings, noise, outliers):
     params = smoothing.Params(noise=noise, outliers=outliers, **settings)
-    result = smoothing.compute(params, draft=True)
+    result = smoothing.compute(params)
     for name in ("gaussian", "median"):
         every = product(*GRIDS[name][result.contest.values.ndim])
         best = max(filtered(result.contest, name, setting).psnr for setting in every)
         assert result.entries[name].psnr == best
+
+
+@pytest.mark.parametrize(("noise", "outliers"), [(0.015, 0), (0.05, 0.13), (0.085, 0.44)])
+def test_a_draft_scores_nearly_as_the_release_and_says_that_it_is_near(noise, outliers):
+    params = smoothing.Params(data="text", noise=noise, outliers=outliers)
+    draft = smoothing.compute(params, draft=True)
+    assert "near its best" in notes(draft)
+    final = smoothing.compute(params)
+    for name, entry in final.entries.items():
+        assert draft.entries[name].psnr == pytest.approx(entry.psnr, abs=0.35)
+    assert smoothing.compute(params, draft=True).entries == final.entries  # as the probe moves
 
 
 def test_the_page_says_who_wins():
