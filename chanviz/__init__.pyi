@@ -7,6 +7,7 @@ from .maths.dependence import log_dependence_factor as log_dependence_factor
 from .maths.dirichlet import Dirichlet as Dirichlet
 from .maths.divergences import plug_in_kl as plug_in_kl
 from .maths.evidence import empirical_alpha as empirical_alpha
+from .maths.intrinsic_dimension import intrinsic_dimension as intrinsic_dimension
 from .maths.mixture import Mixture as Mixture
 from .maths.mixture import fit_mixture as fit_mixture
 from .maths.random_field import IndependentField as IndependentField

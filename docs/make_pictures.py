@@ -12,11 +12,16 @@ from tests.browser.harness import PROJECTOR, Viewer, launched_browser, serving_c
 CARDS = {
     "simplex": ("simplex?n_trials=24", "simplex"),
     "dirichlet": ("dirichlet?counts=4,2,6", "posterior"),
+    "channels": ("channels?domain=angle&values=0.07,0.36,0.7", "kernels"),
+    "compare": ("compare?counts_a=9,2,5&counts_b=4,7,5", "posteriors"),
+    "copula": ("copula", "scatter"),
     "bayes-rule": ("bayes-rule?step=roc", "densities"),
     "boundaries": ("boundaries?n_classes=4", "plane"),
     "mixtures": ("mixtures?step=6", "fit"),
     "retrieval": ("retrieval", "query"),
+    "random-fields": ("random-fields", "image"),
     "segmentation": ("segmentation", "map"),
+    "smoothing": ("smoothing?view=signal", "signal"),
 }
 
 

@@ -1,15 +1,18 @@
-import os
-
 import pytest
 
-from tests.browser.harness import PROJECTOR, Viewer, find_browser, launched_browser, serving_chanviz
+from tests.browser.harness import (
+    PROJECTOR,
+    Viewer,
+    find_browser,
+    launched_browser,
+    require,
+    serving_chanviz,
+)
 
 
 @pytest.fixture(scope="package")
 def browser():
-    if not find_browser():
-        reason = "no Chromium or Chrome was found; install one, or set BROWSER_PATH"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    require(find_browser(), "Chromium or Chrome (BROWSER_PATH may name it)")
     with launched_browser() as launched:
         yield launched
 

@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -31,6 +32,13 @@ expect.set_options(timeout=20_000)
 def find_browser():
     candidates = [os.environ.get("BROWSER_PATH", ""), *BROWSER_NAMES, *BROWSER_PATHS]
     return next(filter(None, map(shutil.which, candidates)), None)
+
+
+def require(found, what):
+    """A test skips without a program that it needs, except in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} was not found")
+    return found
 
 
 @contextmanager
@@ -75,9 +83,9 @@ def serving(command, port, folder=None, environment=None):
     assert "Traceback" not in output, output
 
 
-def serving_chanviz(port=None, environment=None):
+def serving_chanviz(port=None, environment=None, options=()):
     port = port or free_port()
-    command = [sys.executable, "-m", "chanviz", "--port", str(port), "--no-browser"]
+    command = [sys.executable, "-m", "chanviz", "--port", str(port), "--no-browser", *options]
     return serving(command, port, environment=environment)
 
 

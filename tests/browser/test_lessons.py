@@ -24,6 +24,7 @@ DRAGS = {
     "retrieval": ("query", [128, 640], "query", [128, 128], 2),
     "random-fields": ("marginals", [2, 0.2], "means", [2, 8, 11.5], 0.05),
     "segmentation": ("histogram", [120.5, 300], "thresholds", [120, 151], 0),
+    "smoothing": ("noisy", [128.5, 64.5], "probe", [0.502, 0.748], 0.01),
 }
 
 
@@ -105,6 +106,9 @@ LINKS = [
     "random-fields?view=learn&means=4,8,11,14",
     "random-fields?view=decide&field=inhomogeneous&rule=dirichlet",
     "segmentation?data=camera&n_regions=8",
+    "smoothing?view=signal",
+    "smoothing?view=dimension",
+    "smoothing?data=brain-uneven&n_channels=3",
 ]
 CLIPPED_TEXT = """panels => panels.flatMap(panel => {
   const frame = panel.getBoundingClientRect();

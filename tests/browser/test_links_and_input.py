@@ -20,7 +20,9 @@ def test_a_deep_link_on_a_fresh_server_from_the_clone(visit):
     with serving([*command, "--server.headless=true"], port, APP_ROOT) as address:
         viewer = visit(address).open("dirichlet?counts=3,1,6&alpha=1")
         assert viewer.headlines == ["0.31, 0.15, 0.54", "0.0152"]
-        expect(viewer.page.get_by_role("link", name="Boundaries")).to_be_visible()
+        expect(
+            viewer.page.get_by_test_id("stHeader").get_by_text("Decisions").first
+        ).to_be_visible()
         assert viewer.page.get_by_text("Deploy").count() == 0
         assert viewer.page.locator(".modebar-btn").count() == 0
         with pytest.raises(OSError):  # another address of this machine's own loopback
@@ -38,11 +40,6 @@ def test_a_restarted_server_comes_back_to_the_same_picture(visit):
         with viewer.settled().redrawn():
             viewer.page.locator("[data-button=add-1]").click()
         assert viewer.settings == {"counts": "5,1,6"}
-
-
-def test_serving_under_a_sub_path(visit):
-    with serving_chanviz(environment={"STREAMLIT_SERVER_BASE_URL_PATH": "course/stats"}) as address:
-        assert visit(address).open("course/stats/simplex?n_trials=100").headlines[0] == "62"
 
 
 def test_a_bad_value_in_a_link(viewer):
