@@ -2,12 +2,14 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, library, page
+from benchmarks import accuracy, classroom, lessons, library, page
 from chanviz.paths import ASSETS
 
 
 @click.command()
-@click.option("--only", type=click.Choice(["page", "library", "accuracy"]))
+@click.option(
+    "--only", type=click.Choice(["page", "classroom", "library", "lessons", "accuracy", "soak"])
+)
 @click.option(
     "--cases",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -15,11 +17,16 @@ from chanviz.paths import ASSETS
     help="A folder of NAME.png and NAME.truth.png. The shipped brain slices by default.",
 )
 def main(only, cases):
-    """Print every benchmark as a Markdown table."""
-    parts = {"page": page.run, "library": library.run, "accuracy": lambda: accuracy.run(cases)}
-    for name, run in parts.items():
-        if only in (None, name):
-            run()
+    """Print the benchmarks as Markdown tables. The soak, of 20 minutes, runs only when named."""
+    parts = {
+        "page": page.run,
+        "classroom": classroom.run,
+        "library": library.run,
+        "lessons": lessons.run,
+        "accuracy": lambda: accuracy.run(cases),
+    }
+    for run in [{**parts, "soak": classroom.soak}[only]] if only else parts.values():
+        run()
 
 
 main(prog_name="python -m benchmarks")

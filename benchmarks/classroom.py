@@ -4,7 +4,9 @@ import asyncio
 import json
 import random
 import statistics
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from itertools import cycle
 
@@ -14,10 +16,11 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
 
+from benchmarks.inputs import image_file, table_file
 from benchmarks.page import serving_stock
 from benchmarks.report import heading, row, verdict
 from chanviz.scenes import SCENES
-from tests.browser.harness import serving_chanviz
+from tests.browser.harness import PROJECTOR, Viewer, launched_browser, serving_chanviz
 
 N_VIEWERS, PAUSE_SECONDS = 30, 2
 MOST_DELAY_MS, LEAST_CAPACITY_RATIO = 250, 3
@@ -143,6 +146,38 @@ async def lecture(address, seconds):
     return delays
 
 
+def _beside_heavy_jobs(browser, address):
+    """A viewer's slowest answer while another's big upload is opened, from a real browser."""
+    heading("Another viewer's job", "It takes, ms", "Median answer meanwhile, ms", "Slowest, ms")
+    jobs = {
+        "a million rows into boundaries": ("boundaries", table_file(10**6)),
+        "24 megapixels into segmentation": ("segmentation", image_file(4900, 8)),
+    }
+
+    async def keep_asking(is_done):
+        async with AsyncExitStack() as stack:
+            viewer, delays = await Student(address, "bayes-rule", 0).arrive(stack), []
+            while not is_done.is_set():
+                start = time.perf_counter()
+                await viewer.use_slider()
+                delays.append(1000 * (time.perf_counter() - start))
+                await asyncio.sleep(0.05)
+            return delays
+
+    for title, (lesson, content) in jobs.items():
+        other = Viewer(browser.new_page(viewport=PROJECTOR), address).open(lesson)
+        is_done, start = threading.Event(), time.perf_counter()
+        with ThreadPoolExecutor(1) as pool:
+            asking = pool.submit(asyncio.run, keep_asking(is_done))
+            try:
+                with other.redrawn():
+                    other.upload("file", content)
+            finally:
+                is_done.set()
+            took, delays = 1000 * (time.perf_counter() - start), asking.result()
+        row(title, took, statistics.median(delays), max(delays))
+
+
 def _megabytes():
     return sum(child.memory_info().rss for child in psutil.Process().children()) / 2**20
 
@@ -160,6 +195,8 @@ def run():
                 ("chanviz, a toolbar change with its new picture", Student.use_widget),
             ]
         }
+        with launched_browser() as browser:
+            _beside_heavy_jobs(browser, address)
     heading("30 viewers at once", "Reruns a second", "Times the stock page", "Target")
     row("the stock page", stock, "", "")
     for title, rate in rates.items():

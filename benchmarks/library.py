@@ -1,10 +1,6 @@
 """The library and the command line against SciPy, scikit-learn, scikit-image and pandas."""
 
 import io
-import statistics
-import subprocess
-import sys
-import time
 import warnings
 
 import numpy as np
@@ -17,21 +13,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
+from benchmarks import channels, commands, compare, copula, random_fields, smoothing
 from benchmarks.inputs import image_file, labelled_rows, noisy_regions, table_file
-from benchmarks.report import heading, row, verdict
+from benchmarks.report import heading, median_ms, row, verdict
 from chanviz.files import read_image, read_table
 
 GOAL = 2
-
-
-def median_ms(job):
-    """After one call to warm up: up to 200 calls in about a second. A slow job is timed once."""
-    times, deadline = [], time.perf_counter() + 1
-    while not times or (len(times) <= 200 and time.perf_counter() < deadline):
-        start = time.perf_counter()
-        job()
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times[1:] or times)
 
 
 def dirichlet_jobs(n_points):
@@ -151,36 +138,6 @@ def file_jobs(n_rows, side):
     )
 
 
-def command_jobs():
-    def python(*arguments):
-        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-
-    scripts = {
-        "dirichlet": (
-            "SciPy",
-            "from scipy.stats import dirichlet; print(dirichlet([5, 3, 8]).entropy())",
-        ),
-        "boundaries --set data=iris": (
-            "scikit-learn",
-            "from sklearn import datasets, discriminant_analysis as d\n"
-            "x, y = datasets.load_iris(return_X_y=True)\n"
-            "print(d.QuadraticDiscriminantAnalysis().fit(x[:, 2:], y).score(x[:, 2:], y))",
-        ),
-        "segmentation --set data=camera --set method=otsu": (
-            "scikit-image",
-            "from skimage import data, filters; print(filters.threshold_multiotsu(data.camera()))",
-        ),
-    }
-    for arguments, (peer, script) in scripts.items():
-        ours = python("-m", "chanviz", "compute", *arguments.split())
-        yield (
-            f"`chanviz compute {arguments.split()[0]}`",
-            f"a {peer} script",
-            ours,
-            python("-c", script),
-        )
-
-
 def run():
     heading("Job", "chanviz, ms", "Peer", "Peer, ms", "Times as fast", f"Goal of {GOAL}")
     groups = [
@@ -190,7 +147,8 @@ def run():
         performance_jobs(),
         *(segmentation_jobs(side) for side in (128, 1024)),
         *(file_jobs(*size) for size in ((300, 128), (10**6, 2048))),
-        command_jobs(),
+        *(each.jobs() for each in (channels, compare, copula, random_fields, smoothing)),
+        commands.jobs(),
     ]
     for group in groups:
         for title, peer, ours, theirs in group:

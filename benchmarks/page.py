@@ -17,8 +17,8 @@ from tests.browser.harness import (
     serving_chanviz,
 )
 
-SECONDS = 4
-LEAST_RATE, LEAST_RATIO = 20, 5
+SECONDS = 3
+LEAST_RATIO, MOST_OPENING_REDRAWS = 6, 4
 
 # (title, link, handle or None for the main one, upload)
 DRAGS = [
@@ -36,6 +36,16 @@ DRAGS = [
     ("dirichlet, 2 bins", "dirichlet?counts=70,30", None, None),
     ("dirichlet, 2 bins, a billion counts", "dirichlet?counts=7e8,3e8", None, None),
     ("dirichlet, 20 bins", "dirichlet?counts=" + ",".join(["9", "4", "1", "6"] * 5), None, None),
+    ("channels", "channels", None, None),
+    ("channels, bin origin", "channels?view=density", None, None),
+    ("channels, runs slider", "channels?view=uncertainty", "n_runs", None),
+    ("channels, uncertainty, 24 channels", "channels?view=uncertainty&n_channels=24", None, None),
+    ("compare", "compare", None, None),
+    ("compare, a billion counts", "compare?counts_a=5e8,3e8,2e8", None, None),
+    ("compare, sample size, α slider", "compare?view=size", "alpha", None),
+    ("copula", "copula", None, None),
+    ("copula, dependence slider", "copula", "dependence", None),
+    ("copula, uniformizing a million rows", "copula", "uniformize", lambda: table_file(10**6)),
     ("bayes-rule", "bayes-rule", None, None),
     ("bayes-rule, 4 classes, reject", "bayes-rule?step=reject&means=-0.5,2.3,5,-3.2", None, None),
     ("boundaries", "boundaries", None, None),
@@ -59,8 +69,16 @@ DRAGS = [
     ("retrieval", "retrieval", None, None),
     ("retrieval, weight slider", "retrieval", "weight", None),
     ("retrieval, 12 megapixels, 16-bit", "retrieval", None, lambda: image_file(3464, 16)),
+    ("retrieval, by Bayes factor", "retrieval?histograms=bayes-factor", None, None),
+    ("random-fields", "random-fields", None, None),
+    ("random-fields, learning", "random-fields?view=learn", None, None),
+    ("random-fields, shuffling a texture", "random-fields?view=texture", "share", None),
     ("segmentation", "segmentation", None, None),
     ("segmentation, 12 megapixels, 16-bit", "segmentation", None, lambda: image_file(3464, 16)),
+    ("smoothing", "smoothing", None, None),
+    ("smoothing, outlier slider", "smoothing", "outliers", None),
+    ("smoothing, signal", "smoothing?view=signal", None, None),
+    ("smoothing, 12 megapixels, 16-bit", "smoothing", None, lambda: image_file(3464, 16)),
 ]
 
 # From the release of the stock slider to the frame after its new chart is drawn.
@@ -75,6 +93,29 @@ STOCK_REDRAW = """() => {
 }"""
 
 
+# For each drawn answer, the time since the newest mouse move that its request could have carried.
+INPUT_DELAYS = """
+let moved, answered, asked = [];
+window.delays = [];
+addEventListener("pointermove", event => { moved = event.timeStamp; }, true);
+window.WebSocket = class extends WebSocket {
+  constructor(...given) {
+    super(...given);
+    if (!this.url.endsWith("/socket")) return;
+    this.addEventListener("message", () => { answered = asked.shift(); });
+  }
+  send(data) {
+    if (this.url.endsWith("/socket") && data.startsWith("{")) asked.push(moved);
+    super.send(data);
+  }
+};
+new MutationObserver(() => {
+  const input = answered;
+  requestAnimationFrame(() => delays.push(performance.now() - input));
+}).observe(document, { subtree: true, attributeFilter: ["data-frame"] });
+"""
+
+
 def run():
     with launched_browser() as browser:
         stock_ms, stock_opening_ms = _stock_page(browser)
@@ -82,48 +123,52 @@ def run():
         row("slider and contour chart", stock_ms, 1000 / stock_ms, stock_opening_ms)
         with serving_chanviz() as address:
             viewer = Viewer(browser.new_page(viewport=PROJECTOR), address)
-            _report_drags(viewer, 1000 / stock_ms)
-            _report_delays(viewer)
+            viewer.page.add_init_script(INPUT_DELAYS)
+            _report_drags(viewer, stock_ms)
+            _report_delays(viewer, stock_ms)
 
 
-def _report_drags(viewer, stock_rate):
-    heading("Drag", "Redraws a second", "Times the stock page", "Target")
+def _report_drags(viewer, stock_ms):
+    heading("Drag", "Redraws a second", "Times the stock page", "Input to picture, ms", "Targets")
     for title, link, handle, upload in DRAGS:
         viewer.open(link)
         if upload:
             with viewer.redrawn():
                 viewer.upload("file", upload())
-        rate = _drag_rate(viewer, handle)
-        row(
-            title,
-            rate,
-            rate / stock_rate,
-            verdict(rate >= max(LEAST_RATE, LEAST_RATIO * stock_rate)),
-        )
+        rate, delay = _drag(viewer, handle)
+        ratio = rate * stock_ms / 1000
+        row(title, rate, ratio, delay, verdict(ratio >= LEAST_RATIO and delay < stock_ms / 2))
 
 
-def _report_delays(viewer):
-    heading("Lesson", "Opening, ms", "A toolbar change, ms", "PNG 2× export, ms")
+def _report_delays(viewer, stock_ms):
+    heading("Lesson", "Opening, ms", "Target", "A toolbar change, ms", "Target", "PNG 2×, ms")
     for lesson, options in SWITCHES.items():
         address = f"{viewer.address}/{lesson}"
         openings = [_opening_ms(viewer.page, address, "[data-settled=true]") for _ in range(3)]
-        changes = [_change_ms(viewer, option) for option in options * 4]
+        opening = statistics.median(openings)
+        change = statistics.median(_change_ms(viewer, option) for option in options * 4)
         figure = viewer.page.locator("[data-figure]").first.get_attribute("data-figure")
         start = time.perf_counter()
         viewer.export(figure, "PNG 2×")
         export_ms = 1000 * (time.perf_counter() - start)
-        row(lesson, statistics.median(openings), statistics.median(changes), export_ms)
+        is_prompt = opening < MOST_OPENING_REDRAWS * stock_ms
+        row(lesson, opening, verdict(is_prompt), change, verdict(change < stock_ms), export_ms)
 
 
 # Two choices of a toolbar switch to go back and forth between, or of counts to type.
 SWITCHES = {
     "simplex": ("Exact", "Experiment"),
     "dirichlet": ("8, 2, 5", "3, 1, 6"),
+    "channels": ("3", "2"),
+    "compare": ("Sample size", "Posteriors"),
+    "copula": ("B-spline", "cos²"),
     "bayes-rule": ("Loss", "Decision"),
     "boundaries": ("4", "3"),
     "mixtures": ("4", "3"),
     "retrieval": ("Mahalanobis", "Euclidean"),
+    "random-fields": ("Inhomogeneous", "Piecewise"),
     "segmentation": ("Otsu", "Gaussian mixture"),
+    "smoothing": ("Any level", "0 or 1"),
 }
 NEXT_FRAME = """event => {
   window.redraw = new Promise(done => addEventListener(event, () => {
@@ -181,14 +226,16 @@ def _stock_page(browser):
     return statistics.median(times[1:]), statistics.median(openings)
 
 
-def _drag_rate(viewer, handle):
-    """Answers drawn per second while the mouse circles, moving as often as the browser allows."""
+def _drag(viewer, handle):
+    """Answers drawn a second, and their median delay, while the mouse circles as fast as it can."""
     mouse, (x, y) = viewer.page.mouse, viewer.centre(handle)
     mouse.move(x, y)
     mouse.down()
+    viewer.page.evaluate("delays.length = 0")
     first, start = viewer.frame, time.perf_counter()
     while (elapsed := time.perf_counter() - start) < SECONDS:
         mouse.move(x + 50 * math.sin(4 * elapsed), y - 30 + 30 * math.cos(4 * elapsed))
     drawn, elapsed = viewer.frame - first, time.perf_counter() - start
+    delay = statistics.median(viewer.page.evaluate("delays"))
     viewer.release()
-    return drawn / elapsed
+    return drawn / elapsed, delay

@@ -1,4 +1,17 @@
-"""Markdown tables, printed a row at a time."""
+"""Timing, and Markdown tables printed a row at a time."""
+
+import statistics
+import time
+
+
+def median_ms(job, seconds=1):
+    """After one call to warm up: up to 200 calls in about `seconds`. A slow job is timed once."""
+    times, deadline = [], time.perf_counter() + seconds
+    while not times or (len(times) <= 200 and time.perf_counter() < deadline):
+        start = time.perf_counter()
+        job()
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times[1:] or times)
 
 
 def heading(*titles):

@@ -84,7 +84,6 @@ with controls.toolbar():
     controls.switch(lesson, "classes", counts, len(params.means), "Kinds of fish", with_classes)
     controls.switch(lesson, "family", {"gaussian": "Gaussian", "laplace": "Laplacian"})
     controls.example_menu(lesson, EXAMPLES, 200)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

@@ -87,7 +87,6 @@ with controls.toolbar():
     controls.switch(lesson, "covariance", LADDER)
     views = {name: title for name, title in VIEWS.items() if name != "learning" or not params.data}
     controls.menu(lesson, "view", views, result.view if result else params.view, width=172)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

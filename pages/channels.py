@@ -144,7 +144,6 @@ with controls.toolbar():
     else:
         counts = {count: str(count) for count in (1, 2, 3)}
         controls.switch(lesson, "count", counts, len(params.values), "Values", with_count)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

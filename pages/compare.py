@@ -108,7 +108,6 @@ with controls.toolbar():
             for name in no_groups:
                 groups = data.derived(groups_in, shown["by"])[1]
                 controls.column_menu(lesson, name, groups, shown, {}, 118)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

@@ -62,7 +62,6 @@ with controls.toolbar():
         for name in used:
             controls.column_menu(lesson, name, data.derived(numeric_columns), used, {}, 200)
     controls.switch(lesson, "kernel", KERNELS)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

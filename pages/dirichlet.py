@@ -82,7 +82,6 @@ with controls.toolbar():
         230,
     )
     controls.vector(lesson, "alpha", "α, for all bins or for each")
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

@@ -97,7 +97,6 @@ with controls.toolbar():
             controls.switch(lesson, "family", FAMILIES)
         start = None if params.means else params.start
         controls.menu(lesson, "start", STARTS, start, None, with_start, "By hand", 120)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

@@ -213,7 +213,6 @@ with controls.toolbar():
             controls.vector(lesson, BARS[selected], label, placeholder="A bell")
             controls.vector(lesson, "probe")
             controls.number(lesson, "seed")
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

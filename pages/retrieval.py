@@ -29,7 +29,6 @@ with controls.toolbar():
     controls.switch(lesson, "family", {"laplace": "Laplacian", "gaussian": "Gaussian"})
     controls.switch(lesson, "distance", {"euclidean": "Euclidean", "mahalanobis": "Mahalanobis"})
     controls.menu(lesson, "band", dict(enumerate(BAND_NAMES, start=1)), params.band)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

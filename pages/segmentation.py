@@ -49,7 +49,6 @@ with controls.toolbar():
             icon=":material/download:",
             on_click="ignore",
         )
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

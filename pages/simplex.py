@@ -63,7 +63,6 @@ with controls.toolbar():
             lesson, "shape", SHAPES, len(params.probs), "Bins: 2, 3, 4 or 5", with_shape
         )
         controls.vector(lesson, "probs", to_changes=with_probs, width=230)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

@@ -37,7 +37,6 @@ with controls.toolbar():
         tuning = "hand" if any(getattr(params, name) for name in SETTINGS) else "best"
         tunings = {"best": "Best", "hand": "By hand"}
         controls.switch(lesson, "tuning", tunings, tuning, "Filter settings", with_tuning)
-    controls.reset_button(lesson)
 
 show_stage(lesson)
 

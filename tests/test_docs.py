@@ -1,34 +1,66 @@
 import re
 import shlex
+import shutil
 
 import pytest
 from click.testing import CliRunner
 
 from chanviz.cli import main
-from chanviz.paths import APP_ROOT
+from chanviz.paths import APP_ROOT, ASSETS
 from chanviz.scenes import SCENES, load_scene
+from chanviz.scenes.tour import read_tour
+from chanviz.ui.options import PARTS
+from tests.browser.harness import find_browser, require
 
 DOCS = APP_ROOT / "docs"
+PAGES = {
+    str(page.relative_to(APP_ROOT).as_posix()): page.read_text("utf-8")
+    for page in [APP_ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+}
 
 
 def blocks(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
-    assert found
-    return "".join(found)
+    return "".join(re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL))
 
 
-@pytest.mark.parametrize("page", ["../README.md", "library.md", "lessons/mixtures.md"])
-def test_python_examples_run(page):
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     exec(blocks(page, "python"), {})
 
 
-def test_command_examples_run():
-    for command in blocks("using.md", "sh").splitlines():
-        assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
+@pytest.mark.parametrize("command", blocks("docs/command-line.md", "sh").splitlines())
+def test_command_examples_run(command, tmp_path, monkeypatch):
+    if "render" in command:
+        require(find_browser(), "Chromium or Chrome")
+    monkeypatch.chdir(tmp_path)
+    for name in ("coins.png", "cell.png"):
+        shutil.copy(ASSETS / "images" / name, name)
+    assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
+
+
+def test_the_example_tour_opens():
+    assert len(read_tour(blocks("docs/teaching.md", "toml").encode()).stops) == 3
 
 
 @pytest.mark.parametrize("name", SCENES)
 def test_every_parameter_is_in_the_manual(name):
-    page = (DOCS / "lessons" / f"{name}.md").read_text("utf-8")
-    fields = {re.sub("_[b-e]$", "_a", field) for field in load_scene(name).Params.model_fields}
+    page = PAGES[f"docs/lessons/{name}.md"]
+    fields = load_scene(name).Params.model_fields
+    fields = {re.sub("^(mean|cov|twin)_[b-e]$", r"\1_a", field) for field in fields}
     assert {field for field in fields if f"`{field}`" not in page} == set()
+
+
+def test_every_part_that_hides_is_in_the_manual():
+    assert [part for part in PARTS if f"`{part}`" not in PAGES["docs/teaching.md"]] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        path = (APP_ROOT / page).parent / target if target else APP_ROOT / page
+        assert path.exists(), target
+        headings = re.findall("^#+ (.*)", path.read_text("utf-8"), re.M) if anchor else [""]
+        assert anchor in [
+            re.sub(r"[^\w -]", "", each).replace(" ", "-").lower() for each in headings
+        ]

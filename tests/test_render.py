@@ -51,7 +51,7 @@ def test_a_film_has_a_frame_for_each_step(folder):
     assert render("dirichlet --sweep alpha=0.5:8:5:log --dark --out a.gif").exit_code == 0
     film = Image.open(io.BytesIO((folder / "a.gif").read_bytes()))
     assert (film.n_frames, film.size) == (5, (960, 540))
-    assert np.abs(np.subtract(film.convert("RGB").getpixel((0, 0)), (0x12, 0x15, 0x1C))).max() < 3
+    assert film.convert("RGB").getpixel((0, 0)) == (0x12, 0x15, 0x1C)
 
 
 def test_without_chrome_html_works_and_the_rest_says_what_to_install(folder, monkeypatch):

@@ -22,7 +22,7 @@ from chanviz.figures.text import number, plain
 from chanviz.figures.theme import LIGHT, Theme
 from chanviz.maths.arrays import Floats
 
-MOST_DIFFERENCES = 6
+MOST_DIFFERENCES = 5
 
 _SHARP_SIDE = 600
 

@@ -1,7 +1,7 @@
 """The traces and layouts that all figures are made of.
 
 Everything that moves is a scatter trace whose style is fixed, or an image. The stage can move
-those without a full redraw (see ui/stage/patch.js).
+those without a full redraw (see ui/web/patch.js).
 """
 
 from collections.abc import Iterable, Sequence
@@ -135,8 +135,8 @@ def labels(
     Users' text must have been through `text.plain`.
     """
     font = {"color": colour, "size": size, "weight": 700 if bold else 400}
-    if halo:
-        font["shadow"] = ",".join(f"{x}px {y}px 1px {halo}" for x in (-1, 1) for y in (-1, 1))
+    if halo:  # unblurred, or a PDF would hold it as an image
+        font["shadow"] = ",".join(f"{x}px {y}px 0 {halo}" for x in (-1, 1) for y in (-1, 1))
     style = {"textfont": font, "textposition": position, "cliponaxis": False}
     return _scatter(name, where, "text", text=list(texts), **style)
 

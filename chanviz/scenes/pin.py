@@ -55,5 +55,5 @@ class Pin:
             "pinned": retitled(before, "Pinned: "),
             "differences": differences_figure(changed, theme),
         }
-        grid = Grid([f"pinned {name}", "differences differences"], [1, 1], [2.6, 1])
+        grid = Grid([f"pinned {name}", "differences differences"], [1, 1], [3.1, 1])
         return View(shown, replace(scene.stage, grid=grid))

@@ -162,18 +162,6 @@ def number(lesson: Lesson, name: str) -> None:
     explain_refusal(lesson, name)
 
 
-def reset_button(lesson: Lesson) -> None:
-    defaults = dict(type(lesson.params)())
-    st.button(
-        "Reset",
-        icon=":material/restart_alt:",
-        type="tertiary",
-        key="reset",
-        on_click=lesson.live.change,
-        args=(defaults,),
-    )
-
-
 def example_menu(lesson: Lesson, examples: Mapping[str, Changes], width: int) -> None:
     """Each example is a set of changes to the defaults."""
     defaults = type(lesson.params)()

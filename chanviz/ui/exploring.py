@@ -26,7 +26,16 @@ def _choose(lesson: Lesson, mode: Pin | Sweep, what: str, options: Sequence[str]
 
     label, width = ("Number", 280) if what == "measure" else ("Figure", 170)
     index = options.index(value) if value in options else 0
-    st.selectbox(label, options, index, key=key, on_change=apply, width=width)
+    st.selectbox(
+        label,
+        options,
+        index,
+        lambda name: name[0].upper() + name[1:],
+        key=key,
+        on_change=apply,
+        label_visibility="collapsed" if isinstance(mode, Pin) else "visible",
+        width=width,
+    )
 
 
 def _figure_names(lesson: Lesson) -> list[str]:
@@ -36,14 +45,15 @@ def _figure_names(lesson: Lesson) -> list[str]:
 
 def show_pin_bar(lesson: Lesson, pin: Pin) -> None:
     scene = lesson.shown.scene
-    with st.container(horizontal=True, vertical_alignment="bottom", key="mode"):
+    with st.container(horizontal=True, vertical_alignment="center", key="mode"):
+        st.markdown("**Pinned beside now:**", width="content")
         _choose(lesson, pin, "figure", _figure_names(lesson))
         differing = [
             f"**{name}** {literal(shortened(before, 30)) or 'unset'} → "
             f"{literal(shortened(now, 30)) or 'unset'}"
             for name, before, now in (pin.settings_that_differ(scene) if scene else [])
         ]
-        st.caption(" · ".join(differing) or "Pinned. Now change something.", width="stretch")
+        st.caption(" · ".join(differing) or "Now change something.", width="stretch")
         if scene:
             header = ["name", "pinned", "now", "difference"]
             _csv_button(

@@ -37,7 +37,7 @@ def open_lesson(name: str, instruction: str) -> Lesson:
     with st.container(key="presented" if lesson.options.present else "top"):
         st.html(style_sheet(name, lesson.options, hides_toolbar=isinstance(mode, Sweep)))
         show_tools(lesson)
-        if not show_tour_bar(lesson):
+        if not show_tour_bar(lesson) and not isinstance(mode, Pin):
             with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
                 st.title(ENTRIES[name].title, anchor=False, width="content")
                 st.markdown(instruction)

@@ -8,7 +8,8 @@ from chanviz.scenes.params import CONFIG, Commas
 
 PARTS = {
     "menu": ("The menu of lessons", '[data-testid="stHeader"], .st-key-onward'),
-    "tools": ("Tour, Pin, Sweep and the other tools", ".st-key-tools"),
+    "tools": ("Tour, Pin, Sweep and the other tools", '[class*="st-key-tool-"]'),
+    "reset": ("Reset", ".st-key-reset"),
     "heading": ("The heading", ".st-key-heading"),
     "toolbar": ("The whole toolbar", ".st-key-toolbar"),
     "handles": ("All handles", ".cv-handle, .cv-brush"),
@@ -47,11 +48,11 @@ def style_sheet(lesson: str, options: PageOptions, hides_toolbar: bool) -> str:
     ]
     wrappers = [
         f'[data-testid="stLayoutWrapper"]:has(> :is({PARTS[name][1]}))'
-        for name in sorted(hidden & set(PARTS))
+        for name in sorted(hidden & {"heading", "toolbar", "explanation"})
     ]
     rules = [f"{each} {{ display: none !important; }}" for each in selectors + wrappers]
     if "menu" in hidden:
         rules.append(":root { --page-top: 0.6rem; --page-bottom: 0; --stage-most: 100vh; }")
-    if "menu" in hidden and not options.present:
+    if "menu" in hidden and "tools" not in hidden and not options.present:
         rules.append(".st-key-tools { position: static !important; }")
     return f"<style>{' '.join(rules)}</style>"

@@ -33,10 +33,15 @@ def show_tools(lesson: Lesson) -> None:
             disabled=not is_usable,
         )
 
+    def reset() -> None:
+        live.set_mode(None)
+        live.show(live.module.Params())
+
     def pin() -> None:
         live.set_mode(Pin(scene) if (scene := live.shown.scene) else None)
 
     with st.container(horizontal=True, key="tools"):
+        st.button("Reset", "reset", on_click=reset, type="tertiary", icon=":material/restart_alt:")
         tool("Tour", "school", lambda: start_tour(lesson))
         tool("Pin", "keep", pin, has_picture)
         if options.present:

@@ -43,7 +43,7 @@ def proxy(tmp_path):
 
 def test_two_processes_behind_nginx_under_a_path(proxy, visit, tmp_path):
     for _ in range(16):
-        viewer = visit(proxy).open("course/simplex")
+        viewer = visit(proxy).open("course/simplex?data=iris")
         with viewer.redrawn():
             viewer.upload("table.csv", TABLE.encode() + b"\n" * 1_100_000)
         assert viewer.headlines[0] == "12"
@@ -62,7 +62,7 @@ def test_a_closed_tab_is_released_though_no_other_follows(visit):
         viewer.page.on(
             "websocket", lambda each: "_stage" in each.url and each.on("framesent", sent.append)
         )
-        with viewer.open("simplex").redrawn():
+        with viewer.open("simplex?data=iris").redrawn():
             viewer.upload("table.csv", TABLE.encode())
 
         def is_held():

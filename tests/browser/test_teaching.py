@@ -85,8 +85,8 @@ def test_presenting_fills_the_window_with_large_type(visit):
 def test_the_embedding_code_hides_the_chosen_controls(viewer, visit):
     viewer.open("dirichlet?counts=2,2,5").press("Share")
     viewer.page.get_by_role("tab", name="Embed").click()
+    viewer.page.get_by_role("combobox", name="Hide").click()
     for name in ("Slider: Prior strength", "Counts"):
-        viewer.page.get_by_role("combobox", name="Hide").click()
         viewer.page.keyboard.type(name)
         viewer.page.get_by_role("option", name=name).first.click()
     code = viewer.page.locator("code", has_text="<iframe")
@@ -98,7 +98,7 @@ def test_the_embedding_code_hides_the_chosen_controls(viewer, visit):
         embedded.handle("alpha"),
         embedded.page.get_by_role("textbox", name="Counts"),
         embedded.page.get_by_test_id("stHeader"),
-        embedded.page.locator(".st-key-tools"),
+        embedded.page.locator(".st-key-tool-export"),
     ):
         expect(hidden).to_be_hidden()
     expect(embedded.handle("total")).to_be_visible()
