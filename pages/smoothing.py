@@ -83,13 +83,14 @@ with st.container(key="explanation"):
             "each **mode**, and the highest is the result. Levels three channel spacings or more "
             "from it have no say, so outliers and the far side of an edge are ignored, where a "
             "Gaussian filter averages them in. The **confidence** is the sum of the winner’s "
-            "three channels: it falls at edges and among outliers.\n\n"
+            "three channels: it falls at edges, and with outliers that lie outside them.\n\n"
             "**PSNR** is $-10 \\log_{10}$ of the mean squared error; 3 dB more is half that error. "
             "Under **Best**, each filter gets the setting that scores highest against the clean "
             "original, which no filter could know in practice. **The median can win** when "
-            "many outliers are 0 or 1: they pile up into modes of their own, while in a median "
-            "the dark and the bright ones cancel. Try the cell with a share of 0.4, then let "
-            "the outliers take any level.\n\n"
+            "many outliers are 0 or 1, since in a median the dark and the bright ones cancel. "
+            "Narrow channels see them as rival modes, and wide ones let them into the winner. Try "
+            "the cell with a share of 0.4, raise $N$ to 10, then let the outliers take any level."
+            "\n\n"
             "The method follows the book’s companion code. The comparison is ours."
         )
     with st.expander("More settings"), st.container(horizontal=True):

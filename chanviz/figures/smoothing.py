@@ -163,7 +163,8 @@ def vector_figure(
     ]
     named = modes[:_MOST_NAMED_MODES]
     texts = [f"{x:.2f}: {share:.0%}" for x, share in zip(named[:, 0], evidence, strict=False)]
-    places = kept_apart(named + np.array([0, 0.045]), 0.32, 0.09)
+    tops = np.maximum(named[:, 1], coefficients[np.abs(named[:, :1] - centres).argmin(axis=1)])
+    places = kept_apart(points(named[:, 0], tops + 0.04), 0.32, 0.09)
     traces = [
         *bars,
         line("curve", curve, theme.ink, 1.5),
