@@ -1,161 +1,259 @@
-"""Region maps from grey levels: Otsu's thresholds, or the Bayes rule of a fitted mixture."""
+"""Region maps by a ladder of methods, each of which adds one idea to the one before."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, Ints, read_only, require_whole
-from chanviz.maths.bayes import most_probable
-from chanviz.maths.em import Estimate, Observations, em_steps
-from chanviz.maths.histogram import Histogram, histogram_of, is_small_unsigned
-from chanviz.maths.mixture import MOST_STEPS, Mixture, in_rising_order, mixture_of
-from chanviz.maths.otsu import otsu_thresholds
+from chanviz.maths.arrays import Bools, Floats, require_whole
+from chanviz.maths.densities import Gaussian
+from chanviz.maths.em import Family
+from chanviz.maths.gain_field import corrected, fit_gain
+from chanviz.maths.histogram import Histogram, histogram_of
+from chanviz.maths.image_sample import (
+    Sample,
+    brightness,
+    first_distinct,
+    grey_levels,
+    luma_of,
+    sample_of,
+    usable_image,
+)
+from chanviz.maths.level_rules import (
+    MOST_REGIONS,
+    OUTSIDE,
+    LevelRule,
+    RegionMap,
+    fit_rule,
+    histogram_inside,
+    require_levels,
+    threshold_rule,
+    variance_floor,
+)
+from chanviz.maths.mixture import Mixture
+from chanviz.maths.potts import MOST_STRENGTH
+from chanviz.maths.region_fitting import colour_mixture, fit_potts
+from chanviz.maths.region_marginals import Bins, Laws, Slices
+from chanviz.maths.region_model import (
+    UNPAINTED,
+    Progress,
+    RegionModel,
+    Segmentation,
+    require_number,
+)
+from chanviz.maths.region_statistics import dice, region_confusion
+from chanviz.maths.region_strokes import unpainted_regions, with_strokes
+from chanviz.maths.smoothing import MOST_SMOOTHING, best_width, neighbour_correlation, noise_sd
 
-Method = Literal["mixture", "otsu"]
-RegionMap = NDArray[np.uint8]
+__all__ = [
+    "MOST_REGIONS",
+    "MOST_STRENGTH",
+    "OUTSIDE",
+    "UNPAINTED",
+    "LevelRule",
+    "Method",
+    "RegionMap",
+    "RegionModel",
+    "Segmentation",
+    "dice",
+    "fit_regions",
+    "fit_rule",
+    "grey_levels",
+    "histogram_inside",
+    "region_confusion",
+    "segment",
+    "threshold_model",
+    "threshold_rule",
+    "variance_floor",
+    "with_strokes",
+]
 
-OUTSIDE = 255
-MOST_REGIONS = 32
-_MOST_MIXTURE_LEVELS = 1024
-_TOLERANCE = 1e-5  # nats a pixel
-_STRAY_SDS = 10
-_LUMA = (0.299, 0.587, 0.114)
+Method = Literal["otsu", "mixture", "strokes", "gain", "potts"]
 
-
-@dataclass(frozen=True, eq=False)
-class LevelRule:
-    """A region for every level: `regions[i]` owns thresholds[i - 1] < level <= thresholds[i].
-
-    Under a mixture a wide component can win in both tails, and so own more than one interval.
-    """
-
-    thresholds: Floats
-    regions: RegionMap
-    mixture: Mixture | None = None
-
-    def apply(self, grey: NDArray[Any], mask: Bools | None = None) -> RegionMap:
-        region_map = np.full(grey.shape, self.regions[0], dtype=np.uint8)
-        # Steps between regions wrap around modulo 256, so a step down adds up correctly too.
-        for threshold, step in zip(self.thresholds, np.diff(self.regions), strict=True):
-            limit = int(np.floor(threshold)) if is_small_unsigned(grey) else threshold
-            region_map += (grey > limit).view(np.uint8) * step
-        if mask is not None:
-            region_map[~mask] = OUTSIDE
-        return region_map
-
-
-@dataclass(frozen=True, eq=False)
-class Segmentation:
-    """`region_map` numbers the regions from 0, darkest first, and is 255 outside the mask.
-
-    `thresholds` are the levels after which the region changes. `mixture` is the fitted model,
-    with `.weights`, `.means` and `.variances`, if the method has one.
-    """
-
-    region_map: RegionMap
-    thresholds: Floats
-    mixture: Mixture | None
+_LEAST_STRUCTURE = 0.05  # correlation between neighbours, below which a map has no shapes
 
 
 def segment(
-    pixels: ArrayLike, n_regions: int, mask: ArrayLike | None = None, *, method: Method = "mixture"
+    pixels: ArrayLike,
+    n_regions: int,
+    mask: ArrayLike | None = None,
+    *,
+    method: Method = "potts",
+    family: Family = "gaussian",
+    strokes: ArrayLike | None = None,
+    gain: bool | None = None,
+    strength: float | None = None,
+    smoothing: float | None = None,
+    progress: Progress | None = None,
 ) -> Segmentation:
-    """Split an image [height, width], or the luma of [height, width, 3], into regions.
+    """Split an image [height, width] or [height, width, 3] into regions.
 
-    Pixels where `mask` is false, and pixels that are not finite, enter no statistic.
+    mask       pixels where it is false, and pixels that are not finite, enter no statistic
+    method     "otsu": thresholds on the grey level or luma
+               "mixture": the Bayes rule of a mixture of `family`
+               "strokes": marginals learned from `strokes`, which must paint every region
+               "gain": the mixture, or the strokes' marginals, under a smooth gain field
+               "potts": a gain field, marginals of any shape and a Potts prior on the map
+    strokes    [height, width] of region numbers, 255 where unpainted; painted pixels keep theirs
+    gain       whether there is a gain field; None keeps it only if the data support it
+    strength   of the Potts prior, in nats for each of 8 neighbours that agrees; None estimates it
+    smoothing  the sd in pixels of a blur before "potts"; None decides from the data, 0 is none
+    progress   is called with the share done, from 0 to 1
     """
-    if method not in get_args(Method):
-        raise ValueError(f"method must be one of {get_args(Method)}; got {method!r}")
-    grey, inside = grey_levels(pixels, mask)
-    rule = fit_rule(histogram_inside(grey, inside), n_regions, method)
-    return Segmentation(rule.apply(grey, inside), read_only(rule.thresholds), rule.mixture)
+    model = fit_regions(
+        pixels,
+        n_regions,
+        mask,
+        method=method,
+        family=family,
+        strokes=strokes,
+        gain=gain,
+        strength=strength,
+        smoothing=smoothing,
+    )
+    return model.apply(pixels, mask, strokes=strokes, progress=progress)
 
 
-def grey_levels(pixels: ArrayLike, mask: ArrayLike | None) -> tuple[NDArray[Any], Bools | None]:
-    """The grey image in its own units, and which pixels count (None if all do)."""
-    grey = np.asarray(pixels)
-    is_colour = grey.ndim == 3 and grey.shape[2] == 3
-    if grey.dtype.kind not in "buif" or grey.size == 0 or not (grey.ndim == 2 or is_colour):
-        raise ValueError(
-            "pixels must be numbers of shape [height, width] or [height, width, 3]; "
-            f"got {grey.dtype} of shape {grey.shape}"
-        )
-    if grey.dtype == bool:
-        grey = grey.astype(np.uint8)
-    if is_colour:
-        exact = np.promote_types(grey.dtype, np.float32).type
-        luma = sum(exact(weight) * grey[..., band] for band, weight in enumerate(_LUMA))
-        grey = np.asarray(luma if grey.dtype.kind == "f" else np.rint(luma), dtype=grey.dtype)
-
-    inside = None if mask is None else np.asarray(mask, dtype=bool)
-    if inside is not None and inside.shape != grey.shape:
-        raise ValueError(f"mask must have the image's shape {grey.shape}; got {inside.shape}")
-    if grey.dtype.kind == "f" and not (finite := np.isfinite(grey)).all():
-        inside = finite if inside is None else inside & finite
-    if inside is not None and not inside.any():
-        raise ValueError("mask must keep at least one finite pixel; it keeps none")
-    return grey, inside
-
-
-def histogram_inside(grey: NDArray[Any], mask: Bools | None) -> Histogram:
-    return histogram_of(grey.ravel() if mask is None else grey[mask])
-
-
-def fit_rule(histogram: Histogram, n_regions: int, method: Method) -> LevelRule:
+def fit_regions(
+    pixels: ArrayLike,
+    n_regions: int,
+    mask: ArrayLike | None = None,
+    *,
+    method: Method = "potts",
+    family: Family = "gaussian",
+    strokes: ArrayLike | None = None,
+    gain: bool | None = None,
+    strength: float | None = None,
+    smoothing: float | None = None,
+) -> RegionModel:
+    """The model that `segment` applies, from a histogram or a sample of bounded size."""
+    _check_options(method, family, strokes, gain, strength, smoothing)
     require_whole("n_regions", n_regions, 2, MOST_REGIONS)
-    n_levels = len(histogram.levels)
-    if n_levels == 1:
-        raise ValueError("pixels must vary: the image is constant, so there is nothing to split")
-    if n_levels < n_regions:
+    image, inside = usable_image(pixels, mask)
+    if method == "strokes" and (missing := unpainted_regions(image, inside, strokes, n_regions)):
         raise ValueError(
-            f"n_regions must be at most {n_levels}, as the image has only {n_levels} grey levels; "
-            f"got {n_regions}"
+            "strokes must paint every region inside the mask for the method 'strokes'; "
+            f"there is none for region {', '.join(map(str, missing))}"
         )
-    otsu = threshold_rule(otsu_thresholds(histogram, n_regions))
-    if method == "otsu":
-        return otsu
-    bulk = _without_strays(histogram, otsu.apply(histogram.tops), n_regions)
-    mixture = _fitted_mixture(bulk, otsu.apply(bulk.tops), n_regions)
-    levels = histogram.levels.clip(bulk.levels[0], bulk.levels[-1])
-    decided = most_probable(mixture.log_joint(levels)).astype(np.uint8)
-    changes = np.flatnonzero(np.diff(decided))
-    return LevelRule(histogram.tops[changes], decided[np.append(changes, -1)], mixture)
+    if method == "otsu" or (method == "mixture" and _is_grey(image)):
+        histogram = histogram_inside(luma_of(image), inside)
+        return _rule_model(method, fit_rule(histogram, n_regions, method, family), histogram)
+
+    model = _sampled_model(image, inside, n_regions, method, family, gain, smoothing)
+    if strength is not None:
+        model = model.with_strength(strength)
+    return model if strokes is None else with_strokes(model, image, inside, strokes)
 
 
-def _without_strays(histogram: Histogram, regions: Ints, n_regions: int) -> Histogram:
-    """A few hot or dead pixels would make a component so wide that it wins in the other tail."""
-    _, means, variances = histogram.moments(regions, n_regions)
-    reach = _STRAY_SDS * np.sqrt(variances + variance_floor(histogram))
-    kept = (histogram.levels >= means[0] - reach[0]) & (histogram.levels <= means[-1] + reach[-1])
-    return Histogram(
-        histogram.levels[kept], histogram.counts[kept], histogram.tops[kept], histogram.step
+def threshold_model(histogram: Histogram, thresholds: ArrayLike) -> RegionModel:
+    """The model of rising thresholds set by hand. It behaves as Otsu's does."""
+    return _rule_model("otsu", threshold_rule(thresholds), histogram)
+
+
+def _check_options(
+    method: Method,
+    family: Family,
+    strokes: ArrayLike | None,
+    gain: bool | None,
+    strength: float | None,
+    smoothing: float | None,
+) -> None:
+    for name, value, choices in (("method", method, Method), ("family", family, Family)):
+        if value not in get_args(choices):
+            raise ValueError(f"{name} must be one of {get_args(choices)}; got {value!r}")
+    if gain is not None and not isinstance(gain, bool | np.bool_):
+        raise ValueError(f"gain must be None, True or False; got {gain!r}")
+    if strength is not None:
+        require_number("strength", strength, MOST_STRENGTH)
+    if smoothing is not None:
+        require_number("smoothing", smoothing, MOST_SMOOTHING)
+    needs = {
+        "family": (family != "gaussian", ("mixture", "gain")),
+        "strokes": (strokes is not None, ("strokes", "gain", "potts")),
+        "gain": (bool(gain), ("gain", "potts")),
+        "strength": (strength is not None, ("potts",)),
+        "smoothing": (smoothing is not None, ("potts",)),
+    }
+    for name, (is_given, methods) in needs.items():
+        if is_given and method not in methods:
+            raise ValueError(
+                f"{name} goes with the method {' or '.join(map(repr, methods))}; got {method!r}"
+            )
+
+
+def _is_grey(image: NDArray[Any]) -> bool:
+    """Three equal bands are grey too. A few pixels show that most colour images are not."""
+    return image.ndim == 2 or all(
+        np.array_equal(part[..., 0], part[..., band], equal_nan=image.dtype.kind == "f")
+        for part in (image[::16, ::16], image)
+        for band in (1, 2)
     )
 
 
-def variance_floor(histogram: Histogram) -> float:
-    """The variance of rounding to the image's step. It keeps a component from collapsing."""
-    span = histogram.levels[-1] - histogram.levels[0]
-    return max(histogram.step, span * 1e-9) ** 2 / 12
+def _rule_model(method: Method, rule: LevelRule, histogram: Histogram) -> RegionModel:
+    ends = histogram.levels[0], histogram.tops[-1]
+    if mixture := rule.mixture:
+        return replace(_mixture_model(method, mixture, ends), rule=rule)
+    shares = np.bincount(rule.apply(histogram.tops), histogram.counts, len(rule.regions))
+    shares /= shares.sum()
+    return RegionModel(method, 1, Slices(histogram, rule, shares), shares, shares, ends, rule=rule)
 
 
-def _fitted_mixture(histogram: Histogram, regions: Ints, n_regions: int) -> Mixture:
-    """EM from one component per region. A step costs levels x components, not pixels."""
-    weights, means, variances = histogram.moments(regions, n_regions)
-    start = Estimate(weights, means[:, None], variances[:, None, None])
-    coarse, floor = histogram.coarsened(_MOST_MIXTURE_LEVELS), np.array([variance_floor(histogram)])
-    data = Observations(coarse.levels[None], coarse.counts / coarse.counts.sum(), floor)
-    *_, (last, _) = em_steps(data, start, "gaussian", _TOLERANCE, MOST_STEPS)
-    return mixture_of(in_rising_order(last), "gaussian")
+def _mixture_model(method: Method, mixture: Mixture, ends: tuple[float, float]) -> RegionModel:
+    laws, weights = Laws(mixture.components), mixture.weights
+    return RegionModel(method, mixture.n_features, laws, weights, weights, ends, mixture=mixture)
 
 
-def threshold_rule(thresholds: ArrayLike) -> LevelRule:
-    """Regions 0, 1, ... between rising thresholds."""
-    rising = np.asarray(thresholds, dtype=np.float64)
-    return LevelRule(rising, np.arange(len(rising) + 1, dtype=np.uint8))
+def _sampled_model(
+    image: NDArray[Any],
+    inside: Bools | None,
+    n_regions: int,
+    method: Method,
+    family: Family,
+    gain: bool | None,
+    smoothing: float | None,
+) -> RegionModel:
+    image = image[..., 0] if image.ndim == 3 and _is_grey(image) else image
+    if image.ndim == 3 and family != "gaussian":
+        raise ValueError(f"family must be 'gaussian' for a colour image; got {family!r}")
+    sample = sample_of(image, inside, n_regions + 1)
+    distinct = first_distinct(sample.values, n_regions + 1)
+    require_levels(len(distinct), n_regions, "grey levels" if image.ndim == 2 else "colours")
+    if len(distinct) == n_regions:
+        return _exact_model(method, distinct, sample)
+
+    field, width = None, 0.0
+    if method in ("gain", "potts"):
+        width = best_width(sample.bands, sample.inside, noise_sd(sample.bands, sample.inside))
+        field = fit_gain(image, inside, width, bool(gain)) if gain or gain is None else None
+        sample = corrected(sample, field)
+    values = sample.values
+    bins = Bins.around(values.ravel())
+    if method == "potts" and (smoothing or _has_structure(sample)):
+        model = fit_potts(sample, n_regions, width, smoothing)
+    else:
+        if len(values) == 3:
+            mixture = colour_mixture(values, n_regions)
+        else:
+            mixture = fit_rule(histogram_of(values[0]), n_regions, "mixture", family).mixture
+        model = _mixture_model(method, mixture, (0, 0))
+    return replace(model, gain=field, level_range=(bins.low, bins.high))
 
 
-def dice(confusion: Ints) -> Floats:
-    """Per region, 2 |true and decided| / (|true| + |decided|), from counts[true, decided]."""
-    return 2 * np.diag(confusion) / np.maximum(confusion.sum(axis=0) + confusion.sum(axis=1), 1)
+def _has_structure(sample: Sample) -> bool:
+    values, inside = sample.values, sample.inside
+    bins = Bins.around(values.ravel())
+    centred = sample.bands.clip(bins.low, bins.high) - values.mean(axis=1)[:, None, None]
+    return neighbour_correlation(centred, inside, inside) > _LEAST_STRUCTURE
+
+
+def _exact_model(method: Method, colours: Floats, sample: Sample) -> RegionModel:
+    """An image with as many values as regions: each value is a region."""
+    colours = colours[np.argsort(brightness(colours.T), kind="stable")]
+    gaps = np.abs(colours - colours[:, None]).max(axis=2)
+    cov = (gaps[gaps > 0].min() / 20) ** 2 * np.eye(colours.shape[1])
+    values = sample.values
+    shares = [np.all(values.T == colour, axis=1).mean() for colour in colours]
+    mixture = Mixture(shares, [Gaussian(colour, cov) for colour in colours])
+    return _mixture_model(method, mixture, (colours.min(), colours.max()))

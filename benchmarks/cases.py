@@ -1,0 +1,74 @@
+"""Seeded images with true maps, for scoring segmentation. Regions are numbered darkest first."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+KINDS = ("gaussian", "gamma", "heavy", "unequal", "rare", "blurred", "blobs")
+
+
+def generated_case(kind, seed, side=192):
+    """Pixels and their true map. Odd seeds get a gain field that spans 20% to 50%."""
+    rng = np.random.default_rng([KINDS.index(kind), seed])
+    levels, truth = _blobs(rng, side) if kind == "blobs" else _regions(kind, rng, side)
+    if seed % 2:
+        levels *= smooth_gain(rng, np.ones(truth.shape, bool), rng.uniform(0.2, 0.5))
+    return np.rint(levels).clip(0, 255).astype(np.uint8), truth.astype(np.uint8)
+
+
+def smooth_gain(rng, mask, span):
+    """1 +- span / 2 inside the mask: a ramp with a bump or a wave, and so not a polynomial."""
+    y, x = np.meshgrid(*(np.linspace(-1, 1, n) for n in mask.shape), indexing="ij")
+    a, b, c, d, e = rng.normal(size=5)
+    if rng.random() < 0.5:
+        field = 3 * e * np.exp(-((x - c / 3) ** 2 + (y - d / 3) ** 2) / rng.uniform(0.5, 1.5))
+    else:
+        field = np.sin(1.3 * c * x + 1.3 * d * y + 3 * e)
+    field += a * x + b * y
+    return 1 + span * ((field - field[mask].min()) / np.ptp(field[mask]) - 0.5)
+
+
+def _regions(kind, rng, side):
+    n_regions, shape = rng.integers(2, 6), (side, side)
+    shares = rng.dirichlet(np.full(n_regions, 6))
+    if kind == "rare":
+        shares[rng.integers(n_regions)] = rng.uniform(0.015, 0.05)
+    shares /= shares.sum()
+    fields = gaussian_filter(rng.normal(size=(n_regions, *shape)), rng.uniform(3, 9), axes=(1, 2))
+    if rng.random() < 0.5:  # nested, like contour lines
+        truth = np.digitize(fields[0], np.quantile(fields[0], shares.cumsum()[:-1]))
+    else:  # any region may touch any other
+        truth = np.full(shape, n_regions - 1)
+        for region, share in enumerate(shares[:-1]):
+            free = truth == n_regions - 1
+            cut = np.quantile(fields[region][free], share / free.mean())
+            truth[free & (fields[region] < cut)] = region
+
+    gaps = rng.uniform(0.8, 1.2, n_regions - 1) * min(70, 140 / (n_regions - 1))
+    means = 50 + np.append(0, gaps.cumsum())
+    sds = np.full(n_regions, gaps.mean() * rng.uniform(0.2, 0.55))
+    noise = rng.normal(size=shape)
+    if kind == "gamma":
+        order = rng.uniform(1.5, 5, n_regions)[truth]
+        noise = rng.choice([1, 1, -1], n_regions)[truth] * (rng.gamma(order) - order) / order**0.5
+    elif kind == "heavy":
+        noise = rng.standard_t(3, shape) / 1.4
+    elif kind == "unequal":
+        sds *= rng.uniform(0.35, 1.6, n_regions)
+    clean = gaussian_filter(means[truth], rng.uniform(0.6, 1.2) * (kind == "blurred"))
+    return clean + sds[truth] * noise, truth
+
+
+def _blobs(rng, side):
+    """Ellipses of unequal brightness on a dark ground, with blur and shot noise."""
+    y, x = np.indices((side, side))
+    light = np.zeros((side, side))
+    for _ in range(rng.integers(6, 35)):
+        (row, column), turn = rng.uniform(0, side, 2), rng.uniform(0, np.pi)
+        along = (x - column) * np.cos(turn) + (y - row) * np.sin(turn)
+        across = (y - row) * np.cos(turn) - (x - column) * np.sin(turn)
+        inside = np.hypot(along / rng.uniform(7, 14), across / rng.uniform(5, 9)) < 1
+        light[inside] = 50 * rng.lognormal(0, 0.4)
+    grain = 1 + gaussian_filter(rng.normal(0, 0.7, light.shape), 1.5)
+    clean = 18 + gaussian_filter(light * grain, rng.uniform(0.7, 1.6))
+    clean += rng.uniform(0, 0.25) * gaussian_filter(light, 8)
+    return clean + rng.normal(size=light.shape) * np.sqrt(clean * rng.uniform(0.3, 2)), light > 0

@@ -1,0 +1,189 @@
+"""The marginals P(q | region) in the forms that segmentation uses, and how they are learned."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.densities import Density, Gaussian
+from chanviz.maths.em import floored
+from chanviz.maths.histogram import Histogram
+from chanviz.maths.image_sample import LUMA
+from chanviz.maths.level_rules import LevelRule
+from chanviz.maths.mixture import Mixture
+
+N_BINS = 509  # a prime, so that whole-numbered levels rarely fall on the edge of a bin
+
+_TAIL_SHARE = 0.01
+_LEAST_LOG = -1e30  # fits single precision
+
+
+class Marginals(Protocol):
+    def log_densities(self, values: Floats) -> Floats:
+        """[regions, n] at `values` [bands, n]."""
+
+    def over_grey(self, levels: Floats) -> Floats:
+        """The densities [regions, n] of the grey level, or of luma, at `levels` [n]."""
+
+    def taken(self, order: Ints) -> "Marginals":
+        """The marginals whose region k is `order[k]` of these."""
+
+
+@dataclass(frozen=True)
+class Bins:
+    """N_BINS equal bins from `low` to `high`. Levels beyond them fall in the end bins."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, levels: Floats) -> "Bins":
+        """Leaves out strays that lie far beyond the rest."""
+        least, dark, bright, most = np.quantile(levels, [0, 0.001, 0.999, 1])
+        spare = (bright - dark) / 2 or np.inf
+        low, high = max(least, dark - spare), min(most, bright + spare)
+        return cls(low, high if high > low else low + max(1, abs(low)))
+
+    @property
+    def step(self) -> float:
+        return (self.high - self.low) / N_BINS
+
+    @property
+    def centres(self) -> Floats:
+        return self.low + self.step * (np.arange(N_BINS) + 0.5)
+
+    def of(self, levels: Floats) -> Ints:
+        return ((levels - self.low) / self.step).clip(0, N_BINS - 1).astype(np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """Marginals of any shape on one band: ln density [regions, N_BINS]."""
+
+    bins: Bins
+    logs: Floats
+
+    def log_densities(self, values: Floats) -> Floats:
+        return self.logs.take(self.bins.of(values[0]), axis=1)
+
+    def over_grey(self, levels: Floats) -> Floats:
+        is_covered = (levels >= self.bins.low) & (levels <= self.bins.high)
+        return np.exp(self.log_densities(levels[None])) * is_covered
+
+    def taken(self, order: Ints) -> "Tables":
+        return Tables(self.bins, self.logs[order])
+
+
+@dataclass(frozen=True, eq=False)
+class Laws:
+    """A density for each region; on three bands, a Gaussian or a mixture of Gaussians."""
+
+    densities: tuple[Density, ...]
+
+    def log_densities(self, values: Floats) -> Floats:
+        return np.maximum([law.logpdf_of_columns(values) for law in self.densities], _LEAST_LOG)
+
+    def over_grey(self, levels: Floats) -> Floats:
+        return np.exp([_of_luma(law).logpdf_of_columns(levels[None]) for law in self.densities])
+
+    def taken(self, order: Ints) -> "Laws":
+        return Laws(tuple(self.densities[index] for index in order))
+
+
+@dataclass(frozen=True, eq=False)
+class Slices:
+    """What thresholds imply: each region has its own part of the histogram, and none of the rest."""
+
+    histogram: Histogram
+    rule: LevelRule
+    shares: Floats
+
+    def log_densities(self, values: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.over_grey(values[0]))
+
+    def over_grey(self, levels: Floats) -> Floats:
+        histogram = self.histogram
+        low, span = histogram.levels[0] - histogram.step / 2, np.ptp(histogram.levels)
+        width = histogram.step * max(1, np.ceil(span / histogram.step / 256))
+        masses = np.bincount(((histogram.levels - low) // width).astype(np.intp), histogram.counts)
+        bars = ((levels - low) // width).clip(-1, len(masses)).astype(np.intp)
+        density = np.append(masses, 0)[bars] / (masses.sum() * width)
+        is_own = self.rule.apply(levels) == np.arange(len(self.shares))[:, None]
+        return is_own * density / np.where(self.shares, self.shares, 1)[:, None]
+
+    def taken(self, order: Ints) -> "Slices":
+        regions = np.argsort(order).astype(np.uint8)[self.rule.regions]
+        return Slices(self.histogram, replace(self.rule, regions=regions), self.shares[order])
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """Region k has `first` with weight 1 - shares[k], and `second` with the rest."""
+
+    first: Marginals
+    second: Marginals
+    shares: Floats
+
+    def log_densities(self, values: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            kept, added = np.log([1 - self.shares, self.shares])[:, :, None]
+        return np.logaddexp(
+            kept + self.first.log_densities(values), added + self.second.log_densities(values)
+        )
+
+    def over_grey(self, levels: Floats) -> Floats:
+        shares = self.shares[:, None]
+        return (1 - shares) * self.first.over_grey(levels) + shares * self.second.over_grey(levels)
+
+    def taken(self, order: Ints) -> "Blend":
+        return Blend(self.first.taken(order), self.second.taken(order), self.shares[order])
+
+
+def _of_luma(law: Density) -> Density:
+    if law.n_features == 1:
+        return law
+    if isinstance(law, Mixture):
+        return Mixture(law.weights, [_of_luma(part) for part in law.components])
+    return Gaussian(law.mean @ LUMA, LUMA @ law.cov @ LUMA)
+
+
+def learned_tables(bins: Bins, counts: Floats, least_bandwidth: float) -> Tables:
+    """Kernel estimates from counts [regions, N_BINS], with Silverman's bandwidth.
+
+    A hundredth of each is a Laplacian, so that a level never seen goes to a nearby region.
+    """
+    places, logs = np.arange(N_BINS), []
+    for row in counts + 1e-12:
+        total = row.sum()
+        lower, median, upper = np.searchsorted(row.cumsum(), total * np.array([0.25, 0.5, 0.75]))
+        distances = np.abs(places - median)
+        scale = row @ distances / total
+        spread = min(1.25 * scale, (upper - lower) / 1.35)
+        bandwidth = max(0.9 * spread * max(total, 1) ** -0.2, least_bandwidth / bins.step, 0.5)
+        bulk = gaussian_filter1d(row / total, min(bandwidth, N_BINS / 8), mode="reflect")
+        tail = -distances / (scale + bandwidth)
+        tail += np.log(_TAIL_SHARE / np.exp(tail).sum())
+        with np.errstate(divide="ignore"):
+            logs.append(np.logaddexp(np.log((1 - _TAIL_SHARE) * bulk), tail))
+    return Tables(bins, np.array(logs) - np.log(bins.step))
+
+
+def learned_gaussians(values: Floats, weights: Floats, least_sd: float, pooled: float = 0) -> Laws:
+    """From `values` [bands, n] and `weights` [regions, n]. `pooled` of each covariance is shared."""
+    weights = weights + 1e-12
+    sizes = weights.sum(axis=1)
+    means = np.einsum("kn,bn->kb", weights, values) / sizes[:, None]
+    deviations = values - means[:, :, None]
+    scatters = (deviations * weights[:, None]) @ deviations.swapaxes(1, 2)
+    covs = (1 - pooled) * scatters / sizes[:, None, None] + pooled * scatters.sum(axis=0) / sizes.sum()
+    covs = floored(covs, np.full(len(values), least_sd**2))
+    return Laws(tuple(Gaussian(mean, (cov + cov.T) / 2) for mean, cov in zip(means, covs, strict=True)))
+
+
+def least_sd_of(values: Floats) -> float:
+    """Half the step between the values [bands, n], within 1/2000 and 1/200 of their range."""
+    gaps, span = np.diff(np.unique(values[:, :: 1 + values.shape[1] // 5000])), np.ptp(values)
+    return float(np.clip(gaps.min(initial=span) / 2, span / 2000, span / 200)) or 1.0

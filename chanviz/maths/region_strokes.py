@@ -1,0 +1,121 @@
+"""What painted pixels teach: the regions' numbers, and their marginals."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import linear_sum_assignment
+
+from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.bayes import confusion_counts, most_probable
+from chanviz.maths.densities import Density
+from chanviz.maths.gain_field import corrected
+from chanviz.maths.image_sample import (
+    checked_image,
+    evenly_spread,
+    first_distinct,
+    luma_of,
+    tiles_at,
+)
+from chanviz.maths.mixture import fit_mixture
+from chanviz.maths.potts import mean_field
+from chanviz.maths.region_fitting import renumbered
+from chanviz.maths.region_marginals import N_BINS, Bins, Blend, Laws, Marginals, Tables, learned_tables
+from chanviz.maths.region_model import UNPAINTED, RegionModel, checked_strokes, require_regions
+from chanviz.maths.smoothing import smoothed
+
+_PATCH = 7
+_MOST_PATCHES = 200  # a region
+_MOST_ALONE = 4000  # pixels a region, where neighbours play no part
+_PIXELS_A_COLOUR = 40
+_MOST_COLOURS = 3
+_LEAST_SD = 0.01  # of the image's range
+_AGREES, _DISAGREES = 0.95, 0.65  # shares of a region's strokes that the model already has right
+
+
+def with_strokes(
+    model: RegionModel, pixels: ArrayLike, mask: ArrayLike | None, strokes: ArrayLike
+) -> RegionModel:
+    """A model fitted without strokes, after learning from them. It keeps its gain and strength.
+
+    Its regions take the numbers of the strokes that they match best. Under "potts", the more
+    strokes the model then gets wrong, the more the painted regions' marginals give way to the
+    strokes'. Under "strokes" and "gain" they give way wholly.
+    """
+    if model.method in ("otsu", "mixture"):
+        raise ValueError(
+            f"strokes need the method 'strokes', 'gain' or 'potts'; got {model.method!r}"
+        )
+    image, inside = checked_image(pixels, mask)
+    n_regions, is_local = model.n_regions, model.method == "potts"
+    rows, columns = _painted(image, inside, strokes, n_regions, _MOST_PATCHES if is_local else _MOST_ALONE)
+    if not len(rows):
+        return model
+    side = _PATCH if is_local else 1
+    patches = tiles_at(image, inside, rows - side // 2, columns - side // 2, side)
+    if model.n_bands < len(patches.bands):
+        patches = patches.with_bands(luma_of(np.moveaxis(patches.bands, 0, 2))[None])
+    bands = smoothed(corrected(patches, model.gain).bands, patches.inside, model.smoothing)
+    values, painted = patches.centres(bands), np.asarray(strokes)[rows, columns]
+
+    posterior = mean_field(model.log_joint(bands), patches.inside, model.strength, 2)
+    decided = most_probable(patches.centres(posterior).T)
+    confusion = confusion_counts(painted, decided, n_regions)
+    sizes = confusion.sum(axis=1)
+    agreement = confusion / np.maximum(sizes, 1)[:, None]
+    places = np.arange(n_regions)
+    # Among equal matches, regions stay in their order of brightness.
+    _, order = linear_sum_assignment(1e-6 * (places - places[:, None]) ** 2 - agreement)
+    model = replace(renumbered(model, order), rule=None, mixture=None)
+
+    worst = agreement[places, order][sizes > 0].min()
+    doubt = np.clip((_AGREES - worst) / (_AGREES - _DISAGREES), 0, 1) if is_local else 1.0
+    if not doubt:
+        return model
+    # An unpainted region gets a stand-in, to which the blend gives no weight.
+    groups = [values[:, painted == region] if sizes[region] else values for region in places]
+    laws = _blended(model.laws, groups, Bins(*model.level_range), doubt * (sizes > 0))
+    return replace(model, laws=laws, priors=(1 - doubt) * model.priors + doubt / n_regions)
+
+
+def _painted(
+    image: NDArray[Any], mask: Bools | None, strokes: ArrayLike, n_regions: int, most: int
+) -> tuple[Ints, Ints]:
+    """Rows and columns of up to `most` usable pixels of each region."""
+    regions = checked_strokes(strokes, image.shape[:2])
+    assert regions is not None
+    is_painted = regions != UNPAINTED
+    at = np.unravel_index(np.flatnonzero(is_painted if mask is None else is_painted & mask), regions.shape)
+    painted = regions[at]
+    require_regions(painted, n_regions)
+    is_finite = np.isfinite(image[at]).all(axis=tuple(range(1, image.ndim - 1)))
+    groups = [np.flatnonzero((painted == region) & is_finite) for region in range(n_regions)]
+    kept = np.concatenate([group[evenly_spread(len(group), most)] for group in groups])
+    return at[0][kept], at[1][kept]
+
+
+def _blended(old: Marginals, groups: list[Floats], bins: Bins, shares: Floats) -> Marginals:
+    least_sd = _LEAST_SD * (bins.high - bins.low)
+    if len(groups[0]) == 3:
+        learned = Laws(tuple(_colours(group, least_sd) for group in groups))
+        return learned if shares.min() == 1 else Blend(old, learned, shares)
+    counts = np.array([np.bincount(bins.of(group[0]), minlength=N_BINS) for group in groups])
+    blend = Blend(old, learned_tables(bins, counts, least_sd), shares)
+    return Tables(bins, blend.log_densities(bins.centres[None]))
+
+
+def _colours(values: Floats, least_sd: float) -> Density:
+    most = int(np.clip(values.shape[1] // _PIXELS_A_COLOUR, 1, _MOST_COLOURS))
+    n_colours = len(first_distinct(values, most))
+    return fit_mixture(values.T, n_colours, min_variance=least_sd**2, tolerance=1e-2, most_steps=4)
+
+
+def unpainted_regions(
+    image: NDArray[Any], mask: Bools | None, strokes: ArrayLike | None, n_regions: int
+) -> list[int]:
+    """The regions with no stroke inside the mask."""
+    if strokes is None:
+        return list(range(n_regions))
+    painted = np.asarray(strokes)[_painted(image, mask, strokes, n_regions, 1)]
+    return np.setdiff1d(np.arange(n_regions), painted).tolist()

@@ -1,0 +1,83 @@
+"""How noisy an image is, and the Gaussian smoothing that suits that noise."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from chanviz.maths.arrays import Bools, Floats
+
+MOST_SMOOTHING = 3.0
+
+_WIDTHS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2, 1.4, 1.7, 2.0)
+_KEPT_SHARE, _KEPT_MEAN = 0.9, 0.6573  # the mean of the smallest 90% of |N(0, 1)|
+
+
+def reach_of(width: float) -> int:
+    """How many pixels away smoothing looks."""
+    return int(np.ceil(2.5 * width))
+
+
+def smoothed(bands: Floats, inside: Bools, width: float) -> Floats:
+    """[bands, h, w] under a Gaussian of sd `width` pixels; `bands` must be 0 outside.
+
+    A pixel stands in for its own missing neighbours, so a thin rim along the mask survives.
+    """
+    if not width:
+        return bands
+    result = _blurred(bands, width)
+    result += bands * (1 - _blurred(inside.astype(np.float64), width))
+    result *= inside
+    return result
+
+
+def _blurred(field: Floats, width: float) -> Floats:
+    return gaussian_filter(field, width, mode="constant", radius=reach_of(width), axes=(-2, -1))
+
+
+def noise_sd(bands: Floats, inside: Bools) -> float:
+    """From second differences along both axes (Immerkær, 1996), less the largest: the edges."""
+    rows = inside[2:] & inside[1:-1] & inside[:-2]
+    whole = rows[:, 2:] & rows[:, 1:-1] & rows[:, :-2]
+    if not whole.any():
+        return 0.0
+    sizes = np.abs(np.diff(np.diff(bands, 2, axis=1), 2, axis=2)[:, whole]).ravel() / 6
+    n_kept = max(1, int(_KEPT_SHARE * len(sizes)))
+    return float(np.partition(sizes, n_kept - 1)[:n_kept].mean() / _KEPT_MEAN)
+
+
+def best_width(bands: Floats, inside: Bools, noise: float) -> float:
+    """The width of least mean squared error, by Stein's unbiased estimate of it."""
+    best, least = 0.0, 2 * noise**2
+    for width in _WIDTHS if noise else ():
+        change = (smoothed(bands, inside, width) - bands)[:, inside]
+        risk = np.mean(change**2) + 2 * noise**2 * _kernel(width).max() ** 2
+        if risk >= least:
+            break
+        best, least = width, risk
+    return best
+
+
+def noise_kept(width: float) -> float:
+    """The factor by which smoothing shrinks the sd of independent noise."""
+    return float(np.sum(_kernel(width) ** 2)) if width else 1.0
+
+
+def _kernel(width: float) -> Floats:
+    weights = np.exp(-0.5 * (np.arange(-reach_of(width), reach_of(width) + 1) / width) ** 2)
+    return weights / weights.sum()
+
+
+def flatness(slopes: Floats) -> Floats:
+    """Weights from squared gradients: near 1 on a plateau, near 0 on an edge."""
+    typical = np.median(slopes) or np.mean(slopes) * 1e-3
+    return 1 / (1 + slopes / (2 * typical)) ** 2 if typical else np.ones(slopes.shape)
+
+
+def neighbour_correlation(field: Floats, regions: np.ndarray, inside: Bools) -> float:
+    """Of `field` [bands, h, w], centred on 0, between adjacent pixels of one region."""
+    products = squares = 0.0
+    for first, second in (np.s_[..., 1:, :], np.s_[..., :-1, :]), (np.s_[..., 1:], np.s_[..., :-1]):
+        paired = inside[first] & inside[second] & (regions[first] == regions[second])
+        one, other = field[first] * paired, field[second] * paired
+        products += np.sum(one * other)
+        squares += np.sum(one**2 + other**2) / 2
+    return float(products / squares) if squares else 0.0
