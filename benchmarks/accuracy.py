@@ -1,14 +1,21 @@
-"""Mean Dice on a folder of NAME.png images with NAME.truth.png maps (255 outside the mask)."""
+"""Dice, averaged over regions, by case and method.
+
+The cases are a folder of NAME.png images with NAME.truth.png maps (255 outside the mask), and
+generated ones.
+"""
 
 import numpy as np
 from skimage.filters import threshold_multiotsu
 from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
+from benchmarks.cases import KINDS, generated_case
 from benchmarks.report import heading, row
 from chanviz.files import read_image
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.segmentation import OUTSIDE, dice
+
+SEEDS = range(100, 108)
 
 
 def _sklearn_mixture(pixels, n_regions, mask):
@@ -18,32 +25,52 @@ def _sklearn_mixture(pixels, n_regions, mask):
 
 
 def _skimage_otsu(pixels, n_regions, mask):
-    return np.digitize(pixels[mask], threshold_multiotsu(pixels[mask], n_regions), right=True)
+    """Its search is exhaustive, so five regions get a coarser histogram."""
+    values = pixels[mask] if n_regions < 5 else pixels[mask].astype(float)
+    return np.digitize(values, threshold_multiotsu(values, n_regions, nbins=64), right=True)
+
+
+def _ours(**options):
+    return lambda pixels, n, mask: cv.segment(pixels, n, mask, **options).region_map[mask]
 
 
 METHODS = {
-    "chanviz, mixture": lambda pixels, n, mask: cv.segment(pixels, n, mask).region_map[mask],
-    "scikit-learn, mixture": _sklearn_mixture,
-    "chanviz, Otsu": lambda pixels, n, mask: cv.segment(pixels, n, mask, method="otsu").region_map[
-        mask
-    ],
-    "scikit-image, Otsu": _skimage_otsu,
+    "scikit-image Otsu": _skimage_otsu,
+    "scikit-learn mixture": _sklearn_mixture,
+    "otsu": _ours(method="otsu"),
+    "mixture": _ours(method="mixture"),
+    "mixture, Laplace": _ours(method="mixture", family="laplace"),
+    "gain": _ours(method="gain"),
+    "potts (default)": _ours(),
 }
 
 
+def _scores(pixels, truth):
+    mask = truth != OUTSIDE
+    n_regions = int(truth[mask].max()) + 1
+    return [
+        dice(confusion_counts(truth[mask], method(pixels, n_regions, mask), n_regions)).mean()
+        for method in METHODS.values()
+    ]
+
+
+def _table(title, scores):
+    heading(title, *METHODS)
+    for name, values in {**scores, "**Mean**": np.mean(list(scores.values()), axis=0)}.items():
+        row(name, *(f"{value:.3f}" for value in values))
+
+
 def run(folder):
-    scores = {name: [] for name in METHODS}
-    cases = sorted(folder.glob("*.truth.png"))
-    for case in cases:
-        truth = read_image(case).pixels
-        pixels, mask = (
-            read_image(case.with_name(case.name.replace(".truth", ""))).pixels,
-            truth != OUTSIDE,
-        )
-        n_regions = int(truth[mask].max()) + 1
-        for name, method in METHODS.items():
-            confusion = confusion_counts(truth[mask], method(pixels, n_regions, mask), n_regions)
-            scores[name].append(dice(confusion).mean())
-    heading("Method", f"Mean Dice over {len(cases)} images")
-    for name, values in scores.items():
-        row(name, f"{np.mean(values):.3f}")
+    scores = {}
+    for case in sorted(folder.glob("*.truth.png")):
+        name = case.name.removesuffix(".truth.png")
+        pixels = read_image(case.with_name(f"{name}.png")).pixels
+        scores[name] = _scores(pixels, read_image(case).pixels)
+    _table("Dice", scores)
+    _table(
+        f"Dice, {len(SEEDS)} generated images each",
+        {
+            kind: np.mean([_scores(*generated_case(kind, seed)) for seed in SEEDS], axis=0)
+            for kind in KINDS
+        },
+    )

@@ -4,7 +4,7 @@ from chanviz.maths.classifier import BayesClassifier
 from chanviz.maths.densities import Gaussian, Laplace
 from chanviz.maths.dirichlet import Dirichlet
 from chanviz.maths.mixture import Mixture, fit_mixture
-from chanviz.maths.segmentation import Segmentation, segment
+from chanviz.maths.segmentation import RegionModel, Segmentation, fit_regions, segment
 
 __all__ = [
     "BayesClassifier",
@@ -12,7 +12,9 @@ __all__ = [
     "Gaussian",
     "Laplace",
     "Mixture",
+    "RegionModel",
     "Segmentation",
     "fit_mixture",
+    "fit_regions",
     "segment",
 ]

@@ -4,6 +4,7 @@ The logarithm of the gain is a polynomial. It minimises the entropy of the corre
 (Likar, Viergever and Pernuš, 2001), so it needs neither the regions nor their number.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,20 +14,26 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from chanviz.maths.arrays import Bools, Floats, Ints
-from chanviz.maths.image_sample import Sample, bounding_box, brightness, tiles_at
+from chanviz.maths.image_sample import Sample, bounding_box, brightness, evenly_spread, tiles_at
 from chanviz.maths.smoothing import flatness
 
 _N_POINTS = 4000
 _FEWEST_POINTS = 200
 _PATCH = 5
 _N_BINS = 512
-_DEGREES = (1, 2, 3, 4)
+_MOST_DEGREE = 4
+_ORDERS = np.array([(i, n - i) for n in range(1, _MOST_DEGREE + 1) for i in range(n + 1)]).T
 _MOST_STEPS = 25
 _DARKEST = 0.04  # of the bright end; below it the logarithm is all noise
-_PRICE_OF_A_TERM = 0.008  # nats a point
-_LEAST_SHARPENING = 0.05  # nats a point
-_LEAST_SPAN = 0.1  # of ln(gain), between its 2nd and 98th percentiles
+_PRICE_OF_A_TERM = 0.001  # nats a point
+_LEAST_SHARPENING = 0.02  # nats a point
+_LEAST_SPAN = 0.05  # of ln(gain), between its 2nd and 98th percentiles
 _RIDGE = 1.0  # nats a point for each unit of mean squared ln(gain)
+_LEVELLINGS = 10
+_SETTLED = 0.006  # the change in a coefficient at which levelling ends
+_BENDING = 0.02  # the ridge on quadratic terms, against 1 for the data
+_OUTLYING = 4.0  # median residuals, at which a pixel's weight is halved
+_LEAST_DRIFT = 0.11  # a span that regions may have by nature
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +60,13 @@ def corrected(sample: Sample, gain: GainField | None) -> Sample:
     return sample.with_bands(sample.bands / field.reshape(sample.inside.shape))
 
 
-def fit_gain(
+def sharpening_gains(
     image: NDArray[Any], mask: Bools | None, width: float, is_forced: bool
-) -> GainField | None:
-    """None unless the data support a field, or `is_forced`. Levels are smoothed by `width`."""
+) -> tuple[GainField | None, GainField | None]:
+    """The best ramp, and the best field of any degree if the data support it or `is_forced`.
+
+    Both are None if the levels cannot be products. Levels are smoothed by `width`.
+    """
     box = bounding_box(mask, image.shape)
     rows, columns, levels, weights = _points(image, mask, box, width)
     dark, bright = np.quantile(levels, [0.05, 0.99]) if len(levels) else (0, 0)
@@ -67,41 +77,103 @@ def fit_gain(
                 f"gain needs levels measured from 0, with at least {_FEWEST_POINTS} pixels above "
                 "it; use gain=None or False"
             )
-        return None
+        return None, None
     logs, weights = np.log(levels[is_lit] / bright), weights[is_lit] / weights[is_lit].sum()
     if logs.std() < 1e-6:
-        return None
+        return None, None
 
-    down, across = _polynomials(rows[is_lit], columns[is_lit], box, _DEGREES[-1])
-    i, j = np.array([(i, n - i) for n in _DEGREES for i in range(n + 1)]).T
-    terms = (down[:, i] * across[:, j]).T
-    centres = terms.mean(axis=1)
-    terms = terms - centres[:, None]
-    bandwidth = 0.05 * logs.std()
-    plain, _ = _entropy(logs, weights, bandwidth)
-
+    terms = _terms(rows[is_lit], columns[is_lit], box, _MOST_DEGREE)
+    centred = terms - terms.mean(axis=1, keepdims=True)
+    bandwidth, price = 0.05 * logs.std(), _PRICE_OF_A_TERM + 4 / len(logs)
     found, fits = np.zeros(0), []
-    for degree in _DEGREES:
-        n_terms = np.count_nonzero(i + j <= degree)
+    for degree in range(1, _MOST_DEGREE + 1):
+        n_terms = _n_terms(degree)
         start = np.pad(found, (0, n_terms - len(found)))
-        found, entropy = _sharpest(logs, weights, terms[:n_terms], start, bandwidth)
-        price = _PRICE_OF_A_TERM + 4 / len(logs)
-        fits.append((entropy + price * n_terms, entropy, found))
-    _, entropy, found = min(fits, key=lambda fit: fit[0])
+        found, entropy = _sharpest(logs, weights, centred[:n_terms], start, bandwidth)
+        fits.append((entropy + price * n_terms, found))
+    cost, found = min(fits, key=lambda fit: fit[0])
+    is_supported = (
+        _entropy(logs, weights, bandwidth)[0] - cost > _LEAST_SHARPENING
+        and _span(found @ terms[: len(found)]) > _LEAST_SPAN
+    )
+    best = _field(found, terms, box) if is_supported or is_forced else None
+    return _field(fits[0][1], terms, box), best
 
-    n_terms = len(found)
-    field = found @ terms[:n_terms]
-    span = np.ptp(np.quantile(field, [0.02, 0.98]))
-    DEBUG.update(drop=plain - entropy, span=span, n=n_terms)
-    if not is_forced and (plain - entropy < _LEAST_SHARPENING or span < _LEAST_SPAN):
+
+def levelling_gain(
+    sample: Sample, ramp: GainField, cores_of: Callable[[Sample], Ints], is_forced: bool
+) -> GainField | None:
+    """The quadratic field that best levels the cores of the regions, starting from `ramp`.
+
+    Where regions drift in level by nature, sharpening would iron out the regions themselves.
+    `cores_of` gives a corrected sample's regions [h, w], with -1 next to their borders.
+    """
+    grey = brightness(sample.bands)
+    sites = np.flatnonzero(
+        sample.inside & (grey > _DARKEST * np.quantile(grey[sample.inside], 0.99))
+    )
+    if len(sites) < _FEWEST_POINTS:
+        return ramp if is_forced else None
+    sites = sites[evenly_spread(len(sites), 2 * _N_POINTS)]
+    down, across = np.divmod(sites, grey.shape[1])
+    tiles = down // sample.rows.shape[1]
+    terms = _terms(sample.rows.ravel()[down], sample.columns[tiles, across], ramp.box, 2)
+    logs = np.log(grey.ravel()[sites])
+    ridge = _BENDING * np.cov(terms) * (np.arange(len(terms)) >= _n_terms(1)) * np.eye(len(terms))
+    gain, found = ramp, ramp.coefficients[*_ORDERS[:, : len(terms)]]
+    for _ in range(_LEVELLINGS):
+        regions = cores_of(corrected(sample, gain)).ravel()[sites]
+        members = regions == np.unique(regions[regions >= 0])[:, None]
+        if members.sum() < _FEWEST_POINTS / 2:
+            return ramp if is_forced else None
+        residuals = logs - found @ terms
+        residuals -= np.array([np.median(residuals[member]) for member in members]) @ members
+        scale = _OUTLYING * np.median(np.abs(residuals[regions >= 0])) + 1e-6
+        weights = members / (1 + (residuals / scale) ** 2)
+        # A dark region's level owes the most to stray light, which no gain explains.
+        weights *= np.exp(members @ (logs - logs.max()) / members.sum(axis=1))[:, None]
+        centred = terms - (terms @ weights.T / weights.sum(axis=1)) @ members
+        weighted = centred * weights.sum(axis=0) / weights.sum()
+        found = np.linalg.lstsq(weighted @ centred.T + ridge, weighted @ logs)[0]
+        gain, before = _field(found, terms, ramp.box), gain
+        if np.abs(gain.coefficients - before.coefficients).max() < _SETTLED:
+            break
+
+    # A true gain shows in every region alike. Keep as much of the field as they show on average.
+    field = found @ centred
+    slopes = weights @ (field * logs) / (weights @ field**2 + 1e-300)
+    found = found * np.average(slopes.clip(0, 1), weights=np.sqrt(weights.sum(axis=1)))
+    gain = _field(found, terms, ramp.box)
+    span = _span(found @ terms)
+    if span < _LEAST_DRIFT and not is_forced:
         return None
-    coefficients = np.zeros((_DEGREES[-1] + 1,) * 2)
-    coefficients[i[:n_terms], j[:n_terms]] = found
-    coefficients[0, 0] = -found @ centres[:n_terms]
-    return GainField(coefficients, box, (field.min(), field.max()))
+    return gain
 
 
-DEBUG = {}
+def _n_terms(degree: int) -> int:
+    return degree * (degree + 3) // 2
+
+
+def _terms(rows: Ints, columns: Ints, box: tuple[slice, slice], degree: int) -> Floats:
+    """[terms, points], lowest degree first, without the constant."""
+    down, across = _polynomials(rows, columns, box, degree)
+    i, j = _ORDERS[:, : _n_terms(degree)]
+    return down.T[i] * across.T[j]
+
+
+def _field(found: Floats, terms: Floats, box: tuple[slice, slice]) -> GainField:
+    logs = found @ terms[: len(found)]
+    coefficients = np.zeros((_MOST_DEGREE + 1,) * 2)
+    coefficients[*_ORDERS[:, : len(found)]] = found
+    coefficients[0, 0] = -logs.mean()
+    spare = 0.05 * np.ptp(logs)
+    return GainField(
+        coefficients, box, (logs.min() - logs.mean() - spare, logs.max() - logs.mean() + spare)
+    )
+
+
+def _span(logs: Floats) -> float:
+    return float(np.ptp(np.quantile(logs, [0.02, 0.98])))
 
 
 def _polynomials(rows: Ints, columns: Ints, box: tuple[slice, slice], degree: int) -> list[Floats]:
@@ -126,8 +198,15 @@ def _points(
     offsets = np.arange(_PATCH) - _PATCH // 2
     bell, wide = (np.exp(-0.5 * (offsets / sd) ** 2) for sd in (max(width, 0.1), max(width, 1)))
     filters = [np.outer(bell, bell) / bell.sum() ** 2, np.outer(wide * offsets, wide)]
-    levels, *slopes = np.reshape([*filters, filters[1].T], (3, -1)) @ filled.reshape(len(rows), _PATCH**2).T
-    return rows, columns, levels, flatness(np.sum(np.square(slopes), axis=0)) if len(rows) else levels
+    levels, *slopes = (
+        np.reshape([*filters, filters[1].T], (3, -1)) @ filled.reshape(len(rows), _PATCH**2).T
+    )
+    return (
+        rows,
+        columns,
+        levels,
+        flatness(np.sum(np.square(slopes), axis=0)) if len(rows) else levels,
+    )
 
 
 def _sharpest(
@@ -138,7 +217,7 @@ def _sharpest(
 
     def judged(coefficients: Floats) -> tuple[float, Floats]:
         entropy, scores = _entropy(logs - coefficients @ terms, weights, bandwidth)
-        return entropy + coefficients @ spread @ coefficients, scores
+        return entropy + float(coefficients @ spread @ coefficients), scores
 
     best, stride = start, 1.5
     least, scores = judged(best)

@@ -143,7 +143,7 @@ def sample_of(image: NDArray[Any], mask: Bools | None, n_distinct: int) -> Sampl
         place = _other_than(known, part, inside) if len(known) < n_distinct else None
         if place is None:
             return sample
-        corners = np.vstack([corners, place + (top, left) - _TILE // 2])
+        corners = np.vstack([corners, np.add(place, (top, left)) - _TILE // 2])
 
 
 def evenly_spread(size: int, most: int) -> Ints:

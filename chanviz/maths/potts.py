@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Bools
-from chanviz.maths.bayes import bayes_rule
+from chanviz.maths.bayes import bayes_rule, confusion_counts, most_probable
 
 Field = NDArray[np.float32]
 
 MOST_STRENGTH = 5.0
 SWEEPS = 10
 DRAFT_SWEEPS = 4
-RULED_OUT = -45.0  # nats; more than eight neighbours can make up for at MOST_STRENGTH
+RULED_OUT = -45.0  # nats; as unlikely as a level can make a region, to keep within float32
 
 _MOST_ESTIMATE = 2.0
+_MOST_AVERSION = 0.8
 _MOST_SITES = 6000
 
 
@@ -35,26 +36,37 @@ def votes_of(posterior: Field) -> Field:
     rows[:, 1:] += flat[:, :-1]
     rows[:, :-1] += flat[:, 1:]
     across = rows.reshape(posterior.shape)
-    across[..., 0], across[..., -1] = posterior[..., :2].sum(axis=2), posterior[..., -2:].sum(axis=2)
+    across[..., 0], across[..., -1] = (
+        posterior[..., :2].sum(axis=2),
+        posterior[..., -2:].sum(axis=2),
+    )
     votes = across - posterior
     votes[:, 1:] += across[:, :-1]
     votes[:, :-1] += across[:, 1:]
     return votes
 
 
-def swept(posterior: Field, log_joint: Field, inside: Bools, strength: float) -> Field:
+def swept(
+    posterior: Field, log_joint: Field, inside: Bools, strength: float, aversions: Field | None
+) -> Field:
     """One mean-field update of all pixels at once. It looks one pixel away."""
     votes = votes_of(posterior)
+    if aversions is not None:
+        votes -= np.einsum("kl,lhw->khw", aversions, votes)
     votes *= np.float32(strength)
     votes += log_joint
     return posterior_of(votes, inside)
 
 
-def mean_field(log_joint: Field, inside: Bools, strength: float, n_sweeps: int) -> Field:
+def mean_field(
+    log_joint: Field, inside: Bools, strength: float, n_sweeps: int, aversions: Field | None = None
+) -> Field:
     """An approximate posterior. The strength rises at first, so that specks do not freeze."""
     posterior = posterior_of(log_joint, inside)
     for sweep in range(n_sweeps if strength else 0):
-        posterior = swept(posterior, log_joint, inside, strength * min(1, 2 * (sweep + 1) / n_sweeps))
+        posterior = swept(
+            posterior, log_joint, inside, strength * min(1, 2 * (sweep + 1) / n_sweeps), aversions
+        )
     return posterior
 
 
@@ -79,3 +91,19 @@ def estimated_strength(posterior: Field, inside: Bools) -> float:
         if abs(step) < 1e-3 or strength in (0, _MOST_ESTIMATE):
             break
     return strength
+
+
+def learned_aversions(posterior: Field, inside: Bools) -> Field:
+    """[regions, regions]: what a border costs beyond the usual, in units of the strength.
+
+    It is 0 for regions that often touch, and grows for those that seldom do. Otherwise the prior
+    would erase a thin layer between two regions, to save one of its two borders.
+    """
+    size = len(posterior)
+    regions = np.where(inside, most_probable(posterior.transpose(1, 2, 0)), size)  # type: ignore[arg-type]
+    pairs = confusion_counts(regions[1:], regions[:-1], size + 1)
+    pairs += confusion_counts(regions[:, 1:], regions[:, :-1], size + 1)
+    borders = (pairs + pairs.T)[:size, :size] * (1 - np.eye(size)) + 1
+    longest = borders.max(axis=1)
+    rarity = np.log(np.minimum(longest, longest[:, None]) / borders)
+    return ((rarity / 2).clip(0, _MOST_AVERSION) * (1 - np.eye(size))).astype(np.float32)

@@ -94,7 +94,7 @@ class Laws:
 
 @dataclass(frozen=True, eq=False)
 class Slices:
-    """What thresholds imply: each region has its own part of the histogram, and none of the rest."""
+    """What thresholds imply: each region has its own part of the histogram and no more."""
 
     histogram: Histogram
     rule: LevelRule
@@ -150,7 +150,7 @@ def _of_luma(law: Density) -> Density:
     return Gaussian(law.mean @ LUMA, LUMA @ law.cov @ LUMA)
 
 
-def learned_tables(bins: Bins, counts: Floats, least_bandwidth: float) -> Tables:
+def learned_tables(bins: Bins, counts: Floats | Ints, least_bandwidth: float) -> Tables:
     """Kernel estimates from counts [regions, N_BINS], with Silverman's bandwidth.
 
     A hundredth of each is a Laplacian, so that a level never seen goes to a nearby region.
@@ -172,15 +172,19 @@ def learned_tables(bins: Bins, counts: Floats, least_bandwidth: float) -> Tables
 
 
 def learned_gaussians(values: Floats, weights: Floats, least_sd: float, pooled: float = 0) -> Laws:
-    """From `values` [bands, n] and `weights` [regions, n]. `pooled` of each covariance is shared."""
+    """From `values` [bands, n] and `weights` [regions, n]. `pooled` of each cov is shared."""
     weights = weights + 1e-12
     sizes = weights.sum(axis=1)
     means = np.einsum("kn,bn->kb", weights, values) / sizes[:, None]
     deviations = values - means[:, :, None]
     scatters = (deviations * weights[:, None]) @ deviations.swapaxes(1, 2)
-    covs = (1 - pooled) * scatters / sizes[:, None, None] + pooled * scatters.sum(axis=0) / sizes.sum()
+    covs = (1 - pooled) * scatters / sizes[:, None, None] + pooled * scatters.sum(
+        axis=0
+    ) / sizes.sum()
     covs = floored(covs, np.full(len(values), least_sd**2))
-    return Laws(tuple(Gaussian(mean, (cov + cov.T) / 2) for mean, cov in zip(means, covs, strict=True)))
+    return Laws(
+        tuple(Gaussian(mean, (cov + cov.T) / 2) for mean, cov in zip(means, covs, strict=True))
+    )
 
 
 def least_sd_of(values: Floats) -> float:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, as_finite, read_only, require_whole
+from chanviz.maths.arrays import Bools, Floats, Ints, as_finite, read_only, require_whole
 from chanviz.maths.bayes import most_probable
 from chanviz.maths.gain_field import GainField
 from chanviz.maths.image_sample import bands_of, brightness, checked_image, counted, luma_of
@@ -34,7 +34,7 @@ class RegionModel:
     """posterior ~ priors x marginals(level) x exp(strength x neighbours that agree).
 
     The level is the pixel's, divided by `gain` and then smoothed by a Gaussian of sd `smoothing`
-    pixels. `shares` are the regions' shares of the image, for scaling marginals to a histogram.
+    pixels. `shares` are the regions' expected shares of the image, before any strokes.
     """
 
     method: str
@@ -46,6 +46,7 @@ class RegionModel:
     gain: GainField | None = None
     smoothing: float = 0.0
     strength: float = 0.0
+    aversions: Field | None = None  # the extra cost of borders between regions that seldom touch
     rule: LevelRule | None = None  # if the grey level alone decides
     mixture: Mixture | None = None
 
@@ -63,6 +64,16 @@ class RegionModel:
         if self.method != "potts":
             raise ValueError(f"strength needs the method 'potts'; got {self.method!r}")
         return replace(self, strength=float(strength))
+
+    def renumbered(self, order: Ints) -> "RegionModel":
+        """The model whose region k is `order[k]` of this one."""
+        return replace(
+            self,
+            laws=self.laws.taken(order),
+            priors=self.priors[order],
+            shares=self.shares[order],
+            aversions=None if self.aversions is None else self.aversions[order][:, order],
+        )
 
     def apply(
         self,
@@ -82,6 +93,8 @@ class RegionModel:
         image, inside = checked_image(pixels, mask)
         if self.n_bands == 3 and image.ndim == 2:
             raise ValueError("pixels must be in colour, as the model was fitted in colour")
+        if self.rule and strokes is not None:
+            raise ValueError(f"strokes do not go with the method {self.method!r}")
         painted = checked_strokes(strokes, image.shape[:2])
         spans = _checked_window(window, image.shape)
         n_sweeps = (DRAFT_SWEEPS if draft else SWEEPS) if self.strength else 0
@@ -89,7 +102,7 @@ class RegionModel:
         return Segmentation(view.region_map(progress or (lambda _: None)), self, view)
 
     def log_joint(self, bands: Floats) -> Field:
-        """ln(prior x likelihood) [regions, h, w], less each pixel's largest, of levels [bands, h, w]."""
+        """ln(prior x likelihood) [regions, h, w] of `bands`, less each pixel's largest."""
         logs = self.laws.log_densities(bands.reshape(len(bands), -1))
         logs += np.log(np.maximum(self.priors, 1e-300))[:, None]
         logs -= logs.max(axis=0)
@@ -119,7 +132,9 @@ class _View:
             progress(n_done / len(blocks))
         return region_map
 
-    def assembled(self, part: Callable[[Box], NDArray[Any]], depth: int, kind: type) -> NDArray[Any]:
+    def assembled(
+        self, part: Callable[[Box], NDArray[Any]], depth: int, kind: type
+    ) -> NDArray[Any]:
         """[h, w, depth] from a function that gives each block's [depth, h, w]."""
         whole: NDArray[Any] = np.empty((depth, *self.shape), dtype=kind)
         for block in self._blocks():
@@ -135,11 +150,14 @@ class _View:
         log_joint = self.model.log_joint(levels)
         if self.strokes is not None:
             strokes = self.strokes[source]
-            at = np.nonzero(strokes != UNPAINTED)
-            require_regions(strokes[at], self.model.n_regions)
-            log_joint[:, *at] = -np.inf
-            log_joint[strokes[at], *at] = 0
-        return mean_field(log_joint, inside, self.model.strength, self.n_sweeps)[:, *core]
+            rows, columns = np.nonzero(strokes != UNPAINTED)
+            require_regions(strokes[rows, columns], self.model.n_regions)
+            log_joint[:, rows, columns] = -np.inf
+            log_joint[strokes[rows, columns], rows, columns] = 0
+        model = self.model
+        return mean_field(log_joint, inside, model.strength, self.n_sweeps, model.aversions)[
+            :, *core
+        ]
 
     def levels(self, block: Box) -> Floats:
         source, core = self._source(block, reach_of(self.model.smoothing))
@@ -225,6 +243,12 @@ class Segmentation:
     @property
     def strength(self) -> float:
         return self.model.strength
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each region's share of the map's pixels inside the mask."""
+        sizes = [np.count_nonzero(self.region_map == k) for k in range(self.model.n_regions)]
+        return np.array(sizes) / max(1, int(sum(sizes)))
 
     @cached_property
     def posterior(self) -> Field:

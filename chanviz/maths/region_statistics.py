@@ -20,11 +20,11 @@ def region_statistics(
     The sd divides by the number of pixels. An empty region has NaN for the last four.
     """
     bands = np.moveaxis(np.atleast_3d(pixels), 2, 0)
-    n_inside, rows = max(1, np.count_nonzero(region_map != OUTSIDE)), []
+    n_inside, rows = max(1, int(np.count_nonzero(region_map != OUTSIDE))), []
     for region in range(n_regions):
         members = region_map == region
         size = int(np.count_nonzero(members))
-        row = {"region": region, "pixels": size, "share": float(size / n_inside)}
+        row = {"region": region, "pixels": size, "share": size / n_inside}
         for prefix, band in zip(_COLOURS if len(bands) == 3 else ("",), bands, strict=True):
             values = band[members] if size else np.array([np.nan])
             row[f"{prefix}mean"] = float(values.mean(dtype=np.float64))
@@ -38,7 +38,9 @@ def region_confusion(true_map: ArrayLike, region_map: RegionMap, n_regions: int)
     """counts[true, decided] over the pixels at which neither map is 255."""
     truth = np.asarray(true_map)
     if truth.shape != region_map.shape:
-        raise ValueError(f"true_map must have the image's shape {region_map.shape}; got {truth.shape}")
+        raise ValueError(
+            f"true_map must have the image's shape {region_map.shape}; got {truth.shape}"
+        )
     scored = (truth != OUTSIDE) & (region_map != OUTSIDE)
     true = truth[scored]
     if truth.dtype.kind not in "bui" or ((true < 0) | (true >= n_regions)).any():

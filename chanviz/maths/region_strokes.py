@@ -20,8 +20,15 @@ from chanviz.maths.image_sample import (
 )
 from chanviz.maths.mixture import fit_mixture
 from chanviz.maths.potts import mean_field
-from chanviz.maths.region_fitting import renumbered
-from chanviz.maths.region_marginals import N_BINS, Bins, Blend, Laws, Marginals, Tables, learned_tables
+from chanviz.maths.region_marginals import (
+    N_BINS,
+    Bins,
+    Blend,
+    Laws,
+    Marginals,
+    Tables,
+    learned_tables,
+)
 from chanviz.maths.region_model import UNPAINTED, RegionModel, checked_strokes, require_regions
 from chanviz.maths.smoothing import smoothed
 
@@ -49,7 +56,9 @@ def with_strokes(
         )
     image, inside = checked_image(pixels, mask)
     n_regions, is_local = model.n_regions, model.method == "potts"
-    rows, columns = _painted(image, inside, strokes, n_regions, _MOST_PATCHES if is_local else _MOST_ALONE)
+    rows, columns = _painted(
+        image, inside, strokes, n_regions, _MOST_PATCHES if is_local else _MOST_ALONE
+    )
     if not len(rows):
         return model
     side = _PATCH if is_local else 1
@@ -67,7 +76,7 @@ def with_strokes(
     places = np.arange(n_regions)
     # Among equal matches, regions stay in their order of brightness.
     _, order = linear_sum_assignment(1e-6 * (places - places[:, None]) ** 2 - agreement)
-    model = replace(renumbered(model, order), rule=None, mixture=None)
+    model = replace(model.renumbered(order), rule=None, mixture=None)
 
     worst = agreement[places, order][sizes > 0].min()
     doubt = np.clip((_AGREES - worst) / (_AGREES - _DISAGREES), 0, 1) if is_local else 1.0
@@ -86,7 +95,9 @@ def _painted(
     regions = checked_strokes(strokes, image.shape[:2])
     assert regions is not None
     is_painted = regions != UNPAINTED
-    at = np.unravel_index(np.flatnonzero(is_painted if mask is None else is_painted & mask), regions.shape)
+    at = np.unravel_index(
+        np.flatnonzero(is_painted if mask is None else is_painted & mask), regions.shape
+    )
     painted = regions[at]
     require_regions(painted, n_regions)
     is_finite = np.isfinite(image[at]).all(axis=tuple(range(1, image.ndim - 1)))

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from chanviz.maths.arrays import Bools, Floats, require_whole
 from chanviz.maths.densities import Gaussian
 from chanviz.maths.em import Family
-from chanviz.maths.gain_field import corrected, fit_gain
-from chanviz.maths.histogram import Histogram, histogram_of
+from chanviz.maths.gain_field import corrected
+from chanviz.maths.histogram import Histogram
 from chanviz.maths.image_sample import (
     Sample,
     brightness,
@@ -33,8 +33,8 @@ from chanviz.maths.level_rules import (
 )
 from chanviz.maths.mixture import Mixture
 from chanviz.maths.potts import MOST_STRENGTH
-from chanviz.maths.region_fitting import colour_mixture, fit_potts
-from chanviz.maths.region_marginals import Bins, Laws, Slices
+from chanviz.maths.region_fitting import fit_potts, mixture_model, model_of
+from chanviz.maths.region_marginals import Slices
 from chanviz.maths.region_model import (
     UNPAINTED,
     Progress,
@@ -44,7 +44,7 @@ from chanviz.maths.region_model import (
 )
 from chanviz.maths.region_statistics import dice, region_confusion
 from chanviz.maths.region_strokes import unpainted_regions, with_strokes
-from chanviz.maths.smoothing import MOST_SMOOTHING, best_width, neighbour_correlation, noise_sd
+from chanviz.maths.smoothing import MOST_SMOOTHING
 
 __all__ = [
     "MOST_REGIONS",
@@ -70,8 +70,6 @@ __all__ = [
 ]
 
 Method = Literal["otsu", "mixture", "strokes", "gain", "potts"]
-
-_LEAST_STRUCTURE = 0.05  # correlation between neighbours, below which a map has no shapes
 
 
 def segment(
@@ -194,15 +192,9 @@ def _is_grey(image: NDArray[Any]) -> bool:
 def _rule_model(method: Method, rule: LevelRule, histogram: Histogram) -> RegionModel:
     ends = histogram.levels[0], histogram.tops[-1]
     if mixture := rule.mixture:
-        return replace(_mixture_model(method, mixture, ends), rule=rule)
-    shares = np.bincount(rule.apply(histogram.tops), histogram.counts, len(rule.regions))
-    shares /= shares.sum()
+        return replace(model_of(method, mixture, ends), rule=rule)
+    shares, _, _ = histogram.moments(rule.apply(histogram.tops), len(rule.regions))
     return RegionModel(method, 1, Slices(histogram, rule, shares), shares, shares, ends, rule=rule)
-
-
-def _mixture_model(method: Method, mixture: Mixture, ends: tuple[float, float]) -> RegionModel:
-    laws, weights = Laws(mixture.components), mixture.weights
-    return RegionModel(method, mixture.n_features, laws, weights, weights, ends, mixture=mixture)
 
 
 def _sampled_model(
@@ -223,29 +215,12 @@ def _sampled_model(
     if len(distinct) == n_regions:
         return _exact_model(method, distinct, sample)
 
-    field, width = None, 0.0
-    if method in ("gain", "potts"):
-        width = best_width(sample.bands, sample.inside, noise_sd(sample.bands, sample.inside))
-        field = fit_gain(image, inside, width, bool(gain)) if gain or gain is None else None
-        sample = corrected(sample, field)
-    values = sample.values
-    bins = Bins.around(values.ravel())
-    if method == "potts" and (smoothing or _has_structure(sample)):
-        model = fit_potts(sample, n_regions, width, smoothing)
-    else:
-        if len(values) == 3:
-            mixture = colour_mixture(values, n_regions)
-        else:
-            mixture = fit_rule(histogram_of(values[0]), n_regions, "mixture", family).mixture
-        model = _mixture_model(method, mixture, (0, 0))
-    return replace(model, gain=field, level_range=(bins.low, bins.high))
-
-
-def _has_structure(sample: Sample) -> bool:
-    values, inside = sample.values, sample.inside
-    bins = Bins.around(values.ravel())
-    centred = sample.bands.clip(bins.low, bins.high) - values.mean(axis=1)[:, None, None]
-    return neighbour_correlation(centred, inside, inside) > _LEAST_STRUCTURE
+    if method == "potts":
+        return fit_potts(image, inside, sample, n_regions, gain, smoothing)
+    field = None
+    if method == "gain" and (gain or gain is None):
+        field = fit_potts(image, inside, sample, n_regions, gain, None).gain
+    return replace(mixture_model(method, corrected(sample, field), n_regions, family), gain=field)
 
 
 def _exact_model(method: Method, colours: Floats, sample: Sample) -> RegionModel:
@@ -254,6 +229,6 @@ def _exact_model(method: Method, colours: Floats, sample: Sample) -> RegionModel
     gaps = np.abs(colours - colours[:, None]).max(axis=2)
     cov = (gaps[gaps > 0].min() / 20) ** 2 * np.eye(colours.shape[1])
     values = sample.values
-    shares = [np.all(values.T == colour, axis=1).mean() for colour in colours]
+    shares = [np.all(np.equal(values.T, colour), axis=1).mean() for colour in colours]
     mixture = Mixture(shares, [Gaussian(colour, cov) for colour in colours])
-    return _mixture_model(method, mixture, (colours.min(), colours.max()))
+    return model_of(method, mixture, (colours.min(), colours.max()))

@@ -100,14 +100,17 @@ def test_em_never_lowers_the_likelihood():
 
 
 def test_segment_fits_the_same_mixture_as_fit_mixture():
-    ours, expected = segment(CAMERA, 3).mixture, fit_mixture(CAMERA.ravel(), 3, tolerance=1e-5)
+    ours, expected = (
+        segment(CAMERA, 3, method="mixture").mixture,
+        fit_mixture(CAMERA.ravel(), 3, tolerance=1e-5),
+    )
     np.testing.assert_allclose(ours.means, expected.means)
     np.testing.assert_allclose(ours.variances, expected.variances)
 
 
 def test_the_mixture_map_is_the_bayes_rule_also_where_a_wide_class_wins_twice(rng):
     pixels = np.concatenate([rng.normal(100, 4, 6000), rng.normal(130, 40, 6000)]).reshape(100, 120)
-    result = segment(pixels, 2)
+    result = segment(pixels, 2, method="mixture")
     mixture = result.mixture
     joint = mixture.weights * stats.norm.pdf(
         pixels[..., None], mixture.means, np.sqrt(mixture.variances)
@@ -118,7 +121,7 @@ def test_the_mixture_map_is_the_bayes_rule_also_where_a_wide_class_wins_twice(rn
 
 def test_a_mixture_does_not_collapse_on_quantised_values():
     pixels = np.repeat([10, 11, 12, 200], [25, 50, 25, 100]).reshape(10, 20)
-    mixture = segment(pixels, 2).mixture
+    mixture = segment(pixels, 2, method="mixture").mixture
     np.testing.assert_allclose(mixture.means, [11, 200])
     np.testing.assert_allclose(mixture.variances, [0.5, 1 / 12])
     with pytest.raises(ValueError, match="n_regions must be at most 4"):
@@ -155,18 +158,21 @@ def test_more_levels_than_are_kept_give_nearly_the_exact_threshold(rng):
     assert segment(pixels, 2, method="otsu").thresholds[0] == pytest.approx(expected, abs=0.005)
 
 
-def test_hot_pixels_do_not_spoil_the_mixture(rng):
+@pytest.mark.parametrize("method", ["mixture", "potts"])
+def test_hot_pixels_do_not_spoil_the_map(method, rng):
     truth = np.arange(200)[:, None].repeat(200, axis=1) // 100
     pixels = rng.normal(1000 + 2000 * truth, 200).astype(np.uint16)
     pixels[-1, :5] = 65535
-    np.testing.assert_array_equal(segment(pixels, 2).region_map, truth)
+    np.testing.assert_array_equal(segment(pixels, 2, method=method).region_map, truth)
 
 
-def test_masked_and_missing_pixels_enter_no_statistic():
+@pytest.mark.parametrize("method", ["mixture", "gain", "potts"])
+def test_masked_and_missing_pixels_enter_no_statistic(method):
     mask = np.zeros(CAMERA.shape, bool)
     mask[101:300, 50:401] = True
-    expected = segment(CAMERA[101:300, 50:401], 3).region_map
-    for result in (segment(CAMERA, 3, mask), segment(np.where(mask, CAMERA, np.nan), 3)):
+    expected = segment(CAMERA[101:300, 50:401], 3, method=method).region_map
+    for pixels, inside in ((CAMERA, mask), (np.where(mask, CAMERA, np.nan), None)):
+        result = segment(pixels, 3, inside, method=method)
         np.testing.assert_array_equal(result.region_map[101:300, 50:401], expected)
         assert (result.region_map[~mask] == 255).all()
 
