@@ -26,7 +26,7 @@ from chanviz.maths.smoothing import (
 )
 
 _EDGE_WEIGHT = 0.003  # of a pixel next to another region, in a core level
-_LEAN = 0.05  # of the gap, towards the narrower region, for each unit of ln(ratio of sds)
+_LEAN = 0.06  # of the gap, towards the narrower region, for each unit of ln(ratio of sds)
 _BLENDED_STRENGTH = 0.25  # of the estimate: smoothing has already consulted the neighbours
 _VAGUENESS = 0.15  # of the usual gap between regions: how unsure a border's level is
 

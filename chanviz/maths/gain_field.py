@@ -33,7 +33,7 @@ _LEVELLINGS = 10
 _SETTLED = 0.006  # the change in a coefficient at which levelling ends
 _BENDING = 0.02  # the ridge on quadratic terms, against 1 for the data
 _OUTLYING = 4.0  # median residuals, at which a pixel's weight is halved
-_LEAST_DRIFT = 0.11  # a span that regions may have by nature
+_LEAST_DRIFT = 0.14  # a span that regions may have by nature
 
 
 @dataclass(frozen=True, eq=False)

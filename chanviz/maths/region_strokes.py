@@ -38,7 +38,7 @@ _MOST_ALONE = 4000  # pixels a region, where neighbours play no part
 _PIXELS_A_COLOUR = 40
 _MOST_COLOURS = 3
 _LEAST_SD = 0.01  # of the image's range
-_AGREES, _DISAGREES = 0.95, 0.65  # shares of a region's strokes that the model already has right
+_AGREES, _DISAGREES = 1.0, 0.3  # shares of a region's strokes that the model already has right
 
 
 def with_strokes(
