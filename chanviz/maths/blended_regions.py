@@ -37,9 +37,9 @@ def fit_blended(sample: Sample, n_regions: int, width: float) -> RegionModel:
     if len(sample.bands) == 3:
         model = _blended_colours(smooth, n_regions)
     else:
-        model = _blended_levels(
-            smooth, n_regions, noise_sd(sample.bands, inside) * noise_kept(width)
-        )
+        noisy = sample.unclipped()
+        noise = noise_sd(noisy.bands, noisy.inside) * noise_kept(width)
+        model = _blended_levels(smooth, n_regions, noise)
     strength = estimated_strength(posterior_of(model.log_joint(smooth.bands), inside), inside)
     return replace(model, smoothing=width, strength=_BLENDED_STRENGTH * strength)
 

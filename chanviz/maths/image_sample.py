@@ -13,6 +13,8 @@ LUMA = (0.299, 0.587, 0.114)
 _TILE = 28
 _GUTTER = 4  # masked pixels between tiles, so that they are not each other's neighbours
 _N_TILES = 100
+_N_EXTREMES = 6
+_FEW_LEVELS = 16
 _ROWS_AT_ONCE = 256
 
 
@@ -100,6 +102,15 @@ class Sample:
     def with_bands(self, bands: Floats) -> "Sample":
         return replace(self, bands=bands)
 
+    def unclipped(self) -> "Sample":
+        """Without the lowest and highest level: a blank or saturated area shows no noise."""
+        values = self.values
+        if len(first_distinct(values, _FEW_LEVELS)) < _FEW_LEVELS:
+            return self
+        is_between = (self.bands > values.min()) & (self.bands < values.max())
+        inside = self.inside & is_between.any(axis=0)
+        return replace(self, bands=self.bands * inside, inside=inside)
+
     def centres(self, field: NDArray[Any]) -> NDArray[Any]:
         """[..., tiles]: the middle of each square tile in a field [..., height, width]."""
         side = self.rows.shape[1]
@@ -123,7 +134,7 @@ def tiles_at(
 
 
 def sample_of(image: NDArray[Any], mask: Bools | None, n_distinct: int) -> Sample:
-    """A small image whole; of a large one, evenly spread tiles.
+    """A small image whole; of a large one, evenly spread tiles and a few extreme ones.
 
     The sample holds at least `n_distinct` different values if the image does.
     """
@@ -136,7 +147,10 @@ def sample_of(image: NDArray[Any], mask: Bools | None, n_distinct: int) -> Sampl
 
     by_rows = np.logical_or.reduceat(inside, np.arange(0, inside.shape[1], _TILE), axis=1)
     occupied = np.argwhere(np.logical_or.reduceat(by_rows, np.arange(0, len(inside), _TILE)))
-    corners = _TILE * occupied[evenly_spread(len(occupied), _N_TILES)] + (top, left)
+    chosen = np.vstack(
+        [occupied[evenly_spread(len(occupied), _N_TILES)], _extreme_tiles(part, inside)]
+    )
+    corners = _TILE * np.unique(chosen, axis=0) + (top, left)
     while True:
         sample = tiles_at(image, mask, corners[:, 0], corners[:, 1], _TILE, _GUTTER)
         known = first_distinct(sample.values, n_distinct)
@@ -144,6 +158,18 @@ def sample_of(image: NDArray[Any], mask: Bools | None, n_distinct: int) -> Sampl
         if place is None:
             return sample
         corners = np.vstack([corners, np.add(place, (top, left)) - _TILE // 2])
+
+
+def _extreme_tiles(image: NDArray[Any], inside: Bools) -> Ints:
+    """The darkest and the brightest tiles [n, 2], where a few small objects would be."""
+    step = 4
+    kept = inside[::step, ::step]
+    sums = np.array([bands_of(image[::step, ::step], kept).sum(axis=0), kept])
+    for axis in (1, 2):
+        sums = np.add.reduceat(sums, np.arange(0, sums.shape[axis], _TILE // step), axis=axis)
+    is_filled = sums[1] > sums[1].max() / 2
+    order = np.argsort(sums[0, is_filled] / sums[1, is_filled], kind="stable")
+    return np.argwhere(is_filled)[np.r_[order[:_N_EXTREMES], order[-_N_EXTREMES:]]]
 
 
 def evenly_spread(size: int, most: int) -> Ints:

@@ -48,7 +48,8 @@ def fit_potts(
     smoothing: float | None,
 ) -> RegionModel:
     """`smoothing`, if given, decides the kind of image: 0 for independent pixels."""
-    width = best_width(sample.bands, sample.inside, noise_sd(sample.bands, sample.inside))
+    noisy = sample.unclipped()
+    width = best_width(noisy.bands, noisy.inside, noise_sd(noisy.bands, noisy.inside))
     ramp = field = None
     if gain or gain is None:
         ramp, field = sharpening_gains(image, mask, width, bool(gain))

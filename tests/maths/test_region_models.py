@@ -103,6 +103,13 @@ def test_clean_levels_are_not_split_when_they_outnumber_the_regions():
     np.testing.assert_array_equal(result.region_map, TRUTH == 2)
 
 
+def test_a_few_small_objects_in_a_large_image_are_found(rng):
+    truth = np.zeros((1200, 1200), dtype=np.uint8)
+    for row, column in rng.integers(0, 1188, (4, 2)):
+        truth[row : row + 12, column : column + 12] = 1
+    assert score(truth, segment(noisy(truth, 10, (50, 150)), 2)) > 0.99
+
+
 def test_a_map_with_no_shapes_gets_no_prior(rng):
     truth = rng.integers(0, 3, (80, 80))
     result = segment(noisy(truth, 8), 3)
