@@ -7,14 +7,22 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 from scipy import stats
-from skimage.filters import threshold_multiotsu
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
-from benchmarks import channels, commands, compare, copula, random_fields, smoothing
-from benchmarks.inputs import image_file, labelled_rows, noisy_regions, table_file
+from benchmarks import (
+    channels,
+    commands,
+    compare,
+    copula,
+    random_fields,
+    readers,
+    segmenting,
+    smoothing,
+)
+from benchmarks.inputs import image_file, labelled_rows, table_file
 from benchmarks.report import heading, median_ms, row, verdict
 from chanviz.files import read_image, read_table
 
@@ -103,25 +111,6 @@ def performance_jobs():
     yield f"`performance` to 1e-3, {title}", peer, lambda: ours.performance(draft=True), simulate
 
 
-def segmentation_jobs(side):
-    pixels, size = noisy_regions(side), f"{side} x {side}"
-    for n in (3, 5):
-        yield (
-            f"Otsu, {n} regions, {size}",
-            "scikit-image",
-            lambda n=n: cv.segment(pixels, n, method="otsu"),
-            lambda n=n: np.digitize(pixels, threshold_multiotsu(pixels, n), right=True),
-        )
-    column = pixels.reshape(-1, 1).astype(float)
-    peer = GaussianMixture(3, random_state=0)
-    yield (
-        f"Mixture, 3 regions, {size}",
-        "scikit-learn",
-        lambda: cv.segment(pixels, 3),
-        lambda: peer.fit_predict(column),
-    )
-
-
 def file_jobs(n_rows, side):
     table, image = table_file(n_rows), image_file(side, 16)
     yield (
@@ -145,9 +134,9 @@ def run():
         *(classifier_jobs(*size) for size in ((300, 2), (10**6, 2), (10**5, 12))),
         *(mixture_jobs(*size) for size in ((300, 2), (10**5, 1), (10**5, 2), (10**4, 12))),
         performance_jobs(),
-        *(segmentation_jobs(side) for side in (128, 1024)),
+        segmenting.jobs(),
         *(file_jobs(*size) for size in ((300, 128), (10**6, 2048))),
-        *(each.jobs() for each in (channels, compare, copula, random_fields, smoothing)),
+        *(each.jobs() for each in (channels, compare, copula, random_fields, readers, smoothing)),
         commands.jobs(),
     ]
     for group in groups:

@@ -11,7 +11,9 @@ from .maths.intrinsic_dimension import intrinsic_dimension as intrinsic_dimensio
 from .maths.mixture import Mixture as Mixture
 from .maths.mixture import fit_mixture as fit_mixture
 from .maths.random_field import IndependentField as IndependentField
+from .maths.region_model import RegionModel as RegionModel
 from .maths.segmentation import Segmentation as Segmentation
+from .maths.segmentation import fit_regions as fit_regions
 from .maths.segmentation import segment as segment
 from .maths.smoothing import channel_smooth as channel_smooth
 from .scenes.opening import File as File

@@ -1,0 +1,103 @@
+"""The marginals and the Potts strength of an image, learned from a sample with no help.
+
+Two kinds of image need different marginals. If pixels are independent given the map, each
+region's own histogram is the best evidence. If levels drift within regions or blend across
+edges, a histogram would swallow the blends, so borders go between the regions' core levels.
+"""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
+
+from chanviz.maths.arrays import Bools
+from chanviz.maths.blended_regions import fit_blended, region_cores
+from chanviz.maths.em import Family
+from chanviz.maths.gain_field import corrected, levelling_gain, sharpening_gains
+from chanviz.maths.histogram import histogram_of
+from chanviz.maths.image_sample import Sample
+from chanviz.maths.independent_regions import fit_independent, residual_correlation
+from chanviz.maths.level_rules import fit_rule
+from chanviz.maths.mixture import Mixture
+from chanviz.maths.presmoothing import (
+    best_width,
+    neighbour_correlation,
+    noise_sd,
+    smoothed,
+)
+from chanviz.maths.region_marginals import (
+    Bins,
+    Laws,
+)
+from chanviz.maths.region_model import RegionModel
+from chanviz.maths.region_starts import colour_mixture
+
+_MOST_CORRELATION = 0.1  # between neighbours of one region, for pixels to pass as independent
+_BLENDED_WIDTH = 0.85  # times the width of least squared error
+_CORE_WIDTH = 0.6
+_LEAST_STRUCTURE = 0.05  # correlation between neighbours, below which a map has no shapes
+
+
+def fit_potts(
+    image: NDArray[Any],
+    mask: Bools | None,
+    sample: Sample,
+    n_regions: int,
+    gain: bool | None,
+    smoothing: float | None,
+) -> RegionModel:
+    """`smoothing`, if given, decides the kind of image: 0 for independent pixels."""
+    noisy = sample.unclipped()
+    width = best_width(noisy.bands, noisy.inside, noise_sd(noisy.bands, noisy.inside))
+    ramp = field = None
+    if gain or gain is None:
+        ramp, field = sharpening_gains(image, mask, width, bool(gain))
+    levelled = corrected(sample, field)
+    if not smoothing and not _has_structure(levelled):
+        return replace(mixture_model("potts", levelled, n_regions, "gaussian"), gain=field)
+
+    model, posterior = fit_independent(levelled, n_regions, width)
+    correlation = residual_correlation(levelled, posterior)
+    is_blended = correlation > _MOST_CORRELATION or model.shares.min() < 1e-6
+    if is_blended:
+        if ramp:
+            smooth = sample.with_bands(
+                smoothed(sample.bands, sample.inside, max(width, _CORE_WIDTH))
+            )
+            field = levelling_gain(
+                smooth, ramp, partial(region_cores, n_regions=n_regions), bool(gain)
+            )
+        levelled = corrected(sample, field)
+        if smoothing == 0:
+            model, _ = fit_independent(levelled, n_regions, width)
+    if smoothing or (is_blended and smoothing is None):
+        model = fit_blended(levelled, n_regions, smoothing or _BLENDED_WIDTH * width)
+    return replace(model, gain=field, level_range=level_range(levelled))
+
+
+def mixture_model(method: str, sample: Sample, n_regions: int, family: Family) -> RegionModel:
+    values = sample.values
+    if len(values) == 3:
+        mixture = colour_mixture(values, n_regions)
+    else:
+        fitted = fit_rule(histogram_of(values[0]), n_regions, "mixture", family).mixture
+        assert fitted is not None
+        mixture = fitted
+    return model_of(method, mixture, level_range(sample))
+
+
+def model_of(method: str, mixture: Mixture, ends: tuple[float, float]) -> RegionModel:
+    laws, weights = Laws(mixture.components), mixture.weights
+    return RegionModel(method, mixture.n_features, laws, weights, weights, ends, mixture=mixture)
+
+
+def level_range(sample: Sample) -> tuple[float, float]:
+    bins = Bins.around(sample.values.ravel())
+    return bins.low, bins.high
+
+
+def _has_structure(sample: Sample) -> bool:
+    clipped = sample.bands.clip(*level_range(sample))
+    centred = clipped - clipped[:, sample.inside].mean(axis=1)[:, None, None]
+    return neighbour_correlation(centred, sample.inside, sample.inside) > _LEAST_STRUCTURE
