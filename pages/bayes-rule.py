@@ -7,18 +7,33 @@ from chanviz.scenes.params import Changes, validated
 from chanviz.ui import controls, formulas
 from chanviz.ui.formulas import in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_class_symbols, show_stage
+from chanviz.ui.session import literal
 
-# step: its button, and what it teaches
+FISH_WORDS = {
+    "arrival": "A fish comes down the belt",
+    "case": "fish",
+    "measure": "how light the fish is",
+    "feature": "lightness",
+    "target": "a sea bass",
+}
+PLAIN_WORDS = {
+    "arrival": "A new case arrives",
+    "case": "case",
+    "measure": "its feature $x$",
+    "feature": "$x$",
+    "target": "the second kind, $\\omega_2$,",
+}
+# step: its button, and what it teaches, with a place for each of those words
 STEPS = {
     "priors": (
         "Priors",
-        "A fish comes down the belt and you may not look at it. All you know is how common each "
+        "{arrival} and you may not look at it. All you know is how common each "
         "kind is: the **priors**. The best you can do is always to name the commonest, and you "
-        "are wrong about every other fish.",
+        "are wrong about every other {case}.",
     ),
     "likelihoods": (
         "Likelihoods",
-        "Now measure how light the fish is. Each kind has its own density of lightness, the "
+        "Now measure {measure}. Each kind has its own density of {feature}, the "
         "**likelihood** $p(x \\mid \\omega)$. **Maximum likelihood** (ML) names the kind whose "
         "curve is highest at $x$. It ignores the priors, as if all kinds were equally common.",
     ),
@@ -44,13 +59,13 @@ STEPS = {
     ),
     "reject": (
         "Reject",
-        "A doubtful fish can go to a person, at a fixed cost. **Chow’s rule** rejects wherever "
+        "A doubtful {case} can go to a person, at a fixed cost. **Chow’s rule** rejects wherever "
         "every decision risks more than that. The cheaper rejecting is, the further the rule "
         "moves down the **error–reject curve**. Past some cost it never rejects.",
     ),
     "roc": (
         "ROC",
-        "Call finding a sea bass a detection. Every rule has a rate of true and of false "
+        "Call finding {target} a detection. Every rule has a rate of true and of false "
         "detections: its **operating point**. No rule gets above the solid **ROC curve**. With "
         "two kinds, priors and losses slide the Bayes rule along it, and a single threshold "
         "follows the dashed curve.",
@@ -81,7 +96,8 @@ def with_classes(n_classes: int) -> Changes:
 with controls.toolbar():
     controls.switch(lesson, "step", {step: title for step, (title, _) in STEPS.items()})
     counts = {n: str(n) for n in (2, 3, 4)}
-    controls.switch(lesson, "classes", counts, len(params.means), "Kinds of fish", with_classes)
+    kinds = "Kinds of fish" if params.is_about_fish else "Classes"
+    controls.switch(lesson, "classes", counts, len(params.means), kinds, with_classes)
     controls.switch(lesson, "family", {"gaussian": "Gaussian", "laplace": "Laplacian"})
     controls.example_menu(lesson, EXAMPLES, 200)
     controls.reset_button(lesson)
@@ -120,8 +136,14 @@ with st.container(key="explanation"):
         show_class_symbols(result.names)
         if params.step in ("loss", "reject", "roc"):
             controls.loss_matrix(lesson, classifier.loss, result.names)
-    st.markdown(STEPS[params.step][1])
-    st.caption("The fish and their lightness are invented. All rates are exact.")
+    st.markdown(STEPS[params.step][1].format(**FISH_WORDS if params.is_about_fish else PLAIN_WORDS))
+    if params.is_about_fish:
+        st.caption("The fish and their lightness are invented. All rates are exact.")
+    else:
+        st.caption(
+            f"The axis is {literal(params.axis_name)}. All rates are exact for these curves, and "
+            "the same in any unit of the feature. They are not counted on data."
+        )
     with st.expander("More settings"), st.container(horizontal=True):
         controls.vector(lesson, "means", to_changes=with_means)
         for name, values in (

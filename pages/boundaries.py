@@ -6,7 +6,7 @@ from chanviz.maths.boundary import discriminant_coefficients
 from chanviz.maths.densities import Gaussian
 from chanviz.scenes import textbook
 from chanviz.scenes.borders import as_priors_alone
-from chanviz.scenes.boundaries import Exact, Result, has_bounds
+from chanviz.scenes.boundary_model import Exact, Result, has_bounds
 from chanviz.scenes.boundary_params import EXAMPLES, LETTERS, SAMPLES
 from chanviz.scenes.columns import MOST_CLASSES, class_columns, numeric_columns
 from chanviz.scenes.costs import rate

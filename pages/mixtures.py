@@ -34,6 +34,7 @@ lesson = open_lesson(
     "Under Wavelets, the ring moves the **tail**.",
 )
 params, result = lesson.params, lesson.result
+is_line = result.is_line if isinstance(result, Steps) else params.view == "line"
 
 
 def with_start(start: str) -> Changes:
@@ -93,7 +94,7 @@ with controls.toolbar():
         controls.switch(
             lesson, "n_components", sizes, to_changes=lambda n: {"n_components": n, **NEW_START}
         )
-        if params.view == "line":
+        if is_line:
             controls.switch(lesson, "family", FAMILIES)
         start = None if params.means else params.start
         controls.menu(lesson, "start", STARTS, start, None, with_start, "By hand", 120)
@@ -137,7 +138,7 @@ with st.container(key="explanation"):
             if params.data in GENERATED:
                 controls.number(lesson, "n_points")
             elif data := lesson.data:
-                axes = "xy" if params.view == "plane" else "x"
+                axes = "x" if is_line else "xy"
                 names = result.points.names if result else [params.x, params.y]
                 used = dict(zip(axes, names, strict=False))
                 for name in axes:

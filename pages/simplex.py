@@ -4,7 +4,7 @@ from chanviz.figures.text import number
 from chanviz.scenes.columns import numeric_columns
 from chanviz.scenes.data import TABLES
 from chanviz.scenes.params import Changes, validated
-from chanviz.scenes.simplex import most_trials
+from chanviz.scenes.simplex_model import most_trials
 from chanviz.ui import controls
 from chanviz.ui.formulas import tex, tex_vector
 from chanviz.ui.lesson import open_lesson, show_stage

@@ -114,7 +114,7 @@ def coverage_figure(
     coverages: Mapping[str, Floats], mass: float, span: int, chosen: int, theme: Theme
 ) -> Figure:
     places = np.arange(1, len(coverages["calibrated"]) + 1)
-    bottom = coverage_floor(coverages)
+    bottom = int(theme.span("coverage", coverage_floor(coverages), 100)[0])
     window = Window(0.4, len(places) + 0.6, bottom, 100 + (100 - bottom) / 6)
     promised = points([window.left, window.right], 100 * mass)
     traces = [

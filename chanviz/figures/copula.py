@@ -92,7 +92,8 @@ def _rows(places: Floats) -> Trace:
 def _side_traces(side: Side, is_upright: bool, theme: Theme) -> list[Trace]:
     """Laid out for the axis across, and mirrored for the upright one."""
     edges = np.linspace(0, 1, len(side.histogram) + 1)
-    tops = _STRIP_FOOT + _STRIP_HEIGHT * side.histogram / max(side.histogram.max(), 2)
+    tallest = theme.span(("margin", is_upright), 0, max(side.histogram.max(), 2))[1]
+    tops = _STRIP_FOOT + _STRIP_HEIGHT * side.histogram / tallest
     below = np.minimum(edges, side.probe)
     room = 0.05 if is_upright else _LETTER_WIDTH * (side.longest_text + 1)
     kept = _spaced(side.ticks, room)

@@ -35,7 +35,7 @@ def probe_figure(
     theme: Theme,
 ) -> Figure:
     """Bayes' rule as columns of bars. Likelihoods are drawn relative to the largest."""
-    relative = np.exp(log_likelihoods - log_likelihoods.max())
+    relative = _relative(log_likelihoods, theme)
     columns: list[Column] = [
         ("prior  ×", priors, [fixed(prior) for prior in priors]),
         ("likelihood  ∝", relative, [from_log(value, 2) for value in log_likelihoods]),
@@ -47,15 +47,24 @@ def probe_figure(
 
 
 def likelihoods_figure(names: Sequence[str], log_likelihoods: Floats, theme: Theme) -> Figure:
-    lengths = np.exp(log_likelihoods - log_likelihoods.max())
+    lengths = _relative(log_likelihoods, theme)
     column = "p(x | ω)", lengths, [from_log(value, 2) for value in log_likelihoods]
     return _bar_table("Likelihoods at the probe", names, len(names), [column], theme)
+
+
+def _relative(log_likelihoods: Floats, theme: Theme) -> Floats:
+    largest = log_likelihoods.max()
+    return np.exp(log_likelihoods - theme.span("likelihood bars", largest, largest)[1])
 
 
 def risks_figure(names: Sequence[str], n_classes: int, risks: Floats, theme: Theme) -> Figure:
     """`names` and `risks` end with reject, if that is an option."""
     texts = [number(risk) + ("  ← least" if risk == risks.min() else "") for risk in risks]
-    column = "expected loss of deciding so", risks / max(risks.max(), 1e-300), texts
+    column = (
+        "expected loss of deciding so",
+        risks / theme.span("risk bars", 0, max(risks.max(), 1e-300))[1],
+        texts,
+    )
     return _bar_table("Conditional risks at the probe", names, n_classes, [column], theme)
 
 
@@ -116,7 +125,7 @@ def learning_figure(
 ) -> Figure:
     """`risks` has a row per size: lower quartile, mean and upper quartile. The x axis is log."""
     x, (low, mean, high) = np.log10(sizes), risks.T
-    top = round_up(1.15 * max(risks.max(), current[1], 1e-6))
+    top = theme.span("learning", 0, round_up(1.15 * max(risks.max(), current[1], 1e-6)))[1]
     band = np.vstack([points(x, low), points(x, high)[::-1]])
     here, ticks = points(np.log10(current[0]), current[1]), np.array([20, 50, 200, 500, 2000])
     traces = [

@@ -48,23 +48,29 @@ class Field:
 
 
 class _Colouring:
-    """A bounded density is coloured linearly up to its peak, an unbounded one by its logarithm."""
+    """A bounded density is coloured linearly up to its peak, an unbounded one by its logarithm.
 
-    def __init__(self, field: Field) -> None:
+    A sweep has one scale for each `name`, which is logarithmic if any of its steps needs that.
+    """
+
+    def __init__(self, name: str, field: Field, theme: Theme) -> None:
         values, peak = field.log_density, field.log_peak
-        self.title, self.palette, self.constant = "density", viridis(), ""
-        if peak is None:
-            high = max(values.max(), _LEAST_LOG_TOP)
-            low = np.clip(values.min(), high - _LOG_SCALE_NATS, high - 1e-6)
+        least = values.min()
+        is_flat = peak is not None and least >= peak - 1e-12
+        high = max(values.max(), _LEAST_LOG_TOP) if peak is None else peak
+        low = np.clip(least, high - _LOG_SCALE_NATS, high - 1e-6 * (not is_flat))
+        self.title, self.palette = "density", viridis()
+        self.constant = from_log(high) if is_flat else ""
+        low, high = theme.span((name, "log density"), low, high)
+        if theme.span((name, "is unbounded"), 0, peak is None)[1]:
             colours, self.title = (values - low) / (high - low), "density (log scale)"
             self.texts = [from_log(low, 2), from_log((low + high) / 2, 2), "≥ " + from_log(high, 2)]
-        elif values.min() >= peak - 1e-12:
+        elif high - low <= 1e-11:
             colours, self.palette = np.zeros(values.shape), viridis()[128:129]
-            self.constant = from_log(peak)
             self.texts = ["", self.constant, ""]
         else:
-            colours = np.exp(np.minimum(values - peak, 0))
-            self.texts = ["0", from_log(peak - np.log(2)), from_log(peak)]
+            colours = np.exp(np.minimum(values - high, 0))
+            self.texts = ["0", from_log(high - np.log(2)), from_log(high)]
         self.image = raster(png_source(shades(colours), self.palette), field.window)
 
     def key(self, bar: Window, theme: Theme) -> tuple[Raster, list[Trace]]:
@@ -75,13 +81,15 @@ class _Colouring:
 
 
 def thumbnail_figure(title: str, field: Field, zoom: Window | None, theme: Theme) -> Figure:
-    colouring = _Colouring(field)
+    colouring = _Colouring(title, field, theme)
     flat = [f"flat: {colouring.constant}"] if colouring.constant else []
     traces = [
         triangle.cut_out(theme),
         triangle.outline(theme),
         *triangle.corner_names([indexed("P", index) for index in range(3)], 12, drop=0.09),
-        labels("constant", [[0.5, 0.25]] * len(flat), flat, LIGHT.paper, 13, bold=True),
+        labels(
+            "constant", [[0.5, 0.25]] * len(flat), flat, LIGHT.paper, 13, bold=True, halo=LIGHT.ink
+        ),
         _speck(field, 18),
     ]
     window = zoom or triangle.TIGHT_WINDOW
@@ -103,7 +111,7 @@ def triangle_figure(
     `edge_masses` has, for each bin whose edge is infinite, the probability within EDGE_MARGIN of
     that edge, which is far thinner than a pixel. `corner_masses` has the same for corners.
     """
-    window, colouring = zoom or triangle.WINDOW, _Colouring(field)
+    window, colouring = zoom or triangle.WINDOW, _Colouring(title, field, theme)
     bar, key = colouring.key(window.part(0.02, 0.048, 0.66, 0.92), theme)
     key_rows = window.at(0.72, 0.975 - 0.043 * np.arange(3 + len(edge_masses)))
     boxes = window.part(0, 0.24, 0.63, 1), window.part(0.69, 1, 0.86 - 0.043 * len(edge_masses), 1)
@@ -155,7 +163,7 @@ def close_up_figure(
     Curves and estimates are in those coordinates. An unbounded density spans too many powers of
     ten for a colour scale, so it is coloured by region; `levels` are the regions' log densities.
     """
-    window = field.window
+    title, window = "Posterior, close up", field.window
     beyond = area("outside", outside, theme.paper)
     marks = [*estimate_marks(estimates, 10), _mass_labels(regions, window)]
     traces = rescaled([*_contours(regions), beyond, *marks], window)
@@ -168,7 +176,7 @@ def close_up_figure(
         bands = (field.log_density[..., None] >= levels).sum(axis=-1) * 0.8 / len(levels)
         images = [raster(png_source(shades(bands), viridis()), UNIT)]
     else:
-        colouring = _Colouring(replace(field, window=UNIT))
+        colouring = _Colouring(title, replace(field, window=UNIT), theme)
         images = [colouring.image]
         if has_key:
             bar, key = colouring.key(UNIT.part(1.04, 1.08, 0.42, 0.72), theme)
@@ -177,7 +185,6 @@ def close_up_figure(
         Scale(indexed("P", index) + " (log scale)" * is_log, 5 if has_key else 3, is_log)
         for index, is_log in axes
     )
-    title = "Posterior, close up"
     return moving_figure(title, traces, window, (across, upright), theme, images, 0.36 * has_key)
 
 

@@ -15,7 +15,7 @@ from chanviz.figures.marks import (
     line,
     points,
 )
-from chanviz.figures.moving_axes import Scale, moving_figure, rescaled
+from chanviz.figures.moving_axes import Scale, held, moving_figure, rescaled
 from chanviz.figures.theme import Theme
 from chanviz.maths.arrays import Floats
 
@@ -25,6 +25,7 @@ def climb_figure(scores: Floats, step: int, reference: float, theme: Theme) -> F
     high, first = max(scores[-1], reference), min(scores[1], reference)
     low = min(max(scores[0], first - max(high - first, 0.1)), first, high - 0.05)
     window = Window(0, max(len(scores) - 1, 5), low - 0.05 * (high - low), high + (high - low) / 5)
+    window = held(window, "climb", theme)
     curve = points(np.arange(len(scores)), scores)
     if scores[0] < window.bottom:
         curve[0] = (window.bottom - scores[0]) / (scores[1] - scores[0]), window.bottom
@@ -50,6 +51,7 @@ def bic_figure(bics: Mapping[str, Floats], family: str, chosen: int, theme: Them
     sizes, span = np.arange(1, every.shape[1] + 1), max(np.ptp(every), 1)
     right = sizes[-1] + (0.4 if len(bics) == 1 else 0.34 * len(sizes))
     window = Window(0.6, right, every.min() - 0.24 * span, every.min() + 1.1 * span)
+    window = held(window, "bic", theme)
     traces = [line("chosen", points(chosen, [window.bottom, window.top]), theme.grid, 14)]
     ends = kept_apart(points(sizes[-1], every[:, -1]), 1, 0.13 * span)
     for (name, values), end in zip(bics.items(), ends, strict=True):

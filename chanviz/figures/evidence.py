@@ -129,10 +129,11 @@ def factor_height(log_factor: Any) -> Floats:
 def factor_figure(title: str, sweep: Sweep, series: Sequence[Series], theme: Theme) -> Figure:
     """The series hold the factor's natural logarithm."""
     heights = [factor_height(each.values) for each in series]
-    rungs = [1, *[3] * bool(np.abs(heights).max() < np.arcsinh(100)), *10 ** np.arange(1, 14)]
+    ends = np.array(theme.span(title, np.min(heights), np.max(heights)))
+    rungs = [1, *[3] * bool(np.abs(ends).max() < np.arcsinh(100)), *10 ** np.arange(1, 14)]
     ticks = {0.0: "0"}
     for side, sign in ((-1, "−"), (1, "+")):
-        last = np.searchsorted(np.arcsinh(rungs), np.max(side * np.array(heights)))
+        last = np.searchsorted(np.arcsinh(rungs), np.max(side * ends))
         for rung in rungs[: max(int(last), 1) + 1]:
             ticks[float(np.arcsinh(side * rung))] = sign + _power(np.log10(rung))
     bottom, top = min(ticks), max(ticks)
@@ -152,13 +153,13 @@ def divergence_figure(title: str, sweep: Sweep, series: Sequence[Series], theme:
     values = np.array([each.values for each in series])
     logs = np.log10(values[(values > _NEARLY_ZERO) & np.isfinite(values)])
     low, high = (np.floor(logs.min()), np.ceil(logs.max())) if logs.size else (0, 0)
-    high = max(high, low + 1)
+    low, high = theme.span((title, "decades"), low, max(high, low + 1))
     step = np.ceil(min(high - low, _MOST_DECADES) / 5)
     low, high = step * np.floor(low / step), step * np.ceil(high / step)
     ticks = {float(power): _power(power) for power in np.arange(low, high + 1, step)}
-    if (values <= _NEARLY_ZERO).any():
+    if theme.span((title, "has 0"), 0, bool((values <= _NEARLY_ZERO).any()))[1]:
         ticks[float(low - step)] = "0"
-    if np.isinf(values).any():
+    if theme.span((title, "has infinity"), 0, bool(np.isinf(values).any()))[1]:
         ticks[float(high + step)] = "infinite"
     heights = np.minimum(np.log10(np.maximum(values, _NEARLY_ZERO)), high + step)
     heights[values <= _NEARLY_ZERO] = low - step

@@ -43,6 +43,7 @@ def estimates_figure(
     x = np.arange(n_levels) + (n_levels + 2) * np.arange(n_regions)[:, None]
     low, mean, high = posterior
     top = top if max(ml.max(), mean.max()) < 0.9 * top else 1.15
+    top = theme.span("estimates", 0, top)[1]
     traces = []
     for index, colour in enumerate(CLASS_COLOURS[:n_regions]):
         left, right = x[index] - 0.5, x[index] + 0.5
@@ -82,7 +83,7 @@ def scores_figure(
     """Log-likelihoods per pixel against training size; -inf gets a row of its own."""
     is_lost, x = np.isinf(ml), np.log10(sizes)
     lowest = min(dirichlet.min(), ml[~is_lost].min(initial=0))
-    window = Window(-0.1, 4.05, -3.6 if lowest > -3.1 else -7.2, 0)
+    window = Window(-0.1, 4.05, *theme.span("scores", -3.6 if lowest > -3.1 else -7.2, 0))
     floor, now = 0.94 * window.bottom, np.log10(n_train)
     traces = [
         line("now", [[now, window.bottom], [now, window.top]], theme.muted, 1),
@@ -128,7 +129,7 @@ def joint_figure(title: str, joint: Floats, decisions: Ints, top: float, theme: 
     is_decided = decisions == np.arange(len(joint))[:, None]
     wrong = np.where(is_decided, 0, joint)
     stacked = wrong.cumsum(axis=0)
-    top = top if max(joint.max(), stacked.max()) <= top else 1
+    top = theme.span("joint", 0, top if max(joint.max(), stacked.max()) <= top else 1)[1]
     traces = region_bars(joint, 0.1)
     left, right = levels - 0.5, levels + 0.5
     for index, colour in enumerate(CLASS_COLOURS[: len(joint)]):
@@ -152,7 +153,7 @@ def errors_figure(rows: Floats, theme: Theme) -> Figure:
     The bars are scaled to the longest and carry their numbers, so no axis has to move.
     """
     predicted, sd, counted = rows.T
-    scale = 1 / max((predicted + 2 * sd).max(), counted.max(), 0.01)
+    scale = 1 / theme.span("errors", 0, max((predicted + 2 * sd).max(), counted.max(), 0.01))[1]
     y = -np.arange(len(rows), dtype=float)
     colours = [*CLASS_COLOURS[: len(rows) - 1], theme.muted]
     traces = [

@@ -1,7 +1,7 @@
 """Figures of a Dirichlet's marginals: a Beta curve for two bins, intervals for many."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from chanviz.figures.marks import (
     line,
     points,
 )
-from chanviz.figures.moving_axes import Scale, moving_figure, rescaled
+from chanviz.figures.moving_axes import Scale, held, moving_figure, rescaled
 from chanviz.figures.theme import Theme, translucent
 from chanviz.maths.arrays import Floats
 
@@ -42,6 +42,7 @@ def curve_figure(
     theme: Theme,
 ) -> Figure:
     """The whole interval. `end_notes` say what lies under an infinite end, if there is one."""
+    curve = replace(curve, window=held(curve.window, title, theme))
     window, traces = curve.window, _curve_traces(curve, estimates, is_large, theme)
     if not is_large:
         x_axis = axis(theme, "P₁", nticks=3)
@@ -96,7 +97,7 @@ def intervals_figure(
 ) -> Figure:
     """Each bin's central intervals, one (low, high) for each of MASSES, the wider ones thinner."""
     n_bins = len(bands[0][0])
-    bins, window = np.arange(1, n_bins + 1), Window(0.4, n_bins + 0.6, *y_range)
+    bins, window = np.arange(1, n_bins + 1), held(Window(0.4, n_bins + 0.6, *y_range), title, theme)
     traces = []
     for colour, own in bins_by_colour(n_bins):
         for mass, (low, high), reach in zip(MASSES, bands, (0.3, 0.19, 0.08), strict=True):

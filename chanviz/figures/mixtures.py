@@ -89,7 +89,7 @@ def line_figure(
     theme: Theme,
 ) -> Figure:
     """`joint` [n, K] is weight x density at x. `paths` [K, steps] rise to the axis over time."""
-    top, start = _HEADROOM * heights.max(), start_height(heights)
+    start, top = theme.span("density", start_height(heights), _HEADROOM * heights.max())
     window = zoom or Window(x[0], x[-1], 1.3 * start, top)
     ceiling = 2 * max(top, window.top)
     bars = points(edges.repeat(2), np.pad(heights.repeat(2), 1))

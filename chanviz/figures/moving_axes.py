@@ -4,7 +4,7 @@ New axis limits would make Plotly redraw everything. So the content is scaled in
 square and the ticks are drawn as traces, which the stage can simply move.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,11 @@ class Scale(NamedTuple):
     is_log: bool = False
 
 
+def held(window: Window, name: Hashable, theme: Theme) -> Window:
+    """The window itself, or in a sweep the one that holds the windows `name` of all steps."""
+    return Window(*theme.span((name, "x"), *window[:2]), *theme.span((name, "y"), *window[2:]))
+
+
 def rescaled(traces: Sequence[Trace], window: Window) -> list[Trace]:
     """The traces with `window` as their unit square."""
     return [
@@ -60,7 +65,10 @@ def moving_figure(
     images: Sequence[Raster] = (),
     room_for_key: float = 0,
 ) -> Figure:
-    """`traces` and `images` are in the unit square, and the ticks are those of `window`."""
+    """`traces` and `images` are in the unit square, and the ticks are those of `window`.
+
+    Take the window from `held` before placing anything in it, so that a sweep keeps it still.
+    """
     across, upright = scales
     at, texts = _ticks(window.left, window.right, across)
     ticks = [

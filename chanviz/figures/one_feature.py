@@ -19,7 +19,7 @@ from chanviz.figures.marks import (
     points,
     segments,
 )
-from chanviz.figures.text import fixed
+from chanviz.figures.text import fixed, plain
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats, Ints
 
@@ -27,7 +27,8 @@ Rule = tuple[Floats, Ints]  # thresholds, and the decisions between them
 
 STRIP_HEIGHT = 0.085  # of the curves' height
 
-_FEATURE = "lightness x (synthetic)"
+_LONGEST_NAME = 18
+_LETTER_WIDTH = 0.009  # of the axis
 _MARGINS = (96, 14, 42, 40)
 
 
@@ -47,7 +48,8 @@ def named_curves(
         label_at = x[[high[len(high) // 2] for high in nearly_top]]
     heights = [np.interp(at, x, curve) for at, curve in zip(label_at, curves.T, strict=True)]
     spots = points(label_at, np.minimum(np.add(heights, 0.07 * window.top), 0.9 * window.top))
-    spots = kept_apart(spots, 0.1 * window.width, 0.075 * window.height, direction=-1)
+    room = max(0.1, 1.2 * _LETTER_WIDTH * min(max(map(len, names)), _LONGEST_NAME))
+    spots = kept_apart(spots, room * window.width, 0.075 * window.height, direction=-1)
     traces = []
     for index, (name, colour) in enumerate(zip(names, colours, strict=False)):
         traces += [
@@ -58,7 +60,14 @@ def named_curves(
                 2.5,
             ),
             labels(
-                f"name {index}", spots[index], [name], colour, 14, "top center", True, theme.paper
+                f"name {index}",
+                spots[index],
+                [plain(name, _LONGEST_NAME)],
+                colour,
+                14,
+                "top center",
+                True,
+                theme.paper,
             ),
         ]
     return traces
@@ -96,7 +105,7 @@ def uprights(name: str, places: Floats, height: float, colour: str, dash: str = 
 
 def densities_figure(
     title: str,
-    y_title: str,
+    axis_names: tuple[str, str],
     layers: Sequence[Trace],
     rules: Mapping[str, Rule],
     names: Sequence[str],
@@ -106,15 +115,18 @@ def densities_figure(
 ) -> Figure:
     """Under the curves is a strip for each rule, coloured and named by what it decides."""
     unit, traces = STRIP_HEIGHT * window.top, list(layers)
-    colours = decision_colours(len(names))
+    colours, options = decision_colours(len(names)), [*names, "reject"]
+    needed = np.clip(
+        [_LETTER_WIDTH * len(name) for name in options], 0.075, _LETTER_WIDTH * _LONGEST_NAME
+    )
     for row, (rule, (thresholds, decisions)) in enumerate(rules.items()):
         ends = np.clip(np.concatenate([[-np.inf], thresholds, [np.inf]]), window.left, window.right)
-        middle, is_wide = -unit * (row + 0.85), np.diff(ends) > 0.075 * window.width
+        middle, is_wide = -unit * (row + 0.85), np.diff(ends) > needed[decisions] * window.width
         for index, colour in enumerate(colours):
             own = decisions == index
             strip = boxes(ends[:-1][own], ends[1:][own], middle - 0.42 * unit, middle + 0.42 * unit)
             traces.append(area(f"{rule}: {index}", strip, translucent(colour, 0.4)))
-        texts = [[*names, "reject"][decision] for decision in decisions[is_wide]]
+        texts = [plain(options[decision], _LONGEST_NAME) for decision in decisions[is_wide]]
         traces += [
             labels(
                 f"{rule} names",
@@ -133,17 +145,18 @@ def densities_figure(
         traces,
         shown,
         theme,
-        axis(theme, _FEATURE),
-        axis(theme, y_title, **ticks),
+        axis(theme, plain(axis_names[0], 120)),
+        axis(theme, axis_names[1], **ticks),
         margins=_MARGINS,
     )
 
 
 def lower_figure(
-    title: str, y_title: str, traces: Sequence[Trace], window: Window, theme: Theme
+    title: str, axis_names: tuple[str, str], traces: Sequence[Trace], window: Window, theme: Theme
 ) -> Figure:
-    y_axis = axis(theme, y_title, showgrid=True, showline=False, nticks=4)
-    return figure(title, traces, window, theme, axis(theme, _FEATURE), y_axis, margins=_MARGINS)
+    x_axis = axis(theme, plain(axis_names[0], 120))
+    y_axis = axis(theme, axis_names[1], showgrid=True, showline=False, nticks=4)
+    return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)
 
 
 def priors_figure(names: Sequence[str], priors: Floats, theme: Theme) -> Figure:
@@ -156,14 +169,15 @@ def priors_figure(names: Sequence[str], priors: Floats, theme: Theme) -> Figure:
     traces.append(
         labels("values", points(places, priors + 0.07), texts, theme.ink, 13, "top center", True)
     )
-    x_axis = axis(theme, tickvals=places, ticktext=list(names), ticks="", ticklabelstandoff=6)
+    ticks = [plain(name, 36 // len(names)) for name in names]
+    x_axis = axis(theme, tickvals=places, ticktext=ticks, ticks="", ticklabelstandoff=6)
     y_axis = axis(theme, "prior", tickvals=[0, 0.5, 1], showgrid=True, showline=False)
     window = Window(-0.55, len(names) - 0.45, 0, 1.2)
     return figure("Priors", traces, window, theme, x_axis, y_axis, margins=(54, 12, 30, 34))
 
 
-def catch_figure(counts: Ints, decided: int, name: str, theme: Theme) -> Figure:
-    """A hundred fish in proportion to the priors, ringed where always deciding `name` is wrong."""
+def catch_figure(counts: Ints, decided: int, name: str, is_fish: bool, theme: Theme) -> Figure:
+    """A hundred cases in proportion to the priors, ringed where always deciding `name` is wrong."""
     places = points(*np.divmod(np.arange(100), 10)[::-1])
     owner = np.arange(len(counts)).repeat(counts)
     traces = [
@@ -172,13 +186,14 @@ def catch_figure(counts: Ints, decided: int, name: str, theme: Theme) -> Figure:
         )
         for index in range(len(counts))
     ]
-    verdict = [f"Always saying “{name}” is wrong for the {100 - counts[decided]} ringed fish."]
+    ringed = f"{100 - counts[decided]} ringed {'fish' if is_fish else 'cases'}"
+    verdict = [f"Always saying “{plain(name, _LONGEST_NAME)}” is wrong for the {ringed}."]
     traces += [
         dots("wrong", places[owner != decided], theme.ink, 30, "circle-open"),
         labels("verdict", [4.5, -1.2], verdict, theme.ink, 15),
     ]
     return figure(
-        "A catch of 100 fish, unseen",
+        "A catch of 100 fish, unseen" if is_fish else "100 cases, unseen",
         traces,
         Window(-0.7, 9.7, -1.8, 9.7),
         theme,

@@ -43,7 +43,7 @@ def shading(
 
     Colours are never mixed, since a mixture of two can pass for a third.
     """
-    least = 1 / n_classes
+    least = theme.span("posterior", 1 / n_classes, 1)[0]
     strength = (
         np.full(decided.shape, 0.7) if certainty is None else (certainty - least) / (1 - least)
     )
@@ -81,22 +81,6 @@ def learned_borders(curves: Sequence[Floats], theme: Theme) -> Trace:
 
 def dashed_ellipses(name: str, curves: Sequence[Floats], dash: str) -> list[Trace]:
     return [line(f"{name} {k}", curve, CLASS_COLOURS[k], 2, dash) for k, curve in enumerate(curves)]
-
-
-def key(lines: Sequence[tuple[str, str]], window: Window, theme: Theme) -> list[Trace]:
-    """Lines of (text, colour) in the bottom left corner."""
-    return [
-        labels(
-            f"key {row}",
-            window.at(0.015, 0.03 + 0.04 * row),
-            [text],
-            colour,
-            12,
-            "middle right",
-            halo=theme.paper,
-        )
-        for row, (text, colour) in enumerate(lines[::-1])
-    ]
 
 
 def classes(

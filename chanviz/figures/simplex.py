@@ -133,7 +133,7 @@ def interval_figure(
     theme: Theme,
 ) -> Figure:
     """The interval from bin 2's corner to bin 1's, with `layers` standing on it."""
-    top = round_up(max(height, 1e-3) * 1.1)
+    top = theme.span(y_title, 0, round_up(max(height, 1e-3) * 1.1))[1]
     level = 0.0
     traces = [*layers, line("guide", [[share, level], [share, top]], theme.muted, 1, "dot")]
     # P₁ is the distance from bin 2's corner, and P₂ the distance from bin 1's.
@@ -172,26 +172,13 @@ def _point(place: Floats, theme: Theme) -> list[Trace]:
     ]
 
 
-def key(lines: Sequence[tuple[str, str]], window: Window, theme: Theme) -> list[Trace]:
-    """Lines of (text, colour) in the top left corner."""
-    return [
-        labels(
-            f"key {row}",
-            window.at(0, 0.98 - 0.042 * row),
-            [text],
-            colour,
-            13,
-            "middle right",
-            halo=theme.paper,
-        )
-        for row, (text, colour) in enumerate(lines)
-    ]
-
-
-def bubbles(name: str, places: Floats, weights: Floats, spacing: float, colour: str) -> Trace:
+def bubbles(
+    name: str, places: Floats, weights: Floats, spacing: float, colour: str, theme: Theme
+) -> Trace:
     """Discs with areas in proportion to `weights`; `spacing` is the lattice's, in pixels."""
     largest = np.clip(spacing * 0.95, 4, 26)
-    return dots(name, places, colour, (largest * np.sqrt(weights / weights.max())).round(1))
+    weight_per_area = theme.span((name, "discs"), 0, weights.max() / largest**2)[1]
+    return dots(name, places, colour, np.sqrt(weights / weight_per_area).round(1))
 
 
 def ellipses(theory: Floats, experiment: Floats | None, theme: Theme) -> list[Trace]:
@@ -221,6 +208,7 @@ def variance_shading(
     palette = np.array(
         [(*ImageColor.getrgb(theme.accent), alpha) for alpha in range(150)], np.uint8
     )
+    most = theme.span("total variance", 0, most)[1]
     ticks = [(0.0, "0"), (0.5, number(most / 2)), (1.0, number(most))]
     bar, texts = colour_bar(
         palette, window.part(0.8, 0.825, 0.66, 0.9), "total variance", ticks, theme

@@ -19,6 +19,7 @@ from chanviz.figures.marks import (
     points,
     segments,
 )
+from chanviz.figures.moving_axes import held
 from chanviz.figures.raster import Bytes, png_source, ramp, shades
 from chanviz.figures.text import fixed, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
@@ -44,6 +45,7 @@ def tails_figure(
     curves = {name: values / np.log(10) for name, values in log_densities.items()}
     top = max(np.log10(heights.max()), *(curve.max() for curve in curves.values())) + 0.25
     window = Window(1.03 * edges[0], 1.03 * edges[-1], np.log10(rarest) - 0.7, top)
+    window = held(window, "tails", theme)
     sides = np.array([-1, 1])
     under_key = top - 0.19 * window.height
     feet, heads = points(sides * cut, window.bottom), points(sides * cut, under_key)
@@ -99,6 +101,7 @@ def scores_figure(scores: Sequence[tuple[int, str, float]], theme: Theme) -> Fig
     values = np.array([score for *_, score in scores])
     span = max(np.ptp(values), 0.01)
     window = Window(values.min() - 0.1 * span, values.max() + 0.3 * span, 0.5 - len(scores), 0.5)
+    window = held(window, "held-out", theme)
     spots, traces = points(values, -np.arange(len(scores))), []
     for (size, name, score), spot in zip(scores, spots, strict=True):
         is_best, symbol = bool(score == values.max()), "circle" if size > 1 else "circle-open"

@@ -24,7 +24,7 @@ from chanviz.figures.marks import (
     points,
     round_up,
 )
-from chanviz.figures.moving_axes import UNIT, Scale, moving_figure, rescaled
+from chanviz.figures.moving_axes import UNIT, Scale, held, moving_figure, rescaled
 from chanviz.figures.text import number, plain, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
 from chanviz.maths.arrays import Floats
@@ -142,7 +142,7 @@ def pair_curves_figure(
     curves: Sequence[Floats], top: float, names: Sequence[str], x_title: str, theme: Theme
 ) -> Figure:
     """Two densities [n, 2] on the interval; the figure's x is the first bin's probability."""
-    traces = []
+    top, traces = theme.span("density", 0, top)[1], []
     for letter, curve, colour, dash in zip(LETTERS, curves, PAIR_COLOURS, _DASHES, strict=True):
         shown = np.minimum(curve, [1, 2 * top])
         outline = np.vstack([[0, 0], shown, [1, 0]])
@@ -171,7 +171,7 @@ def pair_intervals_figure(
     bands: Floats, means: Floats, names: Sequence[str], x_axis: dict[str, Any], theme: Theme
 ) -> Figure:
     """`bands` is [histogram, mass, end, bin]: the central intervals of MASSES."""
-    top = min(1, round_up(max(bands.max(), means.max())))
+    top = theme.span("intervals", 0, min(1, round_up(max(bands.max(), means.max()))))[1]
     window = Window(0.4, means.shape[1] + 0.6, -0.02 * top, 1.1 * top)
     traces = [
         *_intervals(bands, means, theme),
@@ -186,7 +186,8 @@ def gap_figure(bands: Floats, means: Floats, theme: Theme) -> Figure:
     """The same intervals about the midpoint of the two means, for posteriors too sharp to see."""
     middle, n_bins = means.mean(axis=0), means.shape[1]
     reach = 1.1 * max(np.abs(bands - middle).max(), np.abs(means - middle).max())
-    window = Window(0.4, n_bins + 0.6, -reach, reach)
+    window = held(Window(0.4, n_bins + 0.6, -reach, reach), "gap", theme)
+    reach = window.top
     traces = rescaled(_intervals(bands - middle, means - middle, theme), window)
     power = 3 * int(np.ceil(np.log10(reach) / 3 - 0.8))
     unit = f" (× {power_of_ten(power)})" if power else ""

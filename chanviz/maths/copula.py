@@ -1,7 +1,6 @@
 """The dependence of two variables, with their margins taken out by ranking."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 from chanviz.maths.arrays import Floats, Ints, as_finite, blocks, read_only, require_whole
 from chanviz.maths.channels import ChannelBasis
 from chanviz.maths.dependence import log_dependence_factor
+from chanviz.maths.lazy import lazy
 
 _MOST_BINS = 1024
 _POOLED_BINS = 512
@@ -66,15 +66,15 @@ class Copula:
         """[M, 2] in the unit square: (rank - 1/2) / M, with ranks counted from 1."""
         return (self.ranks.T + 0.5) / self.n_rows
 
-    @cached_property
+    @lazy
     def has_ties(self) -> bool:
         return bool((self._doubled_midranks != 2 * self.ranks + 1).any())
 
-    @cached_property
+    @lazy
     def spearman(self) -> float | None:
         return _correlation(*self._doubled_midranks)
 
-    @cached_property
+    @lazy
     def kendall(self) -> float | None:
         """Tau-b, which allows for ties."""
         from scipy.stats import kendalltau  # slow to import, and seldom needed
@@ -113,7 +113,7 @@ class Copula:
             coefficients += across.T @ up
         return ChannelCopula(basis, coefficients / self.n_rows)
 
-    @cached_property
+    @lazy
     def _pooled_shares(self) -> Floats:
         return self._point_counts(_POOLED_BINS) / self.n_rows
 

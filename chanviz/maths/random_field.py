@@ -5,7 +5,6 @@ a few, and an inhomogeneous field a region for every site. Logarithms are natura
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from scipy.special import entr, softmax
 
 from chanviz.maths.arrays import Floats, Ints, as_finite, blocks, read_only, require_whole
 from chanviz.maths.bayes import bayes_rule, confusion_counts, most_probable
+from chanviz.maths.lazy import lazy
 
 Rng = np.random.Generator | int | None
 
@@ -73,12 +73,12 @@ class IndependentField:
     def n_levels(self) -> int:
         return self.marginals.shape[1]
 
-    @cached_property
+    @lazy
     def potentials(self) -> Floats:
         """V[region, level] = -ln P(level | region)."""
         return read_only(potentials_of(self.marginals))
 
-    @cached_property
+    @lazy
     def region_sizes(self) -> Ints:
         sites = self.region_map.ravel().astype(np.intp, copy=False)
         return read_only(np.bincount(sites, minlength=len(self.marginals)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from chanviz.figures.text import number, percent
+from chanviz.figures.text import number, percent, shortened
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.maths.operating_curves import area_under
 from chanviz.scenes import costs
@@ -44,7 +44,12 @@ def stage(result: Result) -> Stage:
 
     def hover(x: float, _: float) -> str:
         shares = zip(names, classifier.predict_proba([x]), strict=True)
-        return "\n".join([f"x = {x:.2f}", *(f"{name}: {percent(share)}" for name, share in shares)])
+        return "\n".join(
+            [
+                f"x = {x:.2f}",
+                *(f"{shortened(name, 30)}: {percent(share)}" for name, share in shares),
+            ]
+        )
 
     lower, side = PANELS[params.step]
     grid = Grid(
@@ -95,8 +100,7 @@ def _headlines(result: Result) -> list[Headline]:
             *errors,
         ]
     if step == "decision":
-        avoidable = max(0, result.own.performance.error_rate - reached.error_rate)
-        return [*errors, Headline("Avoidable", costs.rate(avoidable))]
+        return [*errors, Headline("Avoidable", costs.rate(result.avoidable_error))]
     return errors
 
 

@@ -1,15 +1,19 @@
 """The figures of each step of the bayes-rule lesson."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from chanviz.figures import one_feature as figures
 from chanviz.figures.decisions import likelihoods_figure, probe_figure
 from chanviz.figures.marks import Figure, Trace, labels, line, points, round_up
 from chanviz.figures.matrix import confusion_figure
+from chanviz.figures.moving_axes import held
+from chanviz.figures.text import plain
 from chanviz.figures.theme import CLASS_COLOURS, LIGHT, Theme, decision_colours
 from chanviz.maths.simplex import nearest_counts
 from chanviz.scenes import costs
-from chanviz.scenes.bayes_rule_model import BAYES, YOURS, Result, operating_point
+from chanviz.scenes.bayes_rule_model import BAYES, POSITIVE, YOURS, Result, operating_point
 
 # step: the figure under the densities, and the one under the priors
 PANELS = {
@@ -27,8 +31,11 @@ def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
     bars = figures.priors_figure(names, priors, theme)
     if result.params.step == "priors":
         decided = int(result.rule.decisions[0])
-        catch = figures.catch_figure(nearest_counts(priors, 100), decided, names[decided], theme)
+        catch = figures.catch_figure(
+            nearest_counts(priors, 100), decided, names[decided], result.params.is_about_fish, theme
+        )
         return {"priors": bars, "catch": catch}
+    result = replace(result, window=held(result.window, "densities", theme))
     panels = {name: _DRAWERS[name](result, theme) for name in PANELS[result.params.step] if name}
     return {"densities": _densities(result, theme), "priors": bars, **panels}
 
@@ -59,7 +66,8 @@ def _densities(result: Result, theme: Theme) -> Figure:
         if step == "likelihoods"
         else ("Likelihoods times priors", "p(x | ω) P(ω)")
     )
-    return figures.densities_figure(title, y_title, layers, rules, result.names, key, window, theme)
+    axes = result.params.axis_name, y_title
+    return figures.densities_figure(title, axes, layers, rules, result.names, key, window, theme)
 
 
 def _probe_mark(result: Result, height: float, theme: Theme) -> list[Trace]:
@@ -82,7 +90,8 @@ def _posteriors(result: Result, theme: Theme) -> Figure:
         result.x, result.posteriors, result.names, CLASS_COLOURS, window, theme
     )
     probe = figures.uprights("probe", result.probe, 1, theme.muted, "dash")
-    return figures.lower_figure("Posteriors", "P(ω | x)", [probe, *curves], window, theme)
+    axes = result.params.axis_name, "P(ω | x)"
+    return figures.lower_figure("Posteriors", axes, [probe, *curves], window, theme)
 
 
 def _error(result: Result, theme: Theme) -> Figure:
@@ -107,7 +116,11 @@ def _error(result: Result, theme: Theme) -> Figure:
             ),
         ]
     return figures.lower_figure(
-        "The chance of a mistake at each x", "P(error | x)", traces, window, theme
+        "The chance of a mistake at each x",
+        (result.params.axis_name, "P(error | x)"),
+        traces,
+        window,
+        theme,
     )
 
 
@@ -115,10 +128,8 @@ def _risks(result: Result, theme: Theme) -> Figure:
     classifier, x = result.classifier, result.x
     risks = result.posteriors @ classifier.decision_loss
     window = result.window._replace(bottom=0, top=round_up(1.25 * max(classifier.loss.max(), 1e-3)))
-    names = [
-        name if name == "reject" else f"say {name}"
-        for name in costs.decision_names(classifier, result.names)
-    ]
+    window = held(window, "risks", theme)
+    names = costs.decision_names(classifier, [f"say {name}" for name in result.names])
     spots = window.at(
         [0.85, 0.15, 0.35, 0.65][: len(result.names)] + [0.93] * (len(names) > len(result.names)), 0
     )[:, 0]
@@ -127,7 +138,8 @@ def _risks(result: Result, theme: Theme) -> Figure:
     )
     least = line("least", points(x, risks.min(axis=1)), theme.ink, 1.5, "dot")
     title = "Conditional risks: the lowest decides"
-    return figures.lower_figure(title, "R(decision | x)", [*curves, least], window, theme)
+    axes = result.params.axis_name, "R(decision | x)"
+    return figures.lower_figure(title, axes, [*curves, least], window, theme)
 
 
 def _probe(result: Result, theme: Theme) -> Figure:
@@ -152,7 +164,8 @@ def _confusion(result: Result, theme: Theme) -> Figure:
 def _error_reject(result: Result, theme: Theme) -> Figure:
     reached, curve = result.rule.performance, result.trade_offs["best"]
     marked = {"at this cost": np.array([reached.reject_rate, reached.error_rate])}
-    top, axes = round_up(max(curve[:, 1].max(), 1e-4)), ("reject rate", "error rate")
+    top = theme.span("error-reject", 0, round_up(max(curve[:, 1].max(), 1e-4)))[1]
+    axes = ("reject rate", "error rate")
     return figures.trade_off_figure(
         "Error against rejection", result.trade_offs, marked, axes, top, theme
     )
@@ -160,7 +173,8 @@ def _error_reject(result: Result, theme: Theme) -> Figure:
 
 def _roc(result: Result, theme: Theme) -> Figure:
     marked = {name: operating_point(result, result.rules[name]) for name in (BAYES, YOURS)}
-    axes = "others called sea bass", "sea bass called sea bass"
+    name = plain(result.names[POSITIVE], 12)
+    axes = f"others called {name}", f"{name} called {name}"
     return figures.trade_off_figure("ROC curve", result.trade_offs, marked, axes, 1, theme)
 
 

@@ -7,13 +7,23 @@ import numpy as np
 from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from chanviz.figures.marks import Window, round_up
+from chanviz.figures.text import shortened
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.classifier import BayesClassifier
 from chanviz.maths.densities import Density, Gaussian, Laplace
 from chanviz.maths.operating_curves import OperatingCurves, area_under
 from chanviz.maths.performance import Performance, confusion_on_line, performance_of
 from chanviz.scenes import costs
-from chanviz.scenes.params import CONFIG, Changes, Commas, Proportions, Zoom, window_of
+from chanviz.scenes.params import (
+    CONFIG,
+    Changes,
+    Commas,
+    Coordinate,
+    Proportions,
+    Zoom,
+    as_text,
+    window_of,
+)
 
 Step = Literal["priors", "likelihoods", "posteriors", "decision", "loss", "reject", "roc"]
 
@@ -21,11 +31,13 @@ FISH = ("salmon", "sea bass", "trout", "cod")
 MEANS, SDS = (-0.5, 2.3, 5.0, -3.2), (1.0, 1.3, 0.7, 0.8)
 LEFT, RIGHT = -6, 8
 LEAST_SD, MOST_SD = 0.05, 5
+LONGEST_NAME = 60
 YOURS, BAYES = "your rule", "Bayes"
 
-_POSITIVE = 1  # the class that the ROC curve detects
+POSITIVE = 1  # the class that the ROC curve detects
 _EXAMPLE_LOSS = 5
 _Level = Annotated[float, Field(ge=LEFT, le=RIGHT)]
+_Name = Annotated[str, Field(max_length=LONGEST_NAME)]
 
 
 class Params(BaseModel):
@@ -47,6 +59,35 @@ class Params(BaseModel):
     loss: costs.Loss = ()
     reject_cost: costs.RejectCost = 0.2
     zoom: Zoom = ()
+    name1: _Name = Field("", title="Name of class 1")
+    name2: _Name = Field("", title="Name of class 2")
+    name3: _Name = Field("", title="Name of class 3")
+    name4: _Name = Field("", title="Name of class 4")
+    feature: _Name = Field("", title="Name of the feature")
+    origin: Coordinate = Field(0, title="The feature at x = 0")
+    unit: float = Field(1, ge=1e-30, le=1e30, title="The feature’s step for 1 in x")
+
+    @property
+    def is_about_fish(self) -> bool:
+        return not any((self.feature, self.name1, self.name2, self.name3, self.name4))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        given = (self.name1, self.name2, self.name3, self.name4)
+        own = tuple(name.strip() or f"class {k}" for k, name in enumerate(given, start=1))
+        return (FISH if self.is_about_fish else own)[: len(self.means)]
+
+    @property
+    def axis_name(self) -> str:
+        """What x is, as plain text."""
+        feature = shortened(self.feature, 40) or ("lightness" if self.is_about_fish else "feature")
+        if (self.origin, self.unit) == (0, 1):
+            return "lightness x (synthetic)" if self.is_about_fish else f"x = {feature}"
+        if self.origin:
+            feature = f"{feature} {'−' if self.origin > 0 else '+'} {as_text(abs(self.origin))}"
+        if self.unit == 1:
+            return f"x = {feature}"
+        return f"x = {f'({feature})' if self.origin else feature} / {as_text(self.unit)}"
 
     @field_validator("sds", "thresholds")
     @classmethod
@@ -101,6 +142,10 @@ class Result:
         return [*self.rules.values()][-1]
 
     @property
+    def avoidable_error(self) -> float:
+        return max(0, self.own.performance.error_rate - self.rule.performance.error_rate)
+
+    @property
     def probe(self) -> Floats:
         return np.array([self.params.probe])
 
@@ -117,7 +162,7 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
     plain = BayesClassifier(classes, usual_priors / usual_priors.sum())
     classifier = costs.with_costs(plain, params, may_reject=step == "reject", has_loss=has_loss)
     if step == "loss" and not params.loss:  # equal losses would show nothing new
-        dearer = np.where(np.arange(size) == _POSITIVE, _EXAMPLE_LOSS, 1)
+        dearer = np.where(np.arange(size) == POSITIVE, _EXAMPLE_LOSS, 1)
         classifier = classifier.replace(loss=classifier.loss * dearer[:, None])
 
     def judged(thresholds: Floats, decisions: Ints) -> Rule:
@@ -176,22 +221,56 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
     trade_offs = {}
     if step in ("reject", "roc"):
         curves = OperatingCurves(classifier, 150 if draft else 1200)
-        trade_offs = {"best": curves.roc(_POSITIVE) if step == "roc" else curves.error_reject()}
+        trade_offs = {"best": curves.roc(POSITIVE) if step == "roc" else curves.error_reject()}
         if step == "roc" and size == 2:
-            trade_offs["one threshold"] = curves.roc(_POSITIVE, 1 if order[1] == _POSITIVE else -1)
+            trade_offs["one threshold"] = curves.roc(POSITIVE, 1 if order[1] == POSITIVE else -1)
     posteriors = classifier.predict_proba(x[:, None])
     return Result(
-        params, FISH[:size], sds, classifier, rules, own, window, x, heights, posteriors, trade_offs
+        params,
+        params.names,
+        sds,
+        classifier,
+        rules,
+        own,
+        window,
+        x,
+        heights,
+        posteriors,
+        trade_offs,
     )
 
 
 def operating_point(result: Result, rule: Rule) -> Floats:
     """(false, true) positive rate."""
-    alarms, priors = rule.performance.confusion[:, _POSITIVE], result.classifier.class_priors
-    others = np.delete(priors, _POSITIVE)
+    alarms, priors = rule.performance.confusion[:, POSITIVE], result.classifier.class_priors
+    others = np.delete(priors, POSITIVE)
     return np.array(
-        [np.delete(alarms, _POSITIVE) @ others / max(others.sum(), 1e-300), alarms[_POSITIVE]]
+        [np.delete(alarms, POSITIVE) @ others / max(others.sum(), 1e-300), alarms[POSITIVE]]
     )
+
+
+def _headline_numbers(result: Result) -> dict[str, float]:
+    step, reached = result.params.step, result.rule.performance
+    if step == "loss":
+        return {
+            "least_risk": reached.risk,
+            "risk_of_map": result.rules["MAP"].performance.risk,
+            "error_at_least_risk": reached.error_rate,
+        }
+    if step == "reject":
+        return {
+            "error_rate": reached.error_rate,
+            "reject_rate": reached.reject_rate,
+            "risk": reached.risk,
+        }
+    found = {"auc": area_under(result.trade_offs["best"])} if step == "roc" else {}
+    for name, rule in result.rules.items():
+        key = name.lower().replace(" ", "_")
+        if step == "roc" and result.params.loss:
+            found[f"risk_of_{key}"] = rule.performance.risk
+        else:
+            found[f"error_of_{key}"] = rule.performance.error_rate
+    return found | ({"avoidable_error": result.avoidable_error} if step == "decision" else {})
 
 
 def numbers(result: Result) -> dict[str, Any]:
@@ -206,15 +285,11 @@ def numbers(result: Result) -> dict[str, Any]:
         }
 
     summary = {
-        "classes": result.names,
-        "class_priors": result.classifier.class_priors,
+        **_headline_numbers(result),
         "posteriors_at_probe": result.classifier.predict_proba(result.probe),
         **described(result.rule),
         "compared_with": {name: described(rule) for name, rule in [*result.rules.items()][:-1]},
     }
     if result.params.step == "roc":
-        summary |= {
-            "auc": area_under(result.trade_offs["best"]),
-            "operating_point": operating_point(result, result.rule),
-        }
-    return summary
+        summary["operating_point"] = operating_point(result, result.rule)
+    return summary | {"classes": result.names, "class_priors": result.classifier.class_priors}

@@ -5,6 +5,7 @@ import numpy as np
 from chanviz.figures.estimates import EDGE_MARGIN, MASSES
 from chanviz.figures.marginals import Curve, close_curve_figure, curve_figure, intervals_figure
 from chanviz.figures.marks import Figure, Window, points, round_up
+from chanviz.figures.moving_axes import held
 from chanviz.figures.text import from_log, indexed, number, percent
 from chanviz.figures.theme import Theme
 from chanviz.maths.dirichlet import Dirichlet
@@ -50,8 +51,11 @@ class Curves:
                 name: p if p is None else p[self.rarer :] for name, p in update.estimates.items()
             }
             x_title = indexed("P", self.rarer)
+            curve = curves["close-up"]
+            if (window := held(curve.window, ("close-up", x_title), theme)) != curve.window:
+                curve = _curve(update.posterior.marginal(self.rarer), window)
             drawn["close-up"] = close_curve_figure(
-                TITLES["close-up"], curves["close-up"], rare, x_title, update.is_sharp, theme
+                TITLES["close-up"], curve, rare, x_title, update.is_sharp, theme
             )
         return drawn
 

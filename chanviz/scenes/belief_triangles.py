@@ -6,6 +6,7 @@ from chanviz.figures import triangle
 from chanviz.figures.density import Field, close_up_figure, thumbnail_figure, triangle_figure
 from chanviz.figures.estimates import EDGE_MARGIN, MASSES
 from chanviz.figures.marks import Figure, Window, points
+from chanviz.figures.moving_axes import held
 from chanviz.figures.raster import contours
 from chanviz.figures.text import from_log
 from chanviz.figures.theme import Theme
@@ -109,7 +110,7 @@ class _CloseUp:
     """
 
     def __init__(self, belief: Dirichlet, n_pixels: int) -> None:
-        self.belief = belief
+        self.belief, self.n_pixels = belief, n_pixels
         self.bins = np.sort(np.argsort(belief.alpha, kind="stable")[:2])
         self.third = 3 - self.bins.sum()
         self.in_logs = belief.alpha[self.bins] < 1
@@ -117,9 +118,11 @@ class _CloseUp:
         log_low = belief.log_quantile(0.02)[self.bins] / np.log(10)
         low = np.where(self.in_logs, log_low, low * (low > high / 20))
         high = np.where(self.in_logs, np.minimum(np.log10(high) + 0.5, 0), high)
-        window = Window(low[0], high[0], low[1], high[1])
-        log_probs = self._log_probs(points(*window.pixel_centres(n_pixels)))
-        self.field = Field(belief.logpdf_from_logs(log_probs), window, _log_peak(belief))
+        self.field = self._field_on(Window(low[0], high[0], low[1], high[1]))
+
+    def _field_on(self, window: Window) -> Field:
+        log_probs = self._log_probs(points(*window.pixel_centres(self.n_pixels)))
+        return Field(self.belief.logpdf_from_logs(log_probs), window, _log_peak(self.belief))
 
     def _log_probs(self, places: Floats) -> Floats:
         logs = np.where(self.in_logs, places * np.log(10), np.log(np.maximum(places, 1e-300)))
@@ -145,11 +148,12 @@ class _CloseUp:
         # Beyond the line on which the two shares sum to 1 there is no simplex.
         shares = log_probs_at(np.linspace(-12, 12, 97), np.array(40.0))[:, :2]
         edge = self._places(np.insert(shares, self.third, 0, axis=1))
-        window = self.field.window
+        axes = tuple(zip(self.bins.tolist(), self.in_logs.tolist(), strict=True))
+        window = held(self.field.window, ("close-up", axes), theme)
+        field = self.field if window == self.field.window else self._field_on(window)
         outside = np.vstack([edge, edge.max(axis=0)]).clip(window.at(-9, -9), window.at(9, 9))
-        axes = list(zip(self.bins.tolist(), self.in_logs.tolist(), strict=True))
         return close_up_figure(
-            self.field, levels, regions, places, axes, outside, update.is_sharp, theme
+            field, levels, regions, places, axes, outside, update.is_sharp, theme
         )
 
     def hover(self, x: float, y: float) -> str:

@@ -96,14 +96,14 @@ class Coverage:
             **{f"{name}_coverage": float(each.mean()) for name, each in self.coverages.items()},
             "neighbour_correlation": self.correlation("exact"),
             "multinomial_neighbour_correlation": self.correlation("multinomial"),
-            "true_probs": self.experiment.probs,
             "coverage_by_channel": self.coverages,
             "covariance": self.covariances,
+            "true_probs": self.experiment.probs,
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         params, runs, chosen = self.params, self.experiment, self.sums[self.chosen]
-        largest = self.covariances["multinomial"].max()
+        largest = theme.span("covariance", 0, self.covariances["multinomial"].max())[1]
         drawn = {
             name: figures.matrix_figure(name, cov, largest, self.chosen, self.neighbour, theme)
             for name, cov in self.covariances.items()
@@ -113,7 +113,7 @@ class Coverage:
         # One scale for every channel, so that a drag moves no axis.
         truths = self.sums @ runs.probs
         reach = 4.2 * np.sqrt((truths * (1 - truths)).max() / params.n_samples)
-        limits = max(truths.min() - reach, 0), min(truths.max() + reach, 1)
+        limits = theme.span("intervals", max(truths.min() - reach, 0), min(truths.max() + reach, 1))
         first, last = self.chosen + 1, (self.chosen + self.span - 1) % params.n_channels + 1
         subject = f"channel {first}" if self.span == 1 else f"channels {first} to {last}"
         for name, posterior in runs.posteriors(params.alpha, latest).items():

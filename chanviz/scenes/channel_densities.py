@@ -8,6 +8,7 @@ import numpy as np
 
 from chanviz.figures import channel_estimates as figures
 from chanviz.figures.marks import Figure, Window, points
+from chanviz.figures.moving_axes import held
 from chanviz.figures.text import plain, shortened
 from chanviz.figures.theme import Theme
 from chanviz.maths.arrays import Floats
@@ -161,9 +162,9 @@ class Densities:
         first = int(self.sample.periodic)  # on a circle the last bin is drawn at both ends
         return {
             **found,
-            "n_samples": len(self.sample.shares),
             "bin_edges": self._in_units(self.estimates.edges[first:]),
             "histogram": self.estimates.heights[first:] / self.sample.length,
+            "n_samples": len(self.sample.shares),
         }
 
     def _in_units(self, shares: Floats) -> Floats:
@@ -182,7 +183,7 @@ class Densities:
         tallest = max(highest[:3].max(), 0 if self.truth is None else self.truth.max())
         tallest = np.clip(highest[3].max(), tallest, 1.5 * tallest)
         shared = figures.Backdrop(
-            Window(left, right, 0, 1.22 * tallest / sample.length),
+            held(Window(left, right, 0, 1.22 * tallest / sample.length), "estimates", theme),
             plain(sample.name, 40),
             self._in_units(sample.shares[:: -(-len(sample.shares) // 200)]),
             None if self.truth is None else curve(x, self.truth[stride]),

@@ -117,10 +117,11 @@ class Encoding(Values):
             "largest_decoding_error": self.largest_error,
             "n_modes": len(self.modes.values),
             "closest_pair_in_spacings": self.closest,
-            "values": self.values,
-            "centres": self.basis.centres,
+            "n_values": len(self.values),
             "coefficients": self.coefficients,
             "modes": self.modes._asdict(),
+            "centres": self.basis.centres,
+            "values": self.values,
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
@@ -177,8 +178,8 @@ class OnTriangle(Values):
             "distance_from_centre_in_inradii": self.radius,
             "decoded_angle": self.decoded,
             "reachable_share_of_triangle": self.reachable_share,
-            "values": self.values,
             "probs": self.probs,
+            "values": self.values,
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:

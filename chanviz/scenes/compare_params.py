@@ -12,7 +12,7 @@ from chanviz.maths.simplex import nearest_counts
 from chanviz.scenes import columns
 from chanviz.scenes.data import TABLES, Dataset, Remembering, names_data
 from chanviz.scenes.dirichlet import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, MOST_COUNT
-from chanviz.scenes.params import CONFIG, Column, Commas, ParameterError, Seed, Whole
+from chanviz.scenes.params import CONFIG, ClassColumn, Column, Commas, ParameterError, Seed, Whole
 
 Counts = Annotated[tuple[Annotated[int, Field(ge=0, le=MOST_COUNT), Whole], ...], Commas]
 Measure = Literal["kl", "symmetrised", "renyi", "hellinger", "predictive"]
@@ -46,9 +46,9 @@ class Params(BaseModel):
     seed: Seed = 0
     data: Annotated[str, Field(max_length=40), names_data(SAMPLES, optional=True)] = ""
     column: Column = Field("", title="Column to count")
-    by: Column = Field("", title="Grouped by")
-    group_a: Column = Field("", title="Group A")
-    group_b: Column = Field("", title="Group B")
+    by: ClassColumn = Field("", title="Grouped by")
+    group_a: str = Field("", max_length=500, title="Group A")
+    group_b: str = Field("", max_length=500, title="Group B")
     n_bins: int = Field(3, ge=2, le=MOST_BINS)
 
     @field_validator("counts_b")

@@ -1,6 +1,6 @@
 """Two histograms as two posteriors, with every measure of how far apart they are."""
 
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from chanviz.maths.comparison import measured
 from chanviz.maths.credible import LogitChart, log_probs_at
 from chanviz.maths.dirichlet import Dirichlet
 from chanviz.maths.evidence import verdict
+from chanviz.maths.lazy import lazy
 from chanviz.scenes.belief import Update
 from chanviz.scenes.belief_marginals import Curves
 from chanviz.scenes.compare_params import Pair, Params
@@ -117,12 +118,13 @@ class Posteriors:
                 for each in beliefs
             ]
 
-    @cached_property
+    @lazy
     def bands(self) -> Floats:
         return np.array([[each.interval(m) for m in MASSES] for each in self.comparison.posteriors])
 
     def numbers(self) -> dict[str, Any]:
-        return self.comparison.numbers()
+        shown = "log_bayes_factor", "plug_in_kl_b_a", "kl_b_a"
+        return dict.fromkeys(shown) | self.comparison.numbers()
 
     def _rows(self) -> list[tuple[str, list[str]]]:
         it = self.comparison

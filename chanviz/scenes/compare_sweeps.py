@@ -184,9 +184,10 @@ class AgainstAlpha:
     def numbers(self) -> dict[str, Any]:
         found = dict(zip(("_a", "_b", ""), self.optima, strict=True))
         return {
-            **self.comparison.numbers(),
+            **dict.fromkeys(["log_bayes_factor", "empirical_alpha"]),
             **{f"empirical_alpha{which}": best.alpha for which, best in found.items()},
             **{f"empirical_case{which}": best.case for which, best in found.items()},
+            **self.comparison.numbers(),
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:

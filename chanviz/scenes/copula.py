@@ -120,18 +120,19 @@ def numbers(result: Result) -> dict[str, Any]:
     pairs, estimates, probe = result.pairs, result.estimates, result.params.probe
     return {
         "log10_bayes_factor": estimates.log_bayes_factor / math.log(10),
-        **{name.lower(): value for name, value in result.correlations.items()},
+        "pearson": result.correlations["Pearson"],
         "channel_density_at_probe": result.probe_density,
+        **{name.lower(): value for name, value in result.correlations.items()},
         "histogram_density_at_probe": result.histogram_at(*probe),
         "log_bayes_factor": estimates.log_bayes_factor,
         "margin_surplus": estimates.surplus,
         "verdict": " ".join(verdict(estimates.log_bayes_factor)),
-        "n_rows": pairs.copula.n_rows,
-        "columns": pairs.names,
         "probe_values": [axis.value_at(u) for axis, u in zip(pairs.axes, probe, strict=True)],
         "table": estimates.table,
         "histogram_density": estimates.histogram,
         "channel_shares": estimates.channels.shares,
+        "n_rows": pairs.copula.n_rows,
+        "columns": pairs.names,
         "notes": pairs.notes,
     }
 

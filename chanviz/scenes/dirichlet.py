@@ -103,16 +103,17 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
 def numbers(result: Result) -> dict[str, Any]:
     posterior, estimates = result.update.posterior, result.update.estimates
     return {
-        "posterior_alpha": posterior.alpha,
+        **dict.fromkeys(["kl_from_prior"] * (posterior.n_bins > 3)),  # then the main headline
+        "log_evidence": result.log_evidence,
         "mean": posterior.mean,
         "mode": estimates["mode"],
         "maximum_likelihood": estimates["max. likelihood"],
         "interval_95": np.column_stack(posterior.interval(0.95)),
-        "log_evidence": result.log_evidence,
         "entropy": posterior.entropy(),
         "kl_from_prior": posterior.kl_divergence(result.update.prior),
         "predicted_counts": result.params.n_new * posterior.mean,
         "predicted_range_90": np.column_stack(result.predicted_range),
+        "posterior_alpha": posterior.alpha,
     }
 
 

@@ -106,10 +106,10 @@ class Learning:
             "ml_log_likelihood_per_pixel": finite(self.ml_score),
             "true_log_likelihood_per_pixel": self.true_score,
             "n_impossible_pixels": int(self.missed.sum()),
-            **self.model.numbers(),
             "histograms": self.counts,
             "ml_marginals": self.ml,
             "dirichlet_marginals": self.means,
+            **self.model.numbers(),
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
@@ -192,10 +192,10 @@ class Deciding:
             "predicted_error": self.predicted,
             "counted_error": self.counted,
             "counted_error_sd": self.sd,
-            **self.model.numbers(),
-            "class_priors": self.priors,
             "predicted_error_by_region": self.rows[:-1, 0],
             "confusion": self.confusion,
+            "class_priors": self.priors,
+            **self.model.numbers(),
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:

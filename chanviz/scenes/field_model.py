@@ -1,7 +1,7 @@
 """The field that the random-fields lesson's views share: its map, marginals and sampled images."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from chanviz.figures.text import number
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Floats, Ints, read_only
 from chanviz.maths.bayes import confusion_counts
+from chanviz.maths.lazy import lazy
 from chanviz.maths.random_field import IndependentField, drifted_marginals
 from chanviz.maths.simplex import with_share
 from chanviz.scenes.field_params import (
@@ -103,11 +104,11 @@ class Model:
         groups = self.region_map.astype(np.intp) * len(drifts) + self.columns
         self.field = IndependentField(self.by_column.reshape(-1, N_LEVELS), groups)
 
-    @cached_property
+    @lazy
     def image(self) -> Ints:
         return self.field.quantile(uniforms(self.params.seed, 0))
 
-    @cached_property
+    @lazy
     def new_image(self) -> Ints:
         """A second sample, for testing what was learnt from the first."""
         return self.field.quantile(uniforms(self.params.seed, 1))

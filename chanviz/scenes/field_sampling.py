@@ -48,10 +48,10 @@ class Sampling:
         return {
             "log_likelihood": self.log_likelihood,
             "expected_log_likelihood": self.expected,
-            **self.model.numbers(),
             "histograms": self.model.histograms(self.model.image),
             "probe_level": self.level,
             "probe_marginal": self.marginal,
+            **self.model.numbers(),
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
@@ -119,11 +119,11 @@ class Likelihood:
             "log_likelihood": self.log_likelihood,
             "rearranged_log_likelihood": finite(self.other_log_likelihood),
             "n_pixels_changed": int(np.count_nonzero(self.other != self.model.image)),
-            **self.model.numbers(),
             "histograms": self.counts,
             "rearranged_histograms": self.other_counts,
             "potentials": [[finite(value) for value in row] for row in self.potentials],
             "energy_by_region": self.terms.sum(axis=1),
+            **self.model.numbers(),
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:

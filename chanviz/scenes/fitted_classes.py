@@ -58,6 +58,7 @@ class TableFit:
     def numbers(self) -> dict[str, Any]:
         table, ridges = self.table, self.classifier.ridges
         return {
+            "n_misclassified": round(_error_rate(self.confusion) * len(table.rows)),
             "columns": [*table.features, table.label],
             "n_rows": len(table.rows),
             "n_rows_left_out": table.n_left_out,

@@ -58,6 +58,7 @@ def points_of(params: Params, data: Dataset | None) -> Points:
     if data is None and params.data in GENERATED:
         return _generated(params.data, params.n_points, n_features, params.seed)
     table = resolved(params.data, data, "table")
+    n_features = min(n_features, len(table.content.columns))  # such as an image's grey levels
     return table.derived(_from_table, (params.x, params.y)[:n_features], params.seed)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from chanviz.figures import em_progress, mixtures
 from chanviz.figures.marks import Figure, Window, points
+from chanviz.figures.moving_axes import held
 from chanviz.figures.plane import shading
 from chanviz.figures.text import fixed, percent
 from chanviz.figures.theme import CLASS_COLOURS, Theme
@@ -31,7 +32,7 @@ class Steps:
 
     def __init__(self, params: Params, data: Dataset | None, is_draft: bool) -> None:
         self.params, self.is_draft, self.points = params, is_draft, points_of(params, data)
-        self.is_line, self.zoom = params.view == "line", window_of(params.zoom)
+        self.is_line, self.zoom = len(self.points.names) == 1, window_of(params.zoom)
         self.family: Family = params.family if self.is_line else "gaussian"
         spans = self.points.high - self.points.low
         self.decimals = 3 - int(np.floor(np.log10(spans.min())))
@@ -42,6 +43,7 @@ class Steps:
         families = list(FAMILIES) if self.is_line else [self.family]
         self.sizes = {family: self.points.derived(sizes_of, family) for family in families}
         self.reference = self.sizes[self.family].log_likelihoods[params.n_components - 1]
+        self.best_size = int(self.sizes[self.family].bics.argmin()) + 1
 
     def _starting_means(self) -> Floats:
         params, shown, size = self.params, self.points, self.params.n_components
@@ -63,16 +65,20 @@ class Steps:
 
     def numbers(self) -> dict[str, Any]:
         return {
-            "columns": self.points.names,
-            "n_points": len(self.points.rows),
-            "family": self.family,
+            "log_likelihood_per_point": self.run.log_likelihoods[self.step],
+            "final_log_likelihood_per_point": self.run.log_likelihoods[-1],
+            "n_components_by_bic": self.best_size,
+            "log_likelihood_from_k_means": self.reference,
+            "n_steps": self.run.n_steps,
+            "has_converged": self.run.has_converged,
+            **self.run.estimates[self.step]._asdict(),
+            "bic": {family: sizes.bics for family, sizes in self.sizes.items()},
+            "log_likelihoods": self.run.log_likelihoods,
             "starting_means": self.run.estimates[0].means,
             "step": self.step,
-            **self.run.estimates[self.step]._asdict(),
-            "log_likelihoods": self.run.log_likelihoods,
-            "has_converged": self.run.has_converged,
-            "log_likelihood_from_k_means": self.reference,
-            "bic": {family: sizes.bics for family, sizes in self.sizes.items()},
+            "family": self.family,
+            "n_points": len(self.points.rows),
+            "columns": self.points.names,
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
@@ -91,6 +97,7 @@ class Steps:
     def _plane_figures(self, paths: Floats, theme: Theme) -> dict[str, Figure]:
         shown, size = self.points, self.params.n_components
         window = self.zoom or Window(*np.column_stack([shown.low, shown.high]).ravel().tolist())
+        window = held(window, "plane", theme)
         pixels = self.mixture.responsibilities(
             points(*window.pixel_centres(110 if self.is_draft else 480))
         )
@@ -106,6 +113,7 @@ class Steps:
     def _line_figures(self, paths: Floats, theme: Theme) -> dict[str, Figure]:
         shown, now = self.points, self.run.estimates[self.step]
         left, right, *_ = self.zoom or (shown.low[0], shown.high[0])
+        left, right = theme.span("line", left, right)
         evenly = np.linspace(left, right, 200 if self.is_draft else 700)
         # Extra points around each mean resolve a narrow peak and a Laplacian's corner.
         around = now.means + np.sqrt(now.covs[:, 0]) * np.linspace(-3, 3, 25)
@@ -167,7 +175,7 @@ class Steps:
         headlines = [
             Headline("Log-likelihood a point", fixed(run.log_likelihoods[step], 3)),
             self._outcome(),
-            Headline("Components that BIC picks", str(self.sizes[self.family].bics.argmin() + 1)),
+            Headline("Components that BIC picks", str(self.best_size)),
         ]
         areas = ["fit climb", "fit bic"]
         grid = Grid(areas, [1.75, 1], [1, 1])
@@ -175,6 +183,8 @@ class Steps:
             grid = Grid([*areas, "responsibilities bic"], [1.75, 1], [1, 0.36, 0.64])
         handles = [self._handle(index) for index in range(params.n_components)]
         notes, hovers, zooms = self.points.notes, {"fit": hover}, {"fit": "zoom"}
+        if self.is_line and params.view == "plane":
+            notes = ["These data have one feature, so they are shown on the line.", *notes]
         return Stage(grid, headlines, handles, sliders, buttons, notes, hovers, zooms)
 
     def _outcome(self) -> Headline:

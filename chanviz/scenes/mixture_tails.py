@@ -88,6 +88,7 @@ class Tails:
         self.most_tail = min(float(np.floor(10 * fit.edges[-1] / fit.sd) / 10), MOST_TAIL)
         self.tail = min(params.tail, self.most_tail)
         self.cut = self.tail * fit.sd
+        self.lead = fit.scores["laplace", 2] - fit.scores["gaussian", 2]
         self.n_beyond = int(np.count_nonzero(np.abs(fit.held_out) > self.cut))
         self.expected = {
             family: len(fit.held_out) * share_beyond(fit.models[family, 2], self.cut)
@@ -97,8 +98,10 @@ class Tails:
     def numbers(self) -> dict[str, Any]:
         fit = self.fit
         return {
-            "n_training": len(fit.training),
-            "n_held_out": len(fit.held_out),
+            "held_out_lead_of_laplacians": self.lead,
+            "n_held_out_beyond_cut": self.n_beyond,
+            "n_expected_beyond_cut": self.expected,
+            "cut": self.cut,
             "models": {
                 f"{family}_{size}": {
                     "weights": model.weights,
@@ -107,9 +110,8 @@ class Tails:
                 }
                 for (family, size), model in fit.models.items()
             },
-            "cut": self.cut,
-            "n_held_out_beyond_cut": self.n_beyond,
-            "n_expected_beyond_cut": self.expected,
+            "n_training": len(fit.training),
+            "n_held_out": len(fit.held_out),
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
@@ -121,7 +123,9 @@ class Tails:
         height, width = np.array(fit.coefficients.shape) * 2**self.params.level
         top = self.image.derived(grey_image).grey.shape[0]
         band = raster(
-            figures.band_source(np.abs(fit.coefficients), self.cut, 3 * fit.sd),
+            figures.band_source(
+                np.abs(fit.coefficients), self.cut, theme.span("band", 0, 3 * fit.sd)[1]
+            ),
             Window(0, int(width), top - int(height), top),
         )
         photo = raster(preview.source, preview.extent)
@@ -143,10 +147,9 @@ class Tails:
         def move(x: float, _: float) -> Changes:
             return set_tail(abs(x) / fit.sd)
 
-        lead = fit.scores["laplace", 2] - fit.scores["gaussian", 2]
-        winner = FAMILIES["laplace" if lead > 0 else "gaussian"]
+        winner = FAMILIES["laplace" if self.lead > 0 else "gaussian"]
         headlines = [
-            Headline(f"Held out, {winner}s lead by", f"{fixed(abs(lead), 3)} nats"),
+            Headline(f"Held out, {winner}s lead by", f"{fixed(abs(self.lead), 3)} nats"),
             Headline(f"Held out and beyond ±{number(self.cut)}", f"{self.n_beyond:,}"),
             *(
                 Headline(

@@ -157,9 +157,6 @@ def numbers(result: Result) -> dict[str, Any]:
     found, tiles = result.found[:, : result.params.k], collection()
     distances = np.take_along_axis(result.distances, found, axis=1)
     return {
-        "query": result.corner + _HALF,
-        "picture": None if result.picture is None else PICTURES[result.picture],
-        "n_tiles_ranked": int(np.count_nonzero(~result.excluded)),
         "precision": None if result.precision is None else by_ranking(result.precision),
         "mean_precision": by_ranking(result.mean_precision),
         "nearest_pictures": by_ranking(np.array(PICTURES)[tiles.pictures[found]]),
@@ -170,6 +167,9 @@ def numbers(result: Result) -> dict[str, Any]:
         "n_tiles_infinitely_far": _n_infinite(result),
         "histogram": result.histogram**2,
         "mixture_parameters": mixture_parameters(result.mixtures),
+        "n_tiles_ranked": int(np.count_nonzero(~result.excluded)),
+        "picture": None if result.picture is None else PICTURES[result.picture],
+        "query": result.corner + _HALF,
     }
 
 

@@ -1,7 +1,7 @@
 """The pictures that the retrieval lesson searches, and those that its query is cut from."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from PIL import Image
 from chanviz.figures.raster import Bytes
 from chanviz.figures.retrieval import picture_source
 from chanviz.maths.arrays import Ints
+from chanviz.maths.lazy import lazy
 from chanviz.maths.segmentation import grey_levels
 from chanviz.scenes.data import Dataset, resolved
 
@@ -30,7 +31,7 @@ class Sheet:
     pixels: Bytes
     notes: tuple[str, ...] = ()
 
-    @cached_property
+    @lazy
     def source(self) -> str:
         return picture_source(self.pixels)
 
