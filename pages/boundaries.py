@@ -21,13 +21,13 @@ NEW_CLASSES = {"class_priors": (), "loss": ()}
 NEW_DATA = {"x": "", "y": "", "label": "", **NEW_CLASSES, **NEW_AXES}
 LADDER = {"full": "Full", "shared": "Shared", "diagonal": "Diagonal", "identity": "Identity"}
 VIEWS = {
-    "probe": "Probe and errors",
-    "slice": "Distances, a slice",
+    "probe": "Probe",
+    "slice": "Slice",
     "loss": "Loss and reject",
     "posterior": "3-D posterior",
     "risk": "3-D risk",
     "densities": "3-D densities",
-    "learning": "Learning from data",
+    "learning": "Learning",
 }
 
 lesson = open_lesson(
@@ -44,9 +44,9 @@ def show_columns() -> None:
         used = [*result.source.table.features, result.source.table.label]
     shown = dict(zip(("x", "y", "label"), used, strict=True))
     if data := lesson.data:
-        controls.column_menu(lesson, "x", data.derived(numeric_columns), shown, NEW_AXES, 150)
-        controls.column_menu(lesson, "y", data.derived(numeric_columns), shown, NEW_AXES, 150)
-        controls.column_menu(lesson, "label", data.derived(class_columns), shown, NEW_CLASSES, 118)
+        controls.column_menu(lesson, "x", data.derived(numeric_columns), shown, NEW_AXES, 144)
+        controls.column_menu(lesson, "y", data.derived(numeric_columns), shown, NEW_AXES, 144)
+        controls.column_menu(lesson, "label", data.derived(class_columns), shown, NEW_CLASSES, 106)
 
 
 def show_equations(result: Result) -> None:
@@ -79,14 +79,14 @@ with controls.toolbar():
     if params.data:
         show_columns()
     else:
-        controls.example_menu(lesson, EXAMPLES, 200)
+        controls.example_menu(lesson, EXAMPLES, 170)
         counts = {n: str(n) for n in range(2, MOST_CLASSES + 1)}
         controls.switch(
             lesson, "n_classes", counts, to_changes=lambda n: {"n_classes": n, **NEW_CLASSES}
         )
     controls.switch(lesson, "covariance", LADDER)
     views = {name: title for name, title in VIEWS.items() if name != "learning" or not params.data}
-    controls.menu(lesson, "view", views, result.view if result else params.view, width=172)
+    controls.menu(lesson, "view", views, result.view if result else params.view, width=146)
     controls.reset_button(lesson)
 
 show_stage(lesson)

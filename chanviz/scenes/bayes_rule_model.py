@@ -87,7 +87,7 @@ class Params(BaseModel):
             feature = f"{feature} {'−' if self.origin > 0 else '+'} {as_text(abs(self.origin))}"
         if self.unit == 1:
             return f"x = {feature}"
-        return f"x = {f'({feature})' if self.origin else feature} / {as_text(self.unit)}"
+        return f"x = {feature if feature.isidentifier() else f'({feature})'} / {as_text(self.unit)}"
 
     @field_validator("sds", "thresholds")
     @classmethod

@@ -123,7 +123,8 @@ def _fitting_scale(means: Floats, sds: Floats) -> tuple[float, float] | None:
     from chanviz.scenes.bayes_rule_model import LEAST_SD, LEFT, MOST_SD, RIGHT
 
     low, high = (means - 2.5 * sds).min(), (means + 2.5 * sds).max()
-    if low >= LEFT and high <= RIGHT and high - low > (RIGHT - LEFT) / 3 and sds.min() >= LEAST_SD:
+    fits_as_it_is = (means - 1.5 * sds).min() >= LEFT and (means + 1.5 * sds).max() <= RIGHT
+    if fits_as_it_is and high - low > (RIGHT - LEFT) / 3 and sds.min() >= LEAST_SD:
         return 0, 1
     least = (high - low) / (RIGHT - LEFT - 1)  # a round origin may be half a unit off centre
     unit = float(f"{round_up(least, (1, 2, 2.5, 4, 5)):.2g}")
