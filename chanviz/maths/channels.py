@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from chanviz.maths.arrays import (
 )
 from chanviz.maths.channel_posterior import ChannelPosterior
 from chanviz.maths.kernels import KERNELS, Kernel, Reals
+from chanviz.maths.lazy import lazy
 from chanviz.maths.max_entropy import fit_multipliers
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(12)
@@ -87,13 +87,13 @@ class ChannelBasis:
     def spacing(self) -> float:
         return self.length / self._n_cells
 
-    @cached_property
+    @lazy
     def centres(self) -> Floats:
         """[N]. On an interval, kernels of width 3 put one centre half a spacing past each end."""
         steps = np.arange(self.n_channels) - self._overhang
         return read_only(self.domain[0] + steps * self.spacing)
 
-    @cached_property
+    @lazy
     def quadrature(self) -> tuple[Floats, Floats]:
         """Nodes and weights that integrate over the domain, split at every kink of a kernel."""
         nodes, weights = self._finer_quadrature(1)
@@ -107,12 +107,12 @@ class ChannelBasis:
         nodes = np.minimum(self.domain[0] + steps * piece, self.domain[1])
         return nodes, np.tile(_GAUSS_WEIGHTS * piece / 2, n_pieces)
 
-    @cached_property
+    @lazy
     def masses(self) -> Floats:
         """w_n, the integral of each kernel over the domain: the spacing, except near the ends."""
         return read_only(self.accumulate(*self.quadrature))
 
-    @cached_property
+    @lazy
     def overlaps(self) -> Floats:
         """The integrals of k_m k_n over the domain, [N, N]."""
         return read_only(self.products(*self.quadrature))

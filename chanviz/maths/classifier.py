@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,6 +28,7 @@ from chanviz.maths.class_fitting import (
     grouped,
 )
 from chanviz.maths.densities import Density, Gaussian
+from chanviz.maths.lazy import lazy
 from chanviz.maths.performance import Performance
 from chanviz.maths.plane_masses import masses_in_plane
 from chanviz.maths.two_gaussians import ErrorBounds, confusion_of_two, error_bounds
@@ -164,13 +164,13 @@ class BayesClassifier:
     def n_features(self) -> int:
         return self.class_conditionals[0].n_features
 
-    @cached_property
+    @lazy
     def decision_loss(self) -> Floats:
         """`loss` with a last column for reject, if that is an option."""
         extra = [] if self.reject_cost is None else [np.full(self.n_classes, self.reject_cost)]
         return read_only(np.column_stack([self.loss, *extra]))
 
-    @cached_property
+    @lazy
     def reject_label(self) -> Any:
         """What `predict` gives for a rejection: -1 among numbers that lack it, else "reject"."""
         is_free = self.labels.dtype.kind in "iuf" and -1 not in self.labels.tolist()
@@ -259,11 +259,11 @@ class BayesClassifier:
         gaussians = _gaussians(self.class_conditionals)
         return (gaussians[0], gaussians[1]) if len(gaussians) == self.n_classes == 2 else None
 
-    @cached_property
+    @lazy
     def _counts_mistakes(self) -> bool:
         return np.array_equal(self.decision_loss, 1 - np.eye(self.n_classes))
 
-    @cached_property
+    @lazy
     def _log_priors(self) -> Floats:
         with np.errstate(divide="ignore"):
             return np.log(self.class_priors)[:, None]

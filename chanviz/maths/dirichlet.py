@@ -1,7 +1,6 @@
 """The Dirichlet distribution: a belief about the bin probabilities of a histogram."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -18,6 +17,7 @@ from chanviz.maths.arrays import (
     require_last_axis,
     require_whole,
 )
+from chanviz.maths.lazy import lazy
 from chanviz.maths.stirling import log_beta_rest, mean_log_ratio
 
 _SUM_TOLERANCE = 1e-6
@@ -42,11 +42,11 @@ class Dirichlet:
     def n_bins(self) -> int:
         return len(self.alpha)
 
-    @cached_property
+    @lazy
     def total_concentration(self) -> float:
         return float(self.alpha.sum())
 
-    @cached_property
+    @lazy
     def mean(self) -> Floats:
         return read_only(self.alpha / self.total_concentration)
 
@@ -114,7 +114,7 @@ class Dirichlet:
         varies = self.alpha != 1
         return self._log_density_at_mean + ((self.alpha[varies] - 1) @ log_ratio[varies] - excess)
 
-    @cached_property
+    @lazy
     def _log_density_at_mean(self) -> float:
         return float(-log_beta_rest(self.alpha) - np.log(self.mean).sum())
 
@@ -170,7 +170,7 @@ class Dirichlet:
         require_whole("n", n, 0)
         return np.random.default_rng(rng).dirichlet(self.alpha, n)
 
-    @cached_property
+    @lazy
     def _others(self) -> Floats:
         """The b of each marginal Beta(alpha_n, b). Summed, since total - alpha_n can cancel."""
         before = np.concatenate([[0], np.cumsum(self.alpha)[:-1]])

@@ -3,13 +3,12 @@
 The line is cut into thin cells whose masses are exact. A curve takes the cells in some order.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from chanviz.maths.arrays import Floats
 from chanviz.maths.bayes import least_risky
 from chanviz.maths.classifier import BayesClassifier
+from chanviz.maths.lazy import lazy
 from chanviz.maths.performance import masses_between
 
 
@@ -20,7 +19,7 @@ class OperatingCurves:
         self._cuts = np.unique([each.mean[0] + np.sqrt(each.cov[0, 0]) * steps for each in classes])
         self._joint = classifier.class_priors * masses_between(self._cuts, classes).T
 
-    @cached_property
+    @lazy
     def _posteriors(self) -> Floats:
         ends = np.concatenate([self._cuts[:1], self._cuts, self._cuts[-1:]])
         return self._classifier.predict_proba((ends[:-1, None] + ends[1:, None]) / 2)

@@ -1,7 +1,6 @@
 """One Dirichlet update, as its pictures for any number of bins need it."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from chanviz.figures.text import from_log, number
 from chanviz.maths import multinomial, simplex
 from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet import Dirichlet
+from chanviz.maths.lazy import lazy
 
 Hovers = dict[str, Callable[[float, float], str]]
 
@@ -37,7 +37,7 @@ class Update:
             "max. likelihood": counts / counts.sum() if counts.any() else None,
         }
 
-    @cached_property
+    @lazy
     def is_narrow(self) -> bool:
         low, high = self.posterior.interval(0.95)
         return bool((high - low).min() < NARROW)

@@ -1,7 +1,6 @@
 """The view that places an image's patches on the flat / edge / junction triangle."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.intrinsic_dimension import intrinsic_dimension
 from chanviz.maths.kernels import Reals
+from chanviz.maths.lazy import lazy
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.scenes.data import Remembering
 from chanviz.scenes.params import Changes
@@ -36,17 +36,17 @@ class Dimensions(Remembering):
     shares: Reals  # [height, width, 3]
     mask: Bools | None
 
-    @cached_property
+    @lazy
     def pixels(self) -> Ints:
         """The flat indices of the pixels inside the mask."""
         return np.flatnonzero(np.isfinite(self.shares[..., 0]))
 
-    @cached_property
+    @lazy
     def places(self) -> Floats:
         """x and y [2, pixels] on the triangle."""
         return np.einsum("pk,kd->dp", self.shares.reshape(-1, 3)[self.pixels], TRIANGLE, order="C")
 
-    @cached_property
+    @lazy
     def sample(self) -> Floats:
         """The shares of pixels spread evenly, by steps that do not fall into columns."""
         n_pixels = len(self.pixels)

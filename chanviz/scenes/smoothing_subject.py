@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.kernels import Reals
+from chanviz.maths.lazy import lazy
 from chanviz.maths.segmentation import grey_levels
 from chanviz.scenes.data import Dataset, Remembering
 from chanviz.scenes.smoothing_contest import GRIDS, Contest, Setting, corrupted
@@ -32,14 +33,14 @@ class Subject(Remembering):
     mask: Bools | None = None
     notes: tuple[str, ...] = ()
 
-    @cached_property
+    @lazy
     def _contests(self) -> Callable[..., Contest]:
         return lru_cache(4)(partial(corrupted, self.values, self.mask))
 
     def contest(self, params: Params) -> Contest:
         return self._contests(params.noise, params.outliers, params.outlier_kind, params.seed)
 
-    @cached_property
+    @lazy
     def _tuned_at(self) -> Callable[..., dict[str, Setting]]:
         contests = partial(corrupted, self.values, self.mask)
 

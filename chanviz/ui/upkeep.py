@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime import get_instance
@@ -23,7 +24,7 @@ async def release_closed_sessions() -> None:
     while True:
         kept_for = st.get_option("server.disconnectedSessionTTL")
         await asyncio.sleep(max(1, min(kept_for, _MOST_PAUSE_SECONDS)))
-        sessions = get_instance()._session_mgr
-        with sessions._storage_lock:  # type: ignore[attr-defined]
-            sessions.list_sessions()
+        sessions: Any = get_instance()._session_mgr
+        with sessions._storage_lock:
+            sessions._session_storage._cache.expire()
         gc.collect()  # a session is a cycle of references
