@@ -99,7 +99,7 @@ with controls.toolbar():
     kinds = "Kinds of fish" if params.is_about_fish else "Classes"
     controls.switch(lesson, "classes", counts, len(params.means), kinds, with_classes)
     controls.switch(lesson, "family", {"gaussian": "Gaussian", "laplace": "Laplacian"})
-    controls.example_menu(lesson, EXAMPLES, 200)
+    controls.example_menu(lesson, EXAMPLES, "step", 200)
 
 show_stage(lesson)
 

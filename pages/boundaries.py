@@ -44,8 +44,8 @@ def show_columns() -> None:
         used = [*result.source.table.features, result.source.table.label]
     shown = dict(zip(("x", "y", "label"), used, strict=True))
     if data := lesson.data:
-        controls.column_menu(lesson, "x", data.derived(numeric_columns), shown, NEW_AXES, 144)
-        controls.column_menu(lesson, "y", data.derived(numeric_columns), shown, NEW_AXES, 144)
+        controls.column_menu(lesson, "x", data.derived(numeric_columns), shown, NEW_AXES, 168)
+        controls.column_menu(lesson, "y", data.derived(numeric_columns), shown, NEW_AXES, 168)
         controls.column_menu(lesson, "label", data.derived(class_columns), shown, NEW_CLASSES, 106)
 
 
@@ -79,7 +79,7 @@ with controls.toolbar():
     if params.data:
         show_columns()
     else:
-        controls.example_menu(lesson, EXAMPLES, 170)
+        controls.example_menu(lesson, EXAMPLES, "view", 200)
         counts = {n: str(n) for n in range(2, MOST_CLASSES + 1)}
         controls.switch(
             lesson, "n_classes", counts, to_changes=lambda n: {"n_classes": n, **NEW_CLASSES}

@@ -43,15 +43,17 @@ EXPLANATIONS = {
     ),
     "size": (
         "Follow the solid green curves, where there really is one source. **KL between the "
-        "posteriors never reaches 0**: as they move closer they also get narrower, and its mean "
-        "settles near the number of occupied bins less one. Rényi and Hellinger level off too. "
-        "**Plug-in KL** does fall to 0, but in small samples it is large or infinite whatever the "
-        "truth. The **predictive** probability falls in both worlds, since there are ever more "
-        "histograms to share it.\n\n"
+        "posteriors never reaches 0**: as they move closer they also get narrower. Its mean "
+        "settles near the number of occupied bins less one, and the median, drawn here, somewhat "
+        "lower. Rényi and Hellinger level off too. **Plug-in KL** does fall to 0, but in small "
+        "samples it is large or infinite whatever the truth. The **predictive** probability "
+        "shrinks in both worlds, since there are ever more histograms to share it, so its "
+        "negative logarithm, which is what is drawn, grows in both.\n\n"
         "A divergence can thus reveal a difference, once a simulation like this one has shown "
         "what is normal. Only the **Bayes factor** has a threshold of its own, at 1, and gathers "
-        "evidence both ways: fast for two sources, slowly for one. In the grey band, from ⅓ to 3, "
-        "it says that the data cannot tell."
+        "evidence both ways. In the grey band, from ⅓ to 3, it says that the data cannot tell. "
+        "For one source it grows slowly. Two sources that differ little first pass for one, as "
+        "the example *Much alike* shows; once the difference shows, the factor falls fast."
     ),
     "alpha": (
         "The Bayes factor depends on the prior, so see whether its verdict holds over the values "

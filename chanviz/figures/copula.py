@@ -75,7 +75,9 @@ def scatter_figure(across: Side, up: Side, caption: str, theme: Theme) -> Figure
         labels("caption", [1.1, 1.08], [caption], theme.ink, 13, bold=True),
     ]
     bare = {"showticklabels": False, "ticks": "", "showline": False}
-    x_axis, y_axis = (axis(theme, plain(side.name, 44), **bare) for side in (across, up))
+    x_axis, y_axis = (
+        axis(theme, f"{plain(side.name, 32)} (value → rank)", **bare) for side in (across, up)
+    )
     window = Window(-0.03 - 0.017 * max(6, up.longest_text), 1.19, -0.07, 1.2)
     title = "Uniformization: from values to ranks"
     return figure(title, traces, window, theme, x_axis, y_axis, (), (26, 4, 28, 30), True)

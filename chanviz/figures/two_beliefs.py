@@ -210,4 +210,4 @@ def measures_figure(rows: Sequence[tuple[str, Sequence[str]]], theme: Theme) -> 
         labels("names", points(0.015, heights), names, theme.ink, 13, "middle right"),
         labels("values", places, texts, theme.ink, 13, bold=True),
     ]
-    return figure("How far apart? Divergences in nats", traces, UNIT, theme, margins=(8, 8, 4, 28))
+    return figure("How far apart? KL and Rényi in nats", traces, UNIT, theme, margins=(8, 8, 4, 28))

@@ -63,12 +63,17 @@ def log_bayes_factor(counts_a: Floats, counts_b: Floats, alpha: Floats) -> Float
     return after_a - (log_beta(counts_b + alpha) - log_beta(alpha))
 
 
+def strength_of(log_factor: float) -> str | None:
+    """The word for a Bayes factor, either way; None if it is too near 1 to tell."""
+    reached = [word for word, least in STRENGTHS.items() if abs(log_factor) >= np.log(least)]
+    return reached[-1] if reached else None
+
+
 def verdict(log_factor: float) -> str:
     """A same-source Bayes factor in words."""
-    reached = [word for word, least in STRENGTHS.items() if abs(log_factor) >= np.log(least)]
-    if not reached:
-        return "too little evidence to tell"
-    return f"{reached[-1]} evidence for {'one source' if log_factor > 0 else 'two sources'}"
+    if strength := strength_of(log_factor):
+        return f"{strength} evidence for {'one source' if log_factor > 0 else 'two sources'}"
+    return "too little evidence to tell"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Bayes decision regions of classes in the plane, set by hand or fitted to a table."""
 
+from dataclasses import replace
+
 from chanviz.figures.text import number, percent, shortened
 from chanviz.scenes import costs
 from chanviz.scenes.borders import as_priors_alone
@@ -99,6 +101,8 @@ def _headlines(result: Result) -> list[Headline]:
     )
     if isinstance(source, TableFit):
         return [*source.headlines(counts_costs(result.params)), at_probe]
+    if source.training:  # the other numbers are the learned rule's
+        at_probe = replace(at_probe, label="Bayes’ decision at the probe")
     achieved, best, has_costs = source.achieved, source.best, counts_costs(result.params)
     rejected = f", rejecting {percent(achieved.reject_rate)}" if result.params.reject else ""
     is_best = achieved is best

@@ -88,7 +88,7 @@ def _layers(result: Result, theme: Theme) -> list[Trace]:
         layers += plane.dashed_ellipses("through the probe", curves, "dot")
         key.append(("┄ Mahalanobis contours through the probe", theme.ink))
     if classifier.reject_cost is not None:
-        key.append(("■ grey: reject", theme.muted))
+        key.append(("grey: reject", theme.ink))
     rings = [
         np.array([[ellipse(g.mean, g.cov, r, 73) for g in own] for r in RINGS]) for own in shown
     ]

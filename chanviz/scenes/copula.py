@@ -32,7 +32,6 @@ SAMPLES = {name: TABLES[name] for name in ("penguins", "iris", "wine")}
 
 _LEAST_POINTS, _MOST_BINS = 10, 12
 _N_MARGIN_BINS = 20
-_STRENGTHS = ((100, "decisive"), (10, "strong"), (3, "moderate"))
 _GRID = Grid(["scatter histogram correlation", "scatter channels evidence"], [2.2, 1.35, 1], [1, 1])
 
 
@@ -110,9 +109,8 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
 
 def verdict(log_factor: float) -> tuple[str, str]:
     """A Bayes factor in words, on two lines."""
-    for least, strength in _STRENGTHS:
-        if abs(log_factor) >= math.log(least):
-            return f"{strength} for", "dependence" if log_factor > 0 else "independence"
+    if strength := strength_of(log_factor):
+        return f"{strength} for", "dependence" if log_factor > 0 else "independence"
     return "too little", "to tell"
 
 

@@ -162,11 +162,13 @@ def number(lesson: Lesson, name: str) -> None:
     explain_refusal(lesson, name)
 
 
-def example_menu(lesson: Lesson, examples: Mapping[str, Changes], width: int) -> None:
-    """Each example is a set of changes to the defaults."""
+def example_menu(lesson: Lesson, examples: Mapping[str, Changes], view: str, width: int) -> None:
+    """Each example is a set of changes to the defaults; it stays chosen whatever `view` is."""
     defaults = type(lesson.params)()
     whole = {title: updated(defaults, changes) for title, changes in examples.items()}
-    current = next((title for title, params in whole.items() if params == lesson.params), None)
+    shown = lesson.params.model_dump(exclude={view})
+    same = (title for title, params in whole.items() if params.model_dump(exclude={view}) == shown)
+    current = next(same, None)
     titles = {title: title for title in examples}
     menu(lesson, "example", titles, current, "Example", lambda t: dict(whole[t]), "Your own", width)
 

@@ -42,13 +42,16 @@ def _address(query: dict[str, str]) -> str:
 
 def _show_embedding(lesson: Lesson, scene: Scene) -> None:
     model, stage = type(scene.params), scene.stage
-    titles = {name: title for name, (title, _) in PARTS.items()}
-    for name in lesson.widgets:
-        is_parameter = name in model.model_fields
-        titles[name] = limits_of(model, name)["title"] if is_parameter else name.capitalize()
-    for kind, controls in [("Slider", stage.sliders), ("Handle", stage.handles)]:
-        titles |= {each.name: f"{kind}: {each.label}" for each in controls}  # type: ignore[attr-defined]
-    titles |= {each.name: f"Button: {each.label}" for each in stage.buttons}
+    named = [(name, title) for name, (title, _) in PARTS.items()]
+    named += [
+        (name, limits_of(model, name)["title"] if name in model.model_fields else name.capitalize())
+        for name in lesson.widgets
+    ]
+    named += [(each.name, f"Slider: {each.label}") for each in stage.sliders]
+    named += [(each.name, f"Handle: {each.label}") for each in stage.handles]
+    named += [(each.name, f"Button: {each.label}") for each in stage.buttons]
+    # Controls that share a name are hidden together.
+    titles = {key: "; ".join(title for name, title in named if name == key) for key, _ in named}
     usual = ["menu", "tools", "explanation"]
     hidden = st.multiselect("Hide", titles, usual, format_func=titles.__getitem__)
     options = PageOptions(tour=lesson.options.tour, hide=tuple(hidden))

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime import get_instance
+from streamlit.runtime.state import SessionState
 
 from chanviz.scenes import SCENES
 from chanviz.scenes.opening import open_scene
@@ -20,11 +21,23 @@ def warm_up() -> None:
 
 
 async def release_closed_sessions() -> None:
-    """Streamlit drops an expired session only when another ends, so the last ones would stay."""
+    """Streamlit drops an expired session only when another ends, and holds on to the last one."""
+    known: dict[str, Any] = {}
     while True:
         kept_for = st.get_option("server.disconnectedSessionTTL")
-        await asyncio.sleep(max(1, min(kept_for, _MOST_PAUSE_SECONDS)))
-        sessions: Any = get_instance()._session_mgr
-        with sessions._storage_lock:
-            sessions._session_storage._cache.expire()
-        gc.collect()  # a session is a cycle of references
+        await asyncio.sleep(max(0.5, min(kept_for / 2, _MOST_PAUSE_SECONDS)))
+        if _empty_expired(known):
+            gc.collect()  # a session is full of cycles
+
+
+def _empty_expired(known: dict[str, Any]) -> bool:
+    manager: Any = get_instance()._session_mgr
+    with manager._storage_lock:
+        living = {each.session.id: each.session for each in manager.list_sessions()}
+    expired = [known.pop(key) for key in known.keys() - living.keys()]
+    known.update(living)
+    for session in expired:
+        session.shutdown()
+        session._session_state = SessionState()
+        session._fragment_storage.clear()
+    return bool(expired)

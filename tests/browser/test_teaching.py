@@ -88,7 +88,6 @@ def test_the_embedding_code_hides_the_chosen_controls(viewer, visit):
     viewer.page.get_by_role("combobox", name="Hide").click()
     for name in ("Slider: Prior strength", "Counts"):
         viewer.page.get_by_role("combobox", name="Hide").press_sequentially(name)
-        print(viewer.page.locator("body").aria_snapshot()[:2500])
         viewer.page.get_by_role("option", name=name).first.click()
     code = viewer.page.locator("code", has_text="<iframe")
     expect(code).to_contain_text("alpha,counts")

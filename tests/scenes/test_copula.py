@@ -30,7 +30,7 @@ def test_every_shape_is_a_copula_that_is_independent_only_at_zero(shape):
         for axis in uniform_pairs(shape, dependence, 2000, 1):
             assert stats.kstest(axis, "uniform").pvalue > 0.001
     verdicts = [numbers(shape=shape, dependence=d)["verdict"] for d in (-0.8, 0, 0.8)]
-    assert verdicts == [f"decisive for {way}dependence" for way in ("", "in", "")]
+    assert verdicts == [f"very strong for {way}dependence" for way in ("", "in", "")]
 
 
 @pytest.mark.parametrize("shape", get_args(Shape))
@@ -141,6 +141,6 @@ def test_all_rows_of_a_large_table_count_and_a_drag_repeats_no_work(rng):
     shown = scene.numbers(result)
     assert shown["table"].sum() == 100_000
     assert shown["spearman"] == pytest.approx(stats.spearmanr(data.content).statistic)
-    assert shown["verdict"] == "decisive for dependence"
+    assert shown["verdict"] == "very strong for dependence"
     assert len(many_rows(result)) == 2000
     assert dragged.estimates is result.estimates
