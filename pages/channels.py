@@ -119,6 +119,8 @@ def coverage_formula(coverage: Coverage) -> list[str]:
         rf"(\mathrm{{E}}[k_{m} k_{n}] - P_{m} P_{n}) = {exact}",
         r"\text{calibrated:}\quad \mathrm{Cov}[P] &= \frac{1}{M + A + 1} \Big(\frac{\sum_i k(x_i)"
         r" k(x_i)^\top + A\, \mathrm{E}_\text{flat}[k k^\top]}{M + A} - \bar P \bar P^\top\Big)",
+        r"\text{where}\quad \bar P &= \frac{c + A\, \mathrm{E}_\text{flat}[k]}{M + A},"
+        r" \quad A = N \alpha",
     ]
 
 

@@ -131,12 +131,12 @@ def dial_figure(curves: Curves, values: Floats, encoded: Floats, name: str, them
 
     quarters = np.arange(4) / 4 * curves.length
     tips = kept_apart(place(values, 1.3 * top), 0.24, 0.2)
-    numbers = [str(channel + 1) for channel in range(len(curves.centres))]
+    numbers = [indexed("k", channel) for channel in range(len(curves.centres))]
     traces = [
         *_lit_kernels(curves, encoded, place),
         line("ring", place(curves.x, 0), theme.muted, 1.5),
         labels("scale", place(quarters, -0.72 * top), [f"{q:g}°" for q in quarters], theme.muted),
-        labels("channels", place(curves.centres, -0.27 * top), numbers, theme.ink, 11),
+        labels("channels", place(curves.centres, -0.27 * top), numbers, theme.ink, 13),
         *_needles(values, encoded, 1.12 * top, place, theme),
         labels("value names", tips, _value_names(len(values)), theme.ink, 15, bold=True),
     ]

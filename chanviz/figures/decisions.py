@@ -132,7 +132,9 @@ def learning_figure(
         area("quartiles", band, translucent(theme.accent, 0.18)),
         line("mean", points(x, mean), theme.accent, 2.5),
         line("bayes", points(x[[0, -1]], least), theme.ink, 1.5),
-        labels("bayes name", [x[0], least], [" Bayes rule"], theme.ink, 12, "bottom right"),
+        labels(
+            "bayes name", [x[0], least - 0.02 * top], [" Bayes rule"], theme.ink, 12, "bottom right"
+        ),
         labels(
             "key", [x[-1], top], ["mean and quartiles; ● this set"], theme.accent, 12, "bottom left"
         ),

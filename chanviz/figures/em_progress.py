@@ -65,7 +65,13 @@ def bic_figure(bics: Mapping[str, Floats], family: str, chosen: int, theme: Them
     best = points(sizes, bics[family])[bics[family].argmin()]
     traces += [
         dots("lowest", best, theme.ink, 14, "circle-open"),
-        labels("lowest name", best - [0, 0.14 * span], ["lowest"], theme.ink, 12),
+        labels(
+            "lowest name",
+            best - [0, 0.14 * span],
+            [f"best {family}" if len(bics) > 1 else "lowest"],
+            theme.ink,
+            12,
+        ),
     ]
     return figure(
         "BIC: misfit plus a price for parameters",

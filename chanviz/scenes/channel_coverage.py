@@ -139,9 +139,9 @@ class Coverage:
             for name, (title, colour, _) in figures.METHODS.items()
         ]
         exact, counted = (self.correlation(name) for name in ("exact", "multinomial"))
-        label = f"Correlation of channels {self.chosen + 1} and {self.neighbour + 1}"
+        label = f"Correlation of {self.chosen + 1} and {self.neighbour + 1} (multinomial)"
         reading = "+" * (exact >= 0.005) + fixed(exact)
-        reading += "" if params.kernel == "rect" else f", not {fixed(counted)}"
+        reading += f" ({fixed(counted)})"
         floor = figures.coverage_floor(self.coverages)
         handle = Handle(
             "probe", "Channel", "coverage", self.chosen + 1, floor, move, None, "across", 1

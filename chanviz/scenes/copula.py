@@ -20,6 +20,7 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed, from_log, number, shortened
 from chanviz.figures.theme import LIGHT, Theme
 from chanviz.maths.arrays import Floats
+from chanviz.maths.evidence import strength_of
 from chanviz.scenes.columns import MOST_ROWS_DRAWN
 from chanviz.scenes.copula_pairs import Estimates, Pairs, estimates_of, from_table, generated
 from chanviz.scenes.copula_shapes import Margin, Shape
