@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc, betainccinv, betaincinv
+from scipy.special import betainc
 
 from chanviz.maths.arrays import Floats, as_finite, read_only, require_last_axis
+from chanviz.maths.beta import beta_tails
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class ChannelPosterior:
             raise ValueError(f"mass must lie between 0 and 1; got {mass}")
         inside, outside = self._beta(sums)
         tail = (1 - mass) / 2
-        ends = betaincinv(inside, outside, tail), betainccinv(inside, outside, tail)
+        ends = beta_tails(inside, outside, tail)
         low, high = (np.select([inside == 0, outside == 0], [0, 1], end)[()] for end in ends)
         return low, high
 

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc, betaincc, betainccinv, betaincinv, betaln, gammaln, softmax
+from scipy.special import betainc, betaincc, betaln, gammaln, softmax
 
 from chanviz.maths import divergences, evidence, multinomial
 from chanviz.maths.arrays import (
@@ -17,6 +17,7 @@ from chanviz.maths.arrays import (
     require_last_axis,
     require_whole,
 )
+from chanviz.maths.beta import beta_tails
 from chanviz.maths.lazy import lazy
 from chanviz.maths.stirling import log_beta_rest, mean_log_ratio
 
@@ -185,15 +186,12 @@ class Dirichlet:
         """Equal-tailed credible intervals (low[N], high[N]) of the marginals."""
         if not 0 < mass < 1:
             raise ValueError(f"mass must lie between 0 and 1; got {mass}")
-        tail = (1 - mass) / 2
-        return betaincinv(self.alpha, self._others, tail), betainccinv(
-            self.alpha, self._others, tail
-        )
+        return beta_tails(self.alpha, self._others, (1 - mass) / 2)
 
     def log_quantile(self, share: float) -> Floats:
         """ln of each marginal's quantile, also where the quantile is too small for a float."""
         near_zero = (np.log(share * self.alpha) + betaln(self.alpha, self._others)) / self.alpha
-        quantile = betaincinv(self.alpha, self._others, share)
+        quantile, _ = beta_tails(self.alpha, self._others, share)
         return np.where(quantile > 1e-100, np.log(np.maximum(quantile, 1e-100)), near_zero)
 
     def mass_near_ends(self, margin: float) -> tuple[Floats, Floats]:

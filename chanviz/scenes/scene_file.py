@@ -49,7 +49,7 @@ class Saved:
     uploads: dict[str, Dataset] = field(default_factory=dict)
 
 
-def scene_json(scene: Scene, files: dict[str, Any] | None = None) -> bytes:
+def scene_json(scene: Scene | Saved, files: dict[str, Any] | None = None) -> bytes:
     """Every parameter is written, so that a later change of a default does not reach the file."""
     contents = {"format": _FORMAT, "version": VERSION, "lesson": scene.lesson}
     contents |= {"parameters": dict(scene.params)} | ({"files": files} if files else {})

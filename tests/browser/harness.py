@@ -99,6 +99,7 @@ class Viewer:
 
     def __init__(self, page, address):
         self.page, self.address = page, address
+        self._folder = tempfile.TemporaryDirectory()
         self.stage = page.locator("[data-frame]")
 
     def open(self, link):
@@ -207,6 +208,9 @@ class Viewer:
 
     def upload(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        if len(content) > 2**20:  # handing the browser a buffer is slow
+            file = Path(self._folder.name) / name
+            file.write_bytes(content)
         in_dialog = self.page.get_by_role("dialog").locator("input[type=file]")
         (
             in_dialog if in_dialog.count() else self.page.locator("input[type=file]")

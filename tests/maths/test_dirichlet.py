@@ -211,3 +211,10 @@ def test_alpha_is_a_private_copy():
     alpha[0] = 9
     assert belief.alpha[0] == 1
     assert not belief.alpha.flags.writeable
+
+
+@pytest.mark.parametrize("rare", [999, 1000, 1001])
+def test_the_interval_of_a_rare_bin_is_that_of_its_gamma_limit(rare):
+    low, high = Dirichlet([rare, 1e9]).interval(0.95)
+    expected = stats.gamma(rare).ppf([0.025, 0.975]) / 1e9
+    np.testing.assert_allclose([[low[0], high[0]], [1 - high[1], 1 - low[1]]], [expected] * 2, 1e-5)

@@ -15,6 +15,7 @@ from chanviz.figures.theme import CLASS_COLOURS, DARK
 from chanviz.scenes import SCENES, load_scene
 from chanviz.scenes.codec import from_settings, split_link, to_settings
 from chanviz.scenes.params import ParameterError, as_text, limits_of, updated
+from chanviz.scenes.scene_file import Saved, read_scene, scene_json
 
 NAMES = {
     "data": ["", "iris", "penguins", "islands", "wine", "brain", "brain-uneven", "coins"],
@@ -96,10 +97,11 @@ def test_any_parameters_give_a_picture_and_every_control_works(name, data):
 
 @pytest.mark.parametrize("name", SCENES)
 @given(data=st.data())
-def test_parameters_survive_the_link(name, data):
+def test_parameters_survive_the_link_and_the_file(name, data):
     params = data.draw(any_params(name))
     lesson, pairs = split_link(f"http://127.0.0.1:8501/{name}?{urlencode(to_settings(params))}")
     assert (lesson, *from_settings(type(params), pairs)) == (name, params, [])
+    assert read_scene(scene_json(Saved(name, params))) == Saved(name, params)
 
 
 @pytest.mark.parametrize("name", SCENES)
