@@ -14,6 +14,7 @@ LINES_EXAMINED = 200
 
 _SEPARATORS = "\t;,|"  # On a tie the earlier wins: commas also occur inside numbers.
 _CHARACTERS_EXAMINED = 1 << 20
+_LINE_LIKE_A_NUMBER = re.compile(r"(?m)^[^;|a-df-zA-DF-Z\n]++$")  # only to save time
 
 _NO_HEADER = ("The first row was read as data, not as column names.",)
 _NUMBERED = ("The numbers in the first row were read as column names.",)
@@ -48,13 +49,10 @@ def find_layout(text: str) -> Layout:
     separator = max(regularities, key=regularities.__getitem__)
     if not readings[separator]:
         raise ValueError("the table has no rows")
-    if not (is_hint and regularities[separator]) and any(
-        is_number(line.strip().strip('"')) for line in lines
-    ):
+    if not (is_hint and regularities[separator]) and _LINE_LIKE_A_NUMBER.search(start):
         whole_lines = _rows_by_line(lines, "\t", skip=int(is_hint))
         column = _single_column(whole_lines)
-        wide_rows_end = {row[1] for rows in readings.values() for row in rows if len(row[2]) > 1}
-        if column and column.first_line not in wide_rows_end:  # Its name is not several names.
+        if column and not _ends_wide_table(column.first_line, readings[separator]):
             return column
     if regularities[separator] == 0:
         raise ValueError("the table needs columns, separated by commas, semicolons or tabs")
@@ -129,6 +127,12 @@ def _single_column(rows: list[_Row], is_split: bool = False) -> Layout | None:
     if could_be_pairs and not all(map(has_decimal_comma, texts)):
         return None
     return Layout("\t", [""], rows[0][0], _NO_HEADER + _DECIMAL_COMMAS * could_be_pairs)
+
+
+def _ends_wide_table(line: int, rows: list[_Row]) -> bool:
+    """Whether the lone numbers from this line on follow several names, or are a mere footer."""
+    wide_ends = [end for _, end, cells in rows if len(cells) > 1 and end <= line]
+    return line in wide_ends or len(wide_ends) >= sum(start >= line for start, _, _ in rows)
 
 
 def _rows_by_line(lines: list[str], separator: str, skip: int) -> list[_Row]:

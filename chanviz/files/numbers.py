@@ -60,11 +60,12 @@ def typed_columns(
             plain = _plain_floats(cells)
         if plain is not None and (separator == "," or not _all_match(cells, _EITHER_WAY)):
             typed[name] = plain
-            if not _all_match(cells, _EITHER_WAY):
+            if "." not in marks_in_use and not _all_match(cells, _EITHER_WAY):
                 marks_in_use.add(".")
             continue
-        if name not in stored or stored[name].null_count == len(column):
-            cells = _tidied(cells)  # Beside a stored 0.3, a typed 25% must not become 25.
+        is_mixed = name in stored and stored[name].null_count < len(column)
+        if not (is_mixed and pc.any(pc.ends_with(cells, "%")).as_py()):  # 25% is not 25 beside 0.3
+            cells = _tidied(cells)
         marks = [mark for mark, spelling in _SPELLINGS.items() if _all_match(cells, spelling)]
         if not marks:
             typed[name] = _with_nulls(column, _MISSING_TEXT)

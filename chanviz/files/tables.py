@@ -25,7 +25,8 @@ _TOTAL = (
     r"|min(imum)?|max(imum)?|sd|sem|st(an)?d(ard)?[ .]*(dev(iation)?)?|stdev|variance)[.:]?"
 )
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FILLED_ROW = r'(?:[\s,;|]*+(?:"[^"]*+"|[^\n"]++)++)'
+_FILLED_ROW = rb'(?:[\s,;|]*+(?:"[^"]*+"|[^\n"]++)++)'
+_BYTES_WORTH_THREADS = 1 << 20
 
 
 def read_table(source: Source, sheet: int | str | None = None) -> "pd.DataFrame":
@@ -45,12 +46,11 @@ def read_table(source: Source, sheet: int | str | None = None) -> "pd.DataFrame"
     if sheet not in (None, 0):
         raise ValueError(f"sheet must be left out, as the file is not a workbook; got {sheet!r}")
     text = _decoded(content)
-    n_lines = limits.most_lines()
-    if text.count("\n") > n_lines and re.match(f"{_FILLED_ROW}{{{n_lines}}}+", text):
-        raise _too_many_rows()
+    encoded = text.encode()
+    _require_few_lines(encoded)
     try:
         layout = find_layout(text)
-        columns = _read_cells(text, layout).columns
+        columns = _read_cells(encoded, layout).columns
     except (csv.Error, pa.ArrowInvalid) as error:
         raise ValueError(f"the table cannot be read; check its quotation marks ({error})") from None
     if not text.isascii() or any(blank in text for blank in set(' \t"') - {layout.separator}):
@@ -105,13 +105,21 @@ def _table(
         }
 
     typed = typed_columns(named(columns), layout.separator, named(stored) if stored else {})
-    table = pa.table(typed).to_pandas()
+    table = pa.table(typed).to_pandas(use_threads=False)
     table.attrs["notes"] = list(layout.guesses)
     if footer:
         table.attrs["notes"].append(
             f"Summaries or notes at the end were left out: {len(footer)} of the rows."
         )
     return table
+
+
+def _require_few_lines(text: bytes) -> None:
+    """Blank lines, and line breaks within quotes, do not count."""
+    most = limits.most_lines()
+    n_breaks = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    if n_breaks > most and re.match(b"%s{%d}+" % (_FILLED_ROW, most), text):
+        raise _too_many_rows()
 
 
 def _too_many_rows() -> ValueError:
@@ -127,18 +135,19 @@ def _decoded(content: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _read_cells(text: str, layout: Layout) -> pa.Table:
+def _read_cells(text: bytes, layout: Layout) -> pa.Table:
     """Every cell as a string."""
-    body = "".join(text.split("\n", layout.first_line)[layout.first_line :])
+    content = b"".join(text.split(b"\n", layout.first_line)[layout.first_line :])
     keys = [str(index) for index in range(len(layout.names))]
-    content = body.encode()
     # Arrow is fast, but takes neither rows of uneven length nor a space before a quote, and
     # lets an unclosed quote swallow the rest of the file.
     if b'"' not in content or (content.count(b'"') % 2 == 0 and b' "' not in content):
         try:
             return arrow_csv.read_csv(
                 pa.py_buffer(content),
-                arrow_csv.ReadOptions(column_names=keys),
+                arrow_csv.ReadOptions(
+                    column_names=keys, use_threads=len(content) > _BYTES_WORTH_THREADS
+                ),
                 arrow_csv.ParseOptions(
                     delimiter=layout.separator, newlines_in_values=b'"' in content
                 ),
@@ -146,7 +155,7 @@ def _read_cells(text: str, layout: Layout) -> pa.Table:
             )
         except pa.ArrowInvalid:
             pass
-    columns = _evened_columns(body, layout)
+    columns = _evened_columns(content.decode(), layout)
     return pa.table([pa.array(column, pa.string()) for column in columns], names=keys)
 
 

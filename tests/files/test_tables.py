@@ -97,6 +97,7 @@ def test_short_rows_and_a_class_called_none():
         ("a,1,2\nb,5,6\na,7,8\n", ["column 1", "column 2", "column 3"], 3),
         ("name,score\nAnn,absent\nBob,12\nCy,14\n", ["name", "score"], 3),
         ("a,b\n<0.1,<0.2\n1,2\n3,4\n", ["a", "b"], 3),
+        ("a;b\nx;1\ny;2\nCount\n2\n", ["a", "b"], 4),
         ("a,a\n1,2\n", ["a", "a (2)"], 1),
         ('a,"two\nlines"\n1,2\n', ["a", "two lines"], 1),
     ],

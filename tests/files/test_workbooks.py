@@ -92,6 +92,7 @@ SAVED_AS = {
     "some typed with commas": workbook(
         [HEADER, ["41,5", *BODY[0][1:]], BODY[1], [40, "15.000,75", "Barsch"]]
     ),
+    "one typed in full width": workbook([HEADER, ["４１.５", *BODY[0][1:]], *BODY[1:]]),
     "empty first sheet": workbook([], [HEADER, *BODY]),
     "cover": workbook(COVER, [HEADER, *BODY], [["x"], [1], [2], [3], [4]]),
     "hidden first sheet": workbook(
