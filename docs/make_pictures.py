@@ -5,6 +5,10 @@ from pathlib import Path
 
 from PIL import Image
 
+from chanviz import open_scene
+from chanviz.figures.restyling import with_layout
+from chanviz.figures.theme import DARK, LIGHT
+from chanviz.files.renderer import renderer
 from chanviz.paths import ASSETS
 from tests.browser.harness import PROJECTOR, Viewer, launched_browser, serving_chanviz
 
@@ -25,28 +29,25 @@ CARDS = {
 }
 
 
-def save(content, path, side=None):
+CARD_SIZE = {"width": 540, "height": 460}
+TITLE_HEIGHT = 28
+
+
+def save(content, path, top=0):
     picture = Image.open(io.BytesIO(content)).convert("RGB")
-    if side:
-        picture.thumbnail((side, side), Image.Resampling.LANCZOS)
-    picture.save(path, optimize=True)
+    picture.crop((0, top, *picture.size)).save(path, optimize=True)
 
 
 def main():
+    with renderer() as render:
+        for lesson, (link, name) in CARDS.items():
+            for shade, theme in (("light", LIGHT), ("dark", DARK)):
+                figure = with_layout(open_scene(link).figures(theme)[name], **CARD_SIZE)
+                path = ASSETS / "gallery" / f"{lesson}-{shade}.png"
+                save(render(figure, "png", 1), path, TITLE_HEIGHT)
     with launched_browser() as browser, serving_chanviz() as address:
-        for theme in ("dark", "light"):
-            viewer = Viewer(browser.new_page(viewport=PROJECTOR, color_scheme=theme), address)
-            for lesson, (link, figure) in CARDS.items():
-                content = viewer.open(link).export(figure, "PNG 2×")
-                save(without_title(content), ASSETS / "gallery" / f"{lesson}-{theme}.png", 560)
-        screenshot = viewer.open("dirichlet").page.screenshot()
-        save(screenshot, Path(__file__).parent / "screenshot.png")
-
-
-def without_title(content):
-    picture, file = Image.open(io.BytesIO(content)), io.BytesIO()
-    picture.crop((0, 60, *picture.size)).save(file, "PNG")
-    return file.getvalue()
+        viewer = Viewer(browser.new_page(viewport=PROJECTOR), address)
+        save(viewer.open("dirichlet").page.screenshot(), Path(__file__).parent / "screenshot.png")
 
 
 if __name__ == "__main__":

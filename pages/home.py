@@ -12,7 +12,8 @@ with st.container(key="story"):
         "Count how often things happen, and you have a **point on a simplex** and a **belief** "
         "about where the truth lies. Beliefs become **decisions** by Bayes’ rule. A decision at "
         "every pixel becomes a **region map**. Everything here can be dragged, every picture "
-        "downloads, and the address bar always holds a link to what you see."
+        "downloads, and the address bar always holds a link to what you see. New to a lesson? "
+        "Press **Tour** at its top."
     )
 
 cards = st.grid(4)

@@ -101,8 +101,6 @@ def image_subject(data: Dataset) -> Subject:
         f"{width:,}\u00a0×\u00a0{height:,}" for height, width in (image.mask.shape, levels.shape)
     ]
     notes = [f"Image {' and '.join(steps)} from {sizes[0]} to {sizes[1]}."] if steps else []
-    if image.n_pages > 1:
-        notes.append(f"Page 1 of {image.n_pages}.")
     if image.pixels.ndim == 3:
         notes.append("Brightness only.")
     black, white = 0.0, 255.0

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from chanviz.figures.text import shortened
-from chanviz.scenes.columns import class_columns, column_notes, numeric_columns
+from chanviz.scenes.columns import column_notes, numeric_columns
 from chanviz.scenes.data import IMAGES, Dataset, Kind, split_part, uploaded
 from chanviz.scenes.params import Changes, limits_of
 from chanviz.scenes.uploads import kind_of
@@ -153,8 +153,8 @@ def _assigned(lesson: Lesson, data: Dataset, picked: Sequence[str]) -> Changes:
     holds = {name: limits_of(model, name).get("holds", "") for name in model.model_fields}
     free, changes = [name for name in lesson.widgets if holds.get(name)], {}
     for column in sorted(picked, key=lambda each: each in data.derived(numeric_columns)):
-        kinds = {"numbers": numeric_columns, "classes": class_columns}
-        fitting = [name for name in free if column in data.derived(kinds[holds[name]])]
+        is_numeric = column in data.derived(numeric_columns)
+        fitting = [name for name in free if is_numeric or holds[name] == "classes"]
         if not fitting:
             raise ValueError(f"This lesson has no use for the column {shortened(column, 40)} too.")
         changes[fitting[0]] = column

@@ -18,6 +18,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from chanviz.ui.catalogue import ENTRIES
+
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 BROWSER_PATHS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
@@ -104,6 +106,14 @@ class Viewer:
 
     def open(self, link):
         self.page.goto(f"{self.address}/{link}")
+        return self.settled()
+
+    def go(self, lesson):
+        """By the menu, which keeps the session."""
+        entry = ENTRIES[lesson]
+        self.page.get_by_test_id("stHeader").get_by_role("button", name=entry.chapter).click()
+        self.page.get_by_role("menuitem", name=entry.menu).click()
+        expect(self.page.locator(f".st-key-stage-{lesson} [data-frame]")).to_be_visible()
         return self.settled()
 
     def reload(self):

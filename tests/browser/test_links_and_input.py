@@ -58,10 +58,10 @@ def test_back_undoes_and_a_lesson_keeps_its_state_while_away(viewer):
     with viewer.redrawn():
         viewer.page.go_back()
     expect(viewer.page.get_by_role("textbox", name="Counts")).to_have_value("3, 2, 6")
-    viewer.page.get_by_role("link", name="Simplex").click()
+    viewer.go("simplex")
     expect(viewer.graph("simplex")).to_be_visible()
     assert viewer.settled().settings == {}
-    viewer.page.get_by_role("link", name="Dirichlet").click()
+    viewer.go("dirichlet")
     expect(viewer.graph("posterior")).to_be_visible()
     assert viewer.settled().settings == {"counts": "3,2,6"}
     with viewer.redrawn():
