@@ -6,6 +6,7 @@ import socket
 import click
 
 from chanviz.cli.scenes import compute, render
+from chanviz.cli.segment import segment
 from chanviz.paths import APP_ROOT
 
 
@@ -46,3 +47,4 @@ def main(context: click.Context, port: int | None, host: str, path: str, no_brow
 
 main.add_command(compute)
 main.add_command(render)
+main.add_command(segment)

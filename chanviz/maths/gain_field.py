@@ -52,6 +52,14 @@ class GainField:
         down, across = _polynomials(rows, columns, self.box, len(self.coefficients) - 1)
         return np.exp((down @ self.coefficients @ across.swapaxes(-1, -2)).clip(*self.limits))
 
+    def thinned(self, step: int) -> "GainField":
+        """The same field on the image's every `step`-th row and column."""
+        rows, columns = (
+            slice((side.start - 0.5) / step + 0.5, (side.stop - 0.5) / step + 0.5)
+            for side in self.box
+        )
+        return GainField(self.coefficients, (rows, columns), self.limits)
+
 
 def corrected(sample: Sample, gain: GainField | None) -> Sample:
     if gain is None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import linear_sum_assignment
 
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.bayes import confusion_counts
@@ -54,3 +55,14 @@ def region_confusion(true_map: ArrayLike, region_map: RegionMap, n_regions: int)
 def dice(confusion: Ints) -> Floats:
     """Per region, 2 |true and decided| / (|true| + |decided|), from counts[true, decided]."""
     return 2 * np.diag(confusion) / np.maximum(confusion.sum(axis=0) + confusion.sum(axis=1), 1)
+
+
+def best_pairing(confusion: Ints) -> Ints:
+    """For each decided region a true one, each used once, so that the total Dice is greatest.
+
+    `confusion` is square. Among equal pairings, regions keep their order.
+    """
+    sizes = confusion.sum(axis=0) + confusion.sum(axis=1)[:, None]
+    places = np.arange(len(confusion))
+    costs = 1e-9 * (places - places[:, None]) ** 2 - 2 * confusion / np.maximum(sizes, 1)
+    return linear_sum_assignment(costs.T)[1]

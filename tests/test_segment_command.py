@@ -1,0 +1,84 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+import chanviz as cv
+from chanviz.cli import main
+from chanviz.cli.segment import segment
+from chanviz.maths.segmentation import MOST_REGIONS
+from chanviz.paths import ASSETS
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ASSETS / "images" / "brain.png", "brain.png")
+
+
+def run(line):
+    return CliRunner().invoke(main, ["segment", *line.split()])
+
+
+def read(path):
+    return np.asarray(Image.open(path))
+
+
+def test_the_files_hold_the_librarys_map():
+    pixels = read("brain.png")
+    inside = read(ASSETS / "images" / "brain.truth.png") != 255
+    Image.fromarray(inside).save("mask.png")
+    outcome = run("brain.png --regions 3 --out a/b --mask mask.png --masks --statistics")
+    assert (outcome.exit_code, len(outcome.stdout.split())) == (0, 5)
+    expected = cv.segment(pixels, 3, inside).region_map
+    assert Image.open("a/b/brain-regions.png").mode == "P"
+    np.testing.assert_array_equal(read("a/b/brain-regions.png"), expected)
+    table = pd.read_csv("a/b/brain-statistics.csv")
+    for k in range(3):
+        np.testing.assert_array_equal(read(f"a/b/brain-region-{k}.png"), 255 * (expected == k))
+        assert table["mean"][k] == pytest.approx(pixels[expected == k].mean())
+
+
+def test_bad_files_are_named_and_the_rest_are_done(tmp_path):
+    (tmp_path / "words.png").write_text("words")
+    Image.new("L", (9, 9)).save("flat.png")
+    outcome = run("words.png absent.png flat.png . brain.png --regions 2 --out maps --method otsu")
+    assert outcome.exit_code == 1
+    for part in ("words.png: the file is not", "absent.png: ", "constant", "4 of 5 images failed"):
+        assert part in outcome.stderr
+    assert [path.name for path in (tmp_path / "maps").iterdir()] == ["brain-regions.png"]
+
+
+def test_no_input_and_no_other_result_is_overwritten(tmp_path):
+    (tmp_path / "other").mkdir()
+    Image.fromarray(read("brain.png")[:150]).save("other/brain.tif")
+    shutil.copy("brain.png", "brain-regions.png")
+    (tmp_path / "brain-2-regions.png").hardlink_to("brain.png")
+    outcome = run("brain.png other/brain.tif brain-regions.png --regions 2 --out . --method otsu")
+    written = outcome.stdout.split()
+    assert written == ["brain-3-regions.png", "brain-4-regions.png", "brain-regions-regions.png"]
+    assert [len(read(path)) for path in written] == [233, 150, 233]
+    for path in ("brain.png", "brain-regions.png"):
+        assert (tmp_path / path).read_bytes() == (ASSETS / "images" / "brain.png").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("mask", "message"),
+    [(np.ones((5, 7), bool), "197 × 233 pixels; got 7 × 5"), (np.zeros((233, 197), bool), "none")],
+)
+def test_an_unsuitable_mask_is_explained(mask, message):
+    Image.fromarray(mask).save("mask.png")
+    outcome = run("brain.png --regions 2 --out maps --mask mask.png")
+    assert outcome.exit_code == 1
+    assert message in outcome.stderr
+
+
+def test_the_most_regions_have_distinct_colours_and_the_background_can_go():
+    assert next(p for p in segment.params if p.name == "regions").type.max == MOST_REGIONS
+    run(f"brain.png --regions {MOST_REGIONS} --out . --method otsu --ignore-background")
+    picture = Image.open("brain-regions.png")
+    assert picture.getpixel((0, 0)) == 255
+    assert len(picture.convert("RGBA").getcolors()) == MOST_REGIONS + 1
