@@ -1,80 +1,270 @@
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
-from chanviz.figures.text import number
+from chanviz.figures.text import fixed, number, percent
+from chanviz.figures.theme import CLASS_COLOURS
+from chanviz.files.region_files import map_file, masks_zip, statistics_file
+from chanviz.maths.segmentation import Segmentation, dice
 from chanviz.scenes.data import IMAGES
 from chanviz.scenes.params import Changes
-from chanviz.scenes.segmentation import map_png
+from chanviz.scenes.segmentation_controls import has_example
+from chanviz.scenes.segmentation_params import METHODS, MOST_REGIONS, TAUGHT_BY_STROKES
+from chanviz.scenes.segmentation_result import Result
+from chanviz.scenes.segmentation_rung import Rung
+from chanviz.scenes.segmentation_subject import example_strokes
 from chanviz.ui import controls
-from chanviz.ui.formulas import in_class_colour, tex
+from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
+from chanviz.ui.own_data import data_menu, map_menu
 
-METHODS = {"mixture": "Gaussian mixture", "otsu": "Otsu", "by hand": "By hand"}
-
-lesson = open_lesson(
-    "segmentation",
-    "Drag a **threshold** on the histogram and watch the map follow. Can you beat the two methods?",
+LARGE = 2_000_000  # pixels, beyond which the full map takes long enough for a progress bar
+VIEWS = {name: name.capitalize() for name in ("compare", "paint", "probe", "gain", "errors", "fit")}
+LADDER = {name: f"{step} {title}" for step, (name, title) in enumerate(METHODS.items(), start=1)}
+FORGOTTEN = {
+    **dict.fromkeys(("thresholds", "zoom", "level_zoom", "strength", "smoothing"), ()),
+    **dict.fromkeys(("strokes", "mask", "true_map"), ""),
+}
+FILES: dict[str, tuple[str, str, Callable[[Segmentation], bytes]]] = {
+    "Region map": ("region-map.png", "image/png", partial(map_file, colours=CLASS_COLOURS)),
+    "Masks": ("region-masks.zip", "application/zip", masks_zip),
+    "Statistics": ("region-statistics.csv", "text/csv", statistics_file),
+}
+INSTRUCTIONS = (
+    "Drag a **threshold**: can you match the best method? Then climb the ladder of methods."
 )
+EXPLANATIONS = {
+    "compare": (
+        "Each method adds one idea.\n\n"
+        "1. **Thresholds** cut the histogram. Otsu’s explain the most variance.\n"
+        "2. A **mixture** gives each region a Gaussian or Laplacian marginal, fitted by EM, and "
+        "decides by Bayes’ rule.\n"
+        "3. **Strokes** replace the assumed shapes by the histograms of pixels that you paint.\n"
+        "4. A **gain field** lets the marginals vary smoothly from place to place.\n"
+        "5. A **Potts prior** expects neighbours to agree. This method also learns marginals of "
+        "any shape, and may blur the image slightly first.\n\n"
+        "Put one method on both sides, and the left map stays untouched by your settings. A "
+        "marginal for each region, and marginals that vary with place, are the book’s. Otsu’s "
+        "thresholds and the Potts prior are standard; the way they are combined is ours."
+    ),
+    "paint": (
+        "Choose a region and paint a few strokes on it, with mouse or finger. Given a map, the "
+        "book learns each marginal by counting; strokes are a small piece of that map. We smooth "
+        "the counts, and the **Strokes** method gives every region the same prior. In colour each "
+        "region gets a small mixture of Gaussians.\n\n"
+        "Painted pixels keep their region, and regions take the numbers that you paint. The "
+        "**gain field** method learns from the strokes after levelling the image. The **Potts** "
+        "method keeps its own marginals for as long as they agree with your strokes. The "
+        "**Example** dabs come from the true map, so they flatter the score a little."
+    ),
+    "probe": (
+        "Drag the **probe**. Each region’s marginal gives the pixel’s level a **likelihood**, and "
+        "Bayes’ rule turns these into a **posterior**; with three regions that is a point of the "
+        "simplex. The map takes the nearest corner. The posterior’s entropy is the "
+        "**uncertainty**, which gathers along borders. Thresholds have none: they just decide.\n\n"
+        "Under the **Potts prior** every neighbour that agrees adds the strength $\\beta$ to a "
+        "region’s log-probability, which moves the point from ○ to ●. Switch **Smoothing** off and "
+        "slide the strength: a little removes specks, and too much erases thin structures. This "
+        "posterior is a mean-field approximation, and tends to be too sure. The prior is not in "
+        "the book’s chapter, whose pixels are independent."
+    ),
+    "gain": (
+        "A scanner’s coil or a lamp makes one material brighter here than there, so the regions’ "
+        "levels overlap and no threshold suits the whole image. In the book’s terms the field is "
+        "**inhomogeneous**: the marginal depends on the site.\n\n"
+        "We model that as a smooth **gain** $b(r)$ that multiplies every level, and look for the "
+        "polynomial in $\\ln b$ that sharpens the histogram. Dividing by it brings the peaks back. "
+        "**Auto** keeps a field only if the data support it, though a sky or a glow that belongs "
+        "to the scene can pass for one."
+    ),
+    "errors": (
+        "**Dice** is twice the overlap of a region with its true counterpart, divided by the sum "
+        "of their sizes. We average it over the true regions, so a thin one counts as much as a "
+        "large one. Regions are paired one to one for the best total, so a true map may number "
+        "them in any order; one left without a partner scores 0.\n\n"
+        "Most errors lie on borders, where a pixel holds some of each tissue. The brain slices "
+        "come from an average of many heads, with noise added, and are no clinical test."
+    ),
+    "fit": (
+        "A histogram is seldom a sum of a few bells. The book’s **linear combination of discrete "
+        "Gaussians** starts from one dominant bell for each region, and then describes what these "
+        "miss with further bells, of positive and of negative weight. The **misfit** is the share "
+        "of the pixels that would have to change bars.\n\n"
+        "The model lies beyond the pages taught here, and our way of fitting it follows published "
+        "summaries. A closer curve does not say which region owns which correction, so no map is "
+        "made from it and we claim no accuracy for it."
+    ),
+}
+
+
+def probe_formula(result: Result) -> list[str]:
+    probe, alone, model = result.probe, result.posterior_alone, result.rung.model
+    if model.method == "otsu":
+        return [
+            r"\frac{\text{variance between regions}}{\text{total variance}} &= \frac{\sum_k w_k "
+            rf"(\mu_k - \mu)^2}}{{\sigma^2}} = {tex(number(result.rung.explained, 4))}"
+        ]
+    rule = r"P(k \mid q) &\propto P(k)\, p(q \mid k)"
+    if model.method == "potts":
+        rule += rf"\, e^{{\beta\, n_k}}, \quad \beta = {fixed(model.strength)}, \quad n_k"
+        rule += r" = \text{neighbours in } k" + r"\text{, less a cost for rare borders}" * (
+            model.aversions is not None
+        )
+    if probe is None or alone is None:
+        return [rule]
+    best = int(probe.posterior.argmax())
+    terms = [
+        in_class_colour(k, rf"{tex(number(prior, 2))} \cdot {tex(number(likelihood, 2))}")
+        for k, (prior, likelihood) in enumerate(zip(model.priors, probe.likelihoods, strict=True))
+    ]
+    lines = [
+        rule,
+        rf"\text{{at the probe, by its level: }} & \frac{{{terms[best]}}}{{{' + '.join(terms)}}}"
+        rf" \;\to\; {tex(percent(alone[best]))}",
+    ]
+    if abs(alone[best] - probe.posterior[best]) > 5e-4:
+        cause = "with its neighbours" if model.strength else "as it is painted"
+        lines.append(rf"\text{{{cause}: }} & {tex(percent(probe.posterior[best]))}")
+    return lines
+
+
+def gain_formula(result: Result) -> list[str]:
+    gain, (row, column) = result.rung.model.gain, result.site
+    lines = [r"q(r) &= g(r) \,/\, b(r)"]
+    if result.probe:
+        level = float(result.subject.grey.grey[row, column])
+        factor = gain.at(np.array([row]), np.array([column])).item() if gain else 1
+        values = [tex(number(value, 4)) for value in (level, factor, level / factor)]
+        lines.append(r"\text{{at the probe: }} & {} \,/\, {} = {}".format(*values))
+    return lines
+
+
+def errors_formula(result: Result) -> list[str]:
+    true, decided = r"\text{true}", r"\text{decided}"
+    rule = rf"\text{{Dice}} &= \frac{{2\,|{true} \cap {decided}|}}{{|{true}| + |{decided}|}}"
+    if not result.is_scored:
+        return [rule]
+    counts, lines = result.rung.confusion, [rule]
+    for k, score in enumerate(dice(counts)):
+        sizes = [tex(f"{n:,}") for n in (counts[k, k], counts[k].sum(), counts[:, k].sum())]
+        fraction = r"2 \cdot {} \,/\, ({} + {})".format(*sizes)
+        lines.append(in_class_colour(k, rf"\text{{region {k}}}") + f"&: {fraction} = {score:.3f}")
+    return lines
+
+
+def fit_formula(result: Result) -> list[str]:
+    fit = result.combination
+    modes = [
+        in_class_colour(k, r"{}\,\psi(q \mid {}, {})".format(*(tex(number(v)) for v in term)))
+        for k, term in enumerate(
+            zip(fit.weights[: fit.n_dominant], fit.means, fit.sds, strict=False)
+        )
+    ]
+    rows = [" + ".join(modes[start : start + 3]) for start in range(0, len(modes), 3)]
+    rest = fit.weights[fit.n_dominant :]
+    if len(rest):
+        mass = tex(number(rest[rest > 0].sum()))
+        rows.append(
+            rf"{mass}\,(\text{{a mixture of {np.sum(rest > 0)}}}) - "
+            rf"{mass}\,(\text{{a mixture of {np.sum(rest < 0)}}})"
+        )
+    return [f"P(q) = {{}} & {rows[0]}", *(f"{{}} + {{}} & {row}" for row in rows[1:])]
+
+
+FORMULAS = {"gain": gain_formula, "errors": errors_formula, "fit": fit_formula}
+
+lesson = open_lesson("segmentation", INSTRUCTIONS)
 params, result = lesson.params, lesson.result
 
 
-def with_method(method: str) -> Changes:
-    if method == "by hand":
-        return {"thresholds": result.grips.tolist() if result else ()}
-    return {"method": method, "thresholds": ()}
+def with_method(name: str, method: str) -> Changes:
+    """On a sample, the strokes method opens with an example."""
+    is_blank = method == "strokes" and not params.strokes and not params.true_map
+    if is_blank and result and has_example(result):
+        return {name: method, "strokes": result.subject.derived(example_strokes)}
+    return {name: method}
+
+
+def with_view(view: str) -> Changes:
+    """A view that would show nothing of the present method moves up to one that it suits."""
+    if view == "paint" and params.method not in TAUGHT_BY_STROKES:
+        return {"view": view, **with_method("method", "strokes")}
+    if view == "gain" and params.method not in ("gain", "potts"):
+        return {"view": view, "method": "gain"}
+    return {"view": view}
+
+
+def regions_menu() -> None:
+    controls.menu(
+        lesson,
+        "n_regions",
+        {n: str(n) for n in range(2, MOST_REGIONS + 1)},
+        params.n_regions,
+        to_changes=lambda n: {"n_regions": n, "thresholds": ()},
+        width=70,
+    )
+
+
+def show_downloads(rung: Rung) -> None:
+    height, width = rung.subject.shape
+    st.caption(f"{rung.title}, at the full {width:,} × {height:,} pixels.")
+    in_full: Callable[[], Segmentation] = rung.in_full
+    wanted = params.data, params.mask, params.true_map, params.background, rung.settings
+    if st.session_state.get("full map", [wanted])[0] != wanted:
+        del st.session_state["full map"]
+    if height * width > LARGE:
+        if "full map" not in st.session_state:
+            place = st.empty()
+            if not place.button("Compute the full map", type="primary"):
+                return
+            bar = place.progress(0.0, "Deciding every pixel")
+            done = rung.in_full(lambda share: bar.progress(share, "Deciding every pixel"))
+            st.session_state["full map"] = wanted, done
+            place.empty()
+        kept = st.session_state["full map"][1]
+        in_full = lambda: kept  # noqa: E731
+    for label, (name, kind, make) in FILES.items():
+
+        def content(make: Callable[[Segmentation], bytes] = make) -> bytes:
+            return make(in_full())
+
+        st.download_button(
+            label, content, name, kind, icon=":material/download:", on_click="ignore"
+        )
+    st.caption("The map is a palette PNG whose indices are the regions; 255 is outside the mask.")
 
 
 with controls.toolbar():
-    data_menu(lesson, IMAGES, {"thresholds": (), "zoom": (), "level_zoom": ()})
-    counts = {n: str(n) for n in range(2, 9)}
-    controls.switch(
-        lesson, "n_regions", counts, to_changes=lambda n: {"n_regions": n, "thresholds": ()}
-    )
-    controls.switch(
-        lesson,
-        "method",
-        METHODS,
-        "by hand" if params.thresholds else params.method,
-        to_changes=with_method,
-    )
-    if result:
-        live = lesson.live
-        st.download_button(
-            "Region map",
-            lambda: map_png(live.shown.result),
-            "region-map.png",
-            "image/png",
-            help="A palette PNG at full resolution. Its indices are the region numbers.",
-            icon=":material/download:",
-            on_click="ignore",
+    data_menu(lesson, IMAGES, FORGOTTEN, 165)
+    controls.switch(lesson, "view", VIEWS, to_changes=with_view)
+    for name in {"compare": ("rival", "method"), "fit": ()}.get(params.view, ("method",)):
+        choose = partial(with_method, name)
+        controls.menu(lesson, name, LADDER, getattr(params, name), None, choose, width=140)
+    is_crowded = bool(lesson.data and lesson.data.content.n_pages > 1) and params.view == "compare"
+    if not is_crowded:
+        regions_menu()
+    with st.popover("More"):
+        if is_crowded:  # by the slice chooser
+            regions_menu()
+        for name in ("mask", "true_map"):
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                map_menu(lesson, name)
+        controls.switch(lesson, "background", {"keep": "Keep", "ignore": "Ignore"})
+        st.caption(
+            "Background is whatever joins the image’s edge through pixels of about the edge’s "
+            "grey level. Enclosed holes stay."
         )
+        controls.vector(lesson, "smoothing", placeholder="Automatic")
+        controls.vector(lesson, "probe")
+    with st.popover("Save", disabled=not result):
+        if result:
+            show_downloads(result.rung)
 
 show_stage(lesson)
 
 with st.container(key="explanation"):
-    if result and (mixture := result.rule.mixture):
-        parts = zip(mixture.weights, mixture.means, np.sqrt(mixture.variances), strict=True)
-        shown = [[tex(number(value)) for value in part] for part in parts]
-        terms = [
-            in_class_colour(index, rf"{weight}\,\mathcal{{N}}({mean},\ {{{sd}}}^2)")
-            for index, (weight, mean, sd) in enumerate(shown)
-        ]
-        lines = [" + ".join(terms[start : start + 3]) for start in range(0, len(terms), 3)]
-        st.latex(r"\begin{aligned} p(q) = {} & " + r" \\ {} + {} & ".join(lines) + r"\end{aligned}")
-    elif result:
-        st.latex(
-            r"\frac{\text{variance between regions}}{\text{total variance}} = "
-            rf"\frac{{\sum_k w_k (\mu_k - \mu)^2}}{{\sigma^2}} = {tex(number(result.explained, 4))}"
-        )
-    st.markdown(
-        "Both methods see only the histogram of grey levels $q$, never where a pixel is. "
-        "**Otsu’s** thresholds are the ones that explain the most variance, found exactly among "
-        "all possible ones. The **Gaussian mixture** starts from them, fits one bell per region by "
-        "expectation–maximisation, and gives each level to its most probable region: Bayes’ rule "
-        "again, with the weights as priors.\n\n"
-        "Where the curves overlap, no threshold can be right for every pixel, and the map is "
-        "speckled. On the uneven slice one tissue is brighter on one side than on the other, and "
-        "both methods suffer. With three regions, a brain slice is scored against its true map: "
-        "**Dice** is twice the overlap divided by the two sizes, averaged over the regions."
-    )
+    if result:
+        st.latex(aligned(FORMULAS.get(params.view, probe_formula)(result)))
+    st.markdown(EXPLANATIONS[params.view])

@@ -1,18 +1,19 @@
-"""What the segmentation lesson derives from an image once, however its thresholds then move."""
+"""An image's grey levels: their histogram, its bars, and a small picture."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.figures.marks import Window
-from chanviz.figures.regions import grey_source, map_source
+from chanviz.figures.regions import grey_source
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.histogram import Histogram
-from chanviz.maths.segmentation import LevelRule, Method, fit_rule, grey_levels, histogram_inside
+from chanviz.maths.image_sample import bounding_box
+from chanviz.maths.segmentation import grey_levels, histogram_inside
 from chanviz.scenes.data import Dataset
-from chanviz.scenes.params import ParameterError
 
 _MOST_BARS = 256
 _SHADED_RANGE = (0.001, 0.999)  # quantiles shown as black and white, so one hot pixel dims nothing
@@ -24,7 +25,6 @@ class GreyImage:
     mask: Bools | None
     histogram: Histogram
     gap: float  # half a level for whole-numbered pixels, else 0
-    notes: list[str]
 
 
 def grey_image(data: Dataset) -> GreyImage:
@@ -35,69 +35,67 @@ def grey_image(data: Dataset) -> GreyImage:
     histogram = histogram_inside(grey, mask)
     if len(histogram.levels) == 1:
         raise ValueError("The image is constant, so there is nothing to split.")
-    notes = []
-    if image.pixels.ndim == 3:
-        notes.append("A colour image is split by its brightness.")
-    if image.n_pages > 1:
-        notes.append(f"This is the first of the file’s {image.n_pages} pages.")
-    return GreyImage(grey, mask, histogram, 0 if grey.dtype.kind == "f" else 0.5, notes)
+    return GreyImage(grey, mask, histogram, 0 if grey.dtype.kind == "f" else 0.5)
 
 
-def rule_of(data: Dataset, n_regions: int, method: Method) -> LevelRule:
-    try:
-        return fit_rule(data.derived(grey_image).histogram, n_regions, method)
-    except ValueError as error:
-        raise ParameterError("n_regions", f"{error}.") from None
+class Frame(NamedTuple):
+    """Every `step`-th row and column of a part of an image."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+    step: int = 1
+
+    @classmethod
+    def around(cls, image: GreyImage) -> "Frame":
+        """The smallest that holds the mask."""
+        rows, columns = bounding_box(image.mask, image.grey.shape)
+        return cls(rows.start, rows.stop, columns.start, columns.stop)
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return np.s_[self.top : self.bottom : self.step, self.left : self.right : self.step]
+
+    def thinned(self, most_pixels: int) -> "Frame":
+        """With its step multiplied until it has about `most_pixels` or fewer."""
+        n_pixels = (self.bottom - self.top) * (self.right - self.left) / self.step**2
+        return self._replace(step=self.step * math.ceil(math.sqrt(n_pixels / most_pixels)))
+
+    def extent(self, height: int, aspect: float = 1) -> Window:
+        """Pictures have x to the right and y up; a pixel is 1 wide and `aspect` high."""
+        low, high = height - self.bottom, height - self.top
+        return Window(self.left, self.right, low * aspect, high * aspect)
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """Every n-th pixel of the part in view. `extent` is where those pixels are drawn."""
+    """A grey picture of every n-th pixel. `extent` is where it is drawn."""
 
-    grey: NDArray[Any]
-    mask: Bools | None
     extent: Window
     window: Window
     source: str
-    true_source: str | None
 
 
-def preview_of(data: Dataset, zoom: Window | None, most_pixels: int) -> Preview:
-    """Pictures have x to the right and y up, one unit to the pixel."""
+def preview_of(data: Dataset, zoom: Window | None, longest_side: int) -> Preview:
     image = data.derived(grey_image)
-    height, width = image.grey.shape
-    window = zoom or _occupied(image)
-    left, top = (
-        int(np.clip(v, 0, n - 1)) for v, n in ((window.left, width), (height - window.top, height))
-    )
-    right = int(np.clip(np.ceil(window.right), left + 1, width))
-    bottom = int(np.clip(np.ceil(height - window.bottom), top + 1, height))
-    stride = -(-max(right - left, bottom - top) // most_pixels)
-    part = np.s_[top:bottom:stride, left:right:stride]
-    grey = np.ascontiguousarray(image.grey[part])
-    mask = None if image.mask is None else np.ascontiguousarray(image.mask[part])
+    frame = Frame.around(image).thinned(longest_side**2)
+    extent = frame.extent(len(image.grey))
+    mask = None if image.mask is None else image.mask[frame.slices]
+    return Preview(extent, zoom or extent, shaded(image.grey[frame.slices], mask, image.histogram))
 
-    black, white = _shaded_range(image.histogram)
-    visible = np.ones(grey.shape, dtype=bool) if mask is None else mask
-    source = grey_source((grey - black) / (white - black), visible)
-    true_source = None if data.true_map is None else map_source(data.true_map[part], is_draft=False)
-    extent = Window(left, right, height - bottom, height - top)
-    return Preview(grey, mask, extent, window, source, true_source)
+
+def shaded(levels: NDArray[Any], visible: Bools | None, histogram: Histogram) -> str:
+    """A picture of `levels` on the grey scale of the image that has this histogram."""
+    black, white = _shaded_range(histogram)
+    visible = np.ones(levels.shape, dtype=bool) if visible is None else visible
+    return grey_source((levels - black) / (white - black), visible)
 
 
 def _shaded_range(histogram: Histogram) -> Floats:
     levels, counts = histogram.levels, histogram.counts
     ends = np.quantile(levels, _SHADED_RANGE, weights=counts, method="inverted_cdf")
     return ends if ends[1] > ends[0] else levels[[0, -1]]
-
-
-def _occupied(image: GreyImage) -> Window:
-    """The smallest window that holds the mask."""
-    height, width = image.grey.shape
-    if image.mask is None:
-        return Window(0, width, 0, height)
-    columns, rows = (np.flatnonzero(image.mask.any(axis=axis)).tolist() for axis in (0, 1))
-    return Window(columns[0], columns[-1] + 1, height - rows[-1] - 1, height - rows[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +110,8 @@ class Bars:
     is_cropped: bool  # if a few stray levels would otherwise squeeze the rest
 
 
-def bars_of(data: Dataset, zoom: Window | None) -> Bars:
+def bars_of(histogram: Histogram, zoom: Window | None) -> Bars:
     """Each bar spans a whole number of the image's steps, or the bars would look like a comb."""
-    histogram = data.derived(grey_image).histogram
     low, high, step = histogram.levels[0], histogram.levels[-1], histogram.step
     dark, bright = _shaded_range(histogram)
     is_cropped = not zoom and high - low > 4 * (bright - dark)
@@ -125,7 +122,21 @@ def bars_of(data: Dataset, zoom: Window | None) -> Bars:
     width = step * max(1, np.ceil((high - low) / step / _MOST_BARS))
     edges = low - step / 2 + width * np.arange((high - low + step / 2) // width + 2)
     heights = np.histogram(histogram.levels, edges, weights=histogram.counts)[0]
+    return _framed(edges, heights, zoom, is_cropped, width * histogram.counts.sum())
+
+
+def bars_like(bars: Bars, levels: Floats, zoom: Window | None) -> Bars:
+    """The same bars for other `levels`, which stand for as many pixels."""
+    n_bars, low, high = len(bars.heights), bars.edges[0], bars.edges[-1]
+    each = bars.pixels_per_density * n_bars / (high - low) / max(1, len(levels))
+    heights = each * np.histogram(levels, n_bars, (low, high))[0]
+    return _framed(bars.edges, heights, zoom, bars.is_cropped, bars.pixels_per_density)
+
+
+def _framed(
+    edges: Floats, heights: Floats, zoom: Window | None, is_cropped: bool, scale: float
+) -> Bars:
     ranked = np.sort(heights)[::-1]
     is_cut = bool(np.count_nonzero(heights) > 16 and ranked[0] > 4 * ranked[1] and not zoom)
-    window = zoom or Window(edges[0], edges[-1], 0, 1.35 * ranked[int(is_cut)])
-    return Bars(edges, heights, width * histogram.counts.sum(), window, is_cut, is_cropped)
+    window = zoom or Window(edges[0], edges[-1], 0, 1.35 * max(1, ranked[int(is_cut)]))
+    return Bars(edges, heights, scale, window, is_cut, is_cropped)

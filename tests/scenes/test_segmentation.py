@@ -1,119 +1,286 @@
 import io
+import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
-from sklearn.metrics import f1_score
+from scipy.stats import entropy, norm
+from sklearn.metrics import confusion_matrix, f1_score
 
 from chanviz import segment
+from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files import read_image
+from chanviz.files.region_files import map_file, masks_zip
+from chanviz.maths.simplex import TRIANGLE
 from chanviz.paths import ASSETS
 from chanviz.scenes import segmentation
 from chanviz.scenes.data import uploaded
+from chanviz.scenes.params import updated
+from chanviz.scenes.scene import Scene
+from chanviz.scenes.strokes import painted
+from chanviz.scenes.tour import tour_of
 from tests.scenes.looking import after_gesture, computed, index_at, picture, places, trace
 
 BRAIN, TRUTH = (
-    read_image(ASSETS / "images" / name).pixels for name in ("brain.png", "brain.truth.png")
+    read_image(ASSETS / "images" / f"brain-uneven{kind}.png").pixels for kind in ("", ".truth")
 )
 INSIDE = TRUTH != 255
+ROWS, COLUMNS = np.nonzero(INSIDE)
+STROKES = "0.80.4800.3670_1.100.4600.2300.4600.2600_2.100.3780.2770.3700.4800"
+STRIPES = np.indices((40, 60))[1] // 20
 
 
-def upload(pixels):
+def upload(pixels, kind="image"):
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG")
-    return uploaded(file.getvalue(), "image.png", "image")
+    Image.fromarray(pixels).save(file, "PNG", compress_level=0)
+    return uploaded(file.getvalue(), "image.png", kind)
+
+
+def lesson(data=None, **settings):
+    return computed("segmentation", data, **settings)
+
+
+def with_maps(pixels, maps, **settings):
+    files = {"data": upload(pixels), **{name: upload(each, "map") for name, each in maps.items()}}
+    params = segmentation.Params(**{name: each.name for name, each in files.items()}, **settings)
+    return Scene("segmentation", params, {each.name: each for each in files.values()})
 
 
 def downloaded(result):
-    return np.asarray(Image.open(io.BytesIO(segmentation.map_png(result))))
+    return np.asarray(Image.open(io.BytesIO(map_file(result.rung.in_full(), CLASS_COLOURS))))
 
 
-@pytest.mark.parametrize("method", ["otsu", "mixture"])
-def test_picture_download_and_score_all_show_the_librarys_map(method):
-    result = computed("segmentation", method=method)
-    expected = segment(BRAIN, 3, INSIDE, method=method).region_map
+def shown(result, figure, layer=0):
+    """The palette index at each pixel of the brain."""
+    image = segmentation.draw(result)[figure]["layout"]["images"][layer]
+    return index_at(image, COLUMNS + 0.5, len(BRAIN) - ROWS - 0.5)
+
+
+@pytest.fixture
+def stripes(rng):
+    return rng.normal(60 + 60 * STRIPES, 5).astype(np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("settings", "options"),
+    [
+        ({"method": "otsu", "strokes": STROKES, "strength": "2"}, {"method": "otsu"}),
+        ({"method": "mixture", "family": "laplace"}, None),
+        ({"method": "strokes", "strokes": STROKES}, None),
+        ({"method": "gain", "strokes": STROKES}, None),
+        ({"method": "gain", "gain": "off"}, {"method": "gain", "gain": False}),
+        ({"family": "laplace"}, {}),
+        (
+            {"strength": "1.5", "smoothing": "0", "strokes": STROKES},
+            {"strength": 1.5, "smoothing": 0, "strokes": STROKES},
+        ),
+    ],
+)
+def test_picture_download_and_score_all_show_the_librarys_map(settings, options):
+    result, options = lesson(view="errors", **settings), settings if options is None else options
+    strokes = {"strokes": painted(STROKES, BRAIN.shape)} if "strokes" in options else {}
+    expected = segment(BRAIN, 3, INSIDE, **options | strokes).region_map
     np.testing.assert_array_equal(downloaded(result), expected)
-    rows, columns = np.nonzero(INSIDE)
-    image = segmentation.draw(result)["map"]["layout"]["images"][0]
-    np.testing.assert_array_equal(
-        index_at(image, columns + 0.5, len(BRAIN) - rows - 0.5), expected[INSIDE]
-    )
-    scores = f1_score(TRUTH[INSIDE], expected[INSIDE], average=None)
-    np.testing.assert_allclose(segmentation.numbers(result)["dice"], scores)
+    true, decided, numbers = TRUTH[INSIDE], expected[INSIDE], segmentation.numbers(result)
+    np.testing.assert_array_equal(shown(result, "map"), decided)
+    np.testing.assert_array_equal(shown(result, "truth"), true)
+    np.testing.assert_array_equal(shown(result, "errors"), np.where(true == decided, 9, decided))
+    np.testing.assert_allclose(numbers["dice"], f1_score(true, decided, average=None))
+    np.testing.assert_array_equal(numbers["confusion"], confusion_matrix(true, decided))
 
 
-def test_bars_and_curves_share_one_scale():
-    result = computed("segmentation")
-    figure, width = segmentation.draw(result)["histogram"], np.diff(result.bars.edges)[0]
-    for kind in ("region", "curve"):
-        areas = [np.trapezoid(*places(figure, f"{kind} {k}").T[::-1]) for k in range(3)]
-        assert sum(areas) / width == pytest.approx(INSIDE.sum(), rel=1e-3)
+def test_the_rival_is_the_same_method_as_on_its_own_and_a_twin_stays_untouched():
+    pair = lesson(rival="gain")
+    np.testing.assert_array_equal(shown(pair, "rival"), shown(lesson(method="gain"), "map"))
+    assert pair.agreement == np.mean(shown(pair, "rival") == shown(pair, "map"))
+    twins = lesson(rival="potts", strength="4")
+    np.testing.assert_array_equal(shown(twins, "rival"), shown(pair, "map"))
+    assert twins.agreement < 0.99
+
+
+@pytest.mark.parametrize("method", ["otsu", "gain", "potts"])
+def test_bars_are_of_the_levels_that_the_marginals_describe(method):
+    result = lesson(method=method)
+    figure, bars = segmentation.draw(result)["histogram"], result.bars_of(result.rung)
+    levels = segment(BRAIN, 3, INSIDE, method=method).levels[INSIDE]
+    np.testing.assert_allclose(bars.heights, np.histogram(levels, bars.edges)[0], atol=1)
+    areas = [np.trapezoid(*places(figure, f"region {k}").T[::-1]) for k in range(3)]
+    assert sum(areas) / np.diff(bars.edges)[0] == pytest.approx(INSIDE.sum(), rel=0.01)
 
 
 def test_a_dragged_threshold_sets_the_map_and_pushes_its_neighbour():
-    result = computed("segmentation", method="otsu")
-    params = after_gesture("segmentation", result, "threshold-1", 80.6, 0)
-    assert params.thresholds == (80, result.rule.thresholds[1])
-    region_map = downloaded(segmentation.compute(params))
-    np.testing.assert_array_equal(region_map[INSIDE] == 0, BRAIN[INSIDE] <= 80)
-    pushed = after_gesture("segmentation", result, "threshold-1", 170.5, 0)
-    assert pushed.thresholds == (170, 170)
-    assert segmentation.stage(segmentation.compute(pushed)).notes == ["No pixel falls in region 1."]
+    result = lesson()
+    params = after_gesture("segmentation", result, "threshold-1", 1200.6, 0)
+    assert params.thresholds == (1200, 2060)
+    dragged = segmentation.compute(params, None, draft=True)
+    np.testing.assert_array_equal(shown(dragged, "rival") == 0, BRAIN[INSIDE] <= 1200)
+    assert dragged.rung is result.rung
+    pushed = segmentation.compute(after_gesture("segmentation", result, "threshold-1", 2200.5, 0))
+    assert segmentation.stage(pushed).notes == ["Your thresholds: no pixel falls in region 1."]
 
 
 def test_no_hand_beats_otsu_at_explaining_variance(rng):
-    best = computed("segmentation", method="otsu")
-    for shifts in rng.integers(-6, 7, (20, 2)):
-        assert (
-            computed("segmentation", thresholds=best.rule.thresholds + shifts).explained
-            <= best.explained
-        )
+    best = lesson(method="otsu").rung
+    for shifts in rng.integers(-60, 61, (10, 2)):
+        moved = lesson(method="otsu", thresholds=best.model.rule.thresholds + shifts)
+        assert moved.rung.explained <= best.explained
+
+
+def test_the_probe_and_the_posterior_maps_follow_bayes_rule():
+    start = lesson(view="probe", method="mixture")
+    params = after_gesture("segmentation", start, "probe", 70.2, len(BRAIN) - 90.7)
+    result = segmentation.compute(params)
+    mixture = segment(BRAIN, 3, INSIDE, method="mixture").mixture
+    likelihoods = norm.pdf(BRAIN[..., None], mixture.means, np.sqrt(mixture.variances))
+    posterior = mixture.weights * likelihoods / (likelihoods @ mixture.weights)[..., None]
+    np.testing.assert_allclose(result.probe.likelihoods, likelihoods[90, 70])
+    on_simplex = places(segmentation.draw(result)["simplex"], "posterior")[0]
+    np.testing.assert_allclose(on_simplex, posterior[90, 70] @ TRIANGLE, atol=1e-5)
+    np.testing.assert_allclose(shown(result, "posterior") / 254, posterior[INSIDE, 1], atol=0.003)
+    doubt = entropy(posterior[INSIDE], axis=1)
+    np.testing.assert_allclose(shown(result, "uncertainty") / 254, doubt / np.log(3), atol=0.003)
+    assert segmentation.numbers(result)["mean_uncertainty"] == pytest.approx(doubt.mean(), 1e-4)
+
+
+def test_the_gain_picture_agrees_with_its_colour_bar():
+    result = lesson(view="gain")
+    most = float(trace(segmentation.draw(result)["gain"], "key")["text"][-1])
+    gains = most ** (shown(result, "gain") / 127 - 1)
+    np.testing.assert_allclose(gains, segment(BRAIN, 3, INSIDE).gain[INSIDE], rtol=0.01)
+
+
+def test_outlines_are_where_regions_meet(stripes):
+    result = lesson(upload(stripes), outlines=True)
+    image = segmentation.draw(result)["map"]["layout"]["images"][1]
+    across = np.array([10, 19.95, 20.05, 30, 39.95, 40.05])
+    assert index_at(image, across, np.full(6, 20)).tolist() == [8, 0, 1, 8, 1, 2]
+
+
+def test_painting_starts_from_a_helpful_state_and_numbers_the_regions(stripes):
+    data = upload(stripes)
+    result = lesson(data, view="paint", method="mixture", region=2)
+    result = segmentation.compute(after_gesture("segmentation", result, "brush", 5, 9, 9, 30), data)
+    assert result.params.method == "strokes"
+    assert segmentation.stage(result).notes[0].startswith("Paint regions 0, 1.")
+    assert (downloaded(result)[:, :20] == 2).all()
+    fewer = segmentation.compute(updated(result.params, {"n_regions": 2}), data)
+    assert fewer.rung.unpainted == [0, 1]
+
+
+def test_colour_is_shown_and_tells_apart_what_brightness_cannot(rng):
+    colours = np.array([[200, 90, 90], [90, 146, 90], [100, 120, 200]])
+    pixels = rng.normal(colours[STRIPES], 6).astype(np.uint8)
+    scene = with_maps(pixels, {"true_map": STRIPES.astype(np.uint8)})
+    assert scene.numbers()["mean_dice"] > 0.99 > 0.6 > scene.numbers()["rival_mean_dice"]
+    drawn = picture(scene.figures()["image"]["layout"]["images"][0])
+    assert drawn.getpixel((0, 0)) == (*pixels[0, 0], 255)
+
+
+@pytest.mark.parametrize(
+    ("labels", "n_regions", "expected"),
+    [([2, 0, 1], 3, 1), ([1, 1, 0], 3, (1 + 2 / 3) / 2), ([2, 0, 1], 2, (1 + 2 / 3) / 3)],
+)
+def test_a_true_map_may_number_its_regions_otherwise(labels, n_regions, expected, stripes):
+    truth, cuts = np.uint8(labels)[STRIPES], (90, 150)[: n_regions - 1]
+    settings = {"n_regions": n_regions, "method": "otsu", "thresholds": cuts, "view": "errors"}
+    scene = with_maps(stripes, {"true_map": truth}, **settings)
+    assert scene.numbers()["mean_dice"] == pytest.approx(expected)
+    assert "confusion" in scene.figures()
+
+
+def test_masked_and_background_pixels_enter_no_statistic(stripes):
+    padded, inside = np.pad(stripes, 9), np.pad(np.ones(stripes.shape, bool), 9)
+    expected = segmentation.numbers(lesson(upload(stripes)))
+    for scene in (with_maps(padded, {"mask": inside}), with_maps(padded, {}, background="ignore")):
+        for key in ("region_means", "region_shares"):
+            np.testing.assert_allclose(scene.numbers()[key], expected[key])
+        np.testing.assert_array_equal(downloaded(scene.result) != 255, inside)
+
+
+def test_tall_pixels_are_drawn_tall_and_found_again(stripes):
+    data = upload(stripes)
+    data = replace(data, content=replace(data.content, pixel_aspect=2.5))
+    result = lesson(data, view="paint")
+    assert segmentation.draw(result)["map"]["layout"]["images"][0]["sizey"] == 100
+    assert segmentation.stage(result).hovers["map"](45.5, 74).startswith("row 10, column 45")
+    params = after_gesture("segmentation", result, "brush", 45.5, 74)
+    assert painted(params.strokes, stripes.shape)[10, 45] == 1
 
 
 def test_a_16_bit_image_is_shown_in_its_own_units():
-    image = upload(np.array([[0, 300], [20000, 65535]], np.uint16))
-    result = computed("segmentation", image, n_regions=4, method="otsu")
+    result = lesson(upload(np.uint16([[0, 300], [20000, 65535]])), n_regions=4)
     figures = segmentation.draw(result)
     assert downloaded(result).tolist() == [[0, 1], [2, 3]]
-    assert "20,000" in trace(figures["histogram"], "levels")["text"]
+    assert "20,000" in trace(figures["levels"], "levels")["text"]
     assert len(np.unique(picture(figures["image"]["layout"]["images"][0]))) == 4
-    assert (
-        segmentation.stage(result).hovers["image"](0.5, 0.5)
-        == "row 1, column 0\nlevel 20000\nregion 2"
-    )
+    hover = segmentation.stage(result).hovers["image"]
+    assert hover(0.5, 0.5) == "row 1, column 0\nlevel 20000\nregion 2"
 
 
 def test_two_levels_give_two_thin_bars():
-    bars = computed("segmentation", upload(255 * np.eye(4, dtype=np.uint8)), n_regions=2).bars
-    assert (bars.heights[[0, -1]].tolist(), bars.edges[[0, 1, -1]].tolist()) == (
-        [12, 4],
-        [-0.5, 0.5, 255.5],
-    )
+    bars = lesson(upload(255 * np.eye(4, dtype=np.uint8)), n_regions=2).bars_of(None)
+    assert bars.heights[[0, -1]].tolist() == [12, 4]
+    assert bars.edges[[0, 1, -1]].tolist() == [-0.5, 0.5, 255.5]
 
 
 def test_a_hot_pixel_does_not_squeeze_the_histogram(rng):
     pixels = rng.integers(1000, 3000, (99, 99), np.uint16)
     pixels[0, 0] = 65535
-    assert computed("segmentation", upload(pixels)).bars.window.right < 4100
+    assert lesson(upload(pixels)).bars_of(None).window.right < 4100
 
 
-def test_a_large_image_is_previewed_but_downloads_whole(rng):
-    pixels = rng.integers(0, 256, (1900, 2100), np.uint8)
-    result = computed("segmentation", upload(pixels), method="otsu")
-    assert max(result.preview_map.shape) <= 900
+def test_a_large_image_is_previewed_but_zooms_and_downloads_whole(rng):
+    truth = np.indices((800, 900))[0] // 90 % 3
+    pixels = rng.normal((60 + 50 * truth) * np.linspace(0.7, 1.2, 900), 12).astype(np.uint8)
+    data, strokes = upload(pixels), "2.50.1000.500.9000.500_1.50.1000.1700.9000.1700"
+    result = lesson(data, view="paint", strokes=strokes, zoom=(100, 200, 600, 700))
+    stage = segmentation.stage(result)
+    assert stage.headlines[0].value.startswith("≈")
+    assert "1 pixel in 4" in stage.notes[0]
+    expected = segment(pixels, 3, strokes=painted(strokes, pixels.shape))
+    np.testing.assert_array_equal(downloaded(result), expected.region_map)
     np.testing.assert_array_equal(
-        downloaded(result), np.digitize(pixels, result.rule.thresholds, right=True)
+        result.rung.seen.region_map, expected.region_map[100:201, 100:201]
+    )
+    masks = zipfile.ZipFile(io.BytesIO(masks_zip(result.rung.in_full())))
+    np.testing.assert_array_equal(
+        Image.open(masks.open("region-2.png")), 255 * (expected.region_map == 2)
+    )
+
+    draft = segmentation.compute(updated(result.params, {"strength": "1"}), data, draft=True).rung
+    assert np.mean(draft.whole.region_map == expected.region_map[draft.counted.slices]) > 0.98
+    places = np.arange(100)
+    np.testing.assert_allclose(
+        expected.model.gain.thinned(8).at(places, places), expected.gain[::8, :800:8]
     )
 
 
+def test_corrections_bring_the_curve_closer_to_the_histogram():
+    result = lesson(data=None, view="fit")
+    figure, heights = segmentation.draw(result)["fit"], result.bars_of(None).heights
+    gaps = [np.abs(trace(figure, name)["y"] - heights).sum() for name in ("combination", "mixture")]
+    np.testing.assert_allclose(result.misfits, np.divide(gaps, 2 * INSIDE.sum()), rtol=0.02)
+    assert gaps[0] < 0.8 * gaps[1]
+
+
+def test_the_tour_quotes_the_scores_that_it_shows():
+    for stop in tour_of("segmentation").stops[1:]:
+        score = segmentation.compute(stop.scene.params).rung.mean_dice
+        assert f"{score:.3f}" in stop.text
+
+
 @pytest.mark.parametrize(
-    ("pixels", "message"),
+    ("pixels", "maps", "message"),
     [
-        (np.full((4, 4), 7, np.uint8), "constant"),
-        (np.eye(4, dtype=np.uint8), "n_regions must be at most 2"),
-        (np.zeros((4, 4, 4), np.uint8), "transparent"),
+        (np.full((4, 4), 7), {}, "constant"),
+        (np.eye(4), {}, "n_regions must be at most 2"),
+        (np.zeros((4, 4, 4)), {}, "transparent"),
+        (STRIPES, {"mask": 0 * STRIPES}, "mask must keep some pixels"),
+        (STRIPES, {"true_map": STRIPES[1:]}, "60 × 40 pixels; got 60 × 39"),
+        (STRIPES, {"true_map": np.indices(STRIPES.shape)[1]}, "up to 8 regions; got 60"),
     ],
 )
-def test_an_unsuitable_image_is_explained(pixels, message):
+def test_unsuitable_input_is_explained(pixels, maps, message):
     with pytest.raises(ValueError, match=message):
-        computed("segmentation", upload(pixels))
+        with_maps(np.uint8(pixels), {name: np.uint8(each) for name, each in maps.items()})

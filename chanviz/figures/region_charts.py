@@ -1,0 +1,194 @@
+"""Charts of a segmented image: its histogram with marginals, one pixel's odds, and its scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chanviz.figures import triangle
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    kept_apart,
+    labels,
+    line,
+    points,
+    segments,
+)
+from chanviz.figures.text import number, percent
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.maths.arrays import Floats
+from chanviz.maths.simplex import TRIANGLE
+
+
+def bar_outline(
+    edges: Floats, heights: Floats, low: float = -np.inf, high: float = np.inf
+) -> Floats:
+    """The bars between two levels, as a curve that starts and ends on the axis."""
+    low, high = np.clip([low, high], edges[0], edges[-1])
+    first, last = np.searchsorted(edges[1:-1], [low, high], side="right")
+    steps = points(edges.repeat(2)[1:-1], heights.repeat(2))[2 * first : 2 * last + 2]
+    steps[[0, -1], 0] = low, high
+    return np.vstack([points(low, 0), steps, points(high, 0)])
+
+
+def histogram_figure(
+    title: str,
+    level_name: str,
+    bars: Floats,
+    curves: Sequence[Floats],
+    thresholds: Floats,
+    gap: float,
+    probed: Sequence[float],
+    window: Window,
+    theme: Theme,
+) -> Figure:
+    """The outline `bars`, under a curve [n, 2] for each region that starts and ends on the axis.
+
+    A threshold is drawn `gap` above its value, between that level's bar and the next. `probed`
+    has the probe's level, if it has one.
+    """
+    traces = [area("bars", _capped(bars, window), translucent(theme.muted, 0.25))]
+    peaks = np.array([_name_place(curve, window) for curve in curves]).reshape(-1, 2)
+    peaks = kept_apart(peaks, 0.03 * window.width, 0.09 * window.top)
+    for index, (curve, peak) in enumerate(zip(curves, peaks, strict=True)):
+        colour, name = CLASS_COLOURS[index], [str(index)]
+        traces += [
+            area(f"region {index}", _capped(curve, window), translucent(colour, 0.3), colour),
+            labels(f"name {index}", peak, name, theme.ink, 13, "top center", True, theme.paper),
+        ]
+    places = thresholds + gap
+    marks = segments(points(places, 0), points(places, 0.9 * window.top))
+    digits = max(3, int(np.log10(max(abs(window.left), abs(window.right)) / window.width)) + 3)
+    roomy = np.diff(thresholds, prepend=-np.inf) > 0.13 * window.width
+    texts = [number(value, digits) for value in thresholds[roomy]]
+    tops = points(places[roomy], 0.96 * window.top)
+    traces += [
+        line("thresholds", marks, theme.ink, 1.5),
+        labels("levels", tops, texts, theme.ink, 12, "top center"),
+        dots("probe", points(probed, window.bottom), theme.accent, 12, "triangle-up", theme.paper),
+    ]
+    return _over_levels(title, level_name, traces, window, theme)
+
+
+def _capped(curve: Floats, window: Window) -> Floats:
+    return points(curve[:, 0], np.minimum(curve[:, 1], 2 * window.top))
+
+
+def _name_place(curve: Floats, window: Window) -> Floats:
+    """Over the middle of the region's mass, as its peak may lie on a threshold."""
+    x, y = curve.T
+    masses = np.cumsum(np.diff(x) * (y[1:] + y[:-1]))
+    middle = np.searchsorted(masses, masses[-1] / 2)
+    near = np.abs(x - x[middle]) <= 0.02 * window.width
+    return points(x[middle], min(y[near].max() + 0.02 * window.top, 0.7 * window.top))
+
+
+def _over_levels(
+    title: str, level_name: str, traces: Sequence[Trace], window: Window, theme: Theme
+) -> Figure:
+    counts = axis(theme, "pixels per bar", showline=False, showgrid=True, nticks=4)
+    levels = axis(theme, level_name, nticks=6)
+    return figure(title, traces, window, theme, levels, counts, margins=(58, 12, 44, 44))
+
+
+def combination_figures(
+    edges: Floats, heights: Floats, terms: Floats, n_dominant: int, window: Window, theme: Theme
+) -> dict[str, Figure]:
+    """`terms` [terms, bars] are signed and in pixels; the first `n_dominant` are the modes."""
+    x, dominant = (edges[1:] + edges[:-1]) / 2, terms[:n_dominant].sum(axis=0)
+    corrections, misfit, grey = terms[n_dominant:], heights - dominant, theme.muted
+    whole = [
+        area("bars", _capped(bar_outline(edges, heights), window), translucent(grey, 0.25)),
+        *(
+            line(f"mode {k}", _capped(points(x, term), window), CLASS_COLOURS[k], 1.5)
+            for k, term in enumerate(terms[:n_dominant])
+        ),
+        line("mixture", _capped(points(x, dominant), window), theme.ink, 1.5, "dash"),
+        line("combination", _capped(points(x, terms.sum(axis=0)), window), theme.accent, 2.5),
+    ]
+    ends = np.column_stack([corrections, np.full(len(corrections), np.nan)])
+    parts = [
+        area("misfit", bar_outline(edges, misfit), translucent(grey, 0.25)),
+        line("terms", points(np.r_[x, np.nan], ends), theme.ink, 1),
+        line("correction", points(x, corrections.sum(axis=0)), theme.accent, 2.5),
+    ]
+    reach = 1.1 * max(1, min(np.abs(misfit).max(), window.top))
+    signed = Window(window.left, window.right, -reach, reach)
+    titles = (
+        "The mixture (dashed), and with corrections (thick)",
+        "What the mixture misses, and the signed terms (thin)",
+    )
+    return {
+        "fit": _over_levels(titles[0], "grey level", whole, window, theme),
+        "corrections": _over_levels(titles[1], "grey level", parts, signed, theme),
+    }
+
+
+def _row_bars(name: str, lengths: Floats, texts: Sequence[str], left: float) -> list[Trace]:
+    rows = -np.arange(len(lengths), dtype=float)
+    return [
+        area(f"{name} {k}", boxes(left, left + length, row - 0.3, row + 0.3), CLASS_COLOURS[k])
+        for k, (row, length) in enumerate(zip(rows, lengths, strict=True))
+        if texts[k]
+    ]
+
+
+def rows_figure(
+    title: str,
+    names: Sequence[str],
+    columns: Sequence[tuple[str, Floats, Sequence[str]]],
+    theme: Theme,
+) -> Figure:
+    """A row for each region. A column has a heading, bars' lengths from 0 to 1, and their texts."""
+    rows, width = -np.arange(len(names), dtype=float), 2.3 if len(columns) > 1 else 1.25
+    traces = [
+        labels("names", points(0, rows), [f"{n}  " for n in names], theme.ink, 12, "middle left")
+    ]
+    for index, (heading, lengths, texts) in enumerate(columns):
+        left = index * width
+        ends, beside = points(left + lengths, rows), [f" {text}" for text in texts]
+        traces += [
+            line(f"{heading} base", [[left, 0.4], [left, rows[-1] - 0.4]], theme.muted, 1),
+            *_row_bars(heading, lengths, texts, left),
+            labels(heading, ends, beside, theme.ink, 12, "middle right"),
+            labels(f"{heading} title", [left, 0.45], [heading], theme.muted, 12, "top right"),
+        ]
+    window = Window(0, width * len(columns), min(rows[-1], -2) - 0.5, 0.5)
+    return figure(title, traces, window, theme, margins=(16 + 7 * max(map(len, names)), 4, 8, 56))
+
+
+def probe_figure(title: str, likelihoods: Floats, posterior: Floats, theme: Theme) -> Figure:
+    lengths = likelihoods / max(likelihoods.max(), 1e-300)
+    columns = [
+        ("likelihood", lengths, [number(value, 2) for value in likelihoods]),
+        ("posterior", posterior, [percent(share) for share in posterior]),
+    ]
+    return rows_figure(title, [str(k) for k in range(len(posterior))], columns, theme)
+
+
+def simplex_figure(names: Sequence[str], path: Floats, theme: Theme) -> Figure:
+    """`path` [2, 3] is the posterior from the level alone, then in the end; or it is empty."""
+    places = path @ TRIANGLE
+    traces = [
+        triangle.grid(theme),
+        triangle.outline(theme),
+        line(
+            "borders",
+            segments(TRIANGLE.mean(axis=0), (1.5 * TRIANGLE.mean(axis=0) - TRIANGLE / 2)),
+            theme.muted,
+            1,
+            "dot",
+        ),
+        *triangle.corner_names(names, 12, 0.09),
+        line("shift", places, theme.accent, 1.5),
+        dots("alone", places[:1], theme.accent, 13, "circle-open"),
+        dots("posterior", places[1:], theme.accent, 9),
+    ]
+    title = "Posterior ●, by its level alone ○"
+    return figure(title, traces, Window(-0.2, 1.2, -0.15, 1.03), theme, equal_scales=True)

@@ -1,0 +1,120 @@
+"""What the segmentation lesson has worked out for one set of parameters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from chanviz.figures.marks import Window
+from chanviz.maths.arrays import Floats
+from chanviz.maths.bayes import bayes_rule
+from chanviz.maths.discrete_gaussians import DiscreteGaussians
+from chanviz.maths.region_model import Probe
+from chanviz.maths.segmentation import OUTSIDE
+from chanviz.scenes.grey_image import Bars, Frame
+from chanviz.scenes.params import window_of
+from chanviz.scenes.segmentation_params import Params
+from chanviz.scenes.segmentation_rung import Rung
+from chanviz.scenes.segmentation_subject import Subject, combination, level_bars, raw_bars
+
+TISSUES = ("fluid", "grey", "white")  # of the samples that have a true map
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`rival` is there only in the view that compares."""
+
+    params: Params
+    subject: Subject
+    frame: Frame
+    rung: Rung
+    rival: Rung | None
+
+    @property
+    def window(self) -> Window:
+        return window_of(self.params.zoom) or self.subject.extent(self.frame)
+
+    @property
+    def rungs(self) -> list[Rung]:
+        return [self.rung, self.rival] if self.rival else [self.rung]
+
+    @property
+    def step(self) -> int:
+        """The numbers come from every `step`-th row and column."""
+        return max(rung.counted.step for rung in self.rungs)
+
+    @property
+    def is_scored(self) -> bool:
+        return self.subject.truth is not None
+
+    @property
+    def region(self) -> int:
+        return min(self.params.region, self.params.n_regions - 1)
+
+    def using(self, *methods: str) -> Rung | None:
+        """The first rung on show that has one of these methods."""
+        return next((rung for rung in self.rungs if rung.settings.method in methods), None)
+
+    def title_of(self, rung: Rung) -> str:
+        is_twin = rung is not self.rung and rung.title == self.rung.title
+        return f"{rung.title}, untouched" if is_twin else rung.title
+
+    def bars_of(self, rung: Rung | None) -> Bars:
+        """The histogram that a rung sees, or else the image's own."""
+        zoom = window_of(self.params.level_zoom)
+        if rung is None:
+            return self.subject.derived(raw_bars, zoom)
+        return self.subject.derived(level_bars, rung.settings.fitted, zoom)
+
+    @property
+    def names(self) -> list[str]:
+        """The regions' numbers, with their tissues in a sample."""
+        if not self.is_scored:
+            return [str(region) for region in range(self.params.n_regions)]
+        tissues = dict(enumerate(() if self.params.true_map else TISSUES))
+        return [f"{k} {tissues.get(true, '')}".strip() for k, true in enumerate(self.rung.pairing)]
+
+    @property
+    def site(self) -> tuple[int, int]:
+        """The probe's row and column."""
+        (across, down), (height, width) = self.params.probe, self.subject.shape
+        return min(int(down * height), height - 1), min(int(across * width), width - 1)
+
+    @property
+    def probe(self) -> Probe | None:
+        return self.rung.probe(*self.site)
+
+    @property
+    def posterior_alone(self) -> Floats | None:
+        """The probe's posterior if neither neighbours nor a stroke on it had a say."""
+        probe, model = self.probe, self.rung.model
+        if probe is None or model.method == "otsu":
+            return probe.posterior if probe else None
+        return bayes_rule(model.log_joint(probe.level[:, None, None]).ravel().astype(float))[0]
+
+    @cached_property
+    def agreement(self) -> float:
+        """The share of the pixels to which both rungs give the same number."""
+        one, other = (
+            rung.whole.region_map[:: (skip := self.step // rung.counted.step), ::skip]
+            for rung in self.rungs
+        )
+        inside = one != OUTSIDE
+        return float(np.mean(one[inside] == other[inside])) if inside.any() else 1.0
+
+    @cached_property
+    def gain_range(self) -> tuple[float, float]:
+        whole = self.rung.whole
+        gains = np.ones(1) if whole.gain is None else whole.gain[whole.region_map != OUTSIDE]
+        return (float(gains.min()), float(gains.max())) if len(gains) else (1, 1)
+
+    @property
+    def combination(self) -> DiscreteGaussians:
+        return self.subject.derived(combination, self.params.n_regions, self.params.n_corrections)
+
+    @property
+    def misfits(self) -> list[float]:
+        """The total variation from the histogram: of the combination, then of its mixture alone."""
+        heights, fit = self.subject.derived(raw_bars, None).heights, self.combination
+        shares = heights / heights.sum()
+        return [float(np.abs(shares - p).sum() / 2) for p in (fit.probabilities, fit.dominant)]

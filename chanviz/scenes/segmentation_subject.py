@@ -1,0 +1,192 @@
+"""The image that the segmentation lesson works on, and what is derived from it only once."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+
+from chanviz.figures.marks import Window
+from chanviz.figures.regions import colour_source, map_source
+from chanviz.files import Image
+from chanviz.maths.background import foreground
+from chanviz.maths.discrete_gaussians import DiscreteGaussians, fit_discrete_gaussians
+from chanviz.maths.segmentation import OUTSIDE, RegionMap, RegionModel, fit_regions
+from chanviz.scenes.data import Dataset, Remembering
+from chanviz.scenes.grey_image import Bars, Frame, GreyImage, bars_like, bars_of, grey_image, shaded
+from chanviz.scenes.params import ParameterError
+from chanviz.scenes.segmentation_params import MOST_REGIONS, Settings
+from chanviz.scenes.strokes import brush, painted
+
+PREVIEW_PIXELS = 400_000
+DRAFT_PIXELS = 48_000
+
+_STROKE_SIDE = 500
+_MOST_DAB = 0.01  # of the image's longer side
+
+
+@dataclass(frozen=True, eq=False)
+class Subject(Remembering):
+    """`truth` numbers the true regions from the darkest."""
+
+    image: Image
+    grey: GreyImage
+    truth: RegionMap | None
+    n_true: int
+    background_share: float
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.image.pixels.shape[0], self.image.pixels.shape[1]
+
+    @property
+    def is_colour(self) -> bool:
+        return self.image.pixels.ndim == 3
+
+    @cached_property
+    def whole(self) -> Frame:
+        return Frame.around(self.grey).thinned(PREVIEW_PIXELS)
+
+    @property
+    def canvas(self) -> Window:
+        """Where the whole image is drawn, with what the mask leaves out."""
+        return self.extent(Frame(0, self.shape[0], 0, self.shape[1]))
+
+    def extent(self, frame: Frame) -> Window:
+        return frame.extent(self.shape[0], self.image.pixel_aspect)
+
+    def pixel_at(self, x: float, y: float) -> tuple[int, int]:
+        """The row and the column, which may lie off the image."""
+        return math.floor(self.shape[0] - y / self.image.pixel_aspect), math.floor(x)
+
+    def frame_of(self, zoom: Window | None) -> Frame:
+        if zoom is None:
+            return self.whole
+        corners = self.pixel_at(zoom.left, zoom.top), self.pixel_at(zoom.right, zoom.bottom)
+        (top, left), (bottom, right) = (
+            [min(max(place, 0), size - 1) for place, size in zip(corner, self.shape, strict=True)]
+            for corner in corners
+        )
+        return Frame(top, bottom + 1, left, right + 1).thinned(PREVIEW_PIXELS)
+
+
+def subject_of(data: Dataset, ignores_background: bool) -> Subject:
+    image, share = data.content, 0.0
+    if ignores_background and image.mask.any():
+        kept = foreground(image.pixels, image.mask)
+        share = 1 - np.count_nonzero(kept) / np.count_nonzero(image.mask)
+        data = replace(data, content=replace(image, mask=kept))
+    try:
+        grey = data.derived(grey_image)
+    except ValueError:
+        if not share:
+            raise
+        message = "The background must be kept here: what is left without it is constant."
+        raise ParameterError("background", message) from None
+    truth, n_true = (None, 0) if data.true_map is None else _darkest_first(data.true_map, grey)
+    return Subject(data.content, grey, truth, n_true, float(share))
+
+
+def _darkest_first(true_map: RegionMap, image: GreyImage) -> tuple[RegionMap | None, int]:
+    """Only the regions that have a pixel inside the mask count."""
+    true_map = true_map if image.mask is None else np.where(image.mask, true_map, OUTSIDE)
+    labels = np.setdiff1d(np.unique(true_map), [OUTSIDE])
+    if len(labels) > MOST_REGIONS:
+        message = f"true_map may have up to {MOST_REGIONS} regions; got {len(labels)}."
+        raise ParameterError("true_map", message)
+    means = [image.grey.mean(where=true_map == label, dtype=float) for label in labels]
+    numbers = np.full(OUTSIDE + 1, OUTSIDE, dtype=np.uint8)
+    numbers[labels[np.argsort(means, kind="stable")]] = np.arange(len(labels))
+    return numbers[true_map] if len(labels) else None, len(labels)
+
+
+def fitted_model(subject: Subject, settings: Settings) -> RegionModel:
+    """Before any stroke. Until it has some, the method "strokes" is a mixture."""
+    method, waits = settings.method, settings.method == "strokes"
+    try:
+        model = fit_regions(
+            subject.grey.grey if method == "otsu" else subject.image.pixels,
+            settings.n_regions,
+            subject.grey.mask,
+            method="gain" if waits else method,
+            family=settings.family,
+            gain=False if waits else settings.gain,
+            smoothing=settings.smoothing,
+        )
+    except ValueError as error:
+        if str(error).startswith("n_regions"):
+            raise ParameterError("n_regions", f"{error}.") from None
+        raise
+    return replace(model, method=method)
+
+
+def raw_bars(subject: Subject, zoom: Window | None) -> Bars:
+    return bars_of(subject.grey.histogram, zoom)
+
+
+def level_bars(subject: Subject, settings: Settings, zoom: Window | None) -> Bars:
+    """The histogram of the levels that a model sees, with the gain removed and smoothed."""
+    model, bars = subject.derived(fitted_model, settings), subject.derived(raw_bars, zoom)
+    if not (model.gain or model.smoothing):
+        return bars
+    view = replace(model, strength=0).apply(
+        subject.image.pixels, subject.grey.mask, window=subject.whole.slices
+    )
+    return bars_like(bars, view.levels[np.isfinite(view.levels)], zoom)
+
+
+def combination(subject: Subject, n_regions: int, n_corrections: int) -> DiscreteGaussians:
+    bars = subject.derived(raw_bars, None)
+    n_dominant = min(n_regions, int(np.count_nonzero(bars.heights)))
+    centres = (bars.edges[1:] + bars.edges[:-1]) / 2
+    return fit_discrete_gaussians(centres, bars.heights, n_dominant, n_corrections)
+
+
+def image_picture(subject: Subject, frame: Frame) -> str:
+    pixels, inside = subject.image.pixels[frame.slices], subject.image.mask[frame.slices]
+    if not subject.is_colour:
+        return shaded(pixels, inside, subject.grey.histogram)
+    black, white = 0.0, 255.0
+    if pixels.dtype != np.uint8 and inside.any():
+        black, white = min(0, pixels[inside].min()), np.quantile(pixels[inside], 0.999)
+    return colour_source((pixels - np.float32(black)) / ((white - black) or 1), inside)
+
+
+def true_picture(subject: Subject, frame: Frame, pairing: tuple[int, ...]) -> str:
+    return map_source(paired_truth(subject, frame, pairing), is_draft=False)
+
+
+def paired_truth(subject: Subject, frame: Frame, pairing: tuple[int, ...]) -> RegionMap:
+    """The true map, with each region numbered like the decided one that it is paired with."""
+    assert subject.truth is not None
+    numbers = np.full(OUTSIDE + 1, OUTSIDE, dtype=np.uint8)
+    numbers[list(pairing)] = np.arange(len(pairing))
+    return numbers[subject.truth[frame.slices]]
+
+
+def stroke_picture(subject: Subject, strokes: str) -> str:
+    step = -(-max(subject.shape) // _STROKE_SIDE)
+    height, width = (-(-size // step) for size in subject.shape)
+    return map_source(painted(strokes, (height, width)), is_draft=True)
+
+
+def example_strokes(subject: Subject) -> str:
+    """For each true region, a dab where it is thickest in each ninth of the image."""
+    assert subject.truth is not None
+    frame, strokes, (height, width) = subject.whole, "", subject.shape
+    truth = subject.truth[frame.slices]
+    thirds = [np.array_split(np.arange(size), min(3, size)) for size in truth.shape]
+    for region in range(subject.n_true):
+        depths = distance_transform_edt(np.pad(truth == region, 1))[1:-1, 1:-1]
+        for rows, columns in product(*thirds):
+            part = depths[np.ix_(rows, columns)]
+            row, column = np.unravel_index(part.argmax(), part.shape)
+            if (depth := part[row, column]) >= min(2, max(1, depths.max())):
+                radius = min(np.floor(depth - 1) * frame.step / max(height, width), _MOST_DAB)
+                x = frame.left + frame.step * columns[column] + 0.5
+                y = frame.top + frame.step * rows[row] + 0.5
+                dab = brush("", Window(0, width, -height, 0), strokes, region, radius)
+                strokes = dab.move([float(x), float(-y)])["strokes"]
+    return strokes

@@ -1,0 +1,44 @@
+"""Painting, a true map of one's own, and saving a large map in the segmentation lesson."""
+
+import io
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+
+import chanviz as cv
+
+
+def png(pixels):
+    file = io.BytesIO()
+    Image.fromarray(pixels.astype(np.uint8)).save(file, "PNG", compress_level=0)
+    return file.getvalue()
+
+
+def test_strokes_open_with_an_example_and_the_map_follows_the_brush(viewer):
+    viewer.open("segmentation?view=paint").choose("Method", "3 Strokes")
+    before, example = viewer.headlines, viewer.settings["strokes"]
+    viewer.pull(viewer.position("image", 60, 80), viewer.position("image", 130, 70), release=False)
+    expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(before)
+    viewer.release()
+    assert viewer.settings["strokes"].startswith(f"{example}_1.")
+    with viewer.redrawn():
+        viewer.page.locator(".cv-buttons button", has_text="Undo").click()
+    assert viewer.headlines == before
+
+
+def test_a_large_upload_is_scored_in_preview_and_saved_in_full(viewer):
+    truth = np.indices((1400, 1500))[1] // 500
+    pixels = np.random.default_rng(0).normal(70 + 50 * truth, 15).clip(0, 255).astype(np.uint8)
+    with viewer.open("segmentation").redrawn():
+        viewer.upload("large.png", png(pixels))
+    viewer.press("More")
+    with viewer.redrawn():
+        file = {"name": "truth.png", "mimeType": "image/png", "buffer": png(2 - truth)}
+        viewer.page.locator("[class*=upload-true_map] input").set_input_files(file)
+    assert viewer.headlines[0] in ("≈ 0.999", "≈ 1.000")
+    viewer.page.keyboard.press("Escape")
+    viewer.press("Save")
+    viewer.press("Compute the full map")
+    saved = Image.open(io.BytesIO(viewer.download("Region map")))
+    np.testing.assert_array_equal(saved, cv.segment(pixels, 3).region_map)
