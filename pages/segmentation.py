@@ -26,6 +26,7 @@ LADDER = {name: f"{step} {title}" for step, (name, title) in enumerate(METHODS.i
 FORGOTTEN = {
     **dict.fromkeys(("thresholds", "zoom", "level_zoom", "strength", "smoothing"), ()),
     **dict.fromkeys(("strokes", "mask", "true_map"), ""),
+    "gain": "auto",
 }
 FILES: dict[str, tuple[str, str, Callable[[Segmentation], bytes]]] = {
     "Region map": ("region-map.png", "image/png", partial(map_file, colours=CLASS_COLOURS)),
@@ -33,7 +34,7 @@ FILES: dict[str, tuple[str, str, Callable[[Segmentation], bytes]]] = {
     "Statistics": ("region-statistics.csv", "text/csv", statistics_file),
 }
 INSTRUCTIONS = (
-    "Drag a **threshold**: can you match the best method? Then climb the ladder of methods."
+    "Drag a **threshold**: can you match the best method? Then try the other methods and views."
 )
 EXPLANATIONS = {
     "compare": (
@@ -89,9 +90,9 @@ EXPLANATIONS = {
     ),
     "fit": (
         "A histogram is seldom a sum of a few bells. The book’s **linear combination of discrete "
-        "Gaussians** starts from one dominant bell for each region, and then describes what these "
-        "miss with further bells, of positive and of negative weight. The **misfit** is the share "
-        "of the pixels that would have to change bars.\n\n"
+        "Gaussians** $\\psi$ starts from one dominant bell for each region, and then "
+        "describes what these miss with further bells, of positive and of negative weight. The "
+        "**misfit** is the share of the pixels that would have to change bars.\n\n"
         "The model lies beyond the pages taught here, and our way of fitting it follows published "
         "summaries. A closer curve does not say which region owns which correction, so no map is "
         "made from it and we claim no accuracy for it."
@@ -157,12 +158,14 @@ def errors_formula(result: Result) -> list[str]:
 def fit_formula(result: Result) -> list[str]:
     fit = result.combination
     modes = [
-        in_class_colour(k, r"{}\,\psi(q \mid {}, {})".format(*(tex(number(v)) for v in term)))
+        in_class_colour(
+            k, r"{}\,\psi(q \mid \mu = {},\ \sigma = {})".format(*(tex(number(v)) for v in term))
+        )
         for k, term in enumerate(
             zip(fit.weights[: fit.n_dominant], fit.means, fit.sds, strict=False)
         )
     ]
-    rows = [" + ".join(modes[start : start + 3]) for start in range(0, len(modes), 3)]
+    rows = [" + ".join(modes[start : start + 2]) for start in range(0, len(modes), 2)]
     rest = fit.weights[fit.n_dominant :]
     if len(rest):
         mass = tex(number(rest[rest > 0].sum()))
@@ -233,7 +236,7 @@ def show_downloads(rung: Rung) -> None:
         st.download_button(
             label, content, name, kind, icon=":material/download:", on_click="ignore"
         )
-    st.caption("The map is a palette PNG whose indices are the regions; 255 is outside the mask.")
+    st.caption("The map’s palette indices are the regions; 255 is outside the mask.", width=300)
 
 
 with controls.toolbar():
@@ -254,7 +257,8 @@ with controls.toolbar():
         controls.switch(lesson, "background", {"keep": "Keep", "ignore": "Ignore"})
         st.caption(
             "Background is whatever joins the image’s edge through pixels of about the edge’s "
-            "grey level. Enclosed holes stay."
+            "grey level. Enclosed holes stay.",
+            width=330,
         )
         controls.vector(lesson, "smoothing", placeholder="Automatic")
         controls.vector(lesson, "probe")

@@ -121,8 +121,8 @@ def combination_figures(
     reach = 1.1 * max(1, min(np.abs(misfit).max(), window.top))
     signed = Window(window.left, window.right, -reach, reach)
     titles = (
-        "The mixture (dashed), and with corrections (thick)",
-        "What the mixture misses, and the signed terms (thin)",
+        "Mixture (dashed) and corrected (thick)",
+        "The mixture’s misfit, and signed terms",
     )
     return {
         "fit": _over_levels(titles[0], "grey level", whole, window, theme),

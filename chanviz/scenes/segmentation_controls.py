@@ -181,8 +181,8 @@ def _method_notes(result: Result) -> list[str]:
     params, subject, rung, found = result.params, result.subject, result.rung, []
     if result.step > 1:
         found.append(
-            f"Preview: numbers marked ≈ come from 1 pixel in {result.step**2:,}. "
-            "Zoom in, or save the map, for full resolution."
+            f"Preview: maps, counts and ≈ numbers come from 1 pixel in {result.step**2:,}. "
+            "Zoom in or save for the exact map."
         )
     if (waiting := result.using("strokes")) and waiting.unpainted:
         found.append(f"Paint {_listed(waiting.unpainted)}. Until then a mixture stands in.")

@@ -32,6 +32,14 @@ from chanviz.scenes.stage import Grid
 
 CHARTS = ("histogram", "levels", "probe", "simplex", "confusion", "dice", "fit", "corrections")
 
+# A phone shows the figures one below another, in this order.
+_FIRST = {
+    "compare": ("map", "rival", "levels", "histogram"),
+    "paint": ("image", "map"),
+    "probe": ("posterior", "image", "probe", "simplex"),
+    "gain": ("gain",),
+    "errors": ("errors", "map"),
+}
 _CURVE_POINTS = 300
 _LEAST_GAIN_SHOWN = 1.05
 
@@ -61,9 +69,8 @@ def figures_of(result: Result, theme: Theme) -> dict[str, Figure]:
     names, painter = grid_of(result).names, _Painter(result, theme)
     if result.params.view == "fit":
         return {**painter.combination(), "image": painter.image()}
-    main = {"probe": "posterior", "gain": "gain", "errors": "errors"}.get(result.params.view)
-    names.sort(key=lambda name: (name != main, name != "map"))
-    return {name: getattr(painter, name)() for name in names}
+    first = [name for name in _FIRST[result.params.view] if name in names]
+    return {name: getattr(painter, name)() for name in dict.fromkeys([*first, *names])}
 
 
 class _Painter:
@@ -247,4 +254,5 @@ def _curves(rung: Rung, bars: Bars, gap: float) -> list[Floats]:
         levels = np.sort(np.r_[levels, peaks.clip(edges[0], edges[-1])])
     shares = rung.moments[0] if rung.settings.strokes else model.shares
     heights = model.marginals(levels) * np.nan_to_num(shares) * bars.pixels_per_density
+    heights = heights.round(3)  # shorter numbers make a lighter frame
     return [points(np.r_[edges[0], levels, edges[-1]], np.r_[0, each, 0]) for each in heights.T]

@@ -116,8 +116,8 @@ def fitted_model(subject: Subject, settings: Settings) -> RegionModel:
             smoothing=settings.smoothing,
         )
     except ValueError as error:
-        if str(error).startswith("n_regions"):
-            raise ParameterError("n_regions", f"{error}.") from None
+        if (name := str(error).partition(" ")[0]) in Settings._fields:
+            raise ParameterError(name, f"{error}.") from None
         raise
     return replace(model, method=method)
 

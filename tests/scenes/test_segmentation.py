@@ -16,7 +16,7 @@ from chanviz.maths.simplex import TRIANGLE
 from chanviz.paths import ASSETS
 from chanviz.scenes import segmentation
 from chanviz.scenes.data import uploaded
-from chanviz.scenes.params import updated
+from chanviz.scenes.params import ParameterError, updated
 from chanviz.scenes.scene import Scene
 from chanviz.scenes.strokes import painted
 from chanviz.scenes.tour import tour_of
@@ -256,8 +256,16 @@ def test_a_large_image_is_previewed_but_zooms_and_downloads_whole(rng):
     )
 
 
+def test_a_gain_that_cannot_exist_is_refused_by_name(stripes):
+    data = upload(stripes)
+    data = replace(data, content=replace(data.content, pixels=stripes - 500.0))
+    with pytest.raises(ParameterError, match="measured from 0") as refusal:
+        lesson(data, gain="on")
+    assert refusal.value.name == "gain"
+
+
 def test_corrections_bring_the_curve_closer_to_the_histogram():
-    result = lesson(data=None, view="fit")
+    result = lesson(view="fit")
     figure, heights = segmentation.draw(result)["fit"], result.bars_of(None).heights
     gaps = [np.abs(trace(figure, name)["y"] - heights).sum() for name in ("combination", "mixture")]
     np.testing.assert_allclose(result.misfits, np.divide(gaps, 2 * INSIDE.sum()), rtol=0.02)
