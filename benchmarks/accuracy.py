@@ -12,8 +12,9 @@ import chanviz as cv
 from benchmarks.cases import KINDS, generated_case
 from benchmarks.report import heading, row
 from chanviz.files import read_image
+from chanviz.maths.arrays import OUTSIDE
 from chanviz.maths.bayes import confusion_counts
-from chanviz.maths.segmentation import OUTSIDE, dice
+from chanviz.maths.segmentation import dice
 
 SEEDS = range(100, 108)
 

@@ -30,7 +30,7 @@ SCRIPTS = {
         "x, y = datasets.load_iris(return_X_y=True)\n"
         "print(d.QuadraticDiscriminantAnalysis().fit(x[:, 2:], y).score(x[:, 2:], y))",
     ),
-    "compute segmentation --set data=camera --set method=otsu": (
+    "compute segmentation --set data=camera --set method=otsu --set view=errors": (
         "scikit-image",
         "from skimage import data, filters; print(filters.threshold_multiotsu(data.camera()))",
     ),

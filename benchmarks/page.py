@@ -74,7 +74,9 @@ DRAGS = [
     ("random-fields, learning", "random-fields?view=learn", None, None),
     ("random-fields, shuffling a texture", "random-fields?view=texture", "share", None),
     ("segmentation", "segmentation", None, None),
-    ("segmentation, 12 megapixels, 16-bit", "segmentation", None, lambda: image_file(3464, 16)),
+    ("segmentation, Potts strength", "segmentation", "strength", None),
+    ("segmentation, painting", "segmentation?view=paint", "brush", None),
+    ("segmentation, 24 megapixels", "segmentation", None, lambda: image_file(4900, 8)),
     ("smoothing", "smoothing", None, None),
     ("smoothing, outlier slider", "smoothing", "outliers", None),
     ("smoothing, signal", "smoothing?view=signal", None, None),
@@ -167,7 +169,7 @@ SWITCHES = {
     "mixtures": ("4", "3"),
     "retrieval": ("Mahalanobis", "Euclidean"),
     "random-fields": ("Inhomogeneous", "Piecewise"),
-    "segmentation": ("Otsu", "Gaussian mixture"),
+    "segmentation": ("Errors", "Compare"),
     "smoothing": ("Any level", "0 or 1"),
 }
 NEXT_FRAME = """event => {

@@ -1,3 +1,4 @@
+from .maths.background import foreground as foreground
 from .maths.channels import ChannelBasis as ChannelBasis
 from .maths.classifier import BayesClassifier as BayesClassifier
 from .maths.copula import Copula as Copula

@@ -25,8 +25,14 @@ def test_a_link_and_settings_that_override_it():
     assert numbers["log_evidence"] == pytest.approx(-math.log(66))
 
 
+def test_a_link_to_a_tours_stop_means_its_scene():
+    assert json.loads(compute("dirichlet?tour=3").stdout)["posterior_alpha"] == [301, 101, 601]
+
+
 def test_a_number_that_does_not_exist_is_null():
-    numbers = json.loads(compute("segmentation", "--set", "thresholds=0,0").stdout)
+    numbers = json.loads(
+        compute("segmentation", "--set", "thresholds=0,0", "--set", "method=otsu").stdout
+    )
     assert numbers["region_means"][:2] == [None, None]
 
 

@@ -43,6 +43,7 @@ def test_many_files_from_one_browser(folder, monkeypatch):
     pdfs = [(folder / "bayes-rule" / f"{name}.pdf").read_bytes() for name in ("priors", "error")]
     drawings = [zlib.decompress(re.search(rb"stream\r?\n(x.*)", each, re.S)[1]) for each in pdfs]
     assert drawings[0] != drawings[1]
+    assert float(re.search(rb"/MediaBox \[0 0 (\S+)", pdfs[0])[1]) == pytest.approx(3.4 * 72, abs=2)
     assert all(b"/FontDescriptor" in each and b"/Subtype /Image" not in each for each in pdfs)
 
 

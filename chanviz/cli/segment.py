@@ -157,10 +157,10 @@ def _segmented(
     from chanviz.maths.background import foreground
     from chanviz.maths.segmentation import segment
     from chanviz.scenes.data import Dataset
-    from chanviz.scenes.uploads import _attached
+    from chanviz.scenes.uploads import attached
 
     image = read_image(path, part - 1 if part else None)
     if labels:
-        image = _attached(labels, "mask", Dataset("image", "image", "image", image)).content
+        image = attached(labels, "mask", Dataset("image", "image", "image", image)).content
     inside = foreground(image.pixels, image.mask) if ignore_background else image.mask
     return segment(image.pixels, n_regions, inside, method=method, progress=progress)

@@ -170,10 +170,10 @@ def correlation_figure(coefficients: Mapping[str, float | None], theme: Theme) -
         labels("values", ends, texts, theme.ink, bold=True),
     ]
     x_axis = axis(theme, tickvals=at, ticktext=list(coefficients), ticks="", showline=False)
-    x_axis["tickfont"]["size"] = 11
+    x_axis["tickangle"] = -25
     y_axis = axis(theme, "coefficient", tickvals=[-1, 0, 1], showgrid=True, showline=False)
     window = Window(-0.5, len(at) - 0.5, -1.25, 1.25)
-    return figure("Correlation", traces, window, theme, x_axis, y_axis, margins=(46, 4, 30, 34))
+    return figure("Correlation", traces, window, theme, x_axis, y_axis, margins=(46, 4, 42, 34))
 
 
 def evidence_figure(log_factor: float, verdict: Sequence[str], theme: Theme) -> Figure:

@@ -138,7 +138,8 @@ def labels(
     if halo:  # unblurred, or a PDF would hold it as an image
         font["shadow"] = ",".join(f"{x}px {y}px 0 {halo}" for x in (-1, 1) for y in (-1, 1))
     style = {"textfont": font, "textposition": position, "cliponaxis": False}
-    return _scatter(name, where, "text", text=list(texts), **style)
+    # Plotly removes the node of an empty text, and does not bring it back for a later one.
+    return _scatter(name, where, "text", text=[text or " " for text in texts], **style)
 
 
 def axis(theme: Theme, title: str | None = None, **options: Any) -> dict[str, Any]:

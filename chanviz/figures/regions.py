@@ -16,6 +16,7 @@ from chanviz.figures.raster import (
     ramp,
     shades,
 )
+from chanviz.figures.restyling import with_layout
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Bools, Floats
 
@@ -84,9 +85,10 @@ def colour_source(bands: Floats, visible: Bools) -> str:
 
 def picture_figure(title: str, layers: Sequence[Raster], window: Window, theme: Theme) -> Figure:
     anchor = line("frame", window.corners[:1], theme.paper, 0)
-    return figure(
+    drawn = figure(
         title, [anchor], window, theme, images=layers, margins=(8, 8, 4, 32), equal_scales=True
     )
+    return with_layout(drawn, meta="pixels")  # the stage then keeps a draft's pixels sharp
 
 
 def keyed_figure(

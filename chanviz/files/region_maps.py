@@ -13,8 +13,7 @@ from PIL import ImageColor
 from chanviz.files.images import explained_failures, read_image
 from chanviz.files.pictures import opened, read_picture
 from chanviz.files.source import Source, read_bytes
-from chanviz.maths.arrays import Ints
-from chanviz.maths.segmentation import OUTSIDE, RegionMap
+from chanviz.maths.arrays import OUTSIDE, Ints, RegionMap
 
 _SMALL_LABELS = 64  # Grey levels that are meant to be seen reach further.
 _LUMA = (0.299, 0.587, 0.114)

@@ -9,6 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+RegionMap = NDArray[np.uint8]
+
+OUTSIDE = 255  # in a region map, a pixel outside the mask
+UNPAINTED = 255  # in a map of strokes
 
 _ROWS_IN_CACHE = 16_384
 

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from chanviz.maths.arrays import Bools
+from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.kernels import Reals
-from chanviz.maths.segmentation import grey_levels
 from chanviz.maths.smoothing import gaussian_smooth
 
 _GRADIENT_SIGMA = 1.0  # smaller ones see the staircase of a slanted edge as corners

@@ -6,16 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, Ints, require_whole
+from chanviz.maths.arrays import OUTSIDE, Bools, Floats, Ints, RegionMap, require_whole
 from chanviz.maths.bayes import most_probable
 from chanviz.maths.em import Estimate, Family, Observations, em_steps, with_floor_for
 from chanviz.maths.histogram import Histogram, histogram_of, is_small_unsigned
 from chanviz.maths.mixture import MOST_STEPS, Mixture, in_rising_order, mixture_of
 from chanviz.maths.otsu import otsu_thresholds
 
-RegionMap = NDArray[np.uint8]
-
-OUTSIDE = 255
 MOST_REGIONS = 32
 _MOST_MIXTURE_LEVELS = 1024
 _TOLERANCE = 1e-5  # nats a pixel

@@ -2,18 +2,28 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, Ints, as_finite, read_only, require_whole
+from chanviz.maths.arrays import (
+    OUTSIDE,
+    UNPAINTED,
+    Bools,
+    Floats,
+    Ints,
+    RegionMap,
+    as_finite,
+    read_only,
+    require_whole,
+)
 from chanviz.maths.bayes import most_probable
 from chanviz.maths.gain_field import GainField
 from chanviz.maths.image_sample import bands_of, brightness, checked_image, counted, luma_of
-from chanviz.maths.level_rules import OUTSIDE, LevelRule, RegionMap
+from chanviz.maths.lazy import lazy
+from chanviz.maths.level_rules import LevelRule
 from chanviz.maths.mixture import Mixture
 from chanviz.maths.potts import DRAFT_SWEEPS, MOST_STRENGTH, RULED_OUT, SWEEPS, Field, mean_field
 from chanviz.maths.presmoothing import reach_of, smoothed
@@ -23,7 +33,6 @@ from chanviz.maths.region_statistics import region_statistics
 Box = tuple[slice, slice]
 Progress = Callable[[float], object]
 
-UNPAINTED = 255
 WHOLE: Box = (slice(None), slice(None))
 
 _BLOCK = 352  # pixels a side: a block's fields stay in the processor's cache
@@ -244,24 +253,24 @@ class Segmentation:
     def strength(self) -> float:
         return self.model.strength
 
-    @cached_property
+    @lazy
     def shares(self) -> Floats:
         """Each region's share of the map's pixels inside the mask."""
         sizes = [np.count_nonzero(self.region_map == k) for k in range(self.model.n_regions)]
         return np.array(sizes) / max(1, int(sum(sizes)))
 
-    @cached_property
+    @lazy
     def posterior(self) -> Field:
         """[h, w, regions]; all 0 outside the mask."""
         return self._view.assembled(self._view.posterior, self.model.n_regions, np.float32)
 
-    @cached_property
+    @lazy
     def gain(self) -> Floats | None:
         """The gain field [h, w], about 1 on average, or None if the model has none."""
         gain = self.model.gain
         return gain.at(*(np.array(span) for span in self._view.spans)) if gain else None
 
-    @cached_property
+    @lazy
     def levels(self) -> Floats:
         """The grey levels [h, w] that `marginals` describe: gain removed, smoothed, NaN outside."""
         view = self._view

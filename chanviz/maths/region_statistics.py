@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap
 from chanviz.maths.bayes import confusion_counts
-from chanviz.maths.level_rules import OUTSIDE, RegionMap
 
 _COLOURS = ("red_", "green_", "blue_")
 

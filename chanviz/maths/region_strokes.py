@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 
-from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.arrays import UNPAINTED, Bools, Floats, Ints
 from chanviz.maths.bayes import confusion_counts, most_probable
 from chanviz.maths.densities import Density
 from chanviz.maths.gain_field import corrected
@@ -30,7 +30,7 @@ from chanviz.maths.region_marginals import (
     Tables,
     learned_tables,
 )
-from chanviz.maths.region_model import UNPAINTED, RegionModel, checked_strokes, require_regions
+from chanviz.maths.region_model import RegionModel, checked_strokes, require_regions
 
 _PATCH = 7
 _MOST_PATCHES = 200  # a region

@@ -15,16 +15,13 @@ from chanviz.maths.image_sample import (
     Sample,
     brightness,
     first_distinct,
-    grey_levels,
     luma_of,
     sample_of,
     usable_image,
 )
 from chanviz.maths.level_rules import (
     MOST_REGIONS,
-    OUTSIDE,
     LevelRule,
-    RegionMap,
     fit_rule,
     histogram_inside,
     require_levels,
@@ -36,30 +33,20 @@ from chanviz.maths.potts import MOST_STRENGTH
 from chanviz.maths.presmoothing import MOST_SMOOTHING
 from chanviz.maths.region_fitting import fit_potts, mixture_model, model_of
 from chanviz.maths.region_marginals import Slices
-from chanviz.maths.region_model import (
-    UNPAINTED,
-    Progress,
-    RegionModel,
-    Segmentation,
-    require_number,
-)
+from chanviz.maths.region_model import Progress, RegionModel, Segmentation, require_number
 from chanviz.maths.region_statistics import dice, region_confusion
 from chanviz.maths.region_strokes import unpainted_regions, with_strokes
 
 __all__ = [
     "MOST_REGIONS",
     "MOST_STRENGTH",
-    "OUTSIDE",
-    "UNPAINTED",
     "LevelRule",
     "Method",
-    "RegionMap",
     "RegionModel",
     "Segmentation",
     "dice",
     "fit_regions",
     "fit_rule",
-    "grey_levels",
     "histogram_inside",
     "region_confusion",
     "segment",

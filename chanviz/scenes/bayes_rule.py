@@ -20,7 +20,7 @@ from chanviz.scenes.bayes_rule_model import (
     compute,
     numbers,
 )
-from chanviz.scenes.params import Changes
+from chanviz.scenes.params import Changes, rounded
 from chanviz.scenes.stage import Button, Grid, Handle, Headline, Slider, Stage, pushed
 
 __all__ = ["Params", "Result", "compute", "draw", "numbers", "stage"]
@@ -67,6 +67,10 @@ def stage(result: Result) -> Stage:
         _notes(result),
         hovers,
         zooms,
+        in_use={
+            "sds": rounded(result.sds, 9),
+            "thresholds": rounded(result.own.thresholds, 9) if YOURS in result.rules else (),
+        },
     )
 
 

@@ -12,7 +12,7 @@ from chanviz.figures.text import shortened
 from chanviz.scenes.params import P, ParameterError, as_text, validated
 
 # What a link says about the page and not about the scene. The last two are Streamlit's.
-PAGE_OPTIONS = ("tour", "own_tour", "present", "hide", "embed", "embed_options")
+PAGE_OPTIONS = ("tour", "own_tour", "present", "controls", "hide", "embed", "embed_options")
 
 
 def to_settings(params: BaseModel) -> dict[str, str]:

@@ -69,4 +69,8 @@ def stage(result: Result) -> Stage:
     buttons = measure_buttons(params) if is_sweep else []
     buttons += view.buttons() if isinstance(view, AgainstAlpha) else []
     notes = [*view.notes(), *pair.notes]
-    return Stage(view.grid(), view.headlines(), view.handles(), sliders, buttons, notes)
+    in_use = {"counts_b": tuple(pair.counts[1].tolist())}
+    if params.data:
+        in_use = {"counts_a": (), "counts_b": ()}
+    headlines, handles = view.headlines(), view.handles()
+    return Stage(view.grid(), headlines, handles, sliders, buttons, notes, in_use=in_use)

@@ -13,8 +13,9 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from pydantic import AfterValidator
 
-from chanviz.files import read_image, read_label_map, read_table
-from chanviz.maths.segmentation import OUTSIDE, RegionMap, grey_levels
+from chanviz import files
+from chanviz.maths.arrays import OUTSIDE, RegionMap
+from chanviz.maths.image_sample import grey_levels
 from chanviz.paths import ASSETS
 
 T = TypeVar("T")
@@ -133,8 +134,8 @@ def uploaded(file: bytes, file_name: str, kind: Kind, part: int | None = None) -
     name, index = f"upload-{digest.hexdigest()[:16]}", None
     if part:
         name, index = f"{name}-{part}", part - 1
-    readers: dict[Kind, Any] = {"table": read_table, "image": read_image, "map": read_label_map}
-    content, title = readers[kind](file, index), file_name
+    reader = {"table": "read_table", "image": "read_image", "map": "read_label_map"}[kind]
+    content, title = getattr(files, reader)(file, index), file_name
     if kind == "map" or (kind == "image" and content.is_medical):
         title = "map" if kind == "map" else "scan"
     return Dataset(name, title, kind, content, file=file, file_name=file_name)
@@ -168,9 +169,11 @@ def _levels_table(image: Dataset) -> Dataset:
 @cache
 def _sample(name: str) -> Dataset:
     if name in TABLES:
-        return Dataset(name, TABLES[name], "table", read_table(ASSETS / "tables" / f"{name}.csv"))
-    image, truth = read_image(ASSETS / "images" / f"{name}.png"), None
+        return Dataset(
+            name, TABLES[name], "table", files.read_table(ASSETS / "tables" / f"{name}.csv")
+        )
+    image, truth = files.read_image(ASSETS / "images" / f"{name}.png"), None
     if (truth_file := ASSETS / "images" / f"{name}.truth.png").exists():
-        truth = read_image(truth_file).pixels
+        truth = files.read_image(truth_file).pixels
         image.mask[truth == OUTSIDE] = False
     return Dataset(name, IMAGES[name], "image", image, truth)

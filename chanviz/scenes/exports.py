@@ -19,7 +19,7 @@ from chanviz.scenes.uploads import uploads_in_use
 WHOLE_VIEW = "view"
 
 # The size that a figure is laid out for, and that of its PNG. Type is the same size in every
-# layout, so a smaller one has larger type. The column prints 3.4 inches wide at 450 dots an inch.
+# layout, so a smaller one has larger type.
 SIZES = {
     "slide": ((896, 504), (1920, 1080)),
     "column": ((510, 425), (1530, 1275)),
@@ -27,6 +27,7 @@ SIZES = {
 }
 _VIEW_LAYOUTS = {"slide": (1152, 648), "column": (1080, 900), "square": (1000, 1000)}
 _FILM_WIDTH = 960
+_COLUMN_INCHES, _PAGE_INCHES = 3.4, 7
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,12 @@ class Look:
     @property
     def png_scale(self) -> float:
         return SIZES[self.size][1][0] / self.layout_size[0]
+
+    @property
+    def vector_scale(self) -> float:
+        """A paper's figure gets its printed width, at 96 pixels an inch."""
+        inches = _PAGE_INCHES if self.figure == WHOLE_VIEW else _COLUMN_INCHES
+        return 96 * inches / self.layout_size[0] if self.size == "column" else 1
 
     @property
     def film_scale(self) -> float:
@@ -96,9 +103,10 @@ def python_script(scene: Scene) -> str:
         part = split_part(used[name].name)[1]
         arguments.append(f"{name}=cv.File({file_name!r}{f', part={part}' if part else ''})")
     listed = "".join(f"\n    {each}," for each in arguments) + "\n"
+    hint = "# Save your data under the name below, beside this script.\n" * bool(used)
     return f"""import chanviz as cv
 
-scene = cv.open_scene({listed if len(arguments) > 1 else arguments[0]})
+{hint}scene = cv.open_scene({listed if len(arguments) > 1 else arguments[0]})
 print(scene.numbers())
 
 # All of {", ".join(scene.stage.grid.names)} in one picture.

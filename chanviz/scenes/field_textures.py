@@ -10,8 +10,8 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
 from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.random_field import IndependentField, row_correlations, shuffled
-from chanviz.maths.segmentation import grey_levels
 from chanviz.scenes.data import Dataset
 from chanviz.scenes.field_model import finite, nats, setter
 from chanviz.scenes.field_params import MOST_LAG, N_LEVELS, Params

@@ -11,8 +11,8 @@ from chanviz.figures.marks import Window
 from chanviz.figures.regions import grey_source
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.histogram import Histogram
-from chanviz.maths.image_sample import bounding_box
-from chanviz.maths.segmentation import grey_levels, histogram_inside
+from chanviz.maths.image_sample import bounding_box, grey_levels
+from chanviz.maths.segmentation import histogram_inside
 from chanviz.scenes.data import Dataset
 
 _MOST_BARS = 256

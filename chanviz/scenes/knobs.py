@@ -9,6 +9,8 @@ from chanviz.scenes.params import Changes, limits_of
 from chanviz.scenes.scene import Scene
 from chanviz.scenes.stage import Slider
 
+_WIDEST_USUAL = 400
+
 
 @dataclass(frozen=True)
 class Knob:
@@ -25,8 +27,8 @@ class Knob:
 
     def usual_range(self) -> tuple[float, float]:
         """The limits, or a neighbourhood of the value where those are only a safeguard."""
-        reach = 2 * max(abs(self.value), 1)
-        if self.is_log or self.high - self.low <= 500 * reach:
+        reach = max(abs(self.value), 20 if self.is_whole else 1)
+        if self.is_log or self.high - self.low <= _WIDEST_USUAL * (10 if self.is_whole else 1):
             return self.low, self.high
         return max(self.low, self.value - reach), min(self.high, self.value + reach)
 
@@ -34,7 +36,7 @@ class Knob:
 def knobs_of(scene: Scene) -> dict[str, Knob]:
     """The stage's sliders first. An entry of a vector is named like `counts-2`, counted from 1."""
     found = {slider.name: _of_slider(slider) for slider in scene.stage.sliders}
-    for name, value in scene.params:
+    for name, value in (dict(scene.params) | dict(scene.stage.in_use)).items():
         for knob in _of_parameter(name, value, limits_of(type(scene.params), name)):
             found.setdefault(knob.name, knob)
     return found

@@ -185,7 +185,8 @@ class Steps:
         notes, hovers, zooms = self.points.notes, {"fit": hover}, {"fit": "zoom"}
         if self.is_line and params.view == "plane":
             notes = ["These data have one feature, so they are shown on the line.", *notes]
-        return Stage(grid, headlines, handles, sliders, buttons, notes, hovers, zooms)
+        in_use = {"means": tuple(self.run.estimates[0].means.ravel().tolist())}
+        return Stage(grid, headlines, handles, sliders, buttons, notes, hovers, zooms, (), in_use)
 
     def _outcome(self) -> Headline:
         end = self.run.log_likelihoods[-1]

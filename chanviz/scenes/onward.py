@@ -56,9 +56,9 @@ def _from_segmentation(scene: Scene) -> Onward | None:
     from chanviz.scenes.mixture_params import MOST_COMPONENTS
 
     params = scene.params
-    # An uploaded mask or map may leave pixels out, and mixtures would count them.
+    # Mixtures would count the pixels that these leave out.
     has_map = bool(uploads_in_use(params, scene.uploads).keys() - {"data"})
-    if has_map or params.n_regions > MOST_COMPONENTS:
+    if has_map or params.background == "ignore" or params.n_regions > MOST_COMPONENTS:
         return None
     settings = {"view": "line", "data": params.data, "n_components": params.n_regions}
     return Onward("Fit this image’s histogram step by step", "mixtures", settings)

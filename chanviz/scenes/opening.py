@@ -7,11 +7,12 @@ from typing import Any
 
 from chanviz.files.source import read_bytes
 from chanviz.scenes import SCENES, load_scene
-from chanviz.scenes.codec import split_link, strictly_from_settings
+from chanviz.scenes.codec import strictly_from_settings
 from chanviz.scenes.data import Dataset, split_part, uploaded
 from chanviz.scenes.params import as_text
 from chanviz.scenes.scene import Scene
 from chanviz.scenes.scene_file import read_scene
+from chanviz.scenes.tour import scene_in
 from chanviz.scenes.uploads import FILE_PARAMETERS, kind_of
 
 
@@ -45,7 +46,7 @@ def open_scene(source: str | os.PathLike[str], /, **settings: Any) -> Scene:
 
 
 def _read(source: str | os.PathLike[str]) -> tuple[str, list[tuple[str, str]], dict[str, Dataset]]:
-    if isinstance(source, str) and (link := split_link(source))[0] in SCENES:
+    if isinstance(source, str) and (link := scene_in(source))[0] in SCENES:
         return *link, {}
     if not os.path.isfile(source):  # noqa: PTH113, as Path raises for a link too long for a name
         raise ValueError(

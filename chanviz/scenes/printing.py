@@ -38,7 +38,7 @@ class Printer(ExitStack):
         figure = picture(view, look)
         if kind == "html":
             return html_page(figure)
-        return self.start()(figure, kind, look.png_scale if kind == "png" else 1)
+        return self.start()(figure, kind, look.png_scale if kind == "png" else look.vector_scale)
 
     def film(self, sweep: Sweep, look: Look) -> bytes:
         return gif([self.start()(each, "png", look.film_scale) for each in frames(sweep, look)])
@@ -57,7 +57,7 @@ def sweep_view(sweep: Sweep, scene: Scene, look: Look) -> View:
     view = sweep.view(scene, look.theme)
     if look.figure in (WHOLE_VIEW, "sweep"):
         return view
-    step = ", ".join(f"{each.label} = {each.value}" for each in view.stage.headlines[:-1])
+    step = ", ".join(f"{each.label}: {each.value}" for each in view.stage.headlines[:-1])
     figures = sweep.figures(scene, look.theme)
     if look.figure not in figures and look.figure in sweep.base.stage.grid.names:
         raise ValueError(f"the {look.figure} figure is not there at every step; choose another")

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from chanviz.figures.text import shortened
 from chanviz.figures.theme import CLASS_COLOURS
-from chanviz.files import image_file, region_map_png
 from chanviz.files.source import MOST_MEGABYTES, unpack_zip
 from chanviz.scenes import SCENES, load_scene
 from chanviz.scenes.data import Dataset, Kind, split_part, uploaded
@@ -71,6 +70,8 @@ def bundle(scene: Scene) -> bytes:
 
 
 def _without_details(data: Dataset) -> bytes:
+    from chanviz.files import image_file, region_map_png
+
     if data.kind == "map":
         return region_map_png(data.content, CLASS_COLOURS)
     return image_file(data.content) if data.kind == "image" else data.file

@@ -7,8 +7,9 @@ import numpy as np
 
 from chanviz.figures.text import number, percent
 from chanviz.figures.theme import CLASS_COLOURS
+from chanviz.maths.arrays import OUTSIDE
 from chanviz.maths.discrete_gaussians import MOST_CORRECTIONS
-from chanviz.maths.segmentation import MOST_STRENGTH, OUTSIDE
+from chanviz.maths.segmentation import MOST_STRENGTH
 from chanviz.scenes.field_model import choice, setter
 from chanviz.scenes.params import Changes, rounded
 from chanviz.scenes.segmentation_figures import is_brushed

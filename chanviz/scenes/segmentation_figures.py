@@ -14,9 +14,9 @@ from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.raster import Raster, raster, viridis
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import OUTSIDE, Floats
 from chanviz.maths.image_sample import brightness
-from chanviz.maths.segmentation import OUTSIDE, dice
+from chanviz.maths.segmentation import dice
 from chanviz.scenes.grey_image import Bars, shaded
 from chanviz.scenes.segmentation_params import METHODS, TAUGHT_BY_STROKES
 from chanviz.scenes.segmentation_result import Result

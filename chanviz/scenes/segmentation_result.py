@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from chanviz.figures.marks import Window
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import OUTSIDE, Floats
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.region_model import Probe
-from chanviz.maths.segmentation import OUTSIDE
 from chanviz.scenes.grey_image import Bars, Frame
 from chanviz.scenes.params import window_of
 from chanviz.scenes.segmentation_params import Params

@@ -8,14 +8,12 @@ import numpy as np
 from scipy.special import entr
 
 from chanviz.figures.regions import map_source, outline_source
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap
 from chanviz.maths.histogram import Histogram
 from chanviz.maths.region_model import Probe, Progress
 from chanviz.maths.region_statistics import best_pairing
 from chanviz.maths.region_strokes import unpainted_regions
 from chanviz.maths.segmentation import (
-    OUTSIDE,
-    RegionMap,
     Segmentation,
     dice,
     region_confusion,

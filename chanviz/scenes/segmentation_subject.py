@@ -11,9 +11,10 @@ from scipy.ndimage import distance_transform_edt
 from chanviz.figures.marks import Window
 from chanviz.figures.regions import colour_source, map_source
 from chanviz.files import Image
+from chanviz.maths.arrays import OUTSIDE, RegionMap
 from chanviz.maths.background import foreground
 from chanviz.maths.discrete_gaussians import DiscreteGaussians, fit_discrete_gaussians
-from chanviz.maths.segmentation import OUTSIDE, RegionMap, RegionModel, fit_regions
+from chanviz.maths.segmentation import RegionModel, fit_regions
 from chanviz.scenes.data import Dataset, Remembering
 from chanviz.scenes.grey_image import Bars, Frame, GreyImage, bars_like, bars_of, grey_image, shaded
 from chanviz.scenes.params import ParameterError

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.kernels import Reals
 from chanviz.maths.lazy import lazy
-from chanviz.maths.segmentation import grey_levels
 from chanviz.scenes.data import Dataset, Remembering
 from chanviz.scenes.smoothing_contest import GRIDS, Contest, Setting, corrupted
 from chanviz.scenes.smoothing_params import Params

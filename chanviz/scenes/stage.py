@@ -99,7 +99,10 @@ class Grid:
 
 @dataclass(frozen=True)
 class Stage:
-    """`hovers` give the text for a point of a figure; `zooms` name the parameter of its zoom."""
+    """`hovers` give the text for a point of a figure; `zooms` name the parameter of its zoom.
+
+    `in_use` tells a sweep the values of vectors left empty, and has () for those without effect.
+    """
 
     grid: Grid
     headlines: Sequence[Headline]
@@ -110,6 +113,7 @@ class Stage:
     hovers: Mapping[str, Callable[[float, float], str]] = field(default_factory=dict)
     zooms: Mapping[str, str] = field(default_factory=dict)
     brushes: Sequence[Brush] = ()
+    in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
 
     def changes(self, name: str, values: Sequence[float]) -> Changes:
         """What a gesture asks for. A figure's name with four limits, or none, sets its zoom."""

@@ -15,12 +15,9 @@ from pydantic import AfterValidator, Field
 
 from chanviz.figures.marks import Window
 from chanviz.figures.theme import CLASS_COLOURS
-from chanviz.maths.arrays import Floats
-from chanviz.maths.segmentation import RegionMap
+from chanviz.maths.arrays import UNPAINTED, Floats, RegionMap
 from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Brush, Button
-
-UNPAINTED = 255
 
 _UNITS = 10_000
 _MOST_CHARACTERS = 6000  # a link must fit the 8 kB request line that proxies allow

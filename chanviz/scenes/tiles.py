@@ -11,8 +11,8 @@ from PIL import Image
 from chanviz.figures.raster import Bytes
 from chanviz.figures.retrieval import picture_source
 from chanviz.maths.arrays import Ints
+from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.lazy import lazy
-from chanviz.maths.segmentation import grey_levels
 from chanviz.scenes.data import Dataset, resolved
 
 PICTURES = ("brick", "grass", "gravel", "tissue", "coins", "text", "camera", "retina", "cell")

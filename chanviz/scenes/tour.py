@@ -1,16 +1,17 @@
 """Guided tours: a TOML file of links and plain text."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Self
+from urllib.parse import parse_qsl, urlsplit
 
-from bs4.dammit import UnicodeDammit
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from chanviz.paths import ASSETS
-from chanviz.scenes import load_scene
-from chanviz.scenes.codec import split_link, strictly_from_settings
+from chanviz.scenes import SCENES, load_scene
+from chanviz.scenes.codec import split_link, strictly_from_settings, to_settings
 from chanviz.scenes.scene_file import (
     MOST_TEXT_BYTES,
     Saved,
@@ -25,7 +26,7 @@ MOST_STEPS = 100
 
 def _scene_of(link: str) -> Saved:
     """Only the lesson's name and the settings are read from a link; nothing is fetched."""
-    lesson, pairs = split_link(link.strip())
+    lesson, pairs = scene_in(link.strip())
     require_lesson(lesson)
     return Saved(lesson, strictly_from_settings(load_scene(lesson).Params, pairs))
 
@@ -77,6 +78,8 @@ class Tour:
 
 
 def read_tour(content: bytes) -> Tour:
+    from bs4.dammit import UnicodeDammit
+
     if len(content) > MOST_TEXT_BYTES:
         raise ValueError("the file is not a chanviz tour: it is larger than 1 MB")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
@@ -95,6 +98,15 @@ def read_tour(content: bytes) -> Tour:
         if step.question:
             stops.append(Stop(number, step.reveal or step.scene, step.answer, is_answer=True))
     return Tour(contents.title, tuple(stops))
+
+
+def scene_in(link: str) -> tuple[str, list[tuple[str, str]]]:
+    """The lesson and the settings of a link. One with `tour=N` alone means that stop's scene."""
+    lesson, settings = split_link(link)
+    stop = dict(parse_qsl(urlsplit(link).query)).get("tour", "")
+    if lesson in SCENES and not settings and re.fullmatch("[1-9][0-9]{0,2}", stop):
+        settings = list(to_settings(tour_of(lesson).stops[: int(stop)][-1].scene.params).items())
+    return lesson, settings
 
 
 def tour_file(lesson: str) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from chanviz.maths.segmentation import OUTSIDE
+from chanviz.maths.arrays import OUTSIDE
 from chanviz.scenes.data import (
     Dataset,
     Kind,
@@ -45,9 +45,9 @@ def data_for(params: Any, uploads: Uploads) -> Dataset | None:
     """`compute`'s second argument: None for a sample as it is shipped."""
     used = uploads_in_use(params, uploads)
     data = used.pop("data", None)
-    for parameter, attached in used.items():
+    for parameter, labels in used.items():
         # The upload remembers the pair, since a sample would keep it after its viewer has gone.
-        data = attached.derived(_attached, parameter, resolved(params.data, data, "image"))
+        data = labels.derived(attached, parameter, resolved(params.data, data, "image"))
     return data
 
 
@@ -55,7 +55,8 @@ def _part(whole: Dataset, part: int) -> Dataset:
     return uploaded(whole.file, whole.file_name, whole.kind, part)
 
 
-def _attached(labels: Dataset, parameter: str, data: Dataset) -> Dataset:
+def attached(labels: Dataset, parameter: str, data: Dataset) -> Dataset:
+    """The image `data` with `labels` as its "mask" or its "true_map"."""
     image, region_map = data.content, labels.content
     if labels.kind != "map":
         raise MissingUploadError

@@ -1,15 +1,17 @@
 """Keeping a lesson and the browser's address in step."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from chanviz.scenes.codec import PAGE_OPTIONS, from_settings, to_settings
 from chanviz.scenes.params import as_text
-from chanviz.scenes.tour import tour_of
+from chanviz.scenes.sweep import Sweep
+from chanviz.scenes.tour import scene_in
 from chanviz.ui.options import PageOptions
-from chanviz.ui.session import Lesson
+from chanviz.ui.session import OWN_TOUR, Lesson
 
 
 def query_of(params: Any, options: PageOptions) -> dict[str, str]:
@@ -27,13 +29,14 @@ def follow_address(lesson: Lesson) -> None:
     context = get_script_run_ctx()
     went_back = context is not None and context.is_history_navigation
     if has_arrived or went_back:
-        lesson.dialog = ""
+        lesson.dialog, lesson.running = "", None
 
     if destination := st.session_state.get("destination"):
         if destination[0] != name:
             st.switch_page(f"pages/{destination[0]}.py", query_params=query_of(*destination[1:]))
         _, params, lesson.options = st.session_state.pop("destination")
-        live.set_mode(None)
+        if isinstance(live.shown.mode, Sweep):
+            live.set_mode(None)
         live.show(params)
         if has_arrived:
             lesson.linked, lesson.link_problems = (params, lesson.options), []
@@ -50,11 +53,11 @@ def follow_address(lesson: Lesson) -> None:
 
 
 def _open(lesson: Lesson, pairs: list[tuple[str, str]]) -> None:
-    settings = [pair for pair in pairs if pair[0] not in PAGE_OPTIONS]
     others = [pair for pair in pairs if pair[0] in PAGE_OPTIONS]
     lesson.options, problems = from_settings(PageOptions, others)
-    if lesson.options.tour and not settings:
-        stops = tour_of(lesson.live.name).stops[: lesson.options.tour]
-        settings = list(to_settings(stops[-1].scene.params).items())
+    if lesson.options.own_tour and OWN_TOUR not in st.session_state:
+        problems.append("A tour of your own does not travel in a link. Load it again with Open.")
+    _, settings = scene_in(f"{lesson.live.name}?{urlencode(pairs)}")
     lesson.link_problems = problems + lesson.live.open_link(settings)
+    lesson.first_params = lesson.first_params or lesson.live.shown.params
     lesson.linked = lesson.live.shown.params, lesson.options

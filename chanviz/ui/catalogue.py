@@ -75,7 +75,7 @@ ENTRIES = {
         "Segmentation",
         "Segmentation",
         "Images",
-        "One decision at every pixel makes a map. Drag a threshold through a brain slice.",
+        "One decision at every pixel makes a map. Can your thresholds match a Potts prior?",
     ),
     "smoothing": Entry(
         "Smoothing",

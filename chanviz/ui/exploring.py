@@ -13,7 +13,6 @@ from chanviz.scenes.sweep import MOST_GRID_STEPS, MOST_STEPS, Range, Sweep
 from chanviz.ui.session import Lesson, literal
 
 _SLICE_SECONDS = 0.3
-_RUNNING = "running sweep"
 
 
 def _choose(lesson: Lesson, mode: Pin | Sweep, what: str, options: Sequence[str]) -> None:
@@ -64,12 +63,17 @@ def show_pin_bar(lesson: Lesson, pin: Pin) -> None:
 
 
 def show_sweep_bar(lesson: Lesson, sweep: Sweep) -> None:
+    def close() -> None:
+        lesson.live.set_mode(lesson.set_aside)
+        lesson.live.show(sweep.base.params)
+
     with st.container(horizontal=True, vertical_alignment="bottom", key="mode"):
         _choose(lesson, sweep, "figure", _figure_names(lesson))
         _choose(lesson, sweep, "measure", sweep.measure_names())
         st.space("stretch")
         _csv_button(sweep.csv, f"{lesson.live.name}-sweep.csv")
-        st.button("Close the sweep", on_click=lesson.live.set_mode, args=(None,))
+        st.button("Keep this step", on_click=lambda: lesson.live.set_mode(lesson.set_aside))
+        st.button("Close the sweep", on_click=close)
 
 
 def _csv_button(content: Callable[[], bytes], file_name: str) -> None:
@@ -79,10 +83,14 @@ def _csv_button(content: Callable[[], bytes], file_name: str) -> None:
 
 
 def sweep_dialog(lesson: Lesson) -> None:
-    scene, running = lesson.live.shown.scene, st.session_state.get(_RUNNING)
-    if running and running.base is scene:
-        _run(lesson, running)
+    if not lesson.dialog:  # Stop was pressed, and only the dialog has run again
+        st.rerun()
+    if lesson.running:
+        _run(lesson, lesson.running)
         return
+    scene, mode = lesson.live.shown.scene, lesson.live.shown.mode
+    if isinstance(mode, Sweep) and lesson.params in mode.params.values():
+        scene = mode.base  # a step may have rounded it
     if scene is None:
         return
     knobs = knobs_of(scene)
@@ -96,7 +104,7 @@ def sweep_dialog(lesson: Lesson) -> None:
             ranges.append(_range_row(others, "Second parameter", has_second))
     if st.button("Run", type="primary"):
         try:
-            st.session_state[_RUNNING] = Sweep(scene, ranges)
+            lesson.running = Sweep(scene, ranges)
         except ValueError as error:
             st.error(literal(f"{str(error)[0].upper()}{str(error)[1:]}."))
         else:
@@ -117,21 +125,24 @@ def _range_row(knobs: dict[str, Knob], label: str, is_grid: bool) -> Range:
     return Range(name, start, stop, n_steps, is_log)
 
 
+def stop_sweep(lesson: Lesson) -> None:
+    """Shows the steps that the running sweep has, if it has any."""
+    sweep, lesson.running, live = lesson.running, None, lesson.live
+    if sweep and sweep.params:
+        if not isinstance(live.shown.mode, Sweep):
+            lesson.set_aside = live.shown.mode
+        live.set_mode(sweep)
+        live.show(sweep.params_nearest(sweep.base))
+        lesson.open_dialog()
+
+
 def _run(lesson: Lesson, sweep: Sweep) -> None:
     """Works in slices, between which the page can hear the Stop button."""
-
-    def finish() -> None:
-        st.session_state.pop(_RUNNING, None)
-        if sweep.params:
-            lesson.live.set_mode(sweep)
-            lesson.live.show(sweep.params_nearest(sweep.base))
-            lesson.open_dialog()
-
     st.progress(sweep.share_done, f"Sweeping: {sweep.share_done:.0%}")
-    st.button("Stop", on_click=finish)
+    st.button("Stop", on_click=stop_sweep, args=(lesson,))
     deadline = time.monotonic() + _SLICE_SECONDS
     if not any(time.monotonic() > deadline for _ in sweep.work):
-        finish()
+        stop_sweep(lesson)
         if not sweep.params:
             st.error(literal(f"No step has a result. {sweep.faults[0]}"))
             return

@@ -58,6 +58,7 @@ def export_dialog(lesson: Lesson) -> None:
             else names[figure],
             file_name=f"{scene.lesson}-{figure}",
             png_scale=look.png_scale,
+            vector_scale=look.vector_scale,
             film_scale=look.film_scale,
             n_frames=len(shown.mode.params) if isinstance(shown.mode, Sweep) and is_film else 0,
         )

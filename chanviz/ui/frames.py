@@ -25,7 +25,7 @@ class Request(BaseModel):
     values: Annotated[list[Coordinate], Field(max_length=800)] = []
     final: bool = True
     dark: bool = False
-    type_scale: Annotated[float, Field(ge=1, le=4)] = 1
+    type_scale: Annotated[float, Field(ge=0.5, le=4)] = 1
 
 
 class Conversation:

@@ -70,7 +70,7 @@ def show_stage(lesson: Lesson) -> None:
                 icon=":material/arrow_forward:",
                 icon_position="right",
                 on_click=go_to,
-                args=(step.lesson, params, PageOptions()),
+                args=(step.lesson, params, PageOptions(hide=lesson.options.hide)),
             )
     show_dialog(lesson)
 

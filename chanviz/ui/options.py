@@ -31,6 +31,7 @@ class PageOptions(BaseModel):
     tour: int = Field(default=0, ge=0, le=200)
     own_tour: int = Field(default=0, ge=0, le=200)
     present: bool = False
+    controls: bool = False  # the toolbar, while presenting
     hide: Annotated[tuple[_Name, ...], Field(max_length=60), Commas] = ()
 
 
@@ -38,7 +39,7 @@ def style_sheet(lesson: str, options: PageOptions, hides_toolbar: bool) -> str:
     """A name in `hide` is one of PARTS, or that of a widget or of a control on the stage."""
     hidden = {*options.hide, *["toolbar"] * hides_toolbar}
     if options.present:
-        hidden |= {"menu", "explanation"}
+        hidden |= {"menu", "explanation", *["toolbar"] * (not options.controls)}
     selectors = [
         PARTS[name][1]
         if name in PARTS

@@ -9,9 +9,13 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from chanviz.scenes.data import Dataset, resolved
+from chanviz.scenes.pin import Pin
+from chanviz.scenes.sweep import Sweep
 from chanviz.scenes.uploads import uploads_in_use
 from chanviz.ui.live import LiveLesson, Shown
 from chanviz.ui.options import PageOptions
+
+OWN_TOUR = "own tour"  # its key in the session
 
 _MOST_UPLOADS = 4  # of each kind
 
@@ -28,6 +32,9 @@ class Lesson:
     refusals: dict[str, tuple[int, str]] = field(default_factory=dict)  # widget: revision, message
     widgets: dict[str, tuple[int, Any]] = field(default_factory=dict)  # widget: generation, value
     dialog: str = ""  # the one that is open
+    first_params: Any = None  # of the link that first opened it
+    running: Sweep | None = None
+    set_aside: Pin | None = None  # while a sweep is shown
 
     @property
     def params(self) -> Any:

@@ -6,11 +6,12 @@ from typing import Any, Literal
 import streamlit as st
 
 from chanviz.scenes.pin import Pin
-from chanviz.ui.exploring import sweep_dialog
+from chanviz.scenes.sweep import Sweep
+from chanviz.ui.exploring import stop_sweep, sweep_dialog
 from chanviz.ui.export_dialog import export_dialog
 from chanviz.ui.session import Lesson
 from chanviz.ui.sharing import open_dialog, share_dialog
-from chanviz.ui.tour_bar import start_tour
+from chanviz.ui.tour_bar import reset, start_tour
 
 _DIALOGS: dict[str, tuple[Callable[[Lesson], None], Literal["small", "medium", "large"]]] = {
     "Sweep": (sweep_dialog, "medium"),
@@ -33,32 +34,32 @@ def show_tools(lesson: Lesson) -> None:
             disabled=not is_usable,
         )
 
-    def reset() -> None:
-        live.set_mode(None)
-        live.show(live.module.Params())
-
     def pin() -> None:
         live.set_mode(Pin(scene) if (scene := live.shown.scene) else None)
 
     with st.container(horizontal=True, key="tools"):
-        st.button("Reset", "reset", on_click=reset, type="tertiary", icon=":material/restart_alt:")
+        icon = ":material/restart_alt:"
+        st.button("Reset", "reset", on_click=reset, args=(lesson,), type="tertiary", icon=icon)
         tool("Tour", "school", lambda: start_tour(lesson))
         tool("Pin", "keep", pin, has_picture)
         if options.present:
-            toggled = tuple(set(options.hide) ^ {"toolbar"})
-            others = tuple(name for name in options.hide if name != "toolbar")
-            tool("Controls", "tune", lambda: lesson.set_options(hide=toggled))
-            tool("Leave", "close", lambda: lesson.set_options(present=False, hide=others))
+            is_sweep = isinstance(lesson.shown.mode, Sweep)
+            shown = not options.controls
+            tool("Controls", "tune", lambda: lesson.set_options(controls=shown), not is_sweep)
+            tool("Leave", "close", lambda: lesson.set_options(present=False, controls=False))
             return
         tool("Sweep", "timeline", lambda: lesson.open_dialog("Sweep"), has_picture)
         tool("Export", "download", lambda: lesson.open_dialog("Export"), has_picture)
         tool("Share", "share", lambda: lesson.open_dialog("Share"), has_picture)
         tool("Open", "folder_open", lambda: lesson.open_dialog("Open"))
-        hidden = tuple(dict.fromkeys([*options.hide, "toolbar"]))
-        tool("Present", "co_present", lambda: lesson.set_options(present=True, hide=hidden))
+        tool("Present", "co_present", lambda: lesson.set_options(present=True))
 
 
 def show_dialog(lesson: Lesson) -> None:
+    def close() -> None:
+        stop_sweep(lesson)
+        lesson.open_dialog()
+
     if lesson.dialog in _DIALOGS:
         content, width = _DIALOGS[lesson.dialog]
-        st.dialog(lesson.dialog, width=width, on_dismiss=lesson.open_dialog)(content)(lesson)
+        st.dialog(lesson.dialog, width=width, on_dismiss=close)(content)(lesson)

@@ -4,14 +4,12 @@ import streamlit as st
 
 from chanviz.scenes.tour import Tour, tour_of
 from chanviz.ui.options import PageOptions
-from chanviz.ui.session import Lesson, go_to, literal
-
-_OWN_TOUR = "own tour"
+from chanviz.ui.session import OWN_TOUR, Lesson, go_to, literal
 
 
 def start_tour(lesson: Lesson, own: Tour | None = None) -> None:
     if own:
-        st.session_state[_OWN_TOUR] = own
+        st.session_state[OWN_TOUR] = own
     _visit(lesson, own or tour_of(lesson.live.name), "own_tour" if own else "tour", 1)
 
 
@@ -21,23 +19,37 @@ def _visit(lesson: Lesson, tour: Tour, option: str, stop: int) -> None:
     go_to(scene.lesson, scene.params, options)
 
 
+def _under_way(lesson: Lesson) -> tuple[Tour, str, int] | None:
+    """The tour, the option that counts its stops, and the present stop."""
+    options, own = lesson.options, st.session_state.get(OWN_TOUR)
+    if options.own_tour and own:
+        return own, "own_tour", min(options.own_tour, len(own.stops))
+    if options.tour:
+        tour = tour_of(lesson.live.name)
+        return tour, "tour", min(options.tour, len(tour.stops))
+    return None
+
+
+def reset(lesson: Lesson) -> None:
+    """Back to the tour's stop, to the scene that a course page embeds, or to the defaults."""
+    lesson.live.set_mode(None)
+    if touring := _under_way(lesson):
+        _visit(lesson, *touring)
+    elif "menu" in lesson.options.hide and lesson.first_params:
+        lesson.live.show(lesson.first_params)
+    else:
+        lesson.live.show(lesson.live.module.Params())
+
+
 def show_tour_bar(lesson: Lesson) -> bool:
     """Whether a tour is under way."""
-    options, own = lesson.options, st.session_state.get(_OWN_TOUR)
-    if options.own_tour and own:
-        tour, option = own, "own_tour"
-    elif options.tour:
-        tour, option = tour_of(lesson.live.name), "tour"
-    else:
+    if not (touring := _under_way(lesson)):
         return False
-
-    at = min(getattr(options, option), len(tour.stops))
+    tour, option, at = touring
     stop, is_last = tour.stops[at - 1], at == len(tour.stops)
 
     def step(by: int) -> None:
-        # Counted from the latest stop, as a key may be pressed again before the page has caught up.
-        wanted = getattr(lesson.options, option) + by
-        _visit(lesson, tour, option, min(max(wanted, 1), len(tour.stops)))
+        _visit(lesson, tour, option, min(max(at + by, 1), len(tour.stops)))
 
     with st.container(horizontal=True, vertical_alignment="center", key="tour"):
         with st.container(gap=None, key="tour-text"):

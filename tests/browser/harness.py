@@ -148,7 +148,8 @@ class Viewer:
         return self.page.locator(".cv-headlines output").all_text_contents()
 
     def handle(self, name=None):
-        return self.page.locator(f'[data-handle="{name}"]' if name else "[data-handle]").first
+        named = f'[data-handle="{name}"], [data-brush="{name}"]'
+        return self.page.locator(named if name else "[data-handle]").first
 
     def centre(self, name=None):
         box = self.handle(name).bounding_box()

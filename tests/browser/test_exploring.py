@@ -60,6 +60,11 @@ def test_a_sweep_plays_and_downloads_as_csv_and_gif(viewer):
     viewer.press("Export")
     film = Image.open(io.BytesIO(viewer.download("GIF")))
     assert (film.n_frames, film.size) == (7, (960, 540))
+    viewer.page.keyboard.press("Escape")
+    expect(dialog(viewer)).to_have_count(0)
+    with viewer.redrawn():
+        viewer.press("Close the sweep")
+    assert viewer.settings == {"alpha": "1"}
 
 
 def test_a_long_sweep_shows_progress_and_can_be_stopped(viewer):

@@ -23,7 +23,7 @@ DRAGS = {
     "mixtures": ("fit", [-4, 0], "means", [-4, 0, -1.24, -2.2, 1.63, 2.53], 0.04),
     "retrieval": ("query", [128, 640], "query", [128, 128], 2),
     "random-fields": ("marginals", [2, 0.2], "means", [2, 8, 11.5], 0.05),
-    "segmentation": ("histogram", [120.5, 300], "thresholds", [120, 151], 0),
+    "segmentation": ("levels", [1200.5, 250], "thresholds", [1200, 2060], 10),
     "smoothing": ("noisy", [128.5, 64.5], "probe", [0.502, 0.748], 0.01),
 }
 
@@ -106,6 +106,9 @@ LINKS = [
     "random-fields?view=learn&means=4,8,11,14",
     "random-fields?view=decide&field=inhomogeneous&rule=dirichlet",
     "segmentation?data=camera&n_regions=8",
+    "segmentation?view=probe",
+    "segmentation?view=errors&n_regions=2",
+    "segmentation?view=gain",
     "smoothing?view=signal",
     "smoothing?view=dimension",
     "smoothing?data=brain-uneven&n_channels=3",
@@ -181,8 +184,7 @@ def test_an_uploaded_image_downloads_as_a_palette_map(viewer):
     Image.fromarray(np.array([[0, 300], [20000, 65535]], np.uint16)).save(file, "PNG")
     with viewer.open("segmentation").redrawn():
         viewer.upload("levels.png", file.getvalue())
-    viewer.switch("4")
-    with viewer.page.expect_download() as download:
-        viewer.page.get_by_test_id("stDownloadButton").get_by_role("button").first.click()
-    region_map = Image.open(download.value.path())
+    viewer.choose("Regions", "4")
+    viewer.press("Save")
+    region_map = Image.open(io.BytesIO(viewer.download("Region map")))
     assert (region_map.mode, np.asarray(region_map).tolist()) == ("P", [[0, 1], [2, 3]])

@@ -105,3 +105,34 @@ def test_the_embedding_code_hides_the_chosen_controls(viewer, visit):
     embedded.drag("count-2", embedded.position("counts", 2, 4))
     assert embedded.settings["counts"] == "2,4,5"
     assert {"hide", "embed"} <= set(embedded.settings)
+
+
+def test_back_returns_from_another_lesson_in_one_step(viewer):
+    before = viewer.open("boundaries?data=iris").figures()
+    viewer.page.locator(".st-key-onward button").click()
+    expect(viewer.graph("densities")).to_be_visible()
+    viewer.settled().go("compare")
+    viewer.page.go_back()
+    expect(viewer.graph("densities")).to_be_visible()
+    assert viewer.settled().settings["name1"] == "setosa"
+    viewer.page.go_back()
+    expect(viewer.graph("plane")).to_be_visible()
+    assert (viewer.settled().settings, viewer.figures()) == ({"data": "iris"}, before)
+
+
+def test_quick_presses_all_count_and_keep_a_pin(viewer):
+    with viewer.open("dirichlet?tour=1").redrawn():
+        viewer.press("Pin")
+    for _ in range(5):
+        viewer.page.keyboard.press("PageDown")
+    expect(viewer.page).to_have_url(re.compile("tour=6"))
+    expect(viewer.settled().graph("differences")).to_contain_text("pinned")
+
+
+def test_reset_returns_to_the_embedded_scene_or_the_tours_stop(viewer):
+    for link, counts in (("counts=9,1,6&hide=menu,tools", "9,1,6"), ("tour=5", "5,0,3")):
+        with viewer.open(f"dirichlet?{link}").redrawn():
+            viewer.page.locator("[data-button=add-1]").click()
+        with viewer.redrawn():
+            viewer.press("Reset")
+        assert viewer.settings["counts"] == counts

@@ -115,3 +115,21 @@ def test_a_pin_shares_axes_and_lists_the_differences():
     difference = table["differences"][table["names"].index("log evidence")]
     assert float(difference.replace("−", "-")) == pytest.approx(np.log(66 / 741), abs=0.005)
     assert Pin(before).settings_that_differ(now) == [("counts", "3, 1, 6", "30, 1, 6")]
+
+
+@pytest.mark.parametrize(
+    ("link", "knob", "absent"),
+    [
+        ("bayes-rule", "sds-2", "zoom"),
+        ("compare", "counts_b-3", "counts_b-4"),
+        ("boundaries", "probe-1", "mean_d-1"),
+        ("boundaries?data=iris", "loss-2", "mean_a-1"),
+        ("mixtures", "means-6", "means-7"),
+    ],
+)
+def test_a_vector_that_is_left_empty_sweeps_from_the_values_in_use(link, knob, absent):
+    scene = cv.open_scene(link)
+    knobs = knobs_of(scene)
+    assert absent not in knobs
+    same = scene.changed(knobs[knob].move(knobs[knob].value))
+    assert same.measures() == pytest.approx(scene.measures(), nan_ok=True)

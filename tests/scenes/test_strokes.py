@@ -3,7 +3,8 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from chanviz.figures.marks import Window
-from chanviz.scenes.strokes import UNPAINTED, Strokes, brush, painted, stroke_buttons
+from chanviz.maths.arrays import UNPAINTED
+from chanviz.scenes.strokes import Strokes, brush, painted, stroke_buttons
 
 IMAGE = Window(0, 200, 0, 100)
 

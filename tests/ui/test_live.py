@@ -47,11 +47,11 @@ def test_a_refused_gesture_is_explained_and_loses_nothing():
 
 
 def test_a_frame_leaves_out_what_has_not_changed():
-    (lesson, _), conversation = opened("segmentation"), Conversation()
+    (lesson, _), conversation = opened("segmentation", outlines="true"), Conversation()
     first = answer(conversation, lesson)["figures"]
-    second = answer(conversation, lesson, control="level-1", values=[60])["figures"]
-    assert None not in first["overlay"]["images"]
-    assert [image is None for image in second["overlay"]["images"]] == [True, False]
+    second = answer(conversation, lesson, control="level-1", values=[1200])["figures"]
+    assert None not in first["rival"]["images"]
+    assert [image is None for image in second["rival"]["images"]] == [True, False]
 
 
 def test_a_link_to_a_missing_column_keeps_the_rest():

@@ -78,6 +78,7 @@ export class Plot {
     const isNew = !this.size;
     this.size = this.measure();
     this.stage.Plotly.react(this.graph, { ...this.spec(), config: CONFIG });
+    this.node.classList.toggle("cv-pixels", this.figure.layout[0].meta === "pixels");
     this.isPatched = this.isZoomPending = false;
     if (!isNew) return;
     this.graph.on("plotly_relayout", (change) => {

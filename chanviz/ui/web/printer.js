@@ -29,13 +29,14 @@ export async function mount({ parentElement: parent, data }, folder) {
 
   const makers = {
     png: () => blobOf(drawn(data.figure, "png", data.png_scale)),
-    svg: () => blobOf(drawn(data.figure, "svg", 1)),
+    svg: () => blobOf(drawn(data.figure, "svg", data.vector_scale)),
     html: () => fromServer("html"),
     ...(data.n_frames && { gif: () => fromServer("gif") }),
   };
   const buttons = Object.entries(makers).map(([kind, make]) => {
     const onclick = async () => {
-      button.disabled = true;
+      if (button.ariaBusy === "true") return;
+      button.ariaBusy = "true"; // a disabled button would lose the focus
       try {
         const href = URL.createObjectURL(await make());
         element("a", { href, download: `${data.file_name}.${kind}` }).click();
@@ -44,7 +45,7 @@ export async function mount({ parentElement: parent, data }, folder) {
       } catch (error) {
         setText(status, error.message);
       }
-      button.disabled = false;
+      button.ariaBusy = "false";
     };
     const button = element("button", { onclick }, kind.toUpperCase());
     return button;

@@ -2,14 +2,15 @@
 
 import { Channel } from "./channel.js";
 import { clamp, element, reconcile, setText } from "./dom.js";
+import { keepAddress } from "./history.js";
 import { loadLibrary } from "./library.js";
 import { Plot } from "./plot.js";
 import { Rail } from "./rail.js";
+import { TourKeys } from "./tour.js";
 
 const stages = new WeakMap();
-const TOUR_KEYS = { ArrowLeft: "back", PageUp: "back", ArrowRight: "next", PageDown: "next" };
-const KEEPS_KEYS = "input, textarea, [role=dialog], [role=radio], [role=menu], [role=listbox]";
 const PRESENTED_SIZE = [1120, 630]; // the window whose type a larger one enlarges
+const NARROW_WIDTHS = [720, 1060]; // below the first, the figures are stacked
 
 // Streamlit calls this after every run of the page, and when the theme changes.
 export async function mount(component, folder) {
@@ -27,7 +28,7 @@ export async function mount(component, folder) {
 
 class Stage {
   constructor(parent, Plotly, socketAddress) {
-    Object.assign(this, { Plotly, plots: new Map(), rail: new Rail(this), isInGesture: false });
+    Object.assign(this, { Plotly, plots: new Map(), rail: new Rail(this), tour: new TourKeys(), isInGesture: false });
     this.socketAddress = socketAddress.href.replace(/^http/, "ws");
     this.figures = element("div", { className: "cv-figures" });
     this.problem = element("p", { className: "cv-problem", role: "alert" });
@@ -43,33 +44,28 @@ class Stage {
     for (const event of ["pointerdown", "focusin"]) document.addEventListener(event, stopForOthers, { signal });
     document.addEventListener("keydown", (event) => this.stepTour(event), { signal });
     // After a drag the arrow keys belong to the tour again.
-    this.node.onpointerup = ({ target }) => this.tourButton("next") && target.matches("[data-handle]") && target.blur();
+    this.node.onpointerup = ({ target }) => this.tour.isTouring && target.matches("[data-handle]") && target.blur();
     parent.append(this.node);
     this.observer = new ResizeObserver(() => this.fit());
     this.observer.observe(parent.closest("[data-testid=stMainBlockContainer]"));
   }
 
-  tourButton(name) {
-    return document.querySelector(`.st-key-tour-${name} button`);
-  }
-
   stepTour(event) {
-    if (event.defaultPrevented || event.altKey || event.metaKey || event.target.closest(KEEPS_KEYS)) return;
-    const button = event.key in TOUR_KEYS && this.tourButton(TOUR_KEYS[event.key]);
-    if (!button) return;
-    event.preventDefault();
+    if (!this.tour.hear(event)) return;
     this.stopPlaying?.();
-    button.click();
+    this.tour.pressNext();
   }
 
-  // The stage takes the height that the page leaves it, and a presented one enlarges its type.
+  // The stage takes the height that the page leaves it, and sizes its type to the window.
   fit() {
     const main = this.node.closest("[data-testid=stMainBlockContainer]");
     if (!main || !this.channel) return;
     const top = this.node.getBoundingClientRect().top - main.getBoundingClientRect().top;
     const room = Math.min(innerWidth / PRESENTED_SIZE[0], innerHeight / PRESENTED_SIZE[1]);
     const before = this.typeScale;
-    this.typeScale = this.isPresented ? clamp(Math.floor(room * 10) / 10, 1, 4) : 1;
+    const isNarrow = NARROW_WIDTHS[0] < innerWidth && innerWidth < NARROW_WIDTHS[1];
+    const wanted = isNarrow ? innerWidth / NARROW_WIDTHS[1] : this.isPresented ? Math.max(room, 1) : 1;
+    this.typeScale = clamp(Math.floor(wanted * 10) / 10, 0.7, 4);
     const { style } = document.documentElement;
     style.setProperty("--stage-top", `${Math.round(top)}px`);
     style.setProperty("--type-scale", this.typeScale);
@@ -108,6 +104,8 @@ class Stage {
     if (data.revision > this.revision || this.isDark !== wasDark) this.send({ final: true });
     // Streamlit escapes the commas of a vector; the link reads better with them.
     if (location.search.includes("%2C")) history.replaceState(history.state, "", location.href.replaceAll("%2C", ","));
+    keepAddress();
+    this.tour.pageHasRun();
     this.markSettled();
   }
 
