@@ -98,7 +98,9 @@ def _scatter(name: str, where: ArrayLike, mode: str, **style: Any) -> Trace:
 
 
 def line(name: str, where: ArrayLike, colour: str, width: float = 2, dash: str = "solid") -> Trace:
-    return _scatter(name, where, "lines", line={"color": colour, "width": width, "dash": dash})
+    # Plotly's simplifying shifts a gentle curve by part of a pixel, and a drag would undo that.
+    stroke = {"color": colour, "width": width, "dash": dash, "simplify": False}
+    return _scatter(name, where, "lines", line=stroke)
 
 
 def area(name: str, outline: ArrayLike, colour: str, edge: str | None = None) -> Trace:

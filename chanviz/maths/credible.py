@@ -8,7 +8,7 @@ an edge layer 1e-300 thick are resolved alike; a grid on the triangle resolves n
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads its optimisers only when one is called
 from scipy.special import log_expit, softmax
 
 from chanviz.maths.arrays import Floats
@@ -40,7 +40,9 @@ class LogitChart:
             return float(narrow_mass @ np.interp(level - narrow, wide, above, 1, 0)) - mass
 
         low, high = narrow[0] + wide[0] - 1, narrow[-1] + wide[-1] + 1
-        return np.array([brentq(surplus, low, high, args=(mass,), xtol=1e-9) for mass in masses])
+        return np.array(
+            [scipy.optimize.brentq(surplus, low, high, args=(mass,), xtol=1e-9) for mass in masses]
+        )
 
 
 def log_probs_at(u: Floats, v: Floats) -> Floats:

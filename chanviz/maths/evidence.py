@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import scipy  # which loads its optimisers only when one is called
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 from scipy.special import gammaln
 
 from chanviz.maths.arrays import Floats
@@ -119,7 +119,7 @@ def empirical_alpha(counts: ArrayLike) -> EmpiricalAlpha:
     parts = np.array_split(np.exp(nodes), min(n_parts, len(nodes)))
     rises = np.concatenate([slopes(part) for part in parts]) > 0
     turns = np.flatnonzero(rises[:-1] & ~rises[1:])
-    peaks = [brentq(slope, *nodes[turn : turn + 2], xtol=1e-13) for turn in turns]
+    peaks = [scipy.optimize.brentq(slope, *nodes[turn : turn + 2], xtol=1e-13) for turn in turns]
     candidates = np.exp([*peaks, *nodes[-1:][rises[-1:]]])
     ones = np.ones(histograms.shape[1])
     best = 0
