@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Floats
-from chanviz.maths.em import Family
-from chanviz.maths.mixture import Mixture, fit_mixture
+from chanviz.maths.em import Estimate, Family, em_steps, observations
+from chanviz.maths.em_start import nested_start
+from chanviz.maths.mixture import Mixture, in_rising_order, mixture_of
 from chanviz.maths.wavelets import ORIENTATIONS, haar_transform
 
 N_BINS = 16
@@ -25,7 +26,12 @@ class BandMixture:
     """A sub-band, and a narrow and a wide component at 0 that are fitted to it."""
 
     coefficients: Floats
-    mixture: Mixture
+    estimate: Estimate
+    family: Family
+
+    @property
+    def mixture(self) -> Mixture:
+        return mixture_of(self.estimate, self.family)
 
     @property
     def rms(self) -> float:
@@ -54,21 +60,15 @@ def band_mixtures(tile: NDArray[np.uint8], family: Family) -> list[BandMixture]:
 
 
 def _fitted(coefficients: Floats, family: Family) -> BandMixture:
+    """`fit_mixture` without its checks and densities, which cost as much as these few steps."""
     sizes, counts = np.unique(np.abs(coefficients), return_counts=True)  # at 0, signs do not count
-    mixture = fit_mixture(
-        sizes,
-        2,
-        family,
-        sample_weight=counts,
-        fixed_locations=0,
-        min_variance=MIN_VARIANCE,
-        tolerance=-np.inf,
-        most_steps=N_EM_STEPS,
-    )
-    return BandMixture(coefficients, mixture)
+    data = observations(sizes[:, None], counts.astype(float), np.array([MIN_VARIANCE]))
+    start = nested_start(data, np.zeros((2, 1)))
+    *_, (last, _) = em_steps(data, start, family, -np.inf, N_EM_STEPS, moves_means=False)
+    return BandMixture(coefficients, in_rising_order(last), family)
 
 
 def mixture_parameters(bands: Sequence[BandMixture]) -> Floats:
     """Per band, the narrow component's weight and the logs of both standard deviations."""
-    mixtures = [band.mixture for band in bands]
-    return np.ravel([[each.weights[0], *np.log(each.variances) / 2] for each in mixtures])
+    estimates = [band.estimate for band in bands]
+    return np.ravel([[each.weights[0], *np.log(each.covs.ravel()) / 2] for each in estimates])

@@ -84,21 +84,28 @@ def sheet_of(data: Dataset) -> Sheet:
     grey, _ = grey_levels(image.pixels, image.mask)
     if image.pixels.ndim == 3:
         notes.append("Only brightness is compared, not colour.")
-    visible = grey[image.mask]
-    black, white = _full_range(visible) or (float(visible.min()), float(visible.max()))
-    if not _full_range(visible):
+    is_whole = image.mask.all()
+    visible = grey if is_whole else grey[image.mask]
+    full_range = _full_range(visible)
+    black, white = full_range or (float(visible.min()), float(visible.max()))
+    if not full_range:
         notes.append("Its levels are stretched to run from 0 to 255.")
-    if not image.mask.all():
+    if not is_whole:
         grey = np.where(image.mask, grey, grey.dtype.type(np.median(visible)))
         notes.append("Missing pixels take the median level.")
 
-    # Halved first, as the span of 32-bit floats may itself be too large for one.
-    brightness = (grey / np.float32(2) - black / 2) / ((white - black) / 2 or 1)
-    picture = Image.fromarray(brightness.astype(np.float32, copy=False))
+    if full_range != (0, 255):
+        # Halved first, as the span of 32-bit floats may itself be too large for one.
+        halves = grey / np.float32(2)
+        halves -= black / 2
+        halves /= (white - black) / 2 or 1
+        grey = halves.astype(np.float32, copy=False)
+        grey *= 255
+    picture = Image.fromarray(grey)
     if max(grey.shape) > SHEET_SIDE:
         picture.thumbnail((SHEET_SIDE, SHEET_SIDE), Image.Resampling.LANCZOS)
         notes.append(f"It is shrunk to {picture.width} × {picture.height} pixels.")
-    pixels = np.rint(255 * np.clip(np.asarray(picture), 0, 1)).astype(np.uint8)
+    pixels = np.rint(np.clip(np.asarray(picture), 0, 255)).astype(np.uint8)
     if min(pixels.shape) < TILE_SIDE:
         missing = [(0, max(0, TILE_SIDE - length)) for length in pixels.shape]
         pixels = np.pad(pixels, missing, mode="symmetric")
