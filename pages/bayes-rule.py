@@ -2,7 +2,7 @@ import numpy as np
 import streamlit as st
 
 from chanviz.figures.text import from_log, number
-from chanviz.scenes.bayes_rule_model import EXAMPLES, MEANS, SDS
+from chanviz.scenes.bayes_rule_model import EXAMPLES, MEANS, SDS, Result, operating_point
 from chanviz.scenes.params import Changes, validated
 from chanviz.ui import controls, formulas
 from chanviz.ui.formulas import in_class_colour, tex
@@ -29,7 +29,7 @@ STEPS = {
         "Priors",
         "{arrival} and you may not look at it. All you know is how common each "
         "kind is: the **priors**. The best you can do is always to name the commonest, and you "
-        "are wrong about every other {case}.",
+        "are wrong about each {case} of another kind.",
     ),
     "likelihoods": (
         "Likelihoods",
@@ -93,6 +93,38 @@ def with_classes(n_classes: int) -> Changes:
     return with_means((params.means + MEANS[len(params.means) :])[:n_classes])
 
 
+def formula(result: Result) -> str:
+    classifier, priors = result.classifier, result.classifier.class_priors
+    posteriors, log_likelihoods = result.posteriors_at_probe, result.log_likelihoods_at_probe
+    if params.step == "likelihoods":
+        values = [in_class_colour(k, tex(from_log(v))) for k, v in enumerate(log_likelihoods)]
+        return formulas.aligned(
+            rf"p({params.probe:g} \mid \omega_{k + 1}) &= {value}" for k, value in enumerate(values)
+        )
+    if params.step == "posteriors":
+        return formulas.bayes_rule_at(priors, log_likelihoods, posteriors)
+    if params.step in ("loss", "reject"):
+        return formulas.conditional_risks(classifier.decision_loss, posteriors)
+    if params.step == "roc":
+        false, true = (tex(number(rate)) for rate in operating_point(result, result.own))
+        detect = r"P(\text{you say } \omega_2 \mid "
+        return formulas.aligned(
+            [rf"{detect}\omega_2) &= {true}", rf"{detect}\text{{not }} \omega_2) &= {false}"]
+        )
+    reached = (result.rule if params.step == "priors" else result.own).performance
+    terms = [
+        in_class_colour(k, rf"{tex(number(prior))} \cdot {tex(number(max(0, 1 - right)))}")
+        for k, (prior, right) in enumerate(zip(priors, np.diag(reached.confusion), strict=True))
+    ]
+    return formulas.aligned(
+        [
+            r"P(\text{error}) &= \textstyle\sum_k P(\omega_k)\, P(\text{missed} \mid \omega_k)",
+            f"&= {' + '.join(terms)}",
+            f"&= {tex(number(reached.error_rate))}",
+        ]
+    )
+
+
 with controls.toolbar():
     controls.switch(lesson, "step", {step: title for step, (title, _) in STEPS.items()})
     counts = {n: str(n) for n in (2, 3, 4)}
@@ -105,36 +137,10 @@ show_stage(lesson)
 
 with st.container(key="explanation"):
     if result:
-        classifier, priors = result.classifier, result.classifier.class_priors
-        posteriors = classifier.predict_proba(result.probe)
-        log_likelihoods = np.array([c.logpdf(result.probe) for c in classifier.class_conditionals])
-        if params.step == "likelihoods":
-            values = [
-                in_class_colour(
-                    k, rf"p({params.probe:g} \mid \omega_{k + 1}) = {tex(from_log(value))}"
-                )
-                for k, value in enumerate(log_likelihoods)
-            ]
-            st.latex(r" \qquad ".join(values))
-        elif params.step == "posteriors":
-            st.latex(formulas.bayes_rule_at(priors, log_likelihoods, posteriors))
-        elif params.step in ("loss", "reject"):
-            st.latex(formulas.conditional_risks(classifier.decision_loss, posteriors))
-        else:
-            reached = (result.rule if params.step == "priors" else result.own).performance
-            terms = [
-                in_class_colour(k, rf"{tex(number(prior))} \cdot {tex(number(max(0, 1 - right)))}")
-                for k, (prior, right) in enumerate(
-                    zip(priors, np.diag(reached.confusion), strict=True)
-                )
-            ]
-            st.latex(
-                r"P(\text{error}) = \sum_k P(\omega_k)\, P(\text{missed} \mid \omega_k) = "
-                f"{' + '.join(terms)} = {tex(number(reached.error_rate))}"
-            )
+        st.latex(formula(result))
         show_class_symbols(result.names)
         if params.step in ("loss", "reject", "roc"):
-            controls.loss_matrix(lesson, classifier.loss, result.names)
+            controls.loss_matrix(lesson, result.classifier.loss, result.names)
     st.markdown(STEPS[params.step][1].format(**FISH_WORDS if params.is_about_fish else PLAIN_WORDS))
     if params.is_about_fish:
         st.caption("The fish and their lightness are invented. All rates are exact.")
@@ -145,14 +151,12 @@ with st.container(key="explanation"):
         )
     with st.expander("More settings"), st.container(horizontal=True):
         controls.vector(lesson, "means", to_changes=with_means)
-        for name, values in (
-            (
-                ("sds", result.sds),
-                ("class_priors", result.classifier.class_priors),
-                ("thresholds", result.own.thresholds),
-            )
-            if result
-            else ()
-        ):
-            controls.vector(lesson, name, placeholder=", ".join(map(number, values)))
+        if result:
+            in_use = {
+                "sds": result.sds,
+                "class_priors": result.classifier.class_priors,
+                "thresholds": result.own.thresholds,
+            }
+            for name, values in in_use.items():
+                controls.vector(lesson, name, placeholder=", ".join(map(number, values)))
         controls.number(lesson, "probe")

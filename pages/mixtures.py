@@ -19,7 +19,7 @@ from chanviz.scenes.mixture_steps import Steps
 from chanviz.scenes.mixture_tails import Tails
 from chanviz.scenes.params import Changes, as_text, limits_of
 from chanviz.ui import controls
-from chanviz.ui.formulas import in_class_colour, tex
+from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
 from chanviz.ui.own_data import data_menu
 
@@ -43,9 +43,9 @@ def with_start(start: str) -> Changes:
     return {"start": start, "step": step, "width": USUAL_WIDTH, **NEW_START}
 
 
-def sum_of(terms: list[str], per_line: int) -> str:
-    lines = [" + ".join(terms[at : at + per_line]) for at in range(0, len(terms), per_line)]
-    return r" \\ {} + {} & ".join(lines)
+def sum_of(name: str, terms: list[str]) -> str:
+    """A term on each line, so that it fits a phone."""
+    return name + " = {} & " + r" \\ {} + {} & ".join(terms)
 
 
 def term(weight: float, mean: str, variance: float, family: str) -> str:
@@ -64,9 +64,12 @@ def steps_formula(steps: Steps) -> str:
         in_plane = rf"{tex(fixed(weight))}\,\mathcal{{N}}\big(({at}),\ \Sigma_{index + 1}\big)"
         text = term(weight, at, cov[0, 0], steps.family) if steps.is_line else in_plane
         terms.append(in_class_colour(index, text))
-    return (
-        r"p(x) = {} & " + sum_of(terms, 3) + r" \\[4pt] r_k(x) = {} & w_k\, p_k(x) \,/\, p(x),"
-        r"\qquad w_k^{\text{next}} = \textstyle\frac{1}{n} \sum_i r_k(x_i)"
+    return aligned(
+        [
+            sum_of("p(x)", terms),
+            r"r_k(x) = {} & w_k\, p_k(x) \,/\, p(x)",
+            r"w_k^{\text{next}} = {} & \textstyle\frac{1}{n} \sum_i r_k(x_i)",
+        ]
     )
 
 
@@ -75,9 +78,10 @@ def tails_formula(tails: Tails) -> str:
     for family, name in FAMILIES.items():
         model = tails.fit.models[family, 2]
         parts = zip(model.weights, model.variances, strict=True)
-        terms = " + ".join(term(weight, "0", variance, family) for weight, variance in parts)
-        lines.append(rf"p_\text{{{name}}}(c) = {{}} & \textcolor{{{COLOURS[name]}}}{{{terms}}}")
-    return r" \\ ".join(lines)
+        terms = [term(weight, "0", variance, family) for weight, variance in parts]
+        coloured = [rf"\textcolor{{{COLOURS[name]}}}{{{each}}}" for each in terms]
+        lines.append(sum_of(rf"p_\text{{{name}}}(c)", coloured))
+    return aligned(lines)
 
 
 with controls.toolbar():
@@ -89,7 +93,7 @@ with controls.toolbar():
         bands = {name: name.capitalize() for name in limits_of(Params, "band")["enum"]}
         controls.switch(lesson, "band", bands)
     else:
-        data_menu(lesson, SAMPLES, {"x": "", "y": "", **NEW_AXES})
+        data_menu(lesson, SAMPLES, {"x": "", "y": "", **NEW_AXES}, 160)
         sizes = {n: str(n) for n in range(1, MOST_COMPONENTS + 1)}
         controls.switch(
             lesson, "n_components", sizes, to_changes=lambda n: {"n_components": n, **NEW_START}
@@ -103,8 +107,7 @@ show_stage(lesson)
 
 with st.container(key="explanation"):
     if result:
-        formula = steps_formula(result) if isinstance(result, Steps) else tails_formula(result)
-        st.latex(rf"\begin{{aligned}} {formula} \end{{aligned}}")
+        st.latex(steps_formula(result) if isinstance(result, Steps) else tails_formula(result))
     if params.view == "wavelets":
         st.markdown(
             "A **wavelet coefficient** $c$ is a difference between neighbouring patches of an "
@@ -124,7 +127,7 @@ with st.container(key="explanation"):
             "Bayes’ rule: the **responsibility** $r_k(x)$ is the posterior that component $k$ made "
             "$x$. The **M-step** refits each component to all points, weighted by those "
             "responsibilities: a mean and covariance for a Gaussian, a median and mean distance "
-            "for a Laplacian. Ellipses mark two standard deviations.\n\n"
+            "for a Laplacian. Ellipses lie at Mahalanobis distance 2.\n\n"
             "No step lowers the likelihood, but EM climbs only the nearest hill. The **unlucky** "
             f"start is the worst of {N_RANDOM_STARTS} random ones, and tends to end on a **local "
             "optimum** below the dashed line. More components can always fit better, so "

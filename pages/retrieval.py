@@ -2,9 +2,9 @@ import streamlit as st
 
 from chanviz.figures.text import number
 from chanviz.maths.texture import BAND_NAMES, N_BINS
-from chanviz.scenes.retrieval import COMPARISONS, OUTSIDE_QUERIES
+from chanviz.scenes.retrieval_model import COMPARISONS, OUTSIDE_QUERIES
 from chanviz.ui import controls
-from chanviz.ui.formulas import in_class_colour, tex
+from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
 from chanviz.ui.own_data import data_menu
 
@@ -47,15 +47,15 @@ with st.container(key="explanation"):
         forms = {r"d^2_\text{feature}": form}
         if params.histograms != "roots":
             forms = {names[0]: DIVERGENCES[params.histograms], names[1]: form}
-        scaled = "".join(
-            rf"{name} &= {each} \,/\, \text{{its mean between tiles}} \\"
-            for name, each in forms.items()
-        )
-        st.latex(
-            rf"\begin{{aligned}} {scaled}"
-            rf"d^2 &= (1 - w)\,{names[0]} + w\,{names[1]} \\"
-            rf"\text{{best tile: }} d^2 &= {shares[0]} \cdot {terms[0]}"
-            rf" + {shares[1]} \cdot {terms[1]} = {terms[2]} \end{{aligned}}"
+        lines = [rf"{name} &= {each} \,/\, \text{{its mean}}" for name, each in forms.items()]
+        lines += [
+            rf"d^2 &= (1 - w)\,{names[0]} + w\,{names[1]}",
+            rf"d^2_\text{{best}} &= {shares[0]} \cdot {terms[0]} + {shares[1]} \cdot {terms[1]}",
+            f"&= {terms[2]}",
+        ]
+        st.latex(aligned(lines))
+        st.caption(
+            "Each mean is taken over all pairs of tiles, so that the two features weigh alike."
         )
     st.markdown(
         "The query $x$ and each tile $m$ are reduced to two lists of numbers. The **histogram** of "

@@ -37,8 +37,8 @@ def probe_figure(
     """Bayes' rule as columns of bars. Likelihoods are drawn relative to the largest."""
     relative = _relative(log_likelihoods, theme)
     columns: list[Column] = [
-        ("prior  ×", priors, [fixed(prior) for prior in priors]),
-        ("likelihood  ∝", relative, [from_log(value, 2) for value in log_likelihoods]),
+        ("prior ×", priors, [fixed(prior) for prior in priors]),
+        ("likelihood ∝", relative, [from_log(value, 2) for value in log_likelihoods]),
         ("posterior", posteriors, [percent(share) for share in posteriors]),
     ]
     if distances is not None:
@@ -72,7 +72,7 @@ def _bar_table(
     title: str, names: Sequence[str], n_classes: int, columns: Sequence[Column], theme: Theme
 ) -> Figure:
     rows = -np.arange(len(names), dtype=float)
-    widths = np.array([0.85 if lengths is None else 1.15 for _, lengths, _ in columns])
+    widths = np.array([0.95 if lengths is None else 1.15 for _, lengths, _ in columns])
     lefts = np.cumsum(widths) - widths
     barred = lefts[[lengths is not None for _, lengths, _ in columns]]
     lengths = np.array([lengths for _, lengths, _ in columns if lengths is not None])
@@ -98,7 +98,7 @@ def _bar_table(
             labels("heading", [left, 0.55], [heading], theme.muted, 12, "top right"),
         ]
     margins = (20 + 7 * min(11, max(map(len, names))), 8, 6, 56)
-    window = Window(0, widths.sum() - 0.13, -max(len(names), 2) + 0.5, 0.55)
+    window = Window(0, widths.sum() - 0.13, -max(len(names), 3) + 0.5, 0.55)
     return figure(title, traces, window, theme, margins=margins)
 
 
@@ -128,21 +128,20 @@ def learning_figure(
     top = theme.span("learning", 0, round_up(1.15 * max(risks.max(), current[1], 1e-6)))[1]
     band = np.vstack([points(x, low), points(x, high)[::-1]])
     here, ticks = points(np.log10(current[0]), current[1]), np.array([20, 50, 200, 500, 2000])
+    keys = points(x[-1], top * np.array([0.96, 0.87]))
     traces = [
         area("quartiles", band, translucent(theme.accent, 0.18)),
         line("mean", points(x, mean), theme.accent, 2.5),
         line("bayes", points(x[[0, -1]], least), theme.ink, 1.5),
         labels(
-            "bayes name", [x[0], least - 0.02 * top], [" Bayes rule"], theme.ink, 12, "bottom right"
+            "key", keys[0], ["━ mean and quartiles   ● this set"], theme.accent, 12, "middle left"
         ),
-        labels(
-            "key", [x[-1], top], ["mean and quartiles; ● this set"], theme.accent, 12, "bottom left"
-        ),
+        labels("bayes name", keys[1], ["━ Bayes rule"], theme.ink, 12, "middle left"),
         dots("this set", here, theme.accent, 11, edge=theme.paper),
     ]
     x_axis = axis(
         theme, "training points n", tickvals=np.log10(ticks), ticktext=[f"{n:,}" for n in ticks]
     )
-    y_axis = axis(theme, y_title, showgrid=True, showline=False, nticks=5)
+    y_axis = axis(theme, y_title, nticks=5)
     window = Window(x[0] - 0.03, x[-1] + 0.03, 0, top)
     return figure("Learning curve", traces, window, theme, x_axis, y_axis, margins=(62, 20, 44, 34))

@@ -18,7 +18,6 @@ from chanviz.figures.marks import (
     points,
     round_up,
 )
-from chanviz.figures.raster import Raster
 from chanviz.figures.text import plain
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
 from chanviz.maths.arrays import Floats
@@ -58,18 +57,6 @@ def plane_components(
         *above,
         labels("names", paths[:, step], names, ink, 15, "top left", True, paper),
     ]
-
-
-def plane_figure(
-    traces: Sequence[Trace],
-    images: Sequence[Raster],
-    window: Window,
-    axis_names: Sequence[str],
-    theme: Theme,
-) -> Figure:
-    x_axis, y_axis = (axis(theme, plain(name, 50), mirror=True) for name in axis_names)
-    title = "Components, from their dashed start, over their responsibilities"
-    return figure(title, traces, window, theme, x_axis, y_axis, images, (62, 12, 46, 34))
 
 
 def start_height(heights: Floats) -> float:
@@ -114,7 +101,7 @@ def line_figure(
     highest = window.top if window.top > 0 else top
     ticks = np.arange(0, highest, round_up(highest / 4, (1, 2, 5))).tolist()
     return figure(
-        "The data, the weighted components and their sum",
+        "Data, components and their sum",
         traces,
         window,
         theme,

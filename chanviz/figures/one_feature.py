@@ -13,6 +13,7 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    joined,
     kept_apart,
     labels,
     line,
@@ -28,7 +29,8 @@ Rule = tuple[Floats, Ints]  # thresholds, and the decisions between them
 STRIP_HEIGHT = 0.085  # of the curves' height
 
 _LONGEST_NAME = 18
-_LETTER_WIDTH = 0.009  # of the axis
+_LETTER_WIDTH, _PHONE_LETTER_WIDTH = 0.009, 0.03  # of the axis
+_LETTER_SPACE = "\N{FIGURE SPACE}"
 _MARGINS = (96, 14, 42, 40)
 
 
@@ -40,8 +42,12 @@ def named_curves(
     window: Window,
     theme: Theme,
     label_at: Floats | None = None,
+    leans_outward: bool = False,
 ) -> list[Trace]:
-    """`curves` [n, K], each named at its entry of `label_at`, by default near its highest."""
+    """`curves` [n, K], each named at its entry of `label_at`, by default near its highest.
+
+    The outer names may lean outward, away from the thresholds that stand between the curves.
+    """
     if label_at is None:
         inner = np.abs(x - window.at(0.5, 0)[0]) < 0.45 * window.width
         nearly_top = [np.flatnonzero(inner & (c >= 0.97 * c[inner].max())) for c in curves.T]
@@ -50,8 +56,10 @@ def named_curves(
     spots = points(label_at, np.minimum(np.add(heights, 0.07 * window.top), 0.9 * window.top))
     room = max(0.1, 1.2 * _LETTER_WIDTH * min(max(map(len, names)), _LONGEST_NAME))
     spots = kept_apart(spots, room * window.width, 0.075 * window.height, direction=-1)
-    traces = []
-    for index, (name, colour) in enumerate(zip(names, colours, strict=False)):
+    traces, texts = [], [plain(name, _LONGEST_NAME) for name in names]
+    if leans_outward:
+        texts = _leaning_outward(texts, (label_at - window.left) / window.width)
+    for index, (text, colour) in enumerate(zip(texts, colours, strict=False)):
         traces += [
             line(
                 f"curve {index}",
@@ -60,17 +68,20 @@ def named_curves(
                 2.5,
             ),
             labels(
-                f"name {index}",
-                spots[index],
-                [plain(name, _LONGEST_NAME)],
-                colour,
-                14,
-                "top center",
-                True,
-                theme.paper,
+                f"name {index}", spots[index], [text], colour, 14, "top center", True, theme.paper
             ),
         ]
     return traces
+
+
+def _leaning_outward(texts: Sequence[str], places: Floats) -> list[str]:
+    """Pads the outer names if they have room. A new text position would force a full redraw."""
+    padded, first, last = list(texts), int(places.argmin()), int(places.argmax())
+    if places[first] > _PHONE_LETTER_WIDTH * len(texts[first]):
+        padded[first] += _LETTER_SPACE * len(texts[first])
+    if 1 - places[last] > _PHONE_LETTER_WIDTH * len(texts[last]):
+        padded[last] = _LETTER_SPACE * len(texts[last]) + padded[last]
+    return padded
 
 
 def error_areas(x: Floats, missed: Floats, least: Floats, theme: Theme) -> list[Trace]:
@@ -182,20 +193,22 @@ def catch_figure(counts: Ints, decided: int, name: str, is_fish: bool, theme: Th
     owner = np.arange(len(counts)).repeat(counts)
     traces = [
         dots(
-            f"fish {index}", places[owner == index], CLASS_COLOURS[index], 16, CLASS_SYMBOLS[index]
+            f"fish {index}", places[owner == index], CLASS_COLOURS[index], 13, CLASS_SYMBOLS[index]
         )
         for index in range(len(counts))
     ]
     ringed = f"{100 - counts[decided]} ringed {'fish' if is_fish else 'cases'}"
-    verdict = [f"Always saying “{plain(name, _LONGEST_NAME)}” is wrong for the {ringed}."]
+    verdict = [f"Always saying “{plain(name, _LONGEST_NAME)}”", f"is wrong for the {ringed}."]
+    angles = np.linspace(0, 2 * np.pi, 25)
+    rings = places[owner != decided, None] + 0.44 * points(np.cos(angles), np.sin(angles))
     traces += [
-        dots("wrong", places[owner != decided], theme.ink, 30, "circle-open"),
-        labels("verdict", [4.5, -1.2], verdict, theme.ink, 15),
+        line("wrong", joined(rings), theme.ink, 1.3),
+        labels("verdict", points(4.5, [-1.1, -1.85]), verdict, theme.ink, 15),
     ]
     return figure(
         "A catch of 100 fish, unseen" if is_fish else "100 cases, unseen",
         traces,
-        Window(-0.7, 9.7, -1.8, 9.7),
+        Window(-0.7, 9.7, -2.2, 9.6),
         theme,
         equal_scales=True,
     )

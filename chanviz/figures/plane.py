@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ImageColor
@@ -10,7 +11,6 @@ from chanviz.figures.marks import (
     Figure,
     Trace,
     Window,
-    area,
     axis,
     dots,
     figure,
@@ -21,24 +21,43 @@ from chanviz.figures.marks import (
     points,
     segments,
 )
-from chanviz.figures.raster import Bytes, Raster, colour_bar, png_source, raster, shades
+from chanviz.figures.raster import Bytes, Raster, png_source, raster, shades
 from chanviz.figures.text import fixed, plain
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats, Ints
 
 _N_SHADES = 36  # six classes and reject fit one palette
+_OPACITIES = 4, 112  # of 255, at the least and at the largest posterior
+_KEY_LETTERS = 46  # on a line that fits a phone
+_KEY_LINE = 16  # pixels
+
+
+class KeyEntry(NamedTuple):
+    """`sample` is Plotly's markup, about `width` letters wide."""
+
+    sample: str
+    name: str
+    width: int = 3
+
+
+def key_entry(glyphs: str, name: str, colour: str) -> KeyEntry:
+    return KeyEntry(_tinted(f"<b>{glyphs}</b>", colour), name)
+
+
+def _tinted(glyphs: str, colour: str) -> str:
+    return f"<span style='color:{colour}'>{glyphs}</span>"
 
 
 @cache
 def _palette(colours: tuple[str, ...]) -> Bytes:
-    opacities = np.linspace(4, 112, _N_SHADES).round()
+    opacities = np.linspace(*_OPACITIES, _N_SHADES).round()
     rows = [(*ImageColor.getrgb(colour), opacity) for colour in colours for opacity in opacities]
     return np.array(rows, dtype=np.uint8)
 
 
 def shading(
     decided: Ints, certainty: Floats | None, n_classes: int, window: Window, theme: Theme
-) -> tuple[list[Trace], list[Raster]]:
+) -> tuple[list[KeyEntry], Raster]:
     """Each region in its class's colour, as strong as the largest posterior if that is given.
 
     Colours are never mixed, since a mixture of two can pass for a third.
@@ -51,16 +70,10 @@ def shading(
     indices = decided.astype(np.uint8) * np.uint8(_N_SHADES) + shades(strength, _N_SHADES)
     regions = raster(png_source(indices, _palette(decision_colours(n_classes))), window)
     if certainty is None:
-        return [], [regions]
-    ticks = [(0.0, fixed(least)), (1.0, "1")]
-    bar = window.part(0.86, 0.885, 0.04, 0.16)
-    image, texts = colour_bar(_palette((theme.ink,)), bar, "posterior", ticks, theme)
-    backing = area(
-        "key backing",
-        window.part(0.845, 0.99, 0.015, 0.235).corners,
-        translucent(theme.paper, 0.85),
-    )
-    return [backing, *texts], [regions, image]
+        return [], regions
+    opacities = (np.linspace(*_OPACITIES, 5) / 255).round(2)
+    ramp = "".join(_tinted("█", translucent(theme.ink, opacity)) for opacity in opacities)
+    return [KeyEntry(f"posterior {fixed(least)} {ramp}", "1", 21)], regions
 
 
 def rows_by_class(rows: Floats, true: Ints, n_classes: int) -> list[Trace]:
@@ -88,59 +101,91 @@ def classes(
     means: Sequence[Floats],
     rings: Sequence[Floats],
     spokes: Sequence[Floats] | None,
+    probe: Floats,
+    window: Window,
     theme: Theme,
 ) -> list[Trace]:
-    """Per class: its components' means, their inner and outer ellipses, and two axes' ends."""
+    """Per class: its components' means, their inner and outer ellipses, and two axes' ends.
+
+    Classes without spokes are fitted to rows, and are named on their rims to leave those in sight.
+    """
     traces = []
     for index, (name, centres, (inner, outer)) in enumerate(zip(names, means, rings, strict=True)):
-        colour, texts = CLASS_COLOURS[index], [plain(name, 16) + "    "] * len(centres)
+        colour, text = CLASS_COLOURS[index], plain(name, 16)
         traces += [
             line(f"inner ellipse {index}", joined(inner), colour, 1),
             line(f"ellipse {index}", joined(outer), colour, 2),
         ]
-        if spokes is not None:
+        if spokes is None:
+            others = np.vstack([*means[:index], *means[index + 1 :], probe])
+            spots, position = _far_rims(outer, others, window), "middle center"
+        else:
+            spots, position, text = centres, "bottom left", text + "    "
             traces.append(
                 line(f"axes {index}", segments(centres[0], spokes[index]), colour, 1, "dot")
             )
+        texts = [text] * len(centres)
         traces += [
             dots(f"mean {index}", centres, theme.ink, 12, CLASS_SYMBOLS[index], colour),
-            labels(
-                f"name {index}", centres, texts, theme.ink, 15, "bottom left", True, theme.paper
-            ),
+            labels(f"name {index}", spots, texts, theme.ink, 15, position, True, theme.paper),
         ]
     return traces
 
 
-def plane_figure(
-    layers: Sequence[Trace],
-    boundaries: Sequence[Floats],
-    probe: Floats,
-    key: Sequence[Trace],
-    images: Sequence[Raster],
-    window: Window,
-    axis_names: Sequence[str],
-    equal_scales: bool,
-    theme: Theme,
-) -> Figure:
-    traces = [
-        line("boundaries", joined(boundaries), theme.ink, 2.2),
-        *layers,
-        *key,
+def _far_rims(ellipses: Floats, others: Floats, window: Window) -> Floats:
+    """Just beyond each of `ellipses` [m, n, 2], as far as can be from the points `others`."""
+    size = np.array([window.width, window.height])
+    gaps = (ellipses[:, :, None] - others) / (size * [2, 1])  # a name is wider than it is high
+    clearance = np.linalg.norm(gaps, axis=-1).min(axis=-1)
+    rims = ellipses[np.arange(len(ellipses)), clearance.argmax(axis=1)]
+    spots = rims + 0.2 * (rims - ellipses.mean(axis=1))
+    # A name near the frame moves inside it; one that a zoom has left far outside stays hidden.
+    inset = spots.clip(window.at(0.13, 0.04), window.at(0.87, 0.96))
+    return np.where((np.abs(inset - spots) < 0.2 * size).all(axis=1, keepdims=True), inset, spots)
+
+
+def borders(curves: Sequence[Floats], theme: Theme) -> Trace:
+    return line("boundaries", joined(curves), theme.ink, 2.2)
+
+
+def probe_mark(probe: Floats, theme: Theme) -> list[Trace]:
+    return [
         dots("probe", probe, theme.paper, 11, "diamond", theme.ink),
         labels("probe name", probe, ["     probe"], theme.ink, 13, "top right", halo=theme.paper),
     ]
+
+
+def plane_figure(
+    title: str,
+    traces: Sequence[Trace],
+    key: Sequence[KeyEntry],
+    regions: Raster,
+    window: Window,
+    axis_names: Sequence[str],
+    theme: Theme,
+    equal_scales: bool = False,
+) -> Figure:
+    """The key is text above the frame: it covers nothing, and keeps its size in a small figure."""
+    lines = _key_lines(key)
+    text = "".join(f"{each}<br>" for each in lines) + " "  # a blank line clears the frame
+    caption = labels("key", window.at(0.001, 0.999), [text], theme.ink, 12, "top right")
+    caption["meta"] = text  # markup cannot be patched, so a new key must count as a new style
     x_axis, y_axis = (axis(theme, plain(name, 50), mirror=True, nticks=7) for name in axis_names)
+    margins = (62, 12, 46, 44 + _KEY_LINE * len(lines))
     return figure(
-        "Decision regions",
-        traces,
-        window,
-        theme,
-        x_axis,
-        y_axis,
-        images,
-        (62, 12, 46, 34),
-        equal_scales,
+        title, [*traces, caption], window, theme, x_axis, y_axis, [regions], margins, equal_scales
     )
+
+
+def _key_lines(key: Sequence[KeyEntry]) -> list[str]:
+    lines, room = list[list[str]](), 0
+    for sample, name, width in key:
+        if width + len(name) > room:
+            lines.append([])
+            room = _KEY_LETTERS
+        lines[-1].append(f"{sample} {name}")
+        room -= width + len(name) + 3
+    return ["     ".join(entries) for entries in lines]
 
 
 def slice_line(probe: Floats, window: Window, theme: Theme) -> Trace:
@@ -149,25 +194,29 @@ def slice_line(probe: Floats, window: Window, theme: Theme) -> Trace:
 
 
 def slice_figure(
-    names: Sequence[str], x: Floats, posteriors: Floats, probe_x: float, theme: Theme
+    names: Sequence[str],
+    x: Floats,
+    posteriors: Floats,
+    probe_x: float,
+    axis_name: str,
+    theme: Theme,
 ) -> Figure:
     traces = [line("probe", [[probe_x, 0], [probe_x, 1]], theme.muted, 1, "dash")]
     spots = points([x[_middle_of_peak(curve)] for curve in posteriors.T], posteriors.max(axis=0))
     spots = kept_apart(spots + np.array([0, 0.01]), 0.04 * (x[-1] - x[0]), 0.09)
     for index, (name, curve) in enumerate(zip(names, posteriors.T, strict=True)):
         colour, texts = CLASS_COLOURS[index], [plain(name, 10)] if curve.max() > 0.15 else []
-        traces += [
-            line(f"posterior {index}", points(x, curve), colour, 2.5),
-            labels(
-                f"name {index}", spots[[index] * len(texts)], texts, colour, 13, "top center", True
-            ),
-        ]
+        spot = spots[[index] * len(texts)]
+        traces.insert(1 + index, line(f"posterior {index}", points(x, curve), colour, 2.5))
+        traces.append(
+            labels(f"name {index}", spot, texts, colour, 13, "top center", True, theme.paper)
+        )
     return figure(
         "Posteriors along the dashed line",
         traces,
         Window(x[0], x[-1], -0.02, 1.13),
         theme,
-        axis(theme, "feature x"),
+        axis(theme, plain(axis_name, 40)),
         axis(theme, "posterior", tickvals=[0, 0.5, 1], showgrid=True, showline=False),
         margins=(54, 12, 46, 34),
     )

@@ -30,8 +30,8 @@ _MISS_COLOUR = CLASS_COLOURS[4]
 QUERY_COLOUR = CLASS_COLOURS[6]
 _CLEAR = 255  # the palette index between tiles
 _GAP = 6  # pixels of a tile between two of them
-_HEADING = 28  # and above a row of them
-_SMALL_MARGINS = (44, 12, 42, 38)
+_HEADING = 42  # and above a row of them
+_SMALL_MARGINS, _WIDER_MARGINS = (44, 12, 42, 38), (58, 10, 42, 38)
 _OFF_STAGE = -1e4  # where a mark waits, since one that comes and goes forces a full redraw
 
 
@@ -101,23 +101,22 @@ def ranking_figure(
             montage[top : top + side, left : left + side] = tile
     montage[tops[1] : tops[1] + side, 2 : 2 + side] = np.minimum(query, _CLEAR - 1)
 
-    above = height - tops + _HEADING * 0.36
+    above = height - tops + _HEADING * 0.42
     centres = points(lefts + side / 2, height - tops[:, None] - side / 2)
     crosses = np.where(is_miss[..., None], centres + np.array([0.3, -0.3]) * side, _OFF_STAGE)
     beyond = boxes(start + k * pitch - _GAP / 2, width, height - tops - side - 1, height - tops + 1)
     query_outline = _squares(points(2 + side / 2, centres[1, :1, 1]), side)
+    marks, indented = points(start + 8, above), ["   " + heading for heading in headings]
     traces = [
         line("query edge", query_outline, "black", 4),
         line("query", query_outline, QUERY_COLOUR, 2),
-        labels("query name", [2 + side / 2, above[1]], ["query"], theme.ink, bold=True),
-        dots("miss discs", crosses, _MISS_COLOUR, 17, edge="white"),
-        labels("misses", crosses, ["×"] * is_miss.size, "white", 15, bold=True),
+        labels("query name", [2 + side / 2, above[2]], ["query"], theme.ink, 12),
+        dots("miss discs", crosses, _MISS_COLOUR, 15, edge="white"),
+        labels("misses", crosses, ["×"] * is_miss.size, "white", 14, bold=True),
         area("beyond k", beyond, translucent(theme.paper, 0.8)),
-        labels(
-            "headings", points(start + 19, above), headings, theme.ink, 13, "middle right", True
-        ),
+        labels("headings", marks, indented, theme.ink, 13, "middle right", True),
         labels("scores", points(width - _GAP, above), scores, theme.ink, 13, "middle left"),
-        *_ranking_marks("key", points(start + 6, above), 10, theme),
+        *_ranking_marks("key", marks, 10, theme),
     ]
     window = Window(0, width, 0, height)
     images = [raster(png_source(montage[::-1], _palette()), window)]
@@ -159,7 +158,7 @@ def histogram_figure(query: Floats, nearest: Floats, theme: Theme) -> Figure:
     x_axis = axis(theme, "grey level", tickvals=[0, 128, 255])
     ticks = {"tickvals": np.sqrt(shares).tolist(), "ticktext": [f"{s:g}" for s in shares]}
     y_axis = axis(theme, "share of pixels", **ticks)
-    return figure("Query’s histogram", traces, window, theme, x_axis, y_axis, (), _SMALL_MARGINS)
+    return figure("Query’s levels", traces, window, theme, x_axis, y_axis, (), _SMALL_MARGINS)
 
 
 def band_figure(
@@ -183,8 +182,7 @@ def band_figure(
     powers = [-3, -2, -1, 0]
     y_axis = axis(theme, "density", tickvals=powers, ticktext=[*map(power_of_ten, powers[:3]), "1"])
     x_axis = axis(theme, "coefficient ÷ RMS", tickvals=[-4, 0, 4])
-    margins = (54, *_SMALL_MARGINS[1:])
-    return figure("Query’s sub-band", traces, window, theme, x_axis, y_axis, (), margins)
+    return figure("Query’s band", traces, window, theme, x_axis, y_axis, (), _WIDER_MARGINS)
 
 
 def precision_figure(
@@ -205,6 +203,6 @@ def precision_figure(
         labels("key", points(0.14, key_heights), keys, theme.ink, 12, "middle right"),
         *_ranking_marks("precision", marks, 12, theme),
     ]
-    x_axis = axis(theme, "weight w of the wavelets", tickvals=[0, 0.5, 1])
-    y_axis = axis(theme, tickvals=[0, 0.5, 1], tickformat=".0%", showgrid=True)
-    return figure("Precision at k", traces, window, theme, x_axis, y_axis, (), _SMALL_MARGINS)
+    x_axis = axis(theme, "wavelets’ weight w", tickvals=[0, 0.5, 1])
+    y_axis = axis(theme, "precision", tickvals=[0, 0.5, 1], tickformat=".0%", showgrid=True)
+    return figure("Precision at k", traces, window, theme, x_axis, y_axis, (), _WIDER_MARGINS)

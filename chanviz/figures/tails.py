@@ -51,8 +51,8 @@ def tails_figure(
     feet, heads = points(sides * cut, window.bottom), points(sides * cut, under_key)
     tails = boxes(sides * cut, sides * window.right, window.bottom, under_key)
     seen = points(((edges[:-1] + edges[1:]) / 2)[heights > 0], np.log10(heights[heights > 0]))
-    keys = window.at(0.03, [0.95, 0.9, 0.85])
-    reach = np.array([0.05 * window.width, 0])
+    keys = window.at(0.01, [0.95, 0.9, 0.85])
+    reach = np.array([0.06 * window.width, 0])
     traces = [
         area("tails", tails, translucent(_TAIL_COLOUR, 0.16)),
         line("cut", segments(feet, heads), theme.muted, 1.5),
@@ -65,7 +65,7 @@ def tails_figure(
             line(name, shown, COLOURS[name], 2.5, _DASHES[name]),
             line(f"{name} key", [key, key + reach], COLOURS[name], 2.5, _DASHES[name]),
         ]
-    names = ["  held-out coefficients", *(f"  two {name}s" for name in curves)]
+    names = ["  held out", *(f"  2 {name}s" for name in curves)]
     traces.append(
         labels("key", keys + reach, names, theme.ink, 13, "middle right", halo=theme.paper)
     )

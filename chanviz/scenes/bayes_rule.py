@@ -135,8 +135,12 @@ def _buttons(result: Result) -> list[Button]:
 
 
 def _notes(result: Result) -> list[str]:
-    name, thresholds = [*result.rules][-1], ", ".join(map(number, result.rule.thresholds))
-    notes = [f"Thresholds, {name}: {thresholds or 'none'}."]
+    name, thresholds = [*result.rules][-1], result.rule.thresholds
+    is_seen = (result.window.left <= thresholds) & (thresholds <= result.window.right)
+    seen, unseen = (", ".join(map(number, thresholds[kept])) for kept in (is_seen, ~is_seen))
+    notes = [f"Thresholds, {name}: {seen or ('none in view' if unseen else 'none')}."]
+    if unseen:
+        notes[0] += f" Out of view: {unseen}."
     if result.params.step == "loss" and not result.params.loss:
         notes.append("These losses are an example. Set your own, and the later steps use them too.")
     return notes

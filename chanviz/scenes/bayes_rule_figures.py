@@ -6,6 +6,7 @@ import numpy as np
 
 from chanviz.figures import one_feature as figures
 from chanviz.figures.decisions import likelihoods_figure, probe_figure
+from chanviz.figures.keys import key_lines
 from chanviz.figures.marks import Figure, Trace, labels, line, points, round_up
 from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.moving_axes import held
@@ -52,14 +53,16 @@ def _densities(result: Result, theme: Theme) -> Figure:
                 "your thresholds", result.own.thresholds, 0.85 * window.top, theme.accent
             )
         )
-        key = "shaded: your mistakes; hatched: the part that can be avoided"
+        key = "shaded: mistakes; hatched: avoidable"
     else:
         layers += _probe_mark(result, 0.85 * window.top, theme)
     layers.append(
         figures.uprights("thresholds", result.rule.thresholds, 0.75 * window.top, theme.ink, "dot")
     )
     means = np.array(result.params.means)
-    layers += figures.named_curves(x, joint, result.names, CLASS_COLOURS, window, theme, means)
+    layers += figures.named_curves(
+        x, joint, result.names, CLASS_COLOURS, window, theme, means, leans_outward=True
+    )
     rules = {name: (rule.thresholds, rule.decisions) for name, rule in result.rules.items()}
     title, y_title = (
         ("Likelihoods", "p(x | ω)")
@@ -97,24 +100,11 @@ def _posteriors(result: Result, theme: Theme) -> Figure:
 def _error(result: Result, theme: Theme) -> Figure:
     x, window = result.x, result.window._replace(bottom=-0.03, top=1.05)
     traces = []
-    for row, (name, colour, dash) in enumerate(
-        ((BAYES, theme.ink, "solid"), (YOURS, theme.accent, "dash"))
-    ):
+    for name, colour, dash in ((BAYES, theme.ink, "solid"), (YOURS, theme.accent, "dash")):
         wrong = 1 - result.posteriors[np.arange(len(x)), result.rules[name].decide(x)]
-        key = [f"{'━' if dash == 'solid' else '╍'} {name}"]
-        traces += [
-            line(name, points(x, wrong), colour, 2.5, dash),
-            labels(
-                "key",
-                window.at(0.87, 0.92 - 0.16 * row),
-                key,
-                colour,
-                13,
-                "middle right",
-                True,
-                theme.paper,
-            ),
-        ]
+        traces.append(line(name, points(x, wrong), colour, 2.5, dash))
+    key = [(f"━ {BAYES}", theme.ink), (f"╍ {YOURS}", theme.accent)]
+    traces += key_lines(key, window.at(0.01, 0.84), -0.15 * window.height, 13, theme)
     return figures.lower_figure(
         "The chance of a mistake at each x",
         (result.params.axis_name, "P(error | x)"),
@@ -131,7 +121,7 @@ def _risks(result: Result, theme: Theme) -> Figure:
     window = held(window, "risks", theme)
     names = costs.decision_names(classifier, [f"say {name}" for name in result.names])
     spots = window.at(
-        [0.85, 0.15, 0.35, 0.65][: len(result.names)] + [0.93] * (len(names) > len(result.names)), 0
+        [0.82, 0.2, 0.4, 0.62][: len(result.names)] + [0.92] * (len(names) > len(result.names)), 0
     )[:, 0]
     curves = figures.named_curves(
         x, risks, names, decision_colours(len(result.names)), window, theme, spots
@@ -143,16 +133,11 @@ def _risks(result: Result, theme: Theme) -> Figure:
 
 
 def _probe(result: Result, theme: Theme) -> Figure:
-    classifier = result.classifier
-    log_likelihoods = np.array(
-        [each.logpdf(result.probe) for each in classifier.class_conditionals]
-    )
+    priors, log_likelihoods = result.classifier.class_priors, result.log_likelihoods_at_probe
     if result.params.step == "likelihoods":
         return likelihoods_figure(result.names, log_likelihoods, theme)
-    posteriors = classifier.predict_proba(result.probe)
-    return probe_figure(
-        result.names, classifier.class_priors, log_likelihoods, posteriors, None, theme
-    )
+    posteriors = result.posteriors_at_probe
+    return probe_figure(result.names, priors, log_likelihoods, posteriors, None, theme)
 
 
 def _confusion(result: Result, theme: Theme) -> Figure:

@@ -149,6 +149,14 @@ class Result:
     def probe(self) -> Floats:
         return np.array([self.params.probe])
 
+    @property
+    def log_likelihoods_at_probe(self) -> Floats:
+        return np.array([each.logpdf(self.probe) for each in self.classifier.class_conditionals])
+
+    @property
+    def posteriors_at_probe(self) -> Floats:
+        return self.classifier.predict_proba(self.probe)
+
 
 def compute(params: Params, data: None = None, draft: bool = False) -> Result:
     size, step = len(params.means), params.step
@@ -194,29 +202,14 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
     zoom = window_of(params.zoom)
     left, right = zoom[:2] if zoom else (LEFT, RIGHT)
     jumps = np.concatenate([own.thresholds, *(rule.thresholds for rule in rules.values())])
-    peaks = np.array(params.means)[:, None] + sds[:, None] * np.linspace(-4, 4, 33)
-    nodes = [
-        np.linspace(left, right, 141 if draft else 561),
-        peaks.ravel(),
-        jumps - 1e-9,
-        jumps + 1e-9,
-    ]
-    x = np.unique(np.clip(np.concatenate(nodes), left, right))
+    x = _nodes(left, right, np.array(params.means), sds, jumps, draft)
     heights = np.exp([each.logpdf(x[:, None]) for each in classes]).T
     heights = heights if step == "likelihoods" else heights * classifier.class_priors
     tallest = heights.max()
     if YOURS in rules:  # the missed classes' areas are stacked
         tallest = max(tallest, (heights.sum(axis=1) - heights.min(axis=1)).max())
-    window = (
-        zoom._replace(bottom=0)
-        if zoom and zoom.top > 0
-        else Window(
-            left,
-            right,
-            0,
-            round_up(1.25 * max(tallest, 1e-9), (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8)),
-        )
-    )
+    top = round_up(1.25 * max(tallest, 1e-9), (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8))
+    window = Window(left, right, 0, zoom.top if zoom and zoom.top > 0 else top)
 
     trade_offs = {}
     if step in ("reject", "roc"):
@@ -238,6 +231,16 @@ def compute(params: Params, data: None = None, draft: bool = False) -> Result:
         posteriors,
         trade_offs,
     )
+
+
+def _nodes(
+    left: float, right: float, means: Floats, sds: Floats, jumps: Floats, draft: bool
+) -> Floats:
+    """Where the curves are evaluated: evenly, closely around each peak, and astride each jump."""
+    peaks = means[:, None] + sds[:, None] * np.linspace(-4, 4, 33)
+    evenly = np.linspace(left, right, 141 if draft else 561)
+    nodes = np.concatenate([evenly, peaks.ravel(), jumps - 1e-9, jumps + 1e-9])
+    return np.unique(nodes.clip(left, right))
 
 
 def operating_point(result: Result, rule: Rule) -> Floats:
@@ -286,7 +289,7 @@ def numbers(result: Result) -> dict[str, Any]:
 
     summary = {
         **_headline_numbers(result),
-        "posteriors_at_probe": result.classifier.predict_proba(result.probe),
+        "posteriors_at_probe": result.posteriors_at_probe,
         **described(result.rule),
         "compared_with": {name: described(rule) for name, rule in [*result.rules.items()][:-1]},
     }

@@ -26,12 +26,8 @@ __all__ = ["DATA_KIND", "Params", "Result", "compute", "draw", "numbers", "stage
 
 
 def stage(result: Result) -> Stage:
-    params, classifier, names, source = (
-        result.params,
-        result.classifier,
-        result.names,
-        result.source,
-    )
+    params, classifier = result.params, result.classifier
+    names, source = result.names, result.source
     truth = source.truth if isinstance(source, Exact) else classifier
 
     def hover(x: float, y: float) -> str:
@@ -105,10 +101,8 @@ def _in_use(result: Result) -> dict[str, tuple[float, ...]]:
 
 
 def _headlines(result: Result) -> list[Headline]:
-    source, at_probe = (
-        result.source,
-        costs.probe_headline(result.classifier, result.names, result.probe),
-    )
+    source = result.source
+    at_probe = costs.probe_headline(result.classifier, result.names, result.probe)
     if isinstance(source, TableFit):
         return [*source.headlines(counts_costs(result.params)), at_probe]
     if source.training:  # the other numbers are the learned rule's

@@ -3,11 +3,10 @@
 import numpy as np
 
 from chanviz.figures import decisions, plane, relief
-from chanviz.figures.keys import key_lines
-from chanviz.figures.marks import Figure, Trace, round_up
+from chanviz.figures.marks import Figure, round_up
 from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.moving_axes import held
-from chanviz.figures.theme import LIGHT, Theme, decision_colours
+from chanviz.figures.theme import LIGHT, Theme, decision_colours, translucent
 from chanviz.maths.densities import ellipse
 from chanviz.maths.simplex import decision_region
 from chanviz.scenes import costs
@@ -28,23 +27,10 @@ def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
     source, window = result.source, held(result.window, "plane", theme)
     if window != result.window:
         result = seen_through(result, window)
-    certainty = result.certainty if result.params.shading == "posterior" else None
-    key, images = plane.shading(result.decided, certainty, len(result.names), window, theme)
     axis_names = (
         source.table.features if isinstance(source, TableFit) else ["feature x", "feature y"]
     )
-    is_equal = isinstance(source, Exact)
-    main = plane.plane_figure(
-        _layers(result, theme),
-        result.borders,
-        result.probe,
-        key,
-        images,
-        window,
-        axis_names,
-        is_equal,
-        theme,
-    )
+    main = _plane(result, axis_names, theme)
     if result.surface:
         top = 1 if result.view == "posterior" else round_up(max(result.surface[1].max(), 1e-30))
         top = theme.span("surface", 0, top)[1]
@@ -57,28 +43,37 @@ def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
                 title, *result.surface, names, colours, top, angles, axis_names, theme
             ),
         }
-    return {"plane": main, **_upper_figure(result, theme), **_lower_figure(result, theme)}
+    return {
+        "plane": main,
+        **_upper_figure(result, theme),
+        **_lower_figure(result, axis_names[0], theme),
+    }
 
 
-def _layers(result: Result, theme: Theme) -> list[Trace]:
+def _plane(result: Result, axis_names: list[str], theme: Theme) -> Figure:
     source, classifier, window = result.source, result.classifier, result.window
     assumed = gaussians_of(classifier)
     shown = gaussians_of(source.truth) if isinstance(source, Exact) else assumed
-    layers, key = [], []
+    certainty = result.certainty if result.params.shading == "posterior" else None
+    key, regions = plane.shading(result.decided, certainty, len(shown), window, theme)
+    layers = [plane.borders(result.borders, theme)]
     if isinstance(source, TableFit):
         table = source.table
         layers += plane.rows_by_class(table.rows[table.drawn], table.true[table.drawn], len(shown))
         layers.append(plane.mistakes(source.mistakes, theme))
-        key.append(("○ misclassified", theme.ink))
+        key.append(plane.key_entry("◯", "misclassified", theme.ink))
     elif source.training:
         layers += plane.rows_by_class(source.training.rows, source.training.true, len(shown))
         layers.append(plane.learned_borders(result.learned_borders, theme))
-        key += [("━ Bayes boundary", theme.ink), ("╍ learned boundary", theme.accent)]
+        key += [
+            plane.key_entry("━", "Bayes", theme.ink),
+            plane.key_entry("– –", "learned", theme.accent),
+        ]
     elif classifier is not source.truth:
         layers += plane.dashed_ellipses(
             "assumed", [ellipse(g.mean, g.cov, RINGS[-1]) for (g,) in assumed], "dash"
         )
-        key.append(("╍ as the rule assumes", theme.ink))
+        key.append(plane.key_entry("– –", "as the rule assumes", theme.ink))
     if result.view == "slice":
         layers.append(plane.slice_line(result.probe, window, theme))
         nearest = [min(own, key=lambda g: g.mahalanobis(result.probe)) for own in assumed]
@@ -86,18 +81,25 @@ def _layers(result: Result, theme: Theme) -> list[Trace]:
             ellipse(g.mean, g.cov, d, 145) for g, d in zip(nearest, result.distances, strict=True)
         ]
         layers += plane.dashed_ellipses("through the probe", curves, "dot")
-        key.append(("┄ Mahalanobis contours through the probe", theme.ink))
+        key.append(plane.key_entry("····", "contours through the probe", theme.ink))
     if classifier.reject_cost is not None:
-        key.append(("grey: reject", theme.ink))
+        key.append(plane.key_entry("█", "reject", translucent(decision_colours(0)[-1], 0.4)))
     rings = [
         np.array([[ellipse(g.mean, g.cov, r, 73) for g in own] for r in RINGS]) for own in shown
     ]
     means = [np.array([g.mean for g in own]) for own in shown]
     spokes = [axis_ends(own[0], window) for own in shown] if isinstance(source, Exact) else None
-    return (
-        layers
-        + plane.classes(result.names, means, rings, spokes, theme)
-        + key_lines(key[::-1], window.at(0.015, 0.03), 0.04 * window.height, 12, theme)
+    layers += plane.classes(result.names, means, rings, spokes, result.probe, window, theme)
+    layers += plane.probe_mark(result.probe, theme)
+    return plane.plane_figure(
+        "Decision regions",
+        layers,
+        key,
+        regions,
+        window,
+        axis_names,
+        theme,
+        isinstance(source, Exact),
     )
 
 
@@ -128,9 +130,11 @@ def _upper_figure(result: Result, theme: Theme) -> dict[str, Figure]:
     return {"risks": decisions.risks_figure(options, len(names), result.posteriors @ loss, theme)}
 
 
-def _lower_figure(result: Result, theme: Theme) -> dict[str, Figure]:
+def _lower_figure(result: Result, x_name: str, theme: Theme) -> dict[str, Figure]:
     if result.view == "slice":
-        return {"slice": plane.slice_figure(result.names, *result.slice, result.probe[0], theme)}
+        x, posteriors = result.slice
+        figure = plane.slice_figure(result.names, x, posteriors, result.probe[0], x_name, theme)
+        return {"slice": figure}
     source = result.source
     confusion = source.confusion if isinstance(source, TableFit) else source.achieved.confusion
     return {"confusion": confusion_figure(confusion, result.names, theme)}

@@ -5,45 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.figures.marks import Window
 from chanviz.figures.text import number, percent, shortened
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.class_fitting import Covariance, stratified_folds
 from chanviz.maths.classifier import BayesClassifier
-from chanviz.scenes import columns
 from chanviz.scenes.boundary_params import Params
 from chanviz.scenes.costs import with_costs
 from chanviz.scenes.data import Dataset
+from chanviz.scenes.labelled_rows import Choice, LabelledRows, fair_share, labelled_rows
 from chanviz.scenes.stage import Headline
 
 N_FOLDS = 10
 
-_PREFERRED = {
-    "penguins": ("bill_length_mm", "flipper_length_mm"),
-    "iris": ("petal_length_cm", "petal_width_cm"),
-    "wine": ("alcohol", "flavanoids"),
-}
 _MOST_VALIDATED = {1: 100_000, 2: 4_000}  # rows, by the number of components
 _MOST_MIXTURE_ROWS = 20_000
 _MOST_DRAFT_ROWS = 100_000
-
-Choice = tuple[str, str, str]  # the parameters x, y and label
-
-
-@dataclass(frozen=True, eq=False)
-class LabelledRows:
-    """`true` holds indices into `names`; `drawn` indexes the rows."""
-
-    features: list[str]
-    label: str
-    names: list[str]
-    rows: Floats
-    true: Ints
-    drawn: Ints
-    window: Window
-    n_left_out: int
-    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,17 +82,15 @@ def fit_table(data: Dataset, params: Params, draft: bool) -> TableFit:
         "standardised" if params.covariance == "identity" else params.covariance
     )
     n_components = params.n_components if covariance == "full" else 1
-    table, fitted = (
-        data.derived(_labelled_rows, choice),
-        data.derived(_fitted, choice, covariance, n_components),
-    )
+    table = data.derived(labelled_rows, choice)
+    fitted = data.derived(_fitted, choice, covariance, n_components)
     classifier = with_costs(fitted, params, params.reject)
     if covariance == "standardised":
         classifier = classifier.replace(class_priors=None)
     shape = classifier.decision_loss.shape
 
     stride = 1 + len(table.rows) // _MOST_DRAFT_ROWS if draft else 1
-    counted = data.derived(_fair_share, choice, len(table.rows) // stride)
+    counted = data.derived(fair_share, choice, len(table.rows) // stride)
     confusion = stride * confusion_counts(
         table.true[counted], classifier.decide(table.rows[counted]), *shape
     )
@@ -142,25 +117,11 @@ def fit_table(data: Dataset, params: Params, draft: bool) -> TableFit:
     return TableFit(table, classifier, confusion, validated, mistakes, notes)
 
 
-def _fair_share(data: Dataset, choice: Choice, most: int) -> Ints | slice:
-    """About `most` rows at random, with each class's share; a rare class keeps 20."""
-    true = data.derived(_labelled_rows, choice).true
-    if len(true) <= most:
-        return slice(None)
-    rng, groups = (
-        np.random.default_rng(0),
-        [np.flatnonzero(true == k) for k in range(true.max() + 1)],
-    )
-    return np.concatenate(
-        [rng.permutation(own)[: max(20, len(own) * most // len(true))] for own in groups]
-    )
-
-
 def _fitted(
     data: Dataset, choice: Choice, covariance: Covariance, n_components: int
 ) -> BayesClassifier:
-    table = data.derived(_labelled_rows, choice)
-    used = _fair_share(data, choice, _MOST_MIXTURE_ROWS) if n_components > 1 else slice(None)
+    table = data.derived(labelled_rows, choice)
+    used = fair_share(data, choice, _MOST_MIXTURE_ROWS) if n_components > 1 else slice(None)
     return BayesClassifier.fit(
         table.rows[used], table.true[used], covariance, n_components=n_components
     )
@@ -170,51 +131,15 @@ def _held_out(
     data: Dataset, choice: Choice, covariance: Covariance, n_components: int
 ) -> tuple[Ints, Floats] | None:
     """Rows' classes, and their log-likelihoods [n, K] under fits that did not see them."""
-    table, used = (
-        data.derived(_labelled_rows, choice),
-        _fair_share(data, choice, _MOST_VALIDATED[n_components]),
-    )
+    table = data.derived(labelled_rows, choice)
+    used = fair_share(data, choice, _MOST_VALIDATED[n_components])
     rows, true = table.rows[used], table.true[used]
     if np.bincount(true).min() < 3:
         return None
-    folds, log_likelihoods = (
-        stratified_folds(true, N_FOLDS),
-        np.empty((len(table.names), len(rows))),
-    )
+    folds = stratified_folds(true, N_FOLDS)
+    log_likelihoods = np.empty((len(table.names), len(rows)))
     for fold in np.unique(folds):
         out = folds == fold
         fitted = BayesClassifier.fit(rows[~out], true[~out], covariance, n_components=n_components)
         log_likelihoods[:, out] = [each.logpdf(rows[out]) for each in fitted.class_conditionals]
     return true, log_likelihoods.T
-
-
-def _labelled_rows(data: Dataset, choice: Choice) -> LabelledRows:
-    x, y, label = choice
-    options = data.derived(columns.class_columns)
-    kind = f"a column with 2 to {columns.MOST_CLASSES} different values"
-    if not options:
-        raise ValueError(f"The table needs {kind} to name the classes, and has none.")
-    columns.require_column("label", label, options, kind)
-    label = label or options[0]
-    features = columns.chosen_features(data, {"x": x, "y": y}, _PREFERRED.get(data.name, ()), label)
-
-    values = columns.values_of(data, features)
-    indices, names = columns.classes_of(data.content[label])
-    complete = np.isfinite(values).all(axis=1) & (indices >= 0)
-    rows, true = values[complete], indices[complete]
-    for name, size in zip(names, np.bincount(true, minlength=len(names)), strict=True):
-        if size < 2:
-            raise ValueError(
-                f"Each class needs two or more complete rows, and '{shortened(name, 40)}' in "
-                f"column '{shortened(label, 40)}' has {size}."
-            )
-
-    n_left_out = len(values) - len(rows)
-    notes = columns.row_notes(len(rows), n_left_out, "a value is missing") + columns.column_notes(
-        data
-    )
-    low, high = rows.min(axis=0), rows.max(axis=0)
-    margin = np.where(high > low, 0.12 * (high - low), np.maximum(1, 0.1 * np.abs(high)))
-    window = Window(*np.column_stack([low - margin, high + margin]).ravel().tolist())
-    drawn = columns.rows_to_draw(len(rows))
-    return LabelledRows(features, label, names, rows, true, drawn, window, n_left_out, notes)

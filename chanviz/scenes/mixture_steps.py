@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.figures import em_progress, mixtures
+from chanviz.figures import em_progress, mixtures, plane
 from chanviz.figures.marks import Figure, Window, points
 from chanviz.figures.moving_axes import held
-from chanviz.figures.plane import shading
 from chanviz.figures.text import fixed, percent
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Floats
@@ -102,13 +101,15 @@ class Steps:
             points(*window.pixel_centres(110 if self.is_draft else 480))
         )
         certainty = pixels.max(axis=-1) if size > 1 else None
-        key, images = shading(most_probable(pixels), certainty, size, window, theme)
+        key, regions = plane.shading(most_probable(pixels), certainty, size, window, theme)
+        key.append(plane.key_entry("– –", "at the start", theme.ink))
         owners = most_probable(self.mixture.log_joint(shown.rows))
         first, now = self.run.estimates[0], self.run.estimates[self.step]
         rings = np.stack([ellipse(each.means, each.covs, 2, 61) for each in (first, now)], axis=1)
         groups = [shown.rows[owners == index] for index in range(size)]
         layers = mixtures.plane_components(groups, rings, paths, self.step, theme)
-        return {"fit": mixtures.plane_figure([*layers, *key], images, window, shown.names, theme)}
+        title = "Components and their responsibilities"
+        return {"fit": plane.plane_figure(title, layers, key, regions, window, shown.names, theme)}
 
     def _line_figures(self, paths: Floats, theme: Theme) -> dict[str, Figure]:
         shown, now = self.points, self.run.estimates[self.step]

@@ -120,3 +120,8 @@ def test_gestures():
     assert after("sd-1", -1.75, 0).sds == (1.75, 1)
     assert after("prior-1", 0, 0.8).class_priors == (0.8, 0.2)
     assert after("loss-2", 5).loss == (0, 1, 5, 0)
+
+
+def test_the_note_tells_which_threshold_is_out_of_view():
+    (note,) = bayes_rule.stage(computed("bayes-rule")).notes
+    assert note == "Thresholds, Bayes: 1.02. Out of view: −10.1."

@@ -15,7 +15,7 @@ from chanviz.maths.simplex import TRIANGLE
 from chanviz.scenes import boundaries, textbook
 from chanviz.scenes.boundary_params import EXAMPLES
 from chanviz.scenes.data import resolved, uploaded
-from tests.scenes.looking import after_gesture, computed, index_at, places, trace
+from tests.scenes.looking import after_gesture, computed, drawn, index_at, places, trace
 
 IRIS = resolved("iris", None, "table").content
 
@@ -176,3 +176,19 @@ def test_swapped_columns_are_refused():
     fitted = BayesClassifier.fit(IRIS.iloc[:, [0, 1]], IRIS["species"])
     with pytest.raises(ValueError, match="x must have the columns"):
         fitted.predict(IRIS.iloc[:, [1, 0]])
+
+
+def test_the_slice_of_a_table_is_named_after_its_column():
+    figures = drawn("boundaries", view="slice")
+    assert figures["slice"]["layout"]["xaxis"]["title"]["text"] == "feature x"
+    result = boundaries.compute(boundaries.Params(data="penguins", view="slice"))
+    assert boundaries.draw(result)["slice"]["layout"]["xaxis"]["title"]["text"] == "bill_length_mm"
+
+
+@pytest.mark.parametrize("table", ["penguins", "iris", "wine"])
+def test_a_fitted_class_is_named_near_its_rim(table):
+    result = boundaries.compute(boundaries.Params(data=table))
+    figure = boundaries.draw(result)["plane"]
+    for index, gaussian in enumerate(result.classifier.class_conditionals):
+        (spot,) = places(figure, f"name {index}")
+        assert 1 < gaussian.mahalanobis(spot) < 3.5

@@ -12,6 +12,7 @@ from scipy.special import digamma, gammaln
 from chanviz.maths.retrieval import within_class_cov
 from chanviz.scenes import retrieval
 from chanviz.scenes.data import MissingUploadError, uploaded
+from chanviz.scenes.retrieval_model import COMPARISONS
 from chanviz.scenes.tile_index import tile_features
 from chanviz.scenes.tiles import collection
 from tests.scenes.looking import after_gesture, computed, drawn, index_at, places, trace
@@ -76,7 +77,7 @@ def textbook_divergences(kind, x, m):
     }[kind]()
 
 
-@pytest.mark.parametrize("kind", list(retrieval.COMPARISONS)[1:])
+@pytest.mark.parametrize("kind", list(COMPARISONS)[1:])
 def test_rankings_by_divergence_match_the_textbook_formulas(kind):
     tiles, others = collection(), ~np.eye(144, dtype=bool)
     counts = np.array([np.histogram(tile, 16, (0, 256))[0] for tile in tiles.tiles])
@@ -145,7 +146,7 @@ def test_an_uploaded_tile_finds_itself_and_has_no_precision(converted):
     assert retrieval.numbers(result)["precision"] is None
     assert "undefined" in retrieval.stage(result).notes[0]
     figures = retrieval.draw(result)
-    assert trace(figures["ranking"], "scores")["text"] == ["precision undefined"] * 3
+    assert trace(figures["ranking"], "scores")["text"] == ["no score"] * 3
     assert "<b>" not in figures["query"]["layout"]["title"]["text"]
 
 

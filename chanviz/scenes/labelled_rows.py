@@ -1,0 +1,78 @@
+"""Two features and a class for each complete row of a table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chanviz.figures.marks import Window
+from chanviz.figures.text import shortened
+from chanviz.maths.arrays import Floats, Ints
+from chanviz.scenes import columns
+from chanviz.scenes.data import Dataset
+
+_PREFERRED = {
+    "penguins": ("bill_length_mm", "flipper_length_mm"),
+    "iris": ("petal_length_cm", "petal_width_cm"),
+    "wine": ("alcohol", "flavanoids"),
+}
+
+
+Choice = tuple[str, str, str]  # the parameters x, y and label
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledRows:
+    """`true` holds indices into `names`; `drawn` indexes the rows."""
+
+    features: list[str]
+    label: str
+    names: list[str]
+    rows: Floats
+    true: Ints
+    drawn: Ints
+    window: Window
+    n_left_out: int
+    notes: list[str]
+
+
+def labelled_rows(data: Dataset, choice: Choice) -> LabelledRows:
+    x, y, label = choice
+    options = data.derived(columns.class_columns)
+    kind = f"a column with 2 to {columns.MOST_CLASSES} different values"
+    if not options:
+        raise ValueError(f"The table needs {kind} to name the classes, and has none.")
+    columns.require_column("label", label, options, kind)
+    label = label or options[0]
+    features = columns.chosen_features(data, {"x": x, "y": y}, _PREFERRED.get(data.name, ()), label)
+
+    values = columns.values_of(data, features)
+    indices, names = columns.classes_of(data.content[label])
+    complete = np.isfinite(values).all(axis=1) & (indices >= 0)
+    rows, true = values[complete], indices[complete]
+    for name, size in zip(names, np.bincount(true, minlength=len(names)), strict=True):
+        if size < 2:
+            raise ValueError(
+                f"Each class needs two or more complete rows, and '{shortened(name, 40)}' in "
+                f"column '{shortened(label, 40)}' has {size}."
+            )
+
+    n_left_out = len(values) - len(rows)
+    notes = columns.row_notes(len(rows), n_left_out, "a value is missing")
+    notes += columns.column_notes(data)
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    margin = np.where(high > low, 0.12 * (high - low), np.maximum(1, 0.1 * np.abs(high)))
+    window = Window(*np.column_stack([low - margin, high + margin]).ravel().tolist())
+    drawn = columns.rows_to_draw(len(rows))
+    return LabelledRows(features, label, names, rows, true, drawn, window, n_left_out, notes)
+
+
+def fair_share(data: Dataset, choice: Choice, most: int) -> Ints | slice:
+    """About `most` rows at random, with each class's share; a rare class keeps 20."""
+    true = data.derived(labelled_rows, choice).true
+    if len(true) <= most:
+        return slice(None)
+    rng = np.random.default_rng(0)
+    groups = [np.flatnonzero(true == k) for k in range(true.max() + 1)]
+    return np.concatenate(
+        [rng.permutation(own)[: max(20, len(own) * most // len(true))] for own in groups]
+    )
