@@ -51,12 +51,13 @@ def bayes_rule_at(priors: Floats, log_likelihoods: Floats, posteriors: Floats) -
         for k, (prior, log_likelihood) in enumerate(zip(priors, log_likelihoods, strict=True))
     ]
     omega, posterior = in_class_colour(winner, rf"\omega_{winner + 1}"), percent(posteriors[winner])
-    return (
-        rf"P({omega} \mid x) = \frac{{P({omega})\, p(x \mid {omega})}}"
-        r"{\sum_k P(\omega_k)\, p(x \mid \omega_k)}"
-        rf" = \frac{{{products[winner]}}}{{{' + '.join(products)}}}"
-        + ("" if posterior.startswith(">") else " = ")
-        + tex(posterior)
+    return aligned(
+        [
+            rf"P({omega} \mid x) &= \frac{{P({omega})\, p(x \mid {omega})}}"
+            r"{\sum_k P(\omega_k)\, p(x \mid \omega_k)}",
+            rf"&= \frac{{{products[winner]}}}{{{' + '.join(products)}}}",
+            ("&" if posterior.startswith(">") else "&= ") + tex(posterior),
+        ]
     )
 
 

@@ -16,8 +16,8 @@ _MOST_PAUSE_SECONDS = 30
 
 def warm_up() -> None:
     """Loads every lesson and its samples, so that no viewer is the first."""
-    for name in SCENES:
-        open_scene(name).figures()
+    for link in [*SCENES, "retrieval?family=gaussian"]:
+        open_scene(link).figures()
 
 
 async def release_closed_sessions() -> None:
