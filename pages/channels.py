@@ -9,7 +9,8 @@ from chanviz.scenes.channel_values import Encoding, OnTriangle
 from chanviz.scenes.columns import numeric_columns
 from chanviz.scenes.params import Changes
 from chanviz.ui import controls
-from chanviz.ui.formulas import aligned, tex, tex_vector
+from chanviz.ui.formula_row import show_formulas
+from chanviz.ui.formulas import tex, tex_vector
 from chanviz.ui.lesson import open_lesson, show_stage
 from chanviz.ui.own_data import data_menu
 
@@ -23,9 +24,9 @@ SHAPES = {
     "rect": r"1 \text{ for } |u| < \tfrac12",
     "linear": r"1 - |u| \text{ for } |u| < 1",
     "cos2": r"\tfrac23 \cos^2 \tfrac{\pi u}{3} \text{ for } |u| < \tfrac32",
-    "bspline": r"\tfrac34 - u^2 \text{ up to } |u| = \tfrac12,"
-    r"\text{ then } \tfrac12 (\tfrac32 - |u|)^2 \text{ up to } \tfrac32",
-    "gauss": r"e^{-u^2 / (2 \cdot 0.6^2)} \text{, over its sum across the channels}",
+    "bspline": r"\begin{cases} \tfrac34 - u^2 & |u| < \tfrac12 \\"
+    r" \tfrac12 (\tfrac32 - |u|)^2 & \text{up to } \tfrac32 \end{cases}",
+    "gauss": r"e^{-u^2 / (2 \cdot 0.6^2)} \\ & \text{over its sum across channels}",
 }
 EXPLANATIONS = {
     "encode": "A histogram drops a value into one bin and forgets where in the bin it was. A "
@@ -33,7 +34,7 @@ EXPLANATIONS = {
     "the position: one value **decodes** exactly. Choose the rectangular kernel to get the "
     "histogram back, with its error of up to half a bin.\n\n"
     "Several values add up in one vector. Each local maximum is a **mode**, and the sum of the "
-    "three coefficients around it is its **evidence**. Under cos², two values within 1.5 spacings "
+    "coefficients around it is its **evidence**. Under cos², two values within 1.5 spacings "
     "merge into one mode between them, from 2 they are told apart, and from 3 both are exact. "
     "So near values are averaged, and an outlier is left alone. Channels as soft histograms are "
     "from Felsberg’s *Probabilistic and Biologically Inspired Feature Representations*; these "
@@ -71,9 +72,7 @@ EXPLANATIONS = {
     "Try the other kernels for other shapes. This observation is ours.",
 }
 
-lesson = open_lesson(
-    "channels", "Drag a **ring**: soft bins share each value, and can give it back exactly."
-)
+lesson = open_lesson("channels", "Drag a **ring**: soft bins share each value among neighbours.")
 params, result = lesson.params, lesson.result
 
 
@@ -85,49 +84,65 @@ def with_count(n_values: int) -> Changes:
     return {"values": values}
 
 
-def encoding_formula(encoding: Encoding) -> list[str]:
+def encoding_formula(encoding: Encoding) -> list[list[str]]:
     lit = np.flatnonzero(encoding.encoded[0] >= 0.0005)
     names = ", ".join(f"k_{{{channel + 1}}}" for channel in lit)
     shares = r",\ ".join(fixed(share, 3) for share in encoding.encoded[0, lit])
+    spacing = tex(number(encoding.basis.spacing))
     return [
-        rf"c_n &= \textstyle\sum_i k_n(x_i), \qquad k_n(x) = K\big((x - \text{{centre}}_n) / "
-        rf"{tex(number(encoding.basis.spacing))}\big)",
-        rf"K(u) &= {SHAPES[params.kernel]}",
-        rf"x_1 &= {tex(number(encoding.values[0], 4))} \ \mapsto\ ({names}) = ({shares})",
+        [
+            r"c_n &= \textstyle\sum_i k_n(x_i)",
+            rf"k_n(x) &= K\big((x - \text{{centre}}_n) / {spacing}\big)",
+            rf"K(u) &= {SHAPES[params.kernel]}",
+        ],
+        [rf"&x_1 = {tex(number(encoding.values[0], 4))} \mapsto ({names})", f"&= ({shares})"],
     ]
 
 
-def density_formula(densities: Densities) -> list[str]:
+def density_formula(densities: Densities) -> list[list[str]]:
     size = tex(number(len(densities.sample.shares)))
     return [
-        rf"f_\text{{linear}}(x) &= \frac{{1}}{{{size}}} \sum_n \frac{{c_n\, k_n(x)}}{{\int k_n}}",
-        r"f_\text{max. entropy}(x) &= \exp \textstyle\sum_n \lambda_n k_n(x)"
-        rf"\quad \text{{with}} \quad \int f\, k_n \approx c_n / {size}",
+        [rf"f_\text{{linear}}(x) &= \frac{{1}}{{{size}}} \sum_n \frac{{c_n\, k_n(x)}}{{\int k_n}}"],
+        [
+            r"f_\text{max. entropy}(x) &= \exp \textstyle\sum_n \lambda_n k_n(x)",
+            rf"\text{{with}}\ \textstyle\int f\, k_n &\approx c_n / {size}",
+        ],
     ]
 
 
-def coverage_formula(coverage: Coverage) -> list[str]:
+def coverage_formula(coverage: Coverage) -> list[list[str]]:
     pair, size = (coverage.chosen, coverage.neighbour), params.n_samples
     m, n = (f"{{{index + 1}}}" for index in pair)
     counted, exact = (
         tex(number(coverage.covariances[name][pair])) for name in ("multinomial", "exact")
     )
     return [
-        rf"\text{{multinomial:}}\quad \mathrm{{cov}}[c_{m}, c_{n}] &= -{size}\, P_{m} P_{n}"
-        rf" = {counted}",
-        rf"\text{{exact:}}\quad \mathrm{{cov}}[c_{m}, c_{n}] &= {size}\,"
-        rf"(\mathrm{{E}}[k_{m} k_{n}] - P_{m} P_{n}) = {exact}",
-        r"\text{calibrated:}\quad \mathrm{Cov}[P] &= \frac{1}{M + A + 1} \Big(\frac{\sum_i k(x_i)"
-        r" k(x_i)^\top + A\, \mathrm{E}_\text{flat}[k k^\top]}{M + A} - \bar P \bar P^\top\Big)",
-        r"\text{where}\quad \bar P &= \frac{c + A\, \mathrm{E}_\text{flat}[k]}{M + A},"
-        r" \quad A = N \alpha",
+        [
+            rf"&\text{{multinomial }} \mathrm{{cov}}[c_{m}, c_{n}]",
+            rf"&= -{size}\, P_{m} P_{n} = {counted}",
+        ],
+        [
+            rf"&\text{{exact }} \mathrm{{cov}}[c_{m}, c_{n}]",
+            rf"&= {size}\, (\mathrm{{E}}[k_{m} k_{n}] - P_{m} P_{n}) = {exact}",
+        ],
+        [
+            r"&\text{calibrated } \mathrm{cov}[P]",
+            r"&= \frac{S - \bar P \bar P^\top}{M + A + 1}",
+        ],
+        [
+            r"\bar P &= \frac{c + A\, \mathrm{E}_\text{flat}[k]}{M + A}",
+            r"S &= \frac{\sum_i k(x_i) k(x_i)^\top + A\, \mathrm{E}_\text{flat}[k k^\top]}{M + A}",
+        ],
     ]
 
 
-def triangle_formula(view: OnTriangle) -> list[str]:
+def triangle_formula(view: OnTriangle) -> list[list[str]]:
     return [
-        rf"c / M &= {tex_vector(view.probs.round(3))}",
-        r"\text{distance} / \text{radius} &= \sqrt{6\, \|c / M\|^2 - 2} = " + fixed(view.radius, 3),
+        [rf"c / M &= {tex_vector(view.probs.round(3))}"],
+        [
+            r"\frac{\text{distance}}{\text{radius}} &= \sqrt{6\, \|c / M\|^2 - 2}",
+            f"&= {fixed(view.radius, 3)}",
+        ],
     ]
 
 
@@ -151,13 +166,13 @@ show_stage(lesson)
 
 with st.container(key="explanation"):
     if isinstance(result, Encoding):
-        st.latex(aligned(encoding_formula(result)))
+        show_formulas(*encoding_formula(result))
     elif isinstance(result, Densities):
-        st.latex(aligned(density_formula(result)))
+        show_formulas(*density_formula(result))
     elif isinstance(result, Coverage):
-        st.latex(aligned(coverage_formula(result)))
+        show_formulas(*coverage_formula(result))
     elif result:
-        st.latex(aligned(triangle_formula(result)))
+        show_formulas(*triangle_formula(result))
     st.markdown(EXPLANATIONS[params.view])
     if params.view in ("density", "uncertainty"):
         with st.expander("More settings"), st.container(horizontal=True):

@@ -13,7 +13,8 @@ from chanviz.scenes.compare_params import (
 from chanviz.scenes.compare_posteriors import NO_COLUMNS
 from chanviz.scenes.params import Changes, as_text, validated
 from chanviz.ui import controls
-from chanviz.ui.formulas import aligned, in_class_colour, tex
+from chanviz.ui.formula_row import show_formulas
+from chanviz.ui.formulas import in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
 from chanviz.ui.own_data import data_menu
 
@@ -70,10 +71,7 @@ EXPLANATIONS = {
     ),
 }
 
-lesson = open_lesson(
-    "compare",
-    "Drag the **rings**. How far apart are the two histograms, and could they have one source?",
-)
+lesson = open_lesson("compare", "Drag a **ring**. Could the two histograms have one source?")
 params, result = lesson.params, lesson.result
 
 
@@ -117,16 +115,19 @@ with st.container(key="explanation"):
     if result:
         it, a, b = result.comparison, in_class_colour(0, "A"), in_class_colour(1, "B")
         given, alone = (tex(from_log(logs[0])) for logs in (it.log_predictive, it.log_evidence))
-        lines = [
-            rf"\frac{{p({a}, {b} \mid \text{{one source}})}}{{p({a}, {b} \mid \text{{two}})}}"
-            rf" &= \frac{{p({b} \mid {a})}}{{p({b})}} = \frac{{{given}}}{{{alone}}}"
-            rf" = {tex(from_log(it.log_factor))}",
-            rf"& \quad \text{{{verdict(it.log_factor)}}}",
-            rf"\mathrm{{KL}}({b} \,\Vert\, {a}) &= \int \mathrm{{Dir}}({b} + \alpha) \ln"
-            rf" \frac{{\mathrm{{Dir}}({b} + \alpha)}}{{\mathrm{{Dir}}({a} + \alpha)}} \, dP"
-            rf" = {tex(number(it.kl[0]))}",
-        ]
-        st.latex(aligned(lines))
+        show_formulas(
+            [
+                rf"&\frac{{p({a}, {b} \mid \text{{one source}})}}{{p({a}, {b} \mid \text{{two}})}}"
+                rf" = \frac{{p({b} \mid {a})}}{{p({b})}}",
+                rf"&= \frac{{{given}}}{{{alone}}} = {tex(from_log(it.log_factor))}",
+                rf"&\footnotesize\text{{{verdict(it.log_factor)}}}",
+            ],
+            [
+                rf"&\mathrm{{KL}}({b} \,\Vert\, {a}) = {tex(number(it.kl[0]))}",
+                rf"&= \int \mathrm{{Dir}}({b} + \alpha) \ln"
+                rf" \frac{{\mathrm{{Dir}}({b} + \alpha)}}{{\mathrm{{Dir}}({a} + \alpha)}} \, dP",
+            ],
+        )
     st.markdown(EXPLANATIONS[params.view])
     st.caption(
         "Comparing histograms through their posteriors, and the predictive probability, follow "

@@ -5,7 +5,8 @@ from chanviz.figures.text import fixed
 from chanviz.scenes.columns import numeric_columns
 from chanviz.scenes.copula import SAMPLES, Result
 from chanviz.ui import controls
-from chanviz.ui.formulas import aligned, tex
+from chanviz.ui.formula_row import show_formulas
+from chanviz.ui.formulas import tex
 from chanviz.ui.lesson import open_lesson, show_stage
 from chanviz.ui.own_data import data_menu
 
@@ -32,23 +33,26 @@ lesson = open_lesson(
 params, result = lesson.params, lesson.result
 
 
-def formula(shown: Result) -> str:
+def formula(shown: Result) -> list[list[str]]:
     table, surplus = shown.estimates.table, shown.estimates.surplus
     n_rows, n_columns = table.any(axis=1).sum(), table.any(axis=0).sum()
     u, v = (fixed(share) for share in shown.params.probe)
-    return aligned(
+    return [
         [
-            rf"\textcolor{{{PROBE_COLOUR}}}{{c({u},\ {v})}} &= \sum_{{m,n}} "
-            r"\frac{C_{mn}}{M}\, \frac{k_m(u)}{w_m}\, \frac{k_n(v)}{w_n} = "
-            rf"\textcolor{{{PROBE_COLOUR}}}{{{fixed(shown.probe_density)}}},\qquad "
-            rf"C_{{mn}} = \sum_i k_m(u_i)\, k_n(v_i),\qquad M = {tex(f'{table.sum():,}')}",
-            rf"\ln \text{{BF}} &= e(\text{{cells}}, 1) - e(\text{{sums by }} u, {n_columns})"
-            rf" - e(\text{{sums by }} v, {n_rows})"
-            + (rf" - {fixed(surplus)}_\text{{ ties}}" if surplus else "")
-            + f" = {tex(fixed(shown.estimates.log_bayes_factor))}",
-            r"e(n, \alpha) &= \ln B(n + \alpha) - \ln B(\alpha, \dots, \alpha)",
-        ]
-    )
+            rf"&\textcolor{{{PROBE_COLOUR}}}{{c({u},\ {v}) = {fixed(shown.probe_density)}}}",
+            r"&= \sum_{m,n} \frac{C_{mn}}{M}\, \frac{k_m(u)}{w_m}\, \frac{k_n(v)}{w_n}",
+            r"&C_{mn} = \textstyle\sum_i k_m(u_i)\, k_n(v_i)",
+            f"&M = {tex(f'{table.sum():,}')}",
+        ],
+        [
+            r"\ln \text{BF} &= e(\text{cells}, 1)",
+            rf"&\quad - e(\text{{sums by }} u, {n_columns})",
+            rf"&\quad - e(\text{{sums by }} v, {n_rows})",
+            *([rf"&\quad - {fixed(surplus)} \text{{ for ties}}"] if surplus else []),
+            f"&= {tex(fixed(shown.estimates.log_bayes_factor))}",
+            r"e(n, \alpha) &= \ln \frac{B(n + \alpha)}{B(\alpha, \dots, \alpha)}",
+        ],
+    ]
 
 
 with controls.toolbar():
@@ -67,7 +71,7 @@ show_stage(lesson)
 
 with st.container(key="explanation"):
     if result:
-        st.latex(formula(result))
+        show_formulas(*formula(result))
     st.markdown(
         "**Uniformization** replaces each value by its rank, $u = (\\text{rank} - \\frac12) / M$. "
         "Both margins turn flat, whatever they were, and what remains is the **copula**. Its "

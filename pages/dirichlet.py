@@ -2,9 +2,10 @@ import numpy as np
 import streamlit as st
 
 from chanviz.figures.text import from_log
-from chanviz.scenes.dirichlet import MOST_BINS, Params, named_priors
+from chanviz.scenes.dirichlet_params import MOST_BINS, Params, named_priors
 from chanviz.scenes.params import Changes, validated
 from chanviz.ui import controls
+from chanviz.ui.formula_row import show_formulas
 from chanviz.ui.formulas import tex, tex_vector
 from chanviz.ui.lesson import open_lesson, show_stage
 
@@ -19,9 +20,7 @@ EXAMPLES = {
 }
 
 lesson = open_lesson(
-    "dirichlet",
-    "Drag the **ring** or the **bars** to change what was seen, "
-    "or press Play and watch the belief sharpen.",
+    "dirichlet", "Drag the **ring** or the **bars** to change the counts, or press Play."
 )
 params, result = lesson.params, lesson.result
 n_bins = len(params.counts)
@@ -87,13 +86,19 @@ show_stage(lesson)
 
 with st.container(key="explanation"):
     update = result.update
-    st.latex(
-        r"\begin{aligned} p(P \mid c) &= \mathrm{Dir}(c + \alpha)"
-        rf" = \mathrm{{Dir}}\big({tex_vector(update.counts)} + {tex_vector(update.prior.alpha)}"
-        rf"\big) \\ &= \mathrm{{Dir}}{tex_vector(update.posterior.alpha, 10)} \\"
-        r"p(c) &= \frac{M!}{\prod_n c_n!} \, \frac{B(c + \alpha)}{B(\alpha)}"
-        rf" = {tex(from_log(result.log_evidence))}"
-        r"\end{aligned}"
+    show_formulas(
+        [
+            rf"c &= {tex_vector(update.counts)}",
+            rf"\alpha &= {tex_vector(update.prior.alpha)}",
+        ],
+        [
+            r"p(P \mid c) &= \mathrm{Dir}(c + \alpha)",
+            rf"&= \mathrm{{Dir}}{tex_vector(update.posterior.alpha, 10)}",
+        ],
+        [
+            r"p(c) &= \frac{M!}{\prod_n c_n!} \, \frac{B(c + \alpha)}{B(\alpha)}",
+            f"&= {tex(from_log(result.log_evidence))}",
+        ],
     )
     st.markdown(
         "The prior is proportional to $\\prod_n P_n^{\\alpha_n - 1}$ and the likelihood to "
@@ -105,7 +110,8 @@ with st.container(key="explanation"):
         "belief. Hover for the density: it refers to $dP_1\\,dP_2$, so a flat triangle has density "
         "2. Where $c_n + \\alpha_n < 1$ the density is infinite along an edge, and a region of any "
         "size clings to it; the close-up then uses a logarithmic axis.\n\n"
-        "The **evidence** $p(c)$ is the probability that the prior gave to exactly these counts. "
+        "The **evidence** $p(c)$ is the probability that the prior gave to exactly these counts; "
+        "$M$ is their total and $B$ the multivariate Beta function. "
         "The **predicted** histogram averages over the whole posterior, so its counts vary more "
         "than they would for a known $P$."
     )

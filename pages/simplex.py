@@ -6,11 +6,12 @@ from chanviz.scenes.data import TABLES
 from chanviz.scenes.params import Changes, validated
 from chanviz.scenes.simplex_model import most_trials
 from chanviz.ui import controls
+from chanviz.ui.formula_row import show_formulas
 from chanviz.ui.formulas import tex, tex_vector
 from chanviz.ui.lesson import open_lesson, show_stage
 from chanviz.ui.own_data import data_menu
 
-SHAPES = {2: "Interval", 3: "Triangle", 4: "Tetrahedron", 5: "4-simplex"}
+SHAPES = {2: "Line", 3: "Triangle", 4: "Tetrahedron", 5: "4-simplex"}
 EXAMPLES = {
     2: (0.35, 0.65),
     3: (0.5, 0.2, 0.3),
@@ -20,11 +21,7 @@ EXAMPLES = {
 VIEWS = {"cloud": "Experiment", "lattice": "Exact", "variance": "Variance", "table": "A table"}
 NO_COLUMNS = {"part1": "", "part2": "", "part3": "", "zoom": ()}
 
-lesson = open_lesson(
-    "simplex",
-    "Drag **P** toward a corner and watch its cloud of histograms shrink. "
-    "Drag the background to zoom, or to turn a solid.",
-)
+lesson = open_lesson("simplex", "Drag **P** toward a corner, or the background to zoom or turn.")
 params, result = lesson.params, lesson.result
 
 
@@ -68,9 +65,9 @@ show_stage(lesson)
 
 with st.container(key="explanation"):
     if result and result.table:
-        st.latex(
-            r"P_n = \frac{x_n}{x_1 + x_2 + x_3} \qquad \text{mean of the rows} = "
-            + tex_vector(result.table.mean)
+        show_formulas(
+            [r"P_n &= \frac{x_n}{x_1 + x_2 + x_3}"],
+            [rf"\text{{mean}} &= {tex_vector(result.table.mean)}"],
         )
         st.markdown(
             "Divide three amounts by their sum and only their proportions are left: one point of "
@@ -82,13 +79,22 @@ with st.container(key="explanation"):
         first, rest, second, variance, covariance = (
             tex(number(value)) for value in (probs[0], 1 - probs[0], probs[1], *result.cov[0, :2])
         )
-        st.latex(
-            rf"\begin{{aligned}} \mathrm{{E}}[c] &= M P = {n_trials} \cdot {tex_vector(probs)}"
-            rf" = {tex_vector(n_trials * probs)} \\"
-            r"\mathrm{var}[c_1] &= M P_1 (1 - P_1)"
-            rf" = {n_trials} \cdot {first} \cdot {rest} = {variance} \\"
-            r"\mathrm{cov}[c_1, c_2] &= -M P_1 P_2"
-            rf" = -{n_trials} \cdot {first} \cdot {second} = {covariance} \end{{aligned}}"
+        show_formulas(
+            [
+                r"\mathrm{E}[c] &= M P",
+                rf"&= {n_trials} \cdot {tex_vector(probs)}",
+                rf"&= {tex_vector(n_trials * probs)}",
+            ],
+            [
+                r"\mathrm{var}[c_1] &= M P_1 (1 - P_1)",
+                rf"&= {n_trials} \cdot {first} \cdot {rest}",
+                f"&= {variance}",
+            ],
+            [
+                r"\mathrm{cov}[c_1, c_2] &= -M P_1 P_2",
+                rf"&= -{n_trials} \cdot {first} \cdot {second}",
+                f"&= {covariance}",
+            ],
         )
         st.markdown(
             "Probabilities that sum to 1 fill a **simplex**: an interval for two bins, a triangle "

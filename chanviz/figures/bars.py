@@ -28,6 +28,12 @@ def counts_top(counts: Floats) -> float:
     return round_up(max(10, 1.35 * counts.max()))
 
 
+def count_axis(top: float, theme: Theme) -> dict[str, Any]:
+    """Counts are written out while they are short, as the bars' own labels are."""
+    written_out = {"tickformat": ",d"} if top < 1e5 else {}
+    return axis(theme, "count", showgrid=True, showline=False, nticks=5, **written_out)
+
+
 def counts_figure(counts: Floats, theme: Theme) -> Figure:
     n_bins, top = len(counts), counts_top(counts)
     is_legible = n_bins < 4 or n_bins * len(number(counts.max())) < 75
@@ -39,7 +45,7 @@ def counts_figure(counts: Floats, theme: Theme) -> Figure:
         Window(0.4, n_bins + 0.6, 0, top),
         theme,
         bin_axis(n_bins, True, theme),
-        axis(theme, "count", showgrid=True, showline=False, nticks=5),
+        count_axis(top, theme),
         margins=(70, 12, 46, 40),
     )
 

@@ -206,7 +206,7 @@ def triangle_figure(curves: Curves, region: Floats, encoded: Floats, theme: Them
     inward = (centre - singles) / np.linalg.norm(centre - singles, axis=1, keepdims=True)
     names = kept_apart(singles + 0.075 * inward, 0.05, 0.04)
     key = Window(-0.07, -0.02, 0.78, 0.94)
-    meanings = ["one value", "mixtures of values", "the mean, c / M"]
+    meanings = ["one value", "mixtures", "the mean, c / M"]
     traces = [
         area("mixtures", region, translucent(theme.accent, 0.14)),
         triangle.grid(theme),

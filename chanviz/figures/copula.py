@@ -30,7 +30,7 @@ from chanviz.maths.arrays import Floats
 ROW_COLOUR, PROBE_COLOUR = CLASS_COLOURS[0], CLASS_COLOURS[4]
 TOP_DENSITY = 3
 
-_STRIP_FOOT, _STRIP_HEIGHT = 1.02, 0.13  # of a margin's histogram, beside the square
+_STRIP_FOOT, _STRIP_HEIGHT = 1.02, 0.11  # of a margin's histogram, beside the square
 _LETTER_WIDTH = 0.025  # of the square, on a phone
 _MOST_MARKERS = 600
 _GAUGE_END = math.log(1e4)
@@ -47,7 +47,7 @@ class Side(NamedTuple):
     tick_texts: list[str]
     longest_text: int  # of any tick on the way, so that the square holds still
     probe: float
-    probe_text: str
+    probe_words: tuple[str, str]
 
 
 def round_values(low: float, high: float) -> tuple[Floats, list[str]]:
@@ -72,13 +72,13 @@ def scatter_figure(across: Side, up: Side, caption: str, theme: Theme) -> Figure
         *_side_traces(up, True, theme),
         _rows(points(across.rows, up.rows)),
         _probe(across.probe, up.probe, theme),
-        labels("caption", [1.1, 1.08], [caption], theme.ink, 13, bold=True),
+        labels("caption", [1.13, 1.11], [caption], theme.ink, 13, bold=True),
     ]
     bare = {"showticklabels": False, "ticks": "", "showline": False}
     x_axis, y_axis = (
         axis(theme, f"{plain(side.name, 32)} (value → rank)", **bare) for side in (across, up)
     )
-    window = Window(-0.03 - 0.017 * max(6, up.longest_text), 1.19, -0.07, 1.2)
+    window = Window(-0.03 - 0.017 * max(6, up.longest_text), 1.26, -0.07, 1.19)
     title = "Uniformization: from values to ranks"
     return figure(title, traces, window, theme, x_axis, y_axis, (), (26, 4, 28, 30), True)
 
@@ -103,6 +103,14 @@ def _side_traces(side: Side, is_upright: bool, theme: Theme) -> list[Trace]:
     letter, anchor = ("y", "middle left") if is_upright else ("x", "bottom center")
     cells = segments(points(side.borders, 0), points(side.borders, 1))
     reach = _STRIP_FOOT + _STRIP_HEIGHT
+    words: Sequence[str]
+    if is_upright:  # on two lines, since the square has little room beside it
+        spots, words = (
+            points(side.probe + np.array([0.027, -0.027]), reach + 0.07),
+            side.probe_words,
+        )
+    else:
+        spots, words = points(side.probe, reach + 0.035), [" ".join(side.probe_words)]
     traces = [
         line("cells", cells, translucent(theme.muted, 0.35), 1),
         area(
@@ -114,15 +122,7 @@ def _side_traces(side: Side, is_upright: bool, theme: Theme) -> list[Trace]:
         line("ticks", segments(points(ticks, 0), points(ticks, -0.012)), theme.muted, 1),
         labels("scale", points(ticks, -0.02), texts, theme.muted, 12, anchor),
         line("probe line", points(side.probe, [0, reach]), PROBE_COLOUR, 1.2, "dash"),
-        labels(
-            "share",
-            [min(side.probe + 0.03, 0.97), 1.105] if is_upright else [side.probe, reach + 0.025],
-            [side.probe_text],
-            PROBE_COLOUR,
-            12,
-            bold=True,
-            halo=theme.paper,
-        ),
+        labels("share", spots, words, PROBE_COLOUR, 12, bold=True),
     ]
     x, y = "yx" if is_upright else "xy"
     return [{**t, "name": f"{letter} {t['name']}", "x": t[x], "y": t[y]} for t in traces]
@@ -160,20 +160,19 @@ def density_figure(title: str, density: Floats, probe: Sequence[float], theme: T
 
 
 def correlation_figure(coefficients: Mapping[str, float | None], theme: Theme) -> Figure:
-    heights = np.array([value or 0 for value in coefficients.values()])
-    at = np.arange(len(heights))
+    lengths = np.array([value or 0 for value in coefficients.values()])
+    rows = -np.arange(len(lengths))
     texts = ["none" if value is None else fixed(value) for value in coefficients.values()]
-    ends = points(at, heights + np.where(heights < 0, -0.13, 0.13))
     traces = [
-        area("bars", boxes(at - 0.3, at + 0.3, 0, heights), ROW_COLOUR),
-        line("zero", points([-0.5, len(at) - 0.5], 0), theme.muted, 1),
-        labels("values", ends, texts, theme.ink, bold=True),
+        area("tracks", boxes(-1, 1, rows - 0.15, rows + 0.15), theme.grid),
+        area("bars", boxes(0, lengths, rows - 0.15, rows + 0.15), ROW_COLOUR),
+        line("zero", segments(points(0, rows - 0.2), points(0, rows + 0.2)), theme.muted, 1),
+        labels("names", points(-1, rows + 0.35), [*coefficients], theme.ink, 13, "middle right"),
+        labels("values", points(1, rows + 0.35), texts, theme.ink, 13, "middle left", True),
     ]
-    x_axis = axis(theme, tickvals=at, ticktext=list(coefficients), ticks="", showline=False)
-    x_axis["tickangle"] = -25
-    y_axis = axis(theme, "coefficient", tickvals=[-1, 0, 1], showgrid=True, showline=False)
-    window = Window(-0.5, len(at) - 0.5, -1.25, 1.25)
-    return figure("Correlation", traces, window, theme, x_axis, y_axis, margins=(46, 4, 42, 34))
+    x_axis = axis(theme, "coefficient", tickvals=[-1, 0, 1], showline=False)
+    window = Window(-1, 1, rows[-1] - 0.25, 0.7)
+    return figure("Correlation", traces, window, theme, x_axis, margins=(20, 14, 46, 34))
 
 
 def evidence_figure(log_factor: float, verdict: Sequence[str], theme: Theme) -> Figure:

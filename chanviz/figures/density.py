@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from chanviz.figures import triangle
-from chanviz.figures.estimates import EDGE_MARGIN, MASSES, Estimates, estimate_key, estimate_marks
+from chanviz.figures.estimates import (
+    EDGE_MARGIN,
+    KEY_ROW,
+    MASSES,
+    Estimates,
+    estimate_key,
+    estimate_marks,
+)
 from chanviz.figures.marks import (
     Figure,
     Trace,
@@ -29,6 +36,7 @@ from chanviz.maths.simplex import TRIANGLE
 Regions = Sequence[Sequence[Floats]]  # the curves around the region of each of MASSES
 
 _CONTOUR_WIDTHS = (2.2, 1.5, 1)
+_KEY_ROOM = 0.3  # beside a close-up, in its widths
 _PEAK = "#fde725"  # the top of viridis
 _LOG_SCALE_NATS, _LEAST_LOG_TOP = np.log(1e4), np.log(1e-6)
 
@@ -113,14 +121,14 @@ def triangle_figure(
     """
     window, colouring = zoom or triangle.WINDOW, _Colouring(title, field, theme)
     bar, key = colouring.key(window.part(0.02, 0.048, 0.66, 0.92), theme)
-    key_rows = window.at(0.72, 0.975 - 0.043 * np.arange(3 + len(edge_masses)))
-    boxes = window.part(0, 0.24, 0.63, 1), window.part(0.69, 1, 0.86 - 0.043 * len(edge_masses), 1)
+    key_rows = window.at(0.67, 0.975 - 0.043 * np.arange(3 + len(edge_masses)))
+    boxes = window.part(0, 0.24, 0.63, 1), window.part(0.645, 1, 0.86 - 0.043 * len(edge_masses), 1)
     backing = joined(box.corners for box in boxes if zoom)  # a zoomed density fills the figure
     names = [indexed("P", index) + " = 1" for index in range(3)]
     for index, mass in corner_masses.items():
-        names[index] = f"{indexed('P', index)} over {1 - EDGE_MARGIN:g}: {percent(mass)}"
+        names[index] = f"{indexed('P', index)} > {1 - EDGE_MARGIN:g}: {percent(mass)}"
     near_edges = [
-        f"{indexed('P', index)} under {EDGE_MARGIN:g}: {percent(mass)}"
+        f"{indexed('P', index)} < {EDGE_MARGIN:g}: {percent(mass)}"
         for index, mass in edge_masses.items()
     ]
     edges = joined(np.delete(TRIANGLE, index, axis=0) for index in edge_masses)
@@ -129,11 +137,13 @@ def triangle_figure(
     clear_of_edges = [
         [c[c.min(axis=1) > 0.03 * window.width] @ TRIANGLE for c in r] for r in regions
     ]
+    whites = [LIGHT.paper] * 3  # the bins' own colours are lost on a density
+    scales = triangle.zoomed_scales(zoom, boxes, whites, LIGHT.ink) if zoom else triangle.scales()
     traces = [
         triangle.cut_out(theme),
         triangle.outline(theme),
-        *triangle.scales(),
-        *triangle.corner_names(names, drop=0.1),
+        *scales,
+        *triangle.corner_names(names, 12 if corner_masses else 15, drop=0.1),
         *_contours([[curve @ TRIANGLE for curve in region] for region in regions]),
         line("infinite edges", edges, _PEAK, 5),
         dots("corner masses", TRIANGLE[list(corner_masses)], _PEAK, discs, edge=LIGHT.ink),
@@ -165,13 +175,15 @@ def close_up_figure(
     """
     title, window = "Posterior, close up", field.window
     beyond = area("outside", outside, theme.paper)
-    marks = [*estimate_marks(estimates, 10), _mass_labels(regions, window)]
+    marks = [*estimate_marks(estimates, 10), _mass_labels(regions, window, 1 if has_key else 3)]
     traces = rescaled([*_contours(regions), beyond, *marks], window)
     if has_key:
         traces.insert(
             len(MASSES), area("margin", UNIT.part(1, 1.4, -0.1, 1.1).corners, theme.paper)
         )
-        traces += estimate_key(estimates, UNIT.at(1.05, 0.97 - 0.045 * np.arange(3)), theme)
+        strip = UNIT.part(0, 1 + _KEY_ROOM, 0.93, 1)
+        traces.append(area("key backing", strip.corners, theme.paper))
+        traces += estimate_key(estimates, strip.at(KEY_ROW, 0.6), theme)
     if field.log_peak is None:
         bands = (field.log_density[..., None] >= levels).sum(axis=-1) * 0.8 / len(levels)
         images = [raster(png_source(shades(bands), viridis()), UNIT)]
@@ -179,13 +191,15 @@ def close_up_figure(
         colouring = _Colouring(title, replace(field, window=UNIT), theme)
         images = [colouring.image]
         if has_key:
-            bar, key = colouring.key(UNIT.part(1.04, 1.08, 0.42, 0.72), theme)
+            bar, key = colouring.key(UNIT.part(1.04, 1.08, 0.25, 0.72), theme)
             images, traces = [*images, bar], traces + key
     across, upright = (
         Scale(indexed("P", index) + " (log scale)" * is_log, 5 if has_key else 3, is_log)
         for index, is_log in axes
     )
-    return moving_figure(title, traces, window, (across, upright), theme, images, 0.36 * has_key)
+    return moving_figure(
+        title, traces, window, (across, upright), theme, images, _KEY_ROOM * has_key
+    )
 
 
 def _speck(field: Field, size: float) -> Trace:
@@ -200,8 +214,11 @@ def _contours(regions: Regions) -> list[Trace]:
     ]
 
 
-def _mass_labels(regions: Regions, window: Window) -> Trace:
-    """A label on each outline that has room for one, each in a direction of its own."""
+def _mass_labels(regions: Regions, window: Window, room: float = 1) -> Trace:
+    """A label on each outline that has room for one, each in a direction of its own.
+
+    In a small figure a label needs more `room`.
+    """
     spots, texts = [], []
     for mass, curves, angle in zip(MASSES, regions, np.radians([90, 210, 330]), strict=True):
         seen = (joined(curves) - window.at(0, 0)) / [window.width, window.height]
@@ -211,5 +228,5 @@ def _mass_labels(regions: Regions, window: Window) -> Trace:
             toward = centre + 0.25 * np.array([np.cos(angle), np.sin(angle)])
             spots.append(seen[np.hypot(*(seen - toward).T).argmin()])
             texts.append(f"{mass:.0%}")
-    places = window.at(*kept_apart(np.reshape(spots, (-1, 2)), 0.07, 0.03).T)
+    places = window.at(*kept_apart(np.reshape(spots, (-1, 2)), 0.1 * room, 0.035 * room).T)
     return labels("masses", places, texts, LIGHT.paper, 12, bold=True, halo=LIGHT.ink)

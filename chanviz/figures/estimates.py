@@ -7,6 +7,7 @@ from chanviz.figures.theme import LIGHT, Theme
 from chanviz.maths.arrays import Floats
 
 MASSES = (0.5, 0.8, 0.95)
+KEY_ROW = (0.04, 0.3, 0.56)  # shares of a width, at which a key in one row fits a phone
 EDGE_MARGIN = 0.01  # "near an edge" means a probability below this
 
 Estimates = Mapping[str, Floats | None]  # None where there is no such estimate

@@ -114,7 +114,7 @@ def _curves_figure(
             line(each.name, points(x, middle), each.colour, 2.5, each.dash),
             labels("name", end, [f" {each.name}"], each.colour, 12, "middle right", True),
         ]
-    cursor = points(np.log10(sweep.cursor), [window.bottom, window.top])
+    cursor = points(np.log10(sweep.cursor), [min(scale.ticks), max(scale.ticks)])
     traces += [line("cursor", cursor, theme.muted, 1), *before]
     ticks = {"tickvals": list(scale.ticks), "ticktext": list(scale.ticks.values())}
     y_axis = axis(theme, scale.title, showgrid=True, showline=False, **ticks)
@@ -137,7 +137,7 @@ def factor_figure(title: str, sweep: Sweep, series: Sequence[Series], theme: The
         for rung in rungs[: max(int(last), 1) + 1]:
             ticks[float(np.arcsinh(side * rung))] = sign + _power(np.log10(rung))
     bottom, top = min(ticks), max(ticks)
-    room = 0.05 * (top - bottom)
+    room = 0.06 * (top - bottom)
     scale = _Scale("log₁₀ of the Bayes factor", heights, ticks, bottom - room, top + room)
     left, right = np.log10(sweep.nodes[[0, -1]])
     undecided = boxes(left, right, *np.arcsinh(_BORDERS[0] * np.array([-1, 1])))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from chanviz.figures.bars import bin_axis, bins_by_colour
-from chanviz.figures.estimates import MASSES, Estimates, estimate_key, estimate_marks
+from chanviz.figures.estimates import KEY_ROW, MASSES, Estimates, estimate_key, estimate_marks
 from chanviz.figures.marks import (
     Figure,
     Trace,
@@ -80,8 +80,8 @@ def _curve_traces(curve: Curve, estimates: Estimates, has_key: bool, theme: Them
     }
     traces += estimate_marks(places, 11 if has_key else 8)
     if has_key:
-        spot, key = window.at(0.045, 0.93), ["shaded: central 50, 80 and 95%"]
-        traces += estimate_key(estimates, window.at([0.06, 0.24, 0.48], 0.975), theme)
+        spot, key = window.at(0.02, 0.925), ["shaded: central 50, 80 and 95%"]
+        traces += estimate_key(estimates, window.at(KEY_ROW, 0.975), theme)
         traces.append(labels("band key", spot, key, theme.muted, 12, "middle right"))
     return traces
 
@@ -108,12 +108,11 @@ def intervals_figure(
         for (name, probs), shift in zip(estimates.items(), (0, -0.22, 0.22), strict=False)
     }
     traces += estimate_marks(places, 10 if is_large and n_bins <= 10 else 6)
-    if is_large:
-        key = ["wide to thin: 50, 80, 95% intervals"]
-        traces += estimate_key(estimates, window.at([0.02, 0.14, 0.28], 1), theme)
-        traces.append(labels("band key", window.at(1, 1), key, theme.muted, 12, "middle left"))
     axes = (
         bin_axis(n_bins, is_large, theme),
         axis(theme, y_title, showgrid=True, showline=False, nticks=6),
     )
+    if is_large:
+        traces += estimate_key(estimates, window.at(KEY_ROW, 1), theme)
+        axes[0]["title"]["text"] = "bin (wide to thin: 50, 80, 95% intervals)"
     return figure(title, traces, window, theme, *axes, margins=(70, 12, 42, 46 if is_large else 34))

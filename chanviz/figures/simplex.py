@@ -30,6 +30,8 @@ from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, transluce
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.simplex import TRIANGLE
 
+KEY_BOX = (0, 0.32, 0.85, 1)  # the part of a window that its key takes
+BAR_BOX = (0.73, 1, 0.62, 1)  # and a colour bar
 SOLID_WINDOW = Window(-1.3, 1.3, -1.2, 1.2)
 
 
@@ -44,29 +46,24 @@ def triangle_figure(
 ) -> Figure:
     """The triangle with P, a guide line to each scale, and `layers` under them."""
     place = probs @ TRIANGLE
-    traces = [triangle.cut_out(theme) if images else triangle.grid(theme), triangle.outline(theme)]
-    traces += [*layers, *triangle.scales(probs), *triangle.corner_names(names, drop=0.1)]
+    traces = [triangle.cut_out(theme)] if images else [] if window else [triangle.grid(theme)]
+    traces += [triangle.outline(theme), *layers, *triangle.corner_names(names, drop=0.1)]
     for index, (share, colour) in enumerate(zip(probs, CLASS_COLOURS, strict=False)):
         guide = [place, triangle.scale_point(index, share, 0.016)]
-        reading = triangle.scale_point(index, share, 0.066)
+        spot, anchor = triangle.scale_point(index, share, 0.024), triangle.SCALE_ANCHORS[index]
+        text = [fixed(share)]
         traces += [
             line(f"guide {index + 1}", guide, colour, 2),
-            labels(
-                f"reading {index + 1}",
-                reading,
-                [fixed(share)],
-                colour,
-                15,
-                bold=True,
-                halo=theme.paper,
-            ),
+            labels(f"reading {index + 1}", spot, text, colour, 15, anchor, True, theme.paper),
         ]
-    if window:  # the scales may be out of view
+    if window is None:
+        traces += triangle.scales(probs)
+    else:  # the readings may be out of view
+        taken = [window.part(*box) for box in (KEY_BOX, *[BAR_BOX] * bool(images))]
+        traces += triangle.zoomed_scales(window, taken, CLASS_COLOURS, theme.paper)
         whole = ["P = " + ", ".join(fixed(share, 3) for share in probs)]
         traces.append(
-            labels(
-                "P read", window.at(0.5, 0.02), whole, theme.ink, 15, bold=True, halo=theme.paper
-            )
+            labels("P read", window.at(0.5, 0.1), whole, theme.ink, 15, bold=True, halo=theme.paper)
         )
     traces += _point(place, theme)
     return figure(title, traces, window or triangle.WINDOW, theme, images=images, equal_scales=True)
@@ -84,7 +81,7 @@ def solid_figure(
     place = probs @ flat
     edges = np.array(list(combinations(range(len(corners)), 2)))
     behind = _hidden_edges(corners, edges)
-    away = flat / np.maximum(np.hypot(*flat.T), 1e-9)[:, None] * [0.2, 0.11]
+    away = flat / np.maximum(np.hypot(*flat.T), 1e-9)[:, None] * [0.25, 0.13]
     spots = kept_apart(flat + away, 0.3, 0.085)
     faces = [flat[list(face)] for face in combinations(range(len(corners)), 3)]
     traces = [
@@ -134,19 +131,18 @@ def interval_figure(
 ) -> Figure:
     """The interval from bin 2's corner to bin 1's, with `layers` standing on it."""
     top = theme.span(y_title, 0, round_up(max(height, 1e-3) * 1.1))[1]
-    level = 0.0
-    traces = [*layers, line("guide", [[share, level], [share, top]], theme.muted, 1, "dot")]
+    traces = [*layers, line("guide", points(share, [0, top]), theme.muted, 1, "dot")]
     # P₁ is the distance from bin 2's corner, and P₂ the distance from bin 1's.
     for index, (end, position) in enumerate(((0, "bottom right"), (1, "bottom left"))):
         colour, length = CLASS_COLOURS[index], abs(share - end)
         reading = f"{indexed('P', index)} = {fixed(length)}"
         traces += [
-            line(f"guide {index + 1}", [[end, level], [share, level]], colour, 6),
+            line(f"guide {index + 1}", [[end, 0], [share, 0]], colour, 6),
             labels(
                 f"reading {index + 1}", [end, -0.03 * top], [reading], colour, 15, position, True
             ),
         ]
-    traces.append(dots("P", [share, level], theme.ink, 11, edge=theme.paper))
+    traces.append(dots("P", [share, 0], theme.ink, 11, edge=theme.paper))
     step = round_up(top / 5, (1, 2, 5))
     return figure(
         title,
@@ -211,7 +207,7 @@ def variance_shading(
     most = theme.span("total variance", 0, most)[1]
     ticks = [(0.0, "0"), (0.5, number(most / 2)), (1.0, number(most))]
     bar, texts = colour_bar(
-        palette, window.part(0.8, 0.825, 0.66, 0.9), "total variance", ticks, theme
+        palette, window.part(0.76, 0.785, 0.66, 0.9), "total variance", ticks, theme
     )
     return texts, [raster(png_source(shades(field / most, len(palette)), palette), painted), bar]
 
@@ -229,7 +225,7 @@ def compositions(
             dots(f"rows {index}", rows @ TRIANGLE, translucent(colour, 0.7), size, symbol)
         )
         if name:
-            spot = window.at(0.02, 0.97 - 0.045 * index)
+            spot = window.at(0.02, 0.97 - 0.05 * index)
             traces += [
                 dots(f"group {index}", spot, colour, 9, symbol),
                 labels(
@@ -248,79 +244,6 @@ def compositions(
             labels("row names", where, texts, theme.ink, 13, "top right", halo=theme.paper)
         )
     return traces
-
-
-def moments_figure(
-    n_trials: int, theory: tuple[Floats, Floats], experiment: tuple[Floats, Floats], theme: Theme
-) -> Figure:
-    """Each bin's mean count with a whisker of one standard deviation, in theory and as drawn."""
-    bins = np.arange(len(theory[0]))
-    font = 12 if len(bins) < 4 else 10
-    traces = []
-    for (means, spreads), shift, name in (
-        (theory, -0.21, "theory"),
-        (experiment, 0.21, "experiment"),
-    ):
-        x = bins + shift
-        for index in bins:
-            colour, bar = (
-                CLASS_COLOURS[index],
-                boxes(x[index] - 0.18, x[index] + 0.18, 0, means[index]),
-            )
-            fill = translucent(colour, 0.15) if shift > 0 else colour
-            traces.append(area(f"{name} {index + 1}", bar, fill, colour))
-        ink = theme.accent if shift > 0 else theme.ink
-        texts = [fixed(mean, 1 if n_trials <= 100 else 0) for mean in means]
-        traces += [
-            line(
-                f"{name} spread",
-                segments(points(x, means - spreads), points(x, means + spreads)),
-                ink,
-            ),
-            labels(f"{name} means", points(x, means + spreads), texts, ink, font, "top center"),
-        ]
-    # Heights are shares of M, so that the axes hold still while M changes.
-    for trace in traces:
-        trace["y"] = trace["y"] / n_trials
-    names = [indexed("c", index) for index in range(len(bins))]
-    title = f"Mean ± sd: theory beside <span style='color:{theme.accent}'>experiment</span>"
-    return figure(
-        title,
-        traces,
-        Window(-0.55, len(bins) - 0.45, 0, 1.22),
-        theme,
-        axis(theme, tickvals=bins, ticktext=names, ticks=""),
-        axis(
-            theme,
-            "count",
-            tickvals=[0, 0.5, 1],
-            ticktext=["0", "M/2", "M"],
-            showgrid=True,
-            showline=False,
-        ),
-        margins=(54, 12, 26, 34),
-    )
-
-
-def shares_figure(names: Sequence[str], mean: Floats, probs: Floats, theme: Theme) -> Figure:
-    """The table's mean composition and P, each as one divided bar."""
-    traces = []
-    for row, (title, shares) in enumerate((("Mean of the rows", mean), ("P", probs))):
-        ends, base = np.cumsum(shares), -1.2 * row
-        traces.append(labels(f"title {row}", [0, base + 0.55], [title], theme.ink, 13, "top right"))
-        for index, (end, share) in enumerate(zip(ends, shares, strict=True)):
-            bar = boxes(end - share, end, base, base + 0.5)
-            traces.append(area(f"{title} {index + 1}", bar, CLASS_COLOURS[index], theme.paper))
-        wide = shares > 0.1
-        texts = [fixed(share) for share in shares[wide]]
-        where = points((ends - shares / 2)[wide], base - 0.18)
-        traces.append(labels(f"shares {row}", where, texts, theme.ink))
-    for index, name in enumerate(names):
-        where, text = points(0, -2 - 0.35 * index), ["■ " + plain(name, 32)]
-        traces.append(
-            labels(f"part {index + 1}", where, text, CLASS_COLOURS[index], 13, "middle right", True)
-        )
-    return figure("Parts of a whole", traces, Window(0, 1, -5.6, 1), theme)
 
 
 def ellipse_field(curves: Floats, theme: Theme) -> Trace:

@@ -4,14 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chanviz.figures.marks import Trace, Window, area, joined, labels, line, points, segments
-from chanviz.figures.theme import CLASS_COLOURS, Theme
+from chanviz.figures.marks import (
+    Trace,
+    Window,
+    area,
+    joined,
+    labels,
+    line,
+    points,
+    round_up,
+    segments,
+)
+from chanviz.figures.text import indexed
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE, barycentric
 
 WINDOW = Window(-0.09, 1.09, -0.13, 1.0)
 TIGHT_WINDOW = Window(-0.04, 1.04, -0.14, 1.0)
 EXTENT = Window(0, 1, 0, float(TRIANGLE[2, 1]))
+
+SCALE_ANCHORS = ("bottom center", "middle right", "middle left")  # outward from each side
 
 _TICKS = np.array([0.2, 0.4, 0.6, 0.8])
 _FOLLOWING = np.roll(TRIANGLE, -1, axis=0)
@@ -75,12 +88,53 @@ def scale_point(index: int, share: Floats | float, beyond: float = 0) -> Floats:
 def scales(readings: Floats | None = None, colours: Sequence[str] = CLASS_COLOURS) -> list[Trace]:
     """Ticks for each bin on the side that leads to its corner; a reading takes a tick's place."""
     traces = []
-    for index, colour in enumerate(colours[:3]):
+    for index, (colour, anchor) in enumerate(zip(colours, SCALE_ANCHORS, strict=False)):
         marks = segments(scale_point(index, _TICKS), scale_point(index, _TICKS, 0.016))
         free = _TICKS if readings is None else _TICKS[np.abs(_TICKS - readings[index]) > 0.085]
         texts = [f"{tick:g}" for tick in free]
         traces += [
             line(f"ticks {index + 1}", marks, colour, 1.5),
-            labels(f"scale {index + 1}", scale_point(index, free, 0.047), texts, colour, 12),
+            labels(
+                f"scale {index + 1}", scale_point(index, free, 0.024), texts, colour, 12, anchor
+            ),
         ]
     return traces
+
+
+def zoomed_scales(
+    zoom: Window, taken: Sequence[Window], colours: Sequence[str], halo: str
+) -> list[Trace]:
+    """Lines of equal share, each named where it leaves the view on the way to its scale.
+
+    A name is left out if it would lie on another, or in one of the windows `taken`.
+    """
+    step = round_up(min(max(zoom.width, zoom.height), 1) / 5, (1, 2, 5))
+    room = np.array([0.17 * zoom.width, 0.05 * zoom.height])
+    inner, in_view = zoom.part(0.08, 0.92, 0.03, 0.97), barycentric(*zoom.corners.T).clip(0, 1)
+    blocked = [(box.at(0.5, 0.5), (room + points(box.width, box.height)) / 2) for box in taken]
+    lines, names = [], []
+    for index, colour in enumerate(colours[:3]):
+        low, high = in_view[:, index].min(), in_view[:, index].max()
+        shares = np.arange(np.floor(low / step) + 1, np.ceil(high / step)) * step
+        ends = scale_point(index, shares)
+        starts = ends - (1 - shares)[:, None] * (_FOLLOWING[index] - _PRECEDING[index])
+        spots, texts = [], []
+        for share, start, end in zip(shares, starts, ends, strict=True):
+            spot = _last_inside(start, end, inner)
+            if spot is not None and all((abs(spot - at) > reach).any() for at, reach in blocked):
+                blocked.append((spot, room))
+                spots.append(spot)
+                texts.append(f"{indexed('P', index)} {share:.10g}")
+        lines.append(
+            line(f"lines {index + 1}", segments(starts, ends), translucent(colour, 0.4), 1)
+        )
+        names.append(labels(f"scale {index + 1}", spots, texts, colour, 12, bold=True, halo=halo))
+    return lines + names
+
+
+def _last_inside(start: Floats, end: Floats, window: Window) -> Floats | None:
+    """The point of a segment within the window that is nearest to its end."""
+    way = np.where(end == start, 1e-30, end - start)
+    entries, exits = np.sort((window.corners[[0, 2]] - start) / way, axis=0)
+    first, last = max(entries.max(), 0), min(exits.min(), 1)
+    return start + last * way if first <= last else None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from chanviz.figures import triangle
-from chanviz.figures.bars import bin_axis, counts_top
+from chanviz.figures.bars import bin_axis, count_axis, counts_top
 from chanviz.figures.estimates import MASSES
 from chanviz.figures.marks import (
     Figure,
@@ -86,7 +86,7 @@ def pair_counts_figure(counts: Floats, x_axis: dict[str, Any], theme: Theme) -> 
             area(f"bars {letter}", boxes(middles - 0.18, middles + 0.18, 0, row), colour),
             labels(f"counts {letter}", places, texts, theme.ink, 12, "top center", True),
         ]
-    y_axis = axis(theme, "count", showgrid=True, showline=False, nticks=4)
+    y_axis = count_axis(top, theme)
     window, title = Window(0.4, n_bins + 0.6, 0, top), "Counts: A left, B right"
     return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 40))
 

@@ -20,14 +20,9 @@ from chanviz.maths.channel_experiments import (
 )
 from chanviz.maths.channel_posterior import ChannelPosterior
 from chanviz.maths.channels import ChannelBasis
-from chanviz.scenes.channel_params import (
-    MOST_RUNS,
-    MOST_SAMPLES,
-    Params,
-    shared_basis,
-    whole_slider,
-)
+from chanviz.scenes.channel_params import MOST_RUNS, MOST_SAMPLES, Params, shared_basis
 from chanviz.scenes.data import Remembering
+from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Grid, Handle, Headline, Stage
 
@@ -98,7 +93,7 @@ class Coverage:
             "multinomial_neighbour_correlation": self.correlation("multinomial"),
             "coverage_by_channel": self.coverages,
             "covariance": self.covariances,
-            "true_probs": self.experiment.probs,
+            "true_probabilities": self.experiment.probs,
         }
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
@@ -138,22 +133,22 @@ class Coverage:
             Headline(f"{title} covers", f"{self.coverages[name].mean():.1%}", colour)
             for name, (title, colour, _) in figures.METHODS.items()
         ]
-        exact, counted = (self.correlation(name) for name in ("exact", "multinomial"))
-        label = f"Correlation of {self.chosen + 1} and {self.neighbour + 1} (multinomial)"
-        reading = "+" * (exact >= 0.005) + fixed(exact)
-        reading += f" ({fixed(counted)})"
+        pair = f"Correlation of {self.chosen + 1} and {self.neighbour + 1}"
+        for name, label in (("exact", pair), ("multinomial", "… if it were multinomial")):
+            correlation = self.correlation(name)
+            headlines.append(Headline(label, "+" * (correlation >= 0.005) + fixed(correlation)))
         floor = figures.coverage_floor(self.coverages)
         handle = Handle(
             "probe", "Channel", "coverage", self.chosen + 1, floor, move, None, "across", 1
         )
         sliders = [
-            whole_slider("n_runs", params.n_runs, speed=40),
-            whole_slider("n_channels", params.n_channels),
-            whole_slider("n_samples", params.n_samples),
-            whole_slider("span", self.span, self.most_span),
-            whole_slider("channel", self.chosen + 1, n_sums),
+            parameter_slider(params, "n_runs", speed=40),
+            parameter_slider(params, "n_channels"),
+            parameter_slider(params, "n_samples"),
+            parameter_slider(params, "span", value=self.span, high=self.most_span),
+            parameter_slider(params, "channel", value=self.chosen + 1, high=n_sums),
         ]
         grid = Grid(
             ["multinomial exact simulated", "dirichlet calibrated coverage"], [1, 1, 1], [1.1, 1]
         )
-        return Stage(grid, [*headlines, Headline(label, reading)], [handle], sliders)
+        return Stage(grid, headlines, [handle], sliders)

@@ -16,14 +16,9 @@ from chanviz.maths.channel_experiments import Source
 from chanviz.maths.channels import ChannelBasis
 from chanviz.maths.kernels import KERNELS
 from chanviz.scenes import columns
-from chanviz.scenes.channel_params import (
-    AXIS_NAMES,
-    LENGTHS,
-    MOST_SAMPLES,
-    Params,
-    whole_slider,
-)
+from chanviz.scenes.channel_params import AXIS_NAMES, LENGTHS, MOST_SAMPLES, Params
 from chanviz.scenes.data import Dataset, Remembering, resolved
+from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
 
@@ -33,6 +28,7 @@ SOURCES = {
 }
 
 _PREFERRED = ("flipper_length_mm", "petal_length_cm", "flavanoids")
+_NUMBER_NAMES = ("histogram", "polygon", "linear_density", "maximum_entropy")
 _MOST_ROWS = 20_000
 _LARGEST_VALUE = 1e29
 _N_ORIGINS = 8
@@ -157,7 +153,7 @@ class Densities:
         found: dict[str, Any] = {}
         for meaning, shares in (("moved_since_origin_0", self.moved), ("misplaced", self.errors)):
             if shares is not None:
-                keys = (f"{name}_mass_{meaning}" for name in figures.NAMES)
+                keys = (f"{name}_mass_{meaning}" for name in _NUMBER_NAMES)
                 found |= zip(keys, shares.tolist(), strict=True)
         first = int(self.sample.periodic)  # on a circle the last bin is drawn at both ends
         return {
@@ -224,8 +220,8 @@ class Densities:
         ]
         sliders = [
             Slider("origin", "Bin origin", params.origin, 0, 1, set_origin, 0.01, speed=0.3),
-            whole_slider("n_channels", self.n_bins, label="Bins in the range"),
-            *[whole_slider("n_samples", params.n_samples)] * (sample.source is not None),
+            parameter_slider(params, "n_channels", label="Bins in the range"),
+            *[parameter_slider(params, "n_samples")] * (sample.source is not None),
         ]
         notes = ["Moved: the share of the mass, since origin 0.", *sample.notes]
         grid = Grid(["histogram polygon", "linear maxent"], [1, 1], [1, 1])

@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field
 
 from chanviz.maths.channels import ChannelBasis
 from chanviz.scenes.data import TABLES, names_data
-from chanviz.scenes.params import CONFIG, Column, Commas, Seed, Whole, limits_of
-from chanviz.scenes.stage import Slider
+from chanviz.scenes.params import CONFIG, Column, Commas, Seed, Whole
 
 KERNELS = {
     "rect": "Rectangular",
@@ -64,13 +63,3 @@ class Params(BaseModel):
 def shared_basis(n_channels: int, kernel: str, length: float, periodic: bool) -> ChannelBasis:
     """One object for each layout, so that its integrals are worked out once."""
     return ChannelBasis(n_channels, kernel, (0, length), periodic)
-
-
-def whole_slider(
-    name: str, value: int, high: int | None = None, label: str | None = None, speed: float = 0
-) -> Slider:
-    """A slider for a whole-number parameter, from its own lower limit."""
-    limits = limits_of(Params, name)
-    low, high = limits["minimum"], high or limits["maximum"]
-    label = label or limits["title"]
-    return Slider(name, label, value, low, high, lambda to: {name: round(to)}, 1, speed=speed)

@@ -14,7 +14,8 @@ from chanviz.figures.theme import Theme
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channel_experiments import reachable_region
 from chanviz.maths.simplex import TRIANGLE, probs_at
-from chanviz.scenes.channel_params import AXIS_NAMES, LENGTHS, Params, shared_basis, whole_slider
+from chanviz.scenes.channel_params import AXIS_NAMES, LENGTHS, Params, shared_basis
+from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
 
@@ -115,9 +116,9 @@ class Encoding(Values):
         return {
             "first_value_decoded": self.first_decoded,
             "largest_decoding_error": self.largest_error,
-            "n_modes": len(self.modes.values),
+            "modes_found": len(self.modes.values),
             "closest_pair_in_spacings": self.closest,
-            "n_values": len(self.values),
+            "values_encoded": len(self.values),
             "coefficients": self.coefficients,
             "modes": self.modes._asdict(),
             "centres": self.basis.centres,
@@ -159,7 +160,7 @@ class Encoding(Values):
             places = np.column_stack([self.values, np.zeros(n_values)])
             handles = self.handles("kernels", places, lambda x, _: x, "value")
             grid = Grid(["kernels", "vector", "decoded"], [1], [1.4, 1, 1.1])
-        sliders = [*self.sliders(), whole_slider("n_channels", self.params.n_channels)]
+        sliders = [*self.sliders(), parameter_slider(self.params, "n_channels")]
         return Stage(grid, headlines, handles, sliders)
 
 
@@ -178,7 +179,7 @@ class OnTriangle(Values):
             "distance_from_centre_in_inradii": self.radius,
             "decoded_angle": self.decoded,
             "reachable_share_of_triangle": self.reachable_share,
-            "probs": self.probs,
+            "mean_coefficients": self.probs,
             "values": self.values,
         }
 

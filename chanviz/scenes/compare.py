@@ -5,13 +5,14 @@ from typing import Any
 
 from chanviz.figures.marks import Figure
 from chanviz.figures.theme import LIGHT, Theme
-from chanviz.scenes.compare_params import LEAST_ORDER, MOST_ORDER, table_pair, typed_pair
+from chanviz.scenes.compare_measures import Comparison
 from chanviz.scenes.compare_params import Params as Params
-from chanviz.scenes.compare_posteriors import Comparison, Posteriors
+from chanviz.scenes.compare_params import table_pair, typed_pair
+from chanviz.scenes.compare_posteriors import Posteriors
 from chanviz.scenes.compare_sweeps import AgainstAlpha, AgainstSize, measure_buttons
 from chanviz.scenes.data import Dataset, Kind, Remembering, resolved
-from chanviz.scenes.dirichlet import LEAST_ALPHA, MOST_ALPHA
-from chanviz.scenes.stage import Slider, Stage
+from chanviz.scenes.parameter_slider import parameter_slider
+from chanviz.scenes.stage import Stage
 
 DATA_KIND: Kind = "table"
 
@@ -52,18 +53,8 @@ def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
 
 def stage(result: Result) -> Stage:
     params, view, pair = result.params, result.view, result.comparison.pair
-    alpha = Slider(
-        "alpha",
-        "Prior strength α",
-        params.alpha,
-        LEAST_ALPHA,
-        MOST_ALPHA,
-        lambda alpha: {"alpha": alpha},
-        is_log=True,
-    )
-    order = Slider(
-        "order", "Rényi order", params.order, LEAST_ORDER, MOST_ORDER, lambda q: {"order": q}, 0.05
-    )
+    alpha = parameter_slider(params, "alpha", label="Prior strength α", is_log=True)
+    order = parameter_slider(params, "order", label="Rényi order", step=0.05)
     is_sweep = not isinstance(view, Posteriors)
     sliders = [*view.sliders(), alpha, *[order] * (not is_sweep or params.measure == "renyi")]
     buttons = measure_buttons(params) if is_sweep else []

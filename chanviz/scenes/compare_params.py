@@ -11,7 +11,7 @@ from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import nearest_counts
 from chanviz.scenes import columns
 from chanviz.scenes.data import TABLES, Dataset, Remembering, names_data
-from chanviz.scenes.dirichlet import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, MOST_COUNT
+from chanviz.scenes.dirichlet_params import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, MOST_COUNT
 from chanviz.scenes.params import CONFIG, ClassColumn, Column, Commas, ParameterError, Seed, Whole
 
 Counts = Annotated[tuple[Annotated[int, Field(ge=0, le=MOST_COUNT), Whole], ...], Commas]

@@ -1,4 +1,4 @@
-"""Two histograms as two posteriors, with every measure of how far apart they are."""
+"""Two histograms as two posteriors, beside a table of their measures."""
 
 from functools import partial
 from typing import Any
@@ -16,16 +16,15 @@ from chanviz.figures.theme import Theme
 from chanviz.figures.two_beliefs import LETTERS, PAIR_COLOURS, SHIFTS
 from chanviz.maths import simplex
 from chanviz.maths.arrays import Floats
-from chanviz.maths.comparison import measured
 from chanviz.maths.credible import LogitChart, log_probs_at
 from chanviz.maths.dirichlet import Dirichlet
 from chanviz.maths.evidence import verdict
 from chanviz.maths.lazy import lazy
 from chanviz.scenes.belief import Update
 from chanviz.scenes.belief_marginals import Curves
-from chanviz.scenes.compare_params import Pair, Params
+from chanviz.scenes.compare_measures import Comparison
 from chanviz.scenes.data import Remembering
-from chanviz.scenes.dirichlet import MOST_BINS, MOST_COUNT
+from chanviz.scenes.dirichlet_params import MOST_BINS, MOST_COUNT
 from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider
 
@@ -34,61 +33,9 @@ NO_COLUMNS = dict.fromkeys(("column", "by", "group_a", "group_b"), "")
 _SHARP_CONCENTRATION = 2000
 
 
-def finite(value: float | None) -> float | None:
-    """JSON has no infinity."""
-    return float(value) if value is not None and np.isfinite(value) else None
-
-
 def _in_words(value: float) -> str:
     """The sign for infinity is too small to notice in a table."""
     return "infinite" if np.isinf(value) else number(value)
-
-
-class Comparison:
-    """The measures of a pair. Those of length 2 hold B against A, then A against B."""
-
-    def __init__(self, params: Params, pair: Pair) -> None:
-        self.params, self.pair, counts = params, pair, pair.counts
-        self.prior = Dirichlet(np.full(counts.shape[1], params.alpha))
-        self.log_factor = float(self.prior.log_bayes_factor(*counts))
-        self.plug_in = self._both_ways("plug-in") if counts.any(axis=1).all() else None
-        self.kl, self.renyi = self._both_ways("kl"), self._both_ways("renyi")
-        self.log_predictive = -self._both_ways("predictive")
-        self.log_evidence = self.log_predictive - self.log_factor
-        self.posteriors = [self.prior.update(row) for row in counts]
-        self.hellinger = self.posteriors[0].hellinger_distance(self.posteriors[1])
-
-    def _both_ways(self, name: str) -> Floats:
-        counts = self.pair.counts
-        return measured(name, counts[::-1], counts, self.prior.alpha, self.params.order)
-
-    @property
-    def factor_headline(self) -> Headline:
-        return Headline("Bayes factor for one source", from_log(self.log_factor))
-
-    def numbers(self) -> dict[str, Any]:
-        plug_in: Any = [None] * 2 if self.plug_in is None else self.plug_in
-        directed = {
-            "plug_in_kl": plug_in,
-            "kl": self.kl,
-            "renyi": self.renyi,
-            "log_predictive": self.log_predictive,
-        }
-        return {
-            "log_bayes_factor": self.log_factor,
-            "verdict": verdict(self.log_factor),
-            **{
-                f"{name}_{way}": finite(value)
-                for name, values in directed.items()
-                for way, value in zip(("b_a", "a_b"), values, strict=True)
-            },
-            "symmetrised_kl": float(self.kl.sum()),
-            "hellinger_distance": self.hellinger,
-            "counts_a": self.pair.counts[0].astype(int),
-            "counts_b": self.pair.counts[1].astype(int),
-            **self.pair.chosen,
-            **({"bins": self.pair.bin_names} if self.pair.bin_names else {}),
-        }
 
 
 def _regions(_: Remembering, alpha: tuple[float, ...], n_nodes: int) -> list[list[Floats]]:
@@ -123,7 +70,7 @@ class Posteriors:
         return np.array([[each.interval(m) for m in MASSES] for each in self.comparison.posteriors])
 
     def numbers(self) -> dict[str, Any]:
-        shown = "log_bayes_factor", "plug_in_kl_b_a", "kl_b_a"
+        shown = "log_bayes_factor", "plug_in_kl_b_against_a", "kl_b_against_a"
         return dict.fromkeys(shown) | self.comparison.numbers()
 
     def _rows(self) -> list[tuple[str, list[str]]]:

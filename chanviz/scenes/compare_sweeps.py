@@ -13,10 +13,10 @@ from chanviz.figures.two_beliefs import PAIR_COLOURS
 from chanviz.maths.arrays import Floats
 from chanviz.maths.comparison import measured, simulated_pairs, spread
 from chanviz.maths.evidence import EmpiricalAlpha, empirical_alpha, log_evidence, verdict
+from chanviz.scenes.compare_measures import Comparison, finite
 from chanviz.scenes.compare_params import MOST_SIZE, Params
-from chanviz.scenes.compare_posteriors import Comparison, finite
 from chanviz.scenes.data import Remembering
-from chanviz.scenes.dirichlet import LEAST_ALPHA, MOST_ALPHA
+from chanviz.scenes.dirichlet_params import LEAST_ALPHA, MOST_ALPHA
 from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Button, Grid, Handle, Headline, Slider
 
@@ -88,11 +88,12 @@ class AgainstSize:
         self.factor, self.measure = (spreads(n, (params.size,))[:, 0, 1] for n in names[:2])
 
     def numbers(self) -> dict[str, Any]:
+        measure = self.params.measure.replace("predictive", "surprise")
         return {
-            "median_log_bayes_factor_one_source": float(self.factor[0]),
-            "median_log_bayes_factor_two_sources": float(self.factor[1]),
-            "median_measure_one_source": finite(self.measure[0]),
-            "median_measure_two_sources": finite(self.measure[1]),
+            "median_log_bayes_factor_if_one_source": float(self.factor[0]),
+            "median_log_bayes_factor_if_two_sources": float(self.factor[1]),
+            f"median_{measure}_if_one_source": finite(self.measure[0]),
+            f"median_{measure}_if_two_sources": finite(self.measure[1]),
             **self.comparison.numbers(),
         }
 
@@ -182,7 +183,7 @@ class AgainstAlpha:
         self.evidence = np.exp(logs - logs.max(axis=1, keepdims=True))
 
     def numbers(self) -> dict[str, Any]:
-        found = dict(zip(("_a", "_b", ""), self.optima, strict=True))
+        found = dict(zip(("_for_a", "_for_b", ""), self.optima, strict=True))
         return {
             **dict.fromkeys(["log_bayes_factor", "empirical_alpha"]),
             **{f"empirical_alpha{which}": best.alpha for which, best in found.items()},

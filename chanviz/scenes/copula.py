@@ -25,13 +25,13 @@ from chanviz.scenes.columns import MOST_ROWS_DRAWN
 from chanviz.scenes.copula_pairs import Estimates, Pairs, estimates_of, from_table, generated
 from chanviz.scenes.copula_shapes import Margin, Shape
 from chanviz.scenes.data import TABLES, Dataset, Kind, names_data, resolved
+from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import CONFIG, Changes, Column, Commas, Seed, Whole, rounded
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
 
 DATA_KIND: Kind = "table"
 SAMPLES = {name: TABLES[name] for name in ("penguins", "iris", "wine")}
 
-_LEAST_POINTS, _MOST_BINS = 10, 12
 _N_MARGIN_BINS = 20
 _GRID = Grid(["scatter histogram correlation", "scatter channels evidence"], [2.2, 1.35, 1], [1, 1])
 
@@ -46,11 +46,9 @@ class Params(BaseModel):
     dependence: float = Field(0.8, ge=-1, le=1, title="Dependence")
     margin_x: Margin = Field("normal", title="Margin across")
     margin_y: Margin = Field("skewed", title="Margin up")
-    n_points: Annotated[int, Field(ge=_LEAST_POINTS, le=MOST_ROWS_DRAWN), Whole] = Field(
-        300, title="Points"
-    )
+    n_points: Annotated[int, Field(ge=10, le=MOST_ROWS_DRAWN), Whole] = Field(300, title="Points")
     uniformize: float = Field(0, ge=0, le=1, title="Uniformize")
-    n_bins: int = Field(5, ge=2, le=_MOST_BINS, title="Bins a side")
+    n_bins: int = Field(5, ge=2, le=12, title="Bins a side")
     kernel: Literal["linear", "cos2", "bspline"] = Field("cos2", title="Kernel")
     probe: Annotated[
         tuple[Annotated[float, Field(ge=0, le=1)], ...], Field(min_length=2, max_length=2), Commas
@@ -124,10 +122,10 @@ def numbers(result: Result) -> dict[str, Any]:
         **{name.lower(): value for name, value in result.correlations.items()},
         "histogram_density_at_probe": result.histogram_at(*probe),
         "log_bayes_factor": estimates.log_bayes_factor,
-        "margin_surplus": estimates.surplus,
+        "discount_for_ties": estimates.surplus,
         "verdict": " ".join(verdict(estimates.log_bayes_factor)),
         "probe_values": [axis.value_at(u) for axis, u in zip(pairs.axes, probe, strict=True)],
-        "table": estimates.table,
+        "cell_counts": estimates.table,
         "histogram_density": estimates.histogram,
         "channel_shares": estimates.channels.shares,
         "n_rows": pairs.copula.n_rows,
@@ -166,7 +164,7 @@ def _side(result: Result, index: int) -> Side:
         texts,
         longest,
         float(axis.place_of_share(share, progress)),
-        f"{'uv'[index]} = {share:.2f}",
+        (f"{'uv'[index]} =", fixed(share)),
     )
 
 
@@ -219,19 +217,13 @@ def stage(result: Result) -> Stage:
 
 
 def _sliders(result: Result) -> list[Slider]:
-    def slider(name: str, low: float, high: float, step: float, **options: Any) -> Slider:
-        def move(value: float) -> Changes:
-            return {name: round(value) if step == 1 else value}
-
-        label, value = Params.model_fields[name].title or name, getattr(result.params, name)
-        return Slider(name, label, value, low, high, move, step, **options)
-
+    params = result.params
     generating = [
-        slider("dependence", -1, 1, 0.01),
-        slider("n_points", _LEAST_POINTS, MOST_ROWS_DRAWN, 1, is_log=True),
+        parameter_slider(params, "dependence", step=0.01),
+        parameter_slider(params, "n_points", is_log=True),
     ]
     return [
-        slider("uniformize", 0, 1, 0.005, speed=0.25),
+        parameter_slider(params, "uniformize", step=0.005, speed=0.25),
         *(generating if result.is_generated else []),
-        slider("n_bins", 2, _MOST_BINS, 1),
+        parameter_slider(params, "n_bins"),
     ]

@@ -1,17 +1,18 @@
 """The simplex: where histograms live, and how those of M trials scatter around P."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from chanviz.figures.text import fixed, from_log, indexed, number, percent, shortened
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.maths import multinomial, simplex
-from chanviz.scenes.params import (
-    Changes,
-    rounded,
-)
+from chanviz.scenes.parameter_slider import parameter_slider
+from chanviz.scenes.params import Changes, rounded
 from chanviz.scenes.simplex_figures import draw
 from chanviz.scenes.simplex_model import DATA_KIND, Params, Result, compute, most_trials, numbers
-from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage, share_slider, view_handle
+from chanviz.scenes.stage import Grid, Handle, Headline, Stage, share_slider, view_handle
 
 __all__ = ["DATA_KIND", "Params", "Result", "compute", "draw", "numbers", "stage"]
 
@@ -25,17 +26,8 @@ def stage(result: Result) -> Stage:
         return {"probs": rounded(simplex.nearest_counts(moved, 1000) / 1000)}
 
     x, y = probs @ corners
-    handles = [
-        Handle(
-            "P",
-            "The point P",
-            "simplex",
-            x,
-            y,
-            move_point,
-            kind="across" if n_bins == 2 else "point",
-        )
-    ]
+    kind: Any = "across" if n_bins == 2 else "point"
+    handles = [Handle("P", "The point P", "simplex", x, y, move_point, kind=kind)]
     if n_bins > 3:
         handles.append(view_handle("simplex", params.turn, params.tilt, (-90, 90)))
     names = (
@@ -45,52 +37,20 @@ def stage(result: Result) -> Stage:
     )
     sliders = [share_slider("probs", probs, n, names[n], CLASS_COLOURS[n]) for n in range(n_bins)]
     zooms = {"simplex": "zoom"} if n_bins < 4 else {}
+    hovers = {"simplex": partial(_hover, result)} if n_bins < 4 else {}
     if table:
         headlines = [
             Headline("Rows", f"{table.n_rows:,}"),
             Headline("P", ", ".join(map(fixed, probs))),
         ]
         grid = Grid(["simplex shares"], [2, 1], [1])
-        return Stage(
-            grid,
-            headlines,
-            handles,
-            sliders,
-            notes=table.notes,
-            zooms=zooms,
-            hovers={"simplex": lambda x, y: _hover(result, x, y)},
-        )
+        return Stage(grid, headlines, handles, sliders, (), table.notes, hovers, zooms)
 
-    most = most_trials(n_bins, params.show)
     sliders[:0] = [
-        Slider(
-            "n_trials", "Trials M", params.n_trials, 1, most, lambda n: {"n_trials": n}, 1, True
-        ),
-        Slider(
-            "n_histograms",
-            "Histograms drawn",
-            params.n_histograms,
-            2,
-            2000,
-            lambda n: {"n_histograms": n},
-            1,
-            True,
-        ),
+        *[parameter_slider(params, "phase", step=0.1, speed=18)] * (n_bins == 5),
+        parameter_slider(params, "n_trials", high=most_trials(n_bins, params.show), is_log=True),
+        parameter_slider(params, "n_histograms", is_log=True),
     ]
-    if n_bins == 5:
-        sliders.insert(
-            0,
-            Slider(
-                "phase",
-                "Turn in 4-D",
-                params.phase,
-                0,
-                360,
-                lambda angle: {"phase": angle},
-                0.1,
-                speed=18,
-            ),
-        )
     headlines = [
         Headline("Total variance, theory", number(np.trace(result.cov))),
         Headline("In the experiment", number(np.trace(result.sample_cov))),
@@ -103,7 +63,6 @@ def stage(result: Result) -> Stage:
             Headline("Its probability", percent(chances.max())),
         ]
     grid = Grid(["simplex moments", "simplex covariance"], [1.8, 1], [1, 1.15])
-    hovers = {"simplex": lambda x, y: _hover(result, x, y)} if n_bins < 4 else {}
     return Stage(grid, headlines, handles, sliders, hovers=hovers, zooms=zooms)
 
 

@@ -5,14 +5,13 @@ import numpy as np
 from chanviz.figures import simplex as figures
 from chanviz.figures import triangle
 from chanviz.figures.keys import key_lines
-from chanviz.figures.marks import Figure, Trace, line
+from chanviz.figures.marks import Figure, Trace, area, line
 from chanviz.figures.matrix import covariance_figure
 from chanviz.figures.raster import Raster
+from chanviz.figures.simplex_charts import moments_figure, shares_figure
 from chanviz.figures.text import plain
 from chanviz.figures.theme import LIGHT, Theme, translucent
-from chanviz.scenes.params import (
-    window_of,
-)
+from chanviz.scenes.params import window_of
 from chanviz.scenes.simplex_model import Result
 
 _LEAST_SHARE_DRAWN = 0.004  # of the likeliest histogram's probability
@@ -26,13 +25,13 @@ def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
         names = [plain(name) for name in table.columns]
         return {
             "simplex": figures.triangle_figure("Compositions", probs, names, rows, [], zoom, theme),
-            "shares": figures.shares_figure(table.columns, table.mean, probs, theme),
+            "shares": shares_figure(table.columns, table.mean, probs, theme),
         }
     theory = params.n_trials * probs, np.sqrt(np.diag(result.cov))
     experiment = result.sample_mean, np.sqrt(np.diag(result.sample_cov))
     return {
         "simplex": _draw_interval(result, theme) if len(probs) == 2 else _draw_shape(result, theme),
-        "moments": figures.moments_figure(params.n_trials, theory, experiment, theme),
+        "moments": moments_figure(params.n_trials, theory, experiment, theme),
         "covariance": covariance_figure(result.cov, result.sample_cov, theme),
     }
 
@@ -53,11 +52,7 @@ def _draw_interval(result: Result, theme: Theme) -> Figure:
         seen = (drawn[:, 0] / params.n_trials, shares) if is_cloud else None
         visible = (chances > _LEAST_SHARE_DRAWN * chances.max()) | (params.n_trials <= 60)
         layers = figures.stems(lattice[visible, 0] / params.n_trials, chances[visible], seen, theme)
-        title = (
-            "Histograms drawn (bars), exact probabilities (dots)"
-            if is_cloud
-            else "Exact probabilities"
-        )
+        title = "Drawn (bars) and exact (dots)" if is_cloud else "Exact probabilities"
         y_title, height = "probability", max(chances.max(), shares.max() * is_cloud)
     return figures.interval_figure(
         title, share, layers, height, y_title, window_of(params.zoom), theme
@@ -71,7 +66,7 @@ def _draw_shape(result: Result, theme: Theme) -> Figure:
     spacing = _SIDE_IN_PIXELS / params.n_trials * (1.2 / window.width)
     layers: list[Trace] = []
     images: list[Raster] = []
-    key = [("━  95% ellipse, theory", theme.ink)]
+    key = [("━  theory, 95%", theme.ink)]
     if params.show == "cloud":
         title, (histograms, shares) = "Many histograms of M trials", result.drawn
         layers.append(
@@ -85,8 +80,8 @@ def _draw_shape(result: Result, theme: Theme) -> Figure:
             )
         )
         key += [
-            ("╍  95% ellipse, experiment", theme.accent),
-            ("●  area: how often drawn", theme.accent),
+            ("╍  experiment, 95%", theme.accent),
+            ("●  area: times drawn", theme.accent),
         ]
     elif result.exact:
         title, (lattice, chances) = "Exact multinomial probabilities", result.exact
@@ -108,17 +103,21 @@ def _draw_shape(result: Result, theme: Theme) -> Figure:
         assert result.ellipse_field is not None
         title = "Variance shrinks toward the corners"
         layers.append(figures.ellipse_field(result.ellipse_field, theme))
-        key.append(("○  half a standard deviation", theme.muted))
+        key.append(("○  ½ sd, elsewhere", theme.muted))
         if result.variance_field is not None:
             painted, most = triangle.painted_window(zoom), params.n_trials * 2 / 3
             bar, images = figures.variance_shading(
                 result.variance_field, most, painted, window, theme
             )
+            if zoom:
+                layers.append(area("bar backing", zoom.part(*figures.BAR_BOX).corners, theme.paper))
             layers += bar
     layers += figures.ellipses(
         result.ellipses[0], result.ellipses[1] if params.show == "cloud" else None, theme
     )
-    layers += key_lines(key, window.at(0, 0.98), -0.042 * window.height, 13, theme)
+    if zoom and n_bins == 3:
+        layers.append(area("key backing", zoom.part(*figures.KEY_BOX).corners, theme.paper))
+    layers += key_lines(key, window.at(0, 0.98), -0.048 * window.height, 13, theme)
     if n_bins > 3:
         return figures.solid_figure(title, result.probs, result.corners, layers, theme)
     names = [f"bin {index + 1}" for index in range(3)]

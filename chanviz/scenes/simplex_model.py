@@ -45,11 +45,11 @@ class Params(BaseModel):
         description="Two to five proportions. They are scaled to sum to 1.",
     )
     show: Literal["cloud", "lattice", "variance"] = Field("cloud", title="Show")
-    n_trials: Annotated[int, Field(ge=1, le=MOST_TRIALS), Whole] = 20
-    n_histograms: Annotated[int, Field(ge=2, le=2000), Whole] = 400
+    n_trials: Annotated[int, Field(ge=1, le=MOST_TRIALS), Whole] = Field(20, title="Trials M")
+    n_histograms: Annotated[int, Field(ge=2, le=2000), Whole] = Field(400, title="Histograms drawn")
     turn: float = Field(20, ge=-180, le=180, title="Turn (degrees)")
     tilt: float = Field(15, ge=-90, le=90, title="Tilt (degrees)")
-    phase: float = Field(0, ge=0, le=360)
+    phase: float = Field(0, ge=0, le=360, title="Turn in 4-D")
     seed: Seed = 0
     zoom: Zoom = ()
 
@@ -155,7 +155,7 @@ def numbers(result: Result) -> dict[str, Any]:
     if table := result.table:
         return {
             "n_rows": table.n_rows,
-            "probs": result.probs,
+            "probabilities": result.probs,
             "columns": table.columns,
             "n_rows_left_out": table.n_left_out,
             "mean_composition": table.mean,
@@ -165,12 +165,15 @@ def numbers(result: Result) -> dict[str, Any]:
         "total_variance": np.trace(result.cov),
         "sample_total_variance": np.trace(result.sample_cov),
         "mean": result.params.n_trials * result.probs,
-        "cov": result.cov,
+        "covariance": result.cov,
         "sample_mean": result.sample_mean,
-        "sample_cov": result.sample_cov,
+        "sample_covariance": result.sample_cov,
     }
     if result.exact:
         lattice, chances = result.exact
-        peak = {"likeliest_probability": chances.max(), "likeliest": lattice[chances.argmax()]}
+        peak = {
+            "likeliest_probability": chances.max(),
+            "likeliest_histogram": lattice[chances.argmax()],
+        }
         summary = peak | summary if result.params.show == "lattice" else summary | peak
-    return summary | {"probs": result.probs}
+    return summary | {"probabilities": result.probs}

@@ -61,7 +61,7 @@ def test_the_histogram_jumps_while_the_soft_estimates_hold_still(domain):
     histogram, polygon, linear, maxent = list(found.values())[:4]
     assert linear < maxent < polygon < histogram
     assert maxent < 0.05 < 0.25 < histogram
-    assert found["maxent_mass_misplaced"] < found["histogram_mass_misplaced"]
+    assert found["maximum_entropy_mass_misplaced"] < found["histogram_mass_misplaced"]
     assert_allclose(
         list(numbers(view="density", domain=domain, origin=1).values())[:4], 0, atol=2e-3
     )
@@ -93,7 +93,7 @@ def test_the_experiment_shows_both_coverages_and_the_positive_neighbours():
     found = numbers(view="uncertainty", domain="angle")
     assert found["dirichlet_coverage"] == pytest.approx(0.996, abs=0.002)
     assert found["calibrated_coverage"] == pytest.approx(0.95, abs=0.01)
-    assert headlines(view="uncertainty", domain="angle")[2] == "+0.34 (−0.11)"
+    assert headlines(view="uncertainty", domain="angle")[2:] == ["+0.34", "−0.11"]
     cov = found["covariance"]
     assert_allclose(cov["multinomial"][0, :2], [18, -2])
     assert_allclose(cov["simulated"], cov["exact"], atol=1.1)

@@ -27,15 +27,15 @@ def test_the_numbers_and_the_table_hold_the_reference_values(reference):
     found = numbers(**settings)
     for key, name in {
         "log_bayes_factor": "log_bf_same",
-        "log_predictive_b_a": "log_predictive",
-        "kl_a_b": "kl_ab",
-        "kl_b_a": "kl_ba",
+        "log_probability_of_b_given_a": "log_predictive",
+        "kl_a_against_b": "kl_ab",
+        "kl_b_against_a": "kl_ba",
         "symmetrised_kl": "kl_symmetrised",
-        "renyi_a_b": "renyi_1.5",
+        "renyi_a_against_b": "renyi_1.5",
         "hellinger_distance": "hellinger",
     }.items():
         assert found[key] == pytest.approx(reference[name]["value"], 1e-10)
-    assert found["plug_in_kl_b_a"] == pytest.approx(stats.entropy([2, 4, 1], [3, 1, 6]))
+    assert found["plug_in_kl_b_against_a"] == pytest.approx(stats.entropy([2, 4, 1], [3, 1, 6]))
     figures = drawn("compare", **settings)
     shown = trace(figures["measures"], "values")["text"]
     assert shown[2:5] == ["5.55", "4.46", "10"]
@@ -119,7 +119,7 @@ def test_the_alpha_view_plots_what_the_slider_gives():
     assert np.sinh(factor) * np.log(10) == pytest.approx(at_ten["log_bayes_factor"])
     distance = np.interp(1, *places(figures["measure"], "posteriors").T)
     assert distance == pytest.approx(at_ten["hellinger_distance"])
-    assert compare.numbers(result)["empirical_alpha_a"] == pytest.approx(0.657236624323705)
+    assert compare.numbers(result)["empirical_alpha_for_a"] == pytest.approx(0.657236624323705)
     both = places(figures["evidence"], "both")
     best = after_gesture("compare", result, "best").alpha
     assert 10 ** both[both[:, 1].argmax(), 0] == pytest.approx(best, 1e-3)

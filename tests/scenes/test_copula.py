@@ -139,7 +139,7 @@ def test_all_rows_of_a_large_table_count_and_a_drag_repeats_no_work(rng):
     data = table(a=x, b=y + 0.1 * x)
     result, dragged = computed("copula", data), computed("copula", data, probe=(0, 1), uniformize=1)
     shown = scene.numbers(result)
-    assert shown["table"].sum() == 100_000
+    assert shown["cell_counts"].sum() == 100_000
     assert shown["spearman"] == pytest.approx(stats.spearmanr(data.content).statistic)
     assert shown["verdict"] == "very strong for dependence"
     assert len(many_rows(result)) == 2000

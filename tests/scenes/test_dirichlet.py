@@ -58,7 +58,7 @@ def test_a_sparse_prior_shows_its_mass_at_the_edges(alpha):
     shades = index_at(figure["layout"]["images"][0], *(outward @ TRIANGLE).T).astype(int)
     assert (np.diff(shades) > 15).all()
     near_edge = stats.beta.cdf(0.01, alpha, 2 * alpha)
-    assert trace(figure, "edge masses")["text"][0] == f"P₁ under 0.01: {near_edge:.1%}"
+    assert trace(figure, "edge masses")["text"][0] == f"P₁ < 0.01: {near_edge:.1%}"
 
 
 def test_two_bins_give_the_beta_curve():
@@ -83,7 +83,8 @@ def test_evidence_and_prediction():
     alpha = np.array([4, 2, 7])
     np.testing.assert_allclose(numbers["predicted_counts"], 30 * alpha / 13)
     np.testing.assert_array_equal(
-        numbers["predicted_range_90"].T, stats.betabinom.interval(0.9, 30, alpha, 13 - alpha)
+        numbers["predicted_90_percent_range"].T,
+        stats.betabinom.interval(0.9, 30, alpha, 13 - alpha),
     )
 
 
@@ -112,3 +113,15 @@ def test_gestures():
     assert after("alpha", 4).alpha == (2, 4, 6)
     assert sum(after("observe").counts) == 11
     assert after("observe") == after("observe")
+
+
+@pytest.mark.parametrize("lesson", ["dirichlet", "simplex"])
+@pytest.mark.parametrize("zoom", [(0.3, 0.7, 0.2, 0.6), (0.5, 0.502, 0.3, 0.302)])
+def test_a_zoomed_triangle_names_true_shares_within_view(lesson, zoom):
+    figure = next(iter(drawn(lesson, zoom=zoom).values()))
+    for index in range(3):
+        name = f"scale {index + 1}"
+        spots, shares = places(figure, name), [float(t[2:]) for t in trace(figure, name)["text"]]
+        assert shares
+        assert ((spots > zoom[::2]) & (spots < zoom[1::2])).all()
+        np.testing.assert_allclose(barycentric(*spots.T)[:, index], shares)

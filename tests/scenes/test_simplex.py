@@ -27,9 +27,9 @@ def test_the_experiment_agrees_with_the_theory():
     numbers = simplex.numbers(computed("simplex", probs=(5, 2, 3), n_trials=50, n_histograms=2000))
     law = stats.multinomial(50, [0.5, 0.2, 0.3])
     np.testing.assert_allclose(numbers["mean"], law.mean())
-    np.testing.assert_allclose(numbers["cov"], law.cov())
+    np.testing.assert_allclose(numbers["covariance"], law.cov())
     np.testing.assert_allclose(numbers["sample_mean"], law.mean(), atol=0.35)
-    np.testing.assert_allclose(numbers["sample_cov"], law.cov(), atol=1.5)
+    np.testing.assert_allclose(numbers["sample_covariance"], law.cov(), atol=1.5)
 
 
 def test_the_seed_fixes_the_draws():
