@@ -30,9 +30,12 @@ from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, transluce
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.simplex import TRIANGLE
 
-KEY_BOX = (0, 0.32, 0.85, 1)  # the part of a window that its key takes
-BAR_BOX = (0.73, 1, 0.62, 1)  # and a colour bar
 SOLID_WINDOW = Window(-1.3, 1.3, -1.2, 1.2)
+
+
+def key_boxes(window: Window, has_colour_bar: bool) -> list[Window]:
+    """The parts of a window that its key and its colour bar take."""
+    return [window.part(0, 0.32, 0.85, 1), *[window.part(0.73, 1, 0.62, 1)] * has_colour_bar]
 
 
 def triangle_figure(
@@ -59,7 +62,7 @@ def triangle_figure(
     if window is None:
         traces += triangle.scales(probs)
     else:  # the readings may be out of view
-        taken = [window.part(*box) for box in (KEY_BOX, *[BAR_BOX] * bool(images))]
+        taken = key_boxes(window, bool(images))
         traces += triangle.zoomed_scales(window, taken, CLASS_COLOURS, theme.paper)
         whole = ["P = " + ", ".join(fixed(share, 3) for share in probs)]
         traces.append(
@@ -137,7 +140,7 @@ def interval_figure(
         colour, length = CLASS_COLOURS[index], abs(share - end)
         reading = f"{indexed('P', index)} = {fixed(length)}"
         traces += [
-            line(f"guide {index + 1}", [[end, 0], [share, 0]], colour, 6),
+            line(f"guide {index + 1}", points([end, share], 0), colour, 6),
             labels(
                 f"reading {index + 1}", [end, -0.03 * top], [reading], colour, 15, position, True
             ),

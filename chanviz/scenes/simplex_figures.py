@@ -5,7 +5,7 @@ import numpy as np
 from chanviz.figures import simplex as figures
 from chanviz.figures import triangle
 from chanviz.figures.keys import key_lines
-from chanviz.figures.marks import Figure, Trace, area, line
+from chanviz.figures.marks import Figure, Trace, area, joined, line
 from chanviz.figures.matrix import covariance_figure
 from chanviz.figures.raster import Raster
 from chanviz.figures.simplex_charts import moments_figure, shares_figure
@@ -65,6 +65,7 @@ def _draw_shape(result: Result, theme: Theme) -> Figure:
     to_picture = result.flat_corners / params.n_trials
     spacing = _SIDE_IN_PIXELS / params.n_trials * (1.2 / window.width)
     layers: list[Trace] = []
+    bar: list[Trace] = []
     images: list[Raster] = []
     key = [("━  theory, 95%", theme.ink)]
     if params.show == "cloud":
@@ -109,14 +110,13 @@ def _draw_shape(result: Result, theme: Theme) -> Figure:
             bar, images = figures.variance_shading(
                 result.variance_field, most, painted, window, theme
             )
-            if zoom:
-                layers.append(area("bar backing", zoom.part(*figures.BAR_BOX).corners, theme.paper))
-            layers += bar
     layers += figures.ellipses(
         result.ellipses[0], result.ellipses[1] if params.show == "cloud" else None, theme
     )
     if zoom and n_bins == 3:
-        layers.append(area("key backing", zoom.part(*figures.KEY_BOX).corners, theme.paper))
+        backing = joined(box.corners for box in figures.key_boxes(zoom, bool(bar)))
+        layers.append(area("key backing", backing, theme.paper))
+    layers += bar
     layers += key_lines(key, window.at(0, 0.98), -0.048 * window.height, 13, theme)
     if n_bins > 3:
         return figures.solid_figure(title, result.probs, result.corners, layers, theme)
