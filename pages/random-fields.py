@@ -98,47 +98,54 @@ def shown(value: float, decimals: int = 1) -> str:
     return tex(nats(value, decimals))
 
 
-def inner_product(counts: Ints, potentials: Floats) -> str:
-    """The terms of each region's commonest level, and dots for the rest."""
+def inner_product(counts: Ints, potentials: Floats) -> list[str]:
+    """A line for the term of each region's commonest level, with dots for the rest."""
     terms = [
         in_class_colour(k, rf"{shown(row.max(), 0)} \cdot {shown(potentials[k, row.argmax()], 2)}")
         for k, row in enumerate(counts)
         if row.any()
     ]
-    return r"-(\dots + " + r" + \dots + ".join(terms) + r" + \dots)"
+    return summed([rf"(\dots + {term} + \dots)" for term in terms], "-")
+
+
+def summed(terms: list[str], sign: str) -> list[str]:
+    """A line for each term, so that the sum fits a phone."""
+    first, *others = terms
+    return [f"&= {sign.strip('+')}{first}", *(rf"&\quad {sign} {term}" for term in others)]
 
 
 def sampling_formula(view: Sampling) -> list[str]:
-    prob = view.marginal[view.level]
+    prob, at_level = view.marginal[view.level], f"({view.level})"
     return [
-        r"P(g) &= \prod_r P_r(g(r)) = \exp\Big({-\sum_r \sum_q V_r(q)\, \delta(g(r) - q)}\Big)"
-        rf" = e^{{{shown(view.log_likelihood)}}}",
-        rf"\text{{at the probe: }} V_r({view.level}) &= -\ln "
-        + in_class_colour(view.region, f"P_r({view.level})")
-        + rf" = -\ln {tex(number(prob))} = {shown(-np.log(prob), 2)}"
-        + rf"\quad \text{{(one of {tex(f'{SIDE**2:,}')} terms)}}",
+        r"P(g) &= \prod_r P_r(g(r))",
+        r"&= e^{-\sum_r \sum_q V_r(q)\, \delta(g(r) - q)}",
+        rf"&= e^{{{shown(view.log_likelihood)}}}",
+        rf"\\[-1em] & \text{{At the probe, 1 term of {SIDE**2:,}:}}",
+        rf"V_r{at_level} &= -\ln " + in_class_colour(view.region, f"P_r{at_level}"),
+        rf"&= -\ln {tex(number(prob))} = {shown(-np.log(prob), 2)}",
     ]
 
 
 def likelihood_formula(view: Likelihood) -> list[str]:
-    sums = [in_class_colour(k, shown(total)) for k, total in enumerate(view.terms.sum(axis=1))]
-    last = f"&= -({' + '.join(sums)}) = {shown(view.log_likelihood)}"
+    total = f"&= {shown(view.log_likelihood)}"
     if view.model.drifts:
-        return [r"\ln P(g) &= -\sum_\ell \sum_{r \in R_\ell} V_r(g(r))", last]
+        sums = [in_class_colour(k, shown(each)) for k, each in enumerate(view.terms.sum(axis=1))]
+        rule = r"\ln P(g) &= -\sum_\ell \sum_{r \in R_\ell} V_r(g(r))"
+        return [rule, *summed(sums, "-"), total]
     return [
-        r"\ln P(g \mid m) &= -\sum_\ell \sum_q h(q \mid \ell)\, V_{q:\ell},"
-        r"\qquad V_{q:\ell} = -\ln P(q \mid \ell)",
-        "&= " + inner_product(view.counts, view.potentials),
-        last,
+        r"& V_{q:\ell} = -\ln P(q \mid \ell)",
+        r"& \ln P(g \mid m) = -\sum_{\ell,\, q} h(q \mid \ell)\, V_{q:\ell}",
+        *inner_product(view.counts, view.potentials),
+        total,
     ]
 
 
 def texture_formula(view: Texture) -> list[str]:
     return [
-        r"\ln P(g) &= -\sum_q h(q)\, V_q = "
-        + inner_product(view.counts, view.patch.field.potentials),
-        rf"&= {shown(view.log_likelihood)} \text{{ for the image, and }}"
-        rf"{shown(view.other_log_likelihood)} \text{{ for its shuffle}}",
+        r"& \ln P(g) = -\sum_q h(q)\, V_q",
+        *inner_product(view.counts, view.patch.field.potentials),
+        rf"&= {shown(view.log_likelihood)} \text{{ for the image,}}",
+        rf"& \phantom{{{{}}={{}}}} {shown(view.other_log_likelihood)} \text{{ for its shuffle}}",
     ]
 
 
@@ -148,15 +155,29 @@ def learning_formula(view: Learning) -> list[str]:
     region, level = divmod(int(weights.argmax()), N_LEVELS)
     count, total = view.counts[region, level], shown(view.counts[region].sum(), 0)
     alpha, given = tex(number(view.params.alpha)), rf"({level} \mid {region + 1})"
-    ml, mean = view.ml[region, level], view.means[region, level]
+
+    def estimate(name: str, rule: str, fraction: str, prob: float) -> list[str]:
+        symbol = in_class_colour(region, rf"P_\text{{{name}}}{given}")
+        potential = shown(-np.log(prob) if prob else np.inf, 2)
+        return [
+            f"& {symbol} = {rule}",
+            rf"& \quad = {fraction} = {tex(number(prob))}",
+            rf"& \quad V = -\ln P = {potential}",
+        ]
+
     return [
-        in_class_colour(region, rf"P_\text{{ML}}{given}")
-        + rf" &= \frac{{h{given}}}{{n}} = \frac{{{count}}}{{{total}}} = {tex(number(ml))},"
-        + rf" & V &= {shown(-np.log(ml) if ml else np.inf, 2)}",
-        in_class_colour(region, rf"P_\text{{Dirichlet}}{given}")
-        + rf" &= \frac{{h{given} + \alpha}}{{n + {N_LEVELS}\alpha}}"
-        + rf" = \frac{{{count} + {alpha}}}{{{total} + {N_LEVELS} \cdot {alpha}}}"
-        + rf" = {tex(number(mean))}, & V &= {shown(-np.log(mean), 2)}",
+        *estimate(
+            "ML",
+            rf"\frac{{h{given}}}{{n}}",
+            rf"\frac{{{count}}}{{{total}}}",
+            view.ml[region, level],
+        ),
+        *estimate(
+            "Dirichlet",
+            rf"\frac{{h{given} + \alpha}}{{n + {N_LEVELS}\alpha}}",
+            rf"\frac{{{count} + {alpha}}}{{{total} + {N_LEVELS} \cdot {alpha}}}",
+            view.means[region, level],
+        ),
     ]
 
 
@@ -166,8 +187,9 @@ def deciding_formula(view: Deciding) -> list[str]:
         for k, (prior, rate) in enumerate(zip(view.priors, view.rows[:-1, 0], strict=True))
     ]
     return [
-        r"\text{predicted} &= \sum_\ell P(\ell)\, P(\text{decided} \ne \ell \mid \ell)",
-        f"&= {' + '.join(terms)} = {tex(f'{view.predicted:.2%}')}",
+        r"\text{predicted} &= \sum_\ell P(\ell)\, P(\text{error} \mid \ell)",
+        *summed(terms, "+"),
+        f"&= {tex(f'{view.predicted:.2%}')}",
         rf"\text{{counted}} &= {shown(view.counted * SIDE**2, 0)} \,/\, {shown(SIDE**2, 0)}"
         f" = {tex(f'{view.counted:.2%}')}",
     ]
@@ -183,8 +205,7 @@ FORMULAS: dict[str, Callable[[Any], list[str]]] = {
 
 lesson = open_lesson(
     "random-fields",
-    "Drag a **marginal** or paint the **map**, and watch the image sampled from them. "
-    "Then go through the views.",
+    "Drag a **marginal** or paint the **map**. Then try the views.",
 )
 params, result = lesson.params, lesson.result
 
@@ -194,18 +215,27 @@ with controls.toolbar():
         data_menu(lesson, TEXTURES, {})
     else:
         controls.switch(lesson, "field", FIELDS)
-        controls.menu(
-            lesson, "map", MAPS, params.map, None, lambda m: {"map": m, "strokes": ""}, width=120
-        )
-        with st.popover("Numbers"):
-            controls.switch(
+        has_map = result.model.n_regions > 1  # a homogeneous field has one only to be decided
+        if has_map:
+            controls.menu(
                 lesson,
-                "n_regions",
-                {n: str(n) for n in range(2, MOST_REGIONS + 1)},
-                len(params.means),
-                "Regions",
-                lambda n: {"means": (*params.means, *MEANS[len(params.means) :])[:n]},
+                "map",
+                MAPS,
+                params.map,
+                None,
+                lambda m: {"map": m, "strokes": ""},
+                width=120,
             )
+        with st.popover("Numbers"):
+            if has_map:
+                controls.switch(
+                    lesson,
+                    "n_regions",
+                    {n: str(n) for n in range(2, MOST_REGIONS + 1)},
+                    len(params.means),
+                    "Regions",
+                    lambda n: {"means": (*params.means, *MEANS[len(params.means) :])[:n]},
+                )
             controls.vector(lesson, "means")
             controls.vector(lesson, "sds")
             selected = result.model.selected

@@ -11,7 +11,7 @@ from chanviz.maths.segmentation import Segmentation, dice
 from chanviz.scenes.data import IMAGES
 from chanviz.scenes.params import Changes
 from chanviz.scenes.segmentation_controls import has_example
-from chanviz.scenes.segmentation_params import METHODS, MOST_REGIONS, TAUGHT_BY_STROKES
+from chanviz.scenes.segmentation_params import METHODS, MOST_REGIONS, TAUGHT_BY_STROKES, WITH_GAIN
 from chanviz.scenes.segmentation_result import Result
 from chanviz.scenes.segmentation_rung import Rung
 from chanviz.scenes.segmentation_subject import example_strokes
@@ -33,9 +33,8 @@ FILES: dict[str, tuple[str, str, Callable[[Segmentation], bytes]]] = {
     "Masks": ("region-masks.zip", "application/zip", masks_zip),
     "Statistics": ("region-statistics.csv", "text/csv", statistics_file),
 }
-INSTRUCTIONS = (
-    "Drag a **threshold**: can you match the best method? Then try the other methods and views."
-)
+SAMPLES = IMAGES | {"brain-uneven": "Uneven brain slice"}  # its full name overflows the menu
+INSTRUCTIONS = "Drag a **threshold**: can you match the best method? Then try the views."
 EXPLANATIONS = {
     "compare": (
         "Each method adds one idea.\n\n"
@@ -77,8 +76,8 @@ EXPLANATIONS = {
         "**inhomogeneous**: the marginal depends on the site.\n\n"
         "We model that as a smooth **gain** $b(r)$ that multiplies every level, and look for the "
         "polynomial in $\\ln b$ that sharpens the histogram. Dividing by it brings the peaks back. "
-        "**Auto** keeps a field only if the data support it, though a sky or a glow that belongs "
-        "to the scene can pass for one."
+        "**Auto gain** keeps a field only if the data support it, though a sky or a glow that "
+        "belongs to the scene can pass for one."
     ),
     "errors": (
         "**Dice** is twice the overlap of a region with its true counterpart, divided by the sum "
@@ -90,9 +89,10 @@ EXPLANATIONS = {
     ),
     "fit": (
         "A histogram is seldom a sum of a few bells. The book’s **linear combination of discrete "
-        "Gaussians** $\\psi$ starts from one dominant bell for each region, and then "
-        "describes what these miss with further bells, of positive and of negative weight. The "
-        "**misfit** is the share of the pixels that would have to change bars.\n\n"
+        "Gaussians** starts from one dominant bell $\\psi(q \\mid \\mu, \\sigma)$ for each "
+        "region, and then describes what these miss with further bells, of positive and of "
+        "negative weight. The **misfit** is the share of the pixels that would have to change "
+        "bars.\n\n"
         "The model lies beyond the pages taught here, and our way of fitting it follows published "
         "summaries. A closer curve does not say which region owns which correction, so no map is "
         "made from it and we claim no accuracy for it."
@@ -104,30 +104,27 @@ def probe_formula(result: Result) -> list[str]:
     probe, alone, model = result.probe, result.posterior_alone, result.rung.model
     if model.method == "otsu":
         return [
-            r"\frac{\text{variance between regions}}{\text{total variance}} &= \frac{\sum_k w_k "
-            rf"(\mu_k - \mu)^2}}{{\sigma^2}} = {tex(number(result.rung.explained, 4))}"
+            r"& \frac{\text{variance between regions}}{\text{total variance}}",
+            r"\\[-1em] & = \frac{\sum_k w_k (\mu_k - \mu)^2}{\sigma^2} = "
+            + tex(number(result.rung.explained, 4)),
         ]
-    rule = r"P(k \mid q) &\propto P(k)\, p(q \mid k)"
+    lines = [r"& P(k \mid q) \propto P(k)\, p(q \mid k)"]
     if model.method == "potts":
-        rule += rf"\, e^{{\beta\, n_k}}, \quad \beta = {fixed(model.strength)}, \quad n_k"
-        rule += r" = \text{neighbours in } k" + r"\text{, less a cost for rare borders}" * (
-            model.aversions is not None
-        )
+        lines[0] += r"\, e^{\beta\, n_k}"
+        lines.append(rf"& \beta = {fixed(model.strength)}, \quad n_k = \text{{neighbours in }} k")
+        if model.aversions is not None:
+            lines.append(r"& \text{(less a cost for rare borders)}")
     if probe is None or alone is None:
-        return [rule]
+        return lines
+    lines.append(r"\\[-1em] & \text{At the probe, by its level alone:}")
+    for k, (prior, likelihood) in enumerate(zip(model.priors, probe.likelihoods, strict=True)):
+        product = rf"k = {k}\!: \ {tex(number(prior, 2))} \cdot {tex(number(likelihood, 2))}"
+        lines.append(rf"& {in_class_colour(k, product)} \;\to\; {tex(percent(alone[k]))}")
     best = int(probe.posterior.argmax())
-    terms = [
-        in_class_colour(k, rf"{tex(number(prior, 2))} \cdot {tex(number(likelihood, 2))}")
-        for k, (prior, likelihood) in enumerate(zip(model.priors, probe.likelihoods, strict=True))
-    ]
-    lines = [
-        rule,
-        rf"\text{{at the probe, by its level: }} & \frac{{{terms[best]}}}{{{' + '.join(terms)}}}"
-        rf" \;\to\; {tex(percent(alone[best]))}",
-    ]
     if abs(alone[best] - probe.posterior[best]) > 5e-4:
-        cause = "with its neighbours" if model.strength else "as it is painted"
-        lines.append(rf"\text{{{cause}: }} & {tex(percent(probe.posterior[best]))}")
+        cause = "As painted" if result.is_probe_painted else "With neighbours"
+        chance = tex(percent(probe.posterior[best]))
+        lines.append(rf"& \text{{{cause}, }} {in_class_colour(best, f'k = {best}')} \to {chance}")
     return lines
 
 
@@ -138,7 +135,7 @@ def gain_formula(result: Result) -> list[str]:
         level = float(result.subject.grey.grey[row, column])
         factor = gain.at(np.array([row]), np.array([column])).item() if gain else 1
         values = [tex(number(value, 4)) for value in (level, factor, level / factor)]
-        lines.append(r"\text{{at the probe: }} & {} \,/\, {} = {}".format(*values))
+        lines.append(r"q(\text{{probe}}) &= {} \,/\, {} = {}".format(*values))
     return lines
 
 
@@ -150,30 +147,24 @@ def errors_formula(result: Result) -> list[str]:
     counts, lines = result.rung.confusion, [rule]
     for k, score in enumerate(dice(counts)):
         sizes = [tex(f"{n:,}") for n in (counts[k, k], counts[k].sum(), counts[:, k].sum())]
-        fraction = r"2 \cdot {} \,/\, ({} + {})".format(*sizes)
-        lines.append(in_class_colour(k, rf"\text{{region {k}}}") + f"&: {fraction} = {score:.3f}")
+        fraction = r"\frac{{2 \cdot {}}}{{{} + {}}}".format(*sizes)
+        name = in_class_colour(k, rf"\text{{Dice}}_{k}")
+        lines.append(rf"\\[-1em] {name} &= {fraction} = {score:.3f}")
     return lines
 
 
 def fit_formula(result: Result) -> list[str]:
-    fit = result.combination
-    modes = [
-        in_class_colour(
-            k, r"{}\,\psi(q \mid \mu = {},\ \sigma = {})".format(*(tex(number(v)) for v in term))
-        )
-        for k, term in enumerate(
-            zip(fit.weights[: fit.n_dominant], fit.means, fit.sds, strict=False)
-        )
-    ]
-    rows = [" + ".join(modes[start : start + 2]) for start in range(0, len(modes), 2)]
+    fit, lines = result.combination, []
+    for k in range(fit.n_dominant):
+        values = (tex(number(each[k])) for each in (fit.weights, fit.means, fit.sds))
+        mode = in_class_colour(k, r"{}\,\psi(q \mid \mu{{=}}{},\, \sigma{{=}}{})".format(*values))
+        lines.append(("{} + {} & " if k else "P(q) = {} & ") + mode)
     rest = fit.weights[fit.n_dominant :]
-    if len(rest):
-        mass = tex(number(rest[rest > 0].sum()))
-        rows.append(
-            rf"{mass}\,(\text{{a mixture of {np.sum(rest > 0)}}}) - "
-            rf"{mass}\,(\text{{a mixture of {np.sum(rest < 0)}}})"
-        )
-    return [f"P(q) = {{}} & {rows[0]}", *(f"{{}} + {{}} & {row}" for row in rows[1:])]
+    for sign, weights in (("+", rest[rest > 0]), ("-", -rest[rest < 0])):
+        if len(weights):
+            mass = tex(number(weights.sum()))
+            lines.append(rf"{{}} {sign} {{}} & {mass}\,(\text{{a mixture of {len(weights)}}})")
+    return lines
 
 
 FORMULAS = {"gain": gain_formula, "errors": errors_formula, "fit": fit_formula}
@@ -194,7 +185,7 @@ def with_view(view: str) -> Changes:
     """A view that would show nothing of the present method moves up to one that it suits."""
     if view == "paint" and params.method not in TAUGHT_BY_STROKES:
         return {"view": view, **with_method("method", "strokes")}
-    if view == "gain" and params.method not in ("gain", "potts"):
+    if view == "gain" and params.method not in WITH_GAIN:
         return {"view": view, "method": "gain"}
     return {"view": view}
 
@@ -240,7 +231,7 @@ def show_downloads(rung: Rung) -> None:
 
 
 with controls.toolbar():
-    data_menu(lesson, IMAGES, FORGOTTEN, 165)
+    data_menu(lesson, SAMPLES, FORGOTTEN, 165)
     controls.switch(lesson, "view", VIEWS, to_changes=with_view)
     for name in {"compare": ("rival", "method"), "fit": ()}.get(params.view, ("method",)):
         choose = partial(with_method, name)
@@ -248,7 +239,7 @@ with controls.toolbar():
     is_crowded = bool(lesson.data and lesson.data.content.n_pages > 1) and params.view == "compare"
     if not is_crowded:
         regions_menu()
-    with st.popover("More"):
+    with st.popover("More"), st.container(width=340):
         if is_crowded:  # by the slice chooser
             regions_menu()
         for name in ("mask", "true_map"):
@@ -258,7 +249,6 @@ with controls.toolbar():
         st.caption(
             "Background is whatever joins the image’s edge through pixels of about the edge’s "
             "grey level. Enclosed holes stay.",
-            width=330,
         )
         controls.vector(lesson, "smoothing", placeholder="Automatic")
         controls.vector(lesson, "probe")

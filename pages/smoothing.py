@@ -1,5 +1,6 @@
 import streamlit as st
 
+from chanviz.figures.dimension import KINDS
 from chanviz.figures.text import fixed, percent
 from chanviz.scenes.data import IMAGES
 from chanviz.scenes.params import Changes
@@ -43,13 +44,14 @@ show_stage(lesson)
 with st.container(key="explanation"):
     if isinstance(result, Patches):
         flat, edge, junction = result.shares
-        energy = rf"E = \frac{{e_1 + e_2}}{{e_1 + e_2 + e_0}} = {tex(fixed(1 - flat))}"
+        lines = [rf"E &= \frac{{e_1 + e_2}}{{e_1 + e_2 + e_0}} = {tex(fixed(1 - flat))}"]
         if edge + junction > 1e-9:
             ratio = tex(fixed(edge / (edge + junction)))
-            energy += rf", \quad q = \frac{{e_1 - e_2}}{{e_1 + e_2}} = {ratio}"
-        shares = r",\ ".join(in_class_colour(k, tex(fixed(v))) for k, v in enumerate(result.shares))
-        st.latex(energy)
-        st.latex(rf"\big(1 - E,\ Eq,\ E(1 - q)\big) = ({shares})")
+            lines.append(rf"\\[-1em] q &= \frac{{e_1 - e_2}}{{e_1 + e_2}} = {ratio}")
+        for k, rule in enumerate(("1 - E", "Eq", "E(1 - q)")):
+            kind = in_class_colour(k, rf"\text{{{KINDS[k]}}}")
+            lines.append(f"{kind} &= {rule} = {tex(fixed(result.shares[k]))}")
+        st.latex(aligned(lines))
         st.markdown(
             "A patch is **flat** if its level changes in no direction, an **edge** if in one, and "
             "a **junction** if in two. Real patches are in between, so three shares that sum to 1 "
@@ -65,14 +67,14 @@ with st.container(key="explanation"):
         )
     elif result:
         modes = result.modes
-        winners = r",\ ".join(fixed(value) for value in result.coefficients[result.is_won])
+        winners = " + ".join(fixed(value) for value in result.coefficients[result.is_won])
         st.latex(
             aligned(
                 [
-                    r"c_n &= \sum_i w_i\, k_n(x_i), \quad \text{winning channels } " + winners,
-                    r"\hat x &= \arg\max_x \sum_n c_n\, k_n(x) = "
-                    rf"{tex(fixed(modes.values[0]))}, \quad "
-                    rf"\text{{confidence }} {tex(percent(modes.evidence[0]))}",
+                    r"& c_n = \sum_i w_i\, k_n(x_i)",
+                    r"& \hat x = \arg\max_x \sum_n c_n\, k_n(x) = " + tex(fixed(modes.values[0])),
+                    rf"& \text{{confidence}} = {winners}",
+                    rf"& \phantom{{\text{{confidence}}}} = {tex(percent(modes.evidence[0]))}",
                 ]
             )
         )

@@ -47,7 +47,12 @@ def test_bad_files_are_named_and_the_rest_are_done(tmp_path):
     Image.new("L", (9, 9)).save("flat.png")
     outcome = run("words.png absent.png flat.png . brain.png --regions 2 --out maps --method otsu")
     assert outcome.exit_code == 1
-    for part in ("words.png: the file is not", "absent.png: ", "constant", "4 of 5 images failed"):
+    for part in (
+        "words.png: the file is not",
+        "absent.png: No such",
+        "constant",
+        "4 of 5 images failed",
+    ):
         assert part in outcome.stderr
     assert [path.name for path in (tmp_path / "maps").iterdir()] == ["brain-regions.png"]
 
@@ -82,3 +87,11 @@ def test_the_most_regions_have_distinct_colours_and_the_background_can_go():
     picture = Image.open("brain-regions.png")
     assert picture.getpixel((0, 0)) == 255
     assert len(picture.convert("RGBA").getcolors()) == MOST_REGIONS + 1
+
+
+def test_the_page_taken_from_a_stack_is_named_unless_it_was_asked_for():
+    page = Image.open("brain.png")
+    page.save("stack.tif", save_all=True, append_images=[page, page])
+    line = "stack.tif --regions 2 --out maps --method otsu"
+    assert "of 3; --part chooses another" in run(line).stderr
+    assert run(f"{line} --part 2").stderr == ""

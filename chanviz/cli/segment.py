@@ -63,7 +63,7 @@ def segment(
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise click.ClickException(f"{out}: {_reason(error)}") from None
+        raise click.ClickException(f"{out}: {_reason(error, out)}") from None
     images = tuple(dict.fromkeys(images))
     stems = _free_stems(images, out, writers, [*images, *filter(None, [mask])])
 
@@ -79,19 +79,24 @@ def segment(
 
         for n_done, (image, stem) in enumerate(zip(images, stems, strict=True)):
             try:
-                result = _segmented(image, regions, labels, partial(advance, n_done), **options)
+                progress, warn = partial(advance, n_done), partial(say, is_error=True)
+                result = _segmented(image, regions, labels, progress, warn, **options)
                 for ending, writer in writers.items():
                     (path := out / f"{stem}{ending}").write_bytes(writer(result))
                     say(path)
             except (ValueError, OSError, MemoryError) as error:
                 n_failed += 1
-                say(f"{image}: {_reason(error)}", is_error=True)
+                say(f"{image}: {_reason(error, image)}", is_error=True)
             advance(n_done, 1)
     if n_failed:
         raise click.ClickException(f"{n_failed} of {len(images)} images failed")
 
 
-def _reason(error: Exception) -> str:
+def _reason(error: Exception, named: Path) -> str:
+    """What follows the path `named` in a message, and so need not repeat it."""
+    if isinstance(error, OSError) and error.strerror:
+        is_other = error.filename and str(error.filename) != str(named)
+        return error.strerror + (f": {error.filename}" if is_other else "")
     return "there is not enough memory" if isinstance(error, MemoryError) else str(error)
 
 
@@ -141,7 +146,7 @@ def _read_mask(path: Path) -> "Dataset":
     try:
         return Dataset("mask", "mask", "map", read_label_map(path))
     except (ValueError, OSError) as error:
-        raise click.ClickException(f"{path}: {error}") from None
+        raise click.ClickException(f"{path}: {_reason(error, path)}") from None
 
 
 def _segmented(
@@ -149,6 +154,7 @@ def _segmented(
     n_regions: int,
     labels: "Dataset | None",
     progress: Callable[[float], None],
+    warn: Callable[[str], None],
     method: Any,
     ignore_background: bool,
     part: int | None,
@@ -160,6 +166,8 @@ def _segmented(
     from chanviz.scenes.uploads import attached
 
     image = read_image(path, part - 1 if part else None)
+    if part is None and image.n_pages > 1:
+        warn(f"{path}: using part {image.page + 1} of {image.n_pages}; --part chooses another")
     if labels:
         image = attached(labels, "mask", Dataset("image", "image", "image", image)).content
     inside = foreground(image.pixels, image.mask) if ignore_background else image.mask

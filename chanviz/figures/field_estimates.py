@@ -19,6 +19,17 @@ from chanviz.figures.marks import (
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Bools, Floats, Ints
 
+_MOST_RINGS = 40
+
+
+def ringed(picture: Figure, is_marked: Bools, colour: str) -> Figure:
+    """A ring around each marked pixel, while they are few enough to be overlooked."""
+    rows, columns = np.nonzero(is_marked)
+    centres = points(columns + 0.5, len(is_marked) - rows - 0.5)
+    shown = centres if len(centres) <= _MOST_RINGS else centres[:0]
+    picture["data"].append(dots("rings", shown, colour, 16, "circle-open"))
+    return picture
+
 
 def captioned(picture: Figure, text: str, colour: str) -> Figure:
     """A line under a picture, which can change during a drag as a title cannot."""

@@ -23,7 +23,7 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.raster import Bytes, png_source, ramp, raster
-from chanviz.figures.regions import picture_figure
+from chanviz.figures.regions import enlarged, picture_figure
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Bools, Floats, Ints
 
@@ -31,7 +31,7 @@ Marked = tuple[Bools, str, float]  # some pixels, a colour, and how much of it t
 
 ALARM = "#e8384f"
 
-_SHARP_SIDE, _DRAFT_SIDE = 600, 200  # viewers blur a small image, so its pixels are repeated
+_SHARP_SIDE, _DRAFT_SIDE = 600, 200
 _HIGHEST_POTENTIAL = 10
 
 
@@ -40,10 +40,9 @@ def extent(image: Ints) -> Window:
 
 
 def _picture(title: str, indices: Ints, palette: Bytes, theme: Theme, is_draft: bool) -> Figure:
-    factor = max(1, (_DRAFT_SIDE if is_draft else _SHARP_SIDE) // max(indices.shape))
-    enlarged = indices[::-1].astype(np.uint8).repeat(factor, axis=1).repeat(factor, axis=0)
+    sharp = enlarged(indices[::-1].astype(np.uint8), _DRAFT_SIDE if is_draft else _SHARP_SIDE)
     window = extent(indices)
-    return picture_figure(title, [raster(png_source(enlarged, palette), window)], window, theme)
+    return picture_figure(title, [raster(png_source(sharp, palette), window)], window, theme)
 
 
 @lru_cache(maxsize=16)

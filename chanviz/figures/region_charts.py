@@ -71,9 +71,15 @@ def histogram_figure(
     traces += [
         line("thresholds", marks, theme.ink, 1.5),
         labels("levels", tops, texts, theme.ink, 12, "top center"),
-        dots("probe", points(probed, window.bottom), theme.accent, 12, "triangle-up", theme.paper),
+        _probe_mark(probed, window, theme),
     ]
     return _over_levels(title, level_name, traces, window, theme)
+
+
+def _probe_mark(probed: Sequence[float], window: Window, theme: Theme) -> Trace:
+    """Empty where a zoom has left the level out, as markers are not clipped."""
+    shown = [level for level in probed if window.left <= level <= window.right]
+    return dots("probe", points(shown, window.bottom), theme.accent, 12, "triangle-up", theme.paper)
 
 
 def _capped(curve: Floats, window: Window) -> Floats:
@@ -98,7 +104,13 @@ def _over_levels(
 
 
 def combination_figures(
-    edges: Floats, heights: Floats, terms: Floats, n_dominant: int, window: Window, theme: Theme
+    edges: Floats,
+    heights: Floats,
+    terms: Floats,
+    n_dominant: int,
+    probed: Sequence[float],
+    window: Window,
+    theme: Theme,
 ) -> dict[str, Figure]:
     """`terms` [terms, bars] are signed and in pixels; the first `n_dominant` are the modes."""
     x, dominant = (edges[1:] + edges[:-1]) / 2, terms[:n_dominant].sum(axis=0)
@@ -111,6 +123,7 @@ def combination_figures(
         ),
         line("mixture", _capped(points(x, dominant), window), theme.ink, 1.5, "dash"),
         line("combination", _capped(points(x, terms.sum(axis=0)), window), theme.accent, 2.5),
+        _probe_mark(probed, window, theme),
     ]
     ends = np.column_stack([corrections, np.full(len(corrections), np.nan)])
     parts = [

@@ -20,8 +20,9 @@ from chanviz.maths.random_field import (
     most_probable_regions,
     potentials_of,
 )
-from chanviz.scenes.field_model import Model, choice, finite, nats, setter, uniforms
+from chanviz.scenes.field_model import Model, finite, nats, uniforms
 from chanviz.scenes.field_params import ALPHA_RANGE, N_LEVELS, SIDE, Params
+from chanviz.scenes.simple_controls import choice, setter
 from chanviz.scenes.stage import Grid, Headline, Slider, Stage
 
 _CURVE_SIZES = np.unique(np.geomspace(1, SIDE**2, 28).round().astype(int))
@@ -115,10 +116,12 @@ class Learning:
     def draw(self, theme: Theme) -> dict[str, Figure]:
         model = self.model
         low, high = np.stack([posterior.interval(0.9) for posterior in self.posteriors], axis=1)
+        tint = round(0.7 - 0.4 * float(self.is_seen.mean()), 1)  # or it would drown the image
         seen = model.picture(
-            "The image to learn from", model.image, theme, (self.is_seen, _SEEN, 0.7)
+            "The image to learn from", model.image, theme, (self.is_seen, _SEEN, tint)
         )
         fresh = model.picture("A new image", model.new_image, theme, (self.is_impossible, ALARM, 1))
+        fresh = figures.ringed(fresh, self.is_impossible, ALARM)
         return {
             "marginals": model.marginals_figure(theme),
             "image": figures.captioned(seen, f"Seen (yellow): {self.counts.sum():,}", theme.ink),

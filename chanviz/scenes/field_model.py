@@ -28,6 +28,7 @@ from chanviz.scenes.field_params import (
     Params,
 )
 from chanviz.scenes.params import Changes, rounded
+from chanviz.scenes.simple_controls import setter
 from chanviz.scenes.stage import Button, Handle, Slider
 from chanviz.scenes.strokes import painted
 
@@ -212,18 +213,6 @@ class Model:
             )
 
         return text
-
-
-def setter(name: str, kind: Callable[[float], float] = float) -> Callable[[float], Changes]:
-    return lambda value: {name: kind(value)}
-
-
-def choice(
-    name: str, value: Any, current: Any, label: str, description: str, colour: str | None = None
-) -> Button:
-    """One of several buttons that set a parameter; the one in force is ticked."""
-    tick = "✓ " if value == current else ""
-    return Button(f"{name}-{value}", tick + label, description, lambda: {name: value}, colour)
 
 
 def nats(value: float, decimals: int = 1) -> str:

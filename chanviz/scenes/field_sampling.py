@@ -8,9 +8,10 @@ from chanviz.figures import fields as figures
 from chanviz.figures.marks import Figure
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.random_field import energies, potentials_of, shuffled, sorted_within
-from chanviz.scenes.field_model import Model, choice, finite, nats, setter, uniforms
+from chanviz.scenes.field_model import Model, finite, nats, uniforms
 from chanviz.scenes.field_params import N_LEVELS, SIDE, Params
 from chanviz.scenes.params import Changes
+from chanviz.scenes.simple_controls import choice, setter
 from chanviz.scenes.stage import Button, Grid, Headline, Slider, Stage
 from chanviz.scenes.strokes import brush, stroke_buttons
 

@@ -13,10 +13,11 @@ from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.random_field import IndependentField, row_correlations, shuffled
 from chanviz.scenes.data import Dataset
-from chanviz.scenes.field_model import finite, nats, setter
+from chanviz.scenes.field_model import finite, nats
 from chanviz.scenes.field_params import MOST_LAG, N_LEVELS, Params
 from chanviz.scenes.field_sampling import next_shuffle, share_moved, shuffle_rng
 from chanviz.scenes.params import Changes
+from chanviz.scenes.simple_controls import setter
 from chanviz.scenes.stage import Button, Grid, Handle, Headline, Slider, Stage
 
 _SIDE = 160

@@ -51,7 +51,8 @@ def _measures(result: Result) -> list[Measure]:
         return key, each.mean_dice, Headline(label, f"{mark}{each.mean_dice:.3f}")
 
     def explained(key: str, each: Rung) -> Measure:
-        label = "Variance that thresholds explain" if each is not rung else "Variance explained"
+        own = "Luma variance explained" if result.subject.is_colour else "Variance explained"
+        label = own if each is rung else "Variance that thresholds explain"
         return share(key, label, each.explained, "" if each.model.rule else about)
 
     if view == "fit":
@@ -82,12 +83,10 @@ def _measures(result: Result) -> list[Measure]:
 
 
 def _probed(result: Result) -> list[Measure]:
-    region, probe = result.region, result.probe
-    chance = float(probe.posterior[region]) if probe else None
-    level = float(brightness(probe.level)) if probe else None
-    texts = (
-        (percent(chance), number(level, 4)) if chance is not None and level is not None else "––"
-    )
+    region, chance, level, texts = result.region, None, None, ("–", "–")
+    if probe := result.probe:
+        chance, level = float(probe.posterior[region]), float(brightness(probe.level))
+        texts = percent(chance), number(level, 4)
     label = f"Posterior of region {region} at the probe"
     return [
         ("probe_posterior", chance, Headline(label, texts[0], CLASS_COLOURS[region])),

@@ -10,19 +10,19 @@ from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.maths.arrays import OUTSIDE
 from chanviz.maths.discrete_gaussians import MOST_CORRECTIONS
 from chanviz.maths.segmentation import MOST_STRENGTH
-from chanviz.scenes.field_model import choice, setter
 from chanviz.scenes.params import Changes, rounded
 from chanviz.scenes.segmentation_figures import is_brushed
-from chanviz.scenes.segmentation_params import BRUSH_RANGE, TAUGHT_BY_STROKES
+from chanviz.scenes.segmentation_params import BRUSH_RANGE, TAUGHT_BY_STROKES, WITH_GAIN
 from chanviz.scenes.segmentation_result import Result
 from chanviz.scenes.segmentation_rung import Rung
 from chanviz.scenes.segmentation_subject import example_strokes
+from chanviz.scenes.simple_controls import choice, setter
 from chanviz.scenes.stage import Brush, Button, Handle, Slider, pushed
 from chanviz.scenes.strokes import brush, stroke_buttons
 
 _GAINS = {
-    "auto": ("Auto", "Keep a gain field only if the data support it"),
-    "on": ("Gain on", "Always fit a gain field"),
+    "auto": ("Auto gain", "Keep a gain field only if the data support it"),
+    "on": ("On", "Always fit a gain field"),
     "off": ("Off", "Fit no gain field"),
 }
 _FAMILIES = {"gaussian": "Gaussian", "laplace": "Laplacian"}
@@ -40,25 +40,18 @@ def handles_and_sliders(result: Result, shown: Sequence[str]) -> tuple[list[Hand
             handles += [handle] * (handle.figure in shown)
             sliders.append(slider)
     if rung := result.using("potts"):
-        strength = round(rung.model.strength, 2)
+        strength, move = round(rung.model.strength, 2), setter("strength", lambda value: (value,))
         sliders.append(
-            Slider("strength", "Potts strength", strength, 0, MOST_STRENGTH, _set_strength, 0.01)
+            Slider("strength", "Potts strength β", strength, 0, MOST_STRENGTH, move, 0.01)
         )
     if is_brushed(result):
         sliders.append(Slider("size", "Brush, %", params.brush, *BRUSH_RANGE, setter("brush"), 0.1))
     return [*handles, _probe(result)], sliders
 
 
-def _set_strength(strength: float) -> Changes:
-    return {"strength": (strength,)}
-
-
 def _probe(result: Result) -> Handle:
-    canvas, (height, width), (row, column) = (
-        result.subject.canvas,
-        result.subject.shape,
-        result.site,
-    )
+    canvas, (height, width) = result.subject.canvas, result.subject.shape
+    row, column = result.site
 
     def move(x: float, y: float) -> Changes:
         place = np.clip(result.subject.pixel_at(x, y), 0, [height - 1, width - 1])
@@ -113,7 +106,7 @@ def buttons(result: Result, shown: Sequence[str]) -> list[Button]:
                 return {"strokes": result.subject.derived(example_strokes), **_taught(result)}
 
             found.append(Button("example", "Example", "Take dabs from the true map", example))
-    if params.view == "gain" and result.using("gain", "potts"):
+    if params.view == "gain" and result.using(*WITH_GAIN):
         found += [choice("gain", key, params.gain, *texts) for key, texts in _GAINS.items()]
     if result.using("mixture", "gain") and not result.subject.is_colour:
         found += [
@@ -125,14 +118,14 @@ def buttons(result: Result, shown: Sequence[str]) -> list[Button]:
         found.append(choice("thresholds", (), params.thresholds, "Otsu", does))
     if result.using("potts"):
         does = "Estimate the strength from the image"
-        found.append(choice("strength", (), params.strength, "Estimate", does))
+        found.append(choice("strength", (), params.strength, "Estimate β", does))
         does = "Allow a slight blur before deciding, or treat the pixels as independent"
         is_on = params.smoothing != (0,)
         found.append(_toggle("smoothing", is_on, (0,) if is_on else (), "Smoothing", does))
     if "map" in shown:
         does = "Draw the regions’ outlines on the image"
         found.append(_toggle("outlines", params.outlines, not params.outlines, "Outlines", does))
-    return [replace(each, name=each.name.replace("()", "auto")) for each in found]
+    return found
 
 
 def _toggle(name: str, is_on: bool, other: object, label: str, description: str) -> Button:
@@ -174,6 +167,16 @@ def notes(result: Result) -> list[str]:
     return found if result.params.view == "fit" else [*_method_notes(result), *found]
 
 
+def _verdict_at_probe(result: Result) -> str:
+    assert result.subject.truth is not None
+    rung, site = result.rung, result.site
+    true, decided = result.subject.truth[site], rung.at(*site).region_map.item()
+    if OUTSIDE in (true, decided):
+        return "The probe is outside the mask."
+    truly, found = result.names[rung.pairing.index(true)], result.names[decided]
+    return f"At the probe: truly {truly}, decided {found}."
+
+
 def _listed(regions: Sequence[int]) -> str:
     return f"region{'s' * (len(regions) > 1)} {', '.join(map(str, regions))}"
 
@@ -187,15 +190,16 @@ def _method_notes(result: Result) -> list[str]:
         )
     if (waiting := result.using("strokes")) and waiting.unpainted:
         found.append(f"Paint {_listed(waiting.unpainted)}. Until then a mixture stands in.")
-    elif (taught := result.using("gain", "potts")) and taught.settings.strokes:
+    elif (taught := result.using(*WITH_GAIN)) and taught.settings.strokes:
         found.append(f"The strokes also teach the {taught.title}.")
     if params.view == "gain" and not rung.model.gain:
-        if params.method not in ("gain", "potts"):
+        if params.method not in WITH_GAIN:
             found.append("Only the last two methods have a gain field.")
         elif params.gain != "off":
             found.append("These levels support no gain field.")
-    if params.view == "errors" and not result.is_scored:
-        found.append("To count errors, upload a true map under More, or choose a brain slice.")
+    if params.view == "errors":
+        advice = "To count errors, upload a true map under More, or choose a brain slice."
+        found.append(_verdict_at_probe(result) if result.is_scored else advice)
     if result.is_scored and subject.n_true != params.n_regions:
         found.append(f"The true map has {subject.n_true} regions; any without a partner scores 0.")
     if subject.is_colour and result.using("otsu"):

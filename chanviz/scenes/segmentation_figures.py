@@ -112,7 +112,7 @@ class _Painter:
     def posterior(self) -> Figure:
         region = self.result.region
         layer = self._field(region, lambda: self.rung.seen.posterior[..., region])
-        title = f"Posterior of region {self.result.names[region]}"
+        title = f"Posterior of region {self.result.names[region].replace(' ', ': ')}"
         return self._keyed(title, layer, "P", ["0", "0.5", "1"])
 
     def uncertainty(self) -> Figure:
@@ -130,7 +130,7 @@ class _Painter:
             return 0.5 + np.log(gains) / (2 * reach)
 
         ticks = [fixed(np.exp(-reach)), "1", fixed(np.exp(reach))]
-        title = "÷ Gain field" if gain else "÷ No gain field"
+        title = "Gain field" if gain else "No gain field"
         return self._keyed(title, self._field("gain", field), "gain", ticks)
 
     def corrected(self) -> Figure:
@@ -138,7 +138,7 @@ class _Painter:
             levels = self.rung.seen.levels
             return shaded(levels, np.isfinite(levels), self.subject.grey.histogram)
 
-        title = "= Levels, then smoothed" if self.rung.model.smoothing else "= Levels"
+        title = "Image ÷ gain" + ", smoothed" * bool(self.rung.model.smoothing)
         return self._picture(title, self._kept("corrected", source))
 
     def histogram(self) -> Figure:
@@ -178,8 +178,13 @@ class _Painter:
         bars, fit = self.subject.derived(raw_bars, None), self.result.combination
         terms = fit.terms * bars.heights.sum()
         return charts.combination_figures(
-            bars.edges, bars.heights, terms, fit.n_dominant, bars.window, self.theme
+            bars.edges, bars.heights, terms, fit.n_dominant, self._probed(), bars.window, self.theme
         )
+
+    def _probed(self) -> list[float]:
+        """The probe's grey level, unless it is outside the mask."""
+        site = self.result.site
+        return [float(self.subject.grey.grey[site])] if self.subject.image.mask[site] else []
 
     def _photograph(self) -> Raster:
         return raster(self.subject.derived(image_picture, self.result.frame), self.extent)
@@ -209,24 +214,21 @@ class _Painter:
         return pictures.keyed_figure(title, layer, window, viridis(), unit, ticks, self.theme)
 
     def _histogram_of(self, rung: Rung | None) -> Figure:
-        bars, site, grey = self.result.bars_of(rung), self.result.site, self.subject.grey
-        probed = [float(grey.grey[site])] if self.subject.image.mask[site] else []
-        title, thresholds, steps = "Histogram of the image", np.empty(0), []
+        bars, probed, grey = self.result.bars_of(rung), self._probed(), self.subject.grey
+        title, thresholds, steps = "Histogram of the image", np.empty(0), ""
         if rung:
             model = rung.model
-            steps = ["÷ gain"] * bool(model.gain) + ["smoothed"] * bool(model.smoothing)
+            steps = " ÷ gain" * bool(model.gain) + ", smoothed" * bool(model.smoothing)
             is_cut = model.method == "otsu"
             title = "Histogram: drag a threshold" if is_cut else "Histogram, with marginals"
             if is_cut and rung is not self.result.using("otsu"):
                 title = "Histogram, cut by Otsu"
             thresholds = model.rule.thresholds if model.rule else thresholds
-            if steps and (probe := rung.probe(*site)):
+            if steps and (probe := rung.probe(*self.result.site)):
                 probed = [float(brightness(probe.level))]
         return charts.histogram_figure(
             title,
-            ", ".join(["luma" if self.subject.is_colour else "grey level", *steps]).replace(
-                ", ÷", " ÷"
-            ),
+            ("luma" if self.subject.is_colour else "grey level") + steps,
             charts.bar_outline(bars.edges, bars.heights),
             _curves(rung, bars, grey.gap) if rung else [],
             thresholds,

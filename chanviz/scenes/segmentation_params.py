@@ -22,7 +22,8 @@ METHODS: dict[Method, str] = {
     "gain": "Gain field",
     "potts": "Potts prior",
 }
-TAUGHT_BY_STROKES = ("strokes", "gain", "potts")
+WITH_GAIN = ("gain", "potts")
+TAUGHT_BY_STROKES = ("strokes", *WITH_GAIN)
 
 Upload = Annotated[str, Field(max_length=40), names_data({}, optional=True)]
 
@@ -95,7 +96,7 @@ class Settings(NamedTuple):
 
 def settings_of(params: Params, method: Method, is_colour: bool) -> Settings:
     is_potts, has_bells = method == "potts", method in ("mixture", "gain") and not is_colour
-    has_gain = method in ("gain", "potts") and params.gain != "auto"
+    has_gain = method in WITH_GAIN and params.gain != "auto"
     strokes = filter(None, params.strokes.split("_") if method in TAUGHT_BY_STROKES else ())
     return Settings(
         method,

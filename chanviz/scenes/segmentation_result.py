@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from chanviz.figures.marks import Window
-from chanviz.maths.arrays import OUTSIDE, Floats
+from chanviz.maths.arrays import OUTSIDE, UNPAINTED, Floats
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.region_model import Probe
 from chanviz.scenes.grey_image import Bars, Frame
 from chanviz.scenes.params import window_of
 from chanviz.scenes.segmentation_params import Params
-from chanviz.scenes.segmentation_rung import Rung
+from chanviz.scenes.segmentation_rung import Rung, with_doubt
 from chanviz.scenes.segmentation_subject import Subject, combination, level_bars, raw_bars
 
 TISSUES = ("fluid", "grey", "white")  # of the samples that have a true map
@@ -84,12 +84,17 @@ class Result:
         return self.rung.probe(*self.site)
 
     @property
+    def is_probe_painted(self) -> bool:
+        return self.rung.strokes is not None and self.rung.strokes[self.site] != UNPAINTED
+
+    @property
     def posterior_alone(self) -> Floats | None:
         """The probe's posterior if neither neighbours nor a stroke on it had a say."""
         probe, model = self.probe, self.rung.model
         if probe is None or model.method == "otsu":
             return probe.posterior if probe else None
-        return bayes_rule(model.log_joint(probe.level[:, None, None]).ravel().astype(float))[0]
+        log_joint = model.log_joint(probe.level[:, None, None]).ravel().astype(float)
+        return with_doubt(bayes_rule(log_joint)[0])
 
     @cached_property
     def agreement(self) -> float:

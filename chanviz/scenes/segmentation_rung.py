@@ -28,6 +28,11 @@ from chanviz.scenes.strokes import painted
 _MOST_KEPT = 8
 
 
+def with_doubt(posterior: Floats) -> Floats:
+    """Below 1 while another region has a chance, however small, that rounding has swallowed."""
+    return np.minimum(posterior, 1 - 1e-12) if np.count_nonzero(posterior) > 1 else posterior
+
+
 class Rung:
     """Numbers come from `whole`, over the frame `counted`; pictures from `seen`, over `frame`."""
 
@@ -47,6 +52,8 @@ class Rung:
             self._learn(self.counted.step if is_draft else 1)
         self.whole = self._applied(self.counted)
         self.seen = self.whole if self.frame == self.counted else self._applied(self.frame)
+        # Other pictures of this rung, so that a drag of the probe draws none again.
+        self.pictures: dict[object, str] = {}
         self._probed: tuple[tuple[int, int], Probe | None] | None = None
 
     def _learn(self, step: int) -> None:
@@ -82,7 +89,9 @@ class Rung:
     def probe(self, row: int, column: int) -> Probe | None:
         known = self._probed
         if known is None or known[0] != (row, column):
-            known = self._probed = (row, column), self.at(row, column).probe(0, 0)
+            if probe := self.at(row, column).probe(0, 0):
+                probe = replace(probe, posterior=with_doubt(probe.posterior))
+            known = self._probed = (row, column), probe
         return known[1]
 
     @property
@@ -151,11 +160,6 @@ class Rung:
     @cached_property
     def outline_picture(self) -> str:
         return outline_source(self.seen.region_map)
-
-    @cached_property
-    def pictures(self) -> dict[object, str]:
-        """Other pictures of this rung, so that a drag of the probe draws none again."""
-        return {}
 
 
 class Rungs:

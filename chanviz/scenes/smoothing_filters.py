@@ -105,12 +105,10 @@ class Comparison:
         return f"{outcome}, with each filter {'at' if self.contest.tuned else 'near'} its best."
 
     def headlines(self) -> list[Headline]:
-        scores = [
+        return [
             Headline(f"{FILTER_NAMES[name]}, PSNR", _decibels(entry.psnr), FILTER_COLOURS[name])
             for name, entry in self.entries.items()
         ]
-        level, share = self.modes.values[0], self.modes.evidence[0]
-        return [*scores, Headline("Probe: level, confidence", f"{level:.2f}, {share:.0%}")]
 
     def sliders(self) -> list[Slider]:
         """Moving either of the channel filter's sliders fixes both."""

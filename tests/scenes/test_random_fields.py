@@ -148,6 +148,13 @@ def test_learning_uses_the_marked_pixels_and_an_empty_bin_breaks_ml():
     np.testing.assert_allclose(whiskers, np.moveaxis(ends, 0, -1).ravel())
 
 
+def test_a_lone_impossible_pixel_is_ringed():
+    fresh = drawn(NAME, view="learn", n_train=9216)["fresh"]
+    ((x, y),) = places(fresh, "rings")
+    assert index_at(fresh["layout"]["images"][0], x, y) >= 16
+    assert not len(places(drawn(NAME, view="learn", n_train=1)["fresh"], "rings"))
+
+
 def test_with_no_rare_level_both_estimates_reach_the_truth():
     found = numbers(view="learn", sds=(6,), n_train=9216)
     for estimate in ("ml", "dirichlet"):

@@ -143,6 +143,22 @@ def test_the_probe_and_the_posterior_maps_follow_bayes_rule():
     assert segmentation.numbers(result)["mean_uncertainty"] == pytest.approx(doubt.mean(), 1e-4)
 
 
+def test_rounding_does_not_make_the_probe_certain(stripes):
+    result = lesson(upload(stripes[0]), view="probe", strength=(3,), probe=(0.5, 0.5))
+    assert segmentation.stage(result).headlines[0].value == "> 99.9%"
+
+
+def test_the_probe_names_an_error_and_marks_its_level_on_the_fit():
+    result = lesson(view="errors", method="otsu")
+    truth, decided = result.subject.truth, downloaded(result)
+    row, column = np.argwhere((truth == 2) & (decided == 1))[0].tolist()
+    probe = (column + 0.5) / truth.shape[1], (row + 0.5) / truth.shape[0]
+    notes = segmentation.stage(lesson(view="errors", method="otsu", probe=probe)).notes
+    assert "At the probe: truly 2 white, decided 1 grey." in notes
+    fit = segmentation.draw(lesson(view="fit", probe=probe))["fit"]
+    assert places(fit, "probe").tolist() == [[result.subject.image.pixels[row, column], 0]]
+
+
 def test_the_gain_picture_agrees_with_its_colour_bar():
     result = lesson(view="gain")
     most = float(trace(segmentation.draw(result)["gain"], "key")["text"][-1])
