@@ -8,7 +8,7 @@ from chanviz.figures.text import fixed, number, percent
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.region_files import map_file, masks_zip, statistics_file
 from chanviz.maths.segmentation import Segmentation, dice
-from chanviz.scenes.data import IMAGES
+from chanviz.scenes.data import IMAGES, split_part
 from chanviz.scenes.params import Changes
 from chanviz.scenes.segmentation_controls import has_example
 from chanviz.scenes.segmentation_params import METHODS, MOST_REGIONS, TAUGHT_BY_STROKES, WITH_GAIN
@@ -19,10 +19,12 @@ from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
 from chanviz.ui.own_data import data_menu, map_menu
+from chanviz.ui.session import uploads
 
 LARGE = 2_000_000  # pixels, beyond which the full map takes long enough for a progress bar
 VIEWS = {name: name.capitalize() for name in ("compare", "paint", "probe", "gain", "errors", "fit")}
 LADDER = {name: f"{step} {title}" for step, (name, title) in enumerate(METHODS.items(), start=1)}
+MAPS = {"mask": "mask", "true_map": "true map"}
 FORGOTTEN = {
     **dict.fromkeys(("thresholds", "zoom", "level_zoom", "strength", "smoothing"), ()),
     **dict.fromkeys(("strokes", "mask", "true_map"), ""),
@@ -201,6 +203,12 @@ def regions_menu() -> None:
     )
 
 
+def absent_maps() -> list[str]:
+    """Those that a link or a scene file names, and the viewer has not uploaded."""
+    wanted = {title: split_part(getattr(params, name))[0] for name, title in MAPS.items()}
+    return [title for title, upload in wanted.items() if upload and upload not in uploads()]
+
+
 def show_downloads(rung: Rung) -> None:
     height, width = rung.subject.shape
     st.caption(f"{rung.title}, at the full {width:,} × {height:,} pixels.")
@@ -242,7 +250,7 @@ with controls.toolbar():
     with st.popover("More"), st.container(width=340):
         if is_crowded:  # by the slice chooser
             regions_menu()
-        for name in ("mask", "true_map"):
+        for name in MAPS:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 map_menu(lesson, name)
         controls.switch(lesson, "background", {"keep": "Keep", "ignore": "Ignore"})
@@ -255,6 +263,8 @@ with controls.toolbar():
     with st.popover("Save", disabled=not result):
         if result:
             show_downloads(result.rung)
+    if absent := absent_maps():
+        st.warning(f"Under **More**, upload this scene’s {' and '.join(absent)}, or choose None.")
 
 show_stage(lesson)
 

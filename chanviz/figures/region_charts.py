@@ -57,7 +57,8 @@ def histogram_figure(
     peaks = np.array([_name_place(curve, window) for curve in curves]).reshape(-1, 2)
     peaks = kept_apart(peaks, 0.03 * window.width, 0.09 * window.top)
     for index, (curve, peak) in enumerate(zip(curves, peaks, strict=True)):
-        colour, name = CLASS_COLOURS[index], [str(index)]
+        colour = CLASS_COLOURS[index]
+        name = [str(index) if curve[:, 1].any() else ""]  # it may lie wholly beyond the axis
         traces += [
             area(f"region {index}", _capped(curve, window), translucent(colour, 0.3), colour),
             labels(f"name {index}", peak, name, theme.ink, 13, "top center", True, theme.paper),
@@ -99,7 +100,8 @@ def _over_levels(
     title: str, level_name: str, traces: Sequence[Trace], window: Window, theme: Theme
 ) -> Figure:
     counts = axis(theme, "pixels per bar", showline=False, showgrid=True, nticks=4)
-    levels = axis(theme, level_name, nticks=6)
+    is_16_bit = 1e3 < max(abs(window.left), abs(window.right)) < 1e5
+    levels = axis(theme, level_name, nticks=6) | ({"exponentformat": "none"} if is_16_bit else {})
     return figure(title, traces, window, theme, levels, counts, margins=(58, 12, 44, 44))
 
 
@@ -143,12 +145,11 @@ def combination_figures(
     }
 
 
-def _row_bars(name: str, lengths: Floats, texts: Sequence[str], left: float) -> list[Trace]:
+def _row_bars(name: str, lengths: Floats, left: float) -> list[Trace]:
     rows = -np.arange(len(lengths), dtype=float)
     return [
         area(f"{name} {k}", boxes(left, left + length, row - 0.3, row + 0.3), CLASS_COLOURS[k])
         for k, (row, length) in enumerate(zip(rows, lengths, strict=True))
-        if texts[k]
     ]
 
 
@@ -168,7 +169,7 @@ def rows_figure(
         ends, beside = points(left + lengths, rows), [f" {text}" for text in texts]
         traces += [
             line(f"{heading} base", [[left, 0.4], [left, rows[-1] - 0.4]], theme.muted, 1),
-            *_row_bars(heading, lengths, texts, left),
+            *_row_bars(heading, lengths, left),
             labels(heading, ends, beside, theme.ink, 12, "middle right"),
             labels(f"{heading} title", [left, 0.45], [heading], theme.muted, 12, "top right"),
         ]
@@ -177,11 +178,11 @@ def rows_figure(
 
 
 def probe_figure(title: str, likelihoods: Floats, posterior: Floats, theme: Theme) -> Figure:
-    lengths = likelihoods / max(likelihoods.max(), 1e-300)
-    columns = [
-        ("likelihood", lengths, [number(value, 2) for value in likelihoods]),
-        ("posterior", posterior, [percent(share) for share in posterior]),
-    ]
+    """Outside the mask both are all 0, and no number is written."""
+    lengths, dashes = likelihoods / max(likelihoods.max(), 1e-300), ["–"] * len(posterior)
+    texts = [number(value, 2) for value in likelihoods], [percent(share) for share in posterior]
+    first, second = texts if posterior.any() else (dashes, dashes)
+    columns = [("likelihood", lengths, first), ("posterior", posterior, second)]
     return rows_figure(title, [str(k) for k in range(len(posterior))], columns, theme)
 
 

@@ -57,7 +57,7 @@ class Sampling:
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         model = self.model
-        title = "Map m: a single region" if model.is_uniform else "Region map m: paint here"
+        title = "Map m: a single region" if model.is_uniform else "Map m: paint here"
         return {
             "marginals": model.marginals_figure(theme),
             "image": model.picture("Image g, sampled from the field", model.image, theme),

@@ -42,3 +42,8 @@ def test_a_large_upload_is_scored_in_preview_and_saved_in_full(viewer):
     viewer.press("Compute the full map")
     saved = Image.open(io.BytesIO(viewer.download("Region map")))
     np.testing.assert_array_equal(saved, cv.segment(pixels, 3).region_map)
+
+
+def test_a_link_says_which_of_its_maps_is_absent(viewer):
+    viewer.page.goto(f"{viewer.address}/segmentation?true_map=upload-{'0' * 16}")
+    expect(viewer.page.get_by_text("upload this scene’s true map, or")).to_be_visible()
