@@ -91,7 +91,7 @@ EXPLANATIONS = {
     ),
     "fit": (
         "A histogram is seldom a sum of a few bells. The book’s **linear combination of discrete "
-        "Gaussians** starts from one dominant bell $\\psi(q \\mid \\mu, \\sigma)$ for each "
+        "Gaussians** starts from one dominant bell $\\psi$ for each "
         "region, and then describes what these miss with further bells, of positive and of "
         "negative weight. The **misfit** is the share of the pixels that would have to change "
         "bars.\n\n"

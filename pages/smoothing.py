@@ -93,6 +93,7 @@ with st.container(key="explanation"):
             "Narrow channels see them as rival modes, and wide ones let them into the winner. Try "
             "the cell with a share of 0.4, raise $N$ to 10, then let the outliers take any level."
             "\n\n"
+            "On the short signal, one misplaced edge can decide the contest. "
             "The method follows the book’s companion code. The comparison is ours."
         )
     with st.expander("More settings"), st.container(horizontal=True):

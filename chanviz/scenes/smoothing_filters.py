@@ -102,13 +102,15 @@ class Comparison:
             outcome = _WINS[first] + f" by {lead:.1f} dB" * (entries[first].psnr < MOST_PSNR)
         if by_hand:
             return outcome + ", as set by hand."
-        return f"{outcome}, with each filter {'at' if self.contest.tuned else 'near'} its best."
+        return f"{outcome}; each {'at' if self.contest.tuned else 'near'} its best."
 
     def headlines(self) -> list[Headline]:
-        return [
+        scores = [
             Headline(f"{FILTER_NAMES[name]}, PSNR", _decibels(entry.psnr), FILTER_COLOURS[name])
             for name, entry in self.entries.items()
         ]
+        level, share = self.modes.values[0], self.modes.evidence[0]
+        return [*scores, Headline("Probe: level, confidence", f"{level:.2f}, {share:.0%}")]
 
     def sliders(self) -> list[Slider]:
         """Moving either of the channel filter's sliders fixes both."""
@@ -225,5 +227,4 @@ class FilteredSignal(Comparison):
         grid = Grid(areas, [1, 1, 1], [1.75, 1, 1.6])
         seed = (self.params.seed + 1) % (limits_of(Params, "seed")["maximum"] + 1)
         again = Button("again", "New noise", "Draw the noise again", lambda: {"seed": seed})
-        notes = [self.verdict(), "One misplaced edge can decide it."]
-        return Stage(grid, self.headlines(), [handle], self.sliders(), [again], notes)
+        return Stage(grid, self.headlines(), [handle], self.sliders(), [again], [self.verdict()])
