@@ -102,7 +102,7 @@ class Comparison:
             outcome = _WINS[first] + f" by {lead:.1f} dB" * (entries[first].psnr < MOST_PSNR)
         if by_hand:
             return outcome + ", as set by hand."
-        return f"{outcome}, with each filter {'at' if self.contest.tuned else 'near'} its best."
+        return f"{outcome}; each {'at' if self.contest.tuned else 'near'} its best."
 
     def headlines(self) -> list[Headline]:
         scores = [
@@ -227,5 +227,4 @@ class FilteredSignal(Comparison):
         grid = Grid(areas, [1, 1, 1], [1.75, 1, 1.6])
         seed = (self.params.seed + 1) % (limits_of(Params, "seed")["maximum"] + 1)
         again = Button("again", "New noise", "Draw the noise again", lambda: {"seed": seed})
-        notes = [self.verdict(), "One misplaced edge can decide it."]
-        return Stage(grid, self.headlines(), [handle], self.sliders(), [again], notes)
+        return Stage(grid, self.headlines(), [handle], self.sliders(), [again], [self.verdict()])
