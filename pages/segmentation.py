@@ -35,8 +35,12 @@ FILES: dict[str, tuple[str, str, Callable[[Segmentation], bytes]]] = {
     "Masks": ("region-masks.zip", "application/zip", masks_zip),
     "Statistics": ("region-statistics.csv", "text/csv", statistics_file),
 }
-SAMPLES = IMAGES | {"brain-uneven": "Uneven brain slice"}  # its full name overflows the menu
-INSTRUCTIONS = "Drag a **threshold**: can you match the best method? Then try the views."
+INSTRUCTIONS = {
+    "compare": "Drag a **threshold**: can you match the best method? Then try the views.",
+    "paint": "Choose a region and **paint** a few strokes on it. The map follows.",
+    "gain": "Drag the **probe** across the image, and switch the **gain** on and off.",
+}
+PROBING = "Drag the **probe** over the image to follow one pixel."
 EXPLANATIONS = {
     "compare": (
         "Each method adds one idea.\n\n"
@@ -171,7 +175,7 @@ def fit_formula(result: Result) -> list[str]:
 
 FORMULAS = {"gain": gain_formula, "errors": errors_formula, "fit": fit_formula}
 
-lesson = open_lesson("segmentation", INSTRUCTIONS)
+lesson = open_lesson("segmentation", lambda params: INSTRUCTIONS.get(params.view, PROBING))
 params, result = lesson.params, lesson.result
 
 
@@ -239,7 +243,7 @@ def show_downloads(rung: Rung) -> None:
 
 
 with controls.toolbar():
-    data_menu(lesson, SAMPLES, FORGOTTEN, 165)
+    data_menu(lesson, IMAGES, FORGOTTEN, 165)
     controls.switch(lesson, "view", VIEWS, to_changes=with_view)
     for name in {"compare": ("rival", "method"), "fit": ()}.get(params.view, ("method",)):
         choose = partial(with_method, name)

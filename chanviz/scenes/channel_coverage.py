@@ -22,8 +22,8 @@ from chanviz.maths.channel_posterior import ChannelPosterior
 from chanviz.maths.channels import ChannelBasis
 from chanviz.scenes.channel_params import MOST_RUNS, MOST_SAMPLES, Params, shared_basis
 from chanviz.scenes.data import Remembering
-from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import Changes
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Grid, Handle, Headline, Stage
 
 MASS = 0.95

@@ -18,8 +18,8 @@ from chanviz.maths.kernels import KERNELS
 from chanviz.scenes import columns
 from chanviz.scenes.channel_params import AXIS_NAMES, LENGTHS, MOST_SAMPLES, Params
 from chanviz.scenes.data import Dataset, Remembering, resolved
-from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import Changes
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
 
 SOURCES = {

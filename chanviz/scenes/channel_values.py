@@ -15,8 +15,8 @@ from chanviz.maths.arrays import Floats
 from chanviz.maths.channel_experiments import reachable_region
 from chanviz.maths.simplex import TRIANGLE, probs_at
 from chanviz.scenes.channel_params import AXIS_NAMES, LENGTHS, Params, shared_basis
-from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import Changes
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
 
 _POINTS_PER_SPACING = 16

@@ -11,7 +11,7 @@ from chanviz.scenes.compare_params import table_pair, typed_pair
 from chanviz.scenes.compare_posteriors import Posteriors
 from chanviz.scenes.compare_sweeps import AgainstAlpha, AgainstSize, measure_buttons
 from chanviz.scenes.data import Dataset, Kind, Remembering, resolved
-from chanviz.scenes.parameter_slider import parameter_slider
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Stage
 
 DATA_KIND: Kind = "table"

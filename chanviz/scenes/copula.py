@@ -25,8 +25,8 @@ from chanviz.scenes.columns import MOST_ROWS_DRAWN
 from chanviz.scenes.copula_pairs import Estimates, Pairs, estimates_of, from_table, generated
 from chanviz.scenes.copula_shapes import Margin, Shape
 from chanviz.scenes.data import TABLES, Dataset, Kind, names_data, resolved
-from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import CONFIG, Changes, Column, Commas, Seed, Whole, rounded
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
 
 DATA_KIND: Kind = "table"

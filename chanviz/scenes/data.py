@@ -29,7 +29,7 @@ TABLES = {
 }
 IMAGES = {
     "brain": "Brain slice",
-    "brain-uneven": "Brain slice, uneven, 16-bit",
+    "brain-uneven": "Uneven brain slice",
     "camera": "Photographer",
     "coins": "Coins",
     "cell": "Cell",

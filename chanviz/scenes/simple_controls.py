@@ -1,14 +1,27 @@
 """Sliders and buttons that set one parameter and do nothing else."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from chanviz.scenes.params import Changes
-from chanviz.scenes.stage import Button
+from pydantic import BaseModel
+
+from chanviz.scenes.params import Changes, limits_of
+from chanviz.scenes.stage import Button, Slider
 
 
 def setter(name: str, kind: Callable[[float], Any] = float) -> Callable[[float], Changes]:
     return lambda value: {name: kind(value)}
+
+
+def parameter_slider(params: BaseModel, name: str, **overrides: Any) -> Slider:
+    """`overrides` are fields of Slider. A whole-number parameter moves in steps of 1."""
+    limits = limits_of(type(params), name)
+    is_whole = limits["type"] == "integer"
+    move = setter(name, round if is_whole else float)
+    ends = limits["minimum"], limits["maximum"]
+    slider = Slider(name, limits["title"], getattr(params, name), *ends, move, int(is_whole))
+    return replace(slider, **overrides)
 
 
 def choice(

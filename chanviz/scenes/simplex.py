@@ -8,8 +8,8 @@ import numpy as np
 from chanviz.figures.text import fixed, from_log, indexed, number, percent, shortened
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.maths import multinomial, simplex
-from chanviz.scenes.parameter_slider import parameter_slider
 from chanviz.scenes.params import Changes, rounded
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.simplex_figures import draw
 from chanviz.scenes.simplex_model import DATA_KIND, Params, Result, compute, most_trials, numbers
 from chanviz.scenes.stage import Grid, Handle, Headline, Stage, share_slider, view_handle

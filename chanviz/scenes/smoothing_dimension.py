@@ -18,9 +18,10 @@ from chanviz.maths.lazy import lazy
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.scenes.data import Remembering
 from chanviz.scenes.params import Changes
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.smoothing_contest import Contest, Filtered
 from chanviz.scenes.smoothing_params import Params
-from chanviz.scenes.smoothing_probe import ImageProbe, grey_of, noise_sliders, slider
+from chanviz.scenes.smoothing_probe import ImageProbe, grey_of, noise_sliders
 from chanviz.scenes.smoothing_subject import Subject
 from chanviz.scenes.stage import Grid, Handle, Headline, Stage
 
@@ -118,8 +119,8 @@ class Patches:
             for k, kind in enumerate(KINDS)
         ]
         sliders = [
-            slider(params, "patch_sigma", "Patch σ", 0.1),
-            slider(params, "contrast", "Half-flat step", 0.01),
+            parameter_slider(params, "patch_sigma", label="Patch σ", step=0.1),
+            parameter_slider(params, "contrast", label="Half-flat step", step=0.01),
             *(noise_sliders(params) if params.patches != "clean" else []),
         ]
         return Stage(

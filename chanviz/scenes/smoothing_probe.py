@@ -8,22 +8,17 @@ from chanviz.figures import smoothing as figures
 from chanviz.figures.marks import Figure, Trace, points
 from chanviz.figures.theme import Theme
 from chanviz.maths.kernels import Reals
-from chanviz.scenes.params import Changes, limits_of, rounded, window_of
+from chanviz.scenes.params import Changes, rounded, window_of
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.smoothing_params import Params
 from chanviz.scenes.smoothing_subject import Subject
 from chanviz.scenes.stage import Handle, Slider
 
 
-def slider(params: Params, name: str, label: str, step: float) -> Slider:
-    limits = limits_of(Params, name)
-    low, high = limits["minimum"], limits["maximum"]
-    return Slider(name, label, getattr(params, name), low, high, lambda v: {name: v}, step)
-
-
 def noise_sliders(params: Params) -> list[Slider]:
     return [
-        slider(params, "noise", "Noise, sd", 0.005),
-        slider(params, "outliers", "Share of outliers", 0.01),
+        parameter_slider(params, "noise", label="Noise, sd", step=0.005),
+        parameter_slider(params, "outliers", label="Share of outliers", step=0.01),
     ]
 
 

@@ -1,6 +1,7 @@
 """What every lesson's page has around its own controls and text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -22,7 +23,7 @@ from chanviz.ui.tour_bar import show_tour_bar
 _MOST_LINK_PROBLEMS = 6
 
 
-def open_lesson(name: str, instruction: str) -> Lesson:
+def open_lesson(name: str, instruction: str | Callable[[Any], str]) -> Lesson:
     """Reads or writes the link, and shows the heading with one sentence on what to drag."""
     key = f"lesson {name}"
     if key not in st.session_state:
@@ -40,7 +41,7 @@ def open_lesson(name: str, instruction: str) -> Lesson:
         if not show_tour_bar(lesson) and not isinstance(mode, Pin):
             with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
                 st.title(ENTRIES[name].title, anchor=False, width="content")
-                st.markdown(instruction)
+                st.markdown(instruction(lesson.params) if callable(instruction) else instruction)
         if problems := lesson.link_problems[:_MOST_LINK_PROBLEMS]:
             heading = "**Part of this link was left out. The rest applies.**"
             st.warning("  \n".join([heading, *map(literal, problems)]))

@@ -53,7 +53,7 @@ def map_menu(lesson: Lesson, name: str, width: int = 200) -> None:
     options, value = {"": "None", **_titles("map")}, getattr(lesson.params, name)
     menu(lesson, name, options, split_part(value)[0], placeholder="An absent upload", width=width)
     label = limits_of(type(lesson.params), name)["title"].lower()
-    _upload_button(lesson, name, f"Your own {label}", lambda upload: {name: upload})
+    _upload_button(lesson, name, f"New {label}", lambda upload: {name: upload})
 
 
 def _titles(kind: Kind) -> dict[str, str]:
