@@ -13,7 +13,7 @@ from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.source import MOST_MEGABYTES, unpack_zip
 from chanviz.scenes import SCENES, load_scene
 from chanviz.scenes.data import Dataset, Kind, split_part, uploaded
-from chanviz.scenes.params import updated, validated
+from chanviz.scenes.params import P, updated, validated
 from chanviz.scenes.scene import Scene
 from chanviz.scenes.uploads import FILE_PARAMETERS, uploads_in_use
 
@@ -100,7 +100,7 @@ def read_scene(content: bytes) -> Saved:
     return Saved(saved.lesson, updated(saved.params, names), saved.uploads)
 
 
-def require_version(contents: Any, kind: str, newest: int) -> None:
+def checked(model: type[P], contents: Any, kind: str, newest: int) -> P:
     """The version is read before anything else, which a newer one may have changed."""
     if not isinstance(contents, dict) or contents.get("format") != f"chanviz {kind}":
         raise ValueError(f'the file is not a chanviz {kind}: its format must be "chanviz {kind}"')
@@ -112,6 +112,12 @@ def require_version(contents: Any, kind: str, newest: int) -> None:
             f"the {kind} was saved by a newer chanviz, in version {version} of the format. This "
             f"one reads up to version {newest}; upgrade chanviz to open it"
         )
+    try:
+        return model.model_validate(contents)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+    place = " ".join(str(at + 1 if isinstance(at, int) else at) for at in error["loc"])
+    raise ValueError(f"{shortened(place, 60)}: {error['msg'].removeprefix('Value error, ')}")
 
 
 def require_lesson(name: str) -> None:
@@ -121,12 +127,6 @@ def require_lesson(name: str) -> None:
         )
 
 
-def first_fault(failure: ValidationError) -> ValueError:
-    error = failure.errors()[0]
-    place = " ".join(str(at + 1 if isinstance(at, int) else at) for at in error["loc"])
-    return ValueError(f"{shortened(place, 60)}: {error['msg'].removeprefix('Value error, ')}")
-
-
 def _parsed(text: bytes) -> tuple[Saved, dict[str, _File]]:
     if len(text) > MOST_TEXT_BYTES:
         raise ValueError("the file is not a chanviz scene: it is larger than 1 MB")
@@ -134,11 +134,7 @@ def _parsed(text: bytes) -> tuple[Saved, dict[str, _File]]:
         given = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the file is not a chanviz scene: it is not JSON ({error})") from None
-    require_version(given, "scene", VERSION)
-    try:
-        contents = _Contents.model_validate(given)
-    except ValidationError as failure:
-        raise first_fault(failure) from None
+    contents = checked(_Contents, given, "scene", VERSION)
     require_lesson(contents.lesson)
     params = validated(load_scene(contents.lesson).Params, contents.parameters)
     return Saved(contents.lesson, params), contents.files

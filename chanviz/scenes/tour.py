@@ -7,7 +7,7 @@ from functools import cache
 from typing import Annotated, Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from chanviz.paths import ASSETS
 from chanviz.scenes import SCENES, load_scene
@@ -15,9 +15,8 @@ from chanviz.scenes.codec import split_link, strictly_from_settings, to_settings
 from chanviz.scenes.scene_file import (
     MOST_TEXT_BYTES,
     Saved,
-    first_fault,
+    checked,
     require_lesson,
-    require_version,
 )
 
 VERSION = 1
@@ -87,11 +86,7 @@ def read_tour(content: bytes) -> Tour:
         given = tomllib.loads(text or "")
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the file is not a chanviz tour: it is not TOML ({error})") from None
-    require_version(given, "tour", VERSION)
-    try:
-        contents = _Contents.model_validate(given)
-    except ValidationError as failure:
-        raise first_fault(failure) from None
+    contents = checked(_Contents, given, "tour", VERSION)
     stops = []
     for number, step in enumerate(contents.step, start=1):
         stops.append(Stop(number, step.scene, step.text, step.question))
