@@ -7,7 +7,7 @@ import statistics
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from itertools import cycle
 
 import psutil
@@ -76,14 +76,25 @@ class Student(Visitor):
     async def arrive(self, stack):
         await super().arrive(stack)
         self.stage = await stack.enter_async_context(self._connect("_stage/socket"))
-        await self.stage.send(json.loads(self.found("bidi_component")[0].json)["token"])
+        await self.stage.send(self._mounted()["token"])
         await self.frame()
         return self
 
+    def _mounted(self):
+        return json.loads(self.found("bidi_component")[0].json)
+
+    async def _receive(self):
+        """Reads a frame but for its figures, and says whether it was asked for."""
+        answer = await self.stage.recv()
+        head = json.loads(answer[: answer.index(b',"final":')] + b"}")
+        self.controls = json.loads(b"{" + answer[answer.rindex(b'"grid":') :])
+        self.revision = head["revision"]
+        return not head["unasked"]
+
     async def frame(self, **request):
         await self.stage.send(json.dumps(request))
-        answer = await self.stage.recv()
-        self.controls = json.loads(b"{" + answer[answer.rindex(b'"grid":') :])
+        while not await self._receive():
+            pass
 
     async def use_widget(self):
         """Picks from the toolbar's first row of choices, or else from its first menu."""
@@ -94,7 +105,11 @@ class Student(Visitor):
         else:
             menu = self.found("selectbox")[0]
             await self.rerun(WidgetState(id=menu.id, string_value=self.rng.choice(menu.options)))
-        await self.frame()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0):
+                await self._receive()
+        if self.revision < self._mounted()["revision"]:  # as the browser, which asks only then
+            await self.frame()
 
     async def use_slider(self):
         slider = self.rng.choice(self.controls["sliders"])

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from chanviz.ui.server import files_version
+from chanviz.ui.web_files import files_version
 
 _LOADER = """
 export default async function (component) {

@@ -34,7 +34,7 @@ class Conversation:
     def __init__(self) -> None:
         self._sent: dict[tuple[str, str, int], bytes] = {}
 
-    def answer(self, lesson: LiveLesson, request: Request) -> bytes:
+    def answer(self, lesson: LiveLesson, request: Request, unasked: bool = False) -> bytes:
         shown, refusal = lesson.shown, ""
         if request.hover is not None:
             hover = stage.hovers.get(request.hover) if (stage := shown.stage) else None
@@ -52,6 +52,7 @@ class Conversation:
         described = figures if request.final else {}
         return to_json(
             {
+                "unasked": unasked,
                 "revision": shown.revision,
                 "final": request.final,
                 "dark": request.dark,

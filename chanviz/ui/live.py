@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakValueDictionary
@@ -58,6 +58,7 @@ class LiveLesson:
         self.token = secrets.token_urlsafe(24)
         self._slid: tuple[str, int, Stage] | None = None  # slider, revision, stage before it
         self._lock = threading.Lock()
+        self.on_change: Callable[[], None] = lambda: None  # the stage's socket listens here
         _BY_TOKEN[self.token] = self
 
     @staticmethod
@@ -88,6 +89,7 @@ class LiveLesson:
             if isinstance(error, ParameterError) and error.name in changes and self.shown.scene:
                 raise error
             self.shown = shown
+        self.on_change()
 
     def show(self, params: Any) -> None:
         """Takes parameters as they are, even if their upload is absent."""

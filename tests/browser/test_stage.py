@@ -139,3 +139,36 @@ def test_figures_follow_the_dark_theme(visit):
     corner = Image.open(io.BytesIO(viewer.export("simplex", "PNG"))).convert("RGB").getpixel((1, 1))
     assert "#" + bytes(corner).hex() == DARK.paper
     expect(viewer.page.get_by_test_id("stApp")).to_have_css("background-color", f"rgb{corner}")
+
+
+def test_the_stage_loads_before_streamlit_has_connected(viewer):
+    viewer.page.route_web_socket("**/_stcore/stream", lambda _: None)
+    viewer.page.goto(f"{viewer.address}/dirichlet")
+    viewer.page.wait_for_function("window.Plotly")
+    expect(viewer.stage).to_have_count(0)
+
+
+def test_plotly_lists_no_attributes_for_hovering(viewer):
+    graph = viewer.open("dirichlet").page.locator(".cv-graph").first
+    assert graph.evaluate("graph => graph._fullData.flatMap(trace => trace._arrayAttrs)") == []
+
+
+def test_a_widgets_picture_does_not_wait_for_the_page(visit):
+    viewer, is_held, held = visit(color_scheme="dark"), [], []
+
+    def hold_answers(socket):
+        socket.connect_to_server().on_message(
+            lambda answer: held.append((socket, answer)) if is_held else socket.send(answer)
+        )
+
+    viewer.page.route_web_socket("**/_stcore/stream", hold_answers)
+    frame = viewer.open("dirichlet").frame
+    is_held.append(True)
+    viewer.type("Counts", "8, 2, 5")
+    expect(viewer.stage).not_to_have_attribute("data-frame", str(frame))
+    expected = visit(color_scheme="dark").open("dirichlet?counts=8,2,5")
+    assert (viewer.headlines, viewer.figures()) == (expected.headlines, expected.figures())
+    is_held.clear()
+    for socket, answer in held:
+        socket.send(answer)
+    assert viewer.settled().settings == {"counts": "8,2,5"}

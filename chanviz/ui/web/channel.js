@@ -55,11 +55,13 @@ export class Channel {
   }
 
   receive(answer) {
-    const request = this.inFlight;
-    this.inFlight = null;
-    this.sendNext(); // Python works on the next frame while this one is drawn.
-    this.onConnection(true);
-    if (request.hover) return this.onHover(request.hover, answer.hover);
+    if (!answer.unasked) {
+      const request = this.inFlight;
+      this.inFlight = null;
+      this.sendNext(); // Python works on the next frame while this one is drawn.
+      this.onConnection(true);
+      if (request.hover) return this.onHover(request.hover, answer.hover);
+    }
 
     // A null part is as it was. It stays the same object, so `!==` finds what has changed.
     for (const [name, figure] of Object.entries(answer.figures)) {

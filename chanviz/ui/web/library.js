@@ -12,6 +12,10 @@ export function loadLibrary(folder) {
   library ??= Promise.all([
     load("script", { src: new URL("plotly.js", folder) }),
     load("link", { rel: "stylesheet", href: new URL("stage.css", folder) }),
-  ]).then(() => window.Plotly);
+  ]).then(() => {
+    // A third of each redraw goes into listing attributes for Plotly's hover events, which are off.
+    window.Plotly.PlotSchema.findArrayAttributes = () => [];
+    return window.Plotly;
+  });
   return library;
 }

@@ -13,11 +13,10 @@ const PRESENTED_SIZE = [1120, 630]; // the window whose type a larger one enlarg
 const NARROW_WIDTHS = [720, 1060]; // below the first, the figures are stacked
 
 // Streamlit calls this after every run of the page, and when the theme changes.
-export async function mount(component, folder) {
-  const Plotly = await loadLibrary(folder);
+export function mount(component, folder) {
   const parent = component.parentElement;
   if (!parent.isConnected) return undefined;
-  if (!stages.has(parent)) stages.set(parent, new Stage(parent, Plotly, new URL("../socket", folder)));
+  if (!stages.has(parent)) stages.set(parent, new Stage(parent, folder));
   const stage = stages.get(parent);
   stage.follow(component);
   return () => {
@@ -27,9 +26,14 @@ export async function mount(component, folder) {
 }
 
 class Stage {
-  constructor(parent, Plotly, socketAddress) {
-    Object.assign(this, { Plotly, plots: new Map(), rail: new Rail(this), tour: new TourKeys(), isInGesture: false });
-    this.socketAddress = socketAddress.href.replace(/^http/, "ws");
+  constructor(parent, folder) {
+    Object.assign(this, { plots: new Map(), rail: new Rail(this), tour: new TourKeys(), isInGesture: false });
+    this.socketAddress = new URL("../socket", folder).href.replace(/^http/, "ws");
+    // Python draws the first frame while Plotly loads.
+    loadLibrary(folder).then((Plotly) => {
+      this.Plotly = Plotly;
+      if (this.frame && !this.listening.signal.aborted) this.draw();
+    });
     this.figures = element("div", { className: "cv-figures" });
     this.problem = element("p", { className: "cv-problem", role: "alert" });
     this.node = element("div", { className: "cv-stage" }, this.figures, this.rail.node, this.problem);
@@ -88,7 +92,7 @@ class Stage {
     this.askForRerun = () => setStateValue("rerun", performance.now());
     if (data.token !== this.channel?.token) {
       this.channel?.close();
-      this.revision = -1;
+      this.revision = this.comingRevision = -1;
       this.channel = new Channel(this.socketAddress, data.token, {
         onFrame: (frame) => this.receive(frame),
         onHover: (name, text) => this.plots.get(name)?.showHover(text),
@@ -141,11 +145,13 @@ class Stage {
 
   // A rerun writes the link, the formula and the widgets.
   updatePage() {
-    if (!this.isInGesture && !this.isBusy && this.revision > this.pageRevision) this.askForRerun();
+    const isAhead = this.revision > Math.max(this.pageRevision, this.comingRevision);
+    if (!this.isInGesture && !this.isBusy && isAhead) this.askForRerun();
   }
 
   receive(frame) {
     this.revision = frame.revision;
+    if (frame.unasked) this.comingRevision = frame.revision; // a widget's, whose run is on its way
     this.frame = frame;
     this.scheduled ??= requestAnimationFrame(() => this.draw());
     if (frame.final) this.updatePage();
@@ -154,6 +160,7 @@ class Stage {
   draw() {
     const { frame } = this;
     this.scheduled = null;
+    if (!this.Plotly) return;
     setText(this.problem, frame.problem);
     this.node.classList.toggle("cv-empty", !frame.grid);
     if (frame.grid) {
@@ -169,15 +176,16 @@ class Stage {
 
   // For scripts that drive the page: the picture, the link and the widgets all show one state.
   markSettled() {
-    const isDrawn = Boolean(this.frame?.final) && !this.scheduled && !this.isBusy;
+    const isDrawn = Boolean(this.Plotly && this.frame?.final) && !this.scheduled && !this.isBusy;
     this.node.dataset.settled = isDrawn && this.revision === this.pageRevision;
   }
 
   arrange({ areas, columns, rows }) {
     const shares = (values) => values.map((share) => `minmax(0, ${share}fr)`).join(" ");
-    const style = this.figures.style;
-    style.setProperty("--areas", areas.map((row) => `"${row}"`).join(" "));
-    style.setProperty("--columns", shares(columns));
-    style.setProperty("--rows", shares(rows));
+    Object.assign(this.figures.style, {
+      gridTemplateAreas: areas.map((row) => `"${row}"`).join(" "),
+      gridTemplateColumns: shares(columns),
+      gridTemplateRows: shares(rows),
+    });
   }
 }
