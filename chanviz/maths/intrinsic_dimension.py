@@ -1,15 +1,19 @@
 """How far each patch of an image is flat, an edge or a junction."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from chanviz.maths.arrays import Bools
+from chanviz.maths.blur import filtered
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.kernels import Reals
 from chanviz.maths.smoothing import gaussian_smooth
 
 _GRADIENT_SIGMA = 1.0  # smaller ones see the staircase of a slanted edge as corners
+_GRADIENT_RADIUS = 4
 
 
 def intrinsic_dimension(
@@ -52,4 +56,6 @@ def _gradient(grey: Reals, inside: Bools | None) -> list[Reals]:
             ~inside, return_distances=False, return_indices=True
         )
         grey = np.where(inside, grey, gaussian_smooth(grey, 2, inside)[tuple(nearest)])
-    return [ndimage.gaussian_filter(grey, _GRADIENT_SIGMA, order) for order in ((0, 1), (1, 0))]
+    along = partial(filtered, sigma=_GRADIENT_SIGMA, radius=_GRADIENT_RADIUS)
+    centred = grey - np.median(grey[::16, ::16])  # or a large offset would round into a slope
+    return [along(along(centred, axis=a, is_slope=True), axis=b) for a, b in ((-1, -2), (-2, -1))]

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
+import scipy  # which loads its optimisers only when one is called
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import linear_sum_assignment
 
 from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap
 from chanviz.maths.bayes import confusion_counts
@@ -64,4 +64,4 @@ def best_pairing(confusion: Ints) -> Ints:
     sizes = confusion.sum(axis=0) + confusion.sum(axis=1)[:, None]
     places = np.arange(len(confusion))
     costs = 1e-9 * (places - places[:, None]) ** 2 - 2 * confusion / np.maximum(sizes, 1)
-    return linear_sum_assignment(costs.T)[1]
+    return scipy.optimize.linear_sum_assignment(costs.T)[1]

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import scipy  # which loads its optimisers only when one is called
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import linear_sum_assignment
 
 from chanviz.maths.arrays import UNPAINTED, Bools, Floats, Ints
 from chanviz.maths.bayes import confusion_counts, most_probable
@@ -75,7 +75,9 @@ def with_strokes(
     agreement = confusion / np.maximum(sizes, 1)[:, None]
     places = np.arange(n_regions)
     # Among equal matches, regions stay in their order of brightness.
-    _, order = linear_sum_assignment(1e-6 * (places - places[:, None]) ** 2 - agreement)
+    _, order = scipy.optimize.linear_sum_assignment(
+        1e-6 * (places - places[:, None]) ** 2 - agreement
+    )
     model = replace(model.renumbered(order), rule=None, mixture=None)
 
     worst = agreement[places, order][sizes > 0].min()

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from chanviz.maths.arrays import Bools, Floats, Ints, as_finite, as_floats
+from chanviz.maths.blur import blurred, radius_of
 from chanviz.maths.channels import ChannelBasis
 from chanviz.maths.kernels import Reals
 
 MOST_PSNR = 100.0  # dB; smaller errors than this are rounding
 
-_REACH = 3  # of a Gaussian, in standard deviations
 _COEFFICIENTS_AT_ONCE = 1 << 21
 
 
@@ -56,7 +56,7 @@ def channel_smooth(
 
     # Strips of rows, each with the margin that its blur needs, so that memory is not samples x N.
     smoothed, confidence = np.empty((2, *samples.shape), samples.dtype)
-    margin = _radius(sigma)
+    margin = radius_of(sigma)
     n_rows = max(_COEFFICIENTS_AT_ONCE // (n_channels * samples[0].size), 4 * margin, 1)
     for start in range(0, len(samples), n_rows):
         first = max(start - margin, 0)
@@ -82,10 +82,6 @@ def _checked(values: ArrayLike, mask: ArrayLike | None) -> tuple[Reals, Bools | 
     return samples, inside
 
 
-def _radius(sigma: float) -> int:
-    return int(_REACH * sigma + 0.5)
-
-
 def _ratio(part: Reals, whole: Reals) -> Reals:
     return part / np.where(whole > 0, whole, np.nan)
 
@@ -98,9 +94,7 @@ def channel_field(
     if mask is not None:
         vectors *= mask[..., None]
     planes = np.ascontiguousarray(np.moveaxis(vectors, -1, 0))
-    axes = tuple(range(1, planes.ndim))
-    ndimage.gaussian_filter(planes, sigma, output=planes, radius=_radius(sigma), axes=axes)
-    return np.moveaxis(planes, 0, -1)
+    return np.moveaxis(blurred(planes, sigma, values.ndim), 0, -1)
 
 
 def votes_at(
@@ -109,9 +103,9 @@ def votes_at(
     """The samples that vote at `index`, as an index of one block, and their shares of the vote."""
     reached, weights = [], np.ones(())
     for size, place in zip(shape, index, strict=True):
-        near = np.arange(max(place - _radius(sigma), 0), min(place + _radius(sigma) + 1, size))
+        near = np.arange(max(place - radius_of(sigma), 0), min(place + radius_of(sigma) + 1, size))
         # With mirrored borders a blur is symmetric, so what a sample gives is what it receives.
-        spread = ndimage.gaussian_filter(1.0 * (near == place), sigma, radius=_radius(sigma))
+        spread = blurred(1.0 * (near == place), sigma, 1)
         reached.append(near)
         weights = np.multiply.outer(weights, spread)
     block = np.ix_(*reached)
@@ -123,7 +117,7 @@ def votes_at(
 def gaussian_smooth(values: Reals, sigma: float, mask: Bools | None = None) -> Reals:
     """The Gaussian-weighted mean of the neighbours inside the mask."""
     if mask is None:
-        return ndimage.gaussian_filter(values, sigma, radius=_radius(sigma))
+        return blurred(values, sigma, values.ndim)
     inside = np.where(mask, values, 0)
     return _ratio(gaussian_smooth(inside, sigma), gaussian_smooth(mask.astype(values.dtype), sigma))
 
