@@ -69,8 +69,8 @@ class _Colouring:
         low = np.clip(least, high - _LOG_SCALE_NATS, high - 1e-6 * (not is_flat))
         self.title, self.palette = "density", viridis()
         self.constant = from_log(high) if is_flat else ""
-        low, high = theme.span((name, "log density"), low, high)
-        if theme.span((name, "is unbounded"), 0, peak is None)[1]:
+        low, high = theme.key_span((name, "log density"), low, high)
+        if theme.key_span((name, "is unbounded"), 0, peak is None)[1]:
             colours, self.title = (values - low) / (high - low), "density (log scale)"
             self.texts = [from_log(low, 2), from_log((low + high) / 2, 2), "≥ " + from_log(high, 2)]
         elif high - low <= 1e-11:

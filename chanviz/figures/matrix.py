@@ -13,7 +13,7 @@ from chanviz.maths.arrays import Floats, Ints
 def covariance_figure(theory: Floats, experiment: Floats, theme: Theme) -> Figure:
     size = len(theory)
     centres = _cell_centres(size, size)
-    largest = theme.span("covariance", 0, max(np.abs(theory).max(), 1e-12))[1]
+    largest = theme.key_span("covariance", 0, max(np.abs(theory).max(), 1e-12))[1]
     shares = np.abs(theory) / largest
     decimals = 2 if largest < (100 if size < 5 else 10) else 1
     font = 14 if size < 4 else 11

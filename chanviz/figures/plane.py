@@ -62,7 +62,7 @@ def shading(
 
     Colours are never mixed, since a mixture of two can pass for a third.
     """
-    least = theme.span("posterior", 1 / n_classes, 1)[0]
+    least = theme.key_span("posterior", 1 / n_classes, 1)[0]
     strength = (
         np.full(decided.shape, 0.7) if certainty is None else (certainty - least) / (1 - least)
     )

@@ -27,11 +27,11 @@ def retitled(figure: Figure, before: str = "", after: str = "") -> Figure:
 
 def on_shared_axes(name: str, figure: Figure, theme: Theme) -> Figure:
     """Each visible axis takes the range that the theme's scales have for it."""
-    widened = {
-        key: {**axis, "range": list(theme.span((name, key, axis["title"]["text"]), *axis["range"]))}
-        for key in ("xaxis", "yaxis")
-        if (axis := figure["layout"][key])["visible"]
-    }
+    widened = {}
+    for key in ("xaxis", "yaxis"):
+        if (axis := figure["layout"][key])["visible"]:
+            shared = theme.key_span((name, key, axis["title"]["text"]), *axis["range"])
+            widened[key] = {**axis, "range": list(shared)}
     return with_layout(figure, **widened)
 
 

@@ -176,7 +176,7 @@ def bubbles(
 ) -> Trace:
     """Discs with areas in proportion to `weights`; `spacing` is the lattice's, in pixels."""
     largest = np.clip(spacing * 0.95, 4, 26)
-    weight_per_area = theme.span((name, "discs"), 0, weights.max() / largest**2)[1]
+    weight_per_area = theme.key_span((name, "discs"), 0, weights.max() / largest**2)[1]
     return dots(name, places, colour, np.sqrt(weights / weight_per_area).round(1))
 
 

@@ -21,6 +21,10 @@ class Scales:
     """The ranges of axes and colours that a series of pictures shares, by name."""
 
     spans: dict[Hashable, tuple[float, float]] = field(default_factory=dict)
+    holds_places: bool = True  # false where handles rely on a picture's own coordinates
+
+    def copy(self) -> "Scales":
+        return Scales(dict(self.spans), self.holds_places)
 
     def widened(self, name: Hashable, low: float, high: float) -> tuple[float, float]:
         known_low, known_high = self.spans.get(name, (low, high))
@@ -41,6 +45,11 @@ class Theme:
 
     def span(self, name: Hashable, low: float, high: float) -> tuple[float, float]:
         """The range to draw a quantity on, which in this picture runs from `low` to `high`."""
+        is_held = self.scales and self.scales.holds_places
+        return self.key_span(name, low, high) if is_held else (low, high)
+
+    def key_span(self, name: Hashable, low: float, high: float) -> tuple[float, float]:
+        """The same for a range that moves no point: of colours, marker sizes or Plotly's axes."""
         return self.scales.widened(name, low, high) if self.scales else (low, high)
 
 

@@ -75,10 +75,15 @@ def _read_sheet(content: bytes, sheet: int | str | None) -> "pd.DataFrame":
 
     book = Workbook(content)
     index, rows = book.chosen(sheet)
-    layout = find_sheet_layout(head(rows))
-    body = rows[layout.first_line :]
-    pairs = [split_column([row[at] for row in body]) for at in range(len(layout.names))]
-    table = _table([texts for texts, _ in pairs], layout, [numbers for _, numbers in pairs])
+    try:
+        layout = find_sheet_layout(head(rows))
+        body = rows[layout.first_line :]
+        pairs = [split_column([row[at] for row in body]) for at in range(len(layout.names))]
+        table = _table([texts for texts, _ in pairs], layout, [numbers for _, numbers in pairs])
+    except ValueError as error:
+        if len(book.names) == 1:
+            raise
+        raise ValueError(f"on the sheet '{book.names[index]}', {error}") from None
     table.attrs.update(sheets=book.names, sheet=index)
     return table
 

@@ -98,7 +98,7 @@ class Coverage:
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         params, runs, chosen = self.params, self.experiment, self.sums[self.chosen]
-        largest = theme.span("covariance", 0, self.covariances["multinomial"].max())[1]
+        largest = theme.key_span("covariance", 0, self.covariances["multinomial"].max())[1]
         drawn = {
             name: figures.matrix_figure(name, cov, largest, self.chosen, self.neighbour, theme)
             for name, cov in self.covariances.items()

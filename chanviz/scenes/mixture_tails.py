@@ -124,7 +124,7 @@ class Tails:
         top = self.image.derived(grey_image).grey.shape[0]
         band = raster(
             figures.band_source(
-                np.abs(fit.coefficients), self.cut, theme.span("band", 0, 3 * fit.sd)[1]
+                np.abs(fit.coefficients), self.cut, theme.key_span("band", 0, 3 * fit.sd)[1]
             ),
             Window(0, int(width), top - int(height), top),
         )

@@ -1,12 +1,13 @@
 """A pinned scene beside the present one."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from chanviz.figures.exploring import differences_figure
 from chanviz.figures.marks import Figure
-from chanviz.figures.restyling import on_shared_axes, retitled
-from chanviz.figures.theme import Scales, Theme
+from chanviz.figures.restyling import retitled
+from chanviz.figures.theme import LIGHT, Scales, Theme
 from chanviz.scenes.params import as_text
 from chanviz.scenes.scene import Scene, View
 from chanviz.scenes.stage import Grid
@@ -18,10 +19,13 @@ class Pin:
 
     pinned: Scene
     figure: str = ""
-    _drawn: dict[Theme, dict[str, Figure]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         self._measures = self.pinned.measures()
+        self._scales = [Scales(holds_places=holds) for holds in (False, True)]
+        for scales in self._scales:
+            self.pinned.figures_on(scales, LIGHT)
+        self._drawn: tuple[Any, dict[str, Figure]] = None, {}
 
     def settings_that_differ(self, scene: Scene) -> list[tuple[str, str, str]]:
         return [
@@ -39,16 +43,7 @@ class Pin:
         ]
 
     def view(self, scene: Scene, theme: Theme) -> View:
-        if theme not in self._drawn:
-            self._drawn[theme] = self.pinned.figures(theme)
-        earlier, figures = self._drawn[theme], scene.figures(theme)
-        name = self.figure if self.figure in figures else next(iter(figures))
-        earlier_name = name if name in earlier else next(iter(earlier))
-
-        shared = replace(theme, scales=Scales())
-        on_shared_axes(earlier_name, earlier[earlier_name], shared)
-        now = on_shared_axes(name, figures[name], shared)
-        before = on_shared_axes(earlier_name, earlier[earlier_name], shared)
+        name, before, now = self._on_shared_scales(scene, theme)
         changed = [row for row in self.rows(scene) if not math.isclose(*row[1:], abs_tol=1e-300)]
         shown = {
             name: retitled(now, "Now: "),
@@ -57,3 +52,16 @@ class Pin:
         }
         grid = Grid([f"pinned {name}", "differences differences"], [1, 1], [3.1, 1])
         return View(shown, replace(scene.stage, grid=grid))
+
+    def _on_shared_scales(self, scene: Scene, theme: Theme) -> tuple[str, Figure, Figure]:
+        """The compared figure's name, and that figure as it was pinned and as it is now."""
+        for own in self._scales:
+            scales = own.copy()
+            figures = scene.figures_on(scales, theme)
+            name = self.figure if self.figure in figures else next(iter(figures))
+            if scene.stage.hears_pointer_on(name):
+                break
+        key, earlier = self._drawn
+        if key != (wanted := (theme, scales.holds_places, dict(scales.spans))):
+            self._drawn = wanted, (earlier := self.pinned.figures_on(scales, theme))
+        return name, earlier.get(name) or next(iter(earlier.values())), figures[name]

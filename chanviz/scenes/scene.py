@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from types import ModuleType
 from typing import Any
@@ -11,7 +11,8 @@ from urllib.parse import urlencode
 import numpy as np
 
 from chanviz.figures.marks import Figure
-from chanviz.figures.theme import LIGHT, Theme
+from chanviz.figures.restyling import on_shared_axes
+from chanviz.figures.theme import LIGHT, Scales, Theme
 from chanviz.scenes import load_scene
 from chanviz.scenes.codec import to_settings
 from chanviz.scenes.params import Changes, updated
@@ -62,6 +63,12 @@ class Scene:
     def figures(self, theme: Theme = LIGHT) -> dict[str, Figure]:
         """Plotly figures as plain dicts, the main one first."""
         return self.module.draw(self.result, theme)
+
+    def figures_on(self, scales: Scales, theme: Theme) -> dict[str, Figure]:
+        """The figures on shared axes and colours, which are widened to fit them."""
+        shared = replace(theme, scales=scales)
+        figures = self.figures(shared)
+        return {name: on_shared_axes(name, figure, shared) for name, figure in figures.items()}
 
     def view(self, theme: Theme = LIGHT) -> View:
         return View(self.figures(theme), self.stage)

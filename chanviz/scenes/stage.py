@@ -115,6 +115,10 @@ class Stage:
     brushes: Sequence[Brush] = ()
     in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
 
+    def hears_pointer_on(self, figure: str) -> bool:
+        controls: list[Handle | Brush] = [*self.handles, *self.brushes]
+        return figure in {*(each.figure for each in controls), *self.hovers, *self.zooms}
+
     def changes(self, name: str, values: Sequence[float]) -> Changes:
         """What a gesture asks for. A figure's name with four limits, or none, sets its zoom."""
         for handle in self.handles:

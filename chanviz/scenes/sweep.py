@@ -9,7 +9,6 @@ import numpy as np
 
 from chanviz.figures.exploring import Steps, curve_figure, heat_map_figure
 from chanviz.figures.marks import Figure
-from chanviz.figures.restyling import on_shared_axes
 from chanviz.figures.text import number, shortened
 from chanviz.figures.theme import LIGHT, Scales, Theme
 from chanviz.files import csv_bytes
@@ -125,16 +124,15 @@ class Sweep:
             if name in self.measured:
                 self.measured[name][index] = value
         if len(index) == 1:
-            self._on_scales(scene, LIGHT, self._scales)
+            scene.figures_on(self._scales, LIGHT)
 
     def measure_names(self) -> list[str]:
         """Those that change come first."""
+        return sorted(self.measured, key=self._is_constant)
 
-        def is_constant(name: str) -> bool:
-            known = self.measured[name][np.isfinite(self.measured[name])]
-            return np.allclose(known, known[:1], rtol=1e-9, atol=0)
-
-        return sorted(self.measured, key=is_constant)
+    def _is_constant(self, name: str) -> bool:
+        known = self.measured[name][np.isfinite(self.measured[name])]
+        return np.allclose(known, known[:1], rtol=1e-9, atol=0)
 
     def show_measure(self, name: str) -> None:
         self.measure = name.replace("_", " ")
@@ -160,15 +158,9 @@ class Sweep:
         for params in self.params.values():
             yield Scene(self.base.lesson, params, self.base.uploads)
 
-    @staticmethod
-    def _on_scales(scene: Scene, theme: Theme, scales: Scales) -> dict[str, Figure]:
-        shared = replace(theme, scales=scales)
-        figures = scene.figures(shared)
-        return {name: on_shared_axes(name, figure, shared) for name, figure in figures.items()}
-
     def figures(self, scene: Scene, theme: Theme) -> dict[str, Figure]:
         """The scene's own figures, on axes and colours that fit every step."""
-        return self._on_scales(scene, theme, Scales(dict(self._scales.spans)))
+        return scene.figures_on(self._scales.copy(), theme)
 
     def view(self, scene: Scene, theme: Theme) -> View:
         figures, at, measure = self.figures(scene, theme), self._index_of(scene), self._measure
@@ -201,6 +193,8 @@ class Sweep:
         notes = [] if at else ["The settings have changed since this sweep. Choose a step."]
         if self.share_done < 1:
             notes.append(f"Stopped after {self.share_done:.0%} of the steps.")
+        elif not self.faults and all(map(self._is_constant, self.measured)):
+            notes.append("No number of this view changes in this sweep.")
         if self.faults:
             notes.append(f"Steps without a result: {len(self.faults)}. {self.faults[0]}")
         here = at or next(iter(self.params))

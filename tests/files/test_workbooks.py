@@ -139,6 +139,12 @@ def test_one_column_below_a_title():
     assert table.to_dict("list") == {"size, cm": [41.5, 7.5]}
 
 
+def test_a_refused_sheet_is_named_and_no_other_stands_in():
+    content = workbook([["a", "b"], *[["1,234", n] for n in range(3)]], [["x", "y"], [1, 2]])
+    with pytest.raises(ValueError, match="on the sheet 'Blatt 0', in column 'a', 1,234 could"):
+        read_table(content)
+
+
 def test_choosing_a_sheet():
     content = SAVED_AS["cover"]
     names = ["Blatt 0", "Blatt 1", "Blatt 2"]

@@ -117,6 +117,34 @@ def test_a_pin_shares_axes_and_lists_the_differences():
     assert Pin(before).settings_that_differ(now) == [("counts", "3, 1, 6", "30, 1, 6")]
 
 
+def test_a_pin_shares_its_colour_scale_and_lets_it_shrink_again():
+    def keys(now):
+        figures = pin.view(cv.open_scene("dirichlet", counts=now, alpha=1), LIGHT).figures
+        return [float(trace(figures[name], "key")["text"][-1]) for name in ("pinned", "posterior")]
+
+    def peak(counts):
+        return stats.dirichlet(np.add(counts, 1)).pdf(np.divide(counts, sum(counts)))
+
+    pin = Pin(cv.open_scene("dirichlet", counts=(3, 1, 6), alpha=1))
+    assert keys((9, 3, 18)) == pytest.approx([peak((9, 3, 18))] * 2, rel=0.01)
+    assert keys((1, 1, 2)) == pytest.approx([peak((3, 1, 6))] * 2, rel=0.01)
+
+
+def test_a_pin_keeps_what_is_drawn_under_its_handle():
+    before, now = (cv.open_scene("dirichlet", counts=c) for c in [(7e4, 3e4), (2e4, 8e4)])
+    alone, beside = now.figures()["posterior"], Pin(before).view(now, LIGHT).figures["posterior"]
+    for own, shown in zip(alone["data"], beside["data"], strict=True):
+        np.testing.assert_array_equal([own["x"], own["y"]], [shown["x"], shown["y"]])
+
+
+def test_a_sweep_says_when_no_number_changes():
+    for sweep, is_said in [
+        (swept("boundaries", "turn=0:40:3"), True),
+        (swept("dirichlet", "alpha=1:2:3"), False),
+    ]:
+        assert any("No number" in note for note in sweep.stage(sweep.base).notes) == is_said
+
+
 @pytest.mark.parametrize(
     ("link", "knob", "absent"),
     [
