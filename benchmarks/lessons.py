@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 import chanviz as cv
+from benchmarks import segmenting
 from benchmarks.commands import python
 from benchmarks.inputs import image_file, labelled_rows, noisy_regions, table_file
 from benchmarks.report import heading, median_ms, row, verdict
@@ -24,6 +25,7 @@ def _report_lessons():
     kinds = ("png", "svg", "pdf", "html")
     heading("Lesson, ms", "`chanviz compute`", "Drawing", *map(str.upper, kinds), "CSV")
     with Printer() as printer:
+        printer.still(cv.open_scene("simplex").view(), Look("view"), "png")  # starts Chromium
         for name in SCENES:
             scene = cv.open_scene(name)
             jobs = [
@@ -84,3 +86,4 @@ def _report_growth():
 def run():
     _report_lessons()
     _report_growth()
+    segmenting.growth()

@@ -1,4 +1,4 @@
-"""Segmentation against scikit-learn and scikit-image. Run alone: time and memory by size."""
+"""Segmentation against scikit-learn and scikit-image, and its time and memory by size."""
 
 import time
 import tracemalloc
@@ -43,7 +43,10 @@ def jobs():
 
 def growth():
     heading(
-        "Colour image, megapixels", "Seconds", "Seconds a megapixel", "Peak MB beyond the image"
+        "`segment` in colour, megapixels",
+        "Seconds",
+        "Seconds a megapixel",
+        "Peak MB beyond the image",
     )
     tile = noisy_colours(1000)
     for repeats in ((1, 1), (2, 3), (4, 6)):
@@ -54,7 +57,3 @@ def growth():
         seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         row(np.prod(repeats), seconds, seconds / np.prod(repeats), peak / 1e6)
-
-
-if __name__ == "__main__":
-    growth()
