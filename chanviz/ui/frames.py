@@ -34,7 +34,8 @@ class Conversation:
     def __init__(self) -> None:
         self._sent: dict[tuple[str, str, int], bytes] = {}
 
-    def answer(self, lesson: LiveLesson, request: Request, unasked: bool = False) -> bytes:
+    def answer(self, lesson: LiveLesson, request: Request, unasked: int = 0) -> bytes:
+        """A frame that no request called for names, as `unasked`, the revision that did."""
         shown, refusal = lesson.shown, ""
         if request.hover is not None:
             hover = stage.hovers.get(request.hover) if (stage := shown.stage) else None

@@ -58,7 +58,7 @@ class LiveLesson:
         self.token = secrets.token_urlsafe(24)
         self._slid: tuple[str, int, Stage] | None = None  # slider, revision, stage before it
         self._lock = threading.Lock()
-        self.on_change: Callable[[], None] = lambda: None  # the stage's socket listens here
+        self.on_change: Callable[[int], None] = lambda _: None  # hears a widget's new revision
         _BY_TOKEN[self.token] = self
 
     @staticmethod
@@ -89,7 +89,7 @@ class LiveLesson:
             if isinstance(error, ParameterError) and error.name in changes and self.shown.scene:
                 raise error
             self.shown = shown
-        self.on_change()
+        self.on_change(shown.revision)
 
     def show(self, params: Any) -> None:
         """Takes parameters as they are, even if their upload is absent."""

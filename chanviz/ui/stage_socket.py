@@ -39,12 +39,12 @@ class _Line:
         self._socket, self._conversation, self._latest = socket, Conversation(), Request()
         self._turn, self._loop = asyncio.Lock(), asyncio.get_running_loop()
 
-    async def answer(self, request: Request, unasked: bool = False) -> None:
+    async def answer(self, request: Request, unasked: int = 0) -> None:
         async with self._turn:
             self._latest = request
             await self._socket.send_bytes(await run_in_threadpool(self._frame, request, unasked))
 
-    def _frame(self, request: Request, unasked: bool) -> bytes:
+    def _frame(self, request: Request, unasked: int) -> bytes:
         # The lesson is looked up each time, so that an open socket keeps no upload in memory.
         lesson = LiveLesson.find(self.token)
         if lesson is None:
@@ -52,9 +52,9 @@ class _Line:
         lesson.on_change = self._offer_frame
         return self._conversation.answer(lesson, request, unasked)
 
-    def _offer_frame(self) -> None:
+    def _offer_frame(self, revision: int) -> None:
         """Holds the page's run back for the picture. Failing that, the stage asks after the run."""
         if self.is_open and not self._turn.locked():
             request = Request(dark=self._latest.dark, type_scale=self._latest.type_scale)
-            sending = asyncio.run_coroutine_threadsafe(self.answer(request, True), self._loop)
+            sending = asyncio.run_coroutine_threadsafe(self.answer(request, revision), self._loop)
             wait([sending], _MOST_HEAD_START_SECONDS)

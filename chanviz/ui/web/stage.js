@@ -151,7 +151,7 @@ class Stage {
 
   receive(frame) {
     this.revision = frame.revision;
-    if (frame.unasked) this.comingRevision = frame.revision; // a widget's, whose run is on its way
+    if (frame.unasked) this.comingRevision = frame.unasked; // the page's run for it is on its way
     this.frame = frame;
     this.scheduled ??= requestAnimationFrame(() => this.draw());
     if (frame.final) this.updatePage();
