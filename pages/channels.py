@@ -33,9 +33,10 @@ EXPLANATIONS = {
     "**channel representation** shares it among overlapping bins, and the proportions remember "
     "the position: one value **decodes** exactly. Choose the rectangular kernel to get the "
     "histogram back, with its error of up to half a bin.\n\n"
-    "Several values add up in one vector. Each local maximum is a **mode**, and the sum of the "
-    "coefficients around it is its **evidence**. Under cos², two values within 1.5 spacings "
-    "merge into one mode between them, from 2 they are told apart, and from 3 both are exact. "
+    "Several values add up in one vector. Each local maximum of the bars is a **mode**, and the "
+    "sum of the coefficients around it is its **evidence**. Under cos², two values within 1.5 "
+    "spacings merge into one mode between them, "
+    "from 2 they are told apart, and from 3 both are exact. "
     "So near values are averaged, and an outlier is left alone. Channels as soft histograms are "
     "from Felsberg’s *Probabilistic and Biologically Inspired Feature Representations*; these "
     "distances are our own measurements.",

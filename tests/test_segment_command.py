@@ -95,3 +95,17 @@ def test_the_page_taken_from_a_stack_is_named_unless_it_was_asked_for():
     line = "stack.tif --regions 2 --out maps --method otsu"
     assert "of 3; --part chooses another" in run(line).stderr
     assert run(f"{line} --part 2").stderr == ""
+
+
+def test_a_new_map_takes_the_old_maps_other_files_with_it(tmp_path):
+    def written():
+        return {path.name.removeprefix("brain-") for path in (tmp_path / "out").iterdir()}
+
+    run("brain.png --out out --method otsu --regions 4 --masks")
+    run("brain.png --out out --method otsu --regions 4 --statistics")
+    assert len(written()) == 6
+    outcome = run(
+        "brain.png --out out --method otsu --regions 2 --masks --mask out/brain-region-3.png"
+    )
+    assert written() == {"regions.png", "region-0.png", "region-1.png", "region-3.png"}
+    assert "brain-statistics.csv: removed" in outcome.stderr

@@ -43,7 +43,7 @@ _MOST_REGIONS = 32
     default="potts",
     show_default=True,
 )
-@click.option("--mask", type=INPUT_FILE, help="One mask for all the images; 0 is outside.")
+@click.option("--mask", type=INPUT_FILE, help="One mask for all the images; black is outside.")
 @click.option("--ignore-background", is_flag=True, help="Leave out a plain surround.")
 @click.option("--part", type=click.IntRange(1), help="The page or slice, counted from 1.")
 @click.option("--masks", is_flag=True, help="Also write a mask for each region.")
@@ -65,7 +65,8 @@ def segment(
     except OSError as error:
         raise click.ClickException(f"{out}: {_reason(error, out)}") from None
     images = tuple(dict.fromkeys(images))
-    stems = _free_stems(images, out, writers, [*images, *filter(None, [mask])])
+    inputs = set().union(*map(_identities, [*images, *filter(None, [mask])]))
+    stems = _free_stems(images, out, writers, inputs)
 
     n_failed, is_hidden = 0, not sys.stderr.isatty()
     with click.progressbar(length=_STEPS * len(images), file=sys.stderr, hidden=is_hidden) as bar:
@@ -81,9 +82,14 @@ def segment(
             try:
                 progress, warn = partial(advance, n_done), partial(say, is_error=True)
                 result = _segmented(image, regions, labels, progress, warn, **options)
-                for ending, writer in writers.items():
-                    (path := out / f"{stem}{ending}").write_bytes(writer(result))
+                files = {out / f"{stem}{end}": write(result) for end, write in writers.items()}
+                outdated = _outdated(out, stem, files, inputs)
+                for path, content in files.items():
+                    path.write_bytes(content)
                     say(path)
+                for path in outdated:
+                    path.unlink()
+                    warn(f"{path}: removed, as it belonged to the map that was replaced")
             except (ValueError, OSError, MemoryError) as error:
                 n_failed += 1
                 say(f"{image}: {_reason(error, image)}", is_error=True)
@@ -112,6 +118,15 @@ def _writers(n_masks: int, statistics: bool) -> dict[str, Callable[["Segmentatio
     }
 
 
+def _outdated(out: Path, stem: str, files: dict[Path, bytes], inputs: set[object]) -> list[Path]:
+    """An earlier run's masks and statistics that `files` leave beside a different map."""
+    map_path, *others = (out / f"{stem}{ending}" for ending in _writers(_MOST_REGIONS, True))
+    if not map_path.is_file() or map_path.read_bytes() == files[map_path]:
+        return []
+    left = [path for path in others if path not in files and path.is_file()]
+    return [path for path in left if not _identities(path) & inputs]
+
+
 def _identities(path: Path) -> set[object]:
     """Its name, in any case, and the file itself, which links may give other names."""
     found: set[object] = set()
@@ -123,10 +138,10 @@ def _identities(path: Path) -> set[object]:
 
 
 def _free_stems(
-    images: Sequence[Path], out: Path, endings: Iterable[str], inputs: Sequence[Path]
+    images: Sequence[Path], out: Path, endings: Iterable[str], inputs: set[object]
 ) -> list[str]:
     """Each image's stem, numbered if one of its files would be an input or another image's."""
-    taken, stems = set().union(*map(_identities, inputs)), []
+    taken, stems = set(inputs), []
     for image in images:
         own = Path(image.name.removesuffix(".gz")).stem
         for number in count(1):
@@ -140,11 +155,11 @@ def _free_stems(
 
 
 def _read_mask(path: Path) -> "Dataset":
-    from chanviz.files import read_label_map
-    from chanviz.scenes.data import Dataset
+    from chanviz.files.source import read_bytes
+    from chanviz.scenes.data import uploaded
 
     try:
-        return Dataset("mask", "mask", "map", read_label_map(path))
+        return uploaded(read_bytes(path), path.name, "map")
     except (ValueError, OSError) as error:
         raise click.ClickException(f"{path}: {_reason(error, path)}") from None
 

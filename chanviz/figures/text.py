@@ -36,7 +36,7 @@ def from_log(log_value: float, digits: int = 3) -> str:
     mantissa = round(10 ** (log_value / math.log(10) - exponent), digits - 1)
     if mantissa >= 10:
         mantissa, exponent = 1, exponent + 1
-    return ("" if mantissa == 1 else f"{mantissa:g}×") + power_of_ten(exponent)
+    return ("" if mantissa == 1 else f"{mantissa:.12g}×") + power_of_ten(exponent)
 
 
 def fixed(value: float, decimals: int = 2) -> str:

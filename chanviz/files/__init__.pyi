@@ -3,6 +3,7 @@ from .images import image_file as image_file
 from .images import read_image as read_image
 from .pixels import Image as Image
 from .region_maps import read_label_map as read_label_map
+from .region_maps import read_mask as read_mask
 from .region_maps import region_map_png as region_map_png
 from .source import unpack_zip as unpack_zip
 from .tables import read_table as read_table

@@ -13,9 +13,10 @@ from PIL import ImageColor
 from chanviz.files.images import explained_failures, read_image
 from chanviz.files.pictures import opened, read_picture
 from chanviz.files.source import Source, read_bytes
-from chanviz.maths.arrays import OUTSIDE, Ints, RegionMap
+from chanviz.maths.arrays import OUTSIDE, Bools, Ints, RegionMap
 
 _SMALL_LABELS = 64  # Grey levels that are meant to be seen reach further.
+_FEW_LEVELS, _WHITE = 16, 240
 _LUMA = (0.299, 0.587, 0.114)
 
 
@@ -41,6 +42,28 @@ def read_label_map(source: Source, page: int | None = None) -> RegionMap:
     region_map = np.full(image.mask.shape, OUTSIDE, dtype=np.uint8)
     region_map[image.mask] = labels
     return region_map
+
+
+def read_mask(source: Source, page: int | None = None) -> Bools:
+    """Which pixels are inside: those that are neither transparent nor black.
+
+    Without black, a palette's first colour or else the darkest value is outside, unless it is the
+    only one. A mask with soft edges is cut at half its brightest level.
+    """
+    image = read_image(content := read_bytes(source), page)
+    levels = np.atleast_3d(image.pixels).max(axis=2)
+    shown = levels[image.mask]
+    if not len(shown):
+        return image.mask
+    top = float(shown.max())
+    is_mostly_white = top >= _WHITE and np.median(shown[shown > top / 2]) > 0.95 * top
+    if is_mostly_white and len(np.unique(shown)) > _FEW_LEVELS:
+        return image.mask & (levels > top / 2)
+    if not shown.all():
+        return image.mask & (levels != 0) if shown.any() or image.mask.all() else image.mask
+    labels = read_label_map(content, page)
+    is_above = image.mask & (labels > labels[image.mask].min())
+    return is_above if is_above.any() else image.mask
 
 
 def _has_palette(content: bytes, page: int) -> bool:

@@ -19,6 +19,7 @@ _ROWS_IN_CACHE = 16_384
 
 def as_floats(name: str, value: ArrayLike) -> Floats:
     """`value` as a float array, or a ValueError that names the argument."""
+    require_unmasked(name, value)
     try:
         return np.asarray(value, dtype=np.float64)
     except (TypeError, ValueError):
@@ -30,6 +31,35 @@ def as_finite(name: str, value: ArrayLike) -> Floats:
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must hold finite numbers, with no NaN or infinity")
     return array
+
+
+def require_unmasked(name: str, value: ArrayLike) -> None:
+    """`np.asarray` would drop the mask, and count what it hides."""
+    if _hides_values(value):
+        raise ValueError(f"{name} must have no masked values; leave them out first")
+
+
+def unmasked(values: ArrayLike, mask: ArrayLike | None) -> tuple[ArrayLike, ArrayLike | None]:
+    """A masked array's own mask joins `mask`, which is true for the pixels that count."""
+    if not _hides_values(values):
+        return values, mask
+    hidden = np.ma.getmaskarray(np.ma.asarray(values))
+    shown = ~hidden.any(axis=tuple(range(2, hidden.ndim)))
+    if mask is not None and np.shape(mask) != shown.shape:
+        return np.ma.getdata(values), mask  # which the caller refuses
+    return np.ma.getdata(values), shown if mask is None else np.logical_and(shown, mask)
+
+
+def _hides_values(value: ArrayLike) -> bool:
+    return hasattr(value, "filled") and bool(np.ma.is_masked(value))
+
+
+def require_number(name: str, value: float, most: float, is_open: bool = False) -> None:
+    """One number from 0 to `most`, or if `is_open` strictly between them."""
+    is_number = isinstance(value, int | float | np.integer | np.floating)
+    if not is_number or not 0 <= value <= most or (is_open and value in (0, most)):
+        limits = f"above 0 and below {most:g}" if is_open else f"from 0 to {most:g}"
+        raise ValueError(f"{name} must be a number {limits}; got {value!r}")
 
 
 def require_last_axis(name: str, array: Floats, size: int, meaning: str) -> None:

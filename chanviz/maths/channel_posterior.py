@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc
 
-from chanviz.maths.arrays import Floats, as_finite, read_only, require_last_axis
+from chanviz.maths.arrays import Floats, as_finite, read_only, require_last_axis, require_number
 from chanviz.maths.beta import beta_tails
 
 
@@ -43,8 +43,7 @@ class ChannelPosterior:
 
         With `sums`, [N] or [K, N] of True for the channels to add up, those of the sums instead.
         """
-        if not 0 < mass < 1:
-            raise ValueError(f"mass must lie between 0 and 1; got {mass}")
+        require_number("mass", mass, 1, is_open=True)
         inside, outside = self._beta(sums)
         tail = (1 - mass) / 2
         ends = beta_tails(inside, outside, tail)

@@ -140,7 +140,7 @@ class ChannelBasis:
         values, scale = self._as_sample(samples, weights)
         total = np.zeros(self.n_channels)
         for block in blocks(len(values)):
-            channels, shares = self._active(values[block])
+            channels, shares = self._active(values[block], np.float64)
             if scale is not None:
                 shares *= scale[block]
             total += np.bincount(channels.ravel(), shares.ravel(), self.n_channels)
@@ -152,7 +152,7 @@ class ChannelBasis:
         size = self.n_channels
         total = np.zeros(size * size)
         for block in blocks(len(values)):
-            channels, shares = self._active(values[block])
+            channels, shares = self._active(values[block], np.float64)
             scaled = shares if scale is None else shares * scale[block]
             for row, share in zip(channels, scaled, strict=True):
                 np.add.at(total, (row * size + channels).ravel(), (share * shares).ravel())
@@ -260,17 +260,17 @@ class ChannelBasis:
             raise ValueError(f"alpha must be one number above 0; got {alpha!r}")
         return ChannelPosterior(products + self.n_channels * alpha / self.length * self.overlaps)
 
-    def _active(self, values: Reals) -> tuple[Ints, Reals]:
+    def _active(self, values: Reals, dtype: type | None = None) -> tuple[Ints, Reals]:
         """Channels and shares, [W, values]. One index per value keeps the sum 1 at cell borders."""
         n_active = self.n_active
-        turns = (values - self.domain[0]) / self.length
+        turns = np.subtract(values, self.domain[0], dtype=dtype) / self.length
         if self.periodic:
             turns -= np.floor(turns)
         else:
             np.clip(turns, 0, 1, out=turns)  # an end of the domain may round outward in float32
         cells = turns * self._n_cells
         lead = self._overhang + 1 - n_active / 2
-        first = np.floor(cells + lead)
+        first = np.floor(cells + (lead + self._edge_slack(values) if n_active == 1 else lead))
         if not self.periodic:
             np.clip(first, 0, self.n_channels - n_active, out=first)
         shares = self._kernel.shares(cells - first + self._overhang, n_active)
@@ -278,6 +278,11 @@ class ChannelBasis:
         if self.periodic:
             channels = np.arange(self.n_channels).take(channels, mode="wrap")
         return channels, shares
+
+    def _edge_slack(self, values: Reals) -> float:
+        """In cells. A value on a bin's edge belongs above it, whichever way it was rounded."""
+        rounding = float(np.finfo(values.dtype).eps) * max(map(abs, self.domain))
+        return min(1e-9 + 2 * rounding * self._n_cells / self.length, 0.01)
 
     def _padded(self, planes: Reals) -> Reals:
         """Contiguous planes [N or N + 2, vectors]: every inner one is the middle of a window."""
@@ -319,7 +324,7 @@ class ChannelBasis:
     def _as_sample(
         self, samples: ArrayLike, weights: ArrayLike | None
     ) -> tuple[Reals, Floats | None]:
-        values = self._as_values("samples", samples).astype(np.float64, copy=False)
+        values = self._as_values("samples", samples)
         scale = None if weights is None else as_finite("weights", weights)
         if scale is not None and scale.shape != values.shape:
             raise ValueError(f"weights must have the shape of samples, {values.shape}")
@@ -346,6 +351,6 @@ def _as_alpha(alpha: float) -> float:
 
 
 def _as_reals(name: str, value: ArrayLike) -> Reals:
-    if isinstance(value, np.ndarray) and value.dtype == np.float32:
+    if type(value) is np.ndarray and value.dtype == np.float32:
         return value
     return as_floats(name, value)

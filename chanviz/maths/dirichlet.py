@@ -15,6 +15,7 @@ from chanviz.maths.arrays import (
     blocks,
     read_only,
     require_last_axis,
+    require_number,
     require_whole,
 )
 from chanviz.maths.beta import beta_tails
@@ -184,8 +185,7 @@ class Dirichlet:
 
     def interval(self, mass: float = 0.95) -> tuple[Floats, Floats]:
         """Equal-tailed credible intervals (low[N], high[N]) of the marginals."""
-        if not 0 < mass < 1:
-            raise ValueError(f"mass must lie between 0 and 1; got {mass}")
+        require_number("mass", mass, 1, is_open=True)
         return beta_tails(self.alpha, self._others, (1 - mass) / 2)
 
     def log_quantile(self, share: float) -> Floats:

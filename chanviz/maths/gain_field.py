@@ -18,13 +18,13 @@ from chanviz.maths.image_sample import Sample, bounding_box, brightness, evenly_
 from chanviz.maths.presmoothing import flatness
 
 _N_POINTS = 4000
-_FEWEST_POINTS = 200
+FEWEST_POINTS = 200
 _PATCH = 5
 _N_BINS = 512
 _MOST_DEGREE = 4
 _ORDERS = np.array([(i, n - i) for n in range(1, _MOST_DEGREE + 1) for i in range(n + 1)]).T
 _MOST_STEPS = 25
-_DARKEST = 0.04  # of the bright end; below it the logarithm is all noise
+DARKEST = 0.04  # of the bright end; below it the logarithm is all noise
 _PRICE_OF_A_TERM = 0.001  # nats a point
 _LEAST_SHARPENING = 0.02  # nats a point
 _LEAST_SPAN = 0.05  # of ln(gain), between its 2nd and 98th percentiles
@@ -76,13 +76,13 @@ def sharpening_gains(
     Both are None if the levels cannot be products. Levels are smoothed by `width`.
     """
     box = bounding_box(mask, image.shape)
-    rows, columns, levels, weights = _points(image, mask, box, width)
+    rows, columns, levels, weights = grid_points(image, mask, box, width)
     dark, bright = np.quantile(levels, [0.05, 0.99]) if len(levels) else (0, 0)
-    is_lit = levels > _DARKEST * max(bright, 0)
-    if dark < -_DARKEST * bright or is_lit.sum() < _FEWEST_POINTS:
+    is_lit = levels > DARKEST * max(bright, 0)
+    if dark < -DARKEST * bright or is_lit.sum() < FEWEST_POINTS:
         if is_forced:
             raise ValueError(
-                f"gain needs levels measured from 0, with at least {_FEWEST_POINTS} pixels above "
+                f"gain needs levels measured from 0, with at least {FEWEST_POINTS} pixels above "
                 "it; use gain=None or False"
             )
         return None, None
@@ -90,7 +90,7 @@ def sharpening_gains(
     if logs.std() < 1e-6:
         return None, None
 
-    terms = _terms(rows[is_lit], columns[is_lit], box, _MOST_DEGREE)
+    terms = terms_at(rows[is_lit], columns[is_lit], box, _MOST_DEGREE)
     centred = terms - terms.mean(axis=1, keepdims=True)
     bandwidth, price = 0.05 * logs.std(), _PRICE_OF_A_TERM + 4 / len(logs)
     found, fits = np.zeros(0), []
@@ -104,8 +104,8 @@ def sharpening_gains(
         _entropy(logs, weights, bandwidth)[0] - cost > _LEAST_SHARPENING
         and _span(found @ terms[: len(found)]) > _LEAST_SPAN
     )
-    best = _field(found, terms, box) if is_supported or is_forced else None
-    return _field(fits[0][1], terms, box), best
+    best = field_of(found, terms, box) if is_supported or is_forced else None
+    return field_of(fits[0][1], terms, box), best
 
 
 def levelling_gain(
@@ -118,21 +118,21 @@ def levelling_gain(
     """
     grey = brightness(sample.bands)
     sites = np.flatnonzero(
-        sample.inside & (grey > _DARKEST * np.quantile(grey[sample.inside], 0.99))
+        sample.inside & (grey > DARKEST * np.quantile(grey[sample.inside], 0.99))
     )
-    if len(sites) < _FEWEST_POINTS:
+    if len(sites) < FEWEST_POINTS:
         return ramp if is_forced else None
     sites = sites[evenly_spread(len(sites), 2 * _N_POINTS)]
     down, across = np.divmod(sites, grey.shape[1])
     tiles = down // sample.rows.shape[1]
-    terms = _terms(sample.rows.ravel()[down], sample.columns[tiles, across], ramp.box, 2)
+    terms = terms_at(sample.rows.ravel()[down], sample.columns[tiles, across], ramp.box, 2)
     logs = np.log(grey.ravel()[sites])
     ridge = _BENDING * np.cov(terms) * (np.arange(len(terms)) >= _n_terms(1)) * np.eye(len(terms))
     gain, found = ramp, ramp.coefficients[*_ORDERS[:, : len(terms)]]
     for _ in range(_LEVELLINGS):
         regions = cores_of(corrected(sample, gain)).ravel()[sites]
         members = regions == np.unique(regions[regions >= 0])[:, None]
-        if members.sum() < _FEWEST_POINTS / 2:
+        if members.sum() < FEWEST_POINTS / 2:
             return ramp if is_forced else None
         residuals = logs - found @ terms
         residuals -= np.array([np.median(residuals[member]) for member in members]) @ members
@@ -143,7 +143,7 @@ def levelling_gain(
         centred = terms - (terms @ weights.T / weights.sum(axis=1)) @ members
         weighted = centred * weights.sum(axis=0) / weights.sum()
         found = np.linalg.lstsq(weighted @ centred.T + ridge, weighted @ logs)[0]
-        gain, before = _field(found, terms, ramp.box), gain
+        gain, before = field_of(found, terms, ramp.box), gain
         if np.abs(gain.coefficients - before.coefficients).max() < _SETTLED:
             break
 
@@ -151,7 +151,7 @@ def levelling_gain(
     field = found @ centred
     slopes = weights @ (field * logs) / (weights @ field**2 + 1e-300)
     found = found * np.average(slopes.clip(0, 1), weights=np.sqrt(weights.sum(axis=1)))
-    gain = _field(found, terms, ramp.box)
+    gain = field_of(found, terms, ramp.box)
     span = _span(found @ terms)
     if span < _LEAST_DRIFT and not is_forced:
         return None
@@ -162,14 +162,14 @@ def _n_terms(degree: int) -> int:
     return degree * (degree + 3) // 2
 
 
-def _terms(rows: Ints, columns: Ints, box: tuple[slice, slice], degree: int) -> Floats:
+def terms_at(rows: Ints, columns: Ints, box: tuple[slice, slice], degree: int) -> Floats:
     """[terms, points], lowest degree first, without the constant."""
     down, across = _polynomials(rows, columns, box, degree)
     i, j = _ORDERS[:, : _n_terms(degree)]
     return down.T[i] * across.T[j]
 
 
-def _field(found: Floats, terms: Floats, box: tuple[slice, slice]) -> GainField:
+def field_of(found: Floats, terms: Floats, box: tuple[slice, slice]) -> GainField:
     logs = found @ terms[: len(found)]
     coefficients = np.zeros((_MOST_DEGREE + 1,) * 2)
     coefficients[*_ORDERS[:, : len(found)]] = found
@@ -191,7 +191,7 @@ def _polynomials(rows: Ints, columns: Ints, box: tuple[slice, slice], degree: in
     ]
 
 
-def _points(
+def grid_points(
     image: NDArray[Any], mask: Bools | None, box: tuple[slice, slice], width: float
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """Rows, columns, smoothed levels and weights on a grid. Edges count for little."""

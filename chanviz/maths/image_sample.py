@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.arrays import Bools, Floats, Ints, unmasked
 
 LUMA = (0.299, 0.587, 0.114)
 
@@ -20,6 +20,9 @@ _ROWS_AT_ONCE = 256
 
 def checked_image(pixels: ArrayLike, mask: ArrayLike | None) -> tuple[NDArray[Any], Bools | None]:
     """Shapes and types only, which takes no time and no memory."""
+    if getattr(pixels, "palette", None) is not None:
+        raise ValueError("pixels must be levels, not a palette's indices; use .convert('RGB')")
+    pixels, mask = unmasked(pixels, mask)
     image = np.asarray(pixels)
     is_colour = image.ndim == 3 and image.shape[2] == 3
     if image.dtype.kind not in "buif" or image.size == 0 or not (image.ndim == 2 or is_colour):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from chanviz.maths.arrays import Bools
+from chanviz.maths.arrays import Bools, require_number
 from chanviz.maths.blur import filtered
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.kernels import Reals
@@ -29,8 +29,7 @@ def intrinsic_dimension(
     The triangle is that of Felsberg, Kalkan and Krueger (2009); these coordinates are not theirs.
     """
     for name, value in (("sigma", sigma), ("contrast", contrast)):
-        if not 0 < value < np.inf:
-            raise ValueError(f"{name} must be a finite number above 0; got {value!r}")
+        require_number(name, value, np.inf, is_open=True)
     grey, inside = grey_levels(pixels, mask)
     levels = grey if grey.dtype == np.float32 else grey.astype(float)
     dx, dy = _gradient(levels / float(contrast), inside)

@@ -66,6 +66,17 @@ def _kernel(width: float) -> Floats:
     return weights / weights.sum()
 
 
+def boldest_patch(band: Floats, inside: Bools) -> float:
+    """The largest local mean of the levels' ranks, in standard errors of independent pixels."""
+    levels = band[inside]
+    ordered, ranks = np.sort(levels), np.zeros(band.shape)
+    ranks[inside] = (
+        ordered.searchsorted(levels) + ordered.searchsorted(levels, "right") - len(levels)
+    )
+    error = len(levels) / np.sqrt(3) * noise_kept(_WIDTHS[-1])  # ties only make it smaller
+    return float(np.abs(_blurred(ranks, _WIDTHS[-1])).max() / error)
+
+
 def flatness(slopes: Floats) -> Floats:
     """Weights from squared gradients: near 1 on a plateau, near 0 on an edge."""
     typical = np.median(slopes) or np.mean(slopes) * 1e-3

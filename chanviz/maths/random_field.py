@@ -11,7 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import entr, softmax
 
-from chanviz.maths.arrays import Floats, Ints, as_finite, blocks, read_only, require_whole
+from chanviz.maths.arrays import (
+    Floats,
+    Ints,
+    as_finite,
+    blocks,
+    read_only,
+    require_unmasked,
+    require_whole,
+)
 from chanviz.maths.bayes import bayes_rule, confusion_counts, most_probable
 from chanviz.maths.lazy import lazy
 
@@ -65,6 +73,7 @@ class IndependentField:
     ) -> "IndependentField":
         """By maximum likelihood, or with `alpha` above 0 the mean of the Dirichlet posterior."""
         require_whole("n_levels", n_levels, 1, _MOST_LEVELS)
+        n_levels = int(n_levels)  # a pixel's own type may overflow
         regions = _as_indices("region_map", region_map, _MOST_BINS // n_levels)
         histograms = _histograms(image, regions, int(regions.max()) + 1, n_levels)
         return cls(estimated_marginals(histograms, alpha), regions)
@@ -251,6 +260,7 @@ def _histograms(image: ArrayLike, region_map: Ints, n_regions: int, n_levels: in
 
 
 def _as_indices(name: str, value: ArrayLike, limit: int) -> Ints:
+    require_unmasked(name, value)
     array = np.asarray(value)
     if array.dtype.kind not in "bui" or not array.size or not array.ndim:
         raise ValueError(

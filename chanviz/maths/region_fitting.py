@@ -5,23 +5,27 @@ region's own histogram is the best evidence. If levels drift within regions or b
 edges, a histogram would swallow the blends, so borders go between the regions' core levels.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Bools
 from chanviz.maths.blended_regions import fit_blended, region_cores
 from chanviz.maths.em import Family
-from chanviz.maths.gain_field import corrected, levelling_gain, sharpening_gains
+from chanviz.maths.gain_field import GainField, corrected, levelling_gain, sharpening_gains
 from chanviz.maths.histogram import histogram_of
 from chanviz.maths.image_sample import Sample
 from chanviz.maths.independent_regions import fit_independent, residual_correlation
 from chanviz.maths.level_rules import fit_rule
 from chanviz.maths.mixture import Mixture
+from chanviz.maths.plateau_gain import checked_on_plateaus
 from chanviz.maths.presmoothing import (
     best_width,
+    boldest_patch,
     neighbour_correlation,
     noise_sd,
     smoothed,
@@ -36,7 +40,9 @@ from chanviz.maths.region_starts import colour_mixture
 _MOST_CORRELATION = 0.1  # between neighbours of one region, for pixels to pass as independent
 _BLENDED_WIDTH = 0.85  # times the width of least squared error
 _CORE_WIDTH = 0.6
-_LEAST_STRUCTURE = 0.05  # correlation between neighbours, below which a map has no shapes
+_CLEAR_STRUCTURE = 0.05  # correlation between neighbours, above which any map has shapes
+_STANDARD_ERRORS = 3.5
+_BOLD_PATCH = 6.0  # standard errors
 
 
 def fit_potts(
@@ -53,6 +59,30 @@ def fit_potts(
     ramp = field = None
     if gain or gain is None:
         ramp, field = sharpening_gains(image, mask, width, bool(gain))
+
+    def levelling(field: GainField | None) -> GainField | None:
+        if ramp is None:
+            return field
+        smooth = sample.with_bands(smoothed(sample.bands, sample.inside, max(width, _CORE_WIDTH)))
+        return levelling_gain(smooth, ramp, partial(region_cores, n_regions=n_regions), bool(gain))
+
+    fit = partial(_fit_under, sample, n_regions, width, smoothing)
+    model = fit(field, levelling)
+    if model.gain is None:
+        return model
+    checked = checked_on_plateaus(model.gain, image, mask, bool(gain))
+    return model if checked is model.gain else fit(checked, lambda field: field)
+
+
+def _fit_under(
+    sample: Sample,
+    n_regions: int,
+    width: float,
+    smoothing: float | None,
+    field: GainField | None,
+    if_blended: Callable[[GainField | None], GainField | None],
+) -> RegionModel:
+    """`if_blended` gives the field that replaces `field` if the regions prove to be blended."""
     levelled = corrected(sample, field)
     if not smoothing and not _has_structure(levelled):
         return replace(mixture_model("potts", levelled, n_regions, "gaussian"), gain=field)
@@ -61,13 +91,7 @@ def fit_potts(
     correlation = residual_correlation(levelled, posterior)
     is_blended = correlation > _MOST_CORRELATION or model.shares.min() < 1e-6
     if is_blended:
-        if ramp:
-            smooth = sample.with_bands(
-                smoothed(sample.bands, sample.inside, max(width, _CORE_WIDTH))
-            )
-            field = levelling_gain(
-                smooth, ramp, partial(region_cores, n_regions=n_regions), bool(gain)
-            )
+        field = if_blended(field)
         levelled = corrected(sample, field)
         if smoothing == 0:
             model, _ = fit_independent(levelled, n_regions, width)
@@ -98,6 +122,10 @@ def level_range(sample: Sample) -> tuple[float, float]:
 
 
 def _has_structure(sample: Sample) -> bool:
-    clipped = sample.bands.clip(*level_range(sample))
-    centred = clipped - clipped[:, sample.inside].mean(axis=1)[:, None, None]
-    return neighbour_correlation(centred, sample.inside, sample.inside) > _LEAST_STRUCTURE
+    """Whether neighbours correlate, or one patch stands out, beyond what chance gives."""
+    inside, clipped = sample.inside, sample.bands.clip(*level_range(sample))
+    centred = clipped - clipped[:, inside].mean(axis=1)[:, None, None]
+    by_chance = _STANDARD_ERRORS / np.sqrt(2 * np.count_nonzero(inside))
+    if neighbour_correlation(centred, inside, inside) > min(by_chance, _CLEAR_STRUCTURE):
+        return True
+    return any(boldest_patch(band, inside) > _BOLD_PATCH for band in centred)

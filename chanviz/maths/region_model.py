@@ -17,6 +17,7 @@ from chanviz.maths.arrays import (
     RegionMap,
     as_finite,
     read_only,
+    require_number,
     require_whole,
 )
 from chanviz.maths.bayes import most_probable
@@ -297,11 +298,6 @@ class Segmentation:
         """A row for each region, of the pixels as they were given."""
         window = tuple(slice(span.start, span.stop, span.step) for span in self._view.spans)
         return region_statistics(self._view.image[window], self.region_map, self.model.n_regions)
-
-
-def require_number(name: str, value: float, most: float) -> None:
-    if not isinstance(value, int | float | np.integer | np.floating) or not 0 <= value <= most:
-        raise ValueError(f"{name} must be a number from 0 to {most:g}; got {value!r}")
 
 
 def checked_strokes(strokes: ArrayLike | None, shape: tuple[int, ...]) -> NDArray[Any] | None:

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, require_whole
+from chanviz.maths.arrays import Bools, Floats, require_number, require_whole
 from chanviz.maths.densities import Gaussian
 from chanviz.maths.em import Family
 from chanviz.maths.gain_field import corrected
@@ -33,7 +33,7 @@ from chanviz.maths.potts import MOST_STRENGTH
 from chanviz.maths.presmoothing import MOST_SMOOTHING
 from chanviz.maths.region_fitting import fit_potts, mixture_model, model_of
 from chanviz.maths.region_marginals import Slices
-from chanviz.maths.region_model import Progress, RegionModel, Segmentation, require_number
+from chanviz.maths.region_model import Progress, RegionModel, Segmentation
 from chanviz.maths.region_statistics import dice, region_confusion
 from chanviz.maths.region_strokes import unpainted_regions, with_strokes
 

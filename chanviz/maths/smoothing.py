@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from chanviz.maths.arrays import Bools, Floats, Ints, as_finite, as_floats
+from chanviz.maths.arrays import Bools, Floats, Ints, as_finite, as_floats, require_number, unmasked
 from chanviz.maths.blur import blurred, radius_of
 from chanviz.maths.channels import ChannelBasis
 from chanviz.maths.kernels import Reals
@@ -38,8 +38,7 @@ def channel_smooth(
     within three sigmas. Borders are mirrored. float32 stays float32.
     """
     samples, inside = _checked(values, mask)
-    if not 0 <= sigma <= 1000:
-        raise ValueError(f"sigma must be a number from 0 to 1000; got {sigma!r}")
+    require_number("sigma", sigma, 1000)
     voting = samples if inside is None else samples[inside]
     least, most = voting.min(), voting.max()
     low, high = as_finite("values", [least, most]).tolist()
@@ -57,7 +56,7 @@ def channel_smooth(
     # Strips of rows, each with the margin that its blur needs, so that memory is not samples x N.
     smoothed, confidence = np.empty((2, *samples.shape), samples.dtype)
     margin = radius_of(sigma)
-    n_rows = max(_COEFFICIENTS_AT_ONCE // (n_channels * samples[0].size), 4 * margin, 1)
+    n_rows = max(_COEFFICIENTS_AT_ONCE // (basis.n_channels * samples[0].size), 4 * margin, 1)
     for start in range(0, len(samples), n_rows):
         first = max(start - margin, 0)
         read = np.s_[first : start + n_rows + margin]
@@ -72,6 +71,7 @@ def channel_smooth(
 
 
 def _checked(values: ArrayLike, mask: ArrayLike | None) -> tuple[Reals, Bools | None]:
+    values, mask = unmasked(values, mask)
     is_single = isinstance(values, np.ndarray) and values.dtype == np.float32
     samples = np.asarray(values) if is_single else as_floats("values", values)
     if samples.ndim not in (1, 2) or not samples.size:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from chanviz.figures.text import number, shortened
 from chanviz.maths.arrays import Floats
+from chanviz.maths.channels import ChannelBasis
 from chanviz.maths.simplex import nearest_counts
 from chanviz.scenes import columns
 from chanviz.scenes.data import TABLES, Dataset, Remembering, names_data
@@ -135,7 +136,8 @@ def table_pair(
         values = cells.to_numpy(dtype=float)
         usable = asked & np.isfinite(values)
         limits = _equal_bins(values[usable], n_bins, column)
-        counts = [np.histogram(values[own & usable], limits)[0] for own in members]
+        basis = ChannelBasis(n_bins, "rect", (limits[0], limits[-1]))
+        counts = [basis.accumulate(values[own & usable]).astype(int) for own in members]
         digits = 2 + int(np.log10(np.abs(limits).max() / (limits[1] - limits[0])) + 0.5)
         edges = tuple(number(limit, min(digits, 12)) for limit in limits)
         bin_names = [f"{edges[index]} to {edges[index + 1]}" for index in range(n_bins)]

@@ -15,7 +15,7 @@ from chanviz.scenes import SCENES, load_scene
 from chanviz.scenes.data import Dataset, Kind, split_part, uploaded
 from chanviz.scenes.params import P, updated, validated
 from chanviz.scenes.scene import Scene
-from chanviz.scenes.uploads import FILE_PARAMETERS, uploads_in_use
+from chanviz.scenes.uploads import FILE_PARAMETERS, as_mask, uploads_in_use
 
 VERSION = 1
 MOST_TEXT_BYTES = 2**20
@@ -58,7 +58,7 @@ def scene_json(scene: Scene | Saved, files: dict[str, Any] | None = None) -> byt
 def bundle(scene: Scene) -> bytes:
     """A table goes in as it was uploaded. Of an image only the shown page's pixels go in."""
     used, file = uploads_in_use(scene.params, scene.uploads), io.BytesIO()
-    members = {parameter: _without_details(data) for parameter, data in used.items()}
+    members = {parameter: _without_details(parameter, data) for parameter, data in used.items()}
     files = {name: {"title": data.title, "kind": data.kind} for name, data in used.items()}
     members[_SCENE_MEMBER] = scene_json(scene, files)
     if sum(map(len, members.values())) > MOST_MEGABYTES * 2**20:
@@ -69,9 +69,11 @@ def bundle(scene: Scene) -> bytes:
     return file.getvalue()
 
 
-def _without_details(data: Dataset) -> bytes:
+def _without_details(parameter: str, data: Dataset) -> bytes:
     from chanviz.files import image_file, region_map_png
 
+    if parameter == "mask":
+        return region_map_png(data.derived(as_mask).astype("uint8"), ["black", "white"])
     if data.kind == "map":
         return region_map_png(data.content, CLASS_COLOURS)
     return image_file(data.content) if data.kind == "image" else data.file

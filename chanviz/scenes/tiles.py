@@ -103,7 +103,11 @@ def sheet_of(data: Dataset) -> Sheet:
         grey *= 255
     picture = Image.fromarray(grey)
     if max(grey.shape) > SHEET_SIDE:
-        picture.thumbnail((SHEET_SIDE, SHEET_SIDE), Image.Resampling.LANCZOS)
+        # Pillow's `thumbnail` would round a thin strip down to nothing.
+        width, height = (
+            max(round(side * SHEET_SIDE / max(grey.shape)), 1) for side in picture.size
+        )
+        picture = picture.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
         notes.append(f"It is shrunk to {picture.width} × {picture.height} pixels.")
     pixels = np.rint(np.clip(np.asarray(picture), 0, 255)).astype(np.uint8)
     if min(pixels.shape) < TILE_SIDE:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from chanviz.maths.arrays import OUTSIDE
+from chanviz import files
+from chanviz.maths.arrays import OUTSIDE, Bools
 from chanviz.scenes.data import (
     Dataset,
     Kind,
@@ -55,6 +56,11 @@ def _part(whole: Dataset, part: int) -> Dataset:
     return uploaded(whole.file, whole.file_name, whole.kind, part)
 
 
+def as_mask(labels: Dataset) -> Bools:
+    part = split_part(labels.name)[1]
+    return files.read_mask(labels.file, part - 1 if part else None)
+
+
 def attached(labels: Dataset, parameter: str, data: Dataset) -> Dataset:
     """The image `data` with `labels` as its "mask" or its "true_map"."""
     image, region_map = data.content, labels.content
@@ -64,11 +70,10 @@ def attached(labels: Dataset, parameter: str, data: Dataset) -> Dataset:
         sizes = [f"{width} × {height}" for height, width in (image.mask.shape, region_map.shape)]
         message = "{} must have the image's size, {} pixels; got {}.".format(parameter, *sizes)
         raise ParameterError(parameter, message)
-    kept = region_map != OUTSIDE
     if parameter == "true_map":
-        data = replace(data, true_map=region_map)
-    elif kept.all() or region_map[kept].any():  # one colour on transparency is all inside
-        kept &= region_map > 0
+        data, kept = replace(data, true_map=region_map), region_map != OUTSIDE
+    else:
+        kept = labels.derived(as_mask)
     if not (image.mask & kept).any():
         raise ParameterError(parameter, f"{parameter} must keep some pixels; it keeps none.")
     return replace(data, content=replace(image, mask=image.mask & kept))

@@ -89,7 +89,10 @@ IN_OWN_UNITS = {
     "int32 tiff": (tiff(SIGNED * np.int32(10**6)), SIGNED * np.int32(10**6)),
     "one-bit tiff, white is zero": (tiff(GREY > 100, photometric="miniswhite"), GREY <= 100),
     "fax": (saved(Image.fromarray(GREY > 100), "TIFF", compression="group4"), GREY > 100),
-    "palette tiff": (saved(Image.fromarray(GREY).convert("RGB").quantize(6), "TIFF"), GREY),
+    "palette tiff": (
+        saved(Image.fromarray(GREY).convert("RGB").quantize(6, Image.Quantize.MEDIANCUT), "TIFF"),
+        GREY,
+    ),
     "int8 tiff": (tiff(SIGNED), SIGNED),
     "int16 tiff": (tiff(SIGNED * np.int16(99)), SIGNED * np.int16(99)),
     "uint32 tiff": (tiff(LARGE), LARGE),
@@ -97,7 +100,10 @@ IN_OWN_UNITS = {
     "white is zero, 16 bits": (tiff(DEEP, photometric="miniswhite"), 65535 - DEEP),
     "turned tiff": (tiff(GREY, extratags=[(274, "H", 1, 6)]), np.rot90(GREY, -1)),
     "grey saved as colour": (saved(Image.fromarray(GREY).convert("RGB")), GREY),
-    "palette": (saved(Image.fromarray(GREY).convert("RGB").quantize(6)), GREY),
+    "palette": (
+        saved(Image.fromarray(GREY).convert("RGB").quantize(6, Image.Quantize.MEDIANCUT)),
+        GREY,
+    ),
     "cmyk": (saved(Image.fromarray(GREY).convert("CMYK"), "TIFF"), GREY),
     "one bit": (saved(Image.fromarray(GREY > 100)), GREY > 100),
     "webp": (saved(Image.fromarray(GREY), "WEBP", lossless=True), GREY),

@@ -1,5 +1,6 @@
 """The upper rungs of the ladder: strokes, the gain field and the Potts prior."""
 
+import io
 from itertools import product
 
 import numpy as np
@@ -76,6 +77,33 @@ def test_a_step_is_not_taken_for_a_ramp():
     result = segment(noisy(halves, 20, (100, 130)), 2)
     assert result.gain is None
     assert score(halves, result) > 0.98
+
+
+@pytest.mark.parametrize("layout", ["halves", "bands", "quadrants"])
+@pytest.mark.parametrize("span", [0, 0.3])
+def test_a_field_does_not_cancel_the_steps_between_large_regions(layout, span, rng):
+    y, x = np.indices((180, 220))
+    truth = {"halves": x // 110, "bands": y // 45, "quadrants": x // 110 + 2 * (y // 90)}[layout]
+    gain = np.exp(span * (x / 440 - y / 360))
+    file = io.BytesIO()
+    Image.fromarray(np.uint8(rng.normal((80 + 20 * truth) * gain, 8))).save(file, "JPEG")
+    result = segment(np.asarray(Image.open(file)), truth.max() + 1)
+    assert np.mean(result.region_map == truth) > 0.9
+    assert np.log(gain / (1 if result.gain is None else result.gain)).std() < 0.02
+
+
+@pytest.mark.parametrize("radius", [5, 12])
+def test_one_small_object_in_heavy_noise_is_found(radius, rng):
+    truth = np.hypot(*np.indices((200, 200)) - 70) < radius
+    found = segment(rng.normal(80 + 40 * truth, 20), 2).region_map == 1
+    assert 2 * np.sum(found & truth) / (found.sum() + truth.sum()) > 0.8
+
+
+def test_scattered_hot_pixels_are_no_shapes(rng):
+    is_hot = rng.random((200, 200)) < 0.004
+    result = segment(is_hot * rng.normal(9, 1, is_hot.shape), 2)
+    assert result.strength == 0
+    np.testing.assert_array_equal(result.region_map, is_hot)
 
 
 def test_skewed_marginals_are_learned(rng):

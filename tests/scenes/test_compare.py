@@ -150,6 +150,16 @@ def test_two_groups_of_a_table_match_pandas():
     np.testing.assert_array_equal(counts(column="bill_length_mm", n_bins=7), expected)
 
 
+@pytest.mark.parametrize("offset", [0, 1.7e9])
+def test_even_decimals_fill_the_bins_evenly_under_distinct_names(offset):
+    rows = "".join(
+        f"{group},{offset + tenths / 10:.1f}\n" for group in "ab" for tenths in range(11)
+    )
+    pair = computed("compare", table("g,w\n" + rows), column="w", n_bins=10).comparison.pair
+    np.testing.assert_array_equal(pair.counts, [[1] * 9 + [2]] * 2)
+    assert len(set(pair.edges)) == 11
+
+
 def test_an_upload_is_counted_escaped_and_left_by_a_drag():
     data = table("kind,answer\n<b>x,yes\n<b>x,no\ny,no\ny,<i>so\ny,\ny,no\n")
     result = computed("compare", data)

@@ -1,0 +1,82 @@
+"""A second opinion on a gain field, from the slopes of the image's plateaus.
+
+Where regions are large, a field can sharpen the histogram by cancelling the steps between them.
+A true gain also tilts each region, which the ratios of nearby levels show with no map.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.gain_field import (
+    DARKEST,
+    FEWEST_POINTS,
+    GainField,
+    field_of,
+    grid_points,
+    terms_at,
+)
+from chanviz.maths.image_sample import bounding_box
+
+_WIDTH = 9.0  # so wide that a point's level is the mean of its patch
+_LEAST_LAG, _LEAST_LAG_PIXELS = 4, 6
+_DEGREE = 3
+_ROUNDS = 8
+_CROSSING = 4.0  # median misfits, beyond which a pair lies across an edge
+_LEAST_SUPPORT = 0.007  # in mean loss, which runs from 0 to 1
+_LEAST_CONTRADICTION = 0.06  # the same, for each unit of roughness
+_LEAST_ROUGHNESS = 0.2  # the median misfit over the levels' sd: near 1 if there are no plateaus
+
+
+def checked_on_plateaus(
+    gain: GainField, image: NDArray[Any], mask: Bools | None, is_forced: bool
+) -> GainField | None:
+    """`gain` itself, unless the plateaus contradict it; then the field that they show, if any."""
+    box = bounding_box(mask, image.shape)
+    rows, columns, levels, _ = grid_points(image, mask, box, _WIDTH)
+    is_lit = levels > DARKEST * max(np.quantile(levels, 0.99), 0)
+    rows, columns, levels = rows[is_lit], columns[is_lit], levels[is_lit] / levels.max()
+    first, second = _pairs(rows, columns)
+    if len(first) < FEWEST_POINTS or not levels.std():
+        return gain
+    darker = np.minimum(levels[first], levels[second])
+
+    def steps(logs: Floats) -> Floats:
+        """In units of level, since noise is no smaller in the dark."""
+        return darker * (logs[..., first] - logs[..., second])
+
+    terms = terms_at(rows, columns, box, _DEGREE)
+    seen, design = steps(np.log(levels)), steps(terms)
+    found = np.zeros(len(terms))
+    for _ in range(_ROUNDS):  # Tukey's biweight
+        misfits = seen - found @ design
+        usual = np.median(np.abs(misfits)) + 1e-9
+        weighted = design * _nearness(misfits / usual) ** 2
+        found[:] = np.linalg.lstsq(weighted @ design.T, weighted @ seen)[0]
+
+    def excess_loss(expected: Floats | float) -> float:
+        own, other = (_nearness((seen - each) / usual) ** 3 for each in (found @ design, expected))
+        return float(np.mean(own - other))
+
+    claimed = steps(np.log(gain.at(rows[:, None], columns[:, None]).ravel()))
+    if excess_loss(claimed) <= _LEAST_CONTRADICTION * max(usual / levels.std(), _LEAST_ROUGHNESS):
+        return gain
+    return field_of(found, terms, box) if is_forced or excess_loss(0) > _LEAST_SUPPORT else None
+
+
+def _nearness(misfits: Floats) -> Floats:
+    return np.maximum(1 - (misfits / _CROSSING) ** 2, 0)
+
+
+def _pairs(rows: Ints, columns: Ints) -> Ints:
+    """Indices [2, pairs] of the points that lie a few steps of their grid apart, down or across."""
+    found = [np.empty((2, 0), np.intp)]
+    for along, beside in ((rows, columns), (columns, rows)):
+        if len(gaps := np.diff(np.unique(along))):
+            lag = gaps.min() * max(_LEAST_LAG, -(-_LEAST_LAG_PIXELS // gaps.min()))
+            places = along * (beside.max() + 1) + beside
+            moved = places + lag * (beside.max() + 1)
+            found.append(np.array(np.intersect1d(places, moved, True, return_indices=True)[1:]))
+    return np.hstack(found)
