@@ -30,7 +30,7 @@ def counts_top(counts: Floats) -> float:
 
 def count_axis(top: float, theme: Theme) -> dict[str, Any]:
     """Counts are written out while they are short, as the bars' own labels are."""
-    written_out = {"tickformat": ",d"} if top < 1e5 else {}
+    written_out = {"tickformat": ",d"} if theme.key_span("counts", 0, top)[1] < 1e5 else {}
     return axis(theme, "count", showgrid=True, showline=False, nticks=5, **written_out)
 
 

@@ -38,6 +38,7 @@ Regions = Sequence[Sequence[Floats]]  # the curves around the region of each of 
 _CONTOUR_WIDTHS = (2.2, 1.5, 1)
 _KEY_ROOM = 0.3  # beside a close-up, in its widths
 _PEAK = "#fde725"  # the top of viridis
+_MOST_LINEAR_NATS = np.log(4)
 _LOG_SCALE_NATS, _LEAST_LOG_TOP = np.log(1e4), np.log(1e-6)
 
 
@@ -58,7 +59,8 @@ class Field:
 class _Colouring:
     """A bounded density is coloured linearly up to its peak, an unbounded one by its logarithm.
 
-    A sweep has one scale for each `name`, which is logarithmic if any of its steps needs that.
+    A sweep has one scale for each `name`, which is logarithmic if any of its steps needs that, or
+    if their peaks differ so much that the lower would be left dark.
     """
 
     def __init__(self, name: str, field: Field, theme: Theme) -> None:
@@ -69,10 +71,13 @@ class _Colouring:
         low = np.clip(least, high - _LOG_SCALE_NATS, high - 1e-6 * (not is_flat))
         self.title, self.palette = "density", viridis()
         self.constant = from_log(high) if is_flat else ""
+        peaks = theme.key_span((name, "peaks"), high, high)
         low, high = theme.key_span((name, "log density"), low, high)
-        if theme.key_span((name, "is unbounded"), 0, peak is None)[1]:
+        has_unbounded = theme.key_span((name, "is unbounded"), 0, peak is None)[1]
+        if has_unbounded or peaks[1] - peaks[0] > _MOST_LINEAR_NATS:
             colours, self.title = (values - low) / (high - low), "density (log scale)"
-            self.texts = [from_log(low, 2), from_log((low + high) / 2, 2), "≥ " + from_log(high, 2)]
+            self.texts = [from_log(low, 2), from_log((low + high) / 2, 2), from_log(high, 2)]
+            self.texts[2] = "≥ " * bool(has_unbounded) + self.texts[2]
         elif high - low <= 1e-11:
             colours, self.palette = np.zeros(values.shape), viridis()[128:129]
             self.texts = ["", self.constant, ""]

@@ -18,7 +18,7 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.raster import colour_bar, png_source, raster, shades, viridis
-from chanviz.figures.text import number, plain
+from chanviz.figures.text import in_words, number, plain
 from chanviz.figures.theme import LIGHT, Theme
 from chanviz.maths.arrays import Floats
 
@@ -54,7 +54,7 @@ def curve_figure(steps: Steps, name: str, measured: Floats, at: int | None, them
     ]
     ticks = _log_ticks(window.left, window.right) if steps.is_log else {}
     across = axis(theme, plain(steps.title, 40) + " (log scale)" * steps.is_log, **ticks)
-    up = axis(theme, plain(name, 40), showgrid=True)
+    up = axis(theme, plain(in_words(name), 40), showgrid=True)
     return figure("The sweep", traces, window, theme, across, up, margins=(76, 22, 46, 36))
 
 
@@ -75,14 +75,14 @@ def heat_map_figure(
     traces = [line("shown", boxes(x - 0.5, x + 0.5, y - 0.5, y + 0.5), LIGHT.paper, 2), *key]
     images = [raster(png_source(indices, palette), cells), bar]
     axes = _step_axis(across, theme), _step_axis(up, theme)
-    title, window = f"Colour: {plain(name, 44)}", cells.part(0, 1.12, 0, 1)
+    title, window = f"Colour: {plain(in_words(name), 44)}", cells.part(0, 1.12, 0, 1)
     return figure(title, traces, window, theme, *axes, images, margins=(76, 66, 46, 36))
 
 
 def differences_figure(rows: Sequence[tuple[str, float, float]], theme: Theme) -> Figure:
     """Each row is a number's name, its pinned value and its value now."""
-    table = [("", "pinned", "now", "difference")] + [
-        (plain(name, 30), number(pinned, 4), number(now, 4), _signed(now - pinned))
+    table = [("", "pinned", "now", "change")] + [
+        (plain(in_words(name), 30), number(pinned, 4), number(now, 4), _signed(now - pinned))
         for name, pinned, now in rows[:MOST_DIFFERENCES]
     ]
     if not rows:
@@ -92,7 +92,7 @@ def differences_figure(rows: Sequence[tuple[str, float, float]], theme: Theme) -
     traces = [line("rules", rules, theme.grid, 1)]
     for name, x, texts in zip(
         ("names", "pinned", "now", "differences"),
-        (0, 0.6, 0.8, 1),
+        (0, 0.58, 0.77, 1),
         zip(*table, strict=True),
         strict=True,
     ):

@@ -39,9 +39,10 @@ class Scale(NamedTuple):
     is_log: bool = False
 
 
-def held(window: Window, name: Hashable, theme: Theme) -> Window:
-    """The window itself, or in a sweep the one that holds the windows `name` of all steps."""
-    return Window(*theme.span((name, "x"), *window[:2]), *theme.span((name, "y"), *window[2:]))
+def held(window: Window, name: Hashable, theme: Theme, is_rescaled: bool = True) -> Window:
+    """The window itself, or in a sweep or a pin the one that holds all the windows `name`."""
+    span = theme.span if is_rescaled else theme.key_span
+    return Window(*span((name, "x"), *window[:2]), *span((name, "y"), *window[2:]))
 
 
 def rescaled(traces: Sequence[Trace], window: Window) -> list[Trace]:

@@ -22,7 +22,8 @@ def with_layout(figure: Figure, **changes: Any) -> Figure:
 
 def retitled(figure: Figure, before: str = "", after: str = "") -> Figure:
     title = figure["layout"]["title"]
-    return with_layout(figure, title={**title, "text": before + title["text"] + after})
+    text = title["text"].lstrip("=× ") if before else title["text"]  # which join it to a neighbour
+    return with_layout(figure, title={**title, "text": before + text + after})
 
 
 def on_shared_axes(name: str, figure: Figure, theme: Theme) -> Figure:

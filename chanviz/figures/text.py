@@ -2,9 +2,25 @@
 
 import html
 import math
+import re
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SPELLINGS = {
+    word.lower().replace("é", "e"): word
+    for word in (
+        "KL", "PSNR", "BIC", "Bayes", "Dice", "Gaussian", "Hellinger", "Kendall", "Mahalanobis",
+        "Pearson", "Rényi", "Spearman",
+    )
+}  # fmt: skip
+
+
+def in_words(name: str) -> str:
+    """A number's name, with the capitals that its key leaves out."""
+    spelt = re.sub("[a-z]+", lambda word: _SPELLINGS.get(word[0], word[0]), name)
+    return re.sub(r"\b[ab]\b", lambda letter: letter[0].upper(), spelt).replace(
+        "plug in", "plug-in"
+    )
 
 
 def indexed(symbol: str, index: int) -> str:

@@ -18,6 +18,7 @@ _LINE_LIKE_A_NUMBER = re.compile(r"(?m)^[^;|a-df-zA-DF-Z\n]++$")  # only to save
 
 _NO_HEADER = ("The first row was read as data, not as column names.",)
 _NUMBERED = ("The numbers in the first row were read as column names.",)
+_SETTINGS = ("The lines above the row of column names were read as notes and left out.",)
 _UNITS = ("The row below the header was read as units and left out.",)
 _DECIMAL_COMMAS = (
     "The commas were read as decimal commas in one column. For two columns, add a header row.",
@@ -91,6 +92,9 @@ def _layout_of(rows: list[_Row], separator: str) -> Layout:
         start += 1
     if start and _is_short_header(rows[start - 1][2], [cells for _, _, cells in rows[start:]]):
         start -= 1
+    if n_settings := _count_settings(rows[start:]):
+        layout = _layout_of(rows[start + n_settings :], separator)
+        return replace(layout, guesses=(*_SETTINGS, *layout.guesses))
     line, next_line, header = rows[start]
     if len(header) > MOST_COLUMNS:
         raise ValueError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
@@ -168,6 +172,17 @@ def _is_note_above_header(pair: list[_Row], usual: int) -> bool:
     upper, lower = pair[0][2], pair[1][2]
     is_note = _filled(upper) < usual <= _filled(lower) or upper[0].startswith("# ")
     return is_note and not any(map(is_number, lower))
+
+
+def _count_settings(rows: list[_Row]) -> int:
+    """How many lines such as "Operator,Jane" stand above a narrow table's own header."""
+    at = next((at for at, row in enumerate(rows[1:]) if is_number(row[2][0])), 0)
+    if not 1 < at < len(rows) / 2:
+        return 0
+    names, below = [cell for cell in rows[at][2] if cell], [row[2] for row in rows[at + 1 :]]
+    are_names = all(re.match(r"[^\W\d]", name) and not is_missing(name) for name in names)
+    is_set_apart = rows[at][0] > rows[at - 1][1] or _above_numbers(rows[at][2], below) == names
+    return at if are_names and len(set(names)) == len(names) > 1 and is_set_apart else 0
 
 
 def _is_short_header(cells: list[str], below: list[list[str]]) -> bool:

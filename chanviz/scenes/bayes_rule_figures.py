@@ -36,7 +36,7 @@ def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
             nearest_counts(priors, 100), decided, names[decided], result.params.is_about_fish, theme
         )
         return {"priors": bars, "catch": catch}
-    result = replace(result, window=held(result.window, "densities", theme))
+    result = replace(result, window=held(result.window, "densities", theme, is_rescaled=False))
     panels = {name: _DRAWERS[name](result, theme) for name in PANELS[result.params.step] if name}
     return {"densities": _densities(result, theme), "priors": bars, **panels}
 

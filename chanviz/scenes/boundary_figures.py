@@ -24,7 +24,7 @@ from chanviz.scenes.learning import SIZES
 
 
 def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
-    source, window = result.source, held(result.window, "plane", theme)
+    source, window = result.source, held(result.window, "plane", theme, is_rescaled=False)
     if window != result.window:
         result = seen_through(result, window)
     axis_names = (

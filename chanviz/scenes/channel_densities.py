@@ -178,8 +178,9 @@ class Densities:
         x, lowest, highest = self.x[stride], self.others.min(axis=0), self.others.max(axis=0)
         tallest = max(highest[:3].max(), 0 if self.truth is None else self.truth.max())
         tallest = np.clip(highest[3].max(), tallest, 1.5 * tallest)
+        window = Window(left, right, 0, 1.22 * tallest / sample.length)
         shared = figures.Backdrop(
-            held(Window(left, right, 0, 1.22 * tallest / sample.length), "estimates", theme),
+            held(window, "estimates", theme, is_rescaled=False),
             plain(sample.name, 40),
             self._in_units(sample.shares[:: -(-len(sample.shares) // 200)]),
             None if self.truth is None else curve(x, self.truth[stride]),

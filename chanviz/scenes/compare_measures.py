@@ -13,9 +13,8 @@ from chanviz.scenes.compare_params import Pair, Params
 from chanviz.scenes.stage import Headline
 
 
-def finite(value: float | None) -> float | None:
-    """JSON has no infinity."""
-    return float(value) if value is not None and np.isfinite(value) else None
+def defined(value: float | None) -> float | None:
+    return None if value is None or np.isnan(value) else float(value)
 
 
 class Comparison:
@@ -52,7 +51,7 @@ class Comparison:
             "log_bayes_factor": self.log_factor,
             "verdict": verdict(self.log_factor),
             **{
-                name.format(*way): finite(value)
+                name.format(*way): defined(value)
                 for name, values in directed.items()
                 for way, value in zip(("ba", "ab"), values, strict=True)
             },

@@ -13,7 +13,7 @@ from chanviz.figures.two_beliefs import PAIR_COLOURS
 from chanviz.maths.arrays import Floats
 from chanviz.maths.comparison import measured, simulated_pairs, spread
 from chanviz.maths.evidence import EmpiricalAlpha, empirical_alpha, log_evidence, verdict
-from chanviz.scenes.compare_measures import Comparison, finite
+from chanviz.scenes.compare_measures import Comparison, defined
 from chanviz.scenes.compare_params import MOST_SIZE, Params
 from chanviz.scenes.data import Remembering
 from chanviz.scenes.dirichlet_params import LEAST_ALPHA, MOST_ALPHA
@@ -92,8 +92,8 @@ class AgainstSize:
         return {
             "median_log_bayes_factor_if_one_source": float(self.factor[0]),
             "median_log_bayes_factor_if_two_sources": float(self.factor[1]),
-            f"median_{measure}_if_one_source": finite(self.measure[0]),
-            f"median_{measure}_if_two_sources": finite(self.measure[1]),
+            f"median_{measure}_if_one_source": defined(self.measure[0]),
+            f"median_{measure}_if_two_sources": defined(self.measure[1]),
             **self.comparison.numbers(),
         }
 

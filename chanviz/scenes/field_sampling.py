@@ -57,7 +57,7 @@ class Sampling:
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         model = self.model
-        title = "Map m: a single region" if model.is_uniform else "Map m: paint here"
+        title = "Map m: a single region" if model.is_uniform else "Region map m"
         return {
             "marginals": model.marginals_figure(theme),
             "image": model.picture("Image g, sampled from the field", model.image, theme),
@@ -70,7 +70,7 @@ class Sampling:
         sliders, buttons, brushes = model.sliders(), [], []
         if not model.is_uniform:
             sliders.append(
-                Slider("size", "Brush radius", params.brush, 1, 20, setter("brush", round), 1)
+                Slider("brush-size", "Brush radius", params.brush, 1, 20, setter("brush", round), 1)
             )
             for region, colour in enumerate(CLASS_COLOURS[: model.n_regions], start=1):
                 does = f"Paint region {region}, or edit its bars"

@@ -35,7 +35,8 @@ class Knob:
 
 def knobs_of(scene: Scene) -> dict[str, Knob]:
     """The stage's sliders first. An entry of a vector is named like `counts-2`, counted from 1."""
-    found = {slider.name: _of_slider(slider) for slider in scene.stage.sliders}
+    sliders = [slider for slider in scene.stage.sliders if not slider.name.startswith("brush")]
+    found = {slider.name: _of_slider(slider) for slider in sliders}
     for name, value in (dict(scene.params) | dict(scene.stage.in_use)).items():
         for knob in _of_parameter(name, value, limits_of(type(scene.params), name)):
             found.setdefault(knob.name, knob)
@@ -58,7 +59,7 @@ def _of_slider(slider: Slider) -> Knob:
 
 def _of_parameter(name: str, value: Any, limits: dict[str, Any]) -> list[Knob]:
     own = limits.get("items", limits)
-    if "minimum" not in own or name.endswith("zoom"):
+    if "minimum" not in own or name.endswith(("zoom", "brush")):
         return []
     title, ends = limits["title"], (own["minimum"], own["maximum"])
     is_whole = own["type"] == "integer"

@@ -96,7 +96,7 @@ class Steps:
     def _plane_figures(self, paths: Floats, theme: Theme) -> dict[str, Figure]:
         shown, size = self.points, self.params.n_components
         window = self.zoom or Window(*np.column_stack([shown.low, shown.high]).ravel().tolist())
-        window = held(window, "plane", theme)
+        window = held(window, "plane", theme, is_rescaled=False)
         pixels = self.mixture.responsibilities(
             points(*window.pixel_centres(110 if self.is_draft else 480))
         )
@@ -114,7 +114,7 @@ class Steps:
     def _line_figures(self, paths: Floats, theme: Theme) -> dict[str, Figure]:
         shown, now = self.points, self.run.estimates[self.step]
         left, right, *_ = self.zoom or (shown.low[0], shown.high[0])
-        left, right = theme.span("line", left, right)
+        left, right = theme.key_span("line", left, right)
         evenly = np.linspace(left, right, 200 if self.is_draft else 700)
         # Extra points around each mean resolve a narrow peak and a Laplacian's corner.
         around = now.means + np.sqrt(now.covs[:, 0]) * np.linspace(-3, 3, 25)

@@ -8,7 +8,7 @@ from chanviz.figures.exploring import differences_figure
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import retitled
 from chanviz.figures.theme import LIGHT, Scales, Theme
-from chanviz.scenes.params import as_text
+from chanviz.scenes.params import as_text, limits_of
 from chanviz.scenes.scene import Scene, View
 from chanviz.scenes.stage import Grid
 
@@ -28,8 +28,18 @@ class Pin:
         self._drawn: tuple[Any, dict[str, Figure]] = None, {}
 
     def settings_that_differ(self, scene: Scene) -> list[tuple[str, str, str]]:
+        """Each one's title, and its values as the page names them."""
+
+        def text(of: Scene, value: Any) -> str:
+            upload = of.uploads.get(value) if isinstance(value, str) else None
+            return upload.file_name if upload else as_text(value, ", ")
+
         return [
-            (name, as_text(before, ", "), as_text(now, ", "))
+            (
+                limits_of(type(scene.params), name)["title"],
+                text(self.pinned, before),
+                text(scene, now),
+            )
             for (name, before), (_, now) in zip(self.pinned.params, scene.params, strict=True)
             if before != now
         ]
@@ -39,7 +49,7 @@ class Pin:
         return [
             (name, self._measures[name], now)
             for name, now in scene.measures().items()
-            if math.isfinite(self._measures.get(name, math.nan) - now)
+            if not (math.isnan(now) or math.isnan(self._measures.get(name, math.nan)))
         ]
 
     def view(self, scene: Scene, theme: Theme) -> View:

@@ -1,5 +1,6 @@
 """Independent random fields: sampled, scored, compared with real textures, learnt and decided."""
 
+from dataclasses import replace
 from typing import Any
 
 from chanviz.figures.marks import Figure
@@ -38,4 +39,4 @@ def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
 
 
 def stage(result: Result) -> Stage:
-    return result.stage()
+    return replace(result.stage(), in_use={"region": ()})  # it only says what a gesture edits

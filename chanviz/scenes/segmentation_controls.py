@@ -45,7 +45,8 @@ def handles_and_sliders(result: Result, shown: Sequence[str]) -> tuple[list[Hand
             Slider("strength", "Potts strength β", strength, 0, MOST_STRENGTH, move, 0.01)
         )
     if is_brushed(result):
-        sliders.append(Slider("size", "Brush, %", params.brush, *BRUSH_RANGE, setter("brush"), 0.1))
+        size = Slider("brush-size", "Brush, %", params.brush, *BRUSH_RANGE, setter("brush"), 0.1)
+        sliders.append(size)
     return [*handles, _probe(result)], sliders
 
 

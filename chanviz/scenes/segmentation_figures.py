@@ -70,6 +70,8 @@ def figures_of(result: Result, theme: Theme) -> dict[str, Figure]:
     if result.params.view == "fit":
         return {**painter.combination(), "image": painter.image()}
     first = [name for name in _FIRST[result.params.view] if name in names]
+    if result.rival and result.params.rival == "otsu" != result.params.method:
+        first = ["rival", "levels", *first]  # the main handle is then the rival's
     return {name: getattr(painter, name)() for name in dict.fromkeys([*first, *names])}
 
 
@@ -87,7 +89,7 @@ class _Painter:
         strokes = taught.settings.strokes if taught else ""
         if strokes or is_brushed(result):
             layers.append(raster(stroke_picture(self.subject, strokes), self.subject.canvas, 0.9))
-        return self._picture("Image: paint here" if is_brushed(result) else "Image", *layers)
+        return self._picture("Image, for painting" if is_brushed(result) else "Image", *layers)
 
     def map(self) -> Figure:
         return self._map_of(self.rung)
@@ -220,7 +222,7 @@ class _Painter:
             model = rung.model
             steps = " ÷ gain" * bool(model.gain) + ", smoothed" * bool(model.smoothing)
             is_cut = model.method == "otsu"
-            title = "Histogram: drag a threshold" if is_cut else "Histogram, with marginals"
+            title = "Histogram, with thresholds" if is_cut else "Histogram, with marginals"
             if is_cut and rung is not self.result.using("otsu"):
                 title = "Histogram, cut by Otsu"
             thresholds = model.rule.thresholds if model.rule else thresholds

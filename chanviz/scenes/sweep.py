@@ -9,7 +9,7 @@ import numpy as np
 
 from chanviz.figures.exploring import Steps, curve_figure, heat_map_figure
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import number, shortened
+from chanviz.figures.text import in_words, number, shortened
 from chanviz.figures.theme import LIGHT, Scales, Theme
 from chanviz.files import csv_bytes
 from chanviz.maths.arrays import Floats, require_whole
@@ -197,6 +197,8 @@ class Sweep:
             notes.append("No number of this view changes in this sweep.")
         if self.faults:
             notes.append(f"Steps without a result: {len(self.faults)}. {self.faults[0]}")
+        if n_infinite := np.isinf(self.measured[self._measure]).sum():
+            notes.append(f"Steps where this number is infinite, and not drawn: {n_infinite}.")
         here = at or next(iter(self.params))
         value = self.measured[self._measure][here]
         headlines = [
@@ -204,7 +206,7 @@ class Sweep:
                 Headline(a.title, number(a.values[i], 4))
                 for a, i in zip(self.axes, at, strict=False)
             ),
-            *[Headline(self._measure, number(value, 4))] * bool(at),
+            *[Headline(in_words(self._measure), number(value, 4))] * bool(at),
         ]
         sliders = [self._slider(axis, here) for axis in range(len(here))]
         return Stage(

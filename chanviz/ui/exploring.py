@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from chanviz.figures.text import shortened
+from chanviz.figures.text import in_words, shortened
 from chanviz.files import csv_bytes
 from chanviz.scenes.knobs import Knob, knobs_of
 from chanviz.scenes.pin import Pin
@@ -29,7 +29,7 @@ def _choose(lesson: Lesson, mode: Pin | Sweep, what: str, options: Sequence[str]
         label,
         options,
         index,
-        lambda name: name[0].upper() + name[1:],
+        lambda name: (words := in_words(name))[0].upper() + words[1:],
         key=key,
         on_change=apply,
         label_visibility="collapsed" if isinstance(mode, Pin) else "visible",
@@ -48,7 +48,7 @@ def show_pin_bar(lesson: Lesson, pin: Pin) -> None:
         st.markdown("**Pinned beside now:**", width="content")
         _choose(lesson, pin, "figure", _figure_names(lesson))
         differing = [
-            f"**{name}** {literal(shortened(before, 30)) or 'unset'} → "
+            f"**{literal(name)}** {literal(shortened(before, 30)) or 'unset'} → "
             f"{literal(shortened(now, 30)) or 'unset'}"
             for name, before, now in (pin.settings_that_differ(scene) if scene else [])
         ]

@@ -21,6 +21,7 @@ from chanviz.ui.tools import show_dialog, show_tools
 from chanviz.ui.tour_bar import show_tour_bar
 
 _MOST_LINK_PROBLEMS = 6
+_SWEEP_INSTRUCTION = "Drag the **ring** in the sweep, or slide the **step**."
 
 
 def open_lesson(name: str, instruction: str | Callable[[Any], str]) -> Lesson:
@@ -41,7 +42,8 @@ def open_lesson(name: str, instruction: str | Callable[[Any], str]) -> Lesson:
         if not show_tour_bar(lesson) and not isinstance(mode, Pin):
             with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
                 st.title(ENTRIES[name].title, anchor=False, width="content")
-                st.markdown(instruction(lesson.params) if callable(instruction) else instruction)
+                own = instruction(lesson.params) if callable(instruction) else instruction
+                st.markdown(_SWEEP_INSTRUCTION if isinstance(mode, Sweep) else own)
         if problems := lesson.link_problems[:_MOST_LINK_PROBLEMS]:
             heading = "**Part of this link was left out. The rest applies.**"
             st.warning("  \n".join([heading, *map(literal, problems)]))

@@ -33,17 +33,37 @@ def look_is(viewer, part):
 def test_a_pin_stays_while_the_scene_moves_on(viewer):
     with viewer.open("dirichlet?alpha=1").redrawn():
         viewer.press("Pin")
-    pinned = viewer.graph("pinned").inner_html()
+    lines = "graph => graph.data.filter(each => each.mode === 'lines').map(({x, y}) => [x, y])"
+    pinned = viewer.graph("pinned").evaluate(lines)
     viewer.page.get_by_role("spinbutton", name="Observations M").fill("20")
     with viewer.redrawn():
         viewer.page.keyboard.press("Enter")
-    assert viewer.graph("pinned").inner_html() == pinned
+    assert (
+        viewer.graph("pinned").evaluate(lines)
+        == pinned
+        != viewer.graph("posterior").evaluate(lines)
+    )
     expect(viewer.graph("differences")).to_contain_text("−1.25")
     found = {row["name"]: float(row["difference"]) for row in rows(viewer.download("CSV"))}
     assert found["log evidence"] == pytest.approx(math.log(66 / 231))
     with viewer.redrawn():
         viewer.press("Unpin")
     expect(viewer.graph("pinned")).to_have_count(0)
+
+
+def test_a_pinned_twin_keeps_its_axis_while_a_bar_is_held(viewer):
+    def tops():
+        top = "graph => graph._fullLayout.yaxis.range[1]"
+        return [viewer.graph(name).evaluate(top) for name in ("pinned", "counts")]
+
+    with viewer.open("dirichlet").redrawn():
+        viewer.press("Pin")
+    viewer.choose("Figure", "Counts")
+    viewer.drag("count-3", viewer.position("counts", 3, 9), release=False)
+    expect(viewer.graph("counts").locator(".textpoint").last).to_have_text("9")
+    assert tops() == [10, 10]
+    viewer.release()
+    assert tops() == [15, 15]
 
 
 def test_a_sweep_plays_and_downloads_as_csv_and_gif(viewer):

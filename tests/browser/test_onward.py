@@ -33,6 +33,15 @@ def test_an_uploaded_image_leads_through_mixtures_to_bayes_rule(viewer):
     assert 2.2 < float(viewer.headlines[1].rstrip("%")) < 3  # Φ(−35 / 18) is 2.6%
 
 
+def test_the_next_lesson_opens_at_its_top(viewer):
+    main = viewer.open("dirichlet").page.get_by_test_id("stMain")
+    main.evaluate("main => main.scrollTop = 300")
+    viewer.page.locator(".st-key-onward button").first.click()
+    expect(viewer.graph("posteriors")).to_be_visible()
+    viewer.settled()
+    assert main.evaluate("main => main.scrollTop") == 0
+
+
 def test_a_tables_names_reach_bayes_rule_as_text(viewer):
     rows = [f'{k % 7 + 3 * (k % 2)},{k % 5},"{["<b>a, b</b>", "**c**"][k % 2]}"' for k in range(40)]
     with viewer.open("boundaries").redrawn():

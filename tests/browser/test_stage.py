@@ -172,3 +172,15 @@ def test_a_widgets_picture_does_not_wait_for_the_page(visit):
     for socket, answer in held:
         socket.send(answer)
     assert viewer.settled().settings == {"counts": "8,2,5"}
+
+
+@pytest.mark.parametrize("pause_ms", [30, 100])
+def test_the_last_of_several_quick_choices_wins(pause_ms, viewer):
+    page = viewer.open("boundaries").page
+    choices = ["Shared", "Full", "4", "Diagonal", "5", "Identity"]
+    for box in [page.get_by_role("radio", name=c, exact=True).bounding_box() for c in choices]:
+        page.mouse.click(box["x"] + 10, box["y"] + 10)
+        page.wait_for_timeout(pause_ms)
+    page.wait_for_url("**covariance=identity**")
+    assert viewer.settled().settings == {"n_classes": "5", "covariance": "identity"}
+    expect(page.locator(".st-key-toolbar [aria-checked=true]")).to_have_text(["5", "Identity"])

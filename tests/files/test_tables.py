@@ -28,6 +28,7 @@ SAVED_AS = {
     "old mac lines": CLEAN.replace("\n", "\r"),
     "separator hint": "sep=;\n" + EUROPEAN,
     "title": "Catch of May, 2026\n\n" + CLEAN,
+    "settings": "Operator,Jane,lab 2\nDate,2026-05-01,noon\n\n" + CLEAN,
     "padded title": "Catch of May;;\n;;\n" + EUROPEAN,
     "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
     "spaces": CLEAN.replace(",", " , "),
@@ -198,3 +199,17 @@ def test_any_text_is_read_or_refused(text):
 def test_floats_survive_with_either_decimal_mark(values, mark):
     table = pd.DataFrame({"value": values, "half": 0.5})
     assert read(table.to_csv(sep=";", decimal=mark, index=False))["value"].tolist() == values
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_settings_above_two_columns_are_not_their_header(gap):
+    rows = "".join(f"{n}.5,{n}\n" for n in range(9))
+    table = read_table(f"Operator,Jane\nDate,2026-05-01\nSamples,9\n{gap}L,G\n{rows}".encode())
+    assert table.to_dict("list") == {"L": [n + 0.5 for n in range(9)], "G": list(range(9))}
+    assert "read as notes" in table.attrs["notes"][0]
+
+
+@pytest.mark.parametrize("first", ["<1,<2\n<1,<3", "NA,NA\nNA,n/a", "low,1\nlow,low", "a,b\nc,2"])
+def test_words_in_the_first_rows_of_data_are_no_header(first):
+    table = read_table(("L,G\n" + first + "\n" + "1,2\n" * 9).encode())
+    assert list(table) == ["L", "G"]

@@ -1,6 +1,7 @@
 """What must hold for all lessons, over their whole range of parameters."""
 
 import json
+import re
 import subprocess
 import sys
 from urllib.parse import urlencode
@@ -79,7 +80,9 @@ def test_any_parameters_give_a_picture_and_every_control_works(name, data):
             assert not np.isinf([trace["x"], trace["y"]]).any()
             assert len(trace.get("text", trace["x"])) == len(trace["x"])
     assert "nan" not in str(stage.headlines).lower()
-    assert "Infinity" not in json.dumps(scene.numbers(result), default=lambda array: array.tolist())
+    # Only these two divergences can truly be infinite.
+    bounded = {k: v for k, v in scene.numbers(result).items() if not re.search("plug.in|renyi", k)}
+    assert "Infinity" not in json.dumps(bounded, default=lambda array: array.tolist())
 
     def somewhere(figure):
         ranges = [figures[figure]["layout"][axis]["range"] for axis in ("xaxis", "yaxis")]

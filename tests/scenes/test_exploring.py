@@ -12,6 +12,7 @@ import chanviz as cv
 from chanviz.figures.theme import LIGHT
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.scenes import SCENES
+from chanviz.scenes.codec import to_json
 from chanviz.scenes.knobs import knobs_of
 from chanviz.scenes.pin import Pin
 from chanviz.scenes.sweep import Range, Sweep
@@ -114,7 +115,7 @@ def test_a_pin_shares_axes_and_lists_the_differences():
     table = {name: trace(figures["differences"], name)["text"] for name in ("names", "differences")}
     difference = table["differences"][table["names"].index("log evidence")]
     assert float(difference.replace("−", "-")) == pytest.approx(np.log(66 / 741), abs=0.005)
-    assert Pin(before).settings_that_differ(now) == [("counts", "3, 1, 6", "30, 1, 6")]
+    assert Pin(before).settings_that_differ(now) == [("Counts", "3, 1, 6", "30, 1, 6")]
 
 
 def test_a_pin_shares_its_colour_scale_and_lets_it_shrink_again():
@@ -126,7 +127,7 @@ def test_a_pin_shares_its_colour_scale_and_lets_it_shrink_again():
         return stats.dirichlet(np.add(counts, 1)).pdf(np.divide(counts, sum(counts)))
 
     pin = Pin(cv.open_scene("dirichlet", counts=(3, 1, 6), alpha=1))
-    assert keys((9, 3, 18)) == pytest.approx([peak((9, 3, 18))] * 2, rel=0.01)
+    assert keys((6, 2, 12)) == pytest.approx([peak((6, 2, 12))] * 2, rel=0.01)
     assert keys((1, 1, 2)) == pytest.approx([peak((3, 1, 6))] * 2, rel=0.01)
 
 
@@ -161,3 +162,36 @@ def test_a_vector_that_is_left_empty_sweeps_from_the_values_in_use(link, knob, a
     assert absent not in knobs
     same = scene.changed(knobs[knob].move(knobs[knob].value))
     assert same.measures() == pytest.approx(scene.measures(), nan_ok=True)
+
+
+def test_an_infinite_number_is_pinned_and_swept_as_infinite():
+    before, now = (cv.open_scene("compare", counts_a=a) for a in [(10, 0, 5), (7, 1, 7)])
+    table = Pin(before).view(now, LIGHT).figures["differences"]
+    row = trace(table, "names")["text"].index("plug-in KL B against A")
+    assert [trace(table, name)["text"][row] for name in ("pinned", "differences")] == ["∞", "−∞"]
+    sweep = swept("compare", "alpha=1:2:3")
+    sweep.show_measure("plug_in_kl_b_against_a")
+    stage = sweep.stage(sweep.base)
+    assert (stage.headlines[-1].value, stage.notes[-1][-2:]) == ("∞", "3.")
+
+
+def test_a_pin_lays_out_both_figures_on_the_window_that_they_share():
+    wide, tall = (cv.open_scene("bayes-rule", sds=sds) for sds in [(1, 1.3), (0.25, 1.3)])
+    figures, alone = Pin(wide).view(tall, LIGHT).figures, tall.figures()["densities"]
+    for name in ("pinned", "densities"):
+        assert figures[name]["layout"]["yaxis"] == alone["layout"]["yaxis"]
+
+
+def test_very_different_peaks_share_a_logarithmic_scale():
+    before, now = (cv.open_scene("dirichlet", counts=c) for c in [(3, 1, 6), (300, 100, 600)])
+    figures = Pin(before).view(now, LIGHT).figures
+    assert trace(figures["pinned"], "key title")["text"] == ["density (log scale)"]
+    assert trace(figures["pinned"], "key")["text"] == trace(figures["posterior"], "key")["text"]
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_the_first_knob_changes_the_first_figure(name):
+    scene = cv.open_scene(name)
+    knob = next(iter(knobs_of(scene).values()))
+    ends = [scene.changed(knob.move(end)) for end in knob.usual_range()]
+    assert len({to_json(next(iter(each.figures().values()))) for each in ends}) == 2

@@ -48,8 +48,8 @@ def readings(text):
 def shows(reading, name, value):
     """A headline may show what a logarithm stands for, and give a lead's sign in words."""
     shown, tolerance = reading
-    if math.isnan(shown):  # numbers hold no infinity
-        return math.isnan(value)
+    if math.isnan(shown):  # "∞"
+        return math.isinf(value)
     meanings = [abs(value) if "lead" in name else value]
     if "log" in name and value < 300:
         meanings.append(10**value if "log10" in name else math.exp(value))

@@ -31,9 +31,9 @@ export class Plot {
     this.observer.observe(this.node);
   }
 
+  // Not purged: Plotly holds the graph nowhere else, and its late mouse handlers need the layout.
   dispose() {
     this.observer.disconnect();
-    this.stage.Plotly.purge(this.graph);
   }
 
   show(frame) {
@@ -104,9 +104,9 @@ export class Plot {
     this.stage.commit(this.name, limits);
   }
 
-  // Keeps the axes still during a drag, or lets them go.
+  // Keeps the axes still during a drag, with those of a pinned twin, or lets them go.
   holdAxes(hold) {
-    this.heldLayout = hold ? this.figure.layout : null;
+    for (const plot of [this, this.stage.plots.get("pinned") ?? this]) plot.heldLayout = hold ? plot.figure.layout : null;
   }
 
   // Pixels here are relative to the figure's top left corner.

@@ -9,6 +9,7 @@ import { Rail } from "./rail.js";
 import { TourKeys } from "./tour.js";
 
 const stages = new WeakMap();
+let lastLesson;
 const PRESENTED_SIZE = [1120, 630]; // the window whose type a larger one enlarges
 const NARROW_WIDTHS = [720, 1060]; // below the first, the figures are stacked
 
@@ -87,7 +88,9 @@ class Stage {
   }
 
   follow({ data, setStateValue }) {
-    this.lesson = data.lesson;
+    // Streamlit keeps the scroll position when a button leads to another lesson.
+    if (lastLesson && lastLesson !== data.lesson) this.node.closest("[data-testid=stMain]").scrollTop = 0;
+    this.lesson = lastLesson = data.lesson;
     this.pageRevision = data.revision;
     this.askForRerun = () => setStateValue("rerun", performance.now());
     if (data.token !== this.channel?.token) {
