@@ -9,7 +9,7 @@ from skimage.filters import threshold_multiotsu
 from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
-from benchmarks.cases import KINDS, generated_case
+from benchmarks.cases import KINDS, generated_case, large_regions, small_object
 from benchmarks.report import heading, row
 from chanviz.files import read_image
 from chanviz.maths.arrays import OUTSIDE
@@ -75,3 +75,6 @@ def run(folder):
             for kind in KINDS
         },
     )
+    for title, case in (("large regions", large_regions), ("a small object", small_object)):
+        mean = np.mean([_scores(*case(seed)) for seed in range(100, 140)], axis=0)
+        row(f"40 with {title}", *(f"{value:.3f}" for value in mean))

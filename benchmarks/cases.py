@@ -1,6 +1,9 @@
 """Seeded images with true maps, for scoring segmentation. Regions are numbered darkest first."""
 
+import io
+
 import numpy as np
+from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 KINDS = ("gaussian", "gamma", "heavy", "unequal", "rare", "blurred", "blobs")
@@ -13,6 +16,36 @@ def generated_case(kind, seed, side=192):
     if seed % 2:
         levels *= smooth_gain(rng, np.ones(truth.shape, bool), rng.uniform(0.2, 0.5))
     return np.rint(levels).clip(0, 255).astype(np.uint8), truth.astype(np.uint8)
+
+
+def large_regions(seed):
+    """Bands, quadrants or rings, often as a JPEG. Odd seeds get a gain field."""
+    rng = np.random.default_rng([len(KINDS), seed])
+    y, x = np.meshgrid(*(np.linspace(-1, 1, n) for n in rng.integers(120, 420, 2)), indexing="ij")
+    turn, n_regions = rng.uniform(0, np.pi), rng.integers(2, 5)
+    layouts = [x * np.cos(turn) + y * np.sin(turn), np.arctan2(y, x), np.hypot(x, y)]
+    layout = layouts[rng.integers(3)]
+    truth = np.digitize(layout, np.quantile(layout, np.arange(1, n_regions) / n_regions))
+    gap = rng.uniform(15, 35)
+    levels = gaussian_filter(rng.uniform(50, 90) + gap * truth, rng.choice([0, 0, 1, 1.5]))
+    if seed % 2:
+        levels *= smooth_gain(rng, np.ones(truth.shape, bool), rng.uniform(0.2, 0.5))
+    pixels = np.uint8(np.rint(rng.normal(levels, gap * rng.uniform(0.2, 0.7))).clip(0, 255))
+    if rng.random() < 0.75:
+        file = io.BytesIO()
+        Image.fromarray(pixels).save(file, "JPEG", quality=int(rng.integers(60, 90)))
+        pixels = np.asarray(Image.open(file))
+    return pixels, truth.astype(np.uint8)
+
+
+def small_object(seed):
+    """A disc of 0.2% to 2% of the image in heavy noise, dark for odd seeds."""
+    rng = np.random.default_rng([len(KINDS) + 1, seed])
+    side = rng.integers(120, 320)
+    offsets = np.indices((side, side)) / side - rng.uniform(0.2, 0.8, (2, 1, 1))
+    truth = (np.hypot(*offsets) < np.sqrt(rng.uniform(0.002, 0.02) / np.pi)) ^ bool(seed % 2)
+    pixels = rng.normal(80 + 40 * truth, rng.uniform(10, 28)).clip(0, 255)
+    return pixels.astype(np.uint8), truth.astype(np.uint8)
 
 
 def smooth_gain(rng, mask, span):

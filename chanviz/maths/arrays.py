@@ -75,6 +75,11 @@ def require_whole(name: str, value: int, low: int, high: int | None = None) -> N
         raise ValueError(f"{name} must be a whole number {limits}; got {value!r}")
 
 
+def defined(value: float | None) -> float | None:
+    """None for NaN. An infinite number stays infinite."""
+    return None if value is None or np.isnan(value) else float(value)
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A copy that cannot be written, for frozen objects to hold."""
     copy = np.array(array)

@@ -5,16 +5,12 @@ from typing import Any
 import numpy as np
 
 from chanviz.figures.text import from_log
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Floats, defined
 from chanviz.maths.comparison import measured
 from chanviz.maths.dirichlet import Dirichlet
 from chanviz.maths.evidence import verdict
 from chanviz.scenes.compare_params import Pair, Params
 from chanviz.scenes.stage import Headline
-
-
-def defined(value: float | None) -> float | None:
-    return None if value is None or np.isnan(value) else float(value)
 
 
 class Comparison:

@@ -10,10 +10,10 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.text import from_log, number
 from chanviz.figures.theme import Theme
 from chanviz.figures.two_beliefs import PAIR_COLOURS
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Floats, defined
 from chanviz.maths.comparison import measured, simulated_pairs, spread
 from chanviz.maths.evidence import EmpiricalAlpha, empirical_alpha, log_evidence, verdict
-from chanviz.scenes.compare_measures import Comparison, defined
+from chanviz.scenes.compare_measures import Comparison
 from chanviz.scenes.compare_params import MOST_SIZE, Params
 from chanviz.scenes.data import Remembering
 from chanviz.scenes.dirichlet_params import LEAST_ALPHA, MOST_ALPHA

@@ -10,7 +10,7 @@ from chanviz.figures.fields import ALARM
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import percent
 from chanviz.figures.theme import Theme
-from chanviz.maths.arrays import Floats, Ints, read_only
+from chanviz.maths.arrays import Floats, Ints, defined, read_only
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.dirichlet import Dirichlet
 from chanviz.maths.random_field import (
@@ -20,7 +20,7 @@ from chanviz.maths.random_field import (
     most_probable_regions,
     potentials_of,
 )
-from chanviz.scenes.field_model import Model, finite, nats, uniforms
+from chanviz.scenes.field_model import Model, nats, uniforms
 from chanviz.scenes.field_params import ALPHA_RANGE, N_LEVELS, SIDE, Params
 from chanviz.scenes.simple_controls import choice, setter
 from chanviz.scenes.stage import Grid, Headline, Slider, Stage
@@ -104,7 +104,7 @@ class Learning:
     def numbers(self) -> dict[str, Any]:
         return {
             "dirichlet_log_likelihood_per_pixel": self.dirichlet_score,
-            "ml_log_likelihood_per_pixel": finite(self.ml_score),
+            "ml_log_likelihood_per_pixel": defined(self.ml_score),
             "true_log_likelihood_per_pixel": self.true_score,
             "n_impossible_pixels": int(self.missed.sum()),
             "histograms": self.counts,

@@ -217,8 +217,3 @@ class Model:
 
 def nats(value: float, decimals: int = 1) -> str:
     return f"{value:z,.{decimals}f}".replace("inf", "∞").replace("-", "−")
-
-
-def finite(value: float) -> float | None:
-    """JSON has no infinity."""
-    return float(value) if np.isfinite(value) else None

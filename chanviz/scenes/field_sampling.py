@@ -7,8 +7,9 @@ import numpy as np
 from chanviz.figures import fields as figures
 from chanviz.figures.marks import Figure
 from chanviz.figures.theme import CLASS_COLOURS, Theme
+from chanviz.maths.arrays import defined
 from chanviz.maths.random_field import energies, potentials_of, shuffled, sorted_within
-from chanviz.scenes.field_model import Model, finite, nats, uniforms
+from chanviz.scenes.field_model import Model, nats, uniforms
 from chanviz.scenes.field_params import N_LEVELS, SIDE, Params
 from chanviz.scenes.params import Changes
 from chanviz.scenes.simple_controls import choice, setter
@@ -118,11 +119,11 @@ class Likelihood:
     def numbers(self) -> dict[str, Any]:
         return {
             "log_likelihood": self.log_likelihood,
-            "rearranged_log_likelihood": finite(self.other_log_likelihood),
+            "rearranged_log_likelihood": defined(self.other_log_likelihood),
             "n_pixels_changed": int(np.count_nonzero(self.other != self.model.image)),
             "histograms": self.counts,
             "rearranged_histograms": self.other_counts,
-            "potentials": [[finite(value) for value in row] for row in self.potentials],
+            "potentials": [[defined(value) for value in row] for row in self.potentials],
             "energy_by_region": self.terms.sum(axis=1),
             **self.model.numbers(),
         }

@@ -9,11 +9,11 @@ from chanviz.figures import fields as figures
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
-from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.arrays import Bools, Floats, Ints, defined
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.random_field import IndependentField, row_correlations, shuffled
 from chanviz.scenes.data import Dataset
-from chanviz.scenes.field_model import finite, nats
+from chanviz.scenes.field_model import nats
 from chanviz.scenes.field_params import MOST_LAG, N_LEVELS, Params
 from chanviz.scenes.field_sampling import next_shuffle, share_moved, shuffle_rng
 from chanviz.scenes.params import Changes
@@ -94,8 +94,8 @@ class Texture:
         return {
             "log_likelihood": self.log_likelihood,
             "rearranged_log_likelihood": self.other_log_likelihood,
-            "correlation": finite(self.at_lag[0]),
-            "rearranged_correlation": finite(self.at_lag[1]),
+            "correlation": defined(self.at_lag[0]),
+            "rearranged_correlation": defined(self.at_lag[1]),
             "histograms": self.counts,
             "marginals": self.patch.field.marginals,
         }

@@ -38,19 +38,26 @@ def wired(
     lesson.widgets[name] = generation, value
     key = f"{lesson.live.name}-{name}--{generation}"
 
+    last_seen = value
+
     def apply() -> None:
-        entered = st.session_state[key]
+        nonlocal last_seen
+        # Indexing the state would let a waiting rerun abandon this callback, and lose the edit.
+        entered = st.session_state.to_dict().get(key, last_seen)
         lesson.refusals.pop(name, None)
-        if entered is None:  # a cleared widget shows the current value again
-            lesson.widgets[name] = generation + 1, value
+        if entered == last_seen:  # Streamlit takes a removed widget's late value for an edit
             return
+        last_seen, is_shown = entered, entered is not None  # a cleared widget is filled again
         try:
-            lesson.live.change(to_changes(entered) if to_changes else {name: entered})
-            lesson.widgets[name] = generation, entered
+            if is_shown:
+                lesson.live.change(to_changes(entered) if to_changes else {name: entered})
         except ValueError as error:
             lesson.refusals[name] = lesson.live.shown.revision, str(error)
-            if not keeps_refused:
-                lesson.widgets[name] = generation + 1, value
+            if keeps_refused:
+                return
+            is_shown = False
+        if lesson.widgets[name][0] == generation:
+            lesson.widgets[name] = (generation, entered) if is_shown else (generation + 1, value)
 
     return {"key": key, "on_change": apply}
 

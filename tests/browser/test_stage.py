@@ -1,6 +1,7 @@
 """The live stage, including each private interface of Plotly and Streamlit that it uses."""
 
 import io
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -153,8 +154,10 @@ def test_plotly_lists_no_attributes_for_hovering(viewer):
     assert graph.evaluate("graph => graph._fullData.flatMap(trace => trace._arrayAttrs)") == []
 
 
-def test_a_widgets_picture_does_not_wait_for_the_page(visit):
-    viewer, is_held, held = visit(color_scheme="dark"), [], []
+@contextmanager
+def page_held_back(viewer, link):
+    """Opens the link. Within the block Streamlit's answers wait, and the stage's do not."""
+    is_held, held = False, []
 
     def hold_answers(socket):
         socket.connect_to_server().on_message(
@@ -162,25 +165,34 @@ def test_a_widgets_picture_does_not_wait_for_the_page(visit):
         )
 
     viewer.page.route_web_socket("**/_stcore/stream", hold_answers)
-    frame = viewer.open("dirichlet").frame
-    is_held.append(True)
-    viewer.type("Counts", "8, 2, 5")
-    expect(viewer.stage).not_to_have_attribute("data-frame", str(frame))
-    expected = visit(color_scheme="dark").open("dirichlet?counts=8,2,5")
-    assert (viewer.headlines, viewer.figures()) == (expected.headlines, expected.figures())
-    is_held.clear()
+    viewer.open(link)
+    is_held = True
+    yield
+    is_held = False
     for socket, answer in held:
         socket.send(answer)
+
+
+def test_a_widgets_picture_does_not_wait_for_the_page(visit):
+    viewer = visit(color_scheme="dark")
+    expected = visit(color_scheme="dark").open("dirichlet?counts=8,2,5")
+    with page_held_back(viewer, "dirichlet"):
+        frame = viewer.frame
+        viewer.type("Counts", "8, 2, 5")
+        expect(viewer.stage).not_to_have_attribute("data-frame", str(frame))
+        assert (viewer.headlines, viewer.figures()) == (expected.headlines, expected.figures())
     assert viewer.settled().settings == {"counts": "8,2,5"}
 
 
-@pytest.mark.parametrize("pause_ms", [30, 100])
-def test_the_last_of_several_quick_choices_wins(pause_ms, viewer):
-    page = viewer.open("boundaries").page
-    choices = ["Shared", "Full", "4", "Diagonal", "5", "Identity"]
-    for box in [page.get_by_role("radio", name=c, exact=True).bounding_box() for c in choices]:
-        page.mouse.click(box["x"] + 10, box["y"] + 10)
-        page.wait_for_timeout(pause_ms)
-    page.wait_for_url("**covariance=identity**")
-    assert viewer.settled().settings == {"n_classes": "5", "covariance": "identity"}
-    expect(page.locator(".st-key-toolbar [aria-checked=true]")).to_have_text(["5", "Identity"])
+def test_a_replaced_widgets_late_value_undoes_no_choice(viewer):
+    """The first choice replaces the menu of examples, whose old value comes with the second."""
+    with page_held_back(viewer, "boundaries"):
+        for choice in ("5", "Diagonal"):
+            frame = viewer.frame
+            viewer.page.get_by_role("radio", name=choice, exact=True).click()
+            expect(viewer.stage).not_to_have_attribute("data-frame", str(frame))
+            viewer.page.wait_for_timeout(500)
+    viewer.page.wait_for_url("**covariance=diagonal**")
+    assert viewer.settled().settings == {"n_classes": "5", "covariance": "diagonal"}
+    chosen = viewer.page.locator(".st-key-toolbar [aria-checked=true]")
+    expect(chosen).to_have_text(["5", "Diagonal"])

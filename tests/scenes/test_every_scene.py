@@ -23,6 +23,9 @@ NAMES = {
     "zoom": [(), (0.2, 0.4, 0.1, 0.3), (-50, -40, 7, 9), (-1e6, 1e6, -1e6, 1e6)],
 }
 
+# What an empty bin or a heavy order makes infinite.
+TRULY_INFINITE = re.compile("plug.in|renyi|^ml_log_lik|^rearranged_log_lik|^potentials")
+
 
 def values_within(limits):
     if "enum" in limits:
@@ -80,8 +83,7 @@ def test_any_parameters_give_a_picture_and_every_control_works(name, data):
             assert not np.isinf([trace["x"], trace["y"]]).any()
             assert len(trace.get("text", trace["x"])) == len(trace["x"])
     assert "nan" not in str(stage.headlines).lower()
-    # Only these two divergences can truly be infinite.
-    bounded = {k: v for k, v in scene.numbers(result).items() if not re.search("plug.in|renyi", k)}
+    bounded = {k: v for k, v in scene.numbers(result).items() if not TRULY_INFINITE.search(k)}
     assert "Infinity" not in json.dumps(bounded, default=lambda array: array.tolist())
 
     def somewhere(figure):
