@@ -42,7 +42,7 @@ def curve_figure(
     theme: Theme,
 ) -> Figure:
     """The whole interval. `end_notes` say what lies under an infinite end, if there is one."""
-    curve = replace(curve, window=held(curve.window, title, theme))
+    curve = replace(curve, window=held(curve.window, title, theme, is_rescaled=False))
     window, traces = curve.window, _curve_traces(curve, estimates, is_large, theme)
     if not is_large:
         x_axis = axis(theme, "P₁", nticks=3)

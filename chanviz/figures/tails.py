@@ -45,7 +45,7 @@ def tails_figure(
     curves = {name: values / np.log(10) for name, values in log_densities.items()}
     top = max(np.log10(heights.max()), *(curve.max() for curve in curves.values())) + 0.25
     window = Window(1.03 * edges[0], 1.03 * edges[-1], np.log10(rarest) - 0.7, top)
-    window = held(window, "tails", theme)
+    window = held(window, "tails", theme, is_rescaled=False)
     sides = np.array([-1, 1])
     under_key = top - 0.19 * window.height
     feet, heads = points(sides * cut, window.bottom), points(sides * cut, under_key)

@@ -142,7 +142,7 @@ def pair_curves_figure(
     curves: Sequence[Floats], top: float, names: Sequence[str], x_title: str, theme: Theme
 ) -> Figure:
     """Two densities [n, 2] on the interval; the figure's x is the first bin's probability."""
-    top, traces = theme.span("density", 0, top)[1], []
+    top, traces = theme.key_span("density", 0, top)[1], []
     for letter, curve, colour, dash in zip(LETTERS, curves, PAIR_COLOURS, _DASHES, strict=True):
         shown = np.minimum(curve, [1, 2 * top])
         outline = np.vstack([[0, 0], shown, [1, 0]])

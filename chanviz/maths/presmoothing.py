@@ -9,6 +9,7 @@ MOST_SMOOTHING = 3.0
 
 _WIDTHS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2, 1.4, 1.7, 2.0)
 _KEPT_SHARE, _KEPT_MEAN = 0.9, 0.6573  # the mean of the smallest 90% of |N(0, 1)|
+_LEAST_LOSS, _MOST_GROWTH = 1.3, 1.3  # ratios of noise between one scale and the next
 
 
 def reach_of(width: float) -> int:
@@ -42,6 +43,27 @@ def noise_sd(bands: Floats, inside: Bools) -> float:
     sizes = np.abs(np.diff(np.diff(bands, 2, axis=1), 2, axis=2)[:, whole]).ravel() / 6
     n_kept = max(1, int(_KEPT_SHARE * len(sizes)))
     return float(np.partition(sizes, n_kept - 1)[:n_kept].mean() / _KEPT_MEAN)
+
+
+def suitable_width(bands: Floats, inside: Bools) -> float:
+    """`best_width`, also where JPEG or resampling has taken the finest part of the noise away.
+
+    Such noise is white between blocks of 2 and of 4 pixels, where detail would go on growing.
+    """
+    noise, halved = noise_sd(bands, inside), _halved(bands, inside)
+    coarse = noise_sd(*halved)
+    is_blurred = 2 * coarse > _LEAST_LOSS * noise
+    if is_blurred and 0 < 2 * noise_sd(*_halved(*halved)) < _MOST_GROWTH * coarse:
+        return min(2 * best_width(*halved, coarse), MOST_SMOOTHING)
+    return best_width(bands, inside, noise)
+
+
+def _halved(bands: Floats, inside: Bools) -> tuple[Floats, Bools]:
+    """The means of the blocks of 2 x 2 pixels that lie wholly inside."""
+    height, width = (side // 2 * 2 for side in inside.shape)
+    corners = [np.s_[..., top:height:2, left:width:2] for top in (0, 1) for left in (0, 1)]
+    whole = np.logical_and.reduce([inside[corner] for corner in corners])
+    return sum(bands[corner] for corner in corners) * whole / 4, whole
 
 
 def best_width(bands: Floats, inside: Bools, noise: float) -> float:

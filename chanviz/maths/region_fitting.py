@@ -24,11 +24,10 @@ from chanviz.maths.level_rules import fit_rule
 from chanviz.maths.mixture import Mixture
 from chanviz.maths.plateau_gain import checked_on_plateaus
 from chanviz.maths.presmoothing import (
-    best_width,
     boldest_patch,
     neighbour_correlation,
-    noise_sd,
     smoothed,
+    suitable_width,
 )
 from chanviz.maths.region_marginals import (
     Bins,
@@ -55,7 +54,7 @@ def fit_potts(
 ) -> RegionModel:
     """`smoothing`, if given, decides the kind of image: 0 for independent pixels."""
     noisy = sample.unclipped()
-    width = best_width(noisy.bands, noisy.inside, noise_sd(noisy.bands, noisy.inside))
+    width = suitable_width(noisy.bands, noisy.inside)
     ramp = field = None
     if gain or gain is None:
         ramp, field = sharpening_gains(image, mask, width, bool(gain))

@@ -88,7 +88,7 @@ def test_a_field_does_not_cancel_the_steps_between_large_regions(layout, span, r
     file = io.BytesIO()
     Image.fromarray(np.uint8(rng.normal((80 + 20 * truth) * gain, 8))).save(file, "JPEG")
     result = segment(np.asarray(Image.open(file)), truth.max() + 1)
-    assert np.mean(result.region_map == truth) > 0.9
+    assert np.mean(result.region_map == truth) > 0.98
     assert np.log(gain / (1 if result.gain is None else result.gain)).std() < 0.02
 
 
