@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 import chanviz as cv
-from benchmarks import segmenting
 from benchmarks.commands import python
 from benchmarks.inputs import image_file, labelled_rows, noisy_regions, table_file
 from benchmarks.report import heading, median_ms, row, verdict
+from benchmarks.segmenting import noisy_colours
 from chanviz.files import read_table
 from chanviz.scenes import SCENES, load_scene
 from chanviz.scenes.data import uploaded
@@ -59,6 +59,11 @@ def _growing_jobs():
     )
     yield "`ChannelBasis.posterior`", 10**5, lambda n: partial(basis.posterior, rng.random(n))
     yield "`segment`", 10**6, lambda n: partial(cv.segment, noisy_regions(round(n**0.5)), 3)
+    yield (
+        "`segment`, in colour",
+        2_400_000,
+        lambda n: partial(cv.segment, noisy_colours(round(n**0.5)), 3),
+    )
     for lesson in ("compare", "copula", "boundaries", "mixtures"):
         yield f"{lesson}, a table", 10**5, _opening(lesson, "table")
     yield "channels, a table", 10**5, _opening("channels", "table", view="density")
@@ -86,4 +91,3 @@ def _report_growth():
 def run():
     _report_lessons()
     _report_growth()
-    segmenting.growth()

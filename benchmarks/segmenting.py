@@ -1,7 +1,4 @@
-"""Segmentation against scikit-learn and scikit-image, and its time and memory by size."""
-
-import time
-import tracemalloc
+"""Segmentation against scikit-learn and scikit-image."""
 
 import numpy as np
 from skimage.filters import threshold_multiotsu
@@ -9,7 +6,6 @@ from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
 from benchmarks.inputs import noisy_regions
-from benchmarks.report import heading, row
 
 
 def noisy_colours(side):
@@ -39,21 +35,3 @@ def jobs():
             lambda n=n: cv.segment(large, n, method="otsu"),
             lambda n=n: np.digitize(large, threshold_multiotsu(large, n), right=True),
         )
-
-
-def growth():
-    heading(
-        "`segment` in colour, megapixels",
-        "Seconds",
-        "Seconds a megapixel",
-        "Peak MB beyond the image",
-    )
-    tile = noisy_colours(1000)
-    for repeats in ((1, 1), (2, 3), (4, 6)):
-        pixels = np.tile(tile, (*repeats, 1))
-        tracemalloc.start()
-        start = time.process_time()
-        cv.segment(pixels, 3)
-        seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        row(np.prod(repeats), seconds, seconds / np.prod(repeats), peak / 1e6)
