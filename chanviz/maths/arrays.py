@@ -26,6 +26,14 @@ def as_floats(name: str, value: ArrayLike) -> Floats:
         raise ValueError(f"{name} must be a rectangular array of numbers") from None
 
 
+def as_reals(name: str, value: ArrayLike) -> NDArray[np.floating[Any]]:
+    """As `as_floats`, but float32 stays float32."""
+    if isinstance(value, np.ndarray) and value.dtype == np.float32:
+        require_unmasked(name, value)
+        return np.asarray(value)
+    return as_floats(name, value)
+
+
 def as_finite(name: str, value: ArrayLike) -> Floats:
     array = as_floats(name, value)
     if not np.isfinite(array).all():
@@ -62,7 +70,7 @@ def require_number(name: str, value: float, most: float, is_open: bool = False) 
         raise ValueError(f"{name} must be a number {limits}; got {value!r}")
 
 
-def require_last_axis(name: str, array: Floats, size: int, meaning: str) -> None:
+def require_last_axis(name: str, array: NDArray[Any], size: int, meaning: str) -> None:
     if array.shape[-1:] != (size,):
         raise ValueError(
             f"{name} must have shape [..., {size}], one value per {meaning}; got {array.shape}"

@@ -12,7 +12,7 @@ from chanviz.maths.arrays import (
     Floats,
     Ints,
     as_finite,
-    as_floats,
+    as_reals,
     blocks,
     read_only,
     require_last_axis,
@@ -311,7 +311,7 @@ class ChannelBasis:
         return np.clip(self.domain[0] + cells * self.spacing, *self.domain)
 
     def _as_values(self, name: str, x: ArrayLike) -> Reals:
-        values = _as_reals(name, x)
+        values = as_reals(name, x)
         if values.size:
             least, most = values.min(), values.max()
             as_finite(name, [least, most])
@@ -331,7 +331,7 @@ class ChannelBasis:
         return values.ravel(), None if scale is None else scale.ravel()
 
     def _as_coefficients(self, coefficients: ArrayLike) -> Reals:
-        array = _as_reals("coefficients", coefficients)
+        array = as_reals("coefficients", coefficients)
         require_last_axis("coefficients", array, self.n_channels, "channel")
         return array
 
@@ -348,9 +348,3 @@ def _as_alpha(alpha: float) -> float:
     if value.ndim or value < 0:
         raise ValueError(f"alpha must be one number that is not negative; got {alpha!r}")
     return float(value)
-
-
-def _as_reals(name: str, value: ArrayLike) -> Reals:
-    if type(value) is np.ndarray and value.dtype == np.float32:
-        return value
-    return as_floats(name, value)

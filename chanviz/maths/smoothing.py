@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from chanviz.maths.arrays import Bools, Floats, Ints, as_finite, as_floats, require_number, unmasked
+from chanviz.maths.arrays import Bools, Floats, Ints, as_finite, as_reals, require_number, unmasked
 from chanviz.maths.blur import blurred, radius_of
 from chanviz.maths.channels import ChannelBasis
 from chanviz.maths.kernels import Reals
@@ -72,8 +72,7 @@ def channel_smooth(
 
 def _checked(values: ArrayLike, mask: ArrayLike | None) -> tuple[Reals, Bools | None]:
     values, mask = unmasked(values, mask)
-    is_single = isinstance(values, np.ndarray) and values.dtype == np.float32
-    samples = np.asarray(values) if is_single else as_floats("values", values)
+    samples = as_reals("values", values)
     if samples.ndim not in (1, 2) or not samples.size:
         raise ValueError(f"values must have shape [n] or [height, width]; got {samples.shape}")
     inside = None if mask is None else np.asarray(mask, dtype=bool)

@@ -189,7 +189,7 @@ class Sweep:
 
     def stage(self, scene: Scene) -> Stage:
         """Its controls move the scene from step to step."""
-        at, grid = self._index_of(scene), scene.stage.grid
+        at, grid, measure = self._index_of(scene), scene.stage.grid, self._measure
         notes = [] if at else ["The settings have changed since this sweep. Choose a step."]
         if self.share_done < 1:
             notes.append(f"Stopped after {self.share_done:.0%} of the steps.")
@@ -197,16 +197,16 @@ class Sweep:
             notes.append("No number of this view changes in this sweep.")
         if self.faults:
             notes.append(f"Steps without a result: {len(self.faults)}. {self.faults[0]}")
-        if n_infinite := np.isinf(self.measured[self._measure]).sum():
+        if n_infinite := np.isinf(self.measured[measure]).sum():
             notes.append(f"Steps where this number is infinite, and not drawn: {n_infinite}.")
         here = at or next(iter(self.params))
-        value = self.measured[self._measure][here]
+        value = self.measured[measure][here]
         headlines = [
             *(
                 Headline(a.title, number(a.values[i], 4))
                 for a, i in zip(self.axes, at, strict=False)
             ),
-            *[Headline(in_words(self._measure), number(value, 4))] * bool(at),
+            *[Headline(in_words(measure), number(value, 4))] * bool(at),
         ]
         sliders = [self._slider(axis, here) for axis in range(len(here))]
         return Stage(

@@ -71,3 +71,9 @@ def test_a_decimal_on_an_edge_goes_up_as_in_exact_arithmetic(first, n_bins, dtyp
     basis = cv.ChannelBasis(n_bins, "rect", (float(values[0]), float(values[-1])))
     np.testing.assert_array_equal(basis.encode(values).argmax(axis=1), bins)
     np.testing.assert_array_equal(basis.accumulate(values), np.bincount(bins))
+
+
+def test_float32_stays_float32_in_any_kind_of_array():
+    values = np.ma.array([0.2, 0.7], np.float32)
+    assert cv.ChannelBasis(5).encode(values).dtype == np.float32
+    assert cv.channel_smooth(values).values.dtype == np.float32
