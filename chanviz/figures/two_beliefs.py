@@ -124,6 +124,10 @@ def pair_triangle_figure(
     )
     traces += [
         *(_mean(index, mean @ TRIANGLE, 10, theme) for index, mean in enumerate(means)),
+        *(  # under the handles, which an export leaves out
+            dots(f"observed {letter}", own @ TRIANGLE, colour, 18, "circle-open")
+            for letter, own, colour in zip(LETTERS, shares, PAIR_COLOURS, strict=True)
+        ),
         *_letters(letters, theme),
         *_key(names, window.at(0.04, [0.96, 0.96 - line_height]), theme),
         labels(

@@ -189,3 +189,8 @@ def test_an_unusable_table_is_explained(text, settings, message):
 def test_plotly_accepts_every_view(view):
     for figure in drawn("compare", view=view, counts_a=(5000, 0, 9, 900)).values():
         assert go.Figure(figure).layout.title.text
+
+
+def test_the_rings_that_the_key_names_are_part_of_the_figure():
+    ring = trace(drawn("compare", counts_a=(10, 0, 5))["posteriors"], "observed A")
+    np.testing.assert_allclose([*ring["x"], *ring["y"]], [1 / 6, 3**0.5 / 6])
