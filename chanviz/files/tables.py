@@ -29,7 +29,14 @@ _FILLED_ROW = rb'(?:[\s,;|]*+(?:"[^"]*+"|[^\n"]++)++)'
 _BYTES_WORTH_THREADS = 1 << 20
 
 
-def read_table(source: Source, sheet: int | str | None = None) -> "pd.DataFrame":
+def read_table(
+    source: Source,
+    sheet: int | str | None = None,
+    *,
+    separator: str | None = None,
+    header: int | None = None,
+    decimal: str | None = None,
+) -> "pd.DataFrame":
     """A CSV, TSV, xlsx, xls or ods file, with float columns for numbers and strings for the rest.
 
     Titles, blank rows, a row of units, and totals or notes at the end are skipped. Missing values
@@ -56,7 +63,7 @@ def read_table(source: Source, sheet: int | str | None = None) -> "pd.DataFrame"
     if not text.isascii() or any(blank in text for blank in set(' \t"') - {layout.separator}):
         columns = [pc.utf8_trim_whitespace(column) for column in columns]
     table = _table(columns, layout)
-    table.attrs.update(sheets=[], sheet=0)
+    table.attrs.update(sheets=[], sheet=0, separator=separator, header=header, decimal=decimal)
     return table
 
 
