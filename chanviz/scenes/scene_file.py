@@ -6,19 +6,19 @@ import zipfile
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from chanviz.figures.text import shortened
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.source import MOST_MEGABYTES, unpack_zip
-from chanviz.scenes import SCENES, load_scene
+from chanviz.scenes import load_scene
 from chanviz.scenes.data import Dataset, Kind, split_part, uploaded
-from chanviz.scenes.params import P, updated, validated
+from chanviz.scenes.params import updated, validated
 from chanviz.scenes.scene import Scene
 from chanviz.scenes.uploads import FILE_PARAMETERS, as_mask, uploads_in_use
+from chanviz.scenes.versioned import MOST_TEXT_BYTES, checked, require_lesson
 
 VERSION = 1
-MOST_TEXT_BYTES = 2**20
 
 _FORMAT = "chanviz scene"
 _SCENE_MEMBER = "scene.json"
@@ -100,33 +100,6 @@ def read_scene(content: bytes) -> Saved:
         saved.uploads[data.name] = data
         names[parameter] = f"{data.name}-{part}" if part else data.name
     return Saved(saved.lesson, updated(saved.params, names), saved.uploads)
-
-
-def checked(model: type[P], contents: Any, kind: str, newest: int) -> P:
-    """The version is read before anything else, which a newer one may have changed."""
-    if not isinstance(contents, dict) or contents.get("format") != f"chanviz {kind}":
-        raise ValueError(f'the file is not a chanviz {kind}: its format must be "chanviz {kind}"')
-    version = contents.get("version")
-    if type(version) is not int or version < 1:
-        raise ValueError(f"the {kind}'s version must be a whole number from 1")
-    if version > newest:
-        raise ValueError(
-            f"the {kind} was saved by a newer chanviz, in version {version} of the format. This "
-            f"one reads up to version {newest}; upgrade chanviz to open it"
-        )
-    try:
-        return model.model_validate(contents)
-    except ValidationError as failure:
-        error = failure.errors()[0]
-    place = " ".join(str(at + 1 if isinstance(at, int) else at) for at in error["loc"])
-    raise ValueError(f"{shortened(place, 60)}: {error['msg'].removeprefix('Value error, ')}")
-
-
-def require_lesson(name: str) -> None:
-    if name not in SCENES:
-        raise ValueError(
-            f"the lesson must be one of {', '.join(SCENES)}; got {shortened(name, 60)}"
-        )
 
 
 def _parsed(text: bytes) -> tuple[Saved, dict[str, _File]]:

@@ -12,12 +12,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from chanviz.paths import ASSETS
 from chanviz.scenes import SCENES, load_scene
 from chanviz.scenes.codec import split_link, strictly_from_settings, to_settings
-from chanviz.scenes.scene_file import (
-    MOST_TEXT_BYTES,
-    Saved,
-    checked,
-    require_lesson,
-)
+from chanviz.scenes.scene_file import Saved
+from chanviz.scenes.versioned import MOST_TEXT_BYTES, checked, require_lesson
 
 VERSION = 1
 MOST_STEPS = 100
