@@ -30,6 +30,7 @@ class Image:
     page: int = 0
     pixel_aspect: float = 1.0
     is_medical: bool = False
+    notes: tuple[str, ...] = ()
 
 
 def require_size(n_pixels: float) -> None:

@@ -12,6 +12,7 @@ from PIL import ImageColor
 
 from chanviz.files.images import explained_failures, read_image
 from chanviz.files.pictures import opened, read_picture
+from chanviz.files.pixels import Image
 from chanviz.files.source import Source, read_bytes
 from chanviz.maths.arrays import OUTSIDE, Bools, Ints, RegionMap
 
@@ -20,7 +21,9 @@ _FEW_LEVELS, _WHITE = 16, 240
 _LUMA = (0.299, 0.587, 0.114)
 
 
-def read_label_map(source: Source, page: int | None = None) -> RegionMap:
+def read_label_map(
+    source: Source, page: int | None = None, *, like: Image | None = None
+) -> RegionMap:
     """A true map or a mask as region numbers, with 255 for the pixels outside it.
 
     Palette indices stay as they are. Grey values and colours are numbered from 0, darkest first.
@@ -28,6 +31,7 @@ def read_label_map(source: Source, page: int | None = None) -> RegionMap:
     of just 0 and 255 has two labels.
     """
     content = read_bytes(source)
+    page = _page(content, page, like)
     image = read_image(content, page)
     if has_palette := _has_palette(content, image.page):
         with explained_failures():
@@ -44,13 +48,15 @@ def read_label_map(source: Source, page: int | None = None) -> RegionMap:
     return region_map
 
 
-def read_mask(source: Source, page: int | None = None) -> Bools:
+def read_mask(source: Source, page: int | None = None, *, like: Image | None = None) -> Bools:
     """Which pixels are inside: those that are neither transparent nor black.
 
     Without black, a palette's first colour or else the darkest value is outside, unless it is the
     only one. A mask with soft edges is cut at half its brightest level.
     """
-    image = read_image(content := read_bytes(source), page)
+    content = read_bytes(source)
+    page = _page(content, page, like)
+    image = read_image(content, page)
     levels = np.atleast_3d(image.pixels).max(axis=2)
     shown = levels[image.mask]
     if not len(shown):
@@ -64,6 +70,12 @@ def read_mask(source: Source, page: int | None = None) -> Bools:
     labels = read_label_map(content, page)
     is_above = image.mask & (labels > labels[image.mask].min())
     return is_above if is_above.any() else image.mask
+
+
+def _page(content: bytes, page: int | None, like: Image | None) -> int | None:
+    if page is None and like is not None and read_image(content).n_pages == like.n_pages:
+        return like.page
+    return page
 
 
 def _has_palette(content: bytes, page: int) -> bool:
