@@ -12,6 +12,7 @@ from chanviz.scenes.field_model import nats
 from chanviz.scenes.field_params import BARS, MEANS, MOST_REGIONS, N_LEVELS, SIDE
 from chanviz.scenes.field_sampling import Likelihood, Sampling
 from chanviz.scenes.field_textures import Texture
+from chanviz.scenes.random_fields import uses_data
 from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
@@ -211,11 +212,12 @@ params, result = lesson.params, lesson.result
 
 with controls.toolbar():
     controls.switch(lesson, "view", VIEWS)
-    if params.view == "texture":
+    if uses_data(params) or result is None:
         data_menu(lesson, TEXTURES, {})
-    else:
+    if not uses_data(params):
         controls.switch(lesson, "field", FIELDS)
-        has_map = result.model.n_regions > 1  # a homogeneous field has one only to be decided
+        is_uniform = params.field == "homogeneous"
+        has_map = not is_uniform or params.view == "decide"
         if has_map:
             controls.menu(
                 lesson,
@@ -238,7 +240,7 @@ with controls.toolbar():
                 )
             controls.vector(lesson, "means")
             controls.vector(lesson, "sds")
-            selected = result.model.selected
+            selected = 0 if is_uniform else min(params.region, len(params.means)) - 1
             label = f"Bars of region {selected + 1}"
             controls.vector(lesson, BARS[selected], label, placeholder="A bell")
             controls.vector(lesson, "probe")

@@ -10,11 +10,10 @@ from chanviz.files.region_files import map_file, masks_zip, statistics_file
 from chanviz.maths.segmentation import Segmentation, dice
 from chanviz.scenes.data import IMAGES, split_part
 from chanviz.scenes.params import Changes
-from chanviz.scenes.segmentation_controls import has_example
+from chanviz.scenes.segmentation_controls import example_changes, has_example
 from chanviz.scenes.segmentation_params import METHODS, MOST_REGIONS, TAUGHT_BY_STROKES, WITH_GAIN
 from chanviz.scenes.segmentation_result import Result
 from chanviz.scenes.segmentation_rung import Rung
-from chanviz.scenes.segmentation_subject import example_strokes
 from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
@@ -29,6 +28,7 @@ FORGOTTEN = {
     **dict.fromkeys(("thresholds", "zoom", "level_zoom", "strength", "smoothing"), ()),
     **dict.fromkeys(("strokes", "mask", "true_map"), ""),
     "gain": "auto",
+    "invert_mask": False,
 }
 FILES: dict[str, tuple[str, str, Callable[[Segmentation], bytes]]] = {
     "Region map": ("region-map.png", "image/png", partial(map_file, colours=CLASS_COLOURS)),
@@ -183,7 +183,7 @@ def with_method(name: str, method: str) -> Changes:
     """On a sample, the strokes method opens with an example."""
     is_blank = method == "strokes" and not params.strokes and not params.true_map
     if is_blank and result and has_example(result):
-        return {name: method, "strokes": result.subject.derived(example_strokes)}
+        return {name: method, **example_changes(result)}
     return {name: method}
 
 
@@ -257,6 +257,8 @@ with controls.toolbar():
         for name in MAPS:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 map_menu(lesson, name)
+            if name == "mask" and params.mask:
+                controls.switch(lesson, "invert_mask", {False: "No", True: "Yes"})
         controls.switch(lesson, "background", {"keep": "Keep", "ignore": "Ignore"})
         st.caption(
             "Background is whatever joins the image’s edge through pixels of about the edge’s "

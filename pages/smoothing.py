@@ -4,6 +4,7 @@ from chanviz.figures.dimension import KINDS
 from chanviz.figures.text import fixed, percent
 from chanviz.scenes.data import IMAGES
 from chanviz.scenes.params import Changes
+from chanviz.scenes.smoothing import uses_data
 from chanviz.scenes.smoothing_dimension import Patches
 from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, in_class_colour, tex
@@ -29,7 +30,7 @@ def with_tuning(tuning: str) -> Changes:
 
 with controls.toolbar():
     controls.switch(lesson, "view", VIEWS)
-    if params.view != "signal":
+    if uses_data(params) or result is None:
         data_menu(lesson, IMAGES, {"zoom": ()}, 170)
     if params.view == "dimension":
         controls.switch(lesson, "patches", PATCHES)

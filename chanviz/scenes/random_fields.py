@@ -24,8 +24,12 @@ _VIEWS: dict[str, type[Sampling | Likelihood | Learning | Deciding]] = {
 }
 
 
+def uses_data(params: Params) -> bool:
+    return params.view == "texture"
+
+
 def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
-    if params.view == "texture":
+    if uses_data(params):
         return Texture(params, resolved(params.data, data, DATA_KIND), draft)
     return _VIEWS[params.view](params, draft)
 

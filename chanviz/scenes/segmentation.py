@@ -28,10 +28,13 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
     source = resolved(params.data, data, DATA_KIND)
     subject = source.derived(subject_of, params.background == "ignore")
     frame, rungs = subject.frame_of(window_of(params.zoom)), source.derived(Rungs)
-    rung = rungs.get(subject, settings_of(params, params.method, subject.is_colour), frame, draft)
+    page = subject.image.page
+    rung = rungs.get(
+        subject, settings_of(params, params.method, subject.is_colour, page), frame, draft
+    )
     rival = None
     if params.view == "compare":
-        settings = settings_of(params, params.rival, subject.is_colour)
+        settings = settings_of(params, params.rival, subject.is_colour, page)
         if params.rival == params.method:  # it then shows what the controls have changed
             strokes = settings.strokes if params.rival == "strokes" else ""
             settings = Settings(params.rival, params.n_regions, strokes=strokes)

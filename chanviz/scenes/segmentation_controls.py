@@ -89,6 +89,10 @@ def has_example(result: Result) -> bool:
     return result.subject.n_true == result.params.n_regions
 
 
+def example_changes(result: Result) -> Changes:
+    return result.with_strokes(result.subject.derived(example_strokes))
+
+
 def buttons(result: Result, shown: Sequence[str]) -> list[Button]:
     params, found = result.params, []
     if params.view == "fit":
@@ -100,11 +104,11 @@ def buttons(result: Result, shown: Sequence[str]) -> list[Button]:
             for k, name in enumerate(result.names[: params.n_regions])
         ]
     if is_brushed(result):
-        found += stroke_buttons(params.strokes)
+        found += stroke_buttons(result.strokes, result.with_strokes)
         if has_example(result):
 
             def example() -> Changes:
-                return {"strokes": result.subject.derived(example_strokes), **_taught(result)}
+                return {**example_changes(result), **_taught(result)}
 
             found.append(Button("example", "Example", "Take dabs from the true map", example))
     if params.view == "gain" and result.using(*WITH_GAIN):
@@ -142,10 +146,10 @@ def brushes(result: Result) -> list[Brush]:
     if not is_brushed(result):
         return []
     params, region = result.params, result.region
-    plain = brush("image", result.subject.canvas, params.strokes, region, params.brush / 100)
+    plain = brush("image", result.subject.canvas, result.strokes, region, params.brush / 100)
 
     def paint(values: Sequence[float]) -> Changes:
-        return {**plain.move(values), **_taught(result)}
+        return {**result.with_strokes(plain.move(values)["strokes"]), **_taught(result)}
 
     return [replace(plain, label=f"Paint region {region}", move=paint)]
 

@@ -11,7 +11,7 @@ from chanviz.maths.presmoothing import MOST_SMOOTHING
 from chanviz.maths.segmentation import MOST_STRENGTH, Method
 from chanviz.scenes.data import IMAGES, names_data
 from chanviz.scenes.params import CONFIG, Commas, Coordinate, Zoom
-from chanviz.scenes.strokes import Strokes
+from chanviz.scenes.strokes import StackStrokes, of_page
 
 MOST_REGIONS = len(CLASS_COLOURS)
 BRUSH_RANGE = (0.2, 8)
@@ -33,6 +33,7 @@ class Params(BaseModel):
 
     data: Annotated[str, Field(max_length=40), names_data(IMAGES)] = "brain-uneven"
     mask: Upload = Field("", title="Mask")
+    invert_mask: bool = Field(False, title="Invert the mask")
     true_map: Upload = Field("", title="True map")
     background: Literal["keep", "ignore"] = Field("keep", title="Background")
     view: Literal["compare", "paint", "probe", "gain", "errors", "fit"] = Field(
@@ -52,7 +53,7 @@ class Params(BaseModel):
         Field(max_length=1, title="Smoothing, in pixels"),
         Commas,
     ] = ()
-    strokes: Strokes = ""
+    strokes: StackStrokes = ""
     region: int = Field(1, ge=0, le=MOST_REGIONS - 1)
     brush: float = Field(1, ge=BRUSH_RANGE[0], le=BRUSH_RANGE[1])
     probe: Annotated[
@@ -94,10 +95,11 @@ class Settings(NamedTuple):
         return self._replace(strength=None, thresholds=(), strokes="")
 
 
-def settings_of(params: Params, method: Method, is_colour: bool) -> Settings:
+def settings_of(params: Params, method: Method, is_colour: bool, page: int) -> Settings:
     is_potts, has_bells = method == "potts", method in ("mixture", "gain") and not is_colour
     has_gain = method in WITH_GAIN and params.gain != "auto"
-    strokes = filter(None, params.strokes.split("_") if method in TAUGHT_BY_STROKES else ())
+    on_this_page = of_page(params.strokes, page) if method in TAUGHT_BY_STROKES else ""
+    strokes = filter(None, on_this_page.split("_"))
     return Settings(
         method,
         params.n_regions,

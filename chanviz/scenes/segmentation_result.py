@@ -11,10 +11,11 @@ from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.region_model import Probe
 from chanviz.scenes.grey_image import Bars, Frame
-from chanviz.scenes.params import window_of
+from chanviz.scenes.params import Changes, window_of
 from chanviz.scenes.segmentation_params import Params
 from chanviz.scenes.segmentation_rung import Rung, with_doubt
 from chanviz.scenes.segmentation_subject import Subject, combination, level_bars, raw_bars
+from chanviz.scenes.strokes import of_page, require_room, with_page
 
 TISSUES = ("fluid", "grey", "white")  # of the samples that have a true map
 
@@ -49,6 +50,18 @@ class Result:
     @property
     def region(self) -> int:
         return min(self.params.region, self.params.n_regions - 1)
+
+    @property
+    def strokes(self) -> str:
+        """Those on the slice that is shown."""
+        return of_page(self.params.strokes, self.subject.image.page)
+
+    def with_strokes(self, strokes: str) -> Changes:
+        """Replaces the strokes on the slice that is shown."""
+        image = self.subject.image
+        if image.n_pages > 1:
+            strokes = require_room(with_page(self.params.strokes, image.page, strokes))
+        return {"strokes": strokes}
 
     def using(self, *methods: str) -> Rung | None:
         """The first rung on show that has one of these methods."""

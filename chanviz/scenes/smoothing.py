@@ -16,9 +16,13 @@ DATA_KIND: Kind = "image"
 Result = FilteredImage | FilteredSignal | Patches
 
 
+def uses_data(params: Params) -> bool:
+    return params.view != "signal"
+
+
 def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
     """A draft of the image view tries fewer settings, but scores its pictures in full."""
-    if params.view == "signal":
+    if not uses_data(params):
         return FilteredSignal(params, signal_subject())
     subject = resolved(params.data, data, DATA_KIND).derived(image_subject)
     if params.view == "image":
