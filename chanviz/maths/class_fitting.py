@@ -13,6 +13,7 @@ from chanviz.maths.mixture import Mixture, fit_mixture
 
 Covariance = Literal["full", "shared", "diagonal", "identity", "standardised"]
 EQUAL_PRIORS = ("identity", "standardised")  # these make the rule that of the nearest mean
+Estimator = Literal["unbiased", "ml"]
 
 RIDGE = 1e-3
 
@@ -37,18 +38,21 @@ def assumed_covs(
 
 
 def fitted_covs(
-    groups: Sequence[Floats], covariance: Covariance
+    groups: Sequence[Floats], covariance: Covariance, estimator: Estimator
 ) -> tuple[list[Floats], dict[int, Floats]]:
-    """Unbiased covariances of groups [d, n], and the ridge that each singular one was given."""
-    sizes = np.array([group.shape[1] for group in groups])
-    own = [_covariance(group) for group in groups]
-    covs = assumed_covs(own, sizes - 1, covariance)
+    """The covariances of groups [d, n], and the ridge that each singular one was given."""
+    if estimator not in get_args(Estimator):
+        raise ValueError(f"estimator must be one of {get_args(Estimator)}; got {estimator!r}")
+    ddof = 1 if estimator == "unbiased" else 0
+    divisors = np.array([group.shape[1] - ddof for group in groups])
+    own = [_covariance(group, ddof) for group in groups]
+    covs = assumed_covs(own, divisors, covariance)
     singular = [index for index, cov in enumerate(covs) if not is_positive_definite(cov)]
     if not singular:
         return covs, {}
     # The scale of a feature: its variance within classes; if 0, over all rows; failing that, 1.
-    within = np.average([np.diag(cov) for cov in own], axis=0, weights=sizes - 1)
-    overall = np.diag(_covariance(np.hstack(groups)))
+    within = np.average([np.diag(cov) for cov in own], axis=0, weights=divisors)
+    overall = np.diag(_covariance(np.hstack(groups), ddof))
     ridge = RIDGE * np.where(within > 0, within, np.where(overall > 0, overall, 1.0))
     for index in singular:
         covs[index] = covs[index] + np.diag(ridge)
@@ -61,9 +65,9 @@ def class_mixture(columns: Floats, n_components: int) -> Mixture:
     return fit_mixture(columns.T, n_components, min_variance=floor)
 
 
-def _covariance(columns: Floats) -> Floats:
+def _covariance(columns: Floats, ddof: int) -> Floats:
     # Measured from the first row, a constant feature has a variance of exactly 0.
-    return np.atleast_2d(np.cov(columns - columns[:, :1]))
+    return np.atleast_2d(np.cov(columns - columns[:, :1], ddof=ddof))
 
 
 def as_labels(labels: ArrayLike) -> NDArray[Any]:

@@ -21,12 +21,14 @@ from chanviz.maths.bayes import bayes_rule, least_risky, most_probable, regrets
 from chanviz.maths.class_fitting import (
     EQUAL_PRIORS,
     Covariance,
+    Estimator,
     as_labels,
     assumed_covs,
     class_mixture,
     fitted_covs,
     grouped,
 )
+from chanviz.maths.constructors import on_class_only
 from chanviz.maths.densities import Density, Gaussian
 from chanviz.maths.lazy import lazy
 from chanviz.maths.performance import Performance
@@ -95,6 +97,7 @@ class BayesClassifier:
         object.__setattr__(self, "ridges", dict(ridges or {}))
         object.__setattr__(self, "feature_names", tuple(feature_names))
 
+    @on_class_only
     @classmethod
     def fit(
         cls,
@@ -102,15 +105,20 @@ class BayesClassifier:
         labels: ArrayLike,
         covariance: Covariance = "full",
         *,
+        estimator: Estimator = "unbiased",
         n_components: int = 1,
         loss: ArrayLike | None = None,
         reject_cost: float | None = None,
     ) -> "BayesClassifier":
-        """One Gaussian per class from x [n, d], with unbiased covariances and priors by frequency.
+        """One Gaussian per class from x [n, d], with priors by frequency. Call it on the class.
 
         `covariance` is "full", "shared" or "diagonal" (naive Bayes). "identity" gives the nearest
         Euclidean mean, and "standardised" the same with each feature in its within-class standard
         deviations; both have equal priors. With more `n_components` each class is a mixture.
+
+        The "unbiased" `estimator` divides a class's sums of squares by n - 1, and pooled ones by
+        n - K, as R does. "ml", maximum likelihood, divides both by n, as scikit-learn's QDA does.
+        A mixture is always fitted by maximum likelihood.
 
         Classes come in the sorted order of their labels. A singular covariance gets a thousandth
         of each feature's within-class variance added to its diagonal.
@@ -118,7 +126,7 @@ class BayesClassifier:
         require_whole("n_components", n_components, 1)
         names, groups = grouped(as_finite("x", x), labels)
         sizes = np.array([group.shape[1] for group in groups])
-        covs, ridges = fitted_covs(groups, covariance)
+        covs, ridges = fitted_covs(groups, covariance, estimator)
         densities: list[Density] = [
             Gaussian(group.mean(axis=1), cov) for group, cov in zip(groups, covs, strict=True)
         ]
