@@ -26,7 +26,7 @@ _ORDERS = np.array([(i, n - i) for n in range(1, _MOST_DEGREE + 1) for i in rang
 _MOST_STEPS = 25
 DARKEST = 0.04  # of the bright end; below it the logarithm is all noise
 _PRICE_OF_A_TERM = 0.001  # nats a point
-_LEAST_SHARPENING = 0.02  # nats a point
+CLEAR_SAVING = 0.02  # nats a point, which a field must save to be kept
 _LEAST_SPAN = 0.05  # of ln(gain), between its 2nd and 98th percentiles
 _RIDGE = 1.0  # nats a point for each unit of mean squared ln(gain)
 _LEVELLINGS = 10
@@ -101,7 +101,7 @@ def sharpening_gains(
         fits.append((entropy + price * n_terms, found))
     cost, found = min(fits, key=lambda fit: fit[0])
     is_supported = (
-        _entropy(logs, weights, bandwidth)[0] - cost > _LEAST_SHARPENING
+        _entropy(logs, weights, bandwidth)[0] - cost > CLEAR_SAVING
         and _span(found @ terms[: len(found)]) > _LEAST_SPAN
     )
     best = field_of(found, terms, box) if is_supported or is_forced else None

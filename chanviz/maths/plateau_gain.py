@@ -1,4 +1,4 @@
-"""A second opinion on a gain field, from the slopes of the image's plateaus.
+"""A gain field from the slopes of the image's plateaus.
 
 Where regions are large, a field can sharpen the histogram by cancelling the steps between them.
 A true gain also tilts each region, which the ratios of nearby levels show with no map.
@@ -25,22 +25,17 @@ _LEAST_LAG, _LEAST_LAG_PIXELS = 4, 6
 _DEGREE = 3
 _ROUNDS = 8
 _CROSSING = 4.0  # median misfits, beyond which a pair lies across an edge
-_LEAST_SUPPORT = 0.007  # in mean loss, which runs from 0 to 1
-_LEAST_CONTRADICTION = 0.06  # the same, for each unit of roughness
-_LEAST_ROUGHNESS = 0.2  # the median misfit over the levels' sd: near 1 if there are no plateaus
 
 
-def checked_on_plateaus(
-    gain: GainField, image: NDArray[Any], mask: Bools | None, is_forced: bool
-) -> GainField | None:
-    """`gain` itself, unless the plateaus contradict it; then the field that they show, if any."""
+def plateau_gain(image: NDArray[Any], mask: Bools | None) -> GainField | None:
+    """The cubic field that the plateaus show; None if the image has too few points to tell."""
     box = bounding_box(mask, image.shape)
     rows, columns, levels, _ = grid_points(image, mask, box, _WIDTH)
     is_lit = levels > DARKEST * max(np.quantile(levels, 0.99), 0)
     rows, columns, levels = rows[is_lit], columns[is_lit], levels[is_lit] / levels.max()
     first, second = _pairs(rows, columns)
     if len(first) < FEWEST_POINTS or not levels.std():
-        return gain
+        return None
     darker = np.minimum(levels[first], levels[second])
 
     def steps(logs: Floats) -> Floats:
@@ -55,15 +50,7 @@ def checked_on_plateaus(
         usual = np.median(np.abs(misfits)) + 1e-9
         weighted = design * _nearness(misfits / usual) ** 2
         found[:] = np.linalg.lstsq(weighted @ design.T, weighted @ seen)[0]
-
-    def excess_loss(expected: Floats | float) -> float:
-        own, other = (_nearness((seen - each) / usual) ** 3 for each in (found @ design, expected))
-        return float(np.mean(own - other))
-
-    claimed = steps(np.log(gain.at(rows[:, None], columns[:, None]).ravel()))
-    if excess_loss(claimed) <= _LEAST_CONTRADICTION * max(usual / levels.std(), _LEAST_ROUGHNESS):
-        return gain
-    return field_of(found, terms, box) if is_forced or excess_loss(0) > _LEAST_SUPPORT else None
+    return field_of(found, terms, box)
 
 
 def _nearness(misfits: Floats) -> Floats:

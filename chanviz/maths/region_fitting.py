@@ -5,28 +5,25 @@ region's own histogram is the best evidence. If levels drift within regions or b
 edges, a histogram would swallow the blends, so borders go between the regions' core levels.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Bools
-from chanviz.maths.blended_regions import fit_blended, region_cores
+from chanviz.maths.blended_regions import fit_blended
 from chanviz.maths.em import Family
-from chanviz.maths.gain_field import GainField, corrected, levelling_gain, sharpening_gains
+from chanviz.maths.gain_choice import GainChoice
+from chanviz.maths.gain_field import corrected
 from chanviz.maths.histogram import histogram_of
 from chanviz.maths.image_sample import Sample
 from chanviz.maths.independent_regions import fit_independent, residual_correlation
 from chanviz.maths.level_rules import fit_rule
 from chanviz.maths.mixture import Mixture
-from chanviz.maths.plateau_gain import checked_on_plateaus
 from chanviz.maths.presmoothing import (
     boldest_patch,
     neighbour_correlation,
-    smoothed,
     suitable_width,
 )
 from chanviz.maths.region_marginals import (
@@ -38,7 +35,6 @@ from chanviz.maths.region_starts import colour_mixture
 
 _MOST_CORRELATION = 0.1  # between neighbours of one region, for pixels to pass as independent
 _BLENDED_WIDTH = 0.85  # times the width of least squared error
-_CORE_WIDTH = 0.6
 _CLEAR_STRUCTURE = 0.05  # correlation between neighbours, above which any map has shapes
 _STANDARD_ERRORS = 3.5
 _BOLD_PATCH = 6.0  # standard errors
@@ -55,33 +51,9 @@ def fit_potts(
     """`smoothing`, if given, decides the kind of image: 0 for independent pixels."""
     noisy = sample.unclipped()
     width = suitable_width(noisy.bands, noisy.inside)
-    ramp = field = None
-    if gain or gain is None:
-        ramp, field = sharpening_gains(image, mask, width, bool(gain))
-
-    def levelling(field: GainField | None) -> GainField | None:
-        if ramp is None:
-            return field
-        smooth = sample.with_bands(smoothed(sample.bands, sample.inside, max(width, _CORE_WIDTH)))
-        return levelling_gain(smooth, ramp, partial(region_cores, n_regions=n_regions), bool(gain))
-
-    fit = partial(_fit_under, sample, n_regions, width, smoothing)
-    model = fit(field, levelling)
-    if model.gain is None:
-        return model
-    checked = checked_on_plateaus(model.gain, image, mask, bool(gain))
-    return model if checked is model.gain else fit(checked, lambda field: field)
-
-
-def _fit_under(
-    sample: Sample,
-    n_regions: int,
-    width: float,
-    smoothing: float | None,
-    field: GainField | None,
-    if_blended: Callable[[GainField | None], GainField | None],
-) -> RegionModel:
-    """`if_blended` gives the field that replaces `field` if the regions prove to be blended."""
+    choice = GainChoice(image, mask, sample, n_regions, width, is_forced=bool(gain))
+    may_have_gain = gain is None or gain
+    field = choice.for_independent_pixels() if may_have_gain else None
     levelled = corrected(sample, field)
     if not smoothing and not _has_structure(levelled):
         return replace(mixture_model("potts", levelled, n_regions, "gaussian"), gain=field)
@@ -89,8 +61,8 @@ def _fit_under(
     model, posterior = fit_independent(levelled, n_regions, width)
     correlation = residual_correlation(levelled, posterior)
     is_blended = correlation > _MOST_CORRELATION or model.shares.min() < 1e-6
-    if is_blended:
-        field = if_blended(field)
+    if is_blended and may_have_gain:
+        field = choice.for_blended_regions()
         levelled = corrected(sample, field)
         if smoothing == 0:
             model, _ = fit_independent(levelled, n_regions, width)
