@@ -13,10 +13,9 @@ from benchmarks.report import heading, median_ms, row, verdict
 from benchmarks.segmenting import noisy_colours
 from chanviz.files import read_table
 from chanviz.scenes import SCENES, load_scene
-from chanviz.scenes.data import uploaded
 from chanviz.scenes.exports import Look, numbers_csv
 from chanviz.scenes.printing import Printer
-from chanviz.scenes.scene import Scene
+from chanviz.scenes.uploads import Upload
 
 MOST_GROWTH = 13  # for ten times the data: n log n, as ranking needs
 
@@ -42,9 +41,10 @@ def _opening(lesson, kind, **settings):
 
     def prepared(size):
         content = table_file(size) if kind == "table" else image_file(round(size**0.5), 16)
-        data = uploaded(content, "file", kind)
-        params = load_scene(lesson).Params(data=data.name, **settings)
-        return lambda: Scene(lesson, params, {data.name: replace(data)}).figures()
+        data = Upload(content, kind).read()
+        module = load_scene(lesson)
+        params = module.Params(data=data.name, **settings)
+        return lambda: module.draw(module.compute(params, replace(data)))
 
     return prepared
 

@@ -18,5 +18,6 @@ from .maths.segmentation import fit_regions as fit_regions
 from .maths.segmentation import segment as segment
 from .maths.smoothing import channel_smooth as channel_smooth
 from .scenes.opening import File as File
+from .scenes.opening import find_file as find_file
 from .scenes.opening import open_scene as open_scene
 from .scenes.printing import save_picture as save_picture

@@ -16,6 +16,14 @@ DATA_KIND: Kind = "table"
 Result = Encoding | Densities | Coverage | OnTriangle
 
 
+def uses_data(params: Params) -> bool:
+    return params.view == "density"
+
+
+def columns_used(result: Densities) -> dict[str, str]:
+    return {"column": result.sample.name}
+
+
 def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
     if params.view == "density":
         return Densities(params, data)

@@ -1,25 +1,25 @@
 """The data that a scene works on: a shipped sample, or an upload known by its digest."""
 
-import hashlib
-import re
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from chanviz import files
 from chanviz.maths.arrays import OUTSIDE, RegionMap
 from chanviz.maths.image_sample import grey_levels
 from chanviz.paths import ASSETS
+from chanviz.scenes.references import Reference
 
 T = TypeVar("T")
 Kind = Literal["table", "image", "map"]
+DataName = Annotated[str, Field(max_length=100)]
 
 TABLES = {
     "penguins": "Palmer penguins",
@@ -46,10 +46,16 @@ _N_LEVEL_ROWS = 1000
 
 
 class MissingUploadError(ValueError):
-    def __init__(self) -> None:
+    """`wanted` says what is absent, such as "table" or "true map"."""
+
+    def __init__(self, wanted: Sequence[str]) -> None:
+        remedy = f"Upload the same {'file' if len(wanted) == 1 else 'files'}"
+        if "table" in wanted:
+            remedy += ", or paste the same cells,"
         super().__init__(
-            "This scene was made with an uploaded file, which a link or a scene file does not "
-            "carry. Open the same file to see the picture."
+            f"This scene uses its maker’s own {' and '.join(wanted)}. Own data is kept only in the "
+            "browser tab that gave it, until that is reloaded, closed or offline for hours. "
+            f"{remedy} to see the picture."
         )
 
 
@@ -89,9 +95,9 @@ class Remembering:
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Remembering):
-    """`content` is a DataFrame, an Image or a region map; `name` is what a parameter calls it.
+    """`content` is a DataFrame or an Image; `name` is what a parameter calls it.
 
-    An upload keeps its `file`. Its `file_name` may be a patient's, so exports use the `title`.
+    Exports use the `title`, which for a scan is not its file's name: that may be a patient's.
     """
 
     name: str
@@ -99,57 +105,45 @@ class Dataset(Remembering):
     kind: Kind
     content: Any
     true_map: RegionMap | None = None
-    file: bytes = field(default=b"", repr=False)
-    file_name: str = ""
 
-
-def is_upload(name: str) -> bool:
-    return re.fullmatch("upload-[0-9a-f]{16}(-[1-9][0-9]{0,4})?", name) is not None
-
-
-def split_part(name: str) -> tuple[str, int | None]:
-    """An upload's name may end in the number of a sheet, page or slice, counted from 1."""
-    if is_upload(name) and name.count("-") == 2:
-        whole, _, part = name.rpartition("-")
-        return whole, int(part)
-    return name, None
+    @property
+    def notes(self) -> list[str]:
+        """What was left out or reinterpreted in reading it."""
+        if self.kind == "table":
+            return list(self.content.attrs.get("notes", []))
+        image = self.content
+        if image.n_pages == 1:
+            return list(image.notes)
+        part = "Slice" if image.is_medical else "Page"
+        return [f"{part} {image.page + 1:,} of {image.n_pages:,} is used.", *image.notes]
 
 
 def names_data(samples: Mapping[str, str], optional: bool = False) -> AfterValidator:
     """The check of a scene's `data` parameter."""
 
     def check(name: str) -> str:
-        if name in samples or is_upload(name) or (optional and not name):
+        if name in samples or Reference.parsed(name) or (optional and not name):
             return name
         raise ValueError(f"one of {', '.join(samples)}, or an upload")
 
     return AfterValidator(check)
 
 
-def uploaded(file: bytes, file_name: str, kind: Kind, part: int | None = None) -> Dataset:
-    """The file's usual sheet or slice, or else number `part`."""
-    # One picture may serve as an image and as a map, and is then two uploads.
-    digest = hashlib.sha256(file)
-    digest.update(b"map" * (kind == "map"))
-    name, index = f"upload-{digest.hexdigest()[:16]}", None
-    if part:
-        name, index = f"{name}-{part}", part - 1
-    reader = {"table": "read_table", "image": "read_image", "map": "read_label_map"}[kind]
-    content, title = getattr(files, reader)(file, index), file_name
-    if kind == "map" or (kind == "image" and content.is_medical):
-        title = "map" if kind == "map" else "scan"
-    return Dataset(name, title, kind, content, file=file, file_name=file_name)
+def uploaded(file: bytes, file_name: str, kind: Kind) -> Dataset:
+    from chanviz.scenes.uploads import Upload
+
+    return Upload(file, kind, file_name).read()
 
 
 def resolved(name: str, data: Dataset | None, kind: Kind) -> Dataset:
     """The given data, or else the sample of that name. Nothing stands in for an absent upload."""
-    if data is None and is_upload(name):
-        raise MissingUploadError
+    if data is None and Reference.parsed(name):
+        raise MissingUploadError([kind])
     found = data or _sample(name)
     if (found.kind, kind) == ("image", "table"):
         return found.derived(_levels_table)
     if found.kind != kind:
-        raise MissingUploadError
+        raise MissingUploadError([kind])
     return found
 
 
@@ -162,7 +156,8 @@ def _levels_table(image: Dataset) -> Dataset:
     n_rows = min(len(levels), _N_LEVEL_ROWS)
     ranks = ((np.arange(n_rows) + 0.5) * len(levels) / n_rows).astype(int)
     table = pd.DataFrame({"grey level": levels[ranks].astype(float)})
-    table.attrs["notes"] = [f"{n_rows:,} evenly spaced ranks stand for {len(levels):,} pixels."]
+    ranked = f"{n_rows:,} evenly spaced ranks stand for {len(levels):,} pixels."
+    table.attrs["notes"] = [*image.notes, ranked]
     return Dataset(image.name, image.title, "table", table)
 
 

@@ -1,8 +1,7 @@
-"""What leaves the dashboard: pictures in a chosen look, the numbers, and a script."""
+"""What leaves the dashboard: pictures in a chosen look, and the numbers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
 from chanviz.figures.marks import Figure
@@ -11,10 +10,7 @@ from chanviz.figures.sheet import cells, sheet
 from chanviz.figures.text import shortened
 from chanviz.figures.theme import DARK, LIGHT, Theme
 from chanviz.files import csv_bytes
-from chanviz.scenes.codec import to_settings
-from chanviz.scenes.data import split_part
-from chanviz.scenes.scene import Scene, View, flattened
-from chanviz.scenes.uploads import uploads_in_use
+from chanviz.scenes.scene import View, flattened
 
 WHOLE_VIEW = "view"
 
@@ -91,25 +87,7 @@ def numbers_csv(numbers: Mapping[str, Any]) -> bytes:
     return csv_bytes(["name", "value"], list(flattened(numbers)))
 
 
-def python_script(scene: Scene) -> str:
-    """Users' text enters it only through `repr`."""
-    used = uploads_in_use(scene.params, scene.uploads)
-    arguments = [repr(scene.lesson)]
-    for name in to_settings(scene.params):
-        if name not in used:
-            arguments.append(f"{name}={getattr(scene.params, name)!r}")
-            continue
-        file_name = PurePath(used[name].title if name == "data" else name).name
-        part = split_part(used[name].name)[1]
-        arguments.append(f"{name}=cv.File({file_name!r}{f', part={part}' if part else ''})")
-    listed = "".join(f"\n    {each}," for each in arguments) + "\n"
-    hint = "# Save your data under the name below, beside this script.\n" * bool(used)
-    return f"""import chanviz as cv
+def python_script(scene: Any) -> str:
+    from chanviz.scenes.script import python_script
 
-{hint}scene = cv.open_scene({listed if len(arguments) > 1 else arguments[0]})
-print(scene.numbers())
-
-# All of {", ".join(scene.stage.grid.names)} in one picture.
-# A name that ends in .png, .svg or .pdf works too, if Chrome is installed.
-cv.save_picture(scene, "{scene.lesson}.html", figure="{WHOLE_VIEW}")
-"""
+    return python_script(scene)

@@ -15,6 +15,14 @@ DATA_KIND: Kind = "table"
 Result = Steps | Tails
 
 
+def uses_data(params: Params) -> bool:
+    return params.view != "wavelets"
+
+
+def columns_used(result: Steps) -> dict[str, str]:
+    return dict(zip("xy", result.points.names, strict=False))
+
+
 def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
     return Tails(params) if params.view == "wavelets" else Steps(params, data, draft)
 

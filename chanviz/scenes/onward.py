@@ -15,7 +15,6 @@ from chanviz.maths.arrays import Floats
 from chanviz.maths.densities import Gaussian
 from chanviz.scenes.params import Changes, rounded
 from chanviz.scenes.scene import Scene
-from chanviz.scenes.uploads import uploads_in_use
 
 _DECIMALS = 7  # which keep an error rate to 1e-6
 
@@ -57,7 +56,7 @@ def _from_segmentation(scene: Scene) -> Onward | None:
 
     params = scene.params
     # Mixtures would count the pixels that these leave out.
-    has_map = bool(uploads_in_use(params, scene.uploads).keys() - {"data"})
+    has_map = bool(scene.references.keys() - {"data"})
     if has_map or params.background == "ignore" or params.n_regions > MOST_COMPONENTS:
         return None
     settings = {"view": "line", "data": params.data, "n_components": params.n_regions}

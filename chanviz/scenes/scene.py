@@ -16,8 +16,9 @@ from chanviz.figures.theme import LIGHT, Scales, Theme
 from chanviz.scenes import load_scene
 from chanviz.scenes.codec import to_settings
 from chanviz.scenes.params import Changes, updated
+from chanviz.scenes.references import Reference
 from chanviz.scenes.stage import Stage
-from chanviz.scenes.uploads import Uploads, data_for
+from chanviz.scenes.uploads import Uploads, data_for, references_in
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,32 @@ class Scene:
 
     def __init__(self, lesson: str, params: Any, uploads: Uploads, draft: bool = False) -> None:
         self.lesson, self.params, self.uploads = lesson, params, dict(uploads)
-        self.result = self.module.compute(params, data_for(params, uploads), draft)
-        self.stage: Stage = self.module.stage(self.result)
+        self.data = data_for(self.module, params, uploads)
+        self.result = self.module.compute(params, self.data, draft)
+        stage = self.module.stage(self.result)
+        read = self.data.notes if self.data else []
+        self.stage: Stage = replace(stage, notes=list(dict.fromkeys([*stage.notes, *read])))
 
     @property
     def module(self) -> ModuleType:
         return load_scene(self.lesson)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the page says beside the picture, such as the rows that were left out."""
+        return list(self.stage.notes)
+
+    @property
+    def references(self) -> dict[str, Reference]:
+        """The uploads in use, by the parameter that names each."""
+        return references_in(self.module, self.params)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The table's columns that are in use, by the parameter that names each or their role."""
+        if self.data is None or self.data.kind != "table":
+            return {}
+        return self.module.columns_used(self.result)
 
     @property
     def link(self) -> str:

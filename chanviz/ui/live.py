@@ -10,12 +10,12 @@ from weakref import WeakValueDictionary
 from chanviz.figures.theme import Theme
 from chanviz.scenes import load_scene
 from chanviz.scenes.codec import from_settings
-from chanviz.scenes.data import Dataset
 from chanviz.scenes.params import Changes, ParameterError, updated
 from chanviz.scenes.pin import Pin
 from chanviz.scenes.scene import Scene, View
 from chanviz.scenes.stage import Stage
 from chanviz.scenes.sweep import Sweep
+from chanviz.scenes.uploads import Uploads
 
 _BY_TOKEN: WeakValueDictionary[str, "LiveLesson"] = WeakValueDictionary()
 
@@ -52,7 +52,7 @@ class Shown:
 class LiveLesson:
     """Lives as long as the viewer's Streamlit session. Only its secret `token` leads to it."""
 
-    def __init__(self, name: str, uploads: dict[str, Dataset]) -> None:
+    def __init__(self, name: str, uploads: Uploads) -> None:
         self.name, self.module, self.uploads = name, load_scene(name), uploads
         self.shown = Shown(self.module.Params(), revision=0)
         self.token = secrets.token_urlsafe(24)

@@ -8,10 +8,12 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from chanviz.scenes.data import Dataset, resolved
+from chanviz.scenes.data import Dataset
+from chanviz.scenes.params import Changes
 from chanviz.scenes.pin import Pin
+from chanviz.scenes.references import Reference, file_of
 from chanviz.scenes.sweep import Sweep
-from chanviz.scenes.uploads import uploads_in_use
+from chanviz.scenes.uploads import Upload, chosen_data
 from chanviz.ui.live import LiveLesson, Shown
 from chanviz.ui.options import PageOptions
 
@@ -35,6 +37,8 @@ class Lesson:
     first_params: Any = None  # of the link that first opened it
     running: Sweep | None = None
     set_aside: Pin | None = None  # while a sweep is shown
+    forgotten: Changes = field(default_factory=dict)  # what other data resets
+    unread: tuple[Upload, Reference] | None = None  # a table that other settings may yet read
 
     @property
     def params(self) -> Any:
@@ -49,10 +53,18 @@ class Lesson:
     def data(self) -> Dataset | None:
         """The sample or upload in use, unless it is absent."""
         try:
-            own = uploads_in_use(self.params, uploads()).get("data")
-            return resolved(self.params.data, own, self.live.module.DATA_KIND)
+            return chosen_data(self.live.module, self.params, uploads())
         except ValueError:
             return None
+
+    def with_data(self, name: str) -> Changes:
+        """The file that the scene already names keeps its settings, as after a reload."""
+        is_same = name == file_of(self.live.shown.params.data)
+        return {} if is_same else {"data": name, **self.forgotten}
+
+    def reference_to(self, upload: Upload) -> Reference:
+        named = Reference.parsed(self.live.shown.params.data)
+        return named if named and named.file == upload.name else Reference(upload.name)
 
     def set_options(self, **changes: Any) -> None:
         self.options = PageOptions(**{**dict(self.options), **changes})
@@ -61,7 +73,7 @@ class Lesson:
         self.dialog = name
 
 
-def uploads() -> dict[str, Dataset]:
+def uploads() -> dict[str, Upload]:
     return st.session_state.setdefault("uploads", {})
 
 
@@ -72,12 +84,13 @@ def taken(file: UploadedFile) -> bytes:
     return file.getvalue()
 
 
-def keep_upload(data: Dataset) -> None:
+def keep_upload(upload: Upload) -> None:
     """The oldest of its kind makes room."""
     held = uploads()
-    held.pop(data.name, None)
-    held[data.name] = data
-    for oldest in [name for name, each in held.items() if each.kind == data.kind][:-_MOST_UPLOADS]:
+    held.pop(upload.name, None)
+    held[upload.name] = upload
+    alike = [name for name, each in held.items() if each.kind == upload.kind]
+    for oldest in alike[:-_MOST_UPLOADS]:
         del held[oldest]
 
 

@@ -1,39 +1,49 @@
-"""The dialogs that hand a scene on, and that open a scene, a bundle or a tour."""
+"""The dialog that hands a scene on: as a link, a frame, a file or a script."""
 
 import html
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from chanviz.figures.text import shortened
-from chanviz.scenes.exports import python_script
+from chanviz.scenes.bundle import bundle, members_of
 from chanviz.scenes.params import limits_of
 from chanviz.scenes.scene import Scene
-from chanviz.scenes.scene_file import bundle, read_scene, scene_json
-from chanviz.scenes.tour import read_tour, tour_file
-from chanviz.scenes.uploads import uploads_in_use
+from chanviz.scenes.scene_file import scene_json
+from chanviz.scenes.script import python_script
 from chanviz.ui.address import query_of
 from chanviz.ui.catalogue import ENTRIES
+from chanviz.ui.components import mount
 from chanviz.ui.options import PARTS, PageOptions
-from chanviz.ui.session import Lesson, go_to, keep_upload, literal
-from chanviz.ui.tour_bar import start_tour
+from chanviz.ui.session import Lesson, literal
 
 
 def share_dialog(lesson: Lesson) -> None:
     if not (scene := lesson.live.shown.scene):
         return
-    has_upload = bool(uploads_in_use(scene.params, scene.uploads))
+    has_upload = bool(scene.references)
     link, embed, file, python = st.tabs(["Link", "Embed", "Save", "Show the Python"])
     with link:
-        st.code(_address(query_of(scene.params, lesson.options)), None, wrap_lines=True)
+        _show_to_copy("link", _address(query_of(scene.params, lesson.options)))
         if has_upload:
             st.caption("A link does not carry your upload. To hand that on too, save a bundle.")
     with embed:
-        _show_embedding(lesson, scene)
+        if has_upload:
+            st.info(
+                "A scene on your own data cannot be embedded: the data stays in your browser tab, "
+                "so students would see no picture. Give them a bundle from **Save**, or put a "
+                "picture from **Export** on the course page."
+            )
+        else:
+            _show_embedding(lesson, scene)
     with file:
         _show_saving(scene, has_upload)
     with python:
-        st.code(python_script(scene))
+        _show_to_copy("script", python_script(scene))
+
+
+def _show_to_copy(what: str, text: str) -> None:
+    """Streamlit's own copy button needs HTTPS, and a class is served over plain HTTP."""
+    mount("copy.js", f"copy-{what}", text=text, label=f"Copy the {what}")
 
 
 def _address(query: dict[str, str]) -> str:
@@ -57,7 +67,7 @@ def _show_embedding(lesson: Lesson, scene: Scene) -> None:
     options = PageOptions(tour=lesson.options.tour, hide=tuple(hidden))
     address = html.escape(_address(query_of(scene.params, options) | {"embed": "true"}))
     frame = f'title="{ENTRIES[scene.lesson].title}" width="100%" height="680" style="border: 0"'
-    st.code(f'<iframe src="{address}" {frame}></iframe>', "html", wrap_lines=True)
+    _show_to_copy("frame", f'<iframe src="{address}" {frame}></iframe>')
 
 
 def _show_saving(scene: Scene, has_upload: bool) -> None:
@@ -75,26 +85,7 @@ def _show_saving(scene: Scene, has_upload: bool) -> None:
             else:
                 st.download_button("Bundle", content, f"{name}.zip", icon=icon, on_click="ignore")
     if has_upload:
-        st.caption("A bundle holds a table’s whole file, but only the pixels of an image.")
-
-
-def open_dialog(lesson: Lesson) -> None:
-    file = st.file_uploader("A scene (.json), a bundle (.zip) or a tour (.toml)")
-    if file:
-        try:
-            if file.name.lower().endswith((".toml", ".txt")):
-                start_tour(lesson, read_tour(file.getvalue()))
-            else:
-                saved = read_scene(file.getvalue())
-                for data in saved.uploads.values():
-                    keep_upload(data)
-                go_to(saved.lesson, saved.params, PageOptions())
-        except ValueError as error:
-            cause = str(error).removesuffix(".")
-            st.error(literal(f"{shortened(file.name, 60)} was not opened: {cause}."))
-        else:
-            lesson.open_dialog()
-            st.rerun()
-    name = lesson.live.name
-    st.caption("A tour is a text file of links and sentences. To write your own, start from this:")
-    st.download_button("This lesson’s tour", tour_file(name), f"{name}.toml", on_click="ignore")
+        listed = [f"- {literal(member.description)}" for member in members_of(scene).values()]
+        st.markdown(
+            "\n".join(["A bundle holds the settings and only this, without file names:", *listed])
+        )

@@ -9,8 +9,9 @@ from chanviz.scenes.pin import Pin
 from chanviz.scenes.sweep import Sweep
 from chanviz.ui.exploring import stop_sweep, sweep_dialog
 from chanviz.ui.export_dialog import export_dialog
+from chanviz.ui.open_dialog import open_dialog
 from chanviz.ui.session import Lesson
-from chanviz.ui.sharing import open_dialog, share_dialog
+from chanviz.ui.sharing import share_dialog
 from chanviz.ui.tour_bar import reset, start_tour
 
 _DIALOGS: dict[str, tuple[Callable[[Lesson], None], Literal["small", "medium", "large"]]] = {

@@ -3,7 +3,6 @@
 import io
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,10 +15,10 @@ from scipy import stats
 import chanviz as cv
 from chanviz.paths import ASSETS
 from chanviz.scenes import load_scene
-from chanviz.scenes.data import uploaded
 from chanviz.scenes.onward import onward_from
 from chanviz.scenes.params import ParameterError, validated
 from chanviz.scenes.scene import Scene
+from chanviz.scenes.uploads import Upload
 from tests.scenes.test_every_scene import any_params
 
 
@@ -100,7 +99,7 @@ def png(pixels):
 
 def test_an_uploaded_images_histogram_goes_to_mixtures(rng):
     pixels = rng.normal(np.repeat([60, 180], [20, 60]), 8, (50, 80)).round()
-    image = uploaded(png(pixels), "two.png", "image")
+    image = Upload(png(pixels), "image", "two.png")
     there = followed(with_upload("segmentation", image, n_regions=2)).changed({"step": 150})
     np.testing.assert_allclose(there.numbers()["means"].ravel(), [60, 180], atol=1)
     np.testing.assert_allclose(there.numbers()["weights"], [0.25, 0.75], atol=0.002)
@@ -108,10 +107,9 @@ def test_an_uploaded_images_histogram_goes_to_mixtures(rng):
     assert in_plane.measures() == there.measures()
     assert "shown on the line" in in_plane.stage.notes[0]
 
-    mask = uploaded(png(255 * (pixels > 50)), "mask.png", "map")
-    params = SimpleNamespace(data=image.name, n_regions=2, mask=mask.name)
-    uploads = {image.name: image, mask.name: mask}
-    assert onward_from(SimpleNamespace(lesson="segmentation", params=params, uploads=uploads)) == []
+    mask = cv.File(png(255 * (pixels > 50)))
+    masked = cv.open_scene("segmentation", data=cv.File(png(pixels)), mask=mask, n_regions=2)
+    assert onward_from(masked) == []
 
 
 @pytest.mark.parametrize(
@@ -137,7 +135,7 @@ def test_no_link_is_offered_that_would_change_the_state(link):
 def test_names_stay_text_and_survive_the_link(step, rng):
     names = ["<b>a, b</b>", "reject", "z" * 600]
     table = pd.DataFrame({"<i>w</i>": 1e9 + rng.normal(size=60), "h": rng.normal(size=60)})
-    data = uploaded(table.assign(kind=names * 20).to_csv(index=False).encode(), "t.csv", "table")
+    data = Upload(table.assign(kind=names * 20).to_csv(index=False).encode(), "table")
     there = followed(with_upload("boundaries", data)).changed({"step": step})
     assert there.result.names[:2] == tuple(names[:2])
     assert cv.open_scene(there.link).params == there.params

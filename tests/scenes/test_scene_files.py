@@ -13,11 +13,12 @@ from PIL import Image, PngImagePlugin
 
 import chanviz as cv
 from chanviz.scenes import SCENES, load_scene
+from chanviz.scenes.bundle import bundle
 from chanviz.scenes.codec import to_json
 from chanviz.scenes.data import MissingUploadError
-from chanviz.scenes.exports import python_script
 from chanviz.scenes.scene import Scene
-from chanviz.scenes.scene_file import bundle, read_scene, scene_json
+from chanviz.scenes.scene_file import read_scene, scene_json
+from chanviz.scenes.script import python_script
 from chanviz.scenes.tour import read_tour, tour_of
 
 SAVED = Path(__file__).parent.parent / "saved"

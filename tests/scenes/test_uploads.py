@@ -10,10 +10,11 @@ from chanviz.figures.description import description
 from chanviz.files import Image, image_file
 from chanviz.scenes import SCENES, load_scene
 from chanviz.scenes.codec import to_json
-from chanviz.scenes.data import MissingUploadError, uploaded
+from chanviz.scenes.data import MissingUploadError
 from chanviz.scenes.exports import Look, numbers_csv, picture
 from chanviz.scenes.params import limits_of, validated
 from chanviz.scenes.scene import Scene
+from chanviz.scenes.uploads import Upload, uses_data
 
 RNG = np.random.default_rng(3)
 IMAGES = {
@@ -43,7 +44,7 @@ def opened(name, view, data, uploads=None):
 def marked_up_table():
     rows = [[*RNG.random(3) + row % 2, f"=<i>{row % 2}"] for row in range(40)]
     lines = [",".join(map(str, row)) for row in [[f"=<i>{n}" for n in "abcd"], *rows]]
-    return uploaded("\n".join(lines).encode(), "<i>.csv", "table")
+    return Upload("\n".join(lines).encode(), "table", "<i>.csv")
 
 
 @pytest.mark.parametrize(("name", "view"), list(views("table")))
@@ -59,7 +60,7 @@ def test_an_awkward_image_gives_a_picture_or_a_message(name, view, kind):
     pixels = IMAGES[kind]
     mask = np.isfinite(np.atleast_3d(pixels)).all(axis=2)
     try:
-        scene = opened(name, view, uploaded(image_file(Image(pixels, mask)), "a.tif", "image"))
+        scene = opened(name, view, Upload(image_file(Image(pixels, mask)), "image", "a.tif"))
     except ValueError as error:
         assert kind in ("one row", "constant")
         assert "image" in str(error) or "pixels" in str(error)
@@ -73,13 +74,15 @@ def test_an_upload_serves_its_viewer_alone_and_ends_with_them(name, view):
     if load_scene(name).DATA_KIND == "table":
         data = marked_up_table()
     else:
-        data = uploaded(
-            image_file(Image(IMAGES["signed"], np.ones((140, 150), bool))), "a", "image"
-        )
+        data = Upload(image_file(Image(IMAGES["signed"], np.ones((140, 150), bool))), "image")
+    params = opened(name, view, data).params
     opened(name, view, data).figures()
-    with pytest.raises(MissingUploadError):
-        opened(name, view, data, uploads={})
-    content = weakref.ref(data.content)
+    if uses_data(load_scene(name), params):
+        with pytest.raises(MissingUploadError):
+            opened(name, view, data, uploads={})
+    else:
+        assert opened(name, view, data, uploads={}).figures()
+    content = weakref.ref(data.read().content)
     del data
     gc.collect()
     assert content() is None

@@ -5,8 +5,9 @@ import weakref
 
 import pytest
 
-from chanviz.scenes.data import MissingUploadError, uploaded
+from chanviz.scenes.data import MissingUploadError
 from chanviz.scenes.mixture_points import points_of
+from chanviz.scenes.uploads import Upload
 from chanviz.ui.frames import Conversation, Request
 from chanviz.ui.live import LiveLesson
 from chanviz.ui.server import SameOriginSockets
@@ -61,7 +62,7 @@ def test_a_link_to_a_missing_column_keeps_the_rest():
 
 
 def test_an_upload_is_not_reachable_by_another_viewer():
-    table = uploaded(b"a,b,c\n1,2,3\n4,5,6\n", "private.csv", "table")
+    table = Upload(b"a,b,c\n1,2,3\n4,5,6\n", "table", "private.csv")
     owner, _ = opened("simplex", {table.name: table}, data=table.name)
     stranger, _ = opened("simplex", data=table.name)
     assert owner.shown.result.table.n_rows == 2
@@ -97,9 +98,9 @@ def test_sockets_from_other_pages_stop_before_the_app(origin, is_let_in):
 
 
 def test_rows_fitted_by_em_end_with_their_upload():
-    table = uploaded(b"a,b\n1,2\n4,9\n2,7\n8,1\n5,5\n", "private.csv", "table")
+    table = Upload(b"a,b\n1,2\n4,9\n2,7\n8,1\n5,5\n", "table", "private.csv")
     lesson, _ = opened("mixtures", {table.name: table}, data=table.name)
-    rows = weakref.ref(points_of(lesson.shown.params, table))
+    rows = weakref.ref(points_of(lesson.shown.params, table.read()))
     del lesson, table
     gc.collect()
     assert rows() is None
