@@ -12,7 +12,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from chanviz.paths import ASSETS
 from chanviz.scenes import SCENES, load_scene
 from chanviz.scenes.codec import split_link, strictly_from_settings, to_settings
+from chanviz.scenes.data import MissingUploadError
+from chanviz.scenes.scene import Scene
 from chanviz.scenes.scene_file import Saved
+from chanviz.scenes.uploads import Uploads
 from chanviz.scenes.versioned import MOST_TEXT_BYTES, checked, require_lesson
 
 VERSION = 1
@@ -72,7 +75,24 @@ class Tour:
     stops: tuple[Stop, ...]
 
 
-def read_tour(content: bytes) -> Tour:
+def read_tour(content: bytes, uploads: Uploads | None = None) -> Tour:
+    """Computes every stop, since some values prove bad only then, such as a column's name.
+
+    A stop whose upload is not among `uploads` cannot be computed, and is accepted.
+    """
+    tour = _parsed(content)
+    for stop in tour.stops:
+        try:
+            Scene(stop.scene.lesson, stop.scene.params, uploads or {})
+        except MissingUploadError:
+            continue
+        except ValueError as error:
+            key = "reveal" if stop.is_answer else "scene"
+            raise ValueError(f"step {stop.step} {key}: {error}") from None
+    return tour
+
+
+def _parsed(content: bytes) -> Tour:
     from bs4.dammit import UnicodeDammit
 
     if len(content) > MOST_TEXT_BYTES:
@@ -106,4 +126,5 @@ def tour_file(lesson: str) -> bytes:
 
 @cache
 def tour_of(lesson: str) -> Tour:
-    return read_tour(tour_file(lesson))
+    """The tests compute the shipped tours, so opening a page need not."""
+    return _parsed(tour_file(lesson))
