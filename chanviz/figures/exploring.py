@@ -80,9 +80,10 @@ def heat_map_figure(
 
 
 def differences_figure(rows: Sequence[tuple[str, float, float]], theme: Theme) -> Figure:
-    """Each row is a number's name, its pinned value and its value now."""
-    table = [("", "pinned", "now", "change")] + [
-        (plain(in_words(name), 30), number(pinned, 4), number(now, 4), _signed(now - pinned))
+    """Each row is a number's name, its pinned value and its value now, or NaN for none."""
+    count = f"The first {MOST_DIFFERENCES} of {len(rows):,}" if len(rows) > MOST_DIFFERENCES else ""
+    table = [(count, "pinned", "now", "change")] + [
+        (plain(in_words(name), 30), _or_none(pinned), _or_none(now), _signed(now - pinned))
         for name, pinned, now in rows[:MOST_DIFFERENCES]
     ]
     if not rows:
@@ -103,8 +104,14 @@ def differences_figure(rows: Sequence[tuple[str, float, float]], theme: Theme) -
     return figure("Numbers that differ", traces, window, theme, margins=(8, 34, 2, 26))
 
 
+def _or_none(value: float) -> str:
+    return "none" if np.isnan(value) else number(value, 4)
+
+
 def _signed(value: float) -> str:
-    return "+" * (value > 0) + number(value)
+    if np.isnan(value):
+        return "–"
+    return f"+{number(value)}" if value > 0 else number(value)
 
 
 def _padded(values: Floats, share: float) -> tuple[float, float]:

@@ -20,7 +20,7 @@ from chanviz.scenes.bayes_rule_model import (
     compute,
     numbers,
 )
-from chanviz.scenes.params import Changes, rounded
+from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Button, Grid, Handle, Headline, Slider, Stage, pushed
 
 __all__ = ["Params", "Result", "compute", "draw", "numbers", "stage"]
@@ -67,10 +67,8 @@ def stage(result: Result) -> Stage:
         _notes(result),
         hovers,
         zooms,
-        in_use={
-            "sds": rounded(result.sds, 9),
-            "thresholds": rounded(result.own.thresholds, 9) if YOURS in result.rules else (),
-        },
+        in_use={"sds": tuple(result.sds.tolist()), "thresholds": ()},
+        sweep_sliders=_threshold_sliders(result) if YOURS in result.rules else [],
     )
 
 
@@ -176,6 +174,23 @@ def _threshold_handles(result: Result) -> list[Handle]:
         return Handle(name, label, "densities", thresholds[index], y, move, kind="across")
 
     return [handle(index) for index in range(len(thresholds))]
+
+
+def _threshold_sliders(result: Result) -> list[Slider]:
+    thresholds = result.own.thresholds
+    is_alone = len(thresholds) == 1
+
+    def slider(index: int) -> Slider:
+        return Slider(
+            name="thresholds" if is_alone else f"thresholds-{index + 1}",
+            label="Your threshold" if is_alone else f"Your threshold {index + 1}",
+            value=float(thresholds[index]),
+            low=LEFT,
+            high=RIGHT,
+            move=lambda level: {"thresholds": pushed(thresholds, index, level)},
+        )
+
+    return [slider(index) for index in range(len(thresholds))]
 
 
 def _density_handles(result: Result, index: int) -> list[Handle]:

@@ -295,4 +295,8 @@ def numbers(result: Result) -> dict[str, Any]:
     }
     if result.params.step == "roc":
         summary["operating_point"] = operating_point(result, result.rule)
-    return summary | {"classes": result.names, "class_priors": result.classifier.class_priors}
+    return summary | {
+        "classes": result.names,
+        "class_priors": result.classifier.class_priors,
+        "probe_x": result.params.probe,
+    }

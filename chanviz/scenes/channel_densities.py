@@ -20,7 +20,7 @@ from chanviz.scenes.channel_params import AXIS_NAMES, LENGTHS, MOST_SAMPLES, Par
 from chanviz.scenes.data import Dataset, Remembering, resolved
 from chanviz.scenes.params import Changes
 from chanviz.scenes.simple_controls import parameter_slider
-from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.scenes.stage import Grid, Handle, Headline, Stage
 
 SOURCES = {
     "bumps": Source((0.6, 0.4), (0.32, 0.7), (5, 9)),
@@ -32,7 +32,7 @@ _NUMBER_NAMES = ("histogram", "polygon", "linear_density", "maximum_entropy")
 _MOST_ROWS = 20_000
 _LARGEST_VALUE = 1e29
 _N_ORIGINS = 8
-_POINTS_PER_BIN = 100  # so that every origin that a drag can set falls between two points
+_POINTS_PER_BIN = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,6 @@ def _from_table(table: Dataset, asked: str, domain: str, seed: int) -> Sample:
         raise ValueError(
             f"A density needs values that vary, and those of '{shortened(name, 40)}' do not."
         )
-    notes += columns.column_notes(table)
     if domain == "interval":
         low, length = float(values.min()), float(np.ptp(values))
         return Sample((values - low) / length, low, length, False, name, None, notes)
@@ -113,8 +112,10 @@ def estimates_at(sample: Sample, kernel: str, n_bins: int, origin: float) -> Est
     heights = bins.density(counts, middles)
     period = 1 if sample.periodic else None
     alpha = max(1, len(sample.shares) / 100) / basis.n_channels
+    # The histogram's mean over each step of the grid, which an edge may cut anywhere.
+    step, below = width / _POINTS_PER_BIN, np.append(0, heights.cumsum() * width)
     curves = [
-        bins.density(counts, x),
+        (np.interp(x + step / 2, edges, below) - np.interp(x - step / 2, edges, below)) / step,
         np.interp(x, bins.centres, counts / counts.sum() / width, period=period),
         basis.density(coefficients, x),
         basis.max_entropy_density(coefficients, x, alpha),
@@ -203,15 +204,10 @@ class Densities:
         }
 
     def stage(self) -> Stage:
-        params, sample = self.params, self.sample
-
-        def set_origin(origin: float) -> Changes:
-            return {"origin": round(float(origin), 2)}
-
-        anchor = self.n_bins // 2
+        params, sample, anchor = self.params, self.sample, self.n_bins // 2
 
         def move(x: float, _: float) -> Changes:
-            return set_origin((x - sample.low) / sample.length * self.n_bins % 1)
+            return {"origin": round((x - sample.low) / sample.length * self.n_bins % 1, 2)}
 
         edge = sample.low + sample.length * (anchor + params.origin) / self.n_bins
         handle = Handle("edge", "A bin edge", "histogram", edge, 0, move, kind="across")
@@ -220,7 +216,7 @@ class Densities:
             for (title, colour), share in zip(figures.NAMES.values(), self.moved, strict=True)
         ]
         sliders = [
-            Slider("origin", "Bin origin", params.origin, 0, 1, set_origin, 0.01, speed=0.3),
+            parameter_slider(params, "origin", label="Bin origin", step=0.01, speed=0.3),
             parameter_slider(params, "n_channels", label="Bins in the range"),
             *[parameter_slider(params, "n_samples")] * (sample.source is not None),
         ]

@@ -18,6 +18,7 @@ from chanviz.scenes.channel_params import AXIS_NAMES, LENGTHS, Params, shared_ba
 from chanviz.scenes.params import Changes
 from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.scenes.vectors import significant
 
 _POINTS_PER_SPACING = 16
 _INRADIUS = np.sqrt(3) / 6
@@ -54,15 +55,16 @@ class Values:
 
     def set_value(self, index: int, share: float) -> Changes:
         shares = list(self.params.values)
-        steps = 10 * self.length if self.basis.periodic else 1000
-        shares[index] = round(round(min(max(float(share), 0), 1) * steps) / steps, 9)
+        shares[index] = significant(share)
         return {"values": shares}
 
     def handles(
         self, figure: str, places: Floats, share_at: Callable[[float, float], float], name: str
     ) -> list[Handle]:
+        steps = 10 * self.length if self.basis.periodic else 1000
+
         def move(index: int, x: float, y: float) -> Changes:
-            return self.set_value(index, share_at(x, y))
+            return self.set_value(index, round(min(max(share_at(x, y), 0), 1) * steps) / steps)
 
         return [
             Handle(
@@ -90,7 +92,7 @@ class Values:
             Slider(
                 f"values-{index + 1}",
                 f"Value {indexed('x', index)}{unit}",
-                round(value, 4),
+                value,
                 0,
                 self.length,
                 partial(move, index),

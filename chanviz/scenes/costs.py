@@ -13,6 +13,7 @@ from chanviz.maths.classifier import BayesClassifier
 from chanviz.maths.performance import Performance
 from chanviz.scenes.params import Changes, Commas, ParameterError
 from chanviz.scenes.stage import Button, Headline, Slider, share_slider
+from chanviz.scenes.vectors import significant
 
 Loss = Annotated[
     tuple[Annotated[float, Field(ge=0, le=1000)], ...],
@@ -60,8 +61,11 @@ def loss_sliders(loss: Floats, names: Sequence[str]) -> list[Slider]:
 
         def move(cost: float) -> Changes:
             changed = loss.copy()
-            changed[index, is_mistake] = cost * (loss[index, is_mistake] / worst if worst else 1)
-            return {"loss": [float(f"{value:.6g}") for value in changed.flat]}
+            changed[index, is_mistake] = [
+                cost if old == worst else min(significant(cost * old / worst, 6), cost)
+                for old in loss[index, is_mistake]
+            ]
+            return {"loss": changed.ravel().tolist()}
 
         label, colour = f"Missing {shortened(names[index], 11)} costs", CLASS_COLOURS[index]
         return Slider(f"loss-{index + 1}", label, worst, 0.05, 20, move, is_log=True, colour=colour)

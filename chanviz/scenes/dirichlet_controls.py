@@ -13,20 +13,21 @@ from chanviz.scenes.belief import Update
 from chanviz.scenes.dirichlet_params import LEAST_ALPHA, MOST_ALPHA, MOST_COUNT, Params
 from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Button, Handle, Slider
+from chanviz.scenes.vectors import shared_out, significant
 
 
 def sliders(params: Params, update: Update) -> list[Slider]:
     total, mean_alpha = sum(params.counts), update.prior.total_concentration / len(params.counts)
 
     def scale_alpha(alpha: float) -> Changes:
-        scaled = np.clip(np.array(params.alpha) * alpha / mean_alpha, LEAST_ALPHA, MOST_ALPHA)
-        return {"alpha": tuple(float(f"{value:.6g}") for value in scaled)}
+        scaled = shared_out(params.alpha, alpha * len(params.alpha), held={})
+        return {"alpha": np.clip(scaled, LEAST_ALPHA, MOST_ALPHA).tolist()}
 
     def scale_counts(n_trials: float) -> Changes:
-        return _counts_at(update.counts if total else _source(params), int(n_trials))
+        return _counts_at(update.counts if total else _source(params), round(n_trials))
 
     label = "Prior strength α" if len(params.alpha) == 1 else "Prior strength, mean α"
-    shown = float(f"{mean_alpha:.6g}")
+    shown = significant(mean_alpha)
     return [
         Slider("alpha", label, shown, LEAST_ALPHA, MOST_ALPHA, scale_alpha, is_log=True),
         Slider("total", "Observations M", total, 1, MOST_COUNT, scale_counts, 1, is_log=True),

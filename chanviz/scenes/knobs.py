@@ -8,6 +8,7 @@ from chanviz.figures.text import shortened
 from chanviz.scenes.params import Changes, limits_of
 from chanviz.scenes.scene import Scene
 from chanviz.scenes.stage import Slider
+from chanviz.scenes.vectors import Entry
 
 _WIDEST_USUAL = 400
 
@@ -24,6 +25,8 @@ class Knob:
     move: Callable[[float], Changes]
     is_whole: bool = False
     is_log: bool = False
+    is_slider: bool = False
+    entry: Entry | None = None
 
     def usual_range(self) -> tuple[float, float]:
         """The limits, or a neighbourhood of the value where those are only a safeguard."""
@@ -35,9 +38,11 @@ class Knob:
 
 def knobs_of(scene: Scene) -> dict[str, Knob]:
     """The stage's sliders first. An entry of a vector is named like `counts-2`, counted from 1."""
-    sliders = [slider for slider in scene.stage.sliders if not slider.name.startswith("brush")]
-    found = {slider.name: _of_slider(slider) for slider in sliders}
-    for name, value in (dict(scene.params) | dict(scene.stage.in_use)).items():
+    sliders = [*scene.stage.sliders, *scene.stage.sweep_sliders]
+    found = {each.name: _of_slider(each) for each in sliders if not each.name.startswith("brush")}
+    for name, given in scene.params:
+        in_use = scene.stage.in_use.get(name)
+        value = given if in_use is None or (in_use and len(in_use) == len(given)) else in_use
         for knob in _of_parameter(name, value, limits_of(type(scene.params), name)):
             found.setdefault(knob.name, knob)
     return found
@@ -51,9 +56,17 @@ def knob_named(scene: Scene, name: str) -> Knob:
 
 
 def _of_slider(slider: Slider) -> Knob:
-    ends, is_whole = (slider.low, slider.high), slider.step >= 1
     return Knob(
-        slider.name, slider.label, slider.value, *ends, slider.changes, is_whole, slider.is_log
+        name=slider.name,
+        title=slider.label,
+        value=slider.value,
+        low=slider.low,
+        high=slider.high,
+        move=slider.changes,
+        is_whole=slider.step >= 1,
+        is_log=slider.is_log,
+        is_slider=True,
+        entry=slider.share,
     )
 
 
@@ -70,9 +83,16 @@ def _of_parameter(name: str, value: Any, limits: dict[str, Any]) -> list[Knob]:
         def move(new: float) -> Changes:
             return {name: (*value[:index], new, *value[index + 1 :])}
 
-        if len(value) == 1:
-            return Knob(name, title, value[0], *ends, move, is_whole)
-        label = f"{title} [{index + 1}]"
-        return Knob(f"{name}-{index + 1}", label, value[index], *ends, move, is_whole)
+        is_alone = len(value) == 1
+        return Knob(
+            name=name if is_alone else f"{name}-{index + 1}",
+            title=title if is_alone else f"{title} [{index + 1}]",
+            value=value[index],
+            low=ends[0],
+            high=ends[1],
+            move=move,
+            is_whole=is_whole,
+            entry=Entry(name, value, index),
+        )
 
     return [entry(index) for index in range(len(value))]

@@ -20,7 +20,8 @@ from chanviz.scenes.data import Dataset, resolved
 from chanviz.scenes.grey_image import grey_image, preview_of
 from chanviz.scenes.mixture_params import FAMILIES, MOST_TAIL, Params
 from chanviz.scenes.params import Changes
-from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.scenes.simple_controls import parameter_slider
+from chanviz.scenes.stage import Grid, Handle, Headline, Stage
 
 _MOST_LEVELS = 1024
 
@@ -141,11 +142,8 @@ class Tails:
     def stage(self) -> Stage:
         fit = self.fit
 
-        def set_tail(tail: float) -> Changes:
-            return {"tail": min(round(float(tail), 1), self.most_tail)}
-
         def move(x: float, _: float) -> Changes:
-            return set_tail(abs(x) / fit.sd)
+            return {"tail": min(round(abs(x) / fit.sd, 1), self.most_tail)}
 
         winner = FAMILIES["laplace" if self.lead > 0 else "gaussian"]
         headlines = [
@@ -161,7 +159,14 @@ class Tails:
         label, least = "Where the tail begins", 0.1 * fit.sd
         height = float(np.log10(fit.heights.max())) - 1.5
         handle = Handle("cut", label, "tails", self.cut, height, move, None, "across", least)
-        slider = Slider("tail", "Tail from, in SDs", self.tail, 0, self.most_tail, set_tail, 0.1)
+        slider = parameter_slider(
+            self.params,
+            "tail",
+            label="Tail from, in SDs",
+            value=self.tail,
+            high=self.most_tail,
+            step=0.1,
+        )
         grid = Grid(["tails photo band", "tails held-out held-out"], [2.7, 1, 1], [1, 1])
         notes = [f"Fitted to {len(fit.training):,} coefficients; {len(fit.held_out):,} held out."]
         return Stage(grid, headlines, [handle], [slider], notes=notes)

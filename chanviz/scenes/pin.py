@@ -8,6 +8,7 @@ from chanviz.figures.exploring import differences_figure
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import retitled
 from chanviz.figures.theme import LIGHT, Scales, Theme
+from chanviz.files import csv_bytes
 from chanviz.scenes.params import as_text, limits_of
 from chanviz.scenes.scene import Scene, View
 from chanviz.scenes.stage import Grid
@@ -32,7 +33,7 @@ class Pin:
 
         def text(of: Scene, value: Any) -> str:
             upload = of.uploads.get(value) if isinstance(value, str) else None
-            return upload.file_name if upload else as_text(value, ", ")
+            return upload.label if upload else as_text(value, ", ")
 
         return [
             (
@@ -45,12 +46,21 @@ class Pin:
         ]
 
     def rows(self, scene: Scene) -> list[tuple[str, float, float]]:
-        """Each number that both scenes have: its name, its pinned value and its value now."""
-        return [
-            (name, self._measures[name], now)
-            for name, now in scene.measures().items()
-            if not (math.isnan(now) or math.isnan(self._measures.get(name, math.nan)))
+        """Each number's name, pinned value and value now; those that both scenes have come first.
+
+        NaN stands for a number that only the other scene has.
+        """
+        now = scene.measures()
+        rows = [
+            (name, self._measures.get(name, math.nan), now.get(name, math.nan))
+            for name in now | self._measures
         ]
+        known = [row for row in rows if not (math.isnan(row[1]) and math.isnan(row[2]))]
+        return sorted(known, key=lambda row: math.isnan(row[1]) or math.isnan(row[2]))
+
+    def csv(self, scene: Scene) -> bytes:
+        rows = [(name, pinned, now, now - pinned) for name, pinned, now in self.rows(scene)]
+        return csv_bytes(["name", "pinned", "now", "difference"], rows)
 
     def view(self, scene: Scene, theme: Theme) -> View:
         name, before, now = self._on_shared_scales(scene, theme)

@@ -1,5 +1,7 @@
 """Query by example: tiles ranked by two kinds of feature, and by their fusion."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from chanviz.figures import retrieval as figures
@@ -17,13 +19,9 @@ from chanviz.scenes.retrieval_model import (
     numbers,
     precision_marks,
 )
+from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
-from chanviz.scenes.tile_index import (
-    N_RESULTS,
-)
-from chanviz.scenes.tiles import (
-    collection,
-)
+from chanviz.scenes.tiles import collection
 
 __all__ = ["DATA_KIND", "Params", "Result", "compute", "draw", "numbers", "stage"]
 
@@ -35,7 +33,7 @@ def stage(result: Result) -> Stage:
     def drag(x: float, y: float) -> Changes:
         return {"query": np.rint(np.clip([x, height - y], 0, [width, height])).astype(int).tolist()}
 
-    def weigh(weight: float, _: float = 0) -> Changes:
+    def weigh(weight: float, _: float) -> Changes:
         return {"weight": round(float(np.clip(weight, 0, 1)), 2)}
 
     fusion_colour, query_colour = figures.FUSION_COLOUR, figures.QUERY_COLOUR
@@ -47,10 +45,10 @@ def stage(result: Result) -> Stage:
         ),
     ]
     sliders = [
-        Slider(
-            "weight", "Wavelets’ weight w", params.weight, 0, 1, weigh, 0.01, colour=fusion_colour
+        parameter_slider(
+            params, "weight", label="Wavelets’ weight w", step=0.01, colour=fusion_colour
         ),
-        Slider("k", "Results k", params.k, 1, N_RESULTS, lambda k: {"k": round(k)}, 1),
+        parameter_slider(params, "k", label="Results k"),
         Slider("column", "Query column", column, 0, width, lambda x: drag(x, height - row), 1),
         Slider("row", "Query row", row, 0, height, lambda y: drag(column, height - y), 1),
     ]
@@ -87,4 +85,17 @@ def stage(result: Result) -> Stage:
         [1, 1.08],
     )
     hovers = {} if result.picture is None else {"query": hover}
-    return Stage(grid, headlines, handles, sliders, [], notes, hovers, {"query": "zoom"})
+    return Stage(
+        grid=grid,
+        headlines=headlines,
+        handles=handles,
+        sliders=sliders,
+        notes=notes,
+        hovers=hovers,
+        zooms={"query": "zoom"},
+        # The window is moved to fit, so the parameter alone would not say where it is.
+        sweep_sliders=[
+            replace(each, name=f"query-{n}", label=f"Query [{n}]")
+            for n, each in enumerate(sliders[-2:], start=1)
+        ],
+    )

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from chanviz.maths.arrays import Floats
-from chanviz.maths.simplex import with_share
-from chanviz.scenes.params import Changes, rounded
+from chanviz.scenes.params import Changes
+from chanviz.scenes.vectors import Entry, shared_out
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,10 @@ class Brush:
 
 @dataclass(frozen=True)
 class Slider:
-    """With `speed`, in units a second, the slider also has a play button."""
+    """Neither `value` nor `move` rounds: `step` is for the browser, which steps a drag.
+
+    With `speed`, in units a second, it also has a play button. `share` marks a part of a whole.
+    """
 
     name: str
     label: str
@@ -57,6 +60,7 @@ class Slider:
     is_log: bool = False
     colour: str | None = None
     speed: float = 0
+    share: Entry | None = None
 
     def changes(self, value: float) -> Changes:
         if not self.low <= value <= self.high:
@@ -102,6 +106,7 @@ class Stage:
     """`hovers` give the text for a point of a figure; `zooms` name the parameter of its zoom.
 
     `in_use` tells a sweep the values of vectors left empty, and has () for those without effect.
+    `sweep_sliders` are not shown; a sweep uses them in place of a vector's plain entries.
     """
 
     grid: Grid
@@ -114,6 +119,7 @@ class Stage:
     zooms: Mapping[str, str] = field(default_factory=dict)
     brushes: Sequence[Brush] = ()
     in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    sweep_sliders: Sequence[Slider] = ()
 
     def hears_pointer_on(self, figure: str) -> bool:
         controls: list[Handle | Brush] = [*self.handles, *self.brushes]
@@ -140,12 +146,18 @@ class Stage:
 
 def share_slider(parameter: str, shares: Floats, index: int, label: str, colour: str) -> Slider:
     """One of several shares that sum to 1; the others give way in proportion."""
-
-    def move(share: float) -> Changes:
-        return {parameter: rounded(with_share(shares, index, share), 6)}
-
-    value = round(float(shares[index]), 3)
-    return Slider(f"{parameter}-{index + 1}", label, value, 0, 1, move, 0.001, colour=colour)
+    entry = Entry(parameter, tuple(shares.tolist()), index)
+    return Slider(
+        name=f"{parameter}-{index + 1}",
+        label=label,
+        value=entry.values[index],
+        low=0,
+        high=1,
+        move=lambda share: {parameter: shared_out(entry.values, 1, {index: share})},
+        step=0.001,
+        colour=colour,
+        share=entry,
+    )
 
 
 def view_handle(figure: str, turn: float, tilt: float, tilts: tuple[float, float]) -> Handle:

@@ -17,12 +17,13 @@ from chanviz.scenes.knobs import knob_named
 from chanviz.scenes.params import Changes
 from chanviz.scenes.scene import Scene, View
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.scenes.turning import Turner
+from chanviz.scenes.vectors import significant
 
 MOST_STEPS, MOST_GRID_STEPS = 200, 50
 
 Index = tuple[int, ...]
 
-_MOST_MEASURES = 200
 _STEPS_A_SECOND = 8
 
 
@@ -59,8 +60,8 @@ class Range:
         if self.is_log and min(ends) <= 0:
             raise ValueError("a logarithmic sweep must start and stop above 0")
         spaced = (np.geomspace if self.is_log else np.linspace)(*ends, self.n_steps)
-        tidy = (round(value) if knob.is_whole else float(f"{value:.12g}") for value in spaced)
-        values = np.array(list(dict.fromkeys(tidy)), dtype=float)
+        tidy = [round(value) if knob.is_whole else significant(value) for value in spaced]
+        values = np.array(list(dict.fromkeys(np.clip(tidy, knob.low, knob.high))), dtype=float)
         if len(values) < 2 or (self.is_log and values.min() <= 0):
             raise ValueError(f"a sweep of {knob.title} must take at least two different values")
         return Steps(knob.title, values, self.is_log)
@@ -83,6 +84,8 @@ class Sweep:
         self.measured: dict[str, Floats] = {}
         self.faults: list[str] = []
         self.figure = self.measure = ""
+        self._first_values: dict[str, float] = {}
+        self._changing: set[str] = set()
         self._scales = Scales()
         self.work = self._computed()
 
@@ -95,44 +98,33 @@ class Sweep:
         return (len(self.params) + len(self.faults)) / self.n_steps
 
     def _computed(self) -> Iterator[None]:
-        for row in range(self.shape[0]):
-            # The second parameter turns from where the first has left the scene.
-            start = self._turned(self.base, 0, row)
-            for index in np.ndindex(self.shape[1:]):
-                scene = self._turned(start, 1, *index) if index else start
-                if isinstance(scene, Scene):
-                    self._record((row, *index), scene)
-                else:
-                    self.faults.append(scene)
-                yield
-
-    def _turned(self, scene: Scene | str, axis: int, step: int) -> Scene | str:
-        """The scene at that step, or why there is none."""
-        if isinstance(scene, str):
-            return scene
-        try:
-            knob, value = knob_named(scene, self.knobs[axis]), self.axes[axis].values[step]
-            return scene.changed(knob.move(float(value)))
-        except ValueError as error:
-            return str(error)
+        turner = Turner(self.base)
+        for index in np.ndindex(self.shape):
+            values = [float(axis.values[step]) for axis, step in zip(self.axes, index, strict=True)]
+            try:
+                scene = turner.scene_at(dict(zip(self.knobs, values, strict=True)))
+            except ValueError as error:
+                self.faults.append(str(error))
+            else:
+                self._record(index, scene)
+            yield
 
     def _record(self, index: Index, scene: Scene) -> None:
         self.params[index] = scene.params
         for name, value in scene.measures().items():
-            if name not in self.measured and len(self.measured) < _MOST_MEASURES:
+            if name not in self.measured:
                 self.measured[name] = np.full(self.shape, np.nan)
-            if name in self.measured:
-                self.measured[name][index] = value
+            self.measured[name][index] = value
+            if math.isfinite(value):
+                first = self._first_values.setdefault(name, value)
+                if not math.isclose(value, first):
+                    self._changing.add(name)
         if len(index) == 1:
             scene.figures_on(self._scales, LIGHT)
 
     def measure_names(self) -> list[str]:
         """Those that change come first."""
-        return sorted(self.measured, key=self._is_constant)
-
-    def _is_constant(self, name: str) -> bool:
-        known = self.measured[name][np.isfinite(self.measured[name])]
-        return np.allclose(known, known[:1], rtol=1e-9, atol=0)
+        return sorted(self.measured, key=lambda name: name not in self._changing)
 
     def show_measure(self, name: str) -> None:
         self.measure = name.replace("_", " ")
@@ -147,11 +139,11 @@ class Sweep:
         return self._params_at(steps)
 
     def csv(self) -> bytes:
-        rows = [
+        rows = (
             [axis.values[step] for axis, step in zip(self.axes, index, strict=True)]
             + [values[index] for values in self.measured.values()]
             for index in self.params
-        ]
+        )
         return csv_bytes([*self.knobs, *self.measured], rows)
 
     def scenes(self) -> Iterator[Scene]:
@@ -193,7 +185,7 @@ class Sweep:
         notes = [] if at else ["The settings have changed since this sweep. Choose a step."]
         if self.share_done < 1:
             notes.append(f"Stopped after {self.share_done:.0%} of the steps.")
-        elif not self.faults and all(map(self._is_constant, self.measured)):
+        elif not self.faults and not self._changing:
             notes.append("No number of this view changes in this sweep.")
         if self.faults:
             notes.append(f"Steps without a result: {len(self.faults)}. {self.faults[0]}")
@@ -202,12 +194,10 @@ class Sweep:
         here = at or next(iter(self.params))
         value = self.measured[measure][here]
         headlines = [
-            *(
-                Headline(a.title, number(a.values[i], 4))
-                for a, i in zip(self.axes, at, strict=False)
-            ),
-            *[Headline(in_words(measure), number(value, 4))] * bool(at),
+            Headline(a.title, number(a.values[i], 4)) for a, i in zip(self.axes, at, strict=False)
         ]
+        if at:
+            headlines.append(Headline(in_words(measure), number(value, 4)))
         sliders = [self._slider(axis, here) for axis in range(len(here))]
         return Stage(
             grid, headlines or scene.stage.headlines, self._handles(here), sliders, (), notes

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from chanviz.figures.text import in_words, shortened
-from chanviz.files import csv_bytes
 from chanviz.scenes.knobs import Knob, knobs_of
 from chanviz.scenes.pin import Pin
 from chanviz.scenes.sweep import MOST_GRID_STEPS, MOST_STEPS, Range, Sweep
@@ -54,11 +53,7 @@ def show_pin_bar(lesson: Lesson, pin: Pin) -> None:
         ]
         st.caption(" · ".join(differing) or "Now change something.", width="stretch")
         if scene:
-            header = ["name", "pinned", "now", "difference"]
-            _csv_button(
-                lambda: csv_bytes(header, [(*row, row[2] - row[1]) for row in pin.rows(scene)]),
-                f"{scene.lesson}-differences.csv",
-            )
+            _csv_button(lambda: pin.csv(scene), f"{scene.lesson}-differences.csv")
         st.button("Unpin", on_click=lesson.live.set_mode, args=(None,))
 
 

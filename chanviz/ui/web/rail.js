@@ -146,7 +146,13 @@ class SliderView {
     const share = isLog ? Math.log(Math.max(value, low) / low) / Math.log(high / low) : (value - low) / (high - low);
     this.range.value = share * SLIDER_POSITIONS;
     this.range.style.setProperty("--share", `${100 * share}%`);
-    this.range.ariaValueText = this.twin.value = this.value = value;
+    this.range.ariaValueText = this.twin.value = this.value = this.shortened(value);
+  }
+
+  // A computed value has too many digits for the box. A typed one keeps them all.
+  shortened(value) {
+    if (Math.abs(value - this.lastTyped) <= 1e-9 * Math.abs(value)) return this.lastTyped;
+    return Number(Math.abs(value) < 1e4 ? value.toPrecision(this.slider.share ? 3 : 6) : value.toFixed(2));
   }
 
   valueAt(position) {
@@ -189,7 +195,7 @@ class SliderView {
   }
 
   typed() {
-    const value = this.twin.valueAsNumber;
+    const value = (this.lastTyped = this.twin.valueAsNumber);
     if (Math.abs(value) <= 1e30) this.stage.commit(this.name, [value]);
     else this.display(this.slider.value);
   }
