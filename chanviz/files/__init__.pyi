@@ -2,6 +2,7 @@ from .export import csv_bytes as csv_bytes
 from .images import image_file as image_file
 from .images import read_image as read_image
 from .pixels import Image as Image
+from .region_maps import map_notes as map_notes
 from .region_maps import read_label_map as read_label_map
 from .region_maps import read_mask as read_mask
 from .region_maps import region_map_png as region_map_png

@@ -1,60 +1,88 @@
-"""One slice of a NIfTI volume, through nibabel."""
+"""The slices of a NIfTI or FreeSurfer (MGH, MGZ) volume, through nibabel."""
 
-import gzip
-import io
 import math
 from typing import Any
 
 import numpy as np
-from nibabel import Nifti1Image, Nifti2Image, apply_orientation, io_orientation
+from nibabel import MGHImage, Nifti1Image, Nifti2Image, apply_orientation, io_orientation
 from numpy.lib.recfunctions import structured_to_unstructured
+from numpy.typing import NDArray
 
 from chanviz.files import source
-from chanviz.files.pixels import Image, aspect_ratio, chosen_page, pixels_and_mask, require_size
+from chanviz.files.pixels import Geometry, Image, aspect_ratio, from_bands, require_size
 from chanviz.files.source import RefusalError
+from chanviz.files.stack import Stack
 
 
-def read_nifti(content: bytes, page: int | None) -> Image:
-    """Axial slices from the feet up, with the front at the top and the subject's right on the
-    right. The volumes of a series follow one another. A single slice is shown in its own plane.
-    """
-    volume = _opened(content)
-    shape = (*volume.shape, 1, 1)[: max(3, len(volume.shape))]
-    orientation = io_orientation(volume.affine)
-    if np.isnan(orientation).any():  # The header gives some axis no direction.
-        orientation = np.array([[0, 1], [1, 1], [2, 1]])
-    stored_axes = np.argsort(orientation[:, 0]).tolist()  # those that run right, forward and up
-    through = next((axis for axis in stored_axes[::-1] if shape[axis] == 1), stored_axes[2])
-    n_slices, n_pages = shape[through], shape[through] * math.prod(shape[3:])
-    page = chosen_page(page, n_pages, n_slices // 2)
-
-    time, position = divmod(page, n_slices)
-    if orientation[through, 1] < 0:
-        position = n_slices - 1 - position
-    where = [slice(position, position + 1) if axis == through else slice(None) for axis in range(3)]
-    slab = volume.dataobj.reshape(shape)[*where, *np.unravel_index(time, (*shape[3:], 1), "F")[:-1]]
-    plane = np.rot90(apply_orientation(slab, orientation).squeeze(stored_axes.index(through)))
-    if plane.dtype.names:  # RGB or RGBA
-        plane = structured_to_unstructured(plane)
-
-    voxel_size = np.linalg.norm(volume.affine[:3, :3], axis=0)
-    width, height = (voxel_size[axis] for axis in stored_axes if axis != through)
-    aspect = float(aspect_ratio(height, width))
-    return Image(*pixels_and_mask(plane), n_pages, page, aspect, is_medical=True)
-
-
-def _opened(content: bytes) -> Any:
-    """The volume with its header read and no voxel unpacked."""
-    file: Any = io.BytesIO(content)
-    if content.startswith(b"\x1f\x8b"):
-        file = gzip.GzipFile(fileobj=file)
+def open_nifti(file: Any) -> Stack:
     start = file.read(Nifti2Image.header_class.sizeof_hdr)
     kind: Any = Nifti2Image if start[4:7] == b"n+2" else Nifti1Image
     header = kind.header_class(start[: kind.header_class.sizeof_hdr], check=False)
     if header["magic"].item() != header.single_magic:
         raise RefusalError("a NIfTI image must be a single .nii or .nii.gz file")
+    source.require_unpacked_size(header.get_data_offset(), source.MOST_MEGABYTES)
+    return _opened(kind, header, file)
+
+
+def open_mgh(file: Any) -> Stack:
+    header_class: Any = MGHImage.header_class
+    header = header_class(file.read(header_class.template_dtype.itemsize), check=False)
+    return _opened(MGHImage, header, file)
+
+
+def _opened(kind: Any, header: Any, file: Any) -> Stack:
     # To reach a slice, all that lies before it is unpacked: the whole file counts.
     require_size(math.prod(map(int, header.get_data_shape())))
-    source.require_unpacked_size(header.get_data_offset(), source.MOST_MEGABYTES)
     file.seek(0)
-    return kind.from_stream(file)
+    return _slices(kind.from_stream(file))
+
+
+def _slices(volume: Any, through: int | None = None) -> Stack:
+    """The slices through one stored axis; the volumes of a series follow one another.
+
+    By default they are axial, from the feet up, with the front at the top and the subject's right
+    on the right. A single slice is shown in its own plane.
+    """
+    shape = tuple(map(int, (*volume.shape, 1, 1)[: max(3, len(volume.shape))]))
+    steps, origin = volume.affine[:3, :3], volume.affine[:3, 3]
+    orientation = io_orientation(volume.affine)
+    if np.isnan(orientation).any():  # The header gives some axis no direction.
+        orientation = np.array([[0, 1], [1, 1], [2, 1]])
+    stored_axes = np.argsort(orientation[:, 0]).tolist()  # those that run right, forward and up
+    if through is None:
+        through = next((axis for axis in stored_axes[::-1] if shape[axis] == 1), stored_axes[2])
+    n_slices, n_times = shape[through], math.prod(shape[3:])
+    voxel_size = np.linalg.norm(steps, axis=0)
+    width, height = (voxel_size[axis] for axis in stored_axes if axis != through)
+    voxels = volume.dataobj.reshape(shape)
+
+    def stored_position(page: int) -> int:
+        return page % n_slices if orientation[through, 1] > 0 else n_slices - 1 - page % n_slices
+
+    def as_shown(slab: NDArray[Any]) -> NDArray[Any]:
+        return np.rot90(apply_orientation(slab, orientation).squeeze(stored_axes.index(through)))
+
+    def decode(page: int) -> Image:
+        where = [slice(None)] * 3
+        where[through] = slice(stored_position(page), stored_position(page) + 1)
+        time = np.unravel_index(page // n_slices, (*shape[3:], 1), "F")[:-1]
+        plane = as_shown(voxels[*where, *time])
+        if plane.dtype.names:  # RGB or RGBA
+            plane = structured_to_unstructured(plane)
+        return from_bands(plane, pixel_aspect=aspect_ratio(height, width), is_medical=True)
+
+    ends = [[0] if axis == through else [0, shape[axis] - 1] for axis in range(3)]
+    first_corners = as_shown(np.stack(np.meshgrid(*ends, indexing="ij"), -1) @ steps.T + origin)
+
+    def geometry(page: int) -> Geometry:
+        corners = first_corners + stored_position(page) * steps[:, through]
+        time, position = divmod(page, n_slices)
+        return Geometry(position, n_slices, time=time, n_times=n_times, corners=corners)
+
+    def along(normal: NDArray[Any] | None) -> Stack:
+        if normal is not None:
+            return _slices(volume, int(np.abs(normal @ steps).argmax()))
+        # A packed file is read from its start again for each step backwards.
+        return _slices(type(volume)(volume.dataobj, np.eye(4), volume.header), 2)
+
+    return Stack(n_slices * n_times, decode, geometry, default_page=n_slices // 2, along=along)

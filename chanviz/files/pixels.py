@@ -1,5 +1,6 @@
 """What every image reader returns, and the steps that they share."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.files.source import RefusalError
-from chanviz.maths.arrays import Bools
+from chanviz.maths.arrays import Bools, Floats
 
 MOST_MEGAPIXELS = 100
 
@@ -16,12 +17,28 @@ _MOST_ASPECT = 100  # Beyond it the header is taken to be wrong.
 
 
 @dataclass(frozen=True, eq=False)
+class Geometry:
+    """Where a page lies. Pages with the same slice and time are bands of one picture.
+
+    `corners` is [top and bottom, left and right, 3]: the centres of a scan's four corner pixels, in
+    millimetres towards the subject's right, front and head.
+    """
+
+    slice: int
+    n_slices: int
+    time: int = 0
+    n_times: int = 1
+    corners: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Image:
     """`pixels` is [height, width] or [height, width, 3], upright and in the file's own units.
 
-    `mask` is true for the pixels that are neither transparent, padding, NaN nor infinite. `page`
-    is the one read, counted from 0. `pixel_aspect` is a pixel's height over its width. Nothing
-    else of the file's header is kept.
+    `mask` is true for the pixels that are not transparent, padding, no-data, NaN or infinite.
+    `page` is the one read, counted from 0. `pixel_aspect` is a pixel's height over its width.
+    `notes` count what was left out or reinterpreted. `geometry` pairs the page with a mask's, and
+    is None if the pages are simply slices. Nothing else of the file's header is kept.
     """
 
     pixels: NDArray[Any]
@@ -31,6 +48,7 @@ class Image:
     pixel_aspect: float = 1.0
     is_medical: bool = False
     notes: tuple[str, ...] = ()
+    geometry: Geometry | None = None
 
 
 def require_size(n_pixels: float) -> None:
@@ -40,12 +58,6 @@ def require_size(n_pixels: float) -> None:
 
 def too_large() -> RefusalError:
     return RefusalError(f"the image is larger than the limit of {MOST_MEGAPIXELS} megapixels")
-
-
-def chosen_page(page: int | None, n_pages: int, default: int = 0) -> int:
-    if page is not None and page >= n_pages:
-        raise RefusalError(f"page must be below {n_pages}, the number of pages; got {page}")
-    return default if page is None else int(page)
 
 
 def aspect_ratio(height: float, width: float) -> Fraction:
@@ -63,20 +75,60 @@ def upright(bands: NDArray[Any], orientation: int) -> NDArray[Any]:
     return bands[:: -1 if rows else 1, :: -1 if columns else 1]
 
 
-def pixels_and_mask(bands: NDArray[Any]) -> tuple[NDArray[Any], Bools]:
-    """From grey or RGB, each perhaps with alpha. Colour whose bands are equal becomes grey."""
-    if bands.dtype.kind not in "uif":
-        raise RefusalError("the pixels must be real numbers, not complex ones")
-    bands = np.atleast_3d(bands.astype(bands.dtype.newbyteorder("="), copy=False))
-    if bands.dtype == np.float16:
-        bands = bands.astype(np.float32)
+def rescaled(stored: NDArray[Any], slope: float, intercept: float) -> NDArray[Any]:
+    """Whole numbers, such as Hounsfield units, stay whole."""
+    values = stored.astype(float) * slope + intercept
+    if stored.dtype.kind != "f" and (values == values.round()).all():
+        for dtype in (np.int16, np.int32):
+            if np.iinfo(dtype).min <= values.min() and values.max() <= np.iinfo(dtype).max:
+                return values.astype(dtype)
+    return values
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def left_out(count: int, noun: str) -> list[str]:
+    """The note that counts them, if there are any."""
+    return [f"{counted(count, noun)} {'is' if count == 1 else 'are'} left out."] if count else []
+
+
+def from_bands(
+    bands: NDArray[Any],
+    *,
+    absent: Mapping[str, Bools] | None = None,
+    notes: Iterable[str] = (),
+    pixel_aspect: float | Fraction = 1,
+    is_medical: bool = False,
+) -> Image:
+    """From grey or RGB, each perhaps with alpha. Colour whose bands are equal becomes grey.
+
+    `absent` marks further pixels to leave out, under the word for their kind.
+    """
+    if bands.dtype.kind not in "buif":
+        raise RefusalError("the pixels must be real numbers")
+    dtype = {"?": np.uint8, "e": np.float32}.get(bands.dtype.char, bands.dtype.newbyteorder("="))
+    bands = np.atleast_3d(bands.astype(dtype, copy=False))
+    absent, notes = dict(absent or {}), list(notes)
     if bands.shape[2] in (2, 4):
-        bands, mask = bands[..., :-1], bands[..., -1] > 0
-    else:
-        mask = np.ones(bands.shape[:2], dtype=bool)
-    is_float = bands.dtype.kind == "f"
-    if is_float:
-        mask &= np.isfinite(bands).all(axis=2)
+        bands, alpha = bands[..., :-1], bands[..., -1]
+        absent["transparent"] = ~(alpha > 0)
+        if n_faint := np.count_nonzero((alpha > 0) & (alpha < alpha.max())):
+            notes.append(f"Partial transparency is ignored in {counted(int(n_faint), 'pixel')}.")
+    if bands.dtype.kind == "f":
+        absent["NaN or infinite"] = ~np.isfinite(bands).all(axis=2)
+
+    mask = np.ones(bands.shape[:2], dtype=bool)
+    for kind, is_absent in absent.items():
+        notes += left_out(int(np.count_nonzero(mask & is_absent)), f"{kind} pixel")
+        mask &= ~is_absent
     first, *others = np.moveaxis(bands, 2, 0)
-    is_grey = all(np.array_equal(band, first, equal_nan=is_float) for band in others)
-    return np.ascontiguousarray(first if is_grey else bands), np.ascontiguousarray(mask)
+    is_grey = not any(((band != first) & mask).any() for band in others)
+    return Image(
+        pixels=np.ascontiguousarray(first if is_grey else bands),
+        mask=mask,
+        pixel_aspect=float(pixel_aspect),
+        is_medical=is_medical,
+        notes=tuple(notes),
+    )

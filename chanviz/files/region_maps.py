@@ -1,8 +1,10 @@
-"""Region maps: a user's true map or mask in, palette PNGs out."""
+"""Region maps: a user's true map or mask in, palette PNGs out.
+
+What a value means is decided from all the pages of a file, so it is the same on every slice.
+"""
 
 import io
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,36 +12,46 @@ from numpy.typing import NDArray
 from PIL import Image as Pillow
 from PIL import ImageColor
 
-from chanviz.files.images import explained_failures, read_image
-from chanviz.files.pictures import opened, read_picture
+from chanviz.files.alignment import matching_page
+from chanviz.files.images import opened
 from chanviz.files.pixels import Image
-from chanviz.files.source import Source, read_bytes
+from chanviz.files.source import RefusalError, Source
+from chanviz.files.stack import Stack
 from chanviz.maths.arrays import OUTSIDE, Bools, Ints, RegionMap
 
 _SMALL_LABELS = 64  # Grey levels that are meant to be seen reach further.
 _FEW_LEVELS, _WHITE = 16, 240
+_JPEG_BLOCK = 8
 _LUMA = (0.299, 0.587, 0.114)
 
 
 def read_label_map(
     source: Source, page: int | None = None, *, like: Image | None = None
 ) -> RegionMap:
-    """A true map or a mask as region numbers, with 255 for the pixels outside it.
+    """A true map as region numbers, with 255 for the pixels outside it.
 
     Palette indices stay as they are. Grey values and colours are numbered from 0, darkest first.
     Transparent pixels are outside, and so is 255 beside small labels such as 0, 1 and 2; an image
     of just 0 and 255 has two labels.
+
+    With `like`, the result is the slice that belongs to that picture, turned to match it. A
+    `ValueError` says why if there is none. `page` overrides the choice of slice.
     """
-    content = read_bytes(source)
-    page = _page(content, page, like)
-    image = read_image(content, page)
-    if has_palette := _has_palette(content, image.page):
-        with explained_failures():
-            image = read_picture(content, image.page, keep_indices=True)
-    values, labels = _ranked(image.pixels[image.mask])
+    with opened(source, page, as_map=True) as stack:
+        image = matching_page(stack, page, like, "true map")
+        if stack.is_lossy or _has_blurred_edges(stack, image):
+            if (is_white := _black_and_white(image)) is not None:
+                return np.where(image.mask, is_white, OUTSIDE).astype(np.uint8)
+            if stack.is_lossy:
+                raise _blurred("true map")
+        known = np.empty(0, image.pixels.dtype)
+        for each in stack if stack.n_pages > 1 else ():
+            known = _ranked(_joined(known, _without_repeats(each.pixels[each.mask])))[0]
+        values, labels = _ranked(_joined(known, image.pixels[image.mask]))
+    labels = labels[len(known) :]
     if values.ndim == 1 and len(values):
         is_outside = values[-1] == OUTSIDE and 0 < values[:-1].max(initial=0) < _SMALL_LABELS
-        if has_palette and (is_outside or values[-1] != OUTSIDE):
+        if stack.palette is not None and (is_outside or values[-1] != OUTSIDE):
             labels = values[labels]
         elif is_outside:
             labels[labels == len(values) - 1] = OUTSIDE
@@ -52,38 +64,117 @@ def read_mask(source: Source, page: int | None = None, *, like: Image | None = N
     """Which pixels are inside: those that are neither transparent nor black.
 
     Without black, a palette's first colour or else the darkest value is outside, unless it is the
-    only one. A mask with soft edges is cut at half its brightest level.
+    only one. A mask with soft edges is cut at half its brightest level. `like` and `page` are as
+    in `read_label_map`, but a mask of one page serves every slice.
     """
-    content = read_bytes(source)
-    page = _page(content, page, like)
-    image = read_image(content, page)
-    levels = np.atleast_3d(image.pixels).max(axis=2)
-    shown = levels[image.mask]
-    if not len(shown):
-        return image.mask
-    top = float(shown.max())
-    is_mostly_white = top >= _WHITE and np.median(shown[shown > top / 2]) > 0.95 * top
-    if is_mostly_white and len(np.unique(shown)) > _FEW_LEVELS:
-        return image.mask & (levels > top / 2)
-    if not shown.all():
-        return image.mask & (levels != 0) if shown.any() or image.mask.all() else image.mask
-    labels = read_label_map(content, page)
-    is_above = image.mask & (labels > labels[image.mask].min())
-    return is_above if is_above.any() else image.mask
+    with opened(source, page, as_map=True) as stack:
+        image = matching_page(stack, page, like, "mask")
+        return image.mask & _inside(stack, image, stack if stack.n_pages > 1 else [image])
 
 
-def _page(content: bytes, page: int | None, like: Image | None) -> int | None:
-    if page is None and like is not None and read_image(content).n_pages == like.n_pages:
-        return like.page
-    return page
+def map_notes(
+    source: Source, page: int | None = None, *, like: Image | None = None
+) -> tuple[str, ...]:
+    """What was left out or assumed in reading a file as a mask or a true map."""
+    with opened(source, page, as_map=True) as stack:
+        image = matching_page(stack, page, like, "mask")
+        if stack.is_lossy or _has_blurred_edges(stack, image):
+            return (*image.notes, "Its blurred edges are cut halfway between black and white.")
+        return image.notes
 
 
-def _has_palette(content: bytes, page: int) -> bool:
-    with suppress(ValueError), explained_failures():
-        picture = opened(content)
-        picture.seek(page)
-        return picture.mode == "P"
-    return False
+def _inside(stack: Stack, image: Image, pages: Iterable[Image]) -> Bools | bool:
+    has_black, has_hidden, shades = False, False, set()
+    fullest, most_light = np.zeros(0), 0.0
+    for each in pages:
+        has_hidden |= not each.mask.all()
+        if len(shown := _levels(stack, each)[each.mask]):
+            has_black |= not shown.all()
+            shade = _shades(each)[each.mask]
+            shades |= {shade.min(), shade.max()}
+            if (light := float(np.abs(shown).sum(dtype=float))) > most_light:
+                fullest, most_light = shown, light
+
+    levels = _levels(stack, image)
+    if not most_light:  # A black shape on transparency, or nothing.
+        return has_hidden
+    if _is_mostly_white(fullest) and (stack.is_lossy or len(np.unique(fullest)) > _FEW_LEVELS):
+        return levels > fullest.max() / 2
+    if stack.is_lossy and len(shades) > 1:
+        if (is_white := _black_and_white(image)) is None or fullest.max() < _WHITE:
+            raise _blurred("mask")
+        return is_white
+    if has_black:
+        return levels != 0
+    return _shades(image) > min(shades) if len(shades) > 1 else True
+
+
+def _levels(stack: Stack, image: Image) -> NDArray[Any]:
+    """Each pixel's brightest band."""
+    if stack.palette is not None:
+        return stack.palette.max(axis=1)[image.pixels]
+    return image.pixels.max(axis=2) if image.pixels.ndim == 3 else image.pixels
+
+
+def _shades(image: Image) -> NDArray[Any]:
+    """What orders the labels: the index, the grey value, or a colour's brightness."""
+    return (image.pixels @ _LUMA).round(6) if image.pixels.ndim == 3 else image.pixels
+
+
+def _is_mostly_white(levels: NDArray[Any]) -> bool:
+    """Whether the brightest pixels are white, and give most of the light."""
+    top = float(levels.max(initial=0))
+    white_light = levels[levels > 0.95 * top].sum(dtype=float)
+    return top >= _WHITE and bool(white_light > levels.sum(dtype=float) / 2)
+
+
+def _has_blurred_edges(stack: Stack, image: Image) -> bool:
+    """As in a drawing with smoothed edges, or a JPEG that was saved again as a PNG."""
+    if stack.n_pages > 1 or stack.palette is not None or image.pixels.dtype != np.uint8:
+        return False
+    levels = _levels(stack, image)[image.mask]
+    is_used = np.bincount(_without_repeats(levels), minlength=256) > 0
+    return is_used.sum() > _FEW_LEVELS and is_used[128:].sum() > 1 and _is_mostly_white(levels)
+
+
+def _black_and_white(image: Image) -> Bools | None:
+    """The white pixels, or None if there is also another grey or a colour.
+
+    JPEG's ripples leave the mean of a block nearly unchanged, and a third region does not.
+    """
+    from scipy.ndimage import uniform_filter
+
+    is_white = _shades(image) > 255 / 2
+    errors = np.atleast_3d(image.pixels).astype(np.float32) - np.float32(255) * is_white[..., None]
+    errors[~image.mask] = 0
+    block_errors = uniform_filter(errors, _JPEG_BLOCK, axes=(0, 1), mode="constant")
+    has_both = is_white.any() and not is_white.all()
+    is_faithful = np.abs(block_errors).max() <= (255 - _WHITE if has_both else 0)
+    return is_white if is_faithful else None
+
+
+def _blurred(what: str) -> RefusalError:
+    return RefusalError(
+        f"JPEG or similar compression has blurred the {what}'s values, and only black and white "
+        "can be restored; save the original as a PNG"
+    )
+
+
+def _without_repeats(pixels: NDArray[Any]) -> NDArray[Any]:
+    """One pixel of each run of equal ones. A map has long runs, so few are left to sort."""
+    differs = pixels[1:] != pixels[:-1]
+    return np.concatenate(
+        [pixels[:1], pixels[1:][differs.any(axis=1) if differs.ndim > 1 else differs]]
+    )
+
+
+def _joined(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
+    """Greys become colours if they are joined with colours."""
+    if first.ndim != second.ndim:
+        first, second = (
+            each if each.ndim == 2 else np.c_[each, each, each] for each in (first, second)
+        )
+    return np.concatenate([first, second])
 
 
 def _ranked(pixels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
@@ -94,7 +185,7 @@ def _ranked(pixels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
         codes = labels * len(levels) + np.searchsorted(levels, band)
         is_used = np.bincount(codes) > 0
         if is_used.sum() > OUTSIDE:
-            raise ValueError(
+            raise RefusalError(
                 f"a label map may have up to {OUTSIDE} different values or colours; save it as a "
                 "PNG without smoothing, not as a JPEG"
             )

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
 
+MEGABYTE = 10**6  # Streamlit's upload box counts so, except on Windows, where it allows more.
 MOST_MEGABYTES = 100
 MOST_UNPACKED_MEGABYTES = 300  # A million rows of a few columns take that much as XML.
 
@@ -19,7 +20,7 @@ class RefusalError(ValueError):
 
 def read_bytes(source: Source) -> bytes:
     """The content of a path, of an open binary file, or the bytes themselves."""
-    limit = MOST_MEGABYTES * 2**20
+    limit = MOST_MEGABYTES * MEGABYTE
     if isinstance(source, str | os.PathLike):
         with Path(source).open("rb") as file:
             return read_bytes(file)
@@ -29,7 +30,9 @@ def read_bytes(source: Source) -> bytes:
     if not content:
         raise ValueError("the file is empty")
     if len(content) > limit:
-        raise ValueError(f"the file is larger than the limit of {MOST_MEGABYTES} MB")
+        raise ValueError(
+            f"the file is larger than the limit of {MOST_MEGABYTES} MB ({limit:,} bytes)"
+        )
     return content
 
 
@@ -54,5 +57,5 @@ def unpack_zip(content: bytes, most_megabytes: int) -> dict[str, bytes]:
 
 
 def require_unpacked_size(n_bytes: int, most_megabytes: int) -> None:
-    if n_bytes > most_megabytes * 2**20:
+    if n_bytes > most_megabytes * MEGABYTE:
         raise RefusalError(f"unpacked, the file is larger than the limit of {most_megabytes} MB")

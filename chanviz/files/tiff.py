@@ -1,103 +1,169 @@
-"""TIFF files of any sample type, through tifffile."""
+"""The pages of a TIFF file, from tifffile's series."""
 
 import io
+import math
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
-import tifffile
 from numpy.typing import NDArray
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
+from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage, TiffPageSeries
 
-from chanviz.files.pictures import read_picture
-from chanviz.files.pixels import (
-    Image,
-    aspect_ratio,
-    chosen_page,
-    pixels_and_mask,
-    require_size,
-    upright,
-)
+from chanviz.files.pixels import Geometry, Image, aspect_ratio, left_out, require_size
 from chanviz.files.source import RefusalError
+from chanviz.files.stack import Stack
+from chanviz.files.tiff_pages import n_layers, page_image, palette_of
 
-_N_BANDS: dict[int, int] = {
-    PHOTOMETRIC.MINISWHITE: 1,
-    PHOTOMETRIC.MINISBLACK: 1,
-    PHOTOMETRIC.RGB: 3,
-    PHOTOMETRIC.SEPARATED: 4,
-}
+_MICROMETRES = {"m": 1e6, "cm": 1e4, "mm": 1e3, "nm": 1e-3, "Å": 1e-4, "pm": 1e-6}
+
+_Page = tuple[TiffPageSeries, int, int]  # a series, one of its directories, and a layer of that
 
 
-def read_tiff(content: bytes, page: int | None) -> Image:
+def open_tiff(content: bytes, as_map: bool) -> Stack:
     """The planes of a volume, and the bands of a grey image that has several, count as pages."""
-    with tifffile.TiffFile(io.BytesIO(content)) as file:
-        n_layers = file.pages.first.imagedepth * _n_greys(file.pages.first)
-        n_pages = len(file.pages) * n_layers
-        page = chosen_page(page, n_pages)
-        stored = file.pages[page // n_layers].aspage()
-        require_size(stored.size / min(stored.samplesperpixel, 4))
-        require_size(stored.tilewidth * stored.tilelength)
-        orientation = stored.tags.valueof("Orientation", 1)
-        if stored.photometric in _N_BANDS and stored.bitspersample != 1:
-            pixels, mask = pixels_and_mask(upright(_bands(stored, page % n_layers), orientation))
-        elif stored.bitspersample <= 8:
-            picture = read_picture(content, page)
-            pixels, mask = picture.pixels, picture.mask
-        else:
-            raise RefusalError("a TIFF image of more than 8 bits must be grey, RGB or CMYK")
-        across, down = stored.resolution
-    aspect = aspect_ratio(down, across) if orientation > 4 else aspect_ratio(across, down)
-    return Image(pixels, mask, n_pages, page, float(aspect))
+    # A header may name other files, which must not be opened.
+    file = TiffFile(io.BytesIO(content), _multifile=False, is_mmstack=False, is_ndtiff=False)
+    pictures = [series for series in file.series if not series.keyframe.is_mask]
+    largest = max(pictures, key=lambda series: math.prod(_size(series)))
+    kept = [series for series in pictures if not _is_thumbnail(series, largest)]
+    n_small = sum(len(series.levels) for series in pictures) - len(kept)
+    pages = [page for series in kept for page in _pages(series, len(content))]
+    if largest.kind == "generic":  # These series group the directories by kind.
+        pages.sort(key=lambda page: _directory(*page[:2]).treeindex)
+    masks = [
+        each.keyframe
+        for each in file.series
+        if each.keyframe.is_mask and len(each) == 1 and _size(each) == _size(largest)
+    ]
 
+    # These programs store measurements, and their colours are only a way to look at them.
+    is_measured = file.is_imagej or file.is_ome
+    if as_map:
+        is_measured |= file.is_shaped or largest.keyframe.software == "tifffile.py"
+    palette = _shared_palette(pages, is_measured) if as_map else None
 
-def tiff_bytes(image: Image) -> bytes:
-    """The mask becomes alpha and the pixel aspect a resolution without a unit."""
-    bands, aspect = image.pixels, aspect_ratio(image.pixel_aspect, 1)
-    if is_masked := not image.mask.all():
-        opaque = 1 if bands.dtype.kind == "f" else np.iinfo(bands.dtype).max
-        bands = np.dstack([bands, image.mask * bands.dtype.type(opaque)])
-    file = io.BytesIO()
-    tifffile.imwrite(
-        file,
-        bands,
-        photometric="rgb" if image.pixels.ndim == 3 else "minisblack",
-        planarconfig="contig" if bands.ndim == 3 else None,
-        extrasamples=["unassalpha"] if is_masked else None,
-        resolution=(aspect.numerator, aspect.denominator),
-        resolutionunit="none",
-        compression=COMPRESSION.ADOBE_DEFLATE,
-        metadata=None,
-        software=False,
+    def decode(page: int) -> Image:
+        series, index, layer = pages[page]
+        directory = _directory(series, index)
+        require_size(directory.size / min(directory.samplesperpixel, 4))
+        require_size(directory.tilewidth * directory.tilelength)
+        return page_image(
+            directory,
+            _samples(series, index, content),
+            layer,
+            ignore_display=is_measured or palette is not None,
+            shown=masks[0].asarray() > 0 if masks and series is largest else None,
+            aspect=_aspect(file, series, directory),
+            notes=left_out(n_small, "thumbnail"),
+        )
+
+    return Stack(
+        len(pages),
+        decode,
+        lambda page: _geometry(pages, page),
+        default_page=next(
+            number for number, page in enumerate(pages) if not _is_small(page[0], largest)
+        ),
+        palette=palette,
+        is_lossy=largest.keyframe.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG),
     )
-    return file.getvalue()
 
 
-def _alpha(stored: tifffile.TiffPage) -> int | None:
-    """The kind of the first extra sample, if it is alpha."""
-    return next((kind for kind in stored.extrasamples[:1] if kind != EXTRASAMPLE.UNSPECIFIED), None)
+def _size(series: TiffPageSeries) -> tuple[int, int]:
+    return series.keyframe.imagelength, series.keyframe.imagewidth
 
 
-def _n_greys(stored: tifffile.TiffPage) -> int:
-    is_grey = _N_BANDS.get(stored.photometric) == 1
-    return stored.samplesperpixel if is_grey and not _alpha(stored) else 1
+def _is_small(series: TiffPageSeries, largest: TiffPageSeries) -> bool:
+    return all(2 * side <= full for side, full in zip(_size(series), _size(largest), strict=True))
 
 
-def _bands(stored: tifffile.TiffPage, layer: int) -> NDArray[Any]:
-    """Grey or RGB, perhaps with alpha."""
-    plane, first = divmod(layer, _n_greys(stored))
-    samples = np.moveaxis(stored.asarray(squeeze=False)[:, plane], 0, -1)
-    samples = samples.reshape(*samples.shape[:2], -1)
-    n_bands, dtype = _N_BANDS[stored.photometric], samples.dtype
-    bands = samples[..., first : first + n_bands]
-    alpha = samples[..., n_bands : n_bands + 1] if _alpha(stored) else None
-    full = 1 if dtype.kind == "f" else 2 ** (stored.bitspersample - (dtype.kind == "i")) - 1
+def _is_thumbnail(series: TiffPageSeries, largest: TiffPageSeries) -> bool:
+    """Marked as one, or small and of the same proportions to within a pixel."""
+    (height, width), (full_height, full_width) = _size(series), _size(largest)
+    is_similar = abs(height * full_width - width * full_height) < max(full_height, full_width)
+    is_marked = series.keyframe.is_reduced and series is not largest
+    return is_marked or (is_similar and _is_small(series, largest))
 
-    def rounded(values: NDArray[Any]) -> NDArray[Any]:
-        return (values if dtype.kind == "f" else np.rint(values).clip(0, full)).astype(dtype)
 
-    if alpha is not None and _alpha(stored) == EXTRASAMPLE.ASSOCALPHA:
-        bands = rounded(bands * (full / np.where(alpha > 0, alpha, full)))
-    if stored.photometric == PHOTOMETRIC.SEPARATED:
-        bands = rounded((full - bands[..., :3]) * (1 - bands[..., 3:] / full))
-    elif stored.photometric == PHOTOMETRIC.MINISWHITE:
-        bands = full - bands if dtype.kind == "u" else ~bands if dtype.kind == "i" else -bands
-    return bands if alpha is None else np.dstack([bands, alpha])
+def _pages(series: TiffPageSeries, n_bytes: int) -> list[_Page]:
+    if series.is_truncated:  # The whole stack follows one directory.
+        if series.nbytes > n_bytes:
+            raise RefusalError("the image is damaged or incomplete")
+        indices: Sequence[int] = range(series.size // series.keyframe.size)
+    elif series.kind == "ome":  # Some of its planes may be in other files.
+        indices = [index for index, directory in enumerate(series) if directory is not None]
+    else:
+        indices = range(len(series))
+    layers = range(n_layers(series.keyframe))
+    return [(series, index, layer) for index in indices for layer in layers]
+
+
+def _directory(series: TiffPageSeries, index: int) -> TiffPage:
+    directory = None if series.is_truncated else series[index]
+    return series.keyframe if directory is None else directory.aspage()
+
+
+def _samples(series: TiffPageSeries, index: int, content: bytes) -> NDArray[Any]:
+    """[separate samples, depth, height, width, contiguous samples]"""
+    directory = _directory(series, index)
+    if not series.is_truncated:
+        return directory.asarray(squeeze=False)
+    dtype = series.dtype.newbyteorder(directory.parent.byteorder)
+    offset = directory.dataoffsets[0] + index * directory.nbytes
+    return np.frombuffer(content, dtype, directory.size, offset).reshape(directory.shaped).copy()
+
+
+def _shared_palette(pages: list[_Page], is_measured: bool) -> NDArray[Any] | None:
+    """Indices can be labels only if they mean the same on every page."""
+    first = _directory(*pages[0][:2])
+    if first.photometric != PHOTOMETRIC.PALETTE or first.bitspersample > 8:
+        return None
+    if is_measured:
+        return np.indices((256, 3))[0]
+    is_shared = all(
+        np.array_equal(_directory(*page[:2]).colormap, first.colormap) for page in pages
+    )
+    return palette_of(first) if is_shared else None
+
+
+def _geometry(pages: list[_Page], page: int) -> Geometry:
+    """The axes C and S are bands. Without a Z axis, all the others count as slices."""
+    series = pages[page][0]
+    fellows = [number for number, each in enumerate(pages) if _size(each[0]) == _size(series)]
+    pixel_axes = "YX" if n_layers(series.keyframe) > series.keyframe.imagedepth else "YXS"
+    axes = [
+        each for each in zip(series.axes, series.shape, strict=True) if each[0] not in pixel_axes
+    ]
+    shape = [length for _, length in axes]
+    if math.prod(shape) != len(fellows):
+        return Geometry(fellows.index(page), len(fellows))
+
+    is_volume = any(name == "Z" and length > 1 for name, length in axes)
+    position, n_slices, time, n_times = 0, 1, 0, 1
+    indices = np.unravel_index(fellows.index(page), shape)
+    for (name, length), index in zip(axes, indices, strict=True):
+        if name in "CS":
+            continue
+        if is_volume and name != "Z":
+            time, n_times = time * length + int(index), n_times * length
+        else:
+            position, n_slices = position * length + int(index), n_slices * length
+    return Geometry(position, n_slices, time=time, n_times=n_times)
+
+
+def _aspect(file: TiffFile, series: TiffPageSeries, directory: TiffPage) -> Fraction:
+    """A stored pixel's height over its width, from OME, GeoTIFF or the resolution."""
+    if series.kind == "ome":
+        images = ElementTree.fromstring(file.ome_metadata or "").findall("{*}Image/{*}Pixels")
+        sizes = images[file.series.index(series)].attrib
+        if "PhysicalSizeX" in sizes and "PhysicalSizeY" in sizes:
+            height, width = (
+                float(sizes[name]) * _MICROMETRES.get(sizes.get(f"{name}Unit", ""), 1)
+                for name in ("PhysicalSizeY", "PhysicalSizeX")
+            )
+            return aspect_ratio(height, width)
+    if scale := directory.tags.valueof("ModelPixelScaleTag"):
+        return aspect_ratio(abs(scale[1]), abs(scale[0]))
+    return aspect_ratio(*directory.resolution)
