@@ -2,15 +2,10 @@ import streamlit as st
 
 from chanviz.figures.text import from_log, number
 from chanviz.maths.evidence import verdict
-from chanviz.scenes.compare_params import (
-    SAMPLES,
-    Params,
-    countable_columns,
-    grouping_columns,
-    groups_in,
-    typed_pair,
-)
-from chanviz.scenes.compare_posteriors import NO_COLUMNS
+from chanviz.scenes.compare_forms import FORMS
+from chanviz.scenes.compare_params import SAMPLES, Params, typed_pair
+from chanviz.scenes.compare_tables import NO_COLUMNS, form_of, options_in
+from chanviz.scenes.data import Dataset
 from chanviz.scenes.params import Changes, as_text, validated
 from chanviz.ui import controls
 from chanviz.ui.formula_row import show_formulas
@@ -86,6 +81,21 @@ def with_example(title: str) -> Changes:
     return dict(zip(("counts_a", "counts_b"), EXAMPLES[title], strict=True))
 
 
+def show_columns(data: Dataset) -> None:
+    form = form_of(data, params)
+    controls.menu(
+        lesson, "form", FORMS, form, to_changes=lambda new: {**NO_COLUMNS, "form": new}, width=215
+    )
+    shown = {name: getattr(params, name) for name in NO_COLUMNS}
+    if result:
+        shown |= result.comparison.pair.chosen
+    for name, options in options_in(data, form, shown["by"]).items():
+        forgotten = {"group_a": "", "group_b": ""} if name == "by" else {}
+        controls.column_menu(
+            lesson, name, options, shown, forgotten, 156 if name == "column" else 118
+        )
+
+
 with controls.toolbar():
     controls.switch(lesson, "view", VIEWS)
     data_menu(lesson, {"": "Typed counts", **SAMPLES}, NO_COLUMNS, 156)
@@ -98,16 +108,7 @@ with controls.toolbar():
         even = as_text(typed_pair(params).counts[1].tolist(), ", ")
         controls.vector(lesson, "counts_b", placeholder=f"even: {even}", width=205)
     elif data := lesson.data:
-        shown = (
-            result.comparison.pair.chosen if result else {n: getattr(params, n) for n in NO_COLUMNS}
-        )
-        controls.column_menu(lesson, "column", data.derived(countable_columns), shown, {}, 156)
-        no_groups = {"group_a": "", "group_b": ""}
-        controls.column_menu(lesson, "by", data.derived(grouping_columns), shown, no_groups, 116)
-        if shown["by"] in data.derived(grouping_columns):
-            for name in no_groups:
-                groups = data.derived(groups_in, shown["by"])[1]
-                controls.column_menu(lesson, name, groups, shown, {}, 118)
+        show_columns(data)
 
 show_stage(lesson)
 

@@ -34,7 +34,7 @@ def class_columns(data: Dataset) -> list[str]:
 
 
 def chosen_features(
-    data: Dataset, asked: Mapping[str, str], preferred: Sequence[str], avoided: str = ""
+    data: Dataset, asked: Mapping[str, str], preferred: Sequence[str], *avoided: str
 ) -> list[str]:
     """A numeric column for each parameter in `asked`; those left empty get a likely one."""
     numeric = data.derived(numeric_columns)
@@ -45,7 +45,7 @@ def chosen_features(
         )
     for parameter, name in asked.items():
         require_column(parameter, name, numeric, "a column of numbers")
-    unlikely = {avoided, *data.derived(_row_counters)}
+    unlikely = {*avoided, *data.derived(_row_counters)}
     candidates = dict.fromkeys([*preferred, *sorted(numeric, key=lambda name: name in unlikely)])
     spare = (name for name in candidates if name in numeric and name not in asked.values())
     return [name or next(spare) for name in asked.values()]
@@ -109,6 +109,10 @@ def row_notes(n_used: int, n_left_out: int, cause: str) -> list[str]:
     notes = []
     if n_left_out:
         notes.append(f"{n_left_out:,} {'row' if n_left_out == 1 else 'rows'} left out: {cause}.")
-    if n_used > MOST_ROWS_DRAWN:
-        notes.append(f"All {n_used:,} rows count; a random {MOST_ROWS_DRAWN:,} are drawn.")
-    return notes
+    return notes + drawing_notes(n_used)
+
+
+def drawing_notes(n_used: int) -> list[str]:
+    if n_used <= MOST_ROWS_DRAWN:
+        return []
+    return [f"All {n_used:,} rows count; a random {MOST_ROWS_DRAWN:,} are drawn."]

@@ -7,9 +7,10 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.theme import LIGHT, Theme
 from chanviz.scenes.compare_measures import Comparison
 from chanviz.scenes.compare_params import Params as Params
-from chanviz.scenes.compare_params import table_pair, typed_pair
+from chanviz.scenes.compare_params import typed_pair
 from chanviz.scenes.compare_posteriors import Posteriors
 from chanviz.scenes.compare_sweeps import AgainstAlpha, AgainstSize, measure_buttons
+from chanviz.scenes.compare_tables import pair_from
 from chanviz.scenes.data import Dataset, Kind, Remembering, resolved
 from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Stage
@@ -36,11 +37,14 @@ class Result:
 def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
     memory, pair = _OF_TYPED_COUNTS, typed_pair(params)
     if params.data or data:
-        table = resolved(params.data, data, DATA_KIND)
-        names = params.column, params.by, params.group_a, params.group_b
-        memory = pair = table.derived(table_pair, *names, params.n_bins)
+        memory = pair = pair_from(resolved(params.data, data, DATA_KIND), params)
     comparison = Comparison(params, pair)
     return Result(params, comparison, _VIEWS[params.view](comparison, memory, draft))
+
+
+def columns_used(result: Result) -> dict[str, str]:
+    chosen = result.comparison.pair.chosen
+    return {name: chosen[name] for name in ("column", "by")}
 
 
 def numbers(result: Result) -> dict[str, Any]:
@@ -56,10 +60,12 @@ def stage(result: Result) -> Stage:
     alpha = parameter_slider(params, "alpha", label="Prior strength α", is_log=True)
     order = parameter_slider(params, "order", label="Rényi order", step=0.05)
     is_sweep = not isinstance(view, Posteriors)
-    sliders = [*view.sliders(), alpha, *[order] * (not is_sweep or params.measure == "renyi")]
+    sliders = [*view.sliders(), alpha]
+    if not is_sweep or params.measure == "renyi":
+        sliders.append(order)
     buttons = measure_buttons(params) if is_sweep else []
     buttons += view.buttons() if isinstance(view, AgainstAlpha) else []
-    notes = [*view.notes(), *pair.notes]
+    notes = [*pair.notes, *view.notes()]
     in_use = {"counts_b": tuple(pair.counts[1].tolist())}
     if params.data:
         in_use = {"counts_a": (), "counts_b": ()}

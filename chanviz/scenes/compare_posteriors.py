@@ -23,12 +23,11 @@ from chanviz.maths.lazy import lazy
 from chanviz.scenes.belief import Update
 from chanviz.scenes.belief_marginals import Curves
 from chanviz.scenes.compare_measures import Comparison
+from chanviz.scenes.compare_tables import NO_COLUMNS
 from chanviz.scenes.data import Remembering
 from chanviz.scenes.dirichlet_params import MOST_BINS, MOST_COUNT
 from chanviz.scenes.params import Changes
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider
-
-NO_COLUMNS = dict.fromkeys(("column", "by", "group_a", "group_b"), "")
 
 _SHARP_CONCENTRATION = 2000
 
@@ -155,7 +154,7 @@ class Posteriors:
         return {"counts_a": rows[0], "counts_b": rows[1], "data": "", **NO_COLUMNS}
 
     def _scaled(self, index: int, total: float) -> Changes:
-        return self._with(index, simplex.nearest_counts(self.shares[index], int(total)))
+        return self._with(index, simplex.nearest_counts(self.shares[index], round(total)))
 
     def sliders(self) -> list[Slider]:
         if self.pair.chosen:

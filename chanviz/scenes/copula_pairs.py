@@ -14,6 +14,7 @@ from chanviz.maths.uniformization import Uniformization
 from chanviz.scenes import columns
 from chanviz.scenes.copula_shapes import QUANTILES, Margin, Shape, uniform_pairs
 from chanviz.scenes.data import Dataset, Remembering
+from chanviz.scenes.unusable_rows import not_finite, outlier_notes, usable_rows
 
 _PREFERRED = {
     "penguins": ("bill_length_mm", "bill_depth_mm"),
@@ -59,14 +60,15 @@ def generated(
 
 def from_table(table: Dataset, x: str, y: str, seed: int) -> Pairs:
     names = columns.chosen_features(table, {"x": x, "y": y}, _PREFERRED.get(table.name, ()))
-    values = columns.values_of(table, names).T
-    complete = values.compress(np.isfinite(values).all(axis=0), axis=1)
+    values = columns.values_of(table, names)
+    usable, notes = usable_rows(not_finite(values))  # however far out, a value has its rank
+    complete = values.T.compress(usable, axis=1)
     n_used = complete.shape[1]
     if n_used < 2:
         both = " and ".join(f"'{shortened(name, 40)}'" for name in names)
         raise ValueError(f"A copula needs 2 rows with both {both}, and the table has {n_used}.")
-    notes = columns.row_notes(n_used, values.shape[1] - n_used, "a value is missing")
-    return _pairs(complete, names, notes + columns.column_notes(table), seed)
+    notes += outlier_notes(values, usable, names) + columns.drawing_notes(n_used)
+    return _pairs(complete, names, notes, seed)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from chanviz.figures.marks import Window
-from chanviz.figures.text import shortened
+from chanviz.figures.text import number, shortened
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.scenes import columns
 from chanviz.scenes.data import Dataset
+from chanviz.scenes.unusable_rows import not_measured, outlier_notes, usable_rows
 
 _PREFERRED = {
     "penguins": ("bill_length_mm", "flipper_length_mm"),
     "iris": ("petal_length_cm", "petal_width_cm"),
     "wine": ("alcohol", "flavanoids"),
 }
-
+_LARGEST = 1e60  # a determinant holds the fourth power
 
 Choice = tuple[str, str, str]  # the parameters x, y and label
 
@@ -47,7 +48,7 @@ def labelled_rows(data: Dataset, choice: Choice) -> LabelledRows:
 
     values = columns.values_of(data, features)
     indices, names = columns.classes_of(data.content[label])
-    complete = np.isfinite(values).all(axis=1) & (indices >= 0)
+    complete, notes = usable_rows(not_measured(values) | {"the class is missing": indices < 0})
     rows, true = values[complete], indices[complete]
     for name, size in zip(names, np.bincount(true, minlength=len(names)), strict=True):
         if size < 2:
@@ -57,9 +58,14 @@ def labelled_rows(data: Dataset, choice: Choice) -> LabelledRows:
             )
 
     n_left_out = len(values) - len(rows)
-    notes = columns.row_notes(len(rows), n_left_out, "a value is missing")
-    notes += columns.column_notes(data)
+    notes += outlier_notes(values, complete, features) + columns.drawing_notes(len(rows))
     low, high = rows.min(axis=0), rows.max(axis=0)
+    for name, size in zip(features, np.maximum(-low, high), strict=True):
+        if size and not 1 / _LARGEST <= size <= _LARGEST:
+            raise ValueError(
+                f"Column '{shortened(name, 40)}' reaches {number(size)}, which is too "
+                f"{'large' if size > 1 else 'small'} to work with. Give it in another unit."
+            )
     margin = np.where(high > low, 0.12 * (high - low), np.maximum(1, 0.1 * np.abs(high)))
     window = Window(*np.column_stack([low - margin, high + margin]).ravel().tolist())
     drawn = columns.rows_to_draw(len(rows))

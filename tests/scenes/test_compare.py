@@ -164,7 +164,7 @@ def test_an_upload_is_counted_escaped_and_left_by_a_drag():
     data = table("kind,answer\n<b>x,yes\n<b>x,no\ny,no\ny,<i>so\ny,\ny,no\n")
     result = computed("compare", data)
     assert result.comparison.pair.counts.tolist() == [[0, 1, 1], [1, 2, 0]]
-    assert "1 row left out: the value is missing." in compare.stage(result).notes
+    assert "1 row left out: a value is missing (row 5)." in compare.stage(result).notes
     assert "<b>" not in str(compare.draw(result))
     assert "<i>" not in str(compare.draw(result))
     left = after_gesture("compare", result, "b-3", 0, 4)
@@ -177,7 +177,7 @@ def test_an_upload_is_counted_escaped_and_left_by_a_drag():
         ("x\n1\n2\n3\n", {}, "needs a column of 2 to 20 groups"),
         ("g,x\na,1\nb,2\n", {"group_a": "c"}, "group_a must be one of the groups"),
         ("g,x\na,1\nb,2\n", {"by": "h"}, "by must be a column of groups"),
-        ("g,x\na,1\nb,1\n", {}, "column must hold a range"),
+        ("g,x\na,1\nb,1\n", {"by": "g"}, "column must hold a range"),
     ],
 )
 def test_an_unusable_table_is_explained(text, settings, message):
