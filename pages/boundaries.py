@@ -121,11 +121,15 @@ with st.container(key="explanation"):
         "priors, leaves the nearest mean. On known classes none beats *full*, but when "
         "**learning** one Gaussian per class from few points a simpler rule can win.\n\n"
         "With a table, the confusion matrix counts the rows that the classes were fitted to, so it "
-        "is optimistic. The **cross-validated** error holds out a tenth of the rows at a time."
+        "is optimistic. The **cross-validated** error holds out a tenth of the rows at a time.\n\n"
+        "A fitted covariance divides its sums of squares by $n - 1$, as R does. That estimate is "
+        "**unbiased**. scikit-learn’s QDA divides by $n$, which gives the **maximum likelihood**. "
+        "Rows near a border can then fall on the other side."
     )
     with st.expander("More settings"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             controls.switch(lesson, "n_components", {1: "One", 2: "A mixture of two"})
+            controls.switch(lesson, "estimator", {"unbiased": "n − 1", "ml": "n"})
             controls.switch(lesson, "shading", {"posterior": "Posterior", "regions": "Flat"})
             controls.number(lesson, "turn")
             controls.number(lesson, "tilt")

@@ -38,6 +38,7 @@ _ABSCISSAE = (
 _KRONROD = np.array([77, 432, 625, 672, 625, 432, 77]) / 2940
 _LOBATTO = np.array([1, 0, 5, 0, 5, 0, 1]) / 12
 _MOST_DEPTH = 10
+_NODES_AT_ONCE = 40_000  # bounds the memory
 _TURN = 0.4321  # radians; keeps the slices oblique to the borders of symmetric examples
 
 
@@ -156,6 +157,10 @@ class _Slices:
 
     def masses(self, u: Floats) -> Floats:
         """[slice, measured Gaussian, decision]: probability per unit of u."""
+        n_blocks = 1 + len(u) * len(self.sd_t) * len(self.steps) // _NODES_AT_ONCE
+        return np.concatenate([self._masses_of(block) for block in np.array_split(u, n_blocks)])
+
+    def _masses_of(self, u: Floats) -> Floats:
         centres = self.mean_t + self.slope * (u[:, None] - self.mean_u)
         # Staggered, so that two equal classes do not give the same nodes.
         steps = self.steps + 0.01 * np.arange(len(self.sd_t))[:, None]

@@ -21,6 +21,7 @@ from chanviz.maths.arrays import (
     require_whole,
 )
 from chanviz.maths.bayes import bayes_rule, confusion_counts, most_probable
+from chanviz.maths.constructors import on_class_only
 from chanviz.maths.lazy import lazy
 
 Rng = np.random.Generator | int | None
@@ -53,11 +54,13 @@ class IndependentField:
         object.__setattr__(self, "marginals", read_only(table / totals))
         object.__setattr__(self, "region_map", read_only(regions))
 
+    @on_class_only
     @classmethod
     def homogeneous(cls, marginal: ArrayLike, shape: tuple[int, ...]) -> "IndependentField":
         """One marginal [n_levels] for every site."""
         return cls(as_finite("marginal", marginal)[None], np.zeros(shape, dtype=np.uint8))
 
+    @on_class_only
     @classmethod
     def inhomogeneous(cls, marginals: ArrayLike) -> "IndependentField":
         """A marginal for each site, [..., n_levels]."""
@@ -67,6 +70,7 @@ class IndependentField:
         rows = table.reshape(-1, table.shape[-1])
         return cls(rows, np.arange(len(rows)).reshape(table.shape[:-1]))
 
+    @on_class_only
     @classmethod
     def fit(
         cls, image: ArrayLike, region_map: ArrayLike, n_levels: int, alpha: float = 0

@@ -13,6 +13,8 @@ from chanviz.scenes.boundary_model import (
     Result,
     compute,
     counts_costs,
+    estimator_of,
+    fits_mixtures,
     gaussians_of,
     numbers,
 )
@@ -23,6 +25,12 @@ from chanviz.scenes.params import rounded
 from chanviz.scenes.stage import Button, Grid, Headline, Slider, Stage, view_handle
 
 __all__ = ["DATA_KIND", "Params", "Result", "compute", "draw", "numbers", "stage"]
+
+
+def columns_used(result: Result) -> dict[str, str]:
+    assert isinstance(result.source, TableFit)
+    table = result.source.table
+    return dict(zip(("x", "y", "label"), [*table.features, table.label], strict=True))
 
 
 def stage(result: Result) -> Stage:
@@ -52,7 +60,7 @@ def stage(result: Result) -> Stage:
             params.n_train,
             LEAST_TRAINING,
             MOST_TRAINING,
-            lambda n: {"n_train": n},
+            lambda n: {"n_train": round(n)},
             1,
             True,
         )
@@ -65,6 +73,8 @@ def stage(result: Result) -> Stage:
                 lambda: {"seed": (params.seed + 1) % 10**6},
             )
         ]
+    if estimator_of(result) and not fits_mixtures(result):
+        buttons.append(_estimator_button(result))
 
     if result.surface:
         handles.append(view_handle("surface", params.turn, params.tilt, (10, 70)))
@@ -89,6 +99,22 @@ def stage(result: Result) -> Stage:
         {"plane": hover},
         {"plane": "zoom"},
         in_use=_in_use(result),
+    )
+
+
+def _divisor(result: Result, estimator: str) -> str:
+    """The unbiased estimate loses one for each mean that it subtracts."""
+    is_pooled = result.params.covariance in ("shared", "identity")
+    return "n" if estimator == "ml" else f"n − {len(result.names) if is_pooled else 1}"
+
+
+def _estimator_button(result: Result) -> Button:
+    other = "ml" if result.params.estimator == "unbiased" else "unbiased"
+    return Button(
+        name="estimator",
+        label=f"Divide by {_divisor(result, other)}",
+        description="Estimate the covariances in the other usual way",
+        move=lambda: {"estimator": other},
     )
 
 
@@ -125,4 +151,11 @@ def _notes(result: Result) -> list[str]:
     if result.conic and as_priors_alone(result.classifier) and len(result.names) < 6:
         first, second = (shortened(result.names[index], 14) for index in result.contenders)
         notes.append(f"Boundary of {first} and {second}: {result.conic.kind()}.")
-    return notes + (result.source.notes if isinstance(result.source, TableFit) else [])
+    if isinstance(result.source, TableFit):
+        notes += result.source.notes
+    if fits_mixtures(result):
+        notes.append("Mixtures are fitted by maximum likelihood.")
+    elif estimator := estimator_of(result):
+        name = "unbiased, as in R" if estimator == "unbiased" else "maximum likelihood"
+        notes.append(f"Covariances divide by {_divisor(result, estimator)} ({name}).")
+    return notes

@@ -1,5 +1,6 @@
 """The numbers of the boundaries lesson: its rule, how well that does, and its regions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -8,10 +9,10 @@ import numpy as np
 
 from chanviz.figures import relief
 from chanviz.figures.marks import Window, points, round_up
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import Floats, Ints, blocks
 from chanviz.maths.bayes import least_risky, most_probable
 from chanviz.maths.boundary import Conic
-from chanviz.maths.class_fitting import Covariance
+from chanviz.maths.class_fitting import Covariance, Estimator
 from chanviz.maths.classifier import BayesClassifier
 from chanviz.maths.densities import Gaussian
 from chanviz.maths.performance import Performance, parts_of
@@ -20,7 +21,7 @@ from chanviz.scenes.borders import as_priors_alone, border_curves, conic_between
 from chanviz.scenes.boundary_params import Params, classes_of
 from chanviz.scenes.data import Dataset, Kind, resolved
 from chanviz.scenes.fitted_classes import TableFit, fit_table
-from chanviz.scenes.learning import SIZES, Training, excess_risks, trained
+from chanviz.scenes.learning import SIZES, Learner, Training, excess_risks, trained
 from chanviz.scenes.params import window_of
 
 DATA_KIND: Kind = "table"
@@ -36,7 +37,7 @@ _BESIDE_THE_CLASSES = {
     name: Params.model_fields[name].default
     for name in (
         *("x", "y", "label", "probe", "view", "shading", "turn", "tilt", "zoom"),
-        *("covariance", "n_train", "seed"),
+        *("covariance", "estimator", "n_train", "seed"),
     )
 }
 
@@ -137,11 +138,27 @@ def _within(
     }
 
 
+def _field(at: Callable[[Floats], tuple[Floats, Ints]], places: Floats) -> tuple[Floats, Ints]:
+    """A value and a decision for each of `places` [..., 2].
+
+    `at` gets them in blocks, so that no array has a number for every class at every place.
+    """
+    rows, shape = places.reshape(-1, 2), places.shape[:-1]
+    values, decisions = np.empty(len(rows)), np.empty(len(rows), np.uint8)
+    for block in blocks(len(rows)):
+        values[block], decisions[block] = at(rows[block])
+    return values.reshape(shape), decisions.reshape(shape)
+
+
 def _regions(classifier: BayesClassifier, window: Window, draft: bool) -> dict[str, Any]:
-    pixels = classifier.predict_proba(points(*window.pixel_centres(130 if draft else 560)))
+    def shade(places: Floats) -> tuple[Floats, Ints]:
+        posteriors = classifier.predict_proba(places)
+        return posteriors.max(axis=-1), least_risky(posteriors, classifier.decision_loss)
+
+    certainty, decided = _field(shade, points(*window.pixel_centres(130 if draft else 560)))
     return {
-        "decided": least_risky(pixels, classifier.decision_loss),
-        "certainty": pixels.max(axis=-1),
+        "decided": decided,
+        "certainty": certainty,
         "borders": border_curves(classifier, window, draft),
     }
 
@@ -152,7 +169,8 @@ _regions_by_hand = lru_cache(4)(_regions)  # what is fitted to an upload must no
 def _set_by_hand(params: Params, draft: bool) -> tuple[BayesClassifier, Exact]:
     classes = params.model_copy(update=_BESIDE_THE_CLASSES)
     if params.view == "learning":
-        exact = _learned(classes, params.covariance, params.n_train, params.seed, draft)
+        learner = Learner(params.covariance, params.estimator)
+        exact = _learned(classes, learner, params.n_train, params.seed, draft)
         return exact.truth, exact
     return _assumed(classes, params.covariance, draft)
 
@@ -173,12 +191,10 @@ def _assumed(classes: Params, covariance: Covariance, draft: bool) -> tuple[Baye
 
 
 @lru_cache(32)
-def _learned(
-    classes: Params, covariance: Covariance, n_train: int, seed: int, draft: bool
-) -> Exact:
+def _learned(classes: Params, learner: Learner, n_train: int, seed: int, draft: bool) -> Exact:
     truth, best = _truth(classes, draft)
-    training = trained(truth, n_train, covariance, (seed, 0))
-    curve = best.risk + excess_risks(truth, covariance, seed, (classes, covariance, seed), draft)
+    training = trained(truth, n_train, learner, (seed, 0))
+    curve = best.risk + excess_risks(truth, learner, seed, (classes, learner, seed), draft)
     return Exact(truth, best, training.learned.performance(truth, draft=draft), training, curve)
 
 
@@ -191,17 +207,18 @@ def gaussians_of(classifier: BayesClassifier) -> list[list[Gaussian]]:
 def _surface(
     classifier: BayesClassifier, window: Window, params: Params, draft: bool
 ) -> tuple[Floats, Floats, Ints]:
-    fractions = relief.floor_fractions(params.turn, 150 if draft else 600)
-    places = window.at(*np.moveaxis(fractions.clip(0, 1), -1, 0))
-    if params.view == "densities":
-        values = np.exp(classifier.log_joint(places))
-        return fractions, values.max(axis=-1), most_probable(values)
-    posteriors = classifier.predict_proba(places)
-    if params.view == "posterior":
-        return fractions, posteriors.max(axis=-1), most_probable(posteriors)
-    by_class = np.moveaxis(posteriors, -1, 0).reshape(classifier.n_classes, -1)
-    least = (classifier.decision_loss.T @ by_class).min(axis=0).reshape(places.shape[:-1])
-    return fractions, least, least_risky(posteriors, classifier.decision_loss)
+    def height(fractions: Floats) -> tuple[Floats, Ints]:
+        places = window.at(*fractions.clip(0, 1).T)
+        if params.view == "densities":
+            values = np.exp(classifier.log_joint(places))
+            return values.max(axis=-1), most_probable(values)
+        posteriors, loss = classifier.predict_proba(places), classifier.decision_loss
+        if params.view == "posterior":
+            return posteriors.max(axis=-1), most_probable(posteriors)
+        return (loss.T @ posteriors.T).min(axis=0), least_risky(posteriors, loss)
+
+    floor = relief.floor_fractions(params.turn, 150 if draft else 600)
+    return floor, *_field(height, floor)
 
 
 def numbers(result: Result) -> dict[str, Any]:
@@ -222,6 +239,8 @@ def numbers(result: Result) -> dict[str, Any]:
         "log_likelihoods": result.log_likelihoods,
         "mahalanobis_distances": result.distances,
     }
+    if estimator := estimator_of(result):
+        summary["estimator"] = estimator
     if result.conic:
         summary["boundary"] = {
             "between": [result.names[index] for index in result.contenders],
@@ -252,6 +271,19 @@ def _exact_numbers(result: Result, source: Exact) -> tuple[dict[str, Any], list[
     if source.learning_curve is not None:
         summary["learning_curve"] = np.column_stack([SIZES, source.learning_curve[:, 1]])
     return summary, shown
+
+
+def estimator_of(result: Result) -> Estimator | None:
+    """What gave the covariances of the rule that is judged; None if nothing was estimated."""
+    if isinstance(result.source, TableFit):
+        return "ml" if fits_mixtures(result) else result.params.estimator
+    is_learned = result.source.training and result.params.covariance != "identity"
+    return result.params.estimator if is_learned else None
+
+
+def fits_mixtures(result: Result) -> bool:
+    params = result.params
+    return bool(params.data) and params.n_components > 1 and params.covariance == "full"
 
 
 def has_bounds(result: Result) -> bool:

@@ -6,11 +6,12 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, Field
 
 from chanviz.maths.arrays import Floats
+from chanviz.maths.class_fitting import Estimator
 from chanviz.maths.densities import Density, Gaussian, is_positive_definite
 from chanviz.maths.mixture import Mixture
 from chanviz.scenes.columns import MOST_CLASSES
 from chanviz.scenes.costs import Loss, RejectCost
-from chanviz.scenes.data import TABLES, names_data
+from chanviz.scenes.data import TABLES, DataName, names_data
 from chanviz.scenes.params import (
     CONFIG,
     ClassColumn,
@@ -63,7 +64,7 @@ View = Literal["probe", "slice", "loss", "posterior", "risk", "densities", "lear
 class Params(BaseModel):
     model_config = CONFIG
 
-    data: Annotated[str, Field(max_length=40), names_data(SAMPLES, optional=True)] = ""
+    data: Annotated[DataName, names_data(SAMPLES, optional=True)] = ""
     x: Column = Field("", title="Across")
     y: Column = Field("", title="Up")
     label: ClassColumn = Field("", title="Classes from")
@@ -96,6 +97,7 @@ class Params(BaseModel):
     covariance: Literal["full", "shared", "diagonal", "identity"] = Field(
         "full", title="The rule assumes covariances are"
     )
+    estimator: Estimator = Field("unbiased", title="Fitted covariances divide by")
     loss: Loss = ()
     reject: bool = False
     reject_cost: RejectCost = 0.2

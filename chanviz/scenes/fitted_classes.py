@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from chanviz.figures.text import number, percent, shortened
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import Floats, Ints, blocks
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.class_fitting import Covariance, stratified_folds
 from chanviz.maths.classifier import BayesClassifier
@@ -14,6 +14,7 @@ from chanviz.scenes.boundary_params import Params
 from chanviz.scenes.costs import with_costs
 from chanviz.scenes.data import Dataset
 from chanviz.scenes.labelled_rows import Choice, LabelledRows, fair_share, labelled_rows
+from chanviz.scenes.learning import Learner
 from chanviz.scenes.stage import Headline
 
 N_FOLDS = 10
@@ -81,9 +82,11 @@ def fit_table(data: Dataset, params: Params, draft: bool) -> TableFit:
     covariance: Covariance = (
         "standardised" if params.covariance == "identity" else params.covariance
     )
-    n_components = params.n_components if covariance == "full" else 1
+    learner = Learner(
+        covariance, params.estimator, params.n_components if covariance == "full" else 1
+    )
     table = data.derived(labelled_rows, choice)
-    fitted = data.derived(_fitted, choice, covariance, n_components)
+    fitted = data.derived(_fitted, choice, learner)
     classifier = with_costs(fitted, params, params.reject)
     if covariance == "standardised":
         classifier = classifier.replace(class_priors=None)
@@ -98,10 +101,15 @@ def fit_table(data: Dataset, params: Params, draft: bool) -> TableFit:
     decided = classifier.decide(rows)
 
     notes, validated = list(table.notes), None
-    if held_out := data.derived(_held_out, choice, covariance, n_components):
+    if held_out := data.derived(_held_out, choice, learner):
         with np.errstate(divide="ignore"):
-            log_joint = held_out[1] + np.log(classifier.class_priors)
-        validated = confusion_counts(held_out[0], classifier.decisions_from(log_joint), *shape)
+            log_priors = np.log(classifier.class_priors)
+        classes, log_likelihoods = held_out
+        decisions = [
+            classifier.decisions_from(log_likelihoods[block] + log_priors)
+            for block in blocks(len(classes))
+        ]
+        validated = confusion_counts(classes, np.concatenate(decisions), *shape)
         if validated.sum() < len(table.rows):
             notes.append(f"Cross-validation uses a random {validated.sum():,} rows.")
     else:
@@ -117,22 +125,16 @@ def fit_table(data: Dataset, params: Params, draft: bool) -> TableFit:
     return TableFit(table, classifier, confusion, validated, mistakes, notes)
 
 
-def _fitted(
-    data: Dataset, choice: Choice, covariance: Covariance, n_components: int
-) -> BayesClassifier:
+def _fitted(data: Dataset, choice: Choice, learner: Learner) -> BayesClassifier:
     table = data.derived(labelled_rows, choice)
-    used = fair_share(data, choice, _MOST_MIXTURE_ROWS) if n_components > 1 else slice(None)
-    return BayesClassifier.fit(
-        table.rows[used], table.true[used], covariance, n_components=n_components
-    )
+    used = fair_share(data, choice, _MOST_MIXTURE_ROWS) if learner.n_components > 1 else slice(None)
+    return learner.fit(table.rows[used], table.true[used])
 
 
-def _held_out(
-    data: Dataset, choice: Choice, covariance: Covariance, n_components: int
-) -> tuple[Ints, Floats] | None:
+def _held_out(data: Dataset, choice: Choice, learner: Learner) -> tuple[Ints, Floats] | None:
     """Rows' classes, and their log-likelihoods [n, K] under fits that did not see them."""
     table = data.derived(labelled_rows, choice)
-    used = fair_share(data, choice, _MOST_VALIDATED[n_components])
+    used = fair_share(data, choice, _MOST_VALIDATED[learner.n_components])
     rows, true = table.rows[used], table.true[used]
     if np.bincount(true).min() < 3:
         return None
@@ -140,6 +142,6 @@ def _held_out(
     log_likelihoods = np.empty((len(table.names), len(rows)))
     for fold in np.unique(folds):
         out = folds == fold
-        fitted = BayesClassifier.fit(rows[~out], true[~out], covariance, n_components=n_components)
+        fitted = learner.fit(rows[~out], true[~out])
         log_likelihoods[:, out] = [each.logpdf(rows[out]) for each in fitted.class_conditionals]
     return true, log_likelihoods.T

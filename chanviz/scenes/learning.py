@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chanviz.maths.arrays import Floats, Ints
-from chanviz.maths.class_fitting import Covariance
+from chanviz.maths.class_fitting import Covariance, Estimator
 from chanviz.maths.classifier import BayesClassifier
 from chanviz.maths.simplex import nearest_counts
 from chanviz.scenes.boundary_params import LEAST_TRAINING, MOST_TRAINING
@@ -18,6 +19,17 @@ _TEST_POINTS = 1800
 _FULL_CURVES: dict[Hashable, Floats] = {}
 
 
+class Learner(NamedTuple):
+    """How a rule is fitted to rows."""
+
+    covariance: Covariance
+    estimator: Estimator
+    n_components: int = 1
+
+    def fit(self, rows: Floats, true: Ints, **costs: Any) -> BayesClassifier:
+        return BayesClassifier.fit(rows, true, **self._asdict(), **costs)
+
+
 @dataclass(frozen=True, eq=False)
 class Training:
     rows: Floats
@@ -25,9 +37,7 @@ class Training:
     learned: BayesClassifier
 
 
-def trained(
-    truth: BayesClassifier, n: int, covariance: Covariance, seed: tuple[int, ...]
-) -> Training:
+def trained(truth: BayesClassifier, n: int, learner: Learner, seed: tuple[int, ...]) -> Training:
     """Classes get their share of the n points, and a larger n only adds to a Gaussian's."""
     sizes = _LEAST_PER_CLASS + nearest_counts(
         truth.class_priors, n - _LEAST_PER_CLASS * truth.n_classes
@@ -41,14 +51,12 @@ def trained(
         ]
     )
     true = np.arange(truth.n_classes).repeat(sizes)
-    learned = BayesClassifier.fit(
-        rows, true, covariance, loss=truth.loss, reject_cost=truth.reject_cost
-    )
+    learned = learner.fit(rows, true, loss=truth.loss, reject_cost=truth.reject_cost)
     return Training(rows, true, learned)
 
 
 def excess_risks(
-    truth: BayesClassifier, covariance: Covariance, seed: int, key: Hashable, draft: bool
+    truth: BayesClassifier, learner: Learner, seed: int, key: Hashable, draft: bool
 ) -> Floats:
     """For each of SIZES, the quartiles and mean, over training sets, of the risk above Bayes'.
 
@@ -66,7 +74,7 @@ def excess_risks(
     )
 
     def excess(n: int, repeat: int) -> float:
-        decided = trained(truth, n, covariance, (seed, repeat)).learned.decide(test)
+        decided = trained(truth, n, learner, (seed, repeat)).learned.decide(test)
         return regret[np.arange(len(test)), decided].sum()
 
     runs = np.array(

@@ -136,7 +136,8 @@ def test_a_collinear_class_is_named_with_its_ridge():
     assert np.trace(result.source.confusion) == 8
     assert boundaries.stage(result).notes[1:] == [
         "The rows of A lie on a line, so a ridge of 0.00117 and 0.00467 "
-        "was added to its two variances."
+        "was added to its two variances.",
+        "Covariances divide by n − 1 (unbiased, as in R).",
     ]
 
 
