@@ -1,7 +1,6 @@
 """The dashboard's entry: `streamlit run app.py`."""
 
 import streamlit as st
-from starlette.middleware import Middleware
 
 from chanviz.paths import ASSETS
 from chanviz.ui import server
@@ -23,6 +22,6 @@ def main() -> None:
 app = st.App(
     main,
     routes=server.routes(),
-    middleware=[Middleware(server.SameOriginSockets)],
+    middleware=server.middleware(),
     lifespan=server.lifespan,
 )

@@ -3,6 +3,7 @@ import math
 
 import pytest
 from click.testing import CliRunner
+from scipy.stats import pearsonr
 
 from chanviz.cli import main
 from chanviz.paths import ASSETS
@@ -52,9 +53,35 @@ def test_data_from_a_file():
         (["boundaries?data=upload-0123456789abcdef"], "give it with --data"),
         (["dirichlet", "--data", __file__], "takes no file as data"),
         (["segmentation", "--data", __file__], "not a PNG"),
+        (["copula", "--header", "0"], "given with --data"),
+        (["copula", "--data", __file__, "--separator", "dash"], "one of comma, semicolon"),
     ],
 )
 def test_bad_input_is_explained(arguments, message):
     result = compute(*arguments)
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("a;b\n1,000;2,000\n3,500;1,000\n2,000;4,000\n", "--decimal comma"),
+        ("a;b\n1,000;2,000\n3,500;1,000\n2,000;4,000\n", "--separator ; --decimal ,"),
+        ("2020|2021\n1|2\n3.5|1\n2|4\n", "--separator bar --header 1"),
+        ("7 7\n8 9\n1 2\n3.5 1\n2 4\n", "--separator space --header 2"),
+        ("1\t2\n3.5\t1\n2\t4\n", "--separator tab --header 0 --decimal point"),
+    ],
+)
+def test_the_user_settles_how_a_table_is_read(text, options, tmp_path):
+    (tmp_path / "t.txt").write_text(text)
+    result = compute("copula", "--data", tmp_path / "t.txt", *options.split())
+    expected = pearsonr([1, 3.5, 2], [2, 1, 4]).statistic
+    assert json.loads(result.stdout)["pearson"] == pytest.approx(expected)
+
+
+def test_rows_left_out_are_counted_beside_the_result(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n1,2\n3,\n2,4\n5,1\n,7\n")
+    for command in (["compute"], ["render", "--out", str(tmp_path / "a.html")]):
+        result = CliRunner().invoke(main, [*command, "copula", "--data", str(tmp_path / "t.csv")])
+        assert "2 rows left out" in result.stderr

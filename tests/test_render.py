@@ -1,6 +1,13 @@
 import io
+import os
 import re
+import signal
+import subprocess
+import sys
+import time
 import zlib
+from contextlib import suppress
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -88,3 +95,53 @@ def test_bad_input_is_explained_and_nothing_is_written(command, message, folder)
     assert result.exit_code != 0
     assert message in result.stderr
     assert list(folder.iterdir()) == []
+
+
+def test_a_browser_that_fails_is_explained(folder, monkeypatch):
+    monkeypatch.setenv("BROWSER_PATH", sys.executable)  # a program, but no browser
+    refused = render("dirichlet --out new/a.png")
+    assert refused.exit_code == 1
+    assert "did not start" in refused.stderr
+    assert list(folder.iterdir()) == []
+
+
+def processes_with(text):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            found += [path] if text.encode() in path.read_bytes() else []
+    return found
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize("moment", ["importing", "starting the browser", "drawing"])
+def test_ctrl_c_leaves_nothing_behind(moment, folder, tmp_path_factory):
+    require(find_browser(), "Chromium or Chrome")
+    scratch = tmp_path_factory.mktemp("t")
+    command = "-m chanviz render" + " dirichlet" * 40 + " --out new/{n}.png"
+    process = subprocess.Popen(
+        [sys.executable, *command.split()],
+        env={**os.environ, "TMPDIR": str(scratch)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    has_come = {
+        "importing": lambda: b"numpy" in Path(f"/proc/{process.pid}/maps").read_bytes(),
+        "starting the browser": lambda: any(scratch.iterdir()),
+        "drawing": (folder / "new" / "1.png").exists,
+    }[moment]
+    while not has_come() and process.poll() is None:
+        time.sleep(0.005)
+    os.killpg(process.pid, signal.SIGINT)
+    assert (process.communicate()[1], process.returncode) == (b"Aborted!\n", 130)
+    assert list(scratch.iterdir()) == []
+    assert (folder / "new").exists() == (moment == "drawing")
+    assert not (folder / "new" / "40.png").exists()
+    for picture in folder.glob("new/*"):
+        Image.open(picture).verify()
+    deadline = time.monotonic() + 5
+    while processes_with(f"{scratch}/"):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

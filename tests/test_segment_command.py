@@ -1,14 +1,18 @@
 import shutil
+from dataclasses import replace
 
+import nibabel
 import numpy as np
 import pandas as pd
 import pytest
+import tifffile
 from click.testing import CliRunner
 from PIL import Image
 
 import chanviz as cv
 from chanviz.cli import main
 from chanviz.cli.segment import segment
+from chanviz.files import read_image
 from chanviz.maths.segmentation import MOST_REGIONS
 from chanviz.paths import ASSETS
 
@@ -109,3 +113,50 @@ def test_a_new_map_takes_the_old_maps_other_files_with_it(tmp_path):
     )
     assert written() == {"regions.png", "region-0.png", "region-1.png", "region-3.png"}
     assert "brain-statistics.csv: removed" in outcome.stderr
+
+
+def save_volume(name, array):
+    if name.endswith(".tif"):
+        tifffile.imwrite(name, array, photometric="minisblack")
+    else:
+        nibabel.save(nibabel.Nifti1Image(array.T, np.eye(4)), name)
+
+
+@pytest.mark.parametrize("ending", ["tif", "nii.gz"])
+def test_each_slice_has_its_own_files_and_its_own_mask(ending, rng):
+    inside = np.zeros((7, 30, 40), np.uint8)
+    for index, each in enumerate(inside):
+        each[:10, : 5 + 4 * index] = 1
+    save_volume(f"vol.{ending}", rng.integers(0, 100, inside.shape, np.uint8) + 100 * inside)
+    save_volume(f"mask.{ending}", inside)
+    line = f"vol.{ending} --regions 2 --out maps --method otsu --mask mask.{ending}"
+    assert "the mask leaves out 1,110 of 1,200 pixels" in run(f"{line} --part 2").stderr
+    assert "the mask leaves out 250 of" in run(f"{line} --part 6 --invert-mask").stderr
+    for part, is_bright in ((2, True), (6, False)):
+        pixels = read_image(f"vol.{ending}", part - 1).pixels
+        is_labelled = read(f"maps/vol-slice-{part}-regions.png") != 255
+        np.testing.assert_array_equal(is_labelled, (pixels >= 100) == is_bright)
+
+
+def test_a_slices_name_is_not_taken_from_another_image(rng):
+    save_volume("a.tif", rng.integers(0, 255, (3, 9, 9), np.uint8))
+    shutil.copy("brain.png", "a-slice-1.png")
+    written = run("a.tif a-slice-1.png --regions 2 --out . --method otsu --part 1").stdout.split()
+    assert [len(read(path)) for path in written] == [9, 233]
+
+
+def test_the_gain_can_be_switched(rng):
+    stripes = np.indices((64, 96))[0] // 8 % 2
+    lit = (100 + 50 * stripes) * np.linspace(0.6, 1.4, 96) + rng.normal(0, 3, stripes.shape)
+    Image.fromarray(lit.astype(np.uint8)).save("lit.png")
+    for gain in ("auto", "on", "off"):
+        run(f"lit.png --regions 2 --out {gain} --method gain --gain {gain}")
+        assert ((read(f"{gain}/lit-regions.png") == stripes).mean() > 0.98) == (gain != "off")
+    assert "needs --method" in run("lit.png --regions 2 --out a --method otsu --gain on").stderr
+
+
+def test_the_readers_notes_are_printed(monkeypatch):
+    image = replace(read_image("brain.png"), notes=("A band was left out.",))
+    monkeypatch.setattr("chanviz.files.read_image", lambda *_: image)
+    outcome = run("brain.png --regions 2 --out maps --method otsu")
+    assert outcome.stderr == "brain.png: A band was left out.\n"

@@ -1,15 +1,19 @@
 """`chanviz compute` and `chanviz render`. Each imports what it needs only when it runs."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from chanviz.cli.errors import explained_errors
+from chanviz.scenes.references import DECIMAL_MARKS, SEPARATORS
+
 if TYPE_CHECKING:
     from chanviz.scenes.exports import Look
+    from chanviz.scenes.printing import Printer
     from chanviz.scenes.scene import Scene
     from chanviz.scenes.sweep import Sweep
 
@@ -30,6 +34,16 @@ def _scene_options(command: Callable[..., None]) -> Callable[..., None]:
             click.option(
                 "--part", type=click.IntRange(1), help="Its sheet, page or slice, counted from 1."
             ),
+            click.option(
+                "--separator", metavar="|".join(SEPARATORS), help="What is between the columns."
+            ),
+            click.option(
+                "--header",
+                type=click.IntRange(0),
+                metavar="N",
+                help="The line with the columns' names, counted from 1; 0 for none.",
+            ),
+            click.option("--decimal", metavar="|".join(DECIMAL_MARKS), help="The decimal mark."),
             click.option("--mask", type=INPUT_FILE, help="The mask of an image to segment."),
             click.option("--true-map", type=INPUT_FILE, help="Its true map."),
             click.option(
@@ -45,23 +59,15 @@ def _scene_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@contextmanager
-def explained_errors() -> Iterator[None]:
-    from chanviz.scenes.data import MissingUploadError
-
-    try:
-        yield
-    except MissingUploadError:
-        raise click.ClickException(
-            "the scene was made with an uploaded file; give it with --data, --mask or --true-map"
-        ) from None
-    except (ValueError, OSError) as error:
-        raise click.ClickException(str(error)) from None
-
-
 def _opened(
-    source: str, settings: Sequence[str], part: int | None, **files: Path | None
+    source: str,
+    settings: Sequence[str],
+    data: Path | None,
+    mask: Path | None,
+    true_map: Path | None,
+    **reading: Any,
 ) -> "Scene":
+    """`reading` says how to read the data: its part, separator, header and decimal mark."""
     from chanviz.scenes.opening import File, open_scene
 
     values: dict[str, Any] = {}
@@ -70,12 +76,18 @@ def _opened(
         if not equals:
             raise ValueError(f"--set takes NAME=VALUE; got {setting}")
         values[name.strip()] = value
-    if part and not files["data"]:
-        raise ValueError("--part chooses from the file that is given with --data")
-    for name, path in files.items():
-        if path:
-            values[name] = File(path, part if name == "data" else None)
+    for name, value in reading.items():
+        if value is not None and not data:
+            raise ValueError(f"--{name} is about the file that is given with --data")
+    if data:
+        values["data"] = File(data, **reading)
+    values |= {name: File(path) for name, path in [("mask", mask), ("true_map", true_map)] if path}
     return open_scene(source, **values)
+
+
+def _print_notes(scene: "Scene", prefix: str = "") -> None:
+    for note in scene.stage.notes:
+        click.echo(prefix + note, err=True)
 
 
 def _swept(scene: "Scene", ranges: Sequence[str]) -> "Sweep":
@@ -105,6 +117,7 @@ def compute(scene: str, ranges: tuple[str, ...], **options: Any) -> None:
 
     with explained_errors():
         opened = _opened(scene, **options)
+        _print_notes(opened)
         if ranges:
             click.echo(_swept(opened, ranges).csv(), nl=False)
             return
@@ -142,36 +155,56 @@ def render(
     **options: Any,
 ) -> None:
     """Write pictures of each SCENE: a lesson's name, a link, a scene file or a bundle."""
+    from chanviz.files.writing import check_writable, write_whole
     from chanviz.scenes.exports import Look
-    from chanviz.scenes.printing import KINDS, Printer, sweep_view
+    from chanviz.scenes.printing import KINDS, Printer
 
     kinds = (*KINDS, "gif") if ranges else KINDS
     for out in outs:
         if _kind(out) not in kinds:
-            needs = "; a GIF needs --sweep" * (not ranges)
+            needs = "" if ranges else "; a GIF needs --sweep"
             raise click.BadParameter(f"must end in .{', .'.join(kinds)}{needs}", param_hint="--out")
     with explained_errors(), Printer() as printer:
+        for out in outs:
+            if "{" not in str(Path(out).parent):  # other folders are known only with the scenes
+                check_writable(Path(out))
         if any(_kind(out) != "html" for out in outs):
-            printer.start()
+            from chanviz.files.renderer import require_browser
+
+            require_browser()
         opened = [_opened(source, **options) for source in scenes]
+        for source, scene in zip(scenes, opened, strict=True):
+            _print_notes(scene, f"{source}: " if len(scenes) > 1 else "")
         look = Look(figure, size, dark, transparent)
         inputs = [*map(Path, scenes), options["data"], options["mask"], options["true_map"]]
         jobs = _jobs(opened, outs, look, bool(ranges), [path for path in inputs if path])
-        for scene, files in zip(opened, jobs, strict=True):
-            sweep = _swept(scene, ranges) if ranges else None
+        for path in chain(*jobs):
+            check_writable(path)
+        # Sweeps come before the browser starts, as Ctrl-C has to wait while that is open.
+        sweeps = [_swept(scene, ranges) if ranges else None for scene in opened]
+        for scene, sweep, files in zip(opened, sweeps, jobs, strict=True):
             if sweep:
                 sweep.show_measure(number)
-            for path, each in files.items():
-                if not sweep:
-                    content = printer.still(scene.view(each.theme), each, _kind(path))
-                elif _kind(path) == "gif":
-                    content = printer.film(sweep, each)
-                else:
-                    shown = scene.changed(dict(sweep.params_nearest(scene)))
-                    content = printer.still(sweep_view(sweep, shown, each), each, _kind(path))
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-                click.echo(path)
+            write_whole(
+                {
+                    path: _content(printer, scene, sweep, path=path, look=each)
+                    for path, each in files.items()
+                }
+            )
+            click.echo("\n".join(map(str, files)))
+
+
+def _content(
+    printer: "Printer", scene: "Scene", sweep: "Sweep | None", path: Path, look: "Look"
+) -> bytes:
+    from chanviz.scenes.printing import sweep_view
+
+    if not sweep:
+        return printer.still(scene.view(look.theme), look, _kind(path))
+    if _kind(path) == "gif":
+        return printer.film(sweep, look)
+    shown = scene.changed(dict(sweep.params_nearest(scene)))
+    return printer.still(sweep_view(sweep, shown, look), look, _kind(path))
 
 
 def _kind(path: str | Path) -> str:

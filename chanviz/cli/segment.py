@@ -1,7 +1,7 @@
 """`chanviz segment`: region maps for a batch of images. It imports the rest only when it runs."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from chanviz.cli.errors import FAILURES, explained_errors, message
 from chanviz.cli.scenes import INPUT_FILE
 
 if TYPE_CHECKING:
+    from chanviz.files.pixels import Image
+    from chanviz.maths.arrays import Bools
     from chanviz.maths.segmentation import Segmentation
-    from chanviz.scenes.data import Dataset
 
 _STEPS = 100  # of the progress bar, for each image
 _MOST_REGIONS = 32
+_GAINS = {"auto": None, "on": True, "off": False}
 
 
 @click.command()
@@ -43,7 +46,15 @@ _MOST_REGIONS = 32
     default="potts",
     show_default=True,
 )
+@click.option(
+    "--gain",
+    type=click.Choice(list(_GAINS)),
+    default="auto",
+    show_default=True,
+    help="Whether to correct uneven lighting; auto does so if that clearly helps.",
+)
 @click.option("--mask", type=INPUT_FILE, help="One mask for all the images; black is outside.")
+@click.option("--invert-mask", is_flag=True, help="Take what the mask leaves out instead.")
 @click.option("--ignore-background", is_flag=True, help="Leave out a plain surround.")
 @click.option("--part", type=click.IntRange(1), help="The page or slice, counted from 1.")
 @click.option("--masks", is_flag=True, help="Also write a mask for each region.")
@@ -52,21 +63,31 @@ def segment(
     images: tuple[Path, ...],
     regions: int,
     out: Path,
+    method: Any,
+    gain: str,
     mask: Path | None,
+    invert_mask: bool,
+    ignore_background: bool,
+    part: int | None,
     masks: bool,
     statistics: bool,
-    **options: Any,
 ) -> None:
     """Write a region map of each IMAGE, as a palette PNG whose indices are the regions."""
+    from chanviz.files.source import read_bytes
+    from chanviz.files.writing import check_writable, write_whole
+    from chanviz.maths import segmentation
+
+    if invert_mask and not mask:
+        raise click.UsageError("--invert-mask needs --mask")
+    if gain == "on" and method not in ("gain", "potts"):
+        raise click.UsageError("--gain on needs --method gain or potts")
     writers = _writers(regions if masks else 0, statistics)
-    labels = _read_mask(mask) if mask else None
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise click.ClickException(f"{out}: {_reason(error, out)}") from None
     images = tuple(dict.fromkeys(images))
     inputs = set().union(*map(_identities, [*images, *filter(None, [mask])]))
-    stems = _free_stems(images, out, writers, inputs)
+    free_stem = partial(_free_stem, out=out, endings=writers, taken=set(inputs))
+    stems = [free_stem(Path(path.name.removesuffix(".gz")).stem) for path in images]
+    with explained_errors():
+        mask_file = (mask, read_bytes(mask)) if mask else None
 
     n_failed, is_hidden = 0, not sys.stderr.isatty()
     with click.progressbar(length=_STEPS * len(images), file=sys.stderr, hidden=is_hidden) as bar:
@@ -78,32 +99,45 @@ def segment(
             click.echo("" if is_hidden else "\r\033[K", nl=False, err=True)  # wipes the bar
             click.echo(text, err=is_error)
 
-        for n_done, (image, stem) in enumerate(zip(images, stems, strict=True)):
+        def note(path: Path, text: str) -> None:
+            say(f"{path}: {text}", is_error=True)
+
+        for n_done, (path, stem) in enumerate(zip(images, stems, strict=True)):
             try:
-                progress, warn = partial(advance, n_done), partial(say, is_error=True)
-                result = _segmented(image, regions, labels, progress, warn, **options)
-                files = {out / f"{stem}{end}": write(result) for end, write in writers.items()}
-                outdated = _outdated(out, stem, files, inputs)
-                for path, content in files.items():
-                    path.write_bytes(content)
-                    say(path)
-                for path in outdated:
-                    path.unlink()
-                    warn(f"{path}: removed, as it belonged to the map that was replaced")
-            except (ValueError, OSError, MemoryError) as error:
+                image = _read(path, part, partial(note, path))
+                if image.n_pages > 1:
+                    stem = free_stem(f"{stem}-slice-{image.page + 1}")
+                targets = {out / f"{stem}{end}": write for end, write in writers.items()}
+                for target in targets:
+                    check_writable(target)
+                inside = _inside(
+                    image,
+                    mask_file,
+                    invert_mask=invert_mask,
+                    ignore_background=ignore_background,
+                    note=partial(note, path),
+                )
+                result = segmentation.segment(
+                    image.pixels,
+                    regions,
+                    inside,
+                    method=method,
+                    gain=_GAINS[gain],
+                    progress=partial(advance, n_done),
+                )
+                files = {target: write(result) for target, write in targets.items()}
+                outdated = _outdated(out, stem, files=files, inputs=inputs)
+                write_whole(files, remove=outdated)
+                for written in files:
+                    say(written)
+                for removed in outdated:
+                    note(removed, "removed, as it belonged to the map that was replaced")
+            except FAILURES as error:
                 n_failed += 1
-                say(f"{image}: {_reason(error, image)}", is_error=True)
+                say(message(error, path), is_error=True)
             advance(n_done, 1)
     if n_failed:
         raise click.ClickException(f"{n_failed} of {len(images)} images failed")
-
-
-def _reason(error: Exception, named: Path) -> str:
-    """What follows the path `named` in a message, and so need not repeat it."""
-    if isinstance(error, OSError) and error.strerror:
-        is_other = error.filename and str(error.filename) != str(named)
-        return error.strerror + (f": {error.filename}" if is_other else "")
-    return "there is not enough memory" if isinstance(error, MemoryError) else str(error)
 
 
 def _writers(n_masks: int, statistics: bool) -> dict[str, Callable[["Segmentation"], bytes]]:
@@ -137,53 +171,52 @@ def _identities(path: Path) -> set[object]:
     return found
 
 
-def _free_stems(
-    images: Sequence[Path], out: Path, endings: Iterable[str], inputs: set[object]
-) -> list[str]:
-    """Each image's stem, numbered if one of its files would be an input or another image's."""
-    taken, stems = set(inputs), []
-    for image in images:
-        own = Path(image.name.removesuffix(".gz")).stem
-        for number in count(1):
-            stem = own if number == 1 else f"{own}-{number}"
-            files = set().union(*(_identities(out / f"{stem}{ending}") for ending in endings))
-            if not files & taken:
-                break
-        taken |= files
-        stems.append(stem)
-    return stems
+def _free_stem(own: str, out: Path, endings: Iterable[str], taken: set[object]) -> str:
+    """Numbered if one of its files would be an input or another image's. They are then taken."""
+    for number in count(1):
+        stem = own if number == 1 else f"{own}-{number}"
+        files = set().union(*(_identities(out / f"{stem}{ending}") for ending in endings))
+        if not files & taken:
+            break
+    taken |= files
+    return stem
 
 
-def _read_mask(path: Path) -> "Dataset":
-    from chanviz.files.source import read_bytes
-    from chanviz.scenes.data import uploaded
-
-    try:
-        return uploaded(read_bytes(path), path.name, "map")
-    except (ValueError, OSError) as error:
-        raise click.ClickException(f"{path}: {_reason(error, path)}") from None
-
-
-def _segmented(
-    path: Path,
-    n_regions: int,
-    labels: "Dataset | None",
-    progress: Callable[[float], None],
-    warn: Callable[[str], None],
-    method: Any,
-    ignore_background: bool,
-    part: int | None,
-) -> "Segmentation":
+def _read(path: Path, part: int | None, note: Callable[[str], None]) -> "Image":
     from chanviz.files import read_image
-    from chanviz.maths.background import foreground
-    from chanviz.maths.segmentation import segment
-    from chanviz.scenes.data import Dataset
-    from chanviz.scenes.uploads import attached
 
     image = read_image(path, part - 1 if part else None)
     if part is None and image.n_pages > 1:
-        warn(f"{path}: using part {image.page + 1} of {image.n_pages}; --part chooses another")
-    if labels:
-        image = attached(labels, "mask", Dataset("image", "image", "image", image)).content
-    inside = foreground(image.pixels, image.mask) if ignore_background else image.mask
-    return segment(image.pixels, n_regions, inside, method=method, progress=progress)
+        note(f"using part {image.page + 1} of {image.n_pages}; --part chooses another")
+    for each in image.notes:
+        note(each)
+    return image
+
+
+def _inside(
+    image: "Image",
+    mask_file: tuple[Path, bytes] | None,
+    *,
+    invert_mask: bool,
+    ignore_background: bool,
+    note: Callable[[str], None],
+) -> "Bools":
+    """The pixels to segment. Those left out are counted, by cause."""
+    from chanviz.files import read_mask
+    from chanviz.maths.background import foreground
+
+    def without(before: "Bools", kept: "Bools", cause: str) -> "Bools":
+        note(f"{cause} leaves out {(before & ~kept).sum():,} of {before.size:,} pixels")
+        return before & kept
+
+    inside = image.mask
+    if mask_file:
+        path, content = mask_file
+        try:
+            mask = read_mask(content, like=image)
+        except ValueError as error:
+            raise ValueError(f"{path} cannot be its mask: {error}") from None
+        inside = without(inside, ~mask if invert_mask else mask, "the mask")
+    if ignore_background:
+        inside = without(inside, foreground(image.pixels, inside), "--ignore-background")
+    return inside

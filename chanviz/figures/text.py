@@ -13,6 +13,8 @@ _SPELLINGS = {
         "Pearson", "Rényi", "Spearman",
     )
 }  # fmt: skip
+# Control characters, and the others that XML, and so SVG, may not hold.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def in_words(name: str) -> str:
@@ -66,12 +68,18 @@ def percent(share: float) -> str:
     return "> 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
+def counted(n: int, noun: str) -> str:
+    """Such as 1 row, or 1,200 rows."""
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
+
+
 def shortened(text: str, most: int) -> str:
-    """The middle is left out, since names often differ only at one end."""
-    line, n_last = " ".join(text.split()), (most - 1) // 2
+    """One printable line. The middle is left out, since names often differ only at one end."""
+    line = _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
+    n_last = (most - 1) // 2
     return line if len(line) <= most else line[: most - 1 - n_last] + "…" + line[-n_last:]
 
 
 def plain(text: str, most: int = 24) -> str:
-    """A user's text for a figure, where Plotly would otherwise read tags and links in it."""
-    return html.escape(shortened(text, most), quote=False)
+    """A user's text for a figure, where Plotly would otherwise read tags, links and %{fields}."""
+    return html.escape(shortened(text, most), quote=False).replace("%{", "%&#123;")

@@ -1,16 +1,21 @@
 """Figures as PNG, SVG and PDF, drawn by the machine's Chrome or Chromium through Kaleido."""
 
 import asyncio
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Thread
 from typing import Any
 
 from choreographer.browsers import Chromium
-from choreographer.errors import ChromeNotFoundError
+from choreographer.errors import BrowserFailedError
 from kaleido import Kaleido
 
+from chanviz.files.interrupts import interrupts_deferred
+
 Render = Callable[[dict[str, Any], str, float], bytes]  # figure, format, scale
+
+_MOST_SECONDS = 90  # to start, and for a figure
 
 
 class _OfflineChromium(Chromium):
@@ -27,25 +32,43 @@ class _Kaleido(Kaleido):  # type: ignore[misc]
 
 @contextmanager
 def renderer() -> Iterator[Render]:
-    """One browser for any number of figures, each with a width and a height in its layout."""
-    # A loop on a thread of its own works in notebooks too, where one is already running.
-    loop = asyncio.new_event_loop()
-    thread = Thread(target=loop.run_forever, daemon=True)
-    thread.start()
+    """One browser for any number of figures, each with a width and a height in its layout.
 
-    def wait_for(job: Any) -> Any:
-        return asyncio.run_coroutine_threadsafe(job, loop).result()
+    Ctrl-C waits for the figure in hand: a browser that is half started cannot be cleared away.
+    """
+    with interrupts_deferred() as stop_if_interrupted, _event_loop() as wait_for:
 
-    def render(figure: dict[str, Any], kind: str, scale: float) -> bytes:
-        size = {side: figure["layout"][side] for side in ("width", "height")}
-        return wait_for(browser.calc_fig(figure, {"format": kind, "scale": scale, **size}))
+        def render(figure: dict[str, Any], kind: str, scale: float) -> bytes:
+            stop_if_interrupted()
+            size = {side: figure["layout"][side] for side in ("width", "height")}
+            with _explained("the browser could not draw the picture"):
+                return wait_for(browser.calc_fig(figure, {"format": kind, "scale": scale, **size}))
 
-    try:
         browser = wait_for(_opened())
         try:
             yield render
         finally:
             wait_for(browser.close())
+
+
+def require_browser() -> None:
+    if not shutil.which(Chromium.find_browser(skip_local=False) or ""):
+        raise OSError(
+            "PNG, SVG, PDF and GIF files need Chrome or Chromium, and none was found. Install one, "
+            "or run plotly_get_chrome, or name its file in BROWSER_PATH. HTML files need neither."
+        )
+
+
+@contextmanager
+def _event_loop() -> Iterator[Callable[[Any], Any]]:
+    """Runs coroutines on a thread of its own, as a notebook's thread already has a loop."""
+    loop = asyncio.new_event_loop()
+    # When the browser fails, so does every request to it. The caller reports the first.
+    loop.set_exception_handler(lambda *_: None)
+    thread = Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield lambda job: asyncio.run_coroutine_threadsafe(job, loop).result()
     finally:
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
@@ -53,12 +76,21 @@ def renderer() -> Iterator[Render]:
 
 
 async def _opened() -> Kaleido:
-    try:
-        browser = _Kaleido(mathjax=False, browser_cls=_OfflineChromium)
-    except ChromeNotFoundError:
-        raise OSError(
-            "PNG, SVG, PDF and GIF files need Chrome or Chromium, and none was found. Install one, "
-            "or run plotly_get_chrome, or name its file in BROWSER_PATH. HTML files need neither."
-        ) from None
-    await browser.open()
+    require_browser()
+    browser = _Kaleido(mathjax=False, browser_cls=_OfflineChromium, timeout=_MOST_SECONDS)
+    with _explained("the browser that draws pictures did not start"):
+        try:
+            await asyncio.wait_for(browser.open(), _MOST_SECONDS)
+        except Exception:
+            await browser.close()
+            raise
     return browser
+
+
+@contextmanager
+def _explained(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # those of Kaleido and its browser share no other base
+        cause = error.args[0] if isinstance(error, BrowserFailedError) else str(error)
+        raise OSError(f"{failure}: {cause or 'it stopped answering'}") from error

@@ -11,6 +11,7 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import retitled
 from chanviz.figures.text import plain
 from chanviz.files.figure_files import gif, html_page
+from chanviz.files.writing import check_writable, write_whole
 from chanviz.scenes.exports import WHOLE_VIEW, Look, picture
 from chanviz.scenes.scene import Scene, View
 from chanviz.scenes.sweep import Sweep
@@ -26,7 +27,7 @@ class Printer(ExitStack):
 
     _render: "Render | None" = None
 
-    def start(self) -> "Render":
+    def _started(self) -> "Render":
         from chanviz.files.renderer import renderer
 
         self._render = self._render or self.enter_context(renderer())
@@ -38,10 +39,11 @@ class Printer(ExitStack):
         figure = picture(view, look)
         if kind == "html":
             return html_page(figure)
-        return self.start()(figure, kind, look.png_scale if kind == "png" else look.vector_scale)
+        scale = look.png_scale if kind == "png" else look.vector_scale
+        return self._started()(figure, kind, scale)
 
     def film(self, sweep: Sweep, look: Look) -> bytes:
-        return gif([self.start()(each, "png", look.film_scale) for each in frames(sweep, look)])
+        return gif([self._started()(each, "png", look.film_scale) for each in frames(sweep, look)])
 
 
 def frames(sweep: Sweep, look: Look) -> Iterator[Figure]:
@@ -75,8 +77,11 @@ def save_picture(
 ) -> None:
     """The main figure, the one named `figure`, or all for "view", as PNG, SVG, PDF or HTML.
 
-    `size` is "slide", "column" or "square".
+    `size` is "slide", "column" or "square". If the file cannot be written whole, an older one
+    stays as it was.
     """
     look, file = Look(figure, size, dark, transparent), Path(path)
+    check_writable(file)
     with Printer() as printer:
-        file.write_bytes(printer.still(scene.view(look.theme), look, file.suffix[1:].lower()))
+        content = printer.still(scene.view(look.theme), look, file.suffix[1:].lower())
+    write_whole({file: content})

@@ -1,26 +1,26 @@
-"""What the dashboard adds to Streamlit's server: routes, a guard, and work at the start."""
+"""What the dashboard adds to Streamlit's server: routes, middleware, and work at the start."""
 
 import asyncio
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from urllib.parse import urlsplit
 
 import ifaddr
 import streamlit as st
-from starlette.datastructures import Headers
+from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Route, WebSocketRoute
-from starlette.status import WS_1008_POLICY_VIOLATION
-from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocket
 
 from chanviz.scenes import SCENES
-from chanviz.ui import upkeep, web_files
+from chanviz.scenes.opening import open_scene
+from chanviz.ui import web_files
+from chanviz.ui.absent_viewers import Farewells, keep_sessions
 from chanviz.ui.export_socket import send_export
+from chanviz.ui.guard import Guard
 from chanviz.ui.stage_socket import converse
 
 _EVERYWHERE = ("0.0.0.0", "::")
+SameOriginSockets = Guard  # the name that tests/ui/test_live.py imports
 
 
 def routes() -> list[BaseRoute]:
@@ -33,29 +33,8 @@ def routes() -> list[BaseRoute]:
     ]
 
 
-class SameOriginSockets:
-    """Refuses sockets that another site's page opens.
-
-    Streamlit would refuse them too, but first asks an outside service for this machine's address.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket" and not _is_own_page(Headers(scope=scope)):
-            await WebSocket(scope, receive, send).close(WS_1008_POLICY_VIOLATION)
-        else:
-            await self._app(scope, receive, send)
-
-
-def _is_own_page(headers: Headers) -> bool:
-    origin = headers.get("origin")
-    return (
-        origin is None
-        or urlsplit(origin).netloc == headers.get("host")
-        or origin in st.get_option("server.corsAllowedOrigins")
-    )
+def middleware() -> list[Middleware]:
+    return [Middleware(Guard), Middleware(Farewells)]
 
 
 @asynccontextmanager
@@ -73,14 +52,16 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         own = address("127.0.0.1" if host in _EVERYWHERE else host)
         threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
     threading.Thread(target=_prepare, daemon=True).start()
-    releasing = asyncio.create_task(upkeep.release_closed_sessions())
+    keeping = asyncio.create_task(keep_sessions())
     yield
-    releasing.cancel()
+    keeping.cancel()
 
 
 def _prepare() -> None:
+    """Loads every lesson and its samples, so that no viewer is the first."""
     web_files.compressed("plotly.js")
-    upkeep.warm_up()
+    for link in [*SCENES, "retrieval?family=gaussian"]:
+        open_scene(link).figures()
 
 
 def _network_addresses() -> list[str]:

@@ -5,12 +5,18 @@ import { loadLibrary } from "./library.js";
 
 export async function mount({ parentElement: parent, data }, folder) {
   const Plotly = await loadLibrary(folder);
-  const drawn = (json, format, scale) => {
+  const drawn = async (json, format, scale) => {
     const figure = JSON.parse(json);
-    return Plotly.toImage(figure, { width: figure.layout.width, height: figure.layout.height, format, scale });
+    try {
+      return await Plotly.toImage(figure, { width: figure.layout.width, height: figure.layout.height, format, scale });
+    } catch (error) {
+      // An image that does not load gives an event, which has no message.
+      throw new Error(`The browser could not draw the picture${error?.message ? `: ${error.message}` : "."}`);
+    }
   };
   const blobOf = async (address) => (await fetch(await address)).blob();
   const status = element("span", { role: "status" });
+  const explain = (error) => setText(status, error.message);
 
   // The server sends a figure for each frame and gets its picture back; then it sends the file.
   const fromServer = (kind) =>
@@ -23,7 +29,12 @@ export async function mount({ parentElement: parent, data }, folder) {
         if (message instanceof Blob) return resolve(message);
         if (!status.isConnected) return socket.close();
         setText(status, `Drawing frame ${++count} of ${data.n_frames}…`);
-        socket.send(await blobOf(drawn(message, "png", data.film_scale)));
+        try {
+          socket.send(await blobOf(drawn(message, "png", data.film_scale)));
+        } catch (error) {
+          reject(error);
+          socket.close();
+        }
       };
     });
 
@@ -43,7 +54,7 @@ export async function mount({ parentElement: parent, data }, folder) {
         setTimeout(() => URL.revokeObjectURL(href), 60_000);
         setText(status, "");
       } catch (error) {
-        setText(status, error.message);
+        explain(error);
       }
       button.ariaBusy = "false";
     };
@@ -51,7 +62,8 @@ export async function mount({ parentElement: parent, data }, folder) {
     return button;
   });
 
-  const preview = element("img", { alt: data.description, src: await drawn(data.figure, "svg", 1) });
+  const preview = element("img", { alt: data.description });
+  await drawn(data.figure, "svg", 1).then((src) => (preview.src = src), explain);
   const printer = element("div", { className: "cv-printer" }, preview, element("div", {}, ...buttons, status));
   printer.dataset.look = JSON.stringify(data.look);
   parent.querySelector(".cv-printer")?.remove();
