@@ -1,6 +1,7 @@
 """Query by example: tiles ranked by two kinds of feature, and by their fusion."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from chanviz.scenes.retrieval_model import (
     Result,
     centres_of,
     compute,
+    corner_near,
     n_infinite,
     numbers,
     precision_marks,
@@ -32,6 +34,9 @@ def stage(result: Result) -> Stage:
 
     def drag(x: float, y: float) -> Changes:
         return {"query": np.rint(np.clip([x, height - y], 0, [width, height])).astype(int).tolist()}
+
+    def nearest(axis: int, place: float) -> float:
+        return int(corner_near(np.full(2, round(place)), result.sheet)[axis]) + HALF_TILE
 
     def weigh(weight: float, _: float) -> Changes:
         return {"weight": round(float(np.clip(weight, 0, 1)), 2)}
@@ -98,4 +103,9 @@ def stage(result: Result) -> Stage:
             replace(each, name=f"query-{n}", label=f"Query [{n}]")
             for n, each in enumerate(sliders[-2:], start=1)
         ],
+        nearest={
+            name: partial(nearest, axis)
+            for axis, names in enumerate([("column", "query-1"), ("row", "query-2")])
+            for name in names
+        },
     )

@@ -18,7 +18,7 @@ from chanviz.maths.texture import (
     mixture_parameters,
     root_histogram,
 )
-from chanviz.scenes.data import IMAGES, Dataset, Kind, names_data, resolved
+from chanviz.scenes.data import IMAGES, DataName, Dataset, Kind, names_data, resolved
 from chanviz.scenes.params import CONFIG, Commas, Zoom
 from chanviz.scenes.tile_index import (
     N_RESULTS,
@@ -59,7 +59,7 @@ HALF_TILE = TILE_SIDE // 2
 class Params(BaseModel):
     model_config = CONFIG
 
-    data: Annotated[str, Field(max_length=40), names_data(OUTSIDE_QUERIES, optional=True)] = ""
+    data: Annotated[DataName, names_data(OUTSIDE_QUERIES, optional=True)] = ""
     query: Annotated[
         tuple[Annotated[int, Field(ge=0, le=SHEET_SIDE)], ...],
         Field(min_length=2, max_length=2),
@@ -94,6 +94,14 @@ class Result:
     mean_precision_curve: Floats
 
 
+def corner_near(centre: Ints, sheet: Sheet) -> Ints:
+    """The window stays inside one picture, or there would be no right answer."""
+    if sheet is not collection().sheet:
+        return np.clip(centre - HALF_TILE, 0, np.array(sheet.pixels.shape[::-1]) - TILE_SIDE)
+    origin = np.minimum(centre, SHEET_SIDE - 1) // PICTURE_SIDE * PICTURE_SIDE
+    return np.clip(centre - HALF_TILE, origin, origin + PICTURE_SIDE - TILE_SIDE)
+
+
 def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
     tiles, family, k = collection(), params.family, params.k
     centre, picture = np.array(params.query), None
@@ -102,13 +110,11 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
         sheet, title = source.derived(sheet_of), f"Query from {plain(source.title, 32)}"
         size = np.array(sheet.pixels.shape[::-1])
         centre = centre if (centre <= size).all() else size // 2  # corners are often empty
-        corner = np.clip(centre - HALF_TILE, 0, size - TILE_SIDE)
+        corner = corner_near(centre, sheet)
         excluded = np.zeros(len(tiles.corners), dtype=bool)
     else:
         sheet, title = tiles.sheet, f"{len(PICTURES)} pictures, cut into {len(tiles.tiles)} tiles"
-        # The window stays inside one picture, or there would be no right answer.
-        origin = np.minimum(centre, SHEET_SIDE - 1) // PICTURE_SIDE * PICTURE_SIDE
-        corner = np.clip(centre - HALF_TILE, origin, origin + PICTURE_SIDE - TILE_SIDE)
+        corner = corner_near(centre, sheet)
         picture, excluded = int(picture_at(corner)), overlapping(corner, tiles.corners, TILE_SIDE)
 
     query = sheet.cut(corner)

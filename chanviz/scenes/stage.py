@@ -107,6 +107,7 @@ class Stage:
 
     `in_use` tells a sweep the values of vectors left empty, and has () for those without effect.
     `sweep_sliders` are not shown; a sweep uses them in place of a vector's plain entries.
+    `nearest` gives it the nearest value that exists, for a slider that skips some.
     """
 
     grid: Grid
@@ -120,6 +121,7 @@ class Stage:
     brushes: Sequence[Brush] = ()
     in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     sweep_sliders: Sequence[Slider] = ()
+    nearest: Mapping[str, Callable[[float], float]] = field(default_factory=dict)
 
     def hears_pointer_on(self, figure: str) -> bool:
         controls: list[Handle | Brush] = [*self.handles, *self.brushes]

@@ -50,7 +50,7 @@ class Range:
             ) from None
 
     def steps(self, scene: Scene, most: int) -> Steps:
-        """Whole numbers are rounded, and each is taken once."""
+        """Each step goes to the nearest value that exists, and each value is taken once."""
         knob, ends = knob_named(scene, self.knob), (self.start, self.stop)
         require_whole("the number of steps", self.n_steps, 2, most)
         if not all(knob.low <= end <= knob.high for end in ends):
@@ -60,7 +60,8 @@ class Range:
         if self.is_log and min(ends) <= 0:
             raise ValueError("a logarithmic sweep must start and stop above 0")
         spaced = (np.geomspace if self.is_log else np.linspace)(*ends, self.n_steps)
-        tidy = [round(value) if knob.is_whole else significant(value) for value in spaced]
+        nearest = scene.stage.nearest.get(self.knob, round if knob.is_whole else significant)
+        tidy = [nearest(value) for value in spaced]
         values = np.array(list(dict.fromkeys(np.clip(tidy, knob.low, knob.high))), dtype=float)
         if len(values) < 2 or (self.is_log and values.min() <= 0):
             raise ValueError(f"a sweep of {knob.title} must take at least two different values")

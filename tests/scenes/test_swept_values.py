@@ -154,14 +154,18 @@ def test_a_cell_does_not_need_a_scene_halfway_to_it():
     assert list(sweep.params) == [(0, 1), (0, 2), (1, 1), (1, 2)]
 
 
+@pytest.mark.parametrize("knob", ["column", "query-1"])
+@pytest.mark.parametrize("link", ["retrieval", "retrieval?data=brain"])
+def test_where_only_some_values_exist_a_row_names_the_one_computed(link, knob):
+    sweep = swept(link, f"{knob}=0:512:9" if link == "retrieval" else f"{knob}=0:64:3")
+    rows = rows_of(sweep.csv())
+    assert [row[knob] for row in rows] == [row["query [1]"] for row in rows]
+    assert (rows[0][knob], sweep.faults) == ("32.0", [])
+
+
 def test_a_value_that_the_scene_does_not_take_is_a_gap():
-    sweep = swept("retrieval", "column=0:64:3")
-    assert [(row["column"], row["query [1]"]) for row in rows_of(sweep.csv())] == [
-        ("32.0", "32.0"),
-        ("64.0", "64.0"),
-    ]
-    assert sweep.faults == ["No scene has Query column = 0; it becomes 32."]
-    assert len(swept("retrieval", "query-1=0:64:3").faults) == 1
+    (fault,) = swept("dirichlet?counts=2,5&alpha=1,3", "alpha=500:1000:2").faults
+    assert fault == "No scene has Prior strength, mean α = 1,000; it becomes 750."
 
 
 def test_a_slider_that_rounds_cannot_mislabel_a_row(monkeypatch):
