@@ -65,14 +65,26 @@ def any_params(name):
 
 
 @pytest.mark.parametrize("name", SCENES)
-@given(data=st.data())
-def test_any_parameters_give_a_picture_and_every_control_works(name, data):
-    scene, params = load_scene(name), data.draw(any_params(name))
-    try:
-        result = scene.compute(params, None, data.draw(st.booleans()))
-    except ParameterError as error:
-        assert error.name in str(error)
-        return
+def test_any_parameters_give_a_picture_and_every_control_works(name):
+    scene, tried, pictured = load_scene(name), set(), set()
+
+    @given(data=st.data())
+    def try_parameters(data):
+        params = data.draw(any_params(name))
+        tried.add(params)
+        try:
+            result = scene.compute(params, None, data.draw(st.booleans()))
+        except ParameterError as error:
+            assert error.name in str(error)
+        else:
+            check_picture_and_controls(scene, params, result, data)
+            pictured.add(params)
+
+    try_parameters()
+    assert len(pictured) >= max(5, len(tried) / 5), "nearly every case was refused"
+
+
+def check_picture_and_controls(scene, params, result, data):
     figures, stage = scene.draw(result, DARK), scene.stage(result)
     assert set(figures) == set(" ".join(stage.grid.areas).split())
     for figure in figures.values():
@@ -166,6 +178,27 @@ def test_importing_streamlit_does_not_change_a_figures_colours():
     assert "#000001" not in figure.to_json()
 
 
-def test_the_library_loads_no_interface():
-    script = "import sys, chanviz; print({'streamlit', 'plotly', 'pandas'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+def test_each_layer_of_the_library_loads_only_what_it_needs():
+    script = """
+import sys, chanviz
+
+chanviz.Dirichlet, chanviz.BayesClassifier, chanviz.fit_mixture, chanviz.segment
+print(*sys.modules)
+from chanviz.scenes import SCENES, load_scene
+for name in SCENES:
+    load_scene(name)
+scene = chanviz.open_scene("dirichlet")
+scene.numbers(), scene.figures()
+print(*sys.modules)
+for name in chanviz.__all__:
+    getattr(chanviz, name)
+print(*sys.modules)
+"""
+    lines = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    maths, lessons, everything = (set(line.split()) for line in lines)
+    assert "chanviz.maths.segmentation" in maths
+    assert not maths & {"streamlit", "plotly", "pandas"}
+    assert lessons >= set(SCENES.values())
+    assert not lessons & {"streamlit", "pandas"}
+    assert everything > lessons
+    assert "streamlit" not in everything
