@@ -21,7 +21,8 @@ _ODS_REPEATS = re.compile(rb"""-repeated=["']([0-9]{1,12})""")
 Extent = tuple[int, int]  # rows and columns
 
 
-def xlsx_extent(parts: dict[str, bytes], sheet: str) -> Extent:
+def xlsx_sheet(parts: dict[str, bytes], sheet: str) -> bytes:
+    """The XML of the sheet of this name."""
     by_file_name = {name.lower().rpartition("/")[2]: part for name, part in parts.items()}
     link = next(
         value
@@ -31,7 +32,10 @@ def xlsx_extent(parts: dict[str, bytes], sheet: str) -> Extent:
     )
     links = ElementTree.fromstring(by_file_name["workbook.xml.rels"])
     target = next(element.attrib["Target"] for element in links if element.get("Id") == link)
-    xml = next(part for name, part in parts.items() if f"/{name}".lower().endswith(target.lower()))
+    return next(part for name, part in parts.items() if f"/{name}".lower().endswith(target.lower()))
+
+
+def xlsx_extent(xml: bytes) -> Extent:
     is_plain = xml.count(b'<c r="') == xml.count(b"<c ") > 0
     found = (_PLAIN_XLSX_CELL if is_plain else _XLSX_CELL).findall(xml)
     if not found:

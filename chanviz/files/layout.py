@@ -1,38 +1,37 @@
-"""Where the table is in a text or a sheet: its separator, its header and its first row of data."""
+"""Which row of a text or a sheet is the header, and where the data begins."""
 
-import csv
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
-from chanviz.files.numbers import has_decimal_comma, is_missing, is_number
+from chanviz.files.numbers import is_missing, is_number, unit_of
+from chanviz.files.table_notes import listed, quoted, were
 
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2_000
 MOST_FOOTER_ROWS = 10
 LINES_EXAMINED = 200
 
-_SEPARATORS = "\t;,|"  # On a tie the earlier wins: commas also occur inside numbers.
-_CHARACTERS_EXAMINED = 1 << 20
-_LINE_LIKE_A_NUMBER = re.compile(r"(?m)^[^;|a-df-zA-DF-Z\n]++$")  # only to save time
+_MOST_HEADER_ROWS = 4
+_NO_WORD = re.compile(r"[<>≤≥].*|\W*\d[\W\d]*")  # a bound, a range or a date
+_DASHES = re.compile(r"[-–—=:]+")
 
-_NO_HEADER = ("The first row was read as data, not as column names.",)
-_NUMBERED = ("The numbers in the first row were read as column names.",)
-_SETTINGS = ("The lines above the row of column names were read as notes and left out.",)
-_UNITS = ("The row below the header was read as units and left out.",)
-_DECIMAL_COMMAS = (
-    "The commas were read as decimal commas in one column. For two columns, add a header row.",
-)
 
-_Row = tuple[int, int, list[str]]  # its first line, the line after it, its cells
+class Row(NamedTuple):
+    number: int  # counted from 1, as a spreadsheet would
+    cells: list[str]
+    is_comment: bool = False
 
 
 @dataclass(frozen=True)
 class Layout:
-    separator: str
     names: list[str]  # empty where the header has no name
-    first_line: int  # of the data, counted from 0
-    guesses: tuple[str, ...] = ()  # what the user should be told
+    header: int  # the number of its row, or 0 if there is none
+    n_above: int  # rows above the data
+    notes: list[str]
 
 
 def most_lines() -> int:
@@ -40,185 +39,271 @@ def most_lines() -> int:
     return MOST_ROWS + LINES_EXAMINED + MOST_FOOTER_ROWS
 
 
-def find_layout(text: str) -> Layout:
-    lines = _first_lines(text)
-    is_hint = bool(re.fullmatch(r"sep=[\t;,| ]\s*", lines[0]))  # Excel's own first line
-    start = "".join(lines)
-    present = lines[0][4] if is_hint else [each for each in _SEPARATORS if each in start] or "\t"
-    readings = {each: _rows_by_line(lines, each, skip=int(is_hint)) for each in present}
-    regularities = {each: _regularity(rows) for each, rows in readings.items()}
-    separator = max(regularities, key=regularities.__getitem__)
-    if not readings[separator]:
-        raise ValueError("the table has no rows")
-    if not (is_hint and regularities[separator]) and _LINE_LIKE_A_NUMBER.search(start):
-        whole_lines = _rows_by_line(lines, "\t", skip=int(is_hint))
-        column = _single_column(whole_lines)
-        if column and not _ends_wide_table(column.first_line, readings[separator]):
-            return column
-    if regularities[separator] == 0:
-        raise ValueError("the table needs columns, separated by commas, semicolons or tabs")
-    return _layout_of(readings[separator], separator)
-
-
-def find_sheet_layout(cells: list[list[str]]) -> Layout:
-    """The same for the first rows of a sheet, where a line is a row."""
-    rows = [(line, line + 1, row) for line, row in enumerate(cells) if any(row)]
-    if not rows:
-        raise ValueError("the sheet is empty")
-    if any(_filled(row) > 1 for row in cells):
-        return _layout_of(rows, "\t")
-    lone = [(line, next_line, ["".join(row)]) for line, next_line, row in rows]
-    column = _single_column(lone, is_split=True)
-    if column is None:
-        raise ValueError("the sheet holds no table")
-    names = [
-        column.names[0] if any(below) else ""
-        for below in zip(*cells[column.first_line :], strict=True)
-    ]
-    return replace(column, names=names)
-
-
-def _first_lines(text: str) -> list[str]:
-    *lines, rest = text[:_CHARACTERS_EXAMINED].split("\n", LINES_EXAMINED)
-    return [line + "\n" for line in lines] + [rest] * (len(lines) < LINES_EXAMINED)
-
-
-def _layout_of(rows: list[_Row], separator: str) -> Layout:
-    lengths = [_filled(cells) for _, _, cells in rows]
-    usual = _usual(lengths)
-    # A title or note is shorter than the rows below it. A header may leave one cell empty.
-    start = next(index for index, n in enumerate(lengths) if n >= min(usual, max(2, usual - 1)))
-    while _is_note_above_header(rows[start : start + 2], usual):
-        start += 1
-    if start and _is_short_header(rows[start - 1][2], [cells for _, _, cells in rows[start:]]):
-        start -= 1
-    if n_settings := _count_settings(rows[start:]):
-        layout = _layout_of(rows[start + n_settings :], separator)
-        return replace(layout, guesses=(*_SETTINGS, *layout.guesses))
-    line, next_line, header = rows[start]
-    if len(header) > MOST_COLUMNS:
+def require_size(n_rows: int, n_columns: int) -> None:
+    if n_rows > MOST_ROWS:
+        raise ValueError(f"the table has more than the limit of {MOST_ROWS:,} rows")
+    if n_columns > MOST_COLUMNS:
         raise ValueError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
-    below = [cells for _, _, cells in rows[start + 1 :]]
-    if _is_data(header, below):
-        return Layout(separator, [""] * _usual([len(header), *map(len, below)]), line, _NO_HEADER)
-    header = [header[0].removeprefix("# "), *header[1:]]
-    if len(header) + 1 == usual == min(lengths[start + 1 :], default=0) and _has_row_names(rows):
-        header = ["", *header]
-    if _starts_with_units(below):
-        return Layout(separator, header, rows[start + 1][1], _UNITS)
-    return Layout(separator, header, next_line, _NUMBERED * any(map(is_number, header)))
 
 
-def _single_column(rows: list[_Row], is_split: bool = False) -> Layout | None:
-    """Numbers, perhaps with decimal commas, one to a line, perhaps below a title and a name.
+def usual_length(lengths: Iterable[int]) -> int:
+    """The commonest length above 1, the longer on a tie."""
+    tally = Counter(length for length in lengths if length > 1)
+    return max(tally, key=lambda length: (tally[length], length), default=1)
 
-    Unless the cells are known to be split, no word among the numbers may hold a separator.
+
+def find_layout(
+    rows: list[Row], separator: str | None, header: int | None, keep_all: bool
+) -> Layout:
+    """From the first rows that are not blank. With `keep_all`, data follows the header at once."""
+    if not rows:
+        raise ValueError("the table has no rows")
+    if header and header not in (row.number for row in rows):
+        raise ValueError(f"row {header} is empty or past the end; choose another header row")
+    n_skipped = sum(row.number < (header or 0) for row in rows)
+    head = _Head(rows[n_skipped:], separator)
+    if header is None:
+        start, has_header = head.start()
+    elif header:
+        start, has_header = 0, True
+    elif keep_all:
+        start, has_header = next((at for at, r in enumerate(rows) if not r.is_comment), 0), False
+    else:
+        start, has_header = head.first_without_header(), False
+
+    notes = []
+    if n_skipped + start:
+        notes.append(f"{were(n_skipped + start, 'row', 'above the table')} left out.")
+    first = head.rows[start]
+    if not has_header:
+        if header is None:
+            notes.append("The first row was read as data, not as column names.")
+        n_above = 0 if keep_all and not start else first.number - 1
+        return Layout([""] * max(len(first.cells), head.width), 0, n_above, notes)
+    names = head.aligned(start)
+    if header is None and any(map(is_number, names)):
+        notes.append("The numbers in the first row were read as column names.")
+    n_extra = 0 if keep_all else head.count_extra_headers(start)
+    if n_extra:
+        extra = head.rows[start + 1 : start + 1 + n_extra]
+        shown = listed([quoted(", ".join(filter(None, row.cells))) for row in extra])
+        notes.append(
+            f"{were(n_extra, 'row', 'below the header')} read as units or descriptions "
+            f"and left out: {shown}."
+        )
+    return Layout(names, first.number, head.rows[start + n_extra].number, notes)
+
+
+class _Head:
+    """A table's first rows, judged by what they hold in its columns of numbers.
+
+    The header is the nearest row of words above the first full row of numbers.
     """
-    first = next((index for index, row in enumerate(rows) if is_number(row[2][0])), None)
-    if first is None or any(len(cells) > 1 for _, _, cells in rows):
-        return None
-    texts = [cells[0] for _, _, cells in rows]
-    start = next((at for at in range(first, 0, -1) if not is_missing(texts[at - 1])), 0)
-    name = texts[start - 1] if start else ""
-    words = [text for text in texts[start:] if not is_number(text) and not is_missing(text)]
-    if 2 * len(words) >= len(texts) - start:
-        return None
-    if not is_split and any(each in text for text in words for each in _SEPARATORS):
-        return None
-    if start:
-        return Layout("\t", [name], rows[start - 1][1])
-    could_be_pairs = not is_split and all("," in text for text in texts)
-    if could_be_pairs and not all(map(has_decimal_comma, texts)):
-        return None
-    return Layout("\t", [""], rows[0][0], _NO_HEADER + _DECIMAL_COMMAS * could_be_pairs)
+
+    def __init__(self, rows: list[Row], separator: str | None) -> None:
+        self.rows, self.separator = rows, separator
+        plain = [row.cells for row in rows if not row.is_comment] or [rows[0].cells]
+        self.width = usual_length(map(len, plain))
+        require_size(0, self.width)
+        self.usual = usual_length(map(_filled, plain))
+        if 2 * sum(_filled(cells) > 1 for cells in plain) < len(plain) and separator is None:
+            self.usual = 1  # a sheet with one column, below a wider title
+        self.units = _units_of_number_columns(plain)
+        self.first_numbers = next((at for at in range(len(rows)) if self._is_numbers(at)), None)
+
+    def start(self) -> tuple[int, bool]:
+        """The index of the table's first row, and whether that row is a header."""
+        if self.first_numbers is None:
+            return self._start_of_words()
+        candidates = [self._header_of(run) for run in self._runs_of_words()]
+        headers = [at for at in candidates if self._can_be_header(at)]
+        distinct = [at for at in headers if _are_distinct(self.rows[at].cells)]
+        if headers:
+            return (distinct[-1] if distinct else headers[0]), True
+        start = self.first_without_header()
+        return start, self._has_numbers_as_names(start)
+
+    def first_without_header(self) -> int:
+        """The first row below the titles and comments."""
+        start = self._start_of_words()[0] if self.first_numbers is None else self.first_numbers
+        while start and not self.rows[start - 1].is_comment and self._fits(start - 1):
+            start -= 1
+        return start
+
+    def aligned(self, at: int) -> list[str]:
+        """A header's cells, each above its column. R writes none above the row names."""
+        cells = self.rows[at].cells
+        if len(cells) + 1 != self.width:
+            return cells
+        below = [row.cells for row in self.rows[at + 1 :] if not row.is_comment]
+        if not below or any(len(row) != self.width for row in below):
+            return cells
+        firsts = [row[0] for row in below]
+        if not any(row[-1] for row in below) or not _are_distinct(firsts):
+            return cells
+        if self.separator == "comma" and any(map(is_number, firsts)):  # 1,5 may be one number
+            has_row_names = firsts == [str(n + 1) for n in range(len(firsts))]
+        else:
+            has_row_names = all(first.isdigit() or not is_number(first) for first in firsts)
+        return ["", *cells] if has_row_names else cells
+
+    def count_extra_headers(self, header: int) -> int:
+        """Rows of units, questions or dashes between the header and the data."""
+        below = range(header + 1, len(self.rows) - 1)
+        extra = list(takewhile(lambda at: self._is_words(at) or self._is_dashes(at), below))
+        if len(extra) >= _MOST_HEADER_ROWS:
+            return 0
+        words = [at for at in extra if not self._is_dashes(at)]
+        n_words = sum(len(self._over_numbers(at)) for at in words)
+        if any(self._labels_recur(at, extra[-1] + 1) for at in words):
+            return 0
+        if n_words <= 1 and any(map(self._labels, words)):  # such as "Ann, absent"
+            return 0
+        return len(extra)
+
+    def _start_of_words(self) -> tuple[int, bool]:
+        """Without numbers to go by, the first full row is the header, unless its cells recur."""
+        full = (
+            at
+            for at, row in enumerate(self.rows)
+            if not row.is_comment and _filled(row.cells) >= self.usual - self._has_corner(at)
+        )
+        start = next(full, 0)
+        later = {each for row in self.rows[start + 1 :] for each in enumerate(row.cells)}
+        return start, not later.issuperset(enumerate(self.rows[start].cells))
+
+    def _runs_of_words(self) -> list[list[int]]:
+        runs: list[list[int]] = []
+        for at, row in enumerate(self.rows[: self.first_numbers]):
+            if self.separator == "space" and len(self.aligned(at)) != self.width:
+                runs = []  # prose
+            elif self._is_words(at) and (not row.is_comment or self._ends_comments(at)):
+                if runs and self.rows[runs[-1][-1]].number + 1 == row.number:
+                    runs[-1].append(at)
+                else:
+                    runs.append([at])
+        return runs
+
+    def _ends_comments(self, at: int) -> bool:
+        """NumPy writes its header as the last comment."""
+        below = self.rows[at + 1]
+        is_as_wide = len(self.rows[at].cells) == self.width
+        return is_as_wide and not below.is_comment and not self._is_words(at + 1)
+
+    def _header_of(self, run: list[int]) -> int:
+        """Its first full row; but in a narrow table, titles and settings are full rows too."""
+        last, n_full = run[-1], sum(_filled(self.rows[at].cells) >= self.usual for at in run)
+        are_names = all(cell[:1].isalpha() for cell in self.rows[last].cells if cell)
+        is_narrow = self.usual <= 2 and self.usual < n_full <= _MOST_HEADER_ROWS
+        if is_narrow and are_names and not self._labels_recur(last, last + 1):
+            return last
+
+        def fullness(at: int) -> tuple[bool, int]:
+            return not any(self.rows[at].cells[self.width :]), _filled(self.rows[at].cells)
+
+        return max(run, key=fullness)
+
+    def _can_be_header(self, at: int) -> bool:
+        """A title is shorter than the rows. Directly above data, two words are a header still."""
+        cells = self.aligned(at)
+        if _filled(cells) >= self.usual - (len(cells) >= self.width):
+            return True
+        is_above_data = not self._is_words(at + 1) and not self._has_numbers_as_names(at + 1)
+        return _filled(cells) > 1 and self._fits(at + 1) and is_above_data
+
+    def _has_numbers_as_names(self, at: int) -> bool:
+        """Rising whole numbers are names if years or positions, or a scale beside a new word."""
+        above = [cell for _, cell in self._over_numbers(at)]
+        others = [cell for index, cell in self._over_numbers(at) if not self._is_value(index, cell)]
+        if others:  # such as "id, x, 2019", but not "<0.01, 2.5"
+            return len(others) == len(above) or not all(cell[0] in "<>≤≥" for cell in others)
+        cells = self.rows[at].cells
+        whole = [int(cell) for cell in above if re.fullmatch(r"[0-9]{1,6}", cell)]
+        if len(whole) < len(above) or whole != sorted(set(whole)) or any(map(_is_marker, cells)):
+            return False
+        if cells[0] == "" and whole == list(range(len(cells) - 1)):  # from pandas
+            return True
+        if len(whole) < 2:
+            return False
+        if (whole[0] >= 1800 and whole[-1] <= 2200) or whole == list(range(len(cells))):
+            return True
+        below = range(at + 1, len(self.rows))
+        is_unlike_data = not all(c.isdigit() for row in below for _, c in self._over_numbers(row))
+        is_series = len(whole) > 2 and len({b - a for a, b in pairwise(whole)}) == 1
+        has_new_word = bool(self._labels(at)) and not self._labels_recur(at, at + 1)
+        return has_new_word and (is_unlike_data or is_series)
+
+    def _has_corner(self, at: int) -> bool:
+        cells = self.aligned(at)
+        return len(cells) > 1 and not cells[0]
+
+    def _fits(self, at: int) -> bool:
+        cells = self.rows[at].cells
+        if self.separator == "space":
+            return len(cells) == self.width
+        if len(cells) >= self.width and not self._is_words(at) and self._has_any_over_numbers(at):
+            return True
+        return _filled(cells) >= min(self.usual, max(2, self.usual - 1))
+
+    def _has_any_over_numbers(self, at: int) -> bool:
+        return any(cell for index, cell in enumerate(self.rows[at].cells) if index in self.units)
+
+    def _is_numbers(self, at: int) -> bool:
+        row, above = self.rows[at], self._over_numbers(at)
+        if row.is_comment or _filled(row.cells) < self.usual or not self._fits(at):
+            return False
+        return bool(above) and all(self._is_value(index, cell) for index, cell in above)
+
+    def _is_words(self, at: int) -> bool:
+        cells = self.aligned(at)
+        above = [c for index, c in enumerate(cells) if index in self.units and not is_missing(c)]
+        if not above:  # R and pandas leave the cell above the row numbers empty.
+            return self._has_corner(at) and all(cells[1:]) and not self._labels_recur(at, at + 1)
+        return all(unit_of(cell) is None and not _NO_WORD.fullmatch(cell) for cell in above)
+
+    def _labels_recur(self, at: int, start: int) -> bool:
+        """Whether a text of this row stands again in its column, from the row `start` on."""
+        labels = self._labels(at)
+        return bool(labels) and any(
+            labels & self._labels(row) for row in range(start, len(self.rows))
+        )
+
+    def _is_dashes(self, at: int) -> bool:
+        return all(_DASHES.fullmatch(cell) for cell in self.rows[at].cells if cell)
+
+    def _is_value(self, index: int, cell: str) -> bool:
+        return unit_of(cell) in ("", self.units[index])
+
+    def _over_numbers(self, at: int) -> list[tuple[int, str]]:
+        cells = enumerate(self.rows[at].cells)
+        return [(index, c) for index, c in cells if index in self.units and not is_missing(c)]
+
+    def _labels(self, at: int) -> set[tuple[int, str]]:
+        cells = enumerate(self.rows[at].cells)
+        return {(index, c) for index, c in cells if index not in self.units and not is_missing(c)}
 
 
-def _ends_wide_table(line: int, rows: list[_Row]) -> bool:
-    """Whether the lone numbers from this line on follow several names, or are a mere footer."""
-    wide_ends = [end for _, end, cells in rows if len(cells) > 1 and end <= line]
-    return line in wide_ends or len(wide_ends) >= sum(start >= line for start, _, _ in rows)
-
-
-def _rows_by_line(lines: list[str], separator: str, skip: int) -> list[_Row]:
-    reader = csv.reader(lines[skip:], delimiter=separator, skipinitialspace=True)
-    rows, line = [], skip
-    for cells in reader:
-        stripped = list(map(str.strip, cells))
-        if any(stripped):
-            rows.append((line, skip + reader.line_num, stripped))
-        line = skip + reader.line_num
-    return rows
+def _units_of_number_columns(rows: list[list[str]]) -> dict[int, str]:
+    """By index, the columns that are mainly numbers in the lower rows, which are surely data."""
+    lower = rows[len(rows) // 2 :][:20]
+    units = {}
+    for index in range(min(max(map(len, lower)), MOST_COLUMNS)):
+        cells = [row[index] for row in lower if index < len(row) and not is_missing(row[index])]
+        tally = Counter(map(unit_of, cells))
+        n_words = tally.pop(None, 0)
+        for unit, count in tally.most_common(1):
+            if count >= n_words and unit is not None:
+                units[index] = unit
+    return units
 
 
 def _filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def _usual(lengths: list[int]) -> int:
-    """The commonest length above 1, the longer on a tie."""
-    tally = Counter(length for length in lengths if length > 1)
-    return max(tally, key=lambda length: (tally[length], length), default=1)
+def _are_distinct(cells: list[str]) -> bool:
+    return len(set(cells) - {""}) == _filled(cells)
 
 
-def _regularity(rows: list[_Row]) -> int:
-    lengths = [len(cells) for _, _, cells in rows]
-    usual = _usual(lengths)
-    return lengths.count(usual) if usual > 1 else 0
-
-
-def _is_note_above_header(pair: list[_Row], usual: int) -> bool:
-    if len(pair) < 2:
-        return False
-    upper, lower = pair[0][2], pair[1][2]
-    is_note = _filled(upper) < usual <= _filled(lower) or upper[0].startswith("# ")
-    return is_note and not any(map(is_number, lower))
-
-
-def _count_settings(rows: list[_Row]) -> int:
-    """How many lines such as "Operator,Jane" stand above a narrow table's own header."""
-    at = next((at for at, row in enumerate(rows[1:]) if is_number(row[2][0])), 0)
-    if not 1 < at < len(rows) / 2:
-        return 0
-    names, below = [cell for cell in rows[at][2] if cell], [row[2] for row in rows[at + 1 :]]
-    are_names = all(re.match(r"[^\W\d]", name) and not is_missing(name) for name in names)
-    is_set_apart = rows[at][0] > rows[at - 1][1] or _above_numbers(rows[at][2], below) == names
-    return at if are_names and len(set(names)) == len(names) > 1 and is_set_apart else 0
-
-
-def _is_short_header(cells: list[str], below: list[list[str]]) -> bool:
-    """Several words directly above the data are its header, even if the rows are longer."""
-    return _filled(cells) > 1 and _is_data(below[0], below[1:])
-
-
-def _is_data(first: list[str], below: list[list[str]]) -> bool:
-    """Whether the first row has numbers wherever the rows below do, so that it is no header."""
-    above = _above_numbers(first, below)
-    if not above or not all(map(is_number, above)):
-        return False
-    # Rising whole numbers are names if they are years or positions, or head a column of row names.
-    whole = [int(cell) for cell in above if re.fullmatch(r"[0-9]{1,6}", cell)]
-    if len(whole) == len(above) > 1 and whole == sorted(set(whole)):
-        are_years = whole[0] >= 1800 and whole[-1] <= 2200
-        words = {cell for cell in first if cell not in above} - {c for row in below for c in row}
-        return not (are_years or words or whole == list(range(len(first))))
-    return True
-
-
-def _starts_with_units(rows: list[list[str]]) -> bool:
-    """Whether the first row has only words, and those only above the numbers of the others."""
-    above = _above_numbers(rows[0], rows[1:]) if rows else []
-    if all(map(is_missing, above)) or any(
-        re.match(r"[-−<>≤≥]?[\d.,]{2}|\d$|[<>≤≥]", c) for c in above
-    ):
-        return False
-    return all(is_missing(cell) or cell in above for cell in rows[0])
-
-
-def _above_numbers(first: list[str], below: list[list[str]]) -> list[str]:
-    numeric = {index for cells in below[:20] for index, cell in enumerate(cells) if is_number(cell)}
-    return [cell for index, cell in enumerate(first) if index in numeric and cell]
-
-
-def _has_row_names(rows: list[_Row]) -> bool:
-    """R numbers the rows in a first column that has no header cell."""
-    return [cells[0] for _, _, cells in rows[1:]] == [str(n) for n in range(1, len(rows))]
+def _is_marker(cell: str) -> bool:
+    return bool(cell) and is_missing(cell)

@@ -1,36 +1,60 @@
 """The cells of a sheet of an xlsx, xls or ods workbook, through calamine."""
 
 import io
+import re
 import zipfile
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine as calamine
 
-from chanviz.files import layout, source
-from chanviz.files.extents import ods_extent, xlsx_extent
+from chanviz.files import layout
+from chanviz.files.cells import Cells, Columns, Settings, typed_columns
+from chanviz.files.extents import ods_extent, xlsx_extent, xlsx_sheet
+from chanviz.files.layout import Row, find_layout
 from chanviz.files.numbers import is_missing, is_number
-from chanviz.maths.arrays import require_whole
+from chanviz.files.table_notes import counted, were
 
 MOST_CELLS = 12_000_000  # about as many as fit in the unpacked size
 
 _FEWEST_NUMBERS = 3  # in a column of a sheet that is no cover
+# A formula whose result is empty text has the type "str".
+_NO_RESULT = re.compile(
+    rb'<c (?![^>]*t="str")[^>]*+><f[^>]*+(?:(?<=/)>|>[^<]*+</f>)(?:<v ?/>|<v></v>)?</c>'
+)
+_ZERO_RESULT = b"</f><v>0</v>"
 
-Rows = list[list[Any]]
+
+@dataclass(frozen=True)
+class _Sheet:
+    rows: list[list[Any]]  # those that are not blank
+    row_numbers: list[int]
+    notes: list[str]
+
+    def head(self, header: int | None = None) -> list[Row]:
+        """The rows from which the layout is found, as a CSV file would spell them."""
+        count = bisect_left(self.row_numbers, header or 0) + layout.LINES_EXAMINED
+        numbered = zip(self.row_numbers, self.rows[:count], strict=False)
+        rows = (Row(number, list(map(_text, cells))) for number, cells in numbered)
+        return [row for row in rows if any(row.cells)]
 
 
 class Workbook:
-    def __init__(self, content: bytes) -> None:
-        self._parts: dict[str, bytes] = {}
-        if content.startswith(b"PK"):
-            self._parts = source.unpack_zip(content, source.MOST_UNPACKED_MEGABYTES)
-            if not {"xl/workbook.xml", "content.xml"} & set(map(str.lower, self._parts)):
-                raise ValueError("the file is an archive, but not an xlsx or ods workbook")
+    def __init__(self, content: bytes, parts: dict[str, bytes]) -> None:
+        """`parts` are the unpacked files of an xlsx or ods workbook, and none for xls."""
+        if parts and not {"xl/workbook.xml", "content.xml"} & set(map(str.lower, parts)):
+            raise ValueError("the file is an archive, but not an xlsx or ods workbook")
+        if b"fullCalcOnLoad" in parts.get("xl/workbook.xml", b""):
+            parts = {name: _without_stand_in_results(part) for name, part in parts.items()}
+        self._parts = parts
         with _explained_failures():
             if "content.xml" in self._parts:
                 _require_extent(*ods_extent(self._parts))
@@ -48,58 +72,94 @@ class Workbook:
         file.seek(0)
         return file
 
-    def chosen(self, sheet: int | str | None) -> tuple[int, Rows]:
-        """By default the first visible sheet with a column of numbers, or else the fullest."""
-        if isinstance(sheet, str):
-            if sheet not in self.names:
-                raise ValueError(f"sheet must be an index or one of {self.names}; got {sheet!r}")
-            sheet = self.names.index(sheet)
-        if sheet is not None:
-            require_whole("sheet", sheet, 0)
-            if sheet >= len(self.names):
-                raise ValueError(
-                    f"sheet must be below {len(self.names)}, the number of sheets; got {sheet}"
-                )
-            return int(sheet), self._rows(sheet)
-        best: tuple[tuple[int, int], int, Rows] = ((0, 0), 0, [])
+    def columns(self, index: int | None, settings: Settings) -> tuple[int, Columns]:
+        """The index of the sheet that was read, and its table."""
+        index, sheet = self._default() if index is None else (index, self._sheet(index))
+        try:
+            return index, typed_columns(_cells(sheet, settings), settings)
+        except ValueError as error:
+            where = f"on the sheet '{self.names[index]}', " if len(self.names) > 1 else ""
+            message = ". ".join([f"{where}{error}", *(note.rstrip(".") for note in sheet.notes)])
+            raise ValueError(message) from None
+
+    def _default(self) -> tuple[int, _Sheet]:
+        """The first visible sheet with a column of numbers, or else the fullest."""
+        candidates = []
         for index, about in enumerate(self._book.sheets_metadata):
             if about.visible == calamine.SheetVisibleEnum.Visible:
-                rows = self._rows(index)
-                fullness = _fullness(head(rows))
+                sheet = self._sheet(index)
+                fullness = _fullness([row.cells for row in sheet.head()])
                 if fullness[0] >= _FEWEST_NUMBERS:
-                    return index, rows
-                if fullness > best[0]:
-                    best = fullness, index, rows
-        return best[1:]
+                    return index, sheet
+                candidates.append((fullness, index, sheet))
+                candidates = [max(candidates, key=lambda candidate: candidate[0])]
+        return candidates[0][1:] if candidates else (0, self._sheet(0))
 
-    def _rows(self, index: int) -> Rows:
-        """Those that are not blank. Errors are blank, and cells merged downwards are repeated."""
-        if self._book.sheets_metadata[index].typ != calamine.SheetTypeEnum.WorkSheet:
-            return []
-        is_ods = "content.xml" in self._parts
+    def _sheet(self, index: int) -> _Sheet:
+        """Errors are blank, and cells merged downwards are repeated."""
+        is_ods, notes = "content.xml" in self._parts, []
         with _explained_failures():
+            if self._book.sheets_metadata[index].typ != calamine.SheetTypeEnum.WorkSheet:
+                return _Sheet([], [], [])
             if self._parts and not is_ods:
-                _require_extent(*xlsx_extent(self._parts, self.names[index]))
-            sheet = self._book.get_sheet_by_index(int(index), load_merged_cells=not is_ods)
+                xml = xlsx_sheet(self._parts, self.names[index])
+                _require_extent(*xlsx_extent(xml))
+                notes = _blank_cell_notes(xml)
+            sheet = self._book.get_sheet_by_index(index, load_merged_cells=not is_ods)
             _require_extent(sheet.height, sheet.width)
             rows = sheet.to_python()
-        is_used = [row.count("") < len(row) for row in rows]
-        if sheet.start and not is_ods:
-            above, before = sheet.start
-            for (top, left), (bottom, right) in sheet.merged_cell_ranges:
-                if left == right and 0 <= left - before < sheet.width and top >= above:
-                    merged = rows[top - above : bottom - above + 1]
-                    for row in merged[1:]:
-                        row[left - before] = merged[0][left - before]
-        return [row for row, used in zip(rows, is_used, strict=True) if used]
+        used = [at for at, row in enumerate(rows) if row.count("") < len(row)]
+        above, before = sheet.start or (0, 0)
+        n_repeated = 0
+        for (top, left), (bottom, right) in [] if is_ods else sheet.merged_cell_ranges:
+            if left == right and 0 <= left - before < sheet.width and top >= above:
+                merged = rows[top - above : bottom - above + 1]
+                for row in merged[1:]:
+                    row[left - before] = merged[0][left - before]
+                    n_repeated += 1
+        if n_repeated:
+            notes.append(f"{were(n_repeated, 'merged cell')} given the value above.")
+        return _Sheet([rows[at] for at in used], [above + at + 1 for at in used], notes)
 
 
-def head(rows: Rows) -> list[list[str]]:
-    """The rows from which the layout is found, as a CSV file would spell them."""
-    return [[_text(cell) for cell in row] for row in rows[: layout.LINES_EXAMINED]]
+def _without_stand_in_results(xml: bytes) -> bytes:
+    """XlsxWriter saves 0 for every formula, and asks the spreadsheet program to calculate them."""
+    if xml.count(b"</f>") != xml.count(_ZERO_RESULT):
+        return xml
+    return xml.replace(_ZERO_RESULT, b"</f>")
 
 
-def split_column(cells: Sequence[Any]) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
+def _blank_cell_notes(xml: bytes) -> list[str]:
+    notes = []
+    if b"<f" in xml and (count := len(_NO_RESULT.findall(xml))):
+        notes.append(
+            f"No result is saved for {counted(count, 'formula')}, so the value is missing. "
+            "Open the workbook in a spreadsheet program and save it again."
+        )
+    if count := xml.count(b' t="e"'):
+        notes.append(f"{were(count, 'cell', 'with a spreadsheet error')} read as missing.")
+    return notes
+
+
+def _cells(sheet: _Sheet, settings: Settings) -> Cells:
+    head = sheet.head(settings.header)
+    if not head:
+        raise ValueError("the sheet is empty")
+    found = find_layout(head, None, settings.header, settings.keep_all)
+    start = bisect_left(sheet.row_numbers, found.n_above + 1)
+    body = sheet.rows[start:]
+    pairs = [_split_column([row[at] for row in body]) for at in range(len(head[0].cells))]
+    return Cells(
+        texts=[texts for texts, _ in pairs],
+        row_numbers=np.array(sheet.row_numbers[start:], dtype=int),
+        layout=found,
+        separator=None,
+        notes=sheet.notes,
+        stored=[numbers for _, numbers in pairs],
+    )
+
+
+def _split_column(cells: Sequence[Any]) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
     """Every cell as a string, and the values of those that the sheet stores as numbers."""
     kinds = set(map(type, cells))
     if kinds <= {str}:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chanviz.files import layout, read_table, source, tables
+from chanviz.files import delimited, layout, read_table, source
 from chanviz.paths import ASSETS
 
 CLEAN = "Länge,Gewicht,Art\n41.5,1200.5,Lachs\n38.25,-980,Wolfsbarsch\n40,15000.75,Lachs\n"
@@ -122,7 +122,7 @@ def test_one_column(text):
         ("7", {"column 1": [7]}),
         ("Catch of May, 2026\n\nLänge\n41,5\n7\n", {"Länge": [41.5, 7]}),
         ('"Länge, cm"\n41,5\n7\n', {"Länge, cm": [41.5, 7]}),
-        ("size\n1\nabc\n3\n", {"size": ["1", "abc", "3"]}),
+        ("size\n1\nabc\ndef\n", {"size": ["1", "abc", "def"]}),
         ("41,5\t1,25\r\n7\t2,5", {"column 1": [41.5, 7], "column 2": [1.25, 2.5]}),
         ("x, cm\tkind\n1,5\ta, b\n2,5\tc, d\n", {"x, cm": [1.5, 2.5], "kind": ["a, b", "c, d"]}),
         ("\t\t\n\ta\tb\n\t1,5\t2\n\t3\t4\n\tTotal\t6\n", {"a": [1.5, 3], "b": [2, 4]}),
@@ -141,7 +141,7 @@ def test_commas_that_could_separate_two_columns_are_told():
 
 def test_guesses_about_rows_are_told():
     assert read(CLEAN).attrs["notes"] == []
-    for name, told in (("row of units", "read as units"), ("mean and sd", "2 of the rows")):
+    for name, told in (("row of units", "read as units"), ("mean and sd", "2 rows of totals")):
         assert told in read(SAVED_AS[name]).attrs["notes"][0]
 
 
@@ -160,7 +160,7 @@ def test_a_doubtful_column_follows_the_others():
         ("a,b\n1,2\n3,4\n5,6,7\n", "line 4 has 3 values"),
         ("a,b\n1,5,2,5\n3,5,4,5\n", "line 2 has 4 values"),
         ('a,b\n1,2\n3,"x\n4,y\n5,z\n', "quotation mark"),
-        ("just some words\nand more\n", "needs columns"),
+        ("a b c\n1 2 3\n4 5\n6 7 8\n", "line 3 has 2 values.* separator or header row"),
         (b"PK\x03\x04rest", "damaged"),
         ((ASSETS / "images" / "brain.png").read_bytes(), "not text"),
     ],
@@ -176,7 +176,7 @@ def test_limits(monkeypatch):
     with pytest.raises(ValueError, match="limit of 2 rows"):
         read(CLEAN)
     assert len(read("a,b\n1,2\n" + ",\n\n" * 300 + '3,"' + "x\n" * 300 + '"\n')) == 2
-    monkeypatch.delattr(tables, "_read_cells")  # Far past the limit, no cell is parsed.
+    monkeypatch.delattr(delimited, "_read_cells")  # Far past the limit, no cell is parsed.
     with pytest.raises(ValueError, match="limit of 2 rows"):
         read(HEADER + "\n" + BODY * 100)
     monkeypatch.setattr(source, "MOST_MEGABYTES", 1)
@@ -206,7 +206,7 @@ def test_settings_above_two_columns_are_not_their_header(gap):
     rows = "".join(f"{n}.5,{n}\n" for n in range(9))
     table = read_table(f"Operator,Jane\nDate,2026-05-01\nSamples,9\n{gap}L,G\n{rows}".encode())
     assert table.to_dict("list") == {"L": [n + 0.5 for n in range(9)], "G": list(range(9))}
-    assert "read as notes" in table.attrs["notes"][0]
+    assert table.attrs["notes"] == ["3 rows above the table were left out."]
 
 
 @pytest.mark.parametrize("first", ["<1,<2\n<1,<3", "NA,NA\nNA,n/a", "low,1\nlow,low", "a,b\nc,2"])

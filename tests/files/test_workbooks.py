@@ -1,5 +1,6 @@
 import datetime
 import io
+import re
 import struct
 import zipfile
 
@@ -122,7 +123,7 @@ def test_kinds_of_cell():
         ["when", 2019, 2020, "ok", "code", "share"],
         [datetime.date(2026, 5, 1), "#DIV/0!", 1, True, 7, 0.3],
         [datetime.datetime(2026, 5, 2, 8, 30), "n/a", "#NAME?", False, "B\t2", "25%"],
-        [datetime.time(8, 30), 0.1 + 0.7, 0, True, 1.5, 0.5],
+        [datetime.time(8, 30), 0.1 + 0.7, 0, True, "C", 0.5],
     ]
     table = read_table(workbook(rows))
     assert table["when"].tolist() == ["2026-05-01", "2026-05-02 08:30:00", "08:30:00"]
@@ -130,8 +131,10 @@ def test_kinds_of_cell():
         table[["2019", "2020"]], [[np.nan, 1], [np.nan] * 2, [0.1 + 0.7, 0]]
     )
     assert table["ok"].tolist() == ["TRUE", "FALSE", "TRUE"]
-    assert table["code"].tolist() == ["7", "B\t2", "1.5"]
-    assert table["share"].tolist() == ["0.3", "25%", "0.5"]
+    assert table["code"].tolist() == ["7", "B\t2", "C"]
+    np.testing.assert_array_equal(table["share"], [0.3, np.nan, 0.5])
+    assert "2 cells with a spreadsheet error were read as missing." in table.attrs["notes"]
+    assert any("'25%' in row 3" in note for note in table.attrs["notes"])
 
 
 def test_one_column_below_a_title():
@@ -143,12 +146,59 @@ def test_a_refused_sheet_is_named_and_no_other_stands_in():
     content = workbook([["a", "b"], *[["1,234", n] for n in range(3)]], [["x", "y"], [1, 2]])
     with pytest.raises(ValueError, match="on the sheet 'Blatt 0', in column 'a', 1,234 could"):
         read_table(content)
+    assert sheet_names(content) == ["Blatt 0", "Blatt 1"]
+    assert read_table(content, "Blatt 1").to_dict("list") == {"x": [1], "y": [2]}
+    assert read_table(content, decimal="point")["a"].tolist() == [1234] * 3
+
+
+def test_a_column_of_words():
+    table = read_table(workbook([["hand"], ["left"], ["right"], [], ["both"]]))
+    assert table.to_dict("list") == {"hand": ["left", "right", "both"]}
+    assert table.attrs["notes"] == ["1 empty row was left out."]
+
+
+def test_the_header_row_is_numbered_as_on_the_sheet():
+    content = workbook(
+        [[], [], [None, "May"], [], [None, 5, 3], [None, 1, 2], [None, 4, "<1"], [None, 6, 7]]
+    )
+    table = read_table(content, header=5)
+    assert (list(table), table.attrs["header"]) == (["5", "3"], 5)
+    assert "'<1' in row 7" in table.attrs["notes"][1]
+    assert read_table(content, header=0)["column 1"].tolist() == [5, 1, 4, 6]
+    with pytest.raises(ValueError, match="row 4 is empty"):
+        read_table(content, header=4)
+
+
+@pytest.mark.parametrize("result", [b"<v />", b"<v>0</v>"], ids=["openpyxl", "XlsxWriter"])
+def test_formulas_without_saved_results_are_missing_and_counted(result):
+    parts = unpack_zip(workbook([["a", "b"], [1, "=A2*2"], [2, "=A3*2"], [3, 6]]), 1)
+    name = "xl/worksheets/sheet1.xml"
+    parts[name] = re.sub(rb"<v ?/>|<v></v>", result, parts[name])
+    table = read_table(zipped(parts))
+    np.testing.assert_array_equal(table["b"], [np.nan, np.nan, 6])
+    assert table.attrs["notes"][0].startswith("No result is saved for 2 formulas")
+
+
+def test_saved_results_are_read():
+    parts = unpack_zip(workbook([["a", "b"], [0, "=A2*2"], [2, "=A3*2"]]), 1)
+    name = "xl/worksheets/sheet1.xml"
+    for result in (b"<v>0</v>", b"<v>4</v>"):
+        parts[name] = re.sub(rb"<v ?/>|<v></v>", result, parts[name], count=1)
+    table = read_table(zipped(parts))
+    assert (table["b"].tolist(), table.attrs["notes"]) == ([0, 4], [])
 
 
 def test_choosing_a_sheet():
     content = SAVED_AS["cover"]
     names = ["Blatt 0", "Blatt 1", "Blatt 2"]
-    assert read_table(content).attrs == {"notes": [], "sheets": names, "sheet": 1}
+    assert read_table(content).attrs == {
+        "notes": [],
+        "sheets": names,
+        "sheet": 1,
+        "separator": None,
+        "header": 1,
+        "decimal": "point",
+    }
     assert (sheet_names(content), sheet_names(b"a,b\n1,2\n")) == (names, [])
     for sheet in (2, "Blatt 2"):
         table = read_table(content, sheet)
@@ -165,7 +215,7 @@ def test_choosing_a_sheet():
     [
         (workbook([]), "is empty"),
         (workbook([HEADER]), "no rows"),
-        (workbook([["Only"], ["words"]]), "holds no table"),
+        (workbook([["a", "b"], ["=1+1", "=2+2"]]), "no rows.* No result is saved for 2 formulas"),
         (zipped({"a.csv": "a,b"}), "not an xlsx or ods"),
         (zipped({"xl/workbook.xml": "<"}), "damaged"),
         (SAVED_AS["clean"][:2000], "damaged"),
@@ -196,7 +246,7 @@ def test_a_far_cell_in_ods_is_refused_before_decoding(monkeypatch):
 
 
 def test_the_unpacked_size_is_limited(monkeypatch):
-    parts = {"a": bytes(2**19), "b/c": b"x" * 2**19}
+    parts = {"a": bytes(500_000), "b/c": b"x" * 500_000}
     assert unpack_zip(zipped(parts), 1) == parts
     monkeypatch.setattr(source, "MOST_UNPACKED_MEGABYTES", 1)
     with pytest.raises(ValueError, match=r"unpacked, .* limit of 1 MB"):
