@@ -108,7 +108,7 @@ def _frame(dataset: Dataset, page: int, n_pages: int) -> NDArray[Any]:
         with suppress(UnidentifiedImageError):
             picture = Pillow.open(io.BytesIO(frame), formats=("JPEG", "JPEG2000"))
             require_size(picture.width * picture.height)
-    return decoder.as_array(dataset, index=page, as_rgb=True)[0]
+    return decoder.as_array(dataset, index=page)[0]
 
 
 def _frame_groups(dataset: Dataset) -> list[Dataset]:

@@ -1,5 +1,7 @@
 """A plugin for pydicom that decodes with imagecodecs what Pillow cannot."""
 
+from typing import Any
+
 import imagecodecs
 from pydicom import uid
 from pydicom.pixels.decoders.base import Decoder, DecodeRunner
@@ -25,7 +27,7 @@ def is_available(syntax: str) -> bool:
 
 def decode_frame(frame: bytes, runner: DecodeRunner) -> bytes:
     # A frame that claims to be larger than the header says does not fit, and is not decoded.
-    out = bytearray(runner.rows * runner.columns * runner.samples_per_pixel * 2)
+    out: Any = bytearray(runner.rows * runner.columns * runner.samples_per_pixel * 2)
     if runner.transfer_syntax in uid.JPEGLSTransferSyntaxes:
         samples = imagecodecs.jpegls_decode(frame, out=out)
     else:

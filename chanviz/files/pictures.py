@@ -1,4 +1,4 @@
-"""The images that Pillow reads: PNG, JPEG, WebP, BMP, GIF and the PGM family."""
+"""The images that Pillow reads: PNG, JPEG, WebP, BMP, GIF, PGM, and YCbCr or Lab TIFF."""
 
 import io
 import re
@@ -18,7 +18,7 @@ _PNG_DEPTH = 24  # where a PNG file states its bits per sample
 
 
 def open_picture(content: bytes, as_map: bool) -> Stack:
-    formats = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "PPM")
+    formats = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "PPM", "TIFF")
     picture = Pillow.open(io.BytesIO(content), formats=formats)
     require_size(picture.width * picture.height)
     n_pages, notes = getattr(picture, "n_frames", 1), []

@@ -5,6 +5,7 @@ What a value means is decided from all the pages of a file, so it is the same on
 
 import io
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from chanviz.maths.arrays import OUTSIDE, Bools, Ints, RegionMap
 
 _SMALL_LABELS = 64  # Grey levels that are meant to be seen reach further.
 _FEW_LEVELS, _WHITE = 16, 240
-_JPEG_BLOCK = 8
+_JPEG_BLOCK, _RIPPLE = 8, 255 - _WHITE
 _LUMA = (0.299, 0.587, 0.114)
 
 
@@ -87,23 +88,24 @@ def _inside(stack: Stack, image: Image, pages: Iterable[Image]) -> Bools | bool:
     has_black, has_hidden, shades = False, False, set()
     fullest, most_light = np.zeros(0), 0.0
     for each in pages:
+        shown = _levels(stack, each)[each.mask]
         has_hidden |= not each.mask.all()
-        if len(shown := _levels(stack, each)[each.mask]):
-            has_black |= not shown.all()
+        has_black |= not shown.all()
+        if len(shown) and not has_black:
             shade = _shades(each)[each.mask]
             shades |= {shade.min(), shade.max()}
-            if (light := float(np.abs(shown).sum(dtype=float))) > most_light:
-                fullest, most_light = shown, light
+        if (light := float(np.abs(shown).sum(dtype=float))) > most_light:
+            fullest, most_light = shown, light
 
     levels = _levels(stack, image)
     if not most_light:  # A black shape on transparency, or nothing.
         return has_hidden
-    if _is_mostly_white(fullest) and (stack.is_lossy or len(np.unique(fullest)) > _FEW_LEVELS):
-        return levels > fullest.max() / 2
-    if stack.is_lossy and len(shades) > 1:
-        if (is_white := _black_and_white(image)) is None or fullest.max() < _WHITE:
+    if stack.is_lossy and (has_black or len(shades) > 1):
+        if fullest.max() < _WHITE or _has_grey_area(levels):
             raise _blurred("mask")
-        return is_white
+        return levels > fullest.max() / 2
+    if _is_mostly_white(fullest) and len(np.unique(_without_repeats(fullest))) > _FEW_LEVELS:
+        return levels > fullest.max() / 2
     if has_black:
         return levels != 0
     return _shades(image) > min(shades) if len(shades) > 1 else True
@@ -113,7 +115,7 @@ def _levels(stack: Stack, image: Image) -> NDArray[Any]:
     """Each pixel's brightest band."""
     if stack.palette is not None:
         return stack.palette.max(axis=1)[image.pixels]
-    return image.pixels.max(axis=2) if image.pixels.ndim == 3 else image.pixels
+    return reduce(np.maximum, np.moveaxis(np.atleast_3d(image.pixels), 2, 0))
 
 
 def _shades(image: Image) -> NDArray[Any]:
@@ -125,7 +127,7 @@ def _is_mostly_white(levels: NDArray[Any]) -> bool:
     """Whether the brightest pixels are white, and give most of the light."""
     top = float(levels.max(initial=0))
     white_light = levels[levels > 0.95 * top].sum(dtype=float)
-    return top >= _WHITE and bool(white_light > levels.sum(dtype=float) / 2)
+    return top >= _WHITE and bool(white_light > np.abs(levels).sum(dtype=float) / 2)
 
 
 def _has_blurred_edges(stack: Stack, image: Image) -> bool:
@@ -133,24 +135,36 @@ def _has_blurred_edges(stack: Stack, image: Image) -> bool:
     if stack.n_pages > 1 or stack.palette is not None or image.pixels.dtype != np.uint8:
         return False
     levels = _levels(stack, image)[image.mask]
-    is_used = np.bincount(_without_repeats(levels), minlength=256) > 0
-    return is_used.sum() > _FEW_LEVELS and is_used[128:].sum() > 1 and _is_mostly_white(levels)
+    used = np.unique(_without_repeats(levels))
+    return len(used) > _FEW_LEVELS and used[-2] > 255 / 2 and _is_mostly_white(levels)
 
 
 def _black_and_white(image: Image) -> Bools | None:
     """The white pixels, or None if there is also another grey or a colour.
 
-    JPEG's ripples leave the mean of a block nearly unchanged, and a third region does not.
+    Over a block, JPEG's ripples are small and nearly cancel. A third region's errors are not.
     """
     from scipy.ndimage import uniform_filter
 
-    is_white = _shades(image) > 255 / 2
-    errors = np.atleast_3d(image.pixels).astype(np.float32) - np.float32(255) * is_white[..., None]
-    errors[~image.mask] = 0
-    block_errors = uniform_filter(errors, _JPEG_BLOCK, axes=(0, 1), mode="constant")
-    has_both = is_white.any() and not is_white.all()
-    is_faithful = np.abs(block_errors).max() <= (255 - _WHITE if has_both else 0)
-    return is_white if is_faithful else None
+    bands = np.moveaxis(np.atleast_3d(image.pixels), 2, 0)
+    is_white = reduce(np.maximum, bands) > 255 / 2
+    tolerance = _RIPPLE if is_white.any() and not is_white.all() else 0
+    for band in bands:
+        errors = np.where(image.mask, band - np.float32(255) * is_white, 0)
+        shifts = np.abs(uniform_filter(errors, _JPEG_BLOCK, mode="constant"))
+        sizes = uniform_filter(np.abs(errors), _JPEG_BLOCK, mode="constant")
+        if shifts.max() > tolerance or sizes.max() > 2 * tolerance:
+            return None
+    return is_white
+
+
+def _has_grey_area(levels: NDArray[Any]) -> bool:
+    """A flat block that is not black and would not be cut as white; a soft edge is not flat."""
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    lowest, highest = minimum_filter(levels, _JPEG_BLOCK), maximum_filter(levels, _JPEG_BLOCK)
+    is_grey = (lowest > _RIPPLE) & (lowest <= 255 / 2)
+    return bool((is_grey & (highest - lowest <= 2 * _RIPPLE)).any())
 
 
 def _blurred(what: str) -> RefusalError:

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 from xml.etree import ElementTree
@@ -11,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage, TiffPageSeries
 
+from chanviz.files.pictures import open_picture
 from chanviz.files.pixels import Geometry, Image, aspect_ratio, left_out, require_size
 from chanviz.files.source import RefusalError
 from chanviz.files.stack import Stack
-from chanviz.files.tiff_pages import n_layers, page_image, palette_of
+from chanviz.files.tiff_pages import N_BANDS, n_layers, page_image, palette_of
 
 _MICROMETRES = {"m": 1e6, "cm": 1e4, "mm": 1e3, "nm": 1e-3, "Å": 1e-4, "pm": 1e-6}
 
@@ -29,7 +31,14 @@ def open_tiff(content: bytes, as_map: bool) -> Stack:
     largest = max(pictures, key=lambda series: math.prod(_size(series)))
     kept = [series for series in pictures if not _is_thumbnail(series, largest)]
     n_small = sum(len(series.levels) for series in pictures) - len(kept)
-    pages = [page for series in kept for page in _pages(series, len(content))]
+    pages = [page for series in kept for page in _pages(series, file)]
+    n_named = max(
+        sum(each.size // each.keyframe.size * n_layers(each.keyframe) for each in kept),
+        (file.imagej_metadata or {}).get("images", 0) if largest.kind != "imagej" else 0,
+    )
+    notes = left_out(n_small, "thumbnail")
+    if n_named > len(pages):
+        notes.append(f"The file's header names {n_named:,} pages; {len(pages):,} can be read.")
     if largest.kind == "generic":  # These series group the directories by kind.
         pages.sort(key=lambda page: _directory(*page[:2]).treeindex)
     masks = [
@@ -43,21 +52,32 @@ def open_tiff(content: bytes, as_map: bool) -> Stack:
     if as_map:
         is_measured |= file.is_shaped or largest.keyframe.software == "tifffile.py"
     palette = _shared_palette(pages, is_measured) if as_map else None
+    ome_sizes = {}
+    if largest.kind == "ome":
+        images = ElementTree.fromstring(file.ome_metadata or "").findall("{*}Image/{*}Pixels")
+        ome_sizes = {series: each.attrib for series, each in zip(file.series, images, strict=False)}
 
     def decode(page: int) -> Image:
         series, index, layer = pages[page]
         directory = _directory(series, index)
         require_size(directory.size / min(directory.samplesperpixel, 4))
         require_size(directory.tilewidth * directory.tilelength)
-        return page_image(
-            directory,
-            _samples(series, index, content),
-            layer,
-            ignore_display=is_measured or palette is not None,
-            shown=masks[0].asarray() > 0 if masks and series is largest else None,
-            aspect=_aspect(file, series, directory),
-            notes=left_out(n_small, "thumbnail"),
-        )
+        if directory.photometric in N_BANDS:
+            image = page_image(
+                directory,
+                _samples(series, index, content),
+                layer,
+                ignore_display=is_measured or palette is not None,
+                shown=masks[0].asarray() > 0 if masks and series is largest else None,
+            )
+        elif directory.bitspersample <= 8:
+            image = open_picture(content, as_map=False).decode(directory.index)
+        else:
+            raise RefusalError("a TIFF image of more than 8 bits must be grey, RGB or CMYK")
+        aspect = _aspect(directory, ome_sizes.get(series, {}))
+        if directory.tags.valueof("Orientation", 1) > 4:
+            aspect = 1 / aspect
+        return replace(image, pixel_aspect=float(aspect), notes=(*notes, *image.notes))
 
     return Stack(
         len(pages),
@@ -87,15 +107,15 @@ def _is_thumbnail(series: TiffPageSeries, largest: TiffPageSeries) -> bool:
     return is_marked or (is_similar and _is_small(series, largest))
 
 
-def _pages(series: TiffPageSeries, n_bytes: int) -> list[_Page]:
+def _pages(series: TiffPageSeries, file: TiffFile) -> list[_Page]:
+    """Those that the file holds. An editor may have kept a header that names more."""
     if series.is_truncated:  # The whole stack follows one directory.
-        if series.nbytes > n_bytes:
-            raise RefusalError("the image is damaged or incomplete")
-        indices: Sequence[int] = range(series.size // series.keyframe.size)
+        fits = series.keyframe.dataoffsets[0] + series.nbytes <= file.filehandle.size
+        indices: Sequence[int] = range(series.size // series.keyframe.size if fits else 1)
     elif series.kind == "ome":  # Some of its planes may be in other files.
         indices = [index for index, directory in enumerate(series) if directory is not None]
     else:
-        indices = range(len(series))
+        indices = range(min(len(series), len(file.pages)))
     layers = range(n_layers(series.keyframe))
     return [(series, index, layer) for index in indices for layer in layers]
 
@@ -122,10 +142,13 @@ def _shared_palette(pages: list[_Page], is_measured: bool) -> NDArray[Any] | Non
         return None
     if is_measured:
         return np.indices((256, 3))[0]
+    colours = palette_of(first)
+    others = (_directory(*page[:2]) for page in pages)
     is_shared = all(
-        np.array_equal(_directory(*page[:2]).colormap, first.colormap) for page in pages
+        each.photometric == PHOTOMETRIC.PALETTE and np.array_equal(palette_of(each), colours)
+        for each in others
     )
-    return palette_of(first) if is_shared else None
+    return colours if is_shared else None
 
 
 def _geometry(pages: list[_Page], page: int) -> Geometry:
@@ -153,17 +176,14 @@ def _geometry(pages: list[_Page], page: int) -> Geometry:
     return Geometry(position, n_slices, time=time, n_times=n_times)
 
 
-def _aspect(file: TiffFile, series: TiffPageSeries, directory: TiffPage) -> Fraction:
+def _aspect(directory: TiffPage, ome_sizes: dict[str, str]) -> Fraction:
     """A stored pixel's height over its width, from OME, GeoTIFF or the resolution."""
-    if series.kind == "ome":
-        images = ElementTree.fromstring(file.ome_metadata or "").findall("{*}Image/{*}Pixels")
-        sizes = images[file.series.index(series)].attrib
-        if "PhysicalSizeX" in sizes and "PhysicalSizeY" in sizes:
-            height, width = (
-                float(sizes[name]) * _MICROMETRES.get(sizes.get(f"{name}Unit", ""), 1)
-                for name in ("PhysicalSizeY", "PhysicalSizeX")
-            )
-            return aspect_ratio(height, width)
+    if "PhysicalSizeX" in ome_sizes and "PhysicalSizeY" in ome_sizes:
+        height, width = (
+            float(ome_sizes[name]) * _MICROMETRES.get(ome_sizes.get(f"{name}Unit", ""), 1)
+            for name in ("PhysicalSizeY", "PhysicalSizeX")
+        )
+        return aspect_ratio(height, width)
     if scale := directory.tags.valueof("ModelPixelScaleTag"):
         return aspect_ratio(abs(scale[1]), abs(scale[0]))
     return aspect_ratio(*directory.resolution)

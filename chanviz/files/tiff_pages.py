@@ -1,26 +1,21 @@
 """What the samples of one TIFF page mean, and writing such a page."""
 
 import io
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
-from PIL import Image as Pillow
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffPage
 
 from chanviz.files.pixels import Image, aspect_ratio, from_bands, left_out, rescaled, upright
-from chanviz.files.source import RefusalError
 from chanviz.maths.arrays import Bools
 
-_N_BANDS: dict[int, int] = {
+N_BANDS: dict[int, int] = {
     PHOTOMETRIC.MINISWHITE: 1,
     PHOTOMETRIC.MINISBLACK: 1,
     PHOTOMETRIC.PALETTE: 1,
     PHOTOMETRIC.RGB: 3,
-    PHOTOMETRIC.YCBCR: 3,
-    PHOTOMETRIC.CIELAB: 3,
     PHOTOMETRIC.SEPARATED: 4,
 }
 
@@ -41,22 +36,18 @@ def page_image(
     *,
     ignore_display: bool,
     shown: Bools | None,
-    aspect: Fraction,
-    notes: list[str],
 ) -> Image:
     """One layer of a directory. `ignore_display` ignores a palette and white-is-zero."""
-    if directory.photometric not in _N_BANDS:
-        raise RefusalError("a TIFF image must be grey, RGB or CMYK, or have a palette")
     plane, first = divmod(layer, _n_greys(directory))
     samples = np.moveaxis(samples[:, plane], 0, -1)
     samples = samples.reshape(*samples.shape[:2], -1)
     if samples.dtype == bool:
         samples = samples.astype(np.uint8)
-    n_bands = _N_BANDS[directory.photometric]
+    n_bands = N_BANDS[directory.photometric]
     bands = samples[..., first : first + n_bands]
     alpha = samples[..., n_bands : n_bands + 1] if _alpha(directory) else None
     n_used = n_bands * _n_greys(directory) + (alpha is not None)
-    notes = [*notes, *left_out(samples.shape[2] - n_used, "extra band")]
+    notes = left_out(samples.shape[2] - n_used, "extra band")
     absent = {} if shown is None else {"masked": ~shown}
     if (no_data := directory.tags.valueof("GDAL_NODATA", "").strip()) != "":
         absent["no-data"] = _is_no_data(bands, float(no_data.replace(",", ".")))
@@ -75,7 +66,6 @@ def page_image(
         upright(bands if alpha is None else np.dstack([bands, alpha]), orientation),
         absent={kind: upright(pixels, orientation) for kind, pixels in absent.items()},
         notes=notes,
-        pixel_aspect=1 / aspect if orientation > 4 else aspect,
     )
 
 
@@ -109,7 +99,7 @@ def _alpha(directory: TiffPage) -> int | None:
 
 
 def _n_greys(directory: TiffPage) -> int:
-    is_grey = _N_BANDS.get(directory.photometric) == 1
+    is_grey = N_BANDS.get(directory.photometric) == 1
     return directory.samplesperpixel if is_grey and not _alpha(directory) else 1
 
 
@@ -148,14 +138,6 @@ def _as_displayed(bands: NDArray[Any], directory: TiffPage, notes: list[str]) ->
             notes.append("The four inks are turned into red, green and blue.")
             full = _full(directory)
             return _rounded((full - bands[..., :3]) * (1 - bands[..., 3:] / full), directory)
-        case PHOTOMETRIC.YCBCR if directory.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG):
-            return bands  # The JPEG decoder gives RGB.
-        case PHOTOMETRIC.YCBCR | PHOTOMETRIC.CIELAB:
-            if directory.bitspersample != 8:
-                raise RefusalError("a TIFF image of more than 8 bits must be grey, RGB or CMYK")
-            mode = "YCbCr" if directory.photometric == PHOTOMETRIC.YCBCR else "LAB"
-            size = directory.imagewidth, directory.imagelength
-            return np.asarray(Pillow.frombytes(mode, size, bands.tobytes()).convert("RGB"))
     return bands
 
 

@@ -1,15 +1,19 @@
+import gzip
 import io
+import re
 import struct
 import subprocess
 import sys
+import tomllib
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageOps
 
-from chanviz.files import image_file, pixels, read_image, read_label_map, region_map_png
+from chanviz.files import image_file, pixels, read_image, read_label_map, region_map_png, source
 
 DEEP = np.array([[0, 300, 4095], [20000, 65535, 7]], np.uint16)
 GREY = np.array([[0, 60, 120], [180, 240, 255]], np.uint8)
@@ -24,6 +28,12 @@ def saved(picture, kind="PNG", **options):
 def tiff(array, **options):
     file = io.BytesIO()
     tifffile.imwrite(file, array, **options)
+    return file.getvalue()
+
+
+def npy(array):
+    file = io.BytesIO()
+    np.save(file, array)
     return file.getvalue()
 
 
@@ -47,6 +57,7 @@ def deep_png(bands, extra=()):
     )
 
 
+COLOUR = np.dstack([GREY, GREY[::-1], GREY // 3])
 DEEP_COLOUR = np.dstack([DEEP, DEEP[::-1], DEEP // 3])
 SIGNED, LARGE = (GREY.astype(int) - 128).astype(np.int8), DEEP.astype(np.uint32) * 65536
 IN_OWN_UNITS = {
@@ -89,6 +100,24 @@ IN_OWN_UNITS = {
     "int32 tiff": (tiff(SIGNED * np.int32(10**6)), SIGNED * np.int32(10**6)),
     "one-bit tiff, white is zero": (tiff(GREY > 100, photometric="miniswhite"), GREY <= 100),
     "fax": (saved(Image.fromarray(GREY > 100), "TIFF", compression="group4"), GREY > 100),
+    "group 3 fax": (saved(Image.fromarray(GREY > 100), "TIFF", compression="group3"), GREY > 100),
+    "bmp": (saved(Image.fromarray(GREY), "BMP"), GREY),
+    "colour bmp": (saved(Image.fromarray(COLOUR), "BMP"), COLOUR),
+    "gif": (saved(Image.fromarray(GREY), "GIF"), GREY),
+    "colour gif": (saved(Image.fromarray(COLOUR), "GIF"), COLOUR),
+    "pgm": (saved(Image.fromarray(GREY), "PPM"), GREY),
+    "16-bit pgm": (saved(Image.fromarray(DEEP), "PPM"), DEEP),
+    "12-bit pgm": (b"P5 3 2 4095\n" + (DEEP // 16).astype(">u2").tobytes(), DEEP // 16),
+    "4-bit pgm": (b"P5\n# by GIMP\n3 2\n15\n" + (GREY // 16).tobytes(), GREY // 16),
+    "plain pgm": (b"P2\n3 2 1023\n0 4 63 # a row\n312 1023 0\n", DEEP // 64),
+    "16-bit ppm": (b"P6 3 2 65535\n" + DEEP_COLOUR.astype(">u2").tobytes(), DEEP_COLOUR),
+    "pbm": (saved(Image.fromarray(GREY > 100), "PPM"), GREY > 100),
+    "pfm": (saved(Image.fromarray(DEEP / np.float32(7)), "PPM"), DEEP / np.float32(7)),
+    "npy": (npy(DEEP / 7), DEEP / 7),
+    "npy in Fortran order": (npy(np.asfortranarray(DEEP.astype(">u2"))), DEEP),
+    "colour npy": (npy(COLOUR), COLOUR),
+    "npy of booleans": (npy(GREY > 100), GREY > 100),
+    "gzipped tiff": (gzip.compress(tiff(DEEP)), DEEP),
     "palette tiff": (
         saved(Image.fromarray(GREY).convert("RGB").quantize(6, Image.Quantize.MEDIANCUT), "TIFF"),
         GREY,
@@ -147,6 +176,18 @@ def test_every_orientation_matches_pillow(orientation, tmp_path):
     assert read_image(path).pixel_aspect == (2 if orientation < 5 else 0.5)
 
 
+@pytest.mark.parametrize("mode", ["YCbCr", "LAB", "1"])
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw", "packbits"])
+def test_a_turned_tiff_that_pillow_wrote_looks_as_in_pillow(mode, compression, rng):
+    exif = Image.Exif()
+    exif[274] = 6
+    picture = Image.fromarray(rng.integers(0, 255, (6, 8, 3), np.uint8)).convert(mode)
+    content = saved(picture, "TIFF", compression=compression, exif=exif)
+    expected = Image.open(io.BytesIO(content)).convert("1" if mode == "1" else "RGB")
+    assert expected.size == (6, 8)
+    np.testing.assert_array_equal(read_image(content).pixels, expected)
+
+
 def test_exif_rotation_is_applied():
     exif = Image.Exif()
     exif[274] = 6
@@ -191,6 +232,70 @@ def test_hidden_pixels_are_outside_the_mask(content):
     image = read_image(content)
     np.testing.assert_array_equal(image.mask, ~HIDDEN)
     np.testing.assert_array_equal(image.pixels[~HIDDEN], GREY[~HIDDEN])
+    assert re.fullmatch(r"1 (transparent|NaN or infinite) pixel is left out\.", *image.notes)
+
+
+def test_only_what_is_left_out_or_changed_gets_a_note():
+    assert read_image(saved(Image.fromarray(COLOUR), "JPEG")).notes == ()
+    assert read_image(tiff(np.stack([DEEP, DEEP]), photometric="minisblack")).notes == ()
+    faint = saved(Image.fromarray(np.dstack([GREY, GREY])))
+    assert read_image(faint).notes == (
+        "Partial transparency is ignored in 4 pixels.",
+        "1 transparent pixel is left out.",
+    )
+
+
+def test_colour_under_transparency_changes_nothing():
+    bands = np.dstack([GREY, GREY, np.where(HIDDEN, 9, GREY), ALPHA])
+    image = read_image(saved(Image.fromarray(bands)))
+    assert image.pixels.shape == read_image(image_file(image)).pixels.shape == GREY.shape
+
+
+def test_a_phone_s_jpeg_is_one_picture():
+    photo, depth_map = Image.new("RGB", (32, 16), (200, 90, 30)), Image.new("L", (8, 4))
+    image = read_image(saved(photo, "MPO", save_all=True, append_images=[depth_map]))
+    assert (image.n_pages, image.notes) == (1, ("1 extra picture is left out.",))
+    np.testing.assert_allclose(image.pixels, photo, atol=3)
+
+
+def test_the_pages_of_a_gif_and_of_an_array():
+    frames = [GREY, GREY[::-1], 255 - GREY]
+    first, *others = map(Image.fromarray, frames)
+    film = saved(first, "GIF", save_all=True, append_images=others)
+    for content in (film, npy(np.stack([np.dstack([frame] * 3) for frame in frames]))):
+        for page, frame in enumerate(frames):
+            image = read_image(content, page)
+            assert image.n_pages == 3
+            np.testing.assert_array_equal(image.pixels, frame)
+    assert read_image(npy(np.zeros((3, 5, 6)))).notes == (
+        "The 3 × 5 × 6 array is read as 3 grey pictures of 5 rows and 6 columns.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (np.array([[print, print]]), "Python objects"),
+        (np.arange(5), "rows and columns"),
+        (np.array([["a", "b"]]), "real numbers"),
+    ],
+)
+def test_an_array_that_is_no_image_is_explained(array, message):
+    with pytest.raises(ValueError, match=message):
+        read_image(npy(array))
+
+
+def test_a_megabyte_is_a_million_bytes_as_in_the_upload_box(monkeypatch):
+    settings = tomllib.loads((Path(__file__).parents[2] / ".streamlit/config.toml").read_text())
+    assert settings["server"]["maxUploadSize"] == source.MOST_MEGABYTES
+    monkeypatch.setattr(source, "MOST_MEGABYTES", 1)
+    monkeypatch.setattr(source, "MOST_UNPACKED_MEGABYTES", 1)
+    content = tiff(GREY).ljust(10**6)
+    assert read_image(content).pixels.shape == GREY.shape
+    with pytest.raises(ValueError, match=r"limit of 1 MB \(1,000,000 bytes\)"):
+        read_image(content + b" ")
+    with pytest.raises(ValueError, match=r"unpacked, .* limit of 1 MB"):
+        read_image(gzip.compress(content + b" "))
 
 
 def test_pages_of_a_stack():
@@ -214,7 +319,9 @@ def test_an_image_file_reads_back_the_same(dtype, shape, hidden, rng):
     values = rng.uniform(0 if "u" in dtype else -127, 127, shape).astype(dtype)
     image = pixels.Image(values, rng.random(shape[:2]) >= hidden, pixel_aspect=7 / 3)
     back = read_image(image_file(image))
-    np.testing.assert_array_equal(back.pixels, values, strict=True)
+    assert back.pixels.dtype == values.dtype
+    np.testing.assert_array_equal(back.pixels[image.mask], values[image.mask], strict=True)
+    assert not back.pixels[~image.mask].any()
     np.testing.assert_array_equal(back.mask, image.mask)
     assert back.pixel_aspect == 7 / 3
 
@@ -248,18 +355,26 @@ def test_palette_indices_are_kept():
     assert read_label_map(saved(black_and_white)).tolist() == [[0, 1]]
 
 
-def test_a_format_s_library_is_not_imported_before_its_file_arrives():
-    libraries = {"tifffile", "imagecodecs", "pydicom", "nibabel", "python_calamine"}
-    script = f"import sys, chanviz.files; sys.exit(bool({libraries} & set(sys.modules)))"
-    subprocess.run([sys.executable, "-c", script], check=True)
+def test_a_format_s_library_is_not_imported_before_its_file_arrives(tmp_path):
+    (tmp_path / "a.png").write_bytes(saved(Image.fromarray(GREY)))
+    (tmp_path / "a.tif").write_bytes(tiff(GREY))
+    script = """
+import sys
+from chanviz.files import read_image, read_label_map, read_mask
+for path in sys.argv[1:]:
+    read_label_map(path, like=read_image(path)), read_mask(path)
+    print(*{"tifffile", "pydicom", "nibabel", "python_calamine", "pandas"} & set(sys.modules), ".")
+    print("imagecodecs" in sys.modules)
+"""
+    command = [sys.executable, "-c", script, tmp_path / "a.png", tmp_path / "a.tif"]
+    lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
+    assert lines[:3] == [".", "False", "tifffile ."]
 
 
 def test_bad_files_are_explained(monkeypatch, rng):
     noise = saved(Image.fromarray(rng.integers(0, 255, (1001, 1000), np.uint8)))
     with pytest.raises(ValueError, match="not a PNG, JPEG, WebP, TIFF, DICOM or NIfTI"):
         read_image(b"a,b\n1,2\n")
-    with pytest.raises(ValueError, match="not a PNG"):  # Pillow would stretch its values.
-        read_image(b"P5 1 1 4095 \x0f\xff")
     with pytest.raises(ValueError, match="real numbers"):
         read_image(tiff(DEEP * 1j))
     with pytest.raises(ValueError, match="damaged or incomplete"):

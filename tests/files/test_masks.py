@@ -8,21 +8,21 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 import chanviz as cv
-from chanviz.files import read_mask
-from chanviz.scenes.data import uploaded
+from chanviz.files import map_notes, read_label_map, read_mask
+from chanviz.scenes.bundle import bundle
 from chanviz.scenes.scene import Scene
-from chanviz.scenes.scene_file import bundle, read_scene
+from chanviz.scenes.scene_file import read_scene
 
 ROWS, COLUMNS = np.indices((60, 80))
 DISC = np.hypot(ROWS - 30, COLUMNS - 40) < 22
 ALL = np.ones(DISC.shape, bool)
 
 
-def saved(levels, palette=None, kind="PNG"):
+def saved(levels, palette=None, kind="PNG", **options):
     picture, file = Image.fromarray(np.uint8(levels)), io.BytesIO()
     if palette:
         picture.putpalette(palette)
-    picture.save(file, kind)
+    picture.save(file, kind, **options)
     return file.getvalue()
 
 
@@ -45,11 +45,8 @@ MASKS = {
 def test_a_mask_keeps_what_it_shows_in_the_lesson_and_its_bundle(name):
     content, expected = MASKS[name]
     np.testing.assert_array_equal(read_mask(content), expected)
-    image, mask = uploaded(saved(3 * COLUMNS), "a.png", "image"), uploaded(content, "m.png", "map")
-    params = cv.open_scene("segmentation").module.Params(
-        data=image.name, mask=mask.name, method="otsu"
-    )
-    scene = Scene("segmentation", params, {each.name: each for each in (image, mask)})
+    image = cv.File(saved(3 * COLUMNS))
+    scene = cv.open_scene("segmentation", data=image, mask=cv.File(content), method="otsu")
     reopened = read_scene(bundle(scene))
     for each in (scene, Scene(reopened.lesson, reopened.params, reopened.uploads)):
         np.testing.assert_array_equal(each.result.subject.image.mask, expected)
@@ -58,3 +55,52 @@ def test_a_mask_keeps_what_it_shows_in_the_lesson_and_its_bundle(name):
 def test_soft_edges_are_cut_at_half():
     soft = np.rint(gaussian_filter(255.0 * DISC, 2))
     np.testing.assert_array_equal(read_mask(saved(soft)), soft >= 128)
+    np.testing.assert_array_equal(read_mask(saved(soft, kind="JPEG", quality=100)), soft >= 128)
+
+
+def test_a_few_high_labels_among_many_are_no_soft_edge():
+    labels = DISC * (1 + ROWS)
+    labels[28:32, 38:42] = 255  # FreeSurfer numbers the corpus callosum from 251 to 255.
+    np.testing.assert_array_equal(read_mask(saved(labels)), DISC)
+
+
+LOSSY = [
+    {"kind": "JPEG", "quality": 50},
+    {"kind": "JPEG"},
+    {"kind": "JPEG", "quality": 100},
+    {"kind": "WEBP"},
+    {"kind": "TIFF", "compression": "jpeg"},
+]
+
+
+@pytest.mark.parametrize("options", LOSSY, ids=str)
+def test_a_lossy_black_and_white_map_has_two_regions(options, rng):
+    blobs = gaussian_filter(rng.normal(size=DISC.shape), 2) > 0.05
+    for shape in (DISC, ~DISC, blobs, ROWS == COLUMNS):
+        for levels in (255 * shape, shape[..., None] * [255, 255, 255]):
+            content = saved(levels, **options)
+            np.testing.assert_array_equal(read_label_map(content), shape)
+            np.testing.assert_array_equal(read_mask(content), shape)
+    assert "halfway" in map_notes(content)[0]
+
+
+def test_a_jpeg_saved_again_as_a_png_has_two_regions():
+    rippled = Image.open(io.BytesIO(saved(255 * DISC, kind="JPEG")))
+    np.testing.assert_array_equal(read_label_map(saved(rippled)), DISC)
+
+
+@pytest.mark.parametrize("options", LOSSY, ids=str)
+def test_other_lossy_maps_are_refused_by_name(options):
+    labels = np.where(COLUMNS < 14, 1, 2 * DISC)
+    colours = np.array([(0, 0, 0), (120, 0, 0), (255, 255, 255)])
+    for levels in (labels, 127 * labels, np.array([0, 40, 255])[labels], colours[labels]):
+        for read in (read_label_map, read_mask):
+            with pytest.raises(ValueError, match="JPEG"):
+                read(saved(levels, **options))
+    with pytest.raises(ValueError, match="JPEG"):
+        read_label_map(saved(np.where((ROWS < 4) & (COLUMNS < 4), 128, 255 * DISC), **options))
+
+
+def test_a_gif_s_labels_go_by_colour():
+    labels = np.where(ROWS < 5, 255, DISC * (1 + (COLUMNS > 40)))
+    np.testing.assert_array_equal(read_label_map(saved(labels, kind="GIF")), labels)

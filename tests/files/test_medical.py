@@ -5,6 +5,7 @@ import pickle
 import sys
 import traceback
 
+import imagecodecs
 import nibabel
 import numpy as np
 import pytest
@@ -58,6 +59,20 @@ def test_dicom_is_rescaled():
     np.testing.assert_array_equal(blank.pixels, STORED)
 
 
+@pytest.mark.parametrize(
+    ("elements", "slope", "intercept"),
+    [
+        ({"RescaleIntercept": -1024}, 1, -1024),
+        ({"RescaleIntercept": -1024, "RescaleSlope": ""}, 1, -1024),
+        ({"RescaleSlope": 0.25}, 0.25, 0),
+        ({"DoseGridScaling": 0.001}, 0.001, 0),
+    ],
+)
+def test_each_part_of_the_scaling_counts_alone(elements, slope, intercept):
+    expected = STORED.astype(float) * slope + intercept
+    np.testing.assert_array_equal(read_image(dicom(**elements)).pixels, expected)
+
+
 def test_monochrome1_is_inverted_after_rescaling():
     np.testing.assert_array_equal(read_image(dicom(STORED, "MONOCHROME1")).pixels, 4095 - STORED)
     image = read_image(dicom(STORED, "MONOCHROME1", RescaleSlope=2, RescaleIntercept=10))
@@ -68,6 +83,7 @@ def test_padding_is_outside_the_mask():
     scan = dataset()
     scan.add_new("PixelPaddingValue", "US", 4095)
     np.testing.assert_array_equal(read_image(saved(scan)).mask, STORED != 4095)
+    assert read_image(saved(scan)).notes == ("1 padding pixel is left out.",)
 
 
 def test_frames_have_their_own_scaling():
@@ -114,11 +130,57 @@ def test_ways_of_storing_dicom(form):
         scan.save_as(file, implicit_vr="implicit" in form, little_endian=True)
     content = file.getvalue() or saved(scan)[132 if form == "no preamble" else 0 :]
     np.testing.assert_array_equal(read_image(content).pixels, STORED)
+    np.testing.assert_array_equal(read_image(gzip.compress(content)).pixels, STORED)
 
 
 def test_a_missing_decoder_is_named():
-    with pytest.raises(ValueError, match=r"no decoder is installed .* JPEG-LS"):
-        read_image(compressed(uid.JPEGLSLossless, b"\xff\xd8\xff\xf7"))
+    with pytest.raises(ValueError, match=r"no decoder is installed .* High-Throughput"):
+        read_image(compressed(uid.HTJ2KLossless, b"\xff\x4f"))
+
+
+def lossless_jpeg(frame):
+    colours = {"colorspace": "RGB", "outcolorspace": "RGB"} if frame.ndim == 3 else {}
+    bits = 8 if frame.itemsize == 1 else 12
+    return imagecodecs.jpeg8_encode(frame, lossless=True, bitspersample=bits, **colours)
+
+
+@pytest.mark.parametrize("form", ["unsigned", "signed", "8 bits", "colour"])
+@pytest.mark.parametrize(
+    ("syntax", "encode"),
+    [
+        (uid.JPEGLSLossless, imagecodecs.jpegls_encode),
+        (uid.JPEGLosslessSV1, lossless_jpeg),
+        (uid.JPEGLossless, lossless_jpeg),
+    ],
+)
+def test_lossless_jpeg_frames(form, syntax, encode, rng):
+    frames = {
+        "unsigned": rng.integers(0, 4096, (2, 9, 12), np.uint16),
+        "signed": rng.integers(-2048, 2048, (2, 9, 12), np.int16),
+        "8 bits": rng.integers(0, 256, (2, 9, 12), np.uint8),
+        "colour": rng.integers(0, 256, (2, 9, 12, 3), np.uint8),
+    }[form]
+    bits = 8 if frames.itemsize == 1 else 12
+    scan = dataset(frames, "RGB" if form == "colour" else "MONOCHROME2", bits)
+    patterns = frames.view(f"u{frames.itemsize}")
+    patterns = patterns if encode is imagecodecs.jpegls_encode else patterns & (2**bits - 1)
+    scan.PixelData = encapsulate([encode(frame) for frame in patterns])
+    scan.file_meta.TransferSyntaxUID = syntax
+    np.testing.assert_array_equal(read_image(saved(scan), 1).pixels, frames[1], strict=True)
+
+
+def test_twelve_bit_jpeg():
+    ramp = np.add.outer(np.arange(16) * 200, np.arange(24) * 40).astype(np.uint16)
+    frame = imagecodecs.jpeg8_encode(ramp, level=100, bitspersample=12)
+    scan = dataset(ramp, PixelData=encapsulate([frame]))
+    scan.file_meta.TransferSyntaxUID = uid.JPEGExtended12Bit
+    np.testing.assert_allclose(read_image(saved(scan)).pixels, ramp, atol=2)
+
+
+def test_a_frame_that_is_larger_than_its_header_says_is_refused():
+    frame = imagecodecs.jpegls_encode(np.zeros((300, 300), np.uint8))
+    with pytest.raises(ValueError, match="damaged"):
+        read_image(compressed(uid.JPEGLSLossless, frame))
 
 
 def test_compressed_dicom_is_refused_before_decoding(monkeypatch):
@@ -141,6 +203,7 @@ def test_compressed_dicom_is_refused_before_decoding(monkeypatch):
 def test_no_patient_detail_is_kept_or_quoted():
     image = read_image(dicom())
     assert NAME.encode() not in pickle.dumps(image) + image_file(image)
+    assert read_image(image_file(image)).geometry.corners is None
     with pytest.raises(ValueError, match="damaged") as caught:
         read_image(dicom().replace(b"MONOCHROME2", NAME.encode().ljust(11)))
     assert NAME not in "".join(traceback.format_exception(caught.value))
@@ -173,6 +236,14 @@ def test_a_scaled_gzipped_series(kind):
     assert (image.page, image.n_pages) == (2, 10)
     np.testing.assert_array_equal(image.pixels, seen(VOLUME[..., 2]) / 2 + 100)
     np.testing.assert_array_equal(read_image(content, 9).pixels, 100 - seen(VOLUME[..., 4]) / 2)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_freesurfer_volumes_look_like_nifti(pack):
+    stored = nibabel.Nifti1Image(VOLUME, AFFINE).as_reoriented([[0, -1], [2, 1], [1, -1]])
+    image = read_image(pack(nibabel.MGHImage(stored.dataobj, stored.affine).to_bytes()), page=1)
+    np.testing.assert_array_equal(image.pixels, seen(VOLUME[..., 1]), strict=True)
+    assert (image.n_pages, image.pixel_aspect, image.is_medical) == (5, 2, True)
 
 
 def test_a_single_slice_is_shown_in_its_own_plane():
