@@ -38,7 +38,8 @@ class Turner:
             return [partial(_turned, self._base, *settings[0])]
         first, second = settings
         vectors = [knob.entry.parameter for knob, _ in settings if knob.entry]
-        if len(vectors) == 2 and vectors[0] == vectors[1]:
+        is_one_vector = len(vectors) == 2 and vectors[0] == vectors[1]
+        if is_one_vector or any(_is_total(knob, name) for knob, _ in settings for name in vectors):
             return [partial(self._together, settings)]
         ways: list[Callable[[], Scene]] = [
             partial(self._in_turn, first, second),
@@ -64,6 +65,10 @@ class Turner:
         else:
             vector = tuple(held.get(index, old) for index, old in enumerate(entry.values))
         return self._base.changed(changes | {entry.parameter: vector})
+
+
+def _is_total(knob: Knob, vector: str) -> bool:
+    return knob.is_whole and sum(knob.move(knob.high).get(vector, ())) == knob.high
 
 
 def _turned(scene: Scene, knob: Knob, value: float) -> Scene:
