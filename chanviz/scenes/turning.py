@@ -68,7 +68,8 @@ class Turner:
 
 
 def _is_total(knob: Knob, vector: str) -> bool:
-    return knob.is_whole and sum(knob.move(knob.high).get(vector, ())) == knob.high
+    is_count = knob.is_slider and knob.is_whole
+    return is_count and sum(knob.move(knob.high).get(vector, ())) == knob.high
 
 
 def _turned(scene: Scene, knob: Knob, value: float) -> Scene:

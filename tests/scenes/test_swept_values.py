@@ -131,6 +131,10 @@ def test_a_total_and_one_of_its_counts_both_hold(link, total, counts, order):
     assert len(sweep.faults) == 1
 
 
+def test_the_only_count_above_0_is_not_taken_for_the_total():
+    assert swept("dirichlet?counts=3,0", "counts-1=1:2:2", "n_new=1:2:2").faults == []
+
+
 def test_a_mean_and_one_of_its_entries_both_hold():
     sweep = swept("dirichlet?alpha=1,2,3", "alpha=2:4:2", "alpha-2=4:8:2")
     alphas = [(0.5, 4, 1.5), (2, 4, 6), (1, 8, 3)]
