@@ -8,19 +8,18 @@ from chanviz.figures.text import fixed, number, percent
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.region_files import map_file, masks_zip, statistics_file
 from chanviz.maths.segmentation import Segmentation, dice
-from chanviz.scenes.data import IMAGES, split_part
+from chanviz.scenes.data import IMAGES
 from chanviz.scenes.params import Changes
+from chanviz.scenes.references import file_of
 from chanviz.scenes.segmentation_controls import example_changes, has_example
 from chanviz.scenes.segmentation_params import METHODS, MOST_REGIONS, TAUGHT_BY_STROKES, WITH_GAIN
 from chanviz.scenes.segmentation_result import Result
-from chanviz.scenes.segmentation_rung import Rung
 from chanviz.ui import controls
 from chanviz.ui.formulas import aligned, in_class_colour, tex
 from chanviz.ui.lesson import open_lesson, show_stage
 from chanviz.ui.own_data import data_menu, map_menu
 from chanviz.ui.session import uploads
 
-LARGE = 2_000_000  # pixels, beyond which the full map takes long enough for a progress bar
 VIEWS = {name: name.capitalize() for name in ("compare", "paint", "probe", "gain", "errors", "fit")}
 LADDER = {name: f"{step} {title}" for step, (name, title) in enumerate(METHODS.items(), start=1)}
 MAPS = {"mask": "mask", "true_map": "true map"}
@@ -29,11 +28,6 @@ FORGOTTEN = {
     **dict.fromkeys(("strokes", "mask", "true_map"), ""),
     "gain": "auto",
     "invert_mask": False,
-}
-FILES: dict[str, tuple[str, str, Callable[[Segmentation], bytes]]] = {
-    "Region map": ("region-map.png", "image/png", partial(map_file, colours=CLASS_COLOURS)),
-    "Masks": ("region-masks.zip", "application/zip", masks_zip),
-    "Statistics": ("region-statistics.csv", "text/csv", statistics_file),
 }
 INSTRUCTIONS = {
     "compare": "Drag a **threshold**: can you match the best method? Then try the views.",
@@ -209,36 +203,27 @@ def regions_menu() -> None:
 
 def absent_maps() -> list[str]:
     """Those that a link or a scene file names, and the viewer has not uploaded."""
-    wanted = {title: split_part(getattr(params, name))[0] for name, title in MAPS.items()}
+    wanted = {title: file_of(getattr(params, name)) for name, title in MAPS.items()}
     return [title for title, upload in wanted.items() if upload and upload not in uploads()]
 
 
-def show_downloads(rung: Rung) -> None:
-    height, width = rung.subject.shape
+def show_downloads(result: Result) -> None:
+    rung, stem, (height, width) = result.rung, result.file_stem, result.subject.shape
     st.caption(f"{rung.title}, at the full {width:,} × {height:,} pixels.")
-    in_full: Callable[[], Segmentation] = rung.in_full
-    wanted = params.data, params.mask, params.true_map, params.background, rung.settings
-    if st.session_state.get("full map", [wanted])[0] != wanted:
-        del st.session_state["full map"]
-    if height * width > LARGE:
-        if "full map" not in st.session_state:
-            place = st.empty()
-            if not place.button("Compute the full map", type="primary"):
-                return
-            bar = place.progress(0.0, "Deciding every pixel")
-            done = rung.in_full(lambda share: bar.progress(share, "Deciding every pixel"))
-            st.session_state["full map"] = wanted, done
-            place.empty()
-        kept = st.session_state["full map"][1]
-        in_full = lambda: kept  # noqa: E731
-    for label, (name, kind, make) in FILES.items():
 
-        def content(make: Callable[[Segmentation], bytes] = make) -> bytes:
-            return make(in_full())
-
+    def offer(label: str, ending: str, kind: str, make: Callable[[Segmentation], bytes]) -> None:
         st.download_button(
-            label, content, name, kind, icon=":material/download:", on_click="ignore"
+            label,
+            data=lambda: make(rung.in_full()),
+            file_name=f"{stem}-{ending}",
+            mime=kind,
+            icon=":material/download:",
+            on_click="ignore",
         )
+
+    offer("Region map", "regions.png", "image/png", make=partial(map_file, colours=CLASS_COLOURS))
+    offer("Masks", "masks.zip", "application/zip", make=partial(masks_zip, prefix=f"{stem}-"))
+    offer("Statistics", "statistics.csv", "text/csv", make=statistics_file)
     st.caption("The map’s palette indices are the regions; 255 is outside the mask.", width=300)
 
 
@@ -268,7 +253,7 @@ with controls.toolbar():
         controls.vector(lesson, "probe")
     with st.popover("Save", disabled=not result):
         if result:
-            show_downloads(result.rung)
+            show_downloads(result)
     if absent := absent_maps():
         st.warning(f"Under **More**, upload this scene’s {' and '.join(absent)}, or choose None.")
 

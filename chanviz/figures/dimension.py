@@ -48,5 +48,5 @@ def triangle_figure(patches: Floats, probe: Floats, colour: str, theme: Theme) -
         *clouds,
         dots("probe", probe @ TRIANGLE, colour, 11, edge=theme.paper),
     ]
-    title = "Intrinsic dimension: a dot for each patch"
+    title = "Intrinsic dimension: each dot is a patch"
     return figure(title, traces, triangle.WINDOW, theme, equal_scales=True)

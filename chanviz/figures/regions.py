@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageColor
 
-from chanviz.figures.marks import Figure, Window, figure, line
+from chanviz.figures.marks import Figure, Window, dots, figure, line
 from chanviz.figures.raster import (
     Bytes,
     Raster,
@@ -25,6 +25,8 @@ _SHARP_SIDE = 900
 _OUTLINED_SIDE = 800
 _LINES_ACROSS = 300  # so that an outline is about as wide on any image
 _RIGHT = "#8c8c8c40"
+_HATCHING = ("#e8384f28", "#e8384fa0")  # between the stripes, and on them
+_STRIPES_ACROSS = 50
 
 
 @cache
@@ -64,6 +66,16 @@ def error_source(region_map: Bytes, is_right: Bools, is_draft: bool) -> str:
     return png_source(indices[::-1] if is_draft else enlarged(indices[::-1]), palette)
 
 
+def hatching_source(is_hatched: Bools) -> str:
+    """Stripes over some pixels, and nothing over the others."""
+    hatched = enlarged(is_hatched[::-1].astype(np.uint8))
+    rows, columns = (np.arange(size, dtype=np.uint32) for size in hatched.shape)
+    period = max(4, max(hatched.shape) // _STRIPES_ACROSS)
+    is_stripe = (rows[:, None] + columns) % period < period // 4
+    palette = np.vstack([np.array(_CLEAR, dtype=np.uint8), ramp(_HATCHING, 2)])
+    return png_source(hatched + hatched * is_stripe, palette)
+
+
 def field_source(field: Floats, visible: Bools, palette: Bytes, is_draft: bool = False) -> str:
     """`field` runs from 0 to 1 through the first 255 colours of `palette`."""
     indices = np.where(visible, shades(np.where(visible, field, 0), 255), np.uint8(255))[::-1]
@@ -89,6 +101,15 @@ def picture_figure(title: str, layers: Sequence[Raster], window: Window, theme: 
         title, [anchor], window, theme, images=layers, margins=(8, 8, 4, 32), equal_scales=True
     )
     return with_layout(drawn, meta="pixels")  # the stage then keeps a draft's pixels sharp
+
+
+def with_probe(picture: Figure, places: Floats) -> Figure:
+    """Rings at `places` [n, 2], dark within light so that they show on any colour."""
+    rings = [
+        dots("probe halo", places, "#ffffff", 15, "circle-open"),
+        dots("probe", places, "#000000", 12, "circle-open"),
+    ]
+    return {**picture, "data": [*picture["data"], *rings]}
 
 
 def keyed_figure(

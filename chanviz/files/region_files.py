@@ -29,11 +29,12 @@ def mask_file(result: Segmentation, region: int) -> bytes:
     return file.getvalue()
 
 
-def masks_zip(result: Segmentation) -> bytes:
+def masks_zip(result: Segmentation, prefix: str = "") -> bytes:
+    """The name of each mask in it starts with `prefix`."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for region in range(result.model.n_regions):
-            archive.writestr(f"region-{region}.png", mask_file(result, region))
+            archive.writestr(f"{prefix}region-{region}.png", mask_file(result, region))
     return file.getvalue()
 
 

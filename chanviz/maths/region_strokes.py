@@ -1,6 +1,7 @@
 """What painted pixels teach: the regions' numbers, and their marginals."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from chanviz.maths.densities import Density
 from chanviz.maths.gain_field import corrected
 from chanviz.maths.image_sample import (
     checked_image,
+    counted,
     evenly_spread,
     first_distinct,
     luma_of,
@@ -31,6 +33,7 @@ from chanviz.maths.region_marginals import (
     learned_tables,
 )
 from chanviz.maths.region_model import RegionModel, checked_strokes, require_regions
+from chanviz.maths.region_statistics import strips
 
 _PATCH = 7
 _MOST_PATCHES = 200  # a region
@@ -96,16 +99,28 @@ def _painted(
     """Rows and columns of up to `most` usable pixels of each region."""
     regions = checked_strokes(strokes, image.shape[:2])
     assert regions is not None
-    is_painted = regions != UNPAINTED
-    at = np.unravel_index(
-        np.flatnonzero(is_painted if mask is None else is_painted & mask), regions.shape
-    )
-    painted = regions[at]
-    require_regions(painted, n_regions)
-    is_finite = np.isfinite(image[at]).all(axis=tuple(range(1, image.ndim - 1)))
-    groups = [np.flatnonzero((painted == region) & is_finite) for region in range(n_regions)]
-    kept = np.concatenate([group[evenly_spread(len(group), most)] for group in groups])
-    return at[0][kept], at[1][kept]
+    parts = [rows for rows in strips(regions.shape) if (regions[rows] != UNPAINTED).any()]
+
+    def usable(rows: slice) -> tuple[Ints, NDArray[Any]]:
+        """The painted pixels of a strip: their flat indices in the image, and their regions."""
+        inside = counted(image[rows], None if mask is None else mask[rows])
+        is_painted = regions[rows] != UNPAINTED
+        places = np.flatnonzero(is_painted if inside is None else is_painted & inside)
+        painted = regions[rows].ravel()[places]
+        require_regions(painted, n_regions)
+        return places + rows.start * regions.shape[1], painted.astype(np.intp)
+
+    # Counting first keeps the memory small, however much is painted.
+    sizes = [np.bincount(usable(rows)[1], minlength=n_regions) for rows in parts]
+    starts = np.cumsum([np.zeros(n_regions, dtype=np.intp), *sizes], axis=0)
+    ranks = [evenly_spread(total, most) for total in starts[-1]]
+    kept = [[np.empty(0, dtype=np.intp)] for _ in ranks]
+    for rows, first, last in zip(parts, starts[:-1], starts[1:], strict=True):
+        places, painted = usable(rows)
+        for region in np.flatnonzero(last > first):
+            low, high = ranks[region].searchsorted([first[region], last[region]])
+            kept[region].append(places[painted == region][ranks[region][low:high] - first[region]])
+    return np.divmod(np.concatenate([*chain(*kept)]), regions.shape[1])
 
 
 def _blended(old: Marginals, groups: list[Floats], bins: Bins, shares: Floats) -> Marginals:

@@ -124,18 +124,24 @@ def gaussian_smooth(values: Reals, sigma: float, mask: Bools | None = None) -> R
 def median_smooth(values: Reals, size: int, mask: Bools | None = None) -> Reals:
     """The median of the neighbours inside the mask, in a window of odd `size`.
 
-    For small arrays: every window is held at once. SciPy's filter takes no mask, and is slower.
+    SciPy's filter takes no mask, and is slower.
     """
     marked = values if mask is None else np.where(mask, values, np.inf)
-    padded = np.pad(marked, size // 2, "symmetric")
-    windows = sliding_window_view(padded, (size,) * values.ndim).copy().reshape(values.size, -1)
-    windows.sort()
-    if mask is None:
-        return windows[:, windows.shape[1] // 2].reshape(values.shape).copy()
-    shares = ndimage.uniform_filter(mask.astype(float), size).ravel()
-    n_inside, rows = np.rint(shares * windows.shape[1]).astype(int), np.arange(values.size)
-    medians = (windows[rows, (n_inside - 1) // 2] + windows[rows, n_inside // 2]) / 2
-    return np.where(n_inside > 0, medians, np.nan).reshape(values.shape)
+    windows = sliding_window_view(np.pad(marked, size // 2, "symmetric"), (size,) * values.ndim)
+    n_neighbours = size**values.ndim
+    shares = np.ones(values.shape)
+    if mask is not None:
+        shares = ndimage.uniform_filter(mask.astype(float), size)
+    n_inside, medians = np.rint(shares * n_neighbours).astype(int), np.empty_like(marked)
+    n_rows = max(1, _COEFFICIENTS_AT_ONCE // windows[0].size)
+    for top in range(0, len(values), n_rows):
+        rows = slice(top, top + n_rows)
+        ordered = windows[rows].copy().reshape(-1, n_neighbours)
+        ordered.sort()
+        counts, each = n_inside[rows].ravel(), np.arange(len(ordered))
+        middle = (ordered[each, (counts - 1) // 2] + ordered[each, counts // 2]) / 2
+        medians[rows] = middle.reshape(medians[rows].shape)
+    return np.where(n_inside > 0, medians, np.nan)
 
 
 def psnr(estimate: Reals, truth: Reals, mask: Bools | None = None) -> float:

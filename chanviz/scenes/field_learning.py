@@ -206,7 +206,7 @@ class Deciding:
         title = "Image g" if self.params.rule == "true" else "A new image"
         return {
             "marginals": model.marginals_figure(theme),
-            "image": model.picture(title, self.image, theme),
+            "image": model.probed_if_drifting(model.picture(title, self.image, theme)),
             "map": model.map_picture("Map decided pixel by pixel", self.decided, theme),
             "joint": figures.joint_figure(
                 f"P(ℓ) P(q | ℓ){model.probe_place}; errors solid",
@@ -233,7 +233,7 @@ class Deciding:
                 Headline("Pixel error, predicted", _precisely(self.predicted)),
                 Headline(f"Counted (± {self.sd:.2%} by chance)", _precisely(self.counted)),
             ],
-            [*model.handles(), *[model.probe_handle()] * model.drifts],
+            model.handles_with_column(),
             [*_training_sliders(params)[:n_sliders], *model.sliders()],
             [
                 *(

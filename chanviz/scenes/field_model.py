@@ -9,7 +9,8 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import softmax
 
 from chanviz.figures import fields as figures
-from chanviz.figures.marks import Figure
+from chanviz.figures.marks import Figure, points
+from chanviz.figures.regions import with_probe
 from chanviz.figures.text import number
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Floats, Ints, read_only
@@ -134,6 +135,17 @@ class Model:
     ) -> Figure:
         return figures.levels_picture(title, image, N_LEVELS, theme, self.is_draft, marked)
 
+    def with_probe(self, picture: Figure) -> Figure:
+        probe = self.probe_handle()
+        return with_probe(picture, points(probe.x, probe.y))
+
+    def probed_if_drifting(self, picture: Figure) -> Figure:
+        """For views in which the probe only chooses a column."""
+        return self.with_probe(picture) if self.drifts else picture
+
+    def handles_with_column(self) -> list[Handle]:
+        return [*self.handles(), self.probe_handle()] if self.drifts else self.handles()
+
     def map_picture(self, title: str, region_map: Ints, theme: Theme) -> Figure:
         return figures.map_picture(title, region_map, theme, self.is_draft)
 
@@ -191,7 +203,7 @@ class Model:
     def sliders(self) -> list[Slider]:
         limits, move = (-MOST_DRIFT, MOST_DRIFT), setter("drift")
         drift = Slider("drift", "Drift, in levels", self.params.drift, *limits, move, 0.05)
-        return [drift] * self.drifts
+        return [drift] if self.drifts else []
 
     def resample_button(self) -> Button:
         changes = {"seed": (self.params.seed + 1) % 1_000_000}

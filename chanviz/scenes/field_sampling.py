@@ -61,7 +61,9 @@ class Sampling:
         title = "Map m: a single region" if model.is_uniform else "Region map m"
         return {
             "marginals": model.marginals_figure(theme),
-            "image": model.picture("Image g, sampled from the field", model.image, theme),
+            "image": model.with_probe(
+                model.picture("Image g, sampled from the field", model.image, theme)
+            ),
             "map": model.map_picture(title, model.region_map, theme),
             "site": figures.site_figure(self.marginal, self.uniform, self.level, theme),
         }
@@ -134,7 +136,7 @@ class Likelihood:
         terms = "Sums of V over those pixels" if model.drifts else "Products h · V"
         return {
             "marginals": model.marginals_figure(theme),
-            "image": model.picture("Image g", model.image, theme),
+            "image": model.probed_if_drifting(model.picture("Image g", model.image, theme)),
             "shuffled": model.picture(_ORDERS[self.params.order][0], self.other, theme),
             "counts": figures.level_bars(
                 title, "pixels", self.counts, most, theme, marks=self.other_counts
@@ -170,7 +172,7 @@ class Likelihood:
                 Headline("Of the rearranged image", nats(self.other_log_likelihood)),
                 Headline("Pixels that changed", f"{np.count_nonzero(self.other != model.image):,}"),
             ],
-            [*model.handles(), *[model.probe_handle()] * model.drifts],
+            model.handles_with_column(),
             [share_moved(params), *model.sliders()],
             buttons,
             [note, *model.notes()],

@@ -9,6 +9,7 @@ from chanviz.figures import fields as figures
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
+from chanviz.files import Image
 from chanviz.maths.arrays import Bools, Floats, Ints, defined
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.random_field import IndependentField, row_correlations, shuffled
@@ -32,6 +33,7 @@ class Patch:
     inside: Bools
     field: IndependentField
     correlations: Floats
+    notes: list[str]
 
     def filled(self, values: Ints) -> Ints:
         levels = np.zeros_like(self.levels)
@@ -56,7 +58,21 @@ def patch_of(data: Dataset) -> Patch:
     levels = np.zeros(inside.shape, dtype=np.uint8)
     levels[inside] = ((values - dark) / (bright - dark) * N_LEVELS).clip(0, N_LEVELS - 1)
     field = IndependentField.fit(levels[inside], np.zeros(len(values), np.uint8), N_LEVELS)
-    return Patch(levels, inside, field, row_correlations(levels, inside, MOST_LAG))
+    correlations = row_correlations(levels, inside, MOST_LAG)
+    return Patch(levels, inside, field, correlations=correlations, notes=_notes(image, inside))
+
+
+def _notes(image: Image, inside: Bools) -> list[str]:
+    """What the numbers leave out."""
+    found, (height, width) = [], image.mask.shape
+    if (n_used := np.count_nonzero(inside)) < image.mask.size:
+        found.append(
+            f"Pictures and numbers use {n_used:,} pixels from the middle of the {width:,}\u00a0×"
+            f"\u00a0{height:,} image; the other {image.mask.size - n_used:,} are left out."
+        )
+    if image.pixels.ndim == 3:
+        found.append("Brightness only.")
+    return found
 
 
 def _middle(is_occupied: Bools) -> int:
@@ -143,4 +159,5 @@ class Texture:
                 Slider("distance", label, params.lag, 1, MOST_LAG, setter("lag", round), 1),
             ],
             [Button("shuffle", "Shuffle again", "Another order", lambda: next_shuffle(params))],
+            notes=self.patch.notes,
         )

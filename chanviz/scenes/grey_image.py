@@ -1,7 +1,9 @@
 """An image's grey levels: their histogram, its bars, and a small picture."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +13,13 @@ from chanviz.figures.marks import Window
 from chanviz.figures.regions import grey_source
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.histogram import Histogram
-from chanviz.maths.image_sample import bounding_box, grey_levels
+from chanviz.maths.image_sample import bounding_box, luma_of
+from chanviz.maths.region_statistics import strips
 from chanviz.maths.segmentation import histogram_inside
 from chanviz.scenes.data import Dataset
 
 _MOST_BARS = 256
+_BLOCK_SIDE = 352
 _SHADED_RANGE = (0.001, 0.999)  # quantiles shown as black and white, so one hot pixel dims nothing
 
 
@@ -31,7 +35,11 @@ def grey_image(data: Dataset) -> GreyImage:
     image = data.content
     if not image.mask.any():
         raise ValueError("The image has no pixel to segment: all are transparent or not finite.")
-    grey, mask = grey_levels(image.pixels, None if image.mask.all() else image.mask)
+    grey, mask = image.pixels, None if image.mask.all() else image.mask
+    if grey.ndim == 3:
+        grey = np.empty(image.mask.shape, dtype=grey.dtype)
+        for rows in strips(grey.shape):
+            grey[rows] = luma_of(image.pixels[rows])
     histogram = histogram_inside(grey, mask)
     if len(histogram.levels) == 1:
         raise ValueError("The image is constant, so there is nothing to split.")
@@ -56,6 +64,28 @@ class Frame(NamedTuple):
     @property
     def slices(self) -> tuple[slice, slice]:
         return np.s_[self.top : self.bottom : self.step, self.left : self.right : self.step]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        rows, columns = range(self.top, self.bottom), range(self.left, self.right)
+        return len(rows[:: self.step]), len(columns[:: self.step])
+
+    @property
+    def n_pixels(self) -> int:
+        return math.prod(self.shape)
+
+    def holds(self, other: "Frame") -> bool:
+        holds_rows = self.top <= other.top and other.bottom <= self.bottom
+        return holds_rows and self.left <= other.left and other.right <= self.right
+
+    def blocks(self) -> Iterator[tuple["Frame", tuple[slice, slice]]]:
+        """Squares with all their pixels, each with its place in an array of this frame's shape."""
+        n_kept = max(1, _BLOCK_SIDE // self.step)
+        side = n_kept * self.step
+        for row, column in product(*(range(0, size, n_kept) for size in self.shape)):
+            top, left = self.top + row * self.step, self.left + column * self.step
+            block = Frame(top, min(top + side, self.bottom), left, min(left + side, self.right))
+            yield block, np.s_[row : row + n_kept, column : column + n_kept]
 
     def thinned(self, most_pixels: int) -> "Frame":
         """With its step multiplied until it has about `most_pixels` or fewer."""

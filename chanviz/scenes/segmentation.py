@@ -27,36 +27,38 @@ Measure = tuple[str, float | None, Headline]  # its key among the numbers, its v
 def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
     source = resolved(params.data, data, DATA_KIND)
     subject = source.derived(subject_of, params.background == "ignore")
-    frame, rungs = subject.frame_of(window_of(params.zoom)), source.derived(Rungs)
+    # An uploaded mask is shown with all that it leaves out.
+    frame = subject.frame_of(window_of(params.zoom) or (subject.canvas if params.mask else None))
     page = subject.image.page
-    rung = rungs.get(
-        subject, settings_of(params, params.method, subject.is_colour, page), frame, draft
-    )
-    rival = None
+    wanted = [settings_of(params, params.method, subject.is_colour, page)]
     if params.view == "compare":
         settings = settings_of(params, params.rival, subject.is_colour, page)
         if params.rival == params.method:  # it then shows what the controls have changed
             strokes = settings.strokes if params.rival == "strokes" else ""
             settings = Settings(params.rival, params.n_regions, strokes=strokes)
-        rival = rungs.get(subject, settings, frame, draft)
-    return Result(params, subject, frame, rung, rival)
+        wanted.append(settings)
+    rung, *rivals = source.derived(Rungs).get(subject, wanted, draft)
+    rival = rivals[0] if rivals else None
+    return Result(params, subject, frame, rung=rung, rival=rival, title=source.title)
 
 
 def _measures(result: Result) -> list[Measure]:
     view, rung = result.params.view, result.rung
-    about = "≈ " if result.step > 1 else ""
+    about = "≈ " if result.is_estimated else ""
 
     def share(key: str, label: str, value: float, mark: str = about) -> Measure:
         return key, value, Headline(label, mark + percent(value))
 
     def score(key: str, each: Rung) -> Measure:
-        label, mark = f"Dice: {result.title_of(each)}", "≈ " * (each.counted.step > 1)
+        label, mark = f"Dice: {result.title_of(each)}", about if each.sites else ""
         return key, each.mean_dice, Headline(label, f"{mark}{each.mean_dice:.3f}")
 
     def explained(key: str, each: Rung) -> Measure:
         own = "Luma variance explained" if result.subject.is_colour else "Variance explained"
         label = own if each is rung else "Variance that thresholds explain"
-        return share(key, label, each.explained, "" if each.model.rule else about)
+        return share(
+            key, label, each.explained, about if each.sites and not each.model.rule else ""
+        )
 
     if view == "fit":
         return [
@@ -64,7 +66,7 @@ def _measures(result: Result) -> list[Measure]:
             share("mixture_misfit", "Misfit of the mixture alone", result.misfits[1], ""),
         ]
     if view == "probe":
-        doubt = rung.mean_uncertainty
+        doubt = rung.mean_uncertainty(result.frame)
         headline = Headline("Mean uncertainty, nats", about + fixed(doubt, 3))
         return [*_probed(result), ("mean_uncertainty", doubt, headline)]
     found = [
@@ -78,7 +80,7 @@ def _measures(result: Result) -> list[Measure]:
             found.append(explained("rival_" * (cut is not rung) + "variance_explained", cut))
     elif view == "gain":
         ratio = result.gain_range[1] / result.gain_range[0]
-        found.append(("gain_ratio", ratio, Headline("Highest gain ÷ lowest", about + fixed(ratio))))
+        found.append(("gain_ratio", ratio, Headline("Highest gain ÷ lowest", fixed(ratio))))
     elif view == "errors" and result.is_scored:
         n_wrong = rung.confusion.sum() - np.trace(rung.confusion)
         found.append(share("error_rate", "Pixels wrong", n_wrong / max(1, rung.confusion.sum())))

@@ -37,7 +37,8 @@ def handles_and_sliders(result: Result, shown: Sequence[str]) -> tuple[list[Hand
     if rung := result.using("otsu"):
         for index in range(params.n_regions - 1):
             handle, slider = _threshold(result, rung, index)
-            handles += [handle] * (handle.figure in shown)
+            if handle.figure in shown:
+                handles.append(handle)
             sliders.append(slider)
     if rung := result.using("potts"):
         strength, move = round(rung.model.strength, 2), setter("strength", lambda value: (value,))
@@ -52,14 +53,13 @@ def handles_and_sliders(result: Result, shown: Sequence[str]) -> tuple[list[Hand
 
 def _probe(result: Result) -> Handle:
     canvas, (height, width) = result.subject.canvas, result.subject.shape
-    row, column = result.site
 
     def move(x: float, y: float) -> Changes:
         place = np.clip(result.subject.pixel_at(x, y), 0, [height - 1, width - 1])
         centre = (place + 0.5) / [height, width]
         return {"probe": rounded(centre[::-1], len(str(max(height, width))))}
 
-    x, y = canvas.at((column + 0.5) / width, 1 - (row + 0.5) / height)
+    x, y = result.probe_place
     return Handle("probe", "Probe", "image", x, y, move, step=max(1, canvas.height / height))
 
 
@@ -134,7 +134,7 @@ def buttons(result: Result, shown: Sequence[str]) -> list[Button]:
 
 
 def _toggle(name: str, is_on: bool, other: object, label: str, description: str) -> Button:
-    return Button(name, "✓ " * is_on + label, description, lambda: {name: other})
+    return Button(name, f"✓ {label}" if is_on else label, description, lambda: {name: other})
 
 
 def _taught(result: Result) -> Changes:
@@ -156,7 +156,7 @@ def brushes(result: Result) -> list[Brush]:
 
 def hover(result: Result, rung: Rung) -> Callable[[float, float], str]:
     def text(x: float, y: float) -> str:
-        (row, column), frame = result.subject.pixel_at(x, y), rung.frame
+        (row, column), frame = result.subject.pixel_at(x, y), result.frame
         if not (frame.top <= row < frame.bottom and frame.left <= column < frame.right):
             return ""
         if (region := rung.at(row, column).region_map.item()) == OUTSIDE:
@@ -183,16 +183,13 @@ def _verdict_at_probe(result: Result) -> str:
 
 
 def _listed(regions: Sequence[int]) -> str:
-    return f"region{'s' * (len(regions) > 1)} {', '.join(map(str, regions))}"
+    return f"{'regions' if len(regions) > 1 else 'region'} {', '.join(map(str, regions))}"
 
 
 def _method_notes(result: Result) -> list[str]:
     params, subject, rung, found = result.params, result.subject, result.rung, []
-    if result.step > 1:
-        found.append(
-            f"Preview: maps, counts and ≈ numbers come from 1 pixel in {result.step**2:,}. "
-            "Zoom in or save for the exact map."
-        )
+    if result.is_estimated:
+        found.append("Until you let go, the map is a preview and ≈ marks an estimate.")
     if (waiting := result.using("strokes")) and waiting.unpainted:
         found.append(f"Paint {_listed(waiting.unpainted)}. Until then a mixture stands in.")
     elif (taught := result.using(*WITH_GAIN)) and taught.settings.strokes:
@@ -220,6 +217,13 @@ def _method_notes(result: Result) -> list[str]:
 
 def _image_notes(result: Result) -> list[str]:
     bars, found = result.bars_of(None), []
+    if result.shows_mask:
+        n_masked, size = result.subject.n_masked, result.subject.uncropped.n_pixels
+        mask = "inverted mask" if result.params.mask and result.params.invert_mask else "mask"
+        found.append(
+            f"Left out, and hatched: {n_masked:,} of {size:,} pixels ({percent(n_masked / size)}), "
+            f"which are outside the {mask} or have no value."
+        )
     if result.params.background == "ignore":
         share = result.subject.background_share
         found.append(

@@ -17,12 +17,14 @@ from chanviz.figures.theme import Theme
 from chanviz.maths.arrays import OUTSIDE, Floats
 from chanviz.maths.image_sample import brightness
 from chanviz.maths.segmentation import dice
-from chanviz.scenes.grey_image import Bars, shaded
+from chanviz.scenes.grey_image import Bars
 from chanviz.scenes.segmentation_params import METHODS, TAUGHT_BY_STROKES
 from chanviz.scenes.segmentation_result import Result
 from chanviz.scenes.segmentation_rung import Rung
 from chanviz.scenes.segmentation_subject import (
+    corrected_picture,
     image_picture,
+    mask_picture,
     paired_truth,
     raw_bars,
     stroke_picture,
@@ -66,6 +68,18 @@ def grid_of(result: Result) -> Grid:
 
 def figures_of(result: Result, theme: Theme) -> dict[str, Figure]:
     """The main one first."""
+    figures = _figures_of(result, theme)
+    (x, y), window = result.probe_place, result.window
+    is_shown = window.left <= x <= window.right and window.bottom <= y <= window.top
+    places = points(x, y)[None] if is_shown else np.empty((0, 2))  # markers are not clipped
+    is_probing = result.params.view in ("probe", "gain", "errors")
+    for name, figure in figures.items():
+        if name == "image" or (is_probing and name not in CHARTS):
+            figures[name] = pictures.with_probe(figure, places)
+    return figures
+
+
+def _figures_of(result: Result, theme: Theme) -> dict[str, Figure]:
     names, painter = grid_of(result).names, _Painter(result, theme)
     if result.params.view == "fit":
         return {**painter.combination(), "image": painter.image()}
@@ -81,6 +95,7 @@ class _Painter:
     def __init__(self, result: Result, theme: Theme) -> None:
         self.result, self.theme = result, theme
         self.subject, self.rung = result.subject, result.rung
+        self.frame, self.drawn = result.frame, result.rung.drawn(result.frame)
         self.extent = self.subject.extent(result.frame)
 
     def image(self) -> Figure:
@@ -89,6 +104,10 @@ class _Painter:
         strokes = taught.settings.strokes if taught else ""
         if strokes or is_brushed(result):
             layers.append(raster(stroke_picture(self.subject, strokes), self.subject.canvas, 0.9))
+        if result.shows_mask:
+            source = self.subject.derived(mask_picture, result.frame)
+            # Plotly draws only one of two images in the same place.
+            layers.append(raster(source, self.extent.part(0, 1, -1e-9, 1)))
         return self._picture("Image, for painting" if is_brushed(result) else "Image", *layers)
 
     def map(self) -> Figure:
@@ -104,31 +123,37 @@ class _Painter:
 
     def errors(self) -> Figure:
         def source() -> str:
-            truth = paired_truth(self.subject, self.rung.frame, self.rung.pairing)
-            decided = np.where(truth == OUTSIDE, truth, self.rung.seen.region_map)
+            truth = paired_truth(self.subject, self.drawn, self.rung.pairing)
+            decided = np.where(truth == OUTSIDE, truth, self.rung.map_over(self.frame))
             is_right = (decided == truth) & (truth != OUTSIDE)
             return pictures.error_source(decided, is_right, self.rung.is_draft)
 
-        return self._picture("Errors, coloured as decided", self._kept("errors", source))
+        return self._picture("Errors, coloured as decided", self._kept(self.rung, "errors", source))
 
     def posterior(self) -> Figure:
         region = self.result.region
-        layer = self._field(region, lambda: self.rung.seen.posterior[..., region])
+        layer = self._field(
+            region, lambda: self.rung.doubts_over(self.frame).posterior[..., region]
+        )
         title = f"Posterior of region {self.result.names[region].replace(' ', ': ')}"
         return self._keyed(title, layer, "P", ["0", "0.5", "1"])
 
     def uncertainty(self) -> Figure:
         most = np.log(self.result.params.n_regions)
-        layer = self._field("uncertainty", lambda: self.rung.uncertainty / most)
+        layer = self._field("uncertainty", lambda: self.rung.doubts_over(self.frame).entropy / most)
         ticks = ["0", fixed(most / 2), fixed(most)]
         return self._keyed("Uncertainty: its entropy", layer, "nats", ticks)
 
     def gain(self) -> Figure:
-        gain, seen = self.rung.model.gain, self.rung.seen
+        gain = self.rung.model.gain
         reach = max(*np.abs(gain.limits if gain else [0]), np.log(_LEAST_GAIN_SHOWN))
 
         def field() -> Floats:
-            gains = np.ones(seen.region_map.shape) if seen.gain is None else seen.gain
+            gains = (
+                gain.at(*(np.r_[side] for side in self.drawn.slices))
+                if gain
+                else np.ones(self.drawn.shape)
+            )
             return 0.5 + np.log(gains) / (2 * reach)
 
         ticks = [fixed(np.exp(-reach)), "1", fixed(np.exp(reach))]
@@ -136,12 +161,9 @@ class _Painter:
         return self._keyed(title, self._field("gain", field), "gain", ticks)
 
     def corrected(self) -> Figure:
-        def source() -> str:
-            levels = self.rung.seen.levels
-            return shaded(levels, np.isfinite(levels), self.subject.grey.histogram)
-
-        title = "Image ÷ gain" + ", smoothed" * bool(self.rung.model.smoothing)
-        return self._picture(title, self._kept("corrected", source))
+        source = self.subject.derived(corrected_picture, self.rung.settings.fitted, self.frame)
+        title = "Image ÷ gain, smoothed" if self.rung.model.smoothing else "Image ÷ gain"
+        return self._picture(title, raster(source, self.extent))
 
     def histogram(self) -> Figure:
         return self._histogram_of(self.rung)
@@ -198,18 +220,28 @@ class _Painter:
         # A title is part of the layout, so it must not change when a drag takes over from Otsu.
         title = "Thresholds" if rung is self.result.using("otsu") else self.result.title_of(rung)
         if self.result.params.outlines:
-            outlines = raster(rung.outline_picture, self.extent, 0.99)
+            outlines = self._kept(
+                rung, "outlines", lambda: pictures.outline_source(rung.map_over(self.frame)), 0.99
+            )
             return self._picture(f"{title}: outlines", self._photograph(), outlines)
-        return self._picture(f"{title}: map", raster(rung.map_picture, self.extent))
+        layer = self._kept(
+            rung, "map", lambda: pictures.map_source(rung.map_over(self.frame), rung.is_draft)
+        )
+        return self._picture(f"{title}: map", layer)
 
-    def _kept(self, key: object, source: Callable[[], str]) -> Raster:
-        if key not in self.rung.pictures:
-            self.rung.pictures[key] = source()
-        return raster(self.rung.pictures[key], self.extent)
+    def _kept(
+        self, rung: Rung, key: object, source: Callable[[], str], opacity: float = 1
+    ) -> Raster:
+        if key not in (kept := rung.kept(self.frame)):
+            kept[key] = source()
+        return raster(kept[key], self.extent, opacity)
 
     def _field(self, key: object, field: Callable[[], NDArray[Any]]) -> Raster:
-        inside, is_draft = self.rung.seen.region_map != OUTSIDE, self.rung.is_draft
-        return self._kept(key, lambda: pictures.field_source(field(), inside, viridis(), is_draft))
+        def source() -> str:
+            values, inside = field().astype(float), self.subject.image.mask[self.drawn.slices]
+            return pictures.field_source(values, inside, viridis(), self.rung.is_draft)
+
+        return self._kept(self.rung, key, source)
 
     def _keyed(self, title: str, layer: Raster, unit: str, texts: list[str]) -> Figure:
         ticks, window = list(zip((0, 0.5, 1), texts, strict=True)), self.result.window
@@ -220,7 +252,7 @@ class _Painter:
         title, thresholds, steps = "Histogram of the image", np.empty(0), ""
         if rung:
             model = rung.model
-            steps = " ÷ gain" * bool(model.gain) + ", smoothed" * bool(model.smoothing)
+            steps = (" ÷ gain" if model.gain else "") + (", smoothed" if model.smoothing else "")
             is_cut = model.method == "otsu"
             title = "Histogram, with thresholds" if is_cut else "Histogram, with marginals"
             if is_cut and rung is not self.result.using("otsu"):

@@ -1,34 +1,43 @@
 """What the segmentation lesson has worked out for one set of parameters."""
 
+import re
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from chanviz.figures.marks import Window
-from chanviz.maths.arrays import OUTSIDE, UNPAINTED, Floats
+from chanviz.maths.arrays import UNPAINTED, Floats
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.region_model import Probe
+from chanviz.scenes.data import IMAGES
 from chanviz.scenes.grey_image import Bars, Frame
 from chanviz.scenes.params import Changes, window_of
 from chanviz.scenes.segmentation_params import Params
 from chanviz.scenes.segmentation_rung import Rung, with_doubt
-from chanviz.scenes.segmentation_subject import Subject, combination, level_bars, raw_bars
+from chanviz.scenes.segmentation_subject import (
+    Subject,
+    combination,
+    gain_range,
+    level_bars,
+    raw_bars,
+)
 from chanviz.scenes.strokes import of_page, require_room, with_page
 
 TISSUES = ("fluid", "grey", "white")  # of the samples that have a true map
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`rival` is there only in the view that compares."""
+    """`rival` is there only in the view that compares. `title` is the image's."""
 
     params: Params
     subject: Subject
     frame: Frame
     rung: Rung
     rival: Rung | None
+    title: str
 
     @property
     def window(self) -> Window:
@@ -39,9 +48,29 @@ class Result:
         return [self.rung, self.rival] if self.rival else [self.rung]
 
     @property
+    def is_estimated(self) -> bool:
+        return any(rung.sites for rung in self.rungs)
+
+    @property
     def step(self) -> int:
-        """The numbers come from every `step`-th row and column."""
-        return max(rung.counted.step for rung in self.rungs)
+        """Above 1 only in a draft whose map is a preview, from every `step`-th row and column."""
+        return max(rung.drawn(self.frame).step if rung.sites else 1 for rung in self.rungs)
+
+    @property
+    def shows_mask(self) -> bool:
+        """A sample's own mask needs no pointing out."""
+        is_own = self.params.mask or self.params.true_map or self.params.data not in IMAGES
+        return bool(is_own and self.subject.n_masked)
+
+    @property
+    def file_stem(self) -> str:
+        """The image, its slice and the method, for the names of saved files."""
+        image, name = self.subject.image, re.sub(r"\.\w+(\.gz)?$", "", self.title)
+        words = [re.sub(r"[^\w.-]+", "-", name)[:_LONGEST_NAME].strip(".-") or "image"]
+        if image.n_pages > 1:
+            words.append(f"slice-{image.page + 1}")
+        is_by_hand = self.rung.settings.thresholds
+        return "-".join([*words, "thresholds" if is_by_hand else self.params.method])
 
     @property
     def is_scored(self) -> bool:
@@ -109,21 +138,21 @@ class Result:
         log_joint = model.log_joint(probe.level[:, None, None]).ravel().astype(float)
         return with_doubt(bayes_rule(log_joint)[0])
 
-    @cached_property
-    def agreement(self) -> float:
-        """The share of the pixels to which both rungs give the same number."""
-        one, other = (
-            rung.whole.region_map[:: (skip := self.step // rung.counted.step), ::skip]
-            for rung in self.rungs
-        )
-        inside = one != OUTSIDE
-        return float(np.mean(one[inside] == other[inside])) if inside.any() else 1.0
+    @property
+    def probe_place(self) -> tuple[float, float]:
+        """x and y of the middle of the probe's pixel."""
+        (row, column), (height, width) = self.site, self.subject.shape
+        x, y = self.subject.canvas.at((column + 0.5) / width, 1 - (row + 0.5) / height)
+        return x, y
 
-    @cached_property
+    @property
+    def agreement(self) -> float:
+        assert self.rival
+        return self.rung.agreement_with(self.rival)
+
+    @property
     def gain_range(self) -> tuple[float, float]:
-        whole = self.rung.whole
-        gains = np.ones(1) if whole.gain is None else whole.gain[whole.region_map != OUTSIDE]
-        return (float(gains.min()), float(gains.max())) if len(gains) else (1, 1)
+        return self.subject.derived(gain_range, self.rung.settings.fitted)
 
     @property
     def combination(self) -> DiscreteGaussians:

@@ -2,18 +2,19 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from chanviz.figures.marks import Window
-from chanviz.figures.regions import colour_source, map_source
+from chanviz.figures.regions import colour_source, hatching_source, map_source
 from chanviz.files import Image
-from chanviz.maths.arrays import OUTSIDE, RegionMap
+from chanviz.maths.arrays import OUTSIDE, Floats, RegionMap
 from chanviz.maths.background import foreground
 from chanviz.maths.discrete_gaussians import DiscreteGaussians, fit_discrete_gaussians
+from chanviz.maths.lazy import lazy
+from chanviz.maths.region_statistics import joint_counts, region_moments, strips
 from chanviz.maths.segmentation import RegionModel, fit_regions
 from chanviz.scenes.data import Dataset, Remembering
 from chanviz.scenes.grey_image import Bars, Frame, GreyImage, bars_like, bars_of, grey_image, shaded
@@ -22,7 +23,6 @@ from chanviz.scenes.segmentation_params import MOST_REGIONS, Settings
 from chanviz.scenes.strokes import brush, painted
 
 PREVIEW_PIXELS = 400_000
-DRAFT_PIXELS = 48_000
 
 _STROKE_SIDE = 500
 _MOST_DAB = 0.01  # of the image's longer side
@@ -37,6 +37,7 @@ class Subject(Remembering):
     truth: RegionMap | None
     n_true: int
     background_share: float
+    n_masked: int  # pixels that were left out before any background
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -46,14 +47,23 @@ class Subject(Remembering):
     def is_colour(self) -> bool:
         return self.image.pixels.ndim == 3
 
-    @cached_property
+    @property
+    def uncropped(self) -> Frame:
+        return Frame(0, self.shape[0], 0, self.shape[1])
+
+    @lazy
+    def box(self) -> Frame:
+        return Frame.around(self.grey)
+
+    @property
     def whole(self) -> Frame:
-        return Frame.around(self.grey).thinned(PREVIEW_PIXELS)
+        """The pixels that a picture of everything inside the mask shows."""
+        return self.box.thinned(PREVIEW_PIXELS)
 
     @property
     def canvas(self) -> Window:
         """Where the whole image is drawn, with what the mask leaves out."""
-        return self.extent(Frame(0, self.shape[0], 0, self.shape[1]))
+        return self.extent(self.uncropped)
 
     def extent(self, frame: Frame) -> Window:
         return frame.extent(self.shape[0], self.image.pixel_aspect)
@@ -87,17 +97,20 @@ def subject_of(data: Dataset, ignores_background: bool) -> Subject:
         message = "The background must be kept here: what is left without it is constant."
         raise ParameterError("background", message) from None
     truth, n_true = (None, 0) if data.true_map is None else _darkest_first(data.true_map, grey)
-    return Subject(data.content, grey, truth, n_true, float(share))
+    n_masked = image.mask.size - int(np.count_nonzero(image.mask))
+    return Subject(
+        data.content, grey, truth, n_true, background_share=float(share), n_masked=n_masked
+    )
 
 
 def _darkest_first(true_map: RegionMap, image: GreyImage) -> tuple[RegionMap | None, int]:
     """Only the regions that have a pixel inside the mask count."""
     true_map = true_map if image.mask is None else np.where(image.mask, true_map, OUTSIDE)
-    labels = np.setdiff1d(np.unique(true_map), [OUTSIDE])
+    labels = np.flatnonzero(joint_counts([true_map], OUTSIDE)[:-1])
     if len(labels) > MOST_REGIONS:
-        message = f"true_map may have up to {MOST_REGIONS} regions; got {len(labels)}."
+        message = f"The true map may have up to {MOST_REGIONS} regions; got {len(labels)}."
         raise ParameterError("true_map", message)
-    means = [image.grey.mean(where=true_map == label, dtype=float) for label in labels]
+    means = region_moments(image.grey, true_map, OUTSIDE)[1][labels]
     numbers = np.full(OUTSIDE + 1, OUTSIDE, dtype=np.uint8)
     numbers[labels[np.argsort(means, kind="stable")]] = np.arange(len(labels))
     return numbers[true_map] if len(labels) else None, len(labels)
@@ -132,10 +145,35 @@ def level_bars(subject: Subject, settings: Settings, zoom: Window | None) -> Bar
     model, bars = subject.derived(fitted_model, settings), subject.derived(raw_bars, zoom)
     if not (model.gain or model.smoothing):
         return bars
-    view = replace(model, strength=0).apply(
-        subject.image.pixels, subject.grey.mask, window=subject.whole.slices
-    )
-    return bars_like(bars, view.levels[np.isfinite(view.levels)], zoom)
+    levels = _levels_over(subject, model, subject.whole)
+    return bars_like(bars, levels[np.isfinite(levels)], zoom)
+
+
+def corrected_picture(subject: Subject, settings: Settings, frame: Frame) -> str:
+    levels = _levels_over(subject, subject.derived(fitted_model, settings), frame)
+    return shaded(levels, np.isfinite(levels), subject.grey.histogram)
+
+
+def _levels_over(subject: Subject, model: RegionModel, frame: Frame) -> Floats:
+    """As the model sees them. Smoothing needs the pixels between those of the frame too."""
+    pixels, mask, model = subject.image.pixels, subject.grey.mask, replace(model, strength=0)
+    if not model.smoothing:
+        return model.apply(pixels, mask, window=frame.slices).levels
+    levels = np.empty(frame.shape)
+    for block, place in frame.blocks():
+        every_pixel = model.apply(pixels, mask, window=block.slices).levels
+        levels[place] = every_pixel[:: frame.step, :: frame.step]
+    return levels
+
+
+def gain_range(subject: Subject, settings: Settings) -> tuple[float, float]:
+    """The lowest and the highest gain inside the mask."""
+    if not (gain := subject.derived(fitted_model, settings).gain):
+        return 1.0, 1.0
+    rows, columns = map(np.arange, subject.shape)
+    parts = (gain.at(rows[at], columns)[subject.image.mask[at]] for at in strips(subject.shape))
+    ends = [float(end) for part in parts if len(part) for end in (part.min(), part.max())]
+    return min(ends), max(ends)
 
 
 def combination(subject: Subject, n_regions: int, n_corrections: int) -> DiscreteGaussians:
@@ -153,6 +191,10 @@ def image_picture(subject: Subject, frame: Frame) -> str:
     if pixels.dtype != np.uint8 and inside.any():
         black, white = min(0, pixels[inside].min()), np.quantile(pixels[inside], 0.999)
     return colour_source((pixels - np.float32(black)) / ((white - black) or 1), inside)
+
+
+def mask_picture(subject: Subject, frame: Frame) -> str:
+    return hatching_source(~subject.image.mask[frame.slices])
 
 
 def true_picture(subject: Subject, frame: Frame, pairing: tuple[int, ...]) -> str:

@@ -123,11 +123,14 @@ class Patches:
             parameter_slider(params, "contrast", label="Half-flat step", step=0.01),
             *(noise_sliders(params) if params.patches != "clean" else []),
         ]
+        notes = [" ".join(self.subject.notes)] if self.subject.notes else []
+        if (n_dots := len(dimensions.sample)) < (n_patches := len(dimensions.pixels)):
+            notes.append(f"The triangle shows {n_dots:,} of the {n_patches:,} patches.")
         return Stage(
             Grid(["picture kinds triangle", "picture patch triangle"], [1.45, 1, 1.75], [1, 1]),
             headlines,
             [self.probe.handle("picture"), seeker],
             sliders,
-            notes=[" ".join(self.subject.notes)] if self.subject.notes else [],
+            notes=notes,
             zooms={"picture": "zoom", "kinds": "zoom"},
         )

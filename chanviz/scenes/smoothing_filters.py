@@ -70,10 +70,10 @@ class Comparison:
         if name == "median":
             window = " × ".join([str(entry.setting[0])] * entry.values.ndim)
             setting = f"window {window}"
+        elif name == "channels":
+            setting = f"N = {self.n_channels}, σ = {self.sigma:g}"
         else:
-            setting = (
-                f"N = {self.n_channels}, " * (name == "channels") + f"σ = {entry.setting[-1]:g}"
-            )
+            setting = f"σ = {entry.setting[0]:g}"
         return f"{setting}: {_decibels(entry.psnr)}"
 
     def vector_figure(self, theme: Theme) -> Figure:
@@ -98,8 +98,10 @@ class Comparison:
         lead = round(entries[first].psnr, 1) - round(entries[second].psnr, 1)  # as they are shown
         if lead < _TIE:
             outcome = f"{FILTER_NAMES[first]} and {FILTER_NAMES[second]} tie"
+        elif entries[first].psnr < MOST_PSNR:
+            outcome = f"{_WINS[first]} by {lead:.1f} dB"
         else:
-            outcome = _WINS[first] + f" by {lead:.1f} dB" * (entries[first].psnr < MOST_PSNR)
+            outcome = _WINS[first]
         if by_hand:
             return outcome + ", as set by hand."
         return f"{outcome}; each {'at' if self.contest.tuned else 'near'} its best."

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Bools, Floats
-from chanviz.maths.image_sample import grey_levels
+from chanviz.maths.image_sample import luma_of
 from chanviz.maths.kernels import Reals
 from chanviz.maths.lazy import lazy
 from chanviz.scenes.data import Dataset, Remembering
@@ -92,15 +92,20 @@ def image_subject(data: Dataset) -> Subject:
         raise ValueError("The image has no pixel to smooth: all are transparent or not finite.")
     rows, columns = (np.flatnonzero(image.mask.any(axis=axis)) for axis in (1, 0))
     part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    grey, mask = grey_levels(image.pixels[part], None)[0], image.mask[part]
-    factor = -(-max(grey.shape) // MOST_PIXELS_ACROSS)
-    levels, inside = _reduced(grey, mask, factor)
+    pixels, mask = image.pixels[part], image.mask[part]
+    factor = -(-max(mask.shape) // MOST_PIXELS_ACROSS)
+    levels, inside = _reduced(pixels, mask, factor)
 
-    steps = ["cropped to its mask"] * (grey.shape != image.mask.shape) + ["reduced"] * (factor > 1)
-    sizes = [
-        f"{width:,}\u00a0×\u00a0{height:,}" for height, width in (image.mask.shape, levels.shape)
-    ]
-    notes = [f"Image {' and '.join(steps)} from {sizes[0]} to {sizes[1]}."] if steps else []
+    steps, notes = [], []
+    if mask.shape != image.mask.shape:
+        steps.append("cropped to its mask")
+    if factor > 1:
+        steps.append("reduced")
+    if steps:
+        own, used = (f"{w:,}\u00a0×\u00a0{h:,}" for h, w in (image.mask.shape, levels.shape))
+        notes.append(f"Image {' and '.join(steps)} from {own} to {used}.")
+    if n_outside := image.mask.size - np.count_nonzero(image.mask):
+        notes.append(f"Pixels left out, as outside the mask or without a value: {n_outside:,}.")
     if image.pixels.ndim == 3:
         notes.append("Brightness only.")
     black, white = 0.0, 255.0
@@ -111,15 +116,17 @@ def image_subject(data: Dataset) -> Subject:
         if black == white:
             black, white = black - max(abs(black), 1), black + max(abs(black), 1)
         notes.append(f"Levels {black:.6g} to {white:.6g} become 0 to 1.")
+    if factor > 1:
+        notes.append("All numbers are those of the reduced image.")
     unit = np.clip((levels - black) / (white - black), 0, 1).astype(np.float32)
     return Subject(unit, None if inside.all() else inside, tuple(notes))
 
 
-def _reduced(grey: NDArray[Any], mask: Bools, factor: int) -> tuple[Floats, Bools]:
-    """The mean of the pixels inside the mask in each square block, and which blocks have any."""
-    starts, totals, counts = np.arange(0, grey.shape[1], factor), [], []
-    for top in range(0, len(grey), factor):
-        band, inside = grey[top : top + factor], mask[top : top + factor]
+def _reduced(pixels: NDArray[Any], mask: Bools, factor: int) -> tuple[Floats, Bools]:
+    """The mean luma inside the mask in each square block, and which blocks have a pixel there."""
+    starts, totals, counts = np.arange(0, mask.shape[1], factor), [], []
+    for top in range(0, len(mask), factor):
+        band, inside = luma_of(pixels[top : top + factor]), mask[top : top + factor]
         totals.append(np.add.reduceat(band.sum(axis=0, dtype=float, where=inside), starts))
         counts.append(np.add.reduceat(inside.sum(axis=0), starts))
     return np.array(totals) / np.maximum(counts, 1), np.array(counts) > 0

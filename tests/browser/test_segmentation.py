@@ -27,7 +27,7 @@ def test_strokes_open_with_an_example_and_the_map_follows_the_brush(viewer):
     assert viewer.headlines == before
 
 
-def test_a_large_upload_is_scored_in_preview_and_saved_in_full(viewer):
+def test_a_large_upload_is_scored_and_saved_in_full(viewer):
     truth = np.indices((1400, 1500))[1] // 500
     pixels = np.random.default_rng(0).normal(70 + 50 * truth, 15).clip(0, 255).astype(np.uint8)
     with viewer.open("segmentation").redrawn():
@@ -36,10 +36,9 @@ def test_a_large_upload_is_scored_in_preview_and_saved_in_full(viewer):
     with viewer.redrawn():
         file = {"name": "truth.png", "mimeType": "image/png", "buffer": png(2 - truth)}
         viewer.page.locator("[class*=upload-true_map] input").set_input_files(file)
-    assert viewer.headlines[0] in ("≈ 0.999", "≈ 1.000")
+    assert viewer.headlines[0] in ("0.999", "1.000")
     viewer.page.keyboard.press("Escape")
     viewer.press("Save")
-    viewer.press("Compute the full map")
     saved = Image.open(io.BytesIO(viewer.download("Region map")))
     np.testing.assert_array_equal(saved, cv.segment(pixels, 3).region_map)
 

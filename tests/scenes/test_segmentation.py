@@ -1,6 +1,7 @@
 import io
 import zipfile
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from PIL import Image
 from scipy.stats import entropy, norm
 from sklearn.metrics import confusion_matrix, f1_score
 
+import chanviz as cv
 from chanviz import segment
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files import read_image
@@ -17,8 +19,7 @@ from chanviz.paths import ASSETS
 from chanviz.scenes import segmentation
 from chanviz.scenes.data import uploaded
 from chanviz.scenes.params import ParameterError, updated
-from chanviz.scenes.scene import Scene
-from chanviz.scenes.strokes import painted
+from chanviz.scenes.strokes import of_page, painted
 from chanviz.scenes.tour import tour_of
 from tests.scenes.looking import after_gesture, computed, index_at, picture, places, trace
 
@@ -31,10 +32,14 @@ STROKES = "0.80.4800.3670_1.100.4600.2300.4600.2600_2.100.3780.2770.3700.4800"
 STRIPES = np.indices((40, 60))[1] // 20
 
 
-def upload(pixels, kind="image"):
+def png(pixels):
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=0)
-    return uploaded(file.getvalue(), "image.png", kind)
+    return file.getvalue()
+
+
+def upload(pixels):
+    return uploaded(png(pixels), "image.png", "image")
 
 
 def lesson(data=None, **settings):
@@ -42,9 +47,8 @@ def lesson(data=None, **settings):
 
 
 def with_maps(pixels, maps, **settings):
-    files = {"data": upload(pixels), **{name: upload(each, "map") for name, each in maps.items()}}
-    params = segmentation.Params(**{name: each.name for name, each in files.items()}, **settings)
-    return Scene("segmentation", params, {each.name: each for each in files.values()})
+    files = {name: cv.File(png(each)) for name, each in {"data": pixels, **maps}.items()}
+    return cv.open_scene("segmentation", **files, **settings)
 
 
 def downloaded(result):
@@ -246,30 +250,92 @@ def test_a_hot_pixel_does_not_squeeze_the_histogram(rng):
     assert lesson(upload(pixels)).bars_of(None).window.right < 4100
 
 
-def test_a_large_image_is_previewed_but_zooms_and_downloads_whole(rng):
+def test_a_large_image_zooms_and_downloads_whole(rng):
     truth = np.indices((800, 900))[0] // 90 % 3
     pixels = rng.normal((60 + 50 * truth) * np.linspace(0.7, 1.2, 900), 12).astype(np.uint8)
     data, strokes = upload(pixels), "2.50.1000.500.9000.500_1.50.1000.1700.9000.1700"
     result = lesson(data, view="paint", strokes=strokes, zoom=(100, 200, 600, 700))
-    stage = segmentation.stage(result)
-    assert stage.headlines[0].value.startswith("≈")
-    assert "1 pixel in 4" in stage.notes[0]
     expected = segment(pixels, 3, strokes=painted(strokes, pixels.shape))
     np.testing.assert_array_equal(downloaded(result), expected.region_map)
     np.testing.assert_array_equal(
-        result.rung.seen.region_map, expected.region_map[100:201, 100:201]
+        result.rung.map_over(result.frame), expected.region_map[100:201, 100:201]
     )
     masks = zipfile.ZipFile(io.BytesIO(masks_zip(result.rung.in_full())))
     np.testing.assert_array_equal(
         Image.open(masks.open("region-2.png")), 255 * (expected.region_map == 2)
     )
 
-    draft = segmentation.compute(updated(result.params, {"strength": "1"}), data, draft=True).rung
-    assert np.mean(draft.whole.region_map == expected.region_map[draft.counted.slices]) > 0.98
-    places = np.arange(100)
-    np.testing.assert_allclose(
-        expected.model.gain.thinned(8).at(places, places), expected.gain[::8, :800:8]
-    )
+    draft = segmentation.compute(updated(result.params, {"strength": "1"}), data, draft=True)
+    previewed = draft.rung.map_over(draft.frame)
+    assert np.mean(previewed == expected.region_map[100:201, 100:201]) > 0.98
+
+
+def test_agreement_does_not_depend_on_the_regions_numbers(stripes):
+    data, dabs = upload(stripes), "{}.200.1500.5000_{}.200.5000.5000_{}.200.8500.5000"
+    for order in permutations(range(3)):
+        result = lesson(data, method="strokes", strokes=dabs.format(*order), thresholds=(90, 120))
+        by_hand = np.digitize(stripes, (90, 120), right=True)
+        best = max(np.mean(np.take(p, by_hand) == downloaded(result)) for p in permutations(order))
+        assert segmentation.numbers(result)["agreement"] == pytest.approx(best)
+        assert 0.8 < best < 0.9
+
+
+@pytest.mark.parametrize("view", ["compare", "paint", "probe", "gain", "errors", "fit"])
+def test_the_figures_draw_the_probe_where_its_handle_is(view):
+    result = lesson(view=view, probe=(0.6, 0.45))
+    figures, handle = segmentation.draw(result), segmentation.stage(result).handles[-1]
+    assert (handle.x, handle.y) == pytest.approx((118.5, 128.5))
+    for name in [handle.figure, "posterior"] if view == "probe" else [handle.figure]:
+        assert places(figures[name], "probe").tolist() == [[handle.x, handle.y]]
+    zoomed = lesson(view=view, probe=(0.6, 0.45), zoom=(0, 50, 0, 50))
+    assert not len(places(segmentation.draw(zoomed)["image"], "probe"))
+
+
+@pytest.mark.parametrize("is_inverted", [False, True])
+def test_what_a_mask_leaves_out_is_hatched_and_counted(is_inverted, stripes):
+    inside = np.indices(stripes.shape)[0] < 10
+    scene = with_maps(stripes, {"mask": inside}, invert_mask=is_inverted)
+    rows, columns = np.indices(stripes.shape) + 0.5
+    hatching = scene.figures()["image"]["layout"]["images"][-1]
+    np.testing.assert_array_equal(index_at(hatching, columns, 40 - rows) > 0, inside == is_inverted)
+    count = "600 of 2,400 pixels" if is_inverted else "1,800 of 2,400 pixels"
+    assert any(f"hatched: {count}" in note for note in scene.stage.notes)
+
+
+@pytest.fixture
+def stack(stripes):
+    """Its three pages differ: the second is mirrored, and the third is upside down."""
+    file, pages = io.BytesIO(), [stripes, stripes[:, ::-1], stripes[::-1]]
+    first, *others = map(Image.fromarray, pages)
+    first.save(file, "TIFF", save_all=True, append_images=others)
+    return file.getvalue()
+
+
+def test_strokes_stay_on_their_slice(stack):
+    def opened(part, strokes):
+        return cv.open_scene("segmentation", data=cv.File(stack, part), view="paint", **strokes)
+
+    first = opened(1, {}).changed({"region": 2}).stage.changes("brush", [5, 9, 9, 30])
+    assert (downloaded(opened(1, first).result)[:, :20] == 2).all()
+    second = opened(2, first)
+    np.testing.assert_array_equal(downloaded(second.result), downloaded(opened(2, {}).result))
+    assert second.stage.changes("undo", []) == second.stage.changes("clear", []) == first
+
+    both = second.stage.changes("brush", [5, 9, 9, 30])
+    assert (downloaded(opened(2, both).result)[:, :20] == 1).all()
+    assert (downloaded(opened(1, both).result)[:, :20] == 2).all()
+    assert opened(2, both).stage.changes("clear", []) == first
+
+    untied = {"strokes": of_page(first["strokes"], 0)}
+    assert (downloaded(opened(3, untied).result)[:, :20] == 2).all()
+
+
+def test_saved_files_are_named_after_image_slice_and_method(stack, stripes, tmp_path):
+    (path := tmp_path / "My cells: v1.2.tif").write_bytes(stack)
+    scene = cv.open_scene("segmentation", data=cv.File(path, 2), method="mixture")
+    assert scene.result.file_stem == "My-cells-v1.2-slice-2-mixture"
+    scan = replace(upload(stripes), title="scan")
+    assert lesson(scan).file_stem == "scan-potts"
 
 
 def test_a_gain_that_cannot_exist_is_refused_by_name(stripes):
@@ -300,7 +366,7 @@ def test_the_tour_quotes_the_scores_that_it_shows():
         (np.full((4, 4), 7), {}, "constant"),
         (np.eye(4), {}, "n_regions must be at most 2"),
         (np.zeros((4, 4, 4)), {}, "transparent"),
-        (STRIPES, {"mask": 0 * STRIPES}, "mask must keep some pixels"),
+        (STRIPES, {"mask": 0 * STRIPES}, "mask keeps no pixel"),
         (STRIPES, {"true_map": STRIPES[1:]}, "60 × 40 pixels; got 60 × 39"),
         (STRIPES, {"true_map": np.indices(STRIPES.shape)[1]}, "up to 8 regions; got 60"),
     ],

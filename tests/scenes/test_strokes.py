@@ -4,7 +4,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from chanviz.figures.marks import Window
 from chanviz.maths.arrays import UNPAINTED
-from chanviz.scenes.strokes import Strokes, brush, painted, stroke_buttons
+from chanviz.scenes.strokes import (
+    StackStrokes,
+    Strokes,
+    brush,
+    of_page,
+    on_page,
+    painted,
+    stroke_buttons,
+)
 
 IMAGE = Window(0, 200, 0, 100)
 
@@ -50,3 +58,26 @@ def test_a_full_link_refuses_another_stroke():
 def test_other_text_is_refused(text):
     with pytest.raises(ValidationError):
         TypeAdapter(Strokes).validate_python(text)
+
+
+def test_strokes_that_name_no_slice_apply_to_all_until_they_are_tied():
+    own, other = "0.1.2.3_1.1.2.3", "2.5.6.7"
+    assert of_page(own, 0) == of_page(own, 7) == own
+    tied = on_page(own, 7)
+    assert [of_page(tied, page) for page in (0, 7, 77)] == ["", own, ""]
+    assert on_page(tied, 2) == tied
+    mixed = on_page(f"{other}~{tied}", 2)
+    assert [of_page(mixed, page) for page in (0, 2, 7)] == ["", other, own]
+    assert on_page("", 3) == ""
+
+
+def test_a_full_link_can_still_be_tied_to_its_slice():
+    TypeAdapter(StackStrokes).validate_python(on_page("_".join(["0.1.1.1"] * 750), 99_998))
+
+
+@pytest.mark.parametrize(
+    "text", ["3-", "0-0.1.2.3", "0.1.2.3~", "1-2-0.1.2.3", "0.1.2.3_2-0.1.2.3"]
+)
+def test_other_text_is_refused_for_a_stack(text):
+    with pytest.raises(ValidationError):
+        TypeAdapter(StackStrokes).validate_python(text)
