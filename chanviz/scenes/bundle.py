@@ -8,7 +8,7 @@ from typing import Any
 
 from chanviz.figures.text import counted, shortened
 from chanviz.figures.theme import CLASS_COLOURS
-from chanviz.files.source import MOST_MEGABYTES
+from chanviz.files.source import MEGABYTE, MOST_MEGABYTES
 from chanviz.scenes.data import Dataset, Kind, resolved
 from chanviz.scenes.params import updated
 from chanviz.scenes.references import Reference
@@ -46,7 +46,7 @@ def bundle(scene: Scene) -> bytes:
     contents = {parameter: member.content() for parameter, member in members.items()}
     listed = {name: {"title": each.title, "kind": each.kind} for name, each in members.items()}
     contents[SCENE_MEMBER] = scene_json(Saved(scene.lesson, _bundled_params(scene)), listed)
-    if sum(map(len, contents.values())) > MOST_MEGABYTES * 10**6:
+    if sum(map(len, contents.values())) > MOST_MEGABYTES * MEGABYTE:
         raise ValueError(f"the bundle would be larger than the limit of {MOST_MEGABYTES} MB")
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in contents.items():

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from chanviz import files
 from chanviz.maths.arrays import OUTSIDE, Bools, RegionMap
+from chanviz.maths.lazy import lazy
 from chanviz.scenes.data import (
     IMAGES,
     TABLES,
@@ -38,7 +38,7 @@ class Upload(Remembering):
     member: str = ""
     title: str = ""
 
-    @cached_property
+    @lazy
     def name(self) -> str:
         # One picture may serve as an image and as a map, and is then two uploads.
         digest = hashlib.sha256(self.content)
@@ -155,4 +155,5 @@ def _attached(
         if image.n_pages > 1:  # it may suit the other slices
             raise ValueError(f"The {title} keeps no pixel of this slice. Choose another slice.")
         raise ParameterError(parameter, f"The {title} keeps no pixel of the image.")
-    return replace(data, content=replace(image, mask=image.mask & inside))
+    notes = (*image.notes, *files.map_notes(upload.content, reference.index, like=image))
+    return replace(data, content=replace(image, mask=image.mask & inside, notes=notes))

@@ -10,7 +10,7 @@ from chanviz.scenes.tour import read_tour, tour_file
 from chanviz.scenes.uploads import Upload, kind_of, references_in, uses_data
 from chanviz.ui.options import PageOptions
 from chanviz.ui.own_data import accept
-from chanviz.ui.session import Lesson, go_to, keep_upload, literal
+from chanviz.ui.session import Lesson, go_to, keep_upload, literal, uploads
 from chanviz.ui.tour_bar import start_tour
 
 
@@ -44,7 +44,7 @@ def _open(lesson: Lesson, content: bytes, file_name: str, takes_data: bool) -> N
             live.change({})
             return
     if suffix == ".toml" or (suffix == ".txt" and b"chanviz tour" in content.replace(b"\0", b"")):
-        start_tour(lesson, read_tour(content))
+        start_tour(lesson, read_tour(content, uploads()))
     elif suffix in (".json", ".zip") or is_bundle(content) or not takes_data:
         saved = read_scene(content, file_name)
         for upload in saved.uploads.values():
