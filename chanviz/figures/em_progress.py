@@ -39,18 +39,25 @@ def climb_figure(scores: Floats, step: int, reference: float, theme: Theme) -> F
         dots("step", [step, scores[step]], theme.accent, 10),
     ]
     name = level[1] + [0, (0.07 if has_room_above else -0.07) * window.height]
-    text = ["from a k-means start"]
+    text = ["best of other starts"]
     traces.append(labels("name", name, text, theme.muted, 12, "middle left", halo=theme.paper))
     scales = Scale("EM step", 5), Scale("nats a point", 5)
     return moving_figure("Log-likelihood", rescaled(traces, window), window, scales, theme)
 
 
-def bic_figure(bics: Mapping[str, Floats], family: str, chosen: int, theme: Theme) -> Figure:
-    """A curve for each family, from one component up. `family` and `chosen` are those in use."""
+def bic_figure(
+    bics: Mapping[str, Floats], steady: Floats, family: str, chosen: int, theme: Theme
+) -> Figure:
+    """A curve for each family, from one component up. `family` and `chosen` are those in use.
+
+    The axis is made for the values `steady`, which no drag changes, while the curves fit on it.
+    """
     every = np.array(list(bics.values()))
-    sizes, span = np.arange(1, every.shape[1] + 1), max(np.ptp(every), 1)
+    if every.min() < steady.min() - 0.05 * np.ptp(steady):
+        steady = every
+    sizes, span = np.arange(1, every.shape[1] + 1), max(np.ptp(steady), 1)
     right = sizes[-1] + (0.4 if len(bics) == 1 else 0.34 * len(sizes))
-    window = Window(0.6, right, every.min() - 0.24 * span, every.min() + 1.1 * span)
+    window = Window(0.6, right, steady.min() - 0.24 * span, steady.min() + 1.1 * span)
     window = held(window, "bic", theme)
     traces = [line("chosen", points(chosen, [window.bottom, window.top]), theme.grid, 14)]
     ends = kept_apart(points(sizes[-1], every[:, -1]), 1, 0.13 * span)

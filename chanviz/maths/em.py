@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from chanviz.maths.arrays import Floats, blocks
+from chanviz.maths.arrays import Floats, Ints, blocks
 from chanviz.maths.bayes import bayes_rule
 
 Family = Literal["gaussian", "laplace"]
@@ -25,6 +25,18 @@ class Estimate(NamedTuple):
     covs: Floats
 
 
+class Cells(NamedTuple):
+    """Rounded data: each row is known only to lie at one of the points of its cell.
+
+    `index` [n] gives each point's cell, and `shares` the rows in each cell. A cell of the usual
+    size has `n_parts` points.
+    """
+
+    index: Ints
+    shares: Floats
+    n_parts: int
+
+
 @dataclass(frozen=True, eq=False)
 class Observations:
     """Points [d, n], rising if d is 1, with `shares` [n] that sum to 1.
@@ -35,6 +47,7 @@ class Observations:
     columns: Floats
     shares: Floats
     floor: Floats
+    cells: Cells | None = None
 
 
 def observations(rows: Floats, weights: Floats, floor: Floats | None = None) -> Observations:
@@ -115,6 +128,22 @@ def _dot(first: Floats, second: Floats) -> float:
     return float(np.einsum("n,n", first, second))
 
 
+def _weighed(data: Observations, block: slice, log_densities: Floats) -> tuple[float, Floats]:
+    """The log-likelihood of a block of points, and their shares.
+
+    A cell's likelihood is the mean density over it, and its rows are shared among its points in
+    proportion to the density: the E-step for grouped data (McLachlan and Jones, 1988).
+    """
+    if data.cells is None:
+        return _dot(data.shares[block], log_densities), data.shares[block]
+    index, shares, n_parts = data.cells
+    largest = np.full(len(shares), -np.inf)
+    np.maximum.at(largest, index, log_densities)
+    densities = np.exp(log_densities - largest[index])
+    sums = np.bincount(index, densities)
+    return _dot(shares, largest + np.log(sums / n_parts)), densities * (shares / sums)[index]
+
+
 def _gaussian_step(data: Observations, now: Estimate, moves_means: bool) -> tuple[float, Estimate]:
     """One pass over the data. Moments are taken about the current means, which keeps digits."""
     n_components, n_features = now.means.shape
@@ -129,12 +158,13 @@ def _gaussian_step(data: Observations, now: Estimate, moves_means: bool) -> tupl
 
     log_likelihood, weights = 0.0, np.full(n_components, _TINY)
     firsts, seconds = np.zeros((n_components, n_features, 1)), np.zeros(now.covs.shape)
-    for block in blocks(len(data.shares)):
-        shares, deviations = data.shares[block], data.columns[:, block] - now.means[:, :, None]
+    for block in blocks(len(data.shares)) if data.cells is None else [slice(None)]:
+        deviations = data.columns[:, block] - now.means[:, :, None]
         whitened = apply(whiteners, deviations)
         log_joint = log_peaks[:, None] - 0.5 * np.einsum("kdn,kdn->kn", whitened, whitened)
         responsibilities, log_evidence = bayes_rule(log_joint.T)
-        log_likelihood += _dot(shares, log_evidence)
+        score, shares = _weighed(data, block, log_evidence)
+        log_likelihood += score
         owned = responsibilities.T * shares
         weights += owned.sum(axis=1)
         weighted = deviations * owned[:, None]
@@ -157,7 +187,8 @@ def _laplace_step(data: Observations, now: Estimate, moves_means: bool) -> tuple
     distances = np.abs(values - means)
     log_peaks = np.log(now.weights[:, None]) - np.log(2 * scales)
     responsibilities, log_evidence = bayes_rule((log_peaks - distances / scales).T)
-    owned = responsibilities.T * data.shares
+    log_likelihood, shares = _weighed(data, slice(None), log_evidence)
+    owned = responsibilities.T * shares
     weights = owned.sum(axis=1) + _TINY
     if moves_means:
         below = owned.cumsum(axis=1)
@@ -166,4 +197,4 @@ def _laplace_step(data: Observations, now: Estimate, moves_means: bool) -> tuple
         distances = np.abs(values - means)
     scales = np.einsum("kn,kn->k", owned, distances) / weights
     covs = floored(2 * scales[:, None, None] ** 2, data.floor)
-    return _dot(data.shares, log_evidence), Estimate(weights, means, covs)
+    return log_likelihood, Estimate(weights, means, covs)

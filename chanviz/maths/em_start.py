@@ -17,12 +17,18 @@ def clustered_start(data: Observations, n_components: int) -> Estimate:
     if len(data.columns) == 1:
         clusters = _cut(data.columns[0], shares, n_components)
     else:
-        mean, cov = _moments(data.columns, shares)
+        mean, cov = moments(data.columns, shares)
         scaled = (data.columns - mean[:, None]) / np.sqrt(np.diag(cov) + data.floor)[:, None]
         clusters = _refined(scaled, shares, _divided(scaled, shares, n_components))
-    members = [clusters == index for index in range(n_components)]
-    means, covs = zip(*(_moments(data.columns[:, m], shares[m]) for m in members), strict=True)
-    return Estimate(np.bincount(clusters, shares) / shares.sum(), np.array(means), np.array(covs))
+    return estimate_of(data.columns, shares, clusters)
+
+
+def estimate_of(columns: Floats, shares: Floats, clusters: Ints) -> Estimate:
+    """A component for each cluster that has points."""
+    members = [clusters == index for index in np.unique(clusters)]
+    means, covs = zip(*(moments(columns[:, m], shares[m]) for m in members), strict=True)
+    weights = np.bincount(clusters, shares)
+    return Estimate(weights[weights > 0] / shares.sum(), np.array(means), np.array(covs))
 
 
 def nested_start(data: Observations, means: Floats) -> Estimate:
@@ -36,7 +42,7 @@ def nested_start(data: Observations, means: Floats) -> Estimate:
     return Estimate(np.full(n_components, 1 / n_components), means, factors[:, None, None] * cov)
 
 
-def _moments(columns: Floats, shares: Floats) -> tuple[Floats, Floats]:
+def moments(columns: Floats, shares: Floats) -> tuple[Floats, Floats]:
     mean = columns @ shares / shares.sum()
     deviations = columns - mean[:, None]
     return mean, (deviations * shares) @ deviations.T / shares.sum()
@@ -57,7 +63,7 @@ def _divided(columns: Floats, shares: Floats, n_clusters: int) -> Ints:
 
     def best_cut(members: Ints) -> tuple[float, Ints]:
         points, weights = columns[:, members], shares[members]
-        mean, cov = _moments(points, weights)
+        mean, cov = moments(points, weights)
         along = np.linalg.eigh(cov)[1][:, -1] @ (points - mean[:, None])
         beyond = _cut(along, weights, 2) == 1
         if not beyond.any():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -10,7 +11,17 @@ from numpy.typing import ArrayLike
 from chanviz.maths.arrays import Floats, as_finite, read_only, require_whole
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.densities import Density, Gaussian, Laplace
-from chanviz.maths.em import Estimate, Family, Observations, em_steps, observations, with_floor_for
+from chanviz.maths.em import (
+    Estimate,
+    Family,
+    Observations,
+    em_steps,
+    floored,
+    observations,
+    with_floor_for,
+)
+from chanviz.maths.em_grid import as_centres, as_intervals, grid_steps
+from chanviz.maths.em_search import SAME_HEIGHT, Search, climbed
 from chanviz.maths.em_start import clustered_start, nested_start
 
 TOLERANCE = 1e-6
@@ -103,18 +114,21 @@ def fit_mixture(
     tolerance: float = TOLERANCE,
     most_steps: int = MOST_STEPS,
 ) -> Mixture:
-    """The mixture at which EM arrives on x [n] or [n, d]: a local maximum of the likelihood.
+    """The likeliest mixture that EM finds for x [n] or [n, d], from several starts.
+
+    The result is the same every time. Rounded values count as intervals in the search.
 
     family           "gaussian", with full covariances, or "laplace" on one feature
     sample_weight    how often each row counts, so a histogram is its levels with their counts
-    start            where EM begins; its order is kept. By default k-means clusters, with no
-                     randomness, and the components come in rising order of their first mean.
+    start            the one place where EM begins; its order is kept. Without it, the components
+                     come in rising order of their first mean.
     fixed_locations  holds the means there: one number, or one location for each component.
                      Without `start`, components at one place come narrowest first.
     min_variance     one number, or one for each feature. By default the variance of rounding to
                      the step between the values (pi times that for "laplace", which then peaks
                      as high), so that nothing collapses onto a repeated value.
     tolerance        EM ends when a step gains fewer nats per row, or else after `most_steps`
+    most_steps       less than the default asks for a quick fit: one run, from k-means clusters
     """
     if family not in get_args(Family):
         raise ValueError(f"family must be one of {get_args(Family)}; got {family!r}")
@@ -122,9 +136,11 @@ def fit_mixture(
     require_whole("most_steps", most_steps, 0)
     if not isinstance(tolerance, int | float | np.floating) or np.isnan(tolerance):
         raise ValueError(f"tolerance must be a number; got {tolerance!r}")
-    data = _checked_observations(x, sample_weight, min_variance)
-    data = with_floor_for(family, data) if min_variance is None else data
-    n_features = len(data.columns)
+    rows, counts = _checked_rows(x, sample_weight)
+    n_features = rows.shape[1]
+    floor = None if min_variance is None else _checked_floor(min_variance, n_features)
+    data = observations(rows, counts, floor)
+    data = with_floor_for(family, data) if floor is None else data
     if family == "laplace" and n_features > 1:
         raise ValueError(f"family 'laplace' takes one feature; x has {n_features}")
 
@@ -136,10 +152,42 @@ def fit_mixture(
         locations = _checked_locations(fixed_locations, n_components, n_features)
         first = given._replace(means=locations) if given else nested_start(data, locations)
 
-    *_, (last, _) = em_steps(data, first, family, tolerance, most_steps, fixed_locations is None)
+    if start is None and fixed_locations is None and most_steps >= MOST_STEPS and n_components > 1:
+        steps = grid_steps(rows, counts) if floor is None else np.zeros(n_features)
+        rounded = as_intervals(rows, counts, steps, family) if steps.any() else data
+        search = Search(rounded, data, family, max(counts.sum(), len(counts)))
+        last = _searched(search, first, steps, tolerance, most_steps)
+    else:
+        *_, (last, _) = em_steps(
+            data, first, family, tolerance, most_steps, fixed_locations is None
+        )
     if start is None and (fixed_locations is None or (last.means == last.means[0]).all()):
         last = in_rising_order(last)
     return mixture_of(last, family)
+
+
+def _searched(
+    search: Search, first: Estimate, steps: Floats, tolerance: float, most_steps: int
+) -> Estimate:
+    """The end of the run from `first`, unless the search finds a clearly better one."""
+    data, plain, family, n_rows = search.data, search.plain, search.family, search.n_rows
+    n_components, n_features = first.means.shape
+    climb = partial(climbed, family=family, tolerance=tolerance, most_steps=most_steps)
+    usual, found = climb(data, first), climb(data, search.best_start(n_components))
+    best = found if search.merit(found) > search.merit(usual) + SAME_HEIGHT else usual
+    if not steps.any():
+        return best.estimate
+
+    # The result is a density for the values as recorded, so it should have no needless spikes.
+    if data.cells is not None:
+        smooth = climb(as_centres(plain, steps, family), best.estimate).estimate
+        gain = n_rows * (best.log_likelihood - climb(data, smooth, most_steps=0).log_likelihood)
+        are_spikes_needless = bic(gain, n_free_parameters(1, n_features) + 1, n_rows) > 0
+        if are_spikes_needless and n_components < len(data.cells.shares):
+            return smooth
+    elif np.array_equal(floored(best.estimate.covs, 1.01 * data.floor), best.estimate.covs):
+        return best.estimate
+    return climb(plain, best.estimate, most_steps=1).estimate  # the moments of each one's own rows
 
 
 def in_rising_order(estimate: Estimate) -> Estimate:
@@ -168,26 +216,26 @@ def bic(log_likelihood: float, n_parameters: int, n_rows: float) -> float:
     return float(n_parameters * np.log(n_rows) - 2 * log_likelihood)
 
 
-def _checked_observations(
-    x: ArrayLike, sample_weight: ArrayLike | None, min_variance: ArrayLike | None
-) -> Observations:
+def _checked_rows(x: ArrayLike, sample_weight: ArrayLike | None) -> tuple[Floats, Floats]:
     given = as_finite("x", x)
     rows = given[:, None] if given.ndim == 1 else given
     if rows.ndim != 2 or rows.size == 0:
         raise ValueError(f"x must have shape [n_rows] or [n_rows, n_features]; got {given.shape}")
-    n_rows, n_features = rows.shape
+    n_rows = len(rows)
     weights = np.ones(n_rows)
     if sample_weight is not None:
         weights = as_finite("sample_weight", sample_weight)
         if weights.shape != (n_rows,) or weights.min() < 0 or weights.max() == 0:
             raise ValueError(f"sample_weight must be {n_rows} numbers of at least 0, not all 0")
         rows, weights = rows[weights > 0], weights[weights > 0]
-    if min_variance is None:
-        return observations(rows, weights)
+    return rows, weights
+
+
+def _checked_floor(min_variance: ArrayLike, n_features: int) -> Floats:
     floor = as_finite("min_variance", min_variance)
     if floor.shape not in ((), (n_features,)) or floor.min() <= 0:
         raise ValueError("min_variance must be above 0: one number, or one for each feature")
-    return observations(rows, weights, np.broadcast_to(floor, n_features))
+    return np.broadcast_to(floor, n_features)
 
 
 def _require_distinct(data: Observations, n_components: int) -> None:

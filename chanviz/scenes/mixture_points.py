@@ -9,12 +9,14 @@ import numpy as np
 from chanviz.figures.text import shortened
 from chanviz.maths.arrays import Floats
 from chanviz.maths.densities import Gaussian, Laplace
-from chanviz.maths.em import Estimate, Family, Observations, em_steps, observations, with_floor_for
+from chanviz.maths.em import Estimate, Family, Observations, em_steps, observations
+from chanviz.maths.em_grid import as_intervals, grid_steps, piled_ends
+from chanviz.maths.em_search import Search
 from chanviz.maths.em_start import clustered_start
-from chanviz.maths.mixture import bic, n_free_parameters
 from chanviz.scenes import columns
 from chanviz.scenes.data import Dataset, Remembering, resolved
 from chanviz.scenes.mixture_params import (
+    FAMILIES,
     GENERATED,
     MOST_COMPONENTS,
     MOST_POINTS,
@@ -42,12 +44,17 @@ _LARGEST_VALUE = 1e29
 
 @dataclass(frozen=True, eq=False)
 class Points(Remembering):
-    """`rows` [n, d] are shown from `low` [d] to `high` [d]."""
+    """`rows` [n, d] are shown from `low` [d] to `high` [d].
+
+    EM works on a family's `data`, where rounded values are intervals. In `plain` they are points.
+    """
 
     rows: Floats
     names: list[str]
     notes: list[str]
-    data: Observations
+    data: dict[Family, Observations]
+    plain: Observations
+    steps: Floats
     low: Floats
     high: Floats
     n_distinct: int
@@ -64,9 +71,32 @@ def points_of(params: Params, data: Dataset | None) -> Points:
 
 def _points(rows: Floats, names: list[str], notes: list[str]) -> Points:
     low, high = rows.min(axis=0), rows.max(axis=0)
-    margin, data = 0.1 * (high - low), observations(rows, np.ones(len(rows)))
-    n_distinct = len(np.unique(rows, axis=0))
-    return Points(rows, names, notes, data, low - margin, high + margin, n_distinct)
+    margin, counts = 0.1 * (high - low), np.ones(len(rows))
+    steps = grid_steps(rows, counts)
+    families: list[Family] = list(FAMILIES) if len(names) == 1 else ["gaussian"]
+    return Points(
+        rows=rows,
+        names=names,
+        notes=[*notes, *_grid_notes(rows, names, steps)],
+        data={family: as_intervals(rows, counts, steps, family) for family in families},
+        plain=observations(rows, counts),
+        steps=steps,
+        low=low - margin,
+        high=high + margin,
+        n_distinct=len(np.unique(rows, axis=0)),
+    )
+
+
+def _grid_notes(rows: Floats, names: list[str], steps: Floats) -> list[str]:
+    notes = []
+    for name, values, step in zip(names, rows.T, steps, strict=True):
+        if step:
+            note = f"'{shortened(name, 40)}' is rounded: each value is an interval {step:.3g} wide."
+            if ends := piled_ends(values, np.ones(len(values)), step):
+                at = " and ".join(f"{end:g}" for end in ends)
+                note += f" The scale ends at {at}, so there the interval reaches one step further."
+            notes.append(note)
+    return notes
 
 
 @lru_cache(16)
@@ -85,17 +115,22 @@ def _from_table(table: Dataset, asked: tuple[str, ...], seed: int) -> Points:
     wanted = dict(zip("xy", asked, strict=False))
     names = columns.chosen_features(table, wanted, _PREFERRED.get(table.name, ()))
     values = columns.values_of(table, names)
-    rows = values[(np.abs(values) < _LARGEST_VALUE).all(axis=1)]
-    notes = columns.row_notes(0, len(values) - len(rows), "a value is missing")
+    complete = values[~np.isnan(values).any(axis=1)]
+    rows = complete[(np.abs(complete) < _LARGEST_VALUE).all(axis=1)]
+    notes = columns.row_notes(0, len(values) - len(complete), "a value is missing")
+    notes += columns.row_notes(0, len(complete) - len(rows), "a value is too large")
     if len(rows) > MOST_POINTS:
-        notes.append(f"A random {MOST_POINTS:,} of the {len(rows):,} rows are fitted.")
+        notes.append(
+            f"A random {MOST_POINTS:,} of the {len(rows):,} rows are fitted. The other "
+            f"{len(rows) - MOST_POINTS:,} count in no number here."
+        )
         rows = rows[np.random.default_rng(seed).choice(len(rows), MOST_POINTS, replace=False)]
     for name, column in zip(names, rows.T, strict=True):
         if not len(column) or np.ptp(column) <= max(1e-12 * np.abs(column).max(), 1e-30):
             raise ValueError(
                 f"A mixture needs values that vary, and those of '{shortened(name, 40)}' do not."
             )
-    return _points(rows, names, notes + columns.column_notes(table))
+    return _points(rows, names, notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +156,7 @@ def _run(
     tolerance: float = TOLERANCE,
     most_steps: int = MOST_STEPS,
 ) -> Run:
-    steps = em_steps(with_floor_for(family, points.data), start, family, tolerance, most_steps)
+    steps = em_steps(points.data[family], start, family, tolerance, most_steps)
     estimates, scores = zip(*steps, strict=True)
     return Run(estimates, np.array(scores))
 
@@ -160,18 +195,14 @@ def unlucky_means(points: Points, n_components: int, family: Family) -> Floats:
     return min((nodes[np.sort(choice)] for choice in choices), key=end)
 
 
-@dataclass(frozen=True, eq=False)
-class Sizes:
-    """Fits with 1, 2, ... components, each from k-means clusters."""
+def best_heights(points: Points, family: Family) -> Floats:
+    """For 1, 2, ... components, the log-likelihood a point of the best of several starts."""
+    search = Search(points.data[family], points.plain, family, len(points.rows))
+    fits = search.best_fits(min(MOST_COMPONENTS, points.n_distinct))
+    return np.array([fit.log_likelihood for fit in fits])
 
-    log_likelihoods: Floats
-    bics: Floats
 
-
-def sizes_of(points: Points, family: Family) -> Sizes:
-    (n_rows, n_features), scores, bics = points.rows.shape, [], []
-    for size in range(1, min(MOST_COMPONENTS, points.n_distinct) + 1):
-        run = _run(points, clustered_start(points.data, size), family, TOLERANCE, 2 * MOST_STEPS)
-        scores.append(run.log_likelihoods[-1])
-        bics.append(bic(n_rows * scores[-1], n_free_parameters(size, n_features), n_rows))
-    return Sizes(np.array(scores), np.array(bics))
+def k_means_height(points: Points, n_components: int, family: Family) -> float:
+    return float(
+        _run(points, clustered_start(points.plain, n_components), family).log_likelihoods[-1]
+    )

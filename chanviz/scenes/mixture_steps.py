@@ -14,15 +14,22 @@ from chanviz.maths.arrays import Floats
 from chanviz.maths.bayes import bayes_rule, most_probable
 from chanviz.maths.densities import ellipse
 from chanviz.maths.em import Family
-from chanviz.maths.mixture import mixture_of
+from chanviz.maths.em_search import SAME_HEIGHT, needles
+from chanviz.maths.mixture import bic, mixture_of, n_free_parameters
 from chanviz.scenes import mixture_params as limits
 from chanviz.scenes.data import Dataset
 from chanviz.scenes.mixture_params import FAMILIES, Params
-from chanviz.scenes.mixture_points import points_of, rough_means, run_from, sizes_of, unlucky_means
+from chanviz.scenes.mixture_points import (
+    best_heights,
+    k_means_height,
+    points_of,
+    rough_means,
+    run_from,
+    unlucky_means,
+)
 from chanviz.scenes.params import Changes, ParameterError, rounded, window_of
 from chanviz.scenes.stage import Button, Grid, Handle, Headline, Slider, Stage
 
-_SAME_HEIGHT = 0.005  # nats a point
 _MOST_BARS = 60
 
 
@@ -39,10 +46,22 @@ class Steps:
         self.run = self.points.derived(run_from, self.start, params.width, self.family)
         self.step = min(params.step, self.run.n_steps)
         self.mixture = mixture_of(self.run.estimates[self.step], self.family)
-        families = list(FAMILIES) if self.is_line else [self.family]
-        self.sizes = {family: self.points.derived(sizes_of, family) for family in families}
-        self.reference = self.sizes[self.family].log_likelihoods[params.n_components - 1]
-        self.best_size = int(self.sizes[self.family].bics.argmin()) + 1
+        heights = {family: self.points.derived(best_heights, family) for family in self.points.data}
+        self.reference = heights[self.family][params.n_components - 1]
+        self.searched_bics = {family: self._bics(each) for family, each in heights.items()}
+        with_this_run = heights[self.family].copy()
+        with_this_run[params.n_components - 1] = max(self.reference, self.run.log_likelihoods[-1])
+        self.bics = {**self.searched_bics, self.family: self._bics(with_this_run)}
+        self.best_size = int(self.bics[self.family].argmin()) + 1
+
+    def _bics(self, heights: Floats) -> Floats:
+        n_rows, n_features = self.points.rows.shape
+        return np.array(
+            [
+                bic(n_rows * height, n_free_parameters(size, n_features), n_rows)
+                for size, height in enumerate(heights, start=1)
+            ]
+        )
 
     def _starting_means(self) -> Floats:
         params, shown, size = self.params, self.points, self.params.n_components
@@ -67,11 +86,14 @@ class Steps:
             "log_likelihood_per_point": self.run.log_likelihoods[self.step],
             "final_log_likelihood_per_point": self.run.log_likelihoods[-1],
             "n_components_by_bic": self.best_size,
-            "log_likelihood_from_k_means": self.reference,
+            "log_likelihood_from_k_means": self.points.derived(
+                k_means_height, self.params.n_components, self.family
+            ),
+            "log_likelihood_from_other_starts": self.reference,
             "n_steps": self.run.n_steps,
             "has_converged": self.run.has_converged,
             **self.run.estimates[self.step]._asdict(),
-            "bic": {family: sizes.bics for family, sizes in self.sizes.items()},
+            "bic": self.bics,
             "log_likelihoods": self.run.log_likelihoods,
             "starting_means": self.run.estimates[0].means,
             "step": self.step,
@@ -82,14 +104,15 @@ class Steps:
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         paths = np.stack([estimate.means for estimate in self.run.estimates], axis=1)
-        bics = {FAMILIES[family]: sizes.bics for family, sizes in self.sizes.items()}
+        bics = {FAMILIES[family]: values for family, values in self.bics.items()}
+        searched = np.array(list(self.searched_bics.values()))
         return {
             **(self._line_figures if self.is_line else self._plane_figures)(paths, theme),
             "climb": em_progress.climb_figure(
                 self.run.log_likelihoods, self.step, self.reference, theme
             ),
             "bic": em_progress.bic_figure(
-                bics, FAMILIES[self.family], self.params.n_components, theme
+                bics, searched, FAMILIES[self.family], self.params.n_components, theme
             ),
         }
 
@@ -140,7 +163,8 @@ class Steps:
 
     def _bars(self) -> tuple[Floats, Floats]:
         """Edges and densities. A bar spans whole steps of rounded data, or bars form a comb."""
-        values, step = self.points.rows[:, 0], np.sqrt(12 * self.points.data.floor[0])
+        values = self.points.rows[:, 0]
+        step = self.points.steps[0] or np.sqrt(12 * self.points.plain.floor[0])
         n_bars = min(_MOST_BARS, 2.5 * np.sqrt(len(values)))
         width = step * np.ceil(np.ptp(values) / n_bars / step)
         edges = values.min() - step / 2 + width * np.arange((np.ptp(values) + step) // width + 2)
@@ -192,10 +216,11 @@ class Steps:
     def _outcome(self) -> Headline:
         end = self.run.log_likelihoods[-1]
         label = f"This start ends at {fixed(end, 3)}"
-        if abs(end - self.reference) < _SAME_HEIGHT:
+        if abs(end - self.reference) < SAME_HEIGHT:
             return Headline(label, "Ends well")
         if end > self.reference:
-            return Headline(label, "Beats k-means")
+            has_needle = needles(self.run.estimates[-1], len(self.points.rows)).any()
+            return Headline(label, "Fits a few points" if has_needle else "Beats the others")
         return Headline(label, "Stalls lower" if self.run.has_converged else "Still climbing")
 
     def _handle(self, index: int) -> Handle:
