@@ -14,6 +14,7 @@ import streamlit as st
 from starlette.status import WS_1001_GOING_AWAY
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.runtime import get_instance
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.session_manager import SessionInfo, SessionStorage
 from streamlit.runtime.state import SessionState
 
@@ -68,7 +69,8 @@ class AbsentViewers(SessionStorage):
             self._release(surplus)
 
     def delete(self, session_id: str) -> None:
-        self._kept.pop(session_id, None)
+        if kept := self._kept.pop(session_id, None):
+            asyncio.get_running_loop().call_soon(_catch_up, kept.info.session)
 
     async def tidy(self) -> bool:
         """Releases those whose time is up, and the oldest that do not fit. Were there any?"""
@@ -106,6 +108,12 @@ async def keep_sessions() -> None:
         await asyncio.sleep(max(0.5, min(closed_seconds / 2, _MOST_PAUSE_SECONDS)))
         if await absent.tidy():
             gc.collect()  # a session is full of cycles
+
+
+def _catch_up(session: AppSession) -> None:
+    """The stage reconnects first, and the page has missed any gesture that was made meanwhile."""
+    if get_instance().is_active_session(session.id):
+        session.request_rerun(session._client_state)
 
 
 def _beyond_memory(latest_first: list[_Kept]) -> list[_Kept]:

@@ -155,6 +155,7 @@ def network_to(address):
 
 TOUR = """format = "chanviz tour"
 version = 1
+title = "Week 1"
 step = [{scene = "simplex?data=iris", text = "First."}, {scene = "simplex", text = "Second."}]
 """
 
@@ -171,20 +172,20 @@ def test_upload_tour_and_pin_outlast_a_sleep(hasty_address, visit):
             viewer.upload("table.csv", TABLE.encode())
         with viewer.redrawn():
             viewer.press("Pin")
-        before = viewer.figures()
+        pinned = viewer.graph("pinned").text_content()
 
         is_down.set()
         app = viewer.page.get_by_test_id("stApp")
         expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
+        viewer.drag(None, viewer.position("simplex", 0.5, 0.3), release=False)
+        viewer.page.mouse.up()  # a gesture that has to wait for the connection
         viewer.page.wait_for_timeout(3000)  # a closed tab's session would be gone by now
         is_down.clear()
         expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
         expect(viewer.page.locator(".cv-offline")).to_have_count(0)
 
-        assert viewer.settled().figures() == before
-        viewer.drag(None, viewer.position("simplex", 0.5, 0.3))
-        assert {"probs", "data", "own_tour"} <= set(viewer.settings)
-        expect(viewer.graph("pinned")).to_be_visible()
+        assert {"probs", "data", "own_tour"} <= set(viewer.settled().settings)
+        assert viewer.graph("pinned").text_content() == pinned
         with viewer.redrawn():
             viewer.press("Unpin")
         assert viewer.headlines[0] == "12"

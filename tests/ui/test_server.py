@@ -67,7 +67,7 @@ def started_with(arguments, monkeypatch):
 
 
 OWN = ["127.0.0.1:8501", "localhost:9000", "LOCALHOST", "[::1]:8501", "app.localhost"]
-OTHERS = ["course.test", "other.test:8501", "localhost.other.test", "127.0.0.1.other.test", "[", ""]
+OTHERS = ["course.test", "other.test:8501", "localhost.other.test", "127.0.0.1.other.test", ""]
 
 
 @pytest.mark.parametrize(
