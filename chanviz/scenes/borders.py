@@ -1,6 +1,6 @@
 """The curves between a classifier's decision regions in the plane."""
 
-from functools import partial
+from functools import lru_cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -13,6 +13,8 @@ from chanviz.maths.boundary import Conic, decisive_parts
 from chanviz.maths.classifier import BayesClassifier
 from chanviz.maths.densities import Gaussian
 from chanviz.maths.performance import parts_of
+
+_NODES_AT_ONCE = 120_000
 
 
 def as_priors_alone(classifier: BayesClassifier) -> BayesClassifier | None:
@@ -68,19 +70,31 @@ def _traced_curves(classifier: BayesClassifier, window: Window, n_nodes: int) ->
                 np.clip(np.concatenate([np.linspace(low, high, n_nodes), *narrow]), low, high)
             )
         )
-    posteriors = classifier.predict_proba(points(nodes[0], nodes[1][:, None]))
-    loss = classifier.decision_loss
-    present = np.flatnonzero(np.bincount(least_risky(posteriors, loss).ravel())).tolist()
+    x, y = nodes
+    # Strips of the grid bound the memory. Each shares its last row with the next.
+    n_rows = _NODES_AT_ONCE // len(x)
+    strips = [(start, start + n_rows + 1) for start in range(0, len(y) - 1, n_rows)]
+
+    @lru_cache(1)
+    def posteriors_on(start: int, stop: int) -> Floats:
+        return classifier.predict_proba(points(x, y[start:stop, None]))
 
     def scores_at(curve: Floats) -> Floats:
         return -np.log(regrets(classifier.predict_proba(curve), loss).T + 1e-300)
 
+    loss = classifier.decision_loss
+    is_present = np.zeros(loss.shape[1], dtype=bool)
+    for strip in strips:
+        is_present[least_risky(posteriors_on(*strip), loss)] = True
+
     curves: list[Floats] = []
-    for first, second in combinations(present, 2):
-        extra = loss[:, first] - loss[:, second]
-        against, favouring = (
-            np.log(posteriors @ np.maximum(side, 0) + 1e-300) for side in (extra, -extra)
-        )
-        ties = contours(nodes[0], nodes[1], against - favouring, [0])[0]
-        curves += map(partial(decisive_parts, scores_at, first, second), ties)
+    for strip in strips:
+        for first, second in combinations(np.flatnonzero(is_present).tolist(), 2):
+            extra = loss[:, first] - loss[:, second]
+            against, favouring = (
+                np.log(posteriors_on(*strip) @ np.maximum(side, 0) + 1e-300)
+                for side in (extra, -extra)
+            )
+            ties = contours(x, y[slice(*strip)], against - favouring, [0])[0]
+            curves += map(partial(decisive_parts, scores_at, first, second), ties)
     return curves

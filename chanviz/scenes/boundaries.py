@@ -73,7 +73,7 @@ def stage(result: Result) -> Stage:
                 lambda: {"seed": (params.seed + 1) % 10**6},
             )
         ]
-    if estimator_of(result) and not fits_mixtures(result):
+    if isinstance(source, TableFit) and not fits_mixtures(result):
         buttons.append(_estimator_button(result))
 
     if result.surface:
@@ -109,10 +109,11 @@ def _divisor(result: Result, estimator: str) -> str:
 
 
 def _estimator_button(result: Result) -> Button:
-    other = "ml" if result.params.estimator == "unbiased" else "unbiased"
+    current = result.params.estimator
+    other = "ml" if current == "unbiased" else "unbiased"
     return Button(
         name="estimator",
-        label=f"Divide by {_divisor(result, other)}",
+        label=f"Divide by {_divisor(result, other)}, not {_divisor(result, current)}",
         description="Estimate the covariances in the other usual way",
         move=lambda: {"estimator": other},
     )

@@ -42,7 +42,7 @@ def from_columns(data: Dataset, asked: Asked) -> tuple[Pair, str]:
     counts = [np.bincount(bins[usable], own[usable], len(bin_names)) for own in cells.T[[0, -1]]]
     chosen, account = {"column_a": a, "column_b": b, "column": column}, "each row is a bin"
     if len(options) == 1 and not asked.column_b:
-        counts[1] = nearest_counts(np.ones(len(bin_names)), int(counts[0].sum()))
+        counts[1][:] = nearest_counts(np.ones(len(bin_names)), int(counts[0].sum()))
         b, chosen["column_b"] = "even", ""
         account += ", and B is A’s total spread evenly"
     pair = Pair(np.array(counts, dtype=float), (a, b), tuple(bin_names), chosen=chosen)
@@ -122,4 +122,4 @@ def _counts_in(data: Dataset, names: Sequence[str], used: Bools) -> tuple[Floats
     if not is_empty.any():
         return cells, []
     empty = counted(int(is_empty.sum()), "empty cell")
-    return cells, [f"{empty} counted as 0 ({rows_named(is_empty.any(axis=1))})."]
+    return cells, [f"{empty} counted as 0 ({rows_named(np.any(is_empty, axis=1))})."]

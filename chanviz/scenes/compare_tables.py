@@ -1,5 +1,6 @@
 """Two histograms from a table in any of its forms."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from chanviz.scenes.compare_observations import from_groups, from_two_columns
 from chanviz.scenes.compare_params import Pair, Params
 from chanviz.scenes.data import Dataset
 from chanviz.scenes.dirichlet_params import MOST_BINS, MOST_COUNT
+from chanviz.scenes.params import Changes, validated
 
 NO_COLUMNS = {"form": "auto", **Asked()._asdict()}
 
@@ -36,6 +38,15 @@ def form_of(data: Dataset, params: Params) -> Form:
     if params.column or params.by or params.group_a or params.group_b:
         return "grouped"
     return data.derived(forms.likely_form)
+
+
+def choices_among(data: Dataset, picked: Sequence[str]) -> Changes:
+    """The parameters that compare these columns, in the form that they are likely in."""
+    if len(picked) == 1:
+        return {"column": picked[0]}
+    return pair_from(
+        replace(data, content=data.content[list(picked)]), validated(Params, {})
+    ).chosen
 
 
 def options_in(data: Dataset, form: Form, by: str) -> dict[str, list[str]]:

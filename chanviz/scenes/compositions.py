@@ -77,7 +77,7 @@ def compositions_of(data: Dataset, *parts: str) -> Compositions:
 
 def _are_many(is_negative: Bools, column: Floats) -> bool:
     """Whether so many values are negative that the column is no part of a whole."""
-    return 3 * np.count_nonzero(is_negative) > np.count_nonzero(~np.isnan(column))
+    return bool(3 * is_negative.sum() > (~np.isnan(column)).sum())
 
 
 def _signed_columns(data: Dataset) -> list[str]:

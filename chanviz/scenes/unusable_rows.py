@@ -31,8 +31,8 @@ def rows_named(rows: Bools) -> str:
 def not_finite(values: Floats) -> dict[str, Bools]:
     """The causes for leaving out rows of `values` [n_rows, n_columns]."""
     return {
-        "a value is missing": np.isnan(values).any(axis=1),
-        "a value is infinite": np.isinf(values).any(axis=1),
+        "a value is missing": np.any(np.isnan(values), axis=1),
+        "a value is infinite": np.any(np.isinf(values), axis=1),
     }
 
 

@@ -31,3 +31,13 @@ def test_two_groups_of_an_upload_are_compared(viewer):
     assert viewer.headlines[1] == "0.693"
     viewer.choose("Group B", "z")
     assert viewer.headlines[1] == "0"
+
+
+def test_a_table_of_counts_is_named_and_can_be_overruled(viewer):
+    with viewer.open("compare").redrawn():
+        viewer.upload("counts.tsv", b"A\tB\n120\t20\n30\t110\n8\t40\n")
+    assert viewer.headlines[0] == "1.78×10⁻³¹"
+    expect(viewer.page.locator(".cv-notes")).to_contain_text("Read as counts in columns")
+    viewer.choose("The table holds", "Observations side by side")
+    expect(viewer.page.locator(".cv-notes")).to_contain_text("3 in 'A' and 3 in 'B'")
+    assert viewer.settings["form"] == "side-by-side"

@@ -6,6 +6,7 @@ import pytest
 from scipy.special import gammaln
 
 import chanviz as cv
+from chanviz.scenes.compare_tables import choices_among
 
 
 @pytest.fixture
@@ -149,6 +150,11 @@ def test_the_viewer_has_the_last_word(opened):
     assert counts_of(opened(text, form="count-rows", group_b="row 3")) == [[120, 20], [8, 40]]
     assert counts_of(opened(text, column_a="B")) == [B, A]
     assert counts_of(opened(text, "compare?column=A&by=B")) == [[0, 0, 1], [1, 0, 0]]
+
+
+def test_columns_picked_in_the_preview_are_read_in_their_own_form(opened):
+    scene = opened("x,y,z\n5,120,20\n9,30,110\n2,8,40")
+    assert counts_of(scene.changed(choices_among(scene.data, ["y", "z"]))) == [A, B]
 
 
 def test_what_is_left_out_or_filled_in_is_named(opened):

@@ -88,9 +88,15 @@ def test_rows_become_compositions_and_unusable_ones_are_counted():
     ("content", "message"),
     [
         (b"a,b,c\n1,-2,3\n4,5,6\n", "column 'b' holds −2"),
-        (b"a,b,c\n1,2,3\n4,5,6\n7,about 8,9\n", "Column 'b' holds 'about 8'"),
+        (b"a,b,c\n1,low,3\n4,high,6\n", "needs 3 columns of numbers, and the table has 2"),
     ],
 )
 def test_an_unsuitable_table_is_explained(content, message):
     with pytest.raises(ValueError, match=message):
         computed("simplex", uploaded(content, "table.csv", "table"))
+
+
+def test_a_row_with_text_for_a_part_is_left_out():
+    table = uploaded(b"a,b,c\n1,2,3\n4,5,6\n7,about 8,9\n", "table.csv", "table")
+    notes = simplex.stage(computed("simplex", table)).notes
+    assert notes[0] == "1 row left out: a value is missing (row 3)."
