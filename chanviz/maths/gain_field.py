@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from chanviz.maths.arrays import Bools, Floats, Ints
-from chanviz.maths.image_sample import Sample, bounding_box, brightness, evenly_spread, tiles_at
+from chanviz.maths.image_sample import (
+    Sample,
+    bounding_box,
+    brightness,
+    evenly_spread,
+    grid_places,
+    tiles_at,
+)
 from chanviz.maths.presmoothing import flatness
 
 _N_POINTS = 4000
@@ -76,7 +83,7 @@ def sharpening_gains(
     Both are None if the levels cannot be products. Levels are smoothed by `width`.
     """
     box = bounding_box(mask, image.shape)
-    rows, columns, levels, weights = grid_points(image, mask, box, width)
+    rows, columns, levels, weights = grid_points(image, mask, width)
     dark, bright = np.quantile(levels, [0.05, 0.99]) if len(levels) else (0, 0)
     is_lit = levels > DARKEST * max(bright, 0)
     if dark < -DARKEST * bright or is_lit.sum() < FEWEST_POINTS:
@@ -192,14 +199,10 @@ def _polynomials(rows: Ints, columns: Ints, box: tuple[slice, slice], degree: in
 
 
 def grid_points(
-    image: NDArray[Any], mask: Bools | None, box: tuple[slice, slice], width: float
+    image: NDArray[Any], mask: Bools | None, width: float
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """Rows, columns, smoothed levels and weights on a grid. Edges count for little."""
-    inside = np.broadcast_to(True, image.shape[:2])[box] if mask is None else mask[box]
-    n_inside = inside.size if mask is None else np.count_nonzero(inside)
-    stride = max(1, round(np.sqrt(n_inside / _N_POINTS)))
-    places = stride * np.argwhere(inside[::stride, ::stride]) + [side.start for side in box]
-    rows, columns = places[:: 1 + len(places) // (3 * _N_POINTS)].T
+    rows, columns = grid_places(image.shape, mask, _N_POINTS)
     patches = tiles_at(image, mask, rows - _PATCH // 2, columns - _PATCH // 2, _PATCH)
     grey = brightness(patches.bands)
     filled = np.where(patches.inside, grey, patches.centres(grey).repeat(_PATCH)[:, None])

@@ -136,6 +136,16 @@ def tiles_at(
     return Sample(bands_of(pixels, finite), finite, near_rows, near_columns)
 
 
+def grid_places(shape: tuple[int, ...], mask: Bools | None, n_points: int) -> Ints:
+    """Rows and columns [2, n] of about `n_points` pixels inside the mask, on a square grid."""
+    box = bounding_box(mask, shape)
+    inside = np.broadcast_to(True, shape[:2])[box] if mask is None else mask[box]
+    n_inside = inside.size if mask is None else np.count_nonzero(inside)
+    stride = max(1, round(np.sqrt(n_inside / n_points)))
+    places = stride * np.argwhere(inside[::stride, ::stride]) + [side.start for side in box]
+    return places[:: 1 + len(places) // (3 * n_points)].T
+
+
 def sample_of(image: NDArray[Any], mask: Bools | None, n_distinct: int) -> Sample:
     """A small image whole; of a large one, evenly spread tiles and a few extreme ones.
 

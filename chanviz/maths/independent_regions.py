@@ -25,10 +25,15 @@ from chanviz.maths.region_marginals import (
     least_sd_of,
 )
 from chanviz.maths.region_model import RegionModel
-from chanviz.maths.region_starts import MOST_COLOURS, bin_histogram, colour_mixture, otsu_split
+from chanviz.maths.region_starts import (
+    CLEAR_GAP,
+    MOST_COLOURS,
+    bin_histogram,
+    colour_mixture,
+    otsu_split,
+)
 
 _ROUNDS = 5
-_CLEAR_GAP = 5.5  # in sds; regions so far apart need no smoothing to be found
 _START_WIDTH = 1.1
 
 
@@ -71,12 +76,8 @@ def _one_hot(regions: Ints, sample: Sample, n_regions: int) -> Field:
 def _first_map(sample: Sample, n_regions: int, width: float) -> Ints:
     """A mixture fitted to the plateaus of the smoothed image, where blends are few."""
     inside = sample.inside
-    if len(sample.bands) == 1:
-        bins = Bins.around(sample.values[0])
-        binned = bins.of(sample.bands[0])
-        cuts, gaps = otsu_split(np.bincount(binned[inside], minlength=N_BINS), n_regions)
-        if gaps.min() > _CLEAR_GAP:
-            return np.searchsorted(cuts, binned)
+    if len(sample.bands) == 1 and (clear := _clear_map(sample, n_regions)) is not None:
+        return clear
     bands = smoothed(sample.bands, inside, _START_WIDTH * width)
     slopes = sum(np.sum(np.diff(bands, axis=axis, append=0) ** 2, axis=0) for axis in (1, 2))
     slopes = slopes + np.roll(slopes, (1, 1), (0, 1))
@@ -90,6 +91,21 @@ def _first_map(sample: Sample, n_regions: int, width: float) -> Ints:
     binned = bins.of(bands[0])
     means = _plateau_levels(np.bincount(binned[inside], weights, N_BINS), n_regions)
     return np.searchsorted((means[1:] + means[:-1]) / 2, np.arange(N_BINS))[binned]
+
+
+def _clear_map(sample: Sample, n_regions: int) -> Ints | None:
+    """A split of the levels as they are, if wide gaps part all its regions.
+
+    Flattened counts find a tiny object beside other clear regions, which smoothing would erase.
+    """
+    bins = Bins.around(sample.values[0], rare=0)
+    binned = bins.of(sample.bands[0])
+    counts = np.bincount(binned[sample.inside], minlength=N_BINS)
+    for power in (1, 0.25) if n_regions > 2 else (1,):
+        cuts, gaps = otsu_split(counts, n_regions, power)
+        if gaps.min() > CLEAR_GAP:
+            return np.searchsorted(cuts, binned)
+    return None
 
 
 def _plateau_levels(counts: Floats | Ints, n_regions: int) -> Floats:

@@ -82,7 +82,12 @@ def _fitted_mixture(histogram: Histogram, regions: Ints, n_regions: int, family:
     """EM from one component per region. A step costs levels x components, not pixels."""
     weights, means, variances = histogram.moments(regions, n_regions)
     start = Estimate(weights, means[:, None], variances[:, None, None])
-    coarse, floor = histogram.coarsened(_MOST_MIXTURE_LEVELS), np.array([variance_floor(histogram)])
+    coarse = histogram.coarsened(_MOST_MIXTURE_LEVELS)
+    # A small, far region may have become one level. It keeps the spread that merging hid.
+    shares, _, hidden = histogram.moments(
+        coarse.tops.searchsorted(histogram.tops), len(coarse.tops)
+    )
+    floor = np.array([max(variance_floor(histogram), shares @ hidden)])
     data = Observations(coarse.levels[None], coarse.counts / coarse.counts.sum(), floor)
     *_, (last, _) = em_steps(with_floor_for(family, data), start, family, _TOLERANCE, MOST_STEPS)
     return mixture_of(in_rising_order(last), family)

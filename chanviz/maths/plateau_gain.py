@@ -30,7 +30,7 @@ _CROSSING = 4.0  # median misfits, beyond which a pair lies across an edge
 def plateau_gain(image: NDArray[Any], mask: Bools | None) -> GainField | None:
     """The cubic field that the plateaus show; None if the image has too few points to tell."""
     box = bounding_box(mask, image.shape)
-    rows, columns, levels, _ = grid_points(image, mask, box, _WIDTH)
+    rows, columns, levels, _ = grid_points(image, mask, _WIDTH)
     is_lit = levels > DARKEST * max(np.quantile(levels, 0.99), 0)
     rows, columns, levels = rows[is_lit], columns[is_lit], levels[is_lit] / levels.max()
     first, second = _pairs(rows, columns)

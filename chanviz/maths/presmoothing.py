@@ -96,7 +96,8 @@ def boldest_patch(band: Floats, inside: Bools) -> float:
         ordered.searchsorted(levels) + ordered.searchsorted(levels, "right") - len(levels)
     )
     error = len(levels) / np.sqrt(3) * noise_kept(_WIDTHS[-1])  # ties only make it smaller
-    return float(np.abs(_blurred(ranks, _WIDTHS[-1])).max() / error)
+    sums, filled = _blurred(np.array([ranks, inside]), _WIDTHS[-1])[:, inside]
+    return float(np.abs(sums / np.sqrt(filled)).max() / error)
 
 
 def flatness(slopes: Floats) -> Floats:

@@ -6,25 +6,21 @@ edges, a histogram would swallow the blends, so borders go between the regions' 
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from chanviz.maths.arrays import Bools
 from chanviz.maths.blended_regions import fit_blended
 from chanviz.maths.em import Family
-from chanviz.maths.gain_choice import GainChoice
 from chanviz.maths.gain_field import corrected
 from chanviz.maths.histogram import histogram_of
 from chanviz.maths.image_sample import Sample
+from chanviz.maths.image_survey import Survey
 from chanviz.maths.independent_regions import fit_independent, residual_correlation
 from chanviz.maths.level_rules import fit_rule
 from chanviz.maths.mixture import Mixture
 from chanviz.maths.presmoothing import (
     boldest_patch,
     neighbour_correlation,
-    suitable_width,
 )
 from chanviz.maths.region_marginals import (
     Bins,
@@ -40,29 +36,19 @@ _STANDARD_ERRORS = 3.5
 _BOLD_PATCH = 6.0  # standard errors
 
 
-def fit_potts(
-    image: NDArray[Any],
-    mask: Bools | None,
-    sample: Sample,
-    n_regions: int,
-    gain: bool | None,
-    smoothing: float | None,
-) -> RegionModel:
+def fit_potts(survey: Survey, smoothing: float | None) -> RegionModel:
     """`smoothing`, if given, decides the kind of image: 0 for independent pixels."""
-    noisy = sample.unclipped()
-    width = suitable_width(noisy.bands, noisy.inside)
-    choice = GainChoice(image, mask, sample, n_regions, width, is_forced=bool(gain))
-    may_have_gain = gain is None or gain
-    field = choice.for_independent_pixels() if may_have_gain else None
+    sample, n_regions, width = survey.sample, survey.n_regions, survey.width
+    field = survey.independent_gain
     levelled = corrected(sample, field)
-    if not smoothing and not _has_structure(levelled):
+    if not smoothing and not has_structure(levelled):
         return replace(mixture_model("potts", levelled, n_regions, "gaussian"), gain=field)
 
     model, posterior = fit_independent(levelled, n_regions, width)
     correlation = residual_correlation(levelled, posterior)
     is_blended = correlation > _MOST_CORRELATION or model.shares.min() < 1e-6
-    if is_blended and may_have_gain:
-        field = choice.for_blended_regions()
+    if is_blended:
+        field = survey.blended_gain
         levelled = corrected(sample, field)
         if smoothing == 0:
             model, _ = fit_independent(levelled, n_regions, width)
@@ -92,7 +78,7 @@ def level_range(sample: Sample) -> tuple[float, float]:
     return bins.low, bins.high
 
 
-def _has_structure(sample: Sample) -> bool:
+def has_structure(sample: Sample) -> bool:
     """Whether neighbours correlate, or one patch stands out, beyond what chance gives."""
     inside, clipped = sample.inside, sample.bands.clip(*level_range(sample))
     centred = clipped - clipped[:, inside].mean(axis=1)[:, None, None]

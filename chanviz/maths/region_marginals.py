@@ -16,6 +16,7 @@ from chanviz.maths.mixture import Mixture
 
 N_BINS = 509  # a prime, so that whole-numbered levels rarely fall on the edge of a bin
 
+_WIDEST_GAP = 8  # times the stretch of levels that is occupied
 _TAIL_SHARE = 0.01
 _LEAST_LOG = -1e30  # fits single precision
 
@@ -33,29 +34,61 @@ class Marginals(Protocol):
 
 @dataclass(frozen=True)
 class Bins:
-    """N_BINS equal bins from `low` to `high`. Levels beyond them fall in the end bins."""
+    """N_BINS equal bins from `low` to `high`. Levels beyond them fall in the end bins.
+
+    `skips` are the start and length of empty stretches that get no bins, in rising order. They
+    keep one very bright object from pressing all other levels into a few bins.
+    """
 
     low: float
     high: float
+    skips: tuple[tuple[float, float], ...] = ()
 
     @classmethod
-    def around(cls, levels: Floats) -> "Bins":
-        """Leaves out strays that lie far beyond the rest."""
-        least, dark, bright, most = np.quantile(levels, [0, 0.001, 0.999, 1])
+    def around(cls, levels: Floats, rare: float = 0.001) -> "Bins":
+        """Leaves out the `rare` share at each end, where it lies far beyond the rest."""
+        ordered = np.sort(levels)
+        n_rare = int(rare * len(ordered))
+        dark, bright = ordered[n_rare], ordered[-1 - n_rare]
         spare = (bright - dark) / 2 or np.inf
-        low, high = max(least, dark - spare), min(most, bright + spare)
-        return cls(low, high if high > low else low + max(1, abs(low)))
+        low, high = max(ordered[0], dark - spare), min(ordered[-1], bright + spare)
+        if high <= low:
+            return cls(low, low + max(1, abs(low)))
+        return cls(low, high, _empty_stretches(ordered.clip(low, high)))
 
     @property
     def step(self) -> float:
-        return (self.high - self.low) / N_BINS
+        return (self.high - self.low - sum(length for _, length in self.skips)) / N_BINS
 
     @property
     def centres(self) -> Floats:
-        return self.low + self.step * (np.arange(N_BINS) + 0.5)
+        centres = self.low + self.step * (np.arange(N_BINS) + 0.5)
+        for start, length in self.skips:
+            centres[centres > start] += length
+        return centres
 
     def of(self, levels: Floats) -> Ints:
+        for start, length in reversed(self.skips):
+            levels = np.where(levels > start, np.maximum(levels - length, start), levels)
         return ((levels - self.low) / self.step).clip(0, N_BINS - 1).astype(np.intp)
+
+
+def _empty_stretches(ordered: Floats) -> tuple[tuple[float, float], ...]:
+    """The middles of the wide gaps between rising levels, if one dwarfs all narrower gaps together.
+
+    What is left of those gaps keeps their proportions.
+    """
+    gaps, span = np.diff(ordered), ordered[-1] - ordered[0]
+    wide = np.sort(gaps[gaps > span / N_BINS])
+    limits = _WIDEST_GAP * (span - wide[::-1].cumsum()[::-1])
+    (too_wide,) = np.nonzero((wide > limits) & (limits > span * 1e-9))
+    if not len(too_wide):
+        return ()
+    least, kept = wide[too_wide[-1]], limits[too_wide[-1]] / wide[too_wide[-1]]
+    return tuple(
+        (ordered[at] + gaps[at] * kept / 2, gaps[at] * (1 - kept))
+        for at in np.flatnonzero(gaps >= least)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,5 +222,8 @@ def learned_gaussians(values: Floats, weights: Floats, least_sd: float, pooled: 
 
 def least_sd_of(values: Floats) -> float:
     """Half the step between the values [bands, n], within 1/2000 and 1/200 of their range."""
-    gaps, span = np.diff(np.unique(values[:, :: 1 + values.shape[1] // 5000])), np.ptp(values)
+    some = np.unique(
+        np.r_[values[:, :: 1 + values.shape[1] // 5000].ravel(), values.min(), values.max()]
+    )
+    gaps, span = np.diff(some), np.ptp(some) - sum(length for _, length in _empty_stretches(some))
     return float(np.clip(gaps.min(initial=span) / 2, span / 2000, span / 200)) or 1.0

@@ -30,6 +30,7 @@ from chanviz.maths.potts import DRAFT_SWEEPS, MOST_STRENGTH, RULED_OUT, SWEEPS, 
 from chanviz.maths.presmoothing import reach_of, smoothed
 from chanviz.maths.region_marginals import Marginals
 from chanviz.maths.region_statistics import region_statistics
+from chanviz.maths.strays import Strays
 
 Box = tuple[slice, slice]
 Progress = Callable[[float], object]
@@ -44,7 +45,8 @@ class RegionModel:
     """posterior ~ priors x marginals(level) x exp(strength x neighbours that agree).
 
     The level is the pixel's, divided by `gain` and then smoothed by a Gaussian of sd `smoothing`
-    pixels. `shares` are the regions' expected shares of the image, before any strokes.
+    pixels. A stray first takes its neighbours' level, unless a `rule` decides.
+    `shares` are the regions' expected shares of the image, before any strokes.
     """
 
     method: str
@@ -59,10 +61,16 @@ class RegionModel:
     aversions: Field | None = None  # the extra cost of borders between regions that seldom touch
     rule: LevelRule | None = None  # if the grey level alone decides
     mixture: Mixture | None = None
+    strays: Strays | None = None  # hot and dead pixels, which were left out of the fit
 
     @property
     def n_regions(self) -> int:
         return len(self.priors)
+
+    @property
+    def reach(self) -> int:
+        """How many pixels away the level of a pixel looks."""
+        return reach_of(self.smoothing) + (1 if self.strays else 0)
 
     def marginals(self, levels: ArrayLike) -> Floats:
         """Each region's density [..., regions] at grey `levels` [...]; in colour, that of luma."""
@@ -155,7 +163,7 @@ class _View:
         if self.model.method == "otsu":
             regions = np.arange(self.model.n_regions)[:, None, None]
             return (self._regions(block) == regions).astype(np.float32)
-        source, core = self._source(block, self.n_sweeps + reach_of(self.model.smoothing))
+        source, core = self._source(block, self.n_sweeps + self.model.reach)
         levels, inside = self._levels(source)
         log_joint = self.model.log_joint(levels)
         if self.strokes is not None:
@@ -170,7 +178,7 @@ class _View:
         ]
 
     def levels(self, block: Box) -> Floats:
-        source, core = self._source(block, reach_of(self.model.smoothing))
+        source, core = self._source(block, self.model.reach)
         levels, inside = self._levels(source)
         return np.where(inside, levels, np.nan)[:, *core]
 
@@ -188,6 +196,8 @@ class _View:
         inside = counted(pixels, None if self.mask is None else self.mask[source])
         inside = np.ones(pixels.shape[:2], dtype=bool) if inside is None else inside
         bands = bands_of(luma_of(pixels) if model.n_bands == 1 else pixels, inside)
+        if model.strays and not model.rule:
+            bands = model.strays.repaired(bands, inside)
         if model.gain:
             bands /= model.gain.at(*(np.r_[side] for side in source))
         return smoothed(bands, inside, model.smoothing), inside

@@ -13,6 +13,7 @@ from chanviz.maths.region_marginals import (
 )
 
 MOST_COLOURS = 12_000
+CLEAR_GAP = 5.5  # in sds; regions so far apart need no smoothing to be found
 
 
 def colour_mixture(values: Floats, n_regions: int, most_steps: int = 100) -> Mixture:
@@ -36,10 +37,13 @@ def bin_histogram(counts: Floats | Ints) -> Histogram:
     return Histogram(places, counts + 1e-9 * counts.sum() / N_BINS, places, 1)
 
 
-def otsu_split(counts: Floats | Ints, n_regions: int) -> tuple[Floats, Floats]:
-    """The last bin of each region but the brightest, and the gaps between them in sds."""
+def otsu_split(counts: Floats | Ints, n_regions: int, power: float = 1) -> tuple[Floats, Floats]:
+    """The last bin of each region but the brightest, and the gaps between them in sds.
+
+    The split is that of the counts raised to `power`.
+    """
     histogram = bin_histogram(counts)
-    cuts = otsu_thresholds(histogram, n_regions)
+    cuts = otsu_thresholds(bin_histogram(counts**power), n_regions)
     _, means, variances = histogram.moments(np.searchsorted(cuts, histogram.levels), n_regions)
     sds = np.sqrt(variances + 1 / 12)
     return (means[1:] + means[:-1]) / 2, np.diff(means) / np.maximum(sds[1:], sds[:-1])

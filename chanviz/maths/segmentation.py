@@ -16,9 +16,9 @@ from chanviz.maths.image_sample import (
     brightness,
     first_distinct,
     luma_of,
-    sample_of,
     usable_image,
 )
+from chanviz.maths.image_survey import Survey
 from chanviz.maths.level_rules import (
     MOST_REGIONS,
     LevelRule,
@@ -36,6 +36,7 @@ from chanviz.maths.region_marginals import Slices
 from chanviz.maths.region_model import Progress, RegionModel, Segmentation
 from chanviz.maths.region_statistics import dice, region_confusion
 from chanviz.maths.region_strokes import unpainted_regions, with_strokes
+from chanviz.maths.stray_choice import without_strays
 
 __all__ = [
     "MOST_REGIONS",
@@ -121,11 +122,17 @@ def fit_regions(
             "strokes must paint every region inside the mask for the method 'strokes'; "
             f"there is none for region {', '.join(map(str, missing))}"
         )
-    if method == "otsu" or (method == "mixture" and _is_grey(image)):
-        histogram = histogram_inside(luma_of(image), inside)
-        return _rule_model(method, fit_rule(histogram, n_regions, method, family), histogram)
+    if method == "otsu":
+        return _histogram_model(luma_of(image), inside, n_regions, method, family)
 
-    model = _sampled_model(image, inside, n_regions, method, family, gain, smoothing)
+    image = image[..., 0] if image.ndim == 3 and _is_grey(image) else image
+    survey = Survey(image, inside, n_regions, gain if method in ("gain", "potts") else False)
+    strays, survey = without_strays(survey)
+    if method == "mixture" and image.ndim == 2:
+        model = _histogram_model(image, survey.mask, n_regions, method, family)
+    else:
+        model = _sampled_model(survey, method, family, smoothing)
+    model = replace(model, strays=strays)
     if strength is not None:
         model = model.with_strength(strength)
     return model if strokes is None else with_strokes(model, image, inside, strokes)
@@ -176,6 +183,13 @@ def _is_grey(image: NDArray[Any]) -> bool:
     )
 
 
+def _histogram_model(
+    grey: NDArray[Any], inside: Bools | None, n_regions: int, method: Method, family: Family
+) -> RegionModel:
+    histogram = histogram_inside(grey, inside)
+    return _rule_model(method, fit_rule(histogram, n_regions, method, family), histogram)
+
+
 def _rule_model(method: Method, rule: LevelRule, histogram: Histogram) -> RegionModel:
     ends = histogram.levels[0], histogram.tops[-1]
     if mixture := rule.mixture:
@@ -185,28 +199,19 @@ def _rule_model(method: Method, rule: LevelRule, histogram: Histogram) -> Region
 
 
 def _sampled_model(
-    image: NDArray[Any],
-    inside: Bools | None,
-    n_regions: int,
-    method: Method,
-    family: Family,
-    gain: bool | None,
-    smoothing: float | None,
+    survey: Survey, method: Method, family: Family, smoothing: float | None
 ) -> RegionModel:
-    image = image[..., 0] if image.ndim == 3 and _is_grey(image) else image
+    image, sample, n_regions = survey.image, survey.sample, survey.n_regions
     if image.ndim == 3 and family != "gaussian":
         raise ValueError(f"family must be 'gaussian' for a colour image; got {family!r}")
-    sample = sample_of(image, inside, n_regions + 1)
     distinct = first_distinct(sample.values, n_regions + 1)
     require_levels(len(distinct), n_regions, "grey levels" if image.ndim == 2 else "colours")
     if len(distinct) == n_regions:
         return _exact_model(method, distinct, sample)
 
     if method == "potts":
-        return fit_potts(image, inside, sample, n_regions, gain, smoothing)
-    field = None
-    if method == "gain" and (gain or gain is None):
-        field = fit_potts(image, inside, sample, n_regions, gain, None).gain
+        return fit_potts(survey, smoothing)
+    field = fit_potts(survey, None).gain if survey.gain is None or survey.gain else None
     return replace(mixture_model(method, corrected(sample, field), n_regions, family), gain=field)
 
 

@@ -1,0 +1,74 @@
+"""Which far pixels are left out of a fit. That depends on what else there is to find."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import minimum_filter
+
+from chanviz.maths.arrays import Floats
+from chanviz.maths.gain_field import corrected
+from chanviz.maths.histogram import histogram_of
+from chanviz.maths.image_sample import Sample, first_distinct
+from chanviz.maths.image_survey import Survey
+from chanviz.maths.otsu import otsu_thresholds
+from chanviz.maths.presmoothing import smoothed
+from chanviz.maths.region_fitting import has_structure
+from chanviz.maths.region_starts import CLEAR_GAP
+from chanviz.maths.strays import Strays, find_strays
+
+_MOST_LEVELS = 512
+
+
+def without_strays(whole: Survey) -> tuple[Strays | None, Survey]:
+    """The strays, and the survey of the image without them.
+
+    Thin lines and tiny blobs are among them only if the rest clearly fills every region. There
+    are none if the rest is one level and noise: then the lone pixels are what is sought.
+    """
+    image, mask, n_regions = whole.image, whole.mask, whole.n_regions
+    strays = find_strays(image, mask, is_region_free=False)
+    if strays is None or not (sound := strays.excluded_from(image, mask)).any():
+        return None, whole
+    rest = replace(whole, mask=sound)
+    if len(first_distinct(rest.sample.values, n_regions)) < n_regions:
+        return None, whole
+
+    levelled = corrected(rest.sample, rest.independent_gain)
+    specks = find_strays(image, mask, is_region_free=True)
+    are_all_specks = specks is not None and specks.count == strays.count
+    if (
+        (are_all_specks and has_structure(_without_rims(levelled)))
+        or _has_clear_regions(levelled.values, n_regions)
+        or _has_clear_regions(_plateau_levels(levelled, rest.width), n_regions)
+    ):
+        return strays, rest
+    if specks is None or are_all_specks:
+        return None, whole
+    return specks, replace(whole, mask=specks.excluded_from(image, mask))
+
+
+def _without_rims(sample: Sample) -> Sample:
+    """Without the neighbours of what is left out, into which blurred dots would spill."""
+    inside = minimum_filter(sample.inside, 3)
+    return replace(sample, bands=sample.bands * inside, inside=inside) if inside.any() else sample
+
+
+def _plateau_levels(sample: Sample, width: float) -> Floats:
+    """[bands, n]: the flatter half of the smoothed sample."""
+    bands = smoothed(sample.bands, sample.inside, width)
+    slopes = np.sum(np.square(np.gradient(bands, axis=(1, 2))), axis=(0, 1))
+    return bands[:, sample.inside & (slopes <= np.median(slopes[sample.inside]))]
+
+
+def _has_clear_regions(values: Floats, n_regions: int) -> bool:
+    """Whether some band of `values` falls into so many groups, with wide gaps between them."""
+    for band in values:
+        histogram = histogram_of(band)
+        coarse = histogram.coarsened(_MOST_LEVELS)
+        if len(coarse.levels) >= n_regions:
+            regions = np.searchsorted(otsu_thresholds(coarse, n_regions), histogram.tops)
+            _, means, variances = histogram.moments(regions, n_regions)
+            sds = np.maximum(np.sqrt(variances), histogram.step)
+            if np.all(np.diff(means) > CLEAR_GAP * np.maximum(sds[1:], sds[:-1])):
+                return True
+    return False
