@@ -24,9 +24,7 @@ def read_bytes(source: Source) -> bytes:
     if isinstance(source, str | os.PathLike):
         with Path(source).open("rb") as file:
             return read_bytes(file)
-    content = source if isinstance(source, bytes) else source.read(limit + 1)
-    if not isinstance(content, bytes):
-        raise ValueError("source must be a path, bytes or a file opened in binary mode")
+    content = source if isinstance(source, bytes) else _start_of(source, limit + 1)
     if not content:
         raise ValueError("the file is empty")
     if len(content) > limit:
@@ -34,6 +32,16 @@ def read_bytes(source: Source) -> bytes:
             f"the file is larger than the limit of {MOST_MEGABYTES} MB ({limit:,} bytes)"
         )
     return content
+
+
+def _start_of(file: BinaryIO, n_bytes: int) -> bytes:
+    """In pieces, as `read` reserves all that it is asked for."""
+    content = io.BytesIO()
+    while content.tell() < n_bytes and (piece := file.read(MEGABYTE)):
+        if not isinstance(piece, bytes):
+            raise ValueError("source must be a path, bytes or a file opened in binary mode")
+        content.write(piece)
+    return content.getvalue()
 
 
 def unpack_zip(content: bytes, most_megabytes: int) -> dict[str, bytes]:

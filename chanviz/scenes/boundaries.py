@@ -21,7 +21,6 @@ from chanviz.scenes.boundary_model import (
 from chanviz.scenes.boundary_params import LEAST_TRAINING, LETTERS, MOST_TRAINING, Params
 from chanviz.scenes.class_handles import class_handles, holding_view, probe_handle
 from chanviz.scenes.fitted_classes import TableFit
-from chanviz.scenes.params import rounded
 from chanviz.scenes.stage import Button, Grid, Headline, Slider, Stage, view_handle
 
 __all__ = ["DATA_KIND", "Params", "Result", "compute", "draw", "numbers", "stage"]
@@ -123,7 +122,10 @@ def _in_use(result: Result) -> dict[str, tuple[float, ...]]:
     params, n_by_hand = result.params, 0 if result.params.data else result.params.n_classes
     absent = [f"{kind}_{letter}" for kind in ("mean", "cov") for letter in LETTERS[n_by_hand:]]
     absent += [f"twin_{letter}" for letter in LETTERS[n_by_hand * (params.n_components > 1) :]]
-    values = {"probe": rounded(result.probe, 9), "loss": rounded(result.classifier.loss.flat, 9)}
+    values = {
+        "probe": tuple(map(float, result.probe)),
+        "loss": tuple(map(float, result.classifier.loss.flat)),
+    }
     return dict.fromkeys(absent, ()) | values
 
 

@@ -21,6 +21,7 @@ from chanviz.scenes.data import Dataset, Remembering, resolved
 from chanviz.scenes.params import Changes
 from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Grid, Handle, Headline, Stage
+from chanviz.scenes.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
 
 SOURCES = {
     "bumps": Source((0.6, 0.4), (0.32, 0.7), (5, 9)),
@@ -30,7 +31,6 @@ SOURCES = {
 _PREFERRED = ("flipper_length_mm", "petal_length_cm", "flavanoids")
 _NUMBER_NAMES = ("histogram", "polygon", "linear_density", "maximum_entropy")
 _MOST_ROWS = 20_000
-_LARGEST_VALUE = 1e29
 _N_ORIGINS = 8
 _POINTS_PER_BIN = 100
 
@@ -57,9 +57,10 @@ def _generated(name: str, n_samples: int, domain: str, seed: int) -> Sample:
 
 def _from_table(table: Dataset, asked: str, domain: str, seed: int) -> Sample:
     (name,) = columns.chosen_features(table, {"column": asked}, _PREFERRED)
-    column = columns.values_of(table, [name])[:, 0]
-    values = column[np.abs(column) < _LARGEST_VALUE]
-    notes = columns.row_notes(0, len(column) - len(values), "the value is missing")
+    column = columns.values_of(table, [name])
+    usable, notes = usable_rows(not_measured(column) | too_large(column))
+    notes += outlier_notes(column, usable, [name])
+    values = column[usable, 0]
     if len(values) > _MOST_ROWS:
         notes.append(f"A random {_MOST_ROWS:,} of the {len(values):,} rows are encoded.")
         values = np.random.default_rng(seed).choice(values, _MOST_ROWS, replace=False)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from chanviz.maths.channels import ChannelBasis
-from chanviz.scenes.data import TABLES, names_data
+from chanviz.scenes.data import TABLES, DataName, names_data
 from chanviz.scenes.params import CONFIG, Column, Commas, Seed, Whole
 
 KERNELS = {
@@ -43,7 +43,7 @@ class Params(BaseModel):
     values: Annotated[tuple[Share, ...], Field(min_length=1, max_length=3), Commas] = Field(
         (0.3, 0.73), title="Values", description="As shares of the domain, from 0 to 1."
     )
-    data: Annotated[str, Field(max_length=40), names_data(SAMPLES)] = "bumps"
+    data: Annotated[DataName, names_data(SAMPLES)] = "bumps"
     column: Column = Field("", title="Column")
     origin: Share = Field(0.4, title="Bin origin, in bins")
     n_samples: Annotated[int, Field(ge=10, le=MOST_SAMPLES), Whole] = Field(200, title="Samples M")

@@ -83,11 +83,6 @@ def _stray_text(data: Dataset) -> str:
     return ""
 
 
-def column_notes(data: Dataset) -> list[str]:
-    stray = data.derived(_stray_text).strip()
-    return [*data.content.attrs.get("notes", []), *[stray] * bool(stray)]
-
-
 def values_of(data: Dataset, names: Sequence[str]) -> Floats:
     return np.column_stack([data.content[name].to_numpy(dtype=float) for name in names])
 

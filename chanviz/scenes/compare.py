@@ -1,5 +1,6 @@
 """Two histograms: how far apart they are, and whether they have one source."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,9 @@ from chanviz.scenes.compare_params import Params as Params
 from chanviz.scenes.compare_params import typed_pair
 from chanviz.scenes.compare_posteriors import Posteriors
 from chanviz.scenes.compare_sweeps import AgainstAlpha, AgainstSize, measure_buttons
-from chanviz.scenes.compare_tables import pair_from
+from chanviz.scenes.compare_tables import choices_among, pair_from
 from chanviz.scenes.data import Dataset, Kind, Remembering, resolved
+from chanviz.scenes.params import Changes
 from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Stage
 
@@ -42,9 +44,14 @@ def compute(params: Params, data: Dataset | None = None, draft: bool = False) ->
     return Result(params, comparison, _VIEWS[params.view](comparison, memory, draft))
 
 
+def with_columns(data: Dataset, picked: Sequence[str]) -> Changes:
+    return choices_among(data, picked)
+
+
 def columns_used(result: Result) -> dict[str, str]:
-    chosen = result.comparison.pair.chosen
-    return {name: chosen[name] for name in ("column", "by")}
+    """With the form and the groups, which a table cut to these columns must keep."""
+    pair = result.comparison.pair
+    return pair.chosen | {f"bin {name}": name for name in pair.bin_columns}
 
 
 def numbers(result: Result) -> dict[str, Any]:

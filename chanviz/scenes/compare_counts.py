@@ -65,7 +65,8 @@ def from_rows(data: Dataset, asked: Asked) -> tuple[Pair, str]:
         notes.append(f"Columns that are not bins: {shortened(', '.join(unused), 80)}.")
     counts = np.array([cells[own].sum(axis=0) for own in groups.members])
     pair = Pair(counts, groups.names, tuple(bins), chosen={"by": by, **groups.chosen})
-    return replace(pair, notes=(*notes, *blanks, *groups.notes)), "each column is a bin"
+    notes += [*blanks, *groups.notes]
+    return replace(pair, bin_columns=tuple(bins), notes=tuple(notes)), "each column is a bin"
 
 
 def from_list(data: Dataset, asked: Asked) -> tuple[Pair, str]:

@@ -71,6 +71,7 @@ class Pair(Remembering):
     names: tuple[str, str] = ("A", "B")
     bin_names: tuple[str, ...] = ()
     edges: tuple[str, ...] = ()
+    bin_columns: tuple[str, ...] = ()  # if each bin is a column of the table
     chosen: dict[str, str] = field(default_factory=dict)  # the form, columns and groups in use
     notes: tuple[str, ...] = ()
     is_numeric: bool = False

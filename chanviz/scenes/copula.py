@@ -24,7 +24,7 @@ from chanviz.maths.evidence import strength_of
 from chanviz.scenes.columns import MOST_ROWS_DRAWN
 from chanviz.scenes.copula_pairs import Estimates, Pairs, estimates_of, from_table, generated
 from chanviz.scenes.copula_shapes import Margin, Shape
-from chanviz.scenes.data import TABLES, Dataset, Kind, names_data, resolved
+from chanviz.scenes.data import TABLES, DataName, Dataset, Kind, names_data, resolved
 from chanviz.scenes.params import CONFIG, Changes, Column, Commas, Seed, Whole, rounded
 from chanviz.scenes.simple_controls import parameter_slider
 from chanviz.scenes.stage import Grid, Handle, Headline, Slider, Stage
@@ -39,7 +39,7 @@ _GRID = Grid(["scatter histogram correlation", "scatter channels evidence"], [2.
 class Params(BaseModel):
     model_config = CONFIG
 
-    data: Annotated[str, Field(max_length=40), names_data(SAMPLES, optional=True)] = ""
+    data: Annotated[DataName, names_data(SAMPLES, optional=True)] = ""
     x: Column = Field("", title="Across")
     y: Column = Field("", title="Up")
     shape: Shape = Field("valley", title="Shape")
@@ -111,6 +111,10 @@ def verdict(log_factor: float) -> tuple[str, str]:
     if strength := strength_of(log_factor):
         return f"{strength} for", "dependence" if log_factor > 0 else "independence"
     return "too little", "to tell"
+
+
+def columns_used(result: Result) -> dict[str, str]:
+    return dict(zip("xy", result.pairs.names, strict=True))
 
 
 def numbers(result: Result) -> dict[str, Any]:

@@ -17,6 +17,11 @@ from chanviz.scenes.stage import Grid, Handle, Headline, Stage, share_slider, vi
 __all__ = ["DATA_KIND", "Params", "Result", "compute", "draw", "numbers", "stage"]
 
 
+def columns_used(result: Result) -> dict[str, str]:
+    assert result.table is not None
+    return {f"part{n}": name for n, name in enumerate(result.table.columns, start=1)}
+
+
 def stage(result: Result) -> Stage:
     params, probs, corners, table = result.params, result.probs, result.flat_corners, result.table
     n_bins = len(probs)

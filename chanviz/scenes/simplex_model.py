@@ -12,7 +12,7 @@ from chanviz.maths import multinomial, simplex
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.densities import ellipse, radius_holding
 from chanviz.scenes.compositions import Compositions, compositions_of
-from chanviz.scenes.data import TABLES, Dataset, Kind, names_data, resolved
+from chanviz.scenes.data import TABLES, DataName, Dataset, Kind, names_data, resolved
 from chanviz.scenes.params import (
     CONFIG,
     Column,
@@ -33,7 +33,7 @@ _DRAFT_CLOUD = 600  # histograms drawn during a drag; all count in the numbers
 class Params(BaseModel):
     model_config = CONFIG
 
-    data: Annotated[str, Field(max_length=40), names_data(TABLES, optional=True)] = ""
+    data: Annotated[DataName, names_data(TABLES, optional=True)] = ""
     part1: Column = Field("", title="First part")
     part2: Column = Field("", title="Second part")
     part3: Column = Field("", title="Third part")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from chanviz.figures.text import number, shortened
+from chanviz.figures.text import counted, number, shortened
 from chanviz.maths.arrays import Bools, Floats
 
 Causes = Mapping[str, Bools]  # for each reason in words, the rows that it applies to
@@ -13,10 +13,6 @@ _MOST_NAMED = 3
 _FAR = 100  # in ranges of a column's middle values
 # Beside a value this many times the others, their variance is lost in rounding.
 _ABSURD = 1e8
-
-
-def counted(n: int, noun: str) -> str:
-    return f"1 {noun}" if n == 1 else f"{n:,} {noun}s"
 
 
 def rows_named(rows: Bools) -> str:
@@ -40,6 +36,11 @@ def not_measured(values: Floats) -> dict[str, Bools]:
     """As `not_finite`, and also values such as 1e38 that programs write for "no data"."""
     is_absurd = np.any([_is_absurd(column) for column in values.T], axis=0)
     return not_finite(values) | {"a value is absurdly far from the rest": is_absurd}
+
+
+def too_large(values: Floats) -> dict[str, Bools]:
+    """Beyond what an axis can show."""
+    return {"a value is too large": np.any(np.abs(values) >= 1e29, axis=1)}
 
 
 def usable_rows(causes: Causes, noun: str = "row") -> tuple[Bools, list[str]]:

@@ -140,6 +140,8 @@ def _preview(data: Dataset) -> list[str]:
 
 def _assigned(lesson: Lesson, data: Dataset, picked: Sequence[str]) -> Changes:
     """Columns of numbers fill the lesson's menus for numbers in turn, and the rest its others."""
+    if hasattr(lesson.live.module, "with_columns"):
+        return lesson.live.module.with_columns(data, picked)
     model = type(lesson.params)
     holds = {name: limits_of(model, name).get("holds", "") for name in model.model_fields}
     free, changes = [name for name in lesson.widgets if holds.get(name)], {}

@@ -217,3 +217,19 @@ def test_a_view_without_data_asks_for_no_file_and_hands_none_on(link):
     assert_same(scene, cv.open_scene(link))
     assert members_of(scene) == {}
     assert "upload" not in python_script(scene)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "A\tB\n120\t20\n30\t110\n8\t40",
+        "group,red,green,blue,private\nA,12,3,40,x\nB,5,22,9,y",
+        "group,answer,count\nA,yes,12\nA,no,30\nB,yes,25\nB,no,4",
+        "before,after\n" + "\n".join(f"{n % 7 + 0.5},{n % 5 + 2.5}" for n in range(30)),
+    ],
+)
+def test_a_bundle_keeps_the_form_of_a_compared_table(cells):
+    scene = cv.open_scene("compare", data=cv.File(cells.encode()))
+    reopened = bundled(scene)
+    assert_same(reopened, scene)
+    assert "private" not in reopened.data.content
