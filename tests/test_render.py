@@ -101,7 +101,7 @@ def test_a_browser_that_fails_is_explained(folder, monkeypatch):
     monkeypatch.setenv("BROWSER_PATH", sys.executable)  # a program, but no browser
     refused = render("dirichlet --out new/a.png")
     assert refused.exit_code == 1
-    assert "did not start" in refused.stderr
+    assert re.search("a.png: cannot be written: .* did not start", refused.stderr)
     assert list(folder.iterdir()) == []
 
 

@@ -199,12 +199,15 @@ def _content(
 ) -> bytes:
     from chanviz.scenes.printing import sweep_view
 
-    if not sweep:
-        return printer.still(scene.view(look.theme), look, _kind(path))
-    if _kind(path) == "gif":
-        return printer.film(sweep, look)
-    shown = scene.changed(dict(sweep.params_nearest(scene)))
-    return printer.still(sweep_view(sweep, shown, look), look, _kind(path))
+    try:
+        if not sweep:
+            return printer.still(scene.view(look.theme), look, _kind(path))
+        if _kind(path) == "gif":
+            return printer.film(sweep, look)
+        shown = scene.changed(dict(sweep.params_nearest(scene)))
+        return printer.still(sweep_view(sweep, shown, look), look, _kind(path))
+    except OSError as error:  # the browser, too, needs room on the disk
+        raise OSError(f"{path}: cannot be written: {error}") from None
 
 
 def _kind(path: str | Path) -> str:
