@@ -192,6 +192,7 @@ class Sweep:
             notes.append(f"Steps without a result: {len(self.faults)}. {self.faults[0]}")
         if n_infinite := np.isinf(self.measured[measure]).sum():
             notes.append(f"Steps where this number is infinite, and not drawn: {n_infinite}.")
+        notes += scene.notes
         here = at or next(iter(self.params))
         value = self.measured[measure][here]
         headlines = [

@@ -20,7 +20,6 @@ from chanviz.ui.guard import Guard
 from chanviz.ui.stage_socket import converse
 
 _EVERYWHERE = ("0.0.0.0", "::")
-SameOriginSockets = Guard  # the name that tests/ui/test_live.py imports
 
 
 def routes() -> list[BaseRoute]:

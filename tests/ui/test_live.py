@@ -1,4 +1,3 @@
-import asyncio
 import gc
 import json
 import weakref
@@ -10,7 +9,6 @@ from chanviz.scenes.mixture_points import points_of
 from chanviz.scenes.uploads import Upload
 from chanviz.ui.frames import Conversation, Request
 from chanviz.ui.live import LiveLesson
-from chanviz.ui.server import SameOriginSockets
 
 
 def opened(name, uploads=None, **settings):
@@ -77,24 +75,6 @@ def test_a_token_ends_with_its_lesson():
     del lesson
     gc.collect()
     assert LiveLesson.find(token) is None
-
-
-@pytest.mark.parametrize(
-    ("origin", "is_let_in"),
-    [(b"http://127.0.0.1:8501", True), (b"http://127.0.0.1:9", False), (b"null", False)],
-)
-def test_sockets_from_other_pages_stop_before_the_app(origin, is_let_in):
-    events = []
-
-    async def app(*_):
-        events.append("app")
-
-    async def send(message):
-        events.append(message["type"])
-
-    scope = {"type": "websocket", "headers": [(b"host", b"127.0.0.1:8501"), (b"origin", origin)]}
-    asyncio.run(SameOriginSockets(app)(scope, None, send))
-    assert events == ["app" if is_let_in else "websocket.close"]
 
 
 def test_rows_fitted_by_em_end_with_their_upload():

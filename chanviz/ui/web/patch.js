@@ -4,7 +4,7 @@
 // handles new positions, texts, circle sizes and image contents. For any other change it returns
 // false, and the caller redraws. It relies on Plotly's class names; a browser test compares the two.
 
-const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
+const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&#123;": "{" };
 
 export function patch(graph, before, after) {
   if (before.layout[0] !== after.layout[0]) return false;
@@ -83,7 +83,7 @@ const MOVERS = {
       node.setAttribute("x", pixels[i][0]);
       node.setAttribute("y", pixels[i][1]);
       node.parentNode.setAttribute("display", pixels[i].display);
-      const content = text[i].replace(/&(amp|lt|gt);/g, (entity) => ENTITIES[entity]);
+      const content = text[i].replace(/&(amp|lt|gt|#123);/g, (entity) => ENTITIES[entity]);
       if (node.textContent !== content) node.textContent = content;
       node.removeAttribute("data-unformatted");
     });
