@@ -119,9 +119,10 @@ def distinct_names(names: list[str]) -> tuple[list[str], list[str]]:
 
 def printable_labels(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, int]:
     """The column with spaces for control characters, and the number of cells that had one."""
-    if not pc.any(pc.match_substring_regex(column.unique(), _CONTROL_CHARACTER)).as_py():
+    others = column.filter(pc.invert(pc.ascii_is_printable(column)))  # only to save time
+    n_changed = pc.sum(pc.match_substring_regex(others, _CONTROL_CHARACTER)).as_py()
+    if not n_changed:
         return column, 0
-    n_changed = pc.sum(pc.match_substring_regex(column, _CONTROL_CHARACTER)).as_py()
     spaced = pc.replace_substring_regex(column, _CONTROL_CHARACTER, " ")
     return pc.utf8_trim_whitespace(spaced), n_changed
 

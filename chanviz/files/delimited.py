@@ -140,12 +140,7 @@ def _read_cells(body: str, dialect: Dialect, width: int, first_line: int) -> lis
 def _evened_columns(body: str, dialect: Dialect, width: int, first_line: int) -> list[list[str]]:
     """Short rows are padded, except between blanks, where nothing shows which cell is missing."""
     columns: list[list[str]] = [[] for _ in range(width)]
-    reader = csv.reader(
-        io.StringIO(body),
-        delimiter=dialect.delimiter,
-        quotechar=dialect.quote,
-        skipinitialspace=True,
-    )
+    reader = dialect.reader(io.StringIO(body))
     line = first_line + 1
     for cells in reader:
         is_short = dialect.separator == "space" and 0 < len(cells) < width

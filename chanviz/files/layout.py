@@ -16,6 +16,7 @@ MOST_FOOTER_ROWS = 10
 LINES_EXAMINED = 200
 
 _MOST_HEADER_ROWS = 4
+_ROWS_FOR_TYPES = 20
 _NO_WORD = re.compile(r"[<>≤≥].*|\W*\d[\W\d]*")  # a bound, a range or a date
 _DASHES = re.compile(r"[-–—=:]+")
 
@@ -241,12 +242,9 @@ class _Head:
         cells = self.rows[at].cells
         if self.separator == "space":
             return len(cells) == self.width
-        if len(cells) >= self.width and not self._is_words(at) and self._has_any_over_numbers(at):
-            return True
+        if len(cells) >= self.width and not self._is_words(at):
+            return _filled(cells) > 1 or any(map(is_number, cells)) or self.usual == 1
         return _filled(cells) >= min(self.usual, max(2, self.usual - 1))
-
-    def _has_any_over_numbers(self, at: int) -> bool:
-        return any(cell for index, cell in enumerate(self.rows[at].cells) if index in self.units)
 
     def _is_numbers(self, at: int) -> bool:
         row, above = self.rows[at], self._over_numbers(at)
@@ -285,7 +283,7 @@ class _Head:
 
 def _units_of_number_columns(rows: list[list[str]]) -> dict[int, str]:
     """By index, the columns that are mainly numbers in the lower rows, which are surely data."""
-    lower = rows[len(rows) // 2 :][:20]
+    lower = rows[len(rows) // 2 :][:_ROWS_FOR_TYPES]
     units = {}
     for index in range(min(max(map(len, lower)), MOST_COLUMNS)):
         cells = [row[index] for row in lower if index < len(row) and not is_missing(row[index])]

@@ -40,7 +40,7 @@ def is_missing(cell: str) -> bool:
 
 def unit_of(cell: str) -> str | None:
     """A number's unit, with # for the number, as in "# cm"; empty if bare; None for other text."""
-    if is_number(cell):
+    if _ANY_SPELLING.match(cell):
         return ""
     match = _WITH_UNIT.fullmatch(cell)
     if match is None or not is_number(match[2]):

@@ -2,15 +2,21 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from chanviz.files.layout import Row, usual_length
 from chanviz.files.numbers import has_decimal_comma, is_missing, is_number, unit_of
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "none": ""}
 
 _MARKS = ("tab", "semicolon", "comma", "bar")  # On a tie the earlier wins: numbers hold commas too.
+_LAST_ROWS = 20  # of those examined, which are surely data
 _COMMENT = re.compile(r"#+(?: +|$)")
 _CELL_START = r"(?:^|[,;|\t ])"
 _OPENING_QUOTE = re.compile(rf"(?m){_CELL_START}'")
@@ -47,18 +53,19 @@ class Dialect:
             text.replace(" \n", "\n").replace("\n ", "\n").strip(" ").replace(" ", self.delimiter)
         )
 
+    def reader(self, lines: Iterable[str]) -> "Reader":
+        """The cells of lines that are already delimited."""
+        return csv.reader(
+            lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True
+        )
+
     def rows(self, lines: list[str]) -> tuple[list[Row], list[int]]:
         """The rows that are not blank, and for each count of rows the lines that they take."""
-        marks = [_COMMENT.match(line) for line in lines]
+        marks = list(map(_COMMENT.match, lines))
         bare = [
             line[mark.end() :] if mark else line for line, mark in zip(lines, marks, strict=True)
         ]
-        reader = csv.reader(
-            map(self.delimited, bare),
-            delimiter=self.delimiter,
-            quotechar=self.quote,
-            skipinitialspace=True,
-        )
+        reader = self.reader(map(self.delimited, bare))
         rows, ends = [], [0]
         for number, cells in enumerate(reader, start=1):
             stripped = list(map(str.strip, cells))
@@ -88,15 +95,16 @@ def find_separator(lines: list[str], quote: str, decimal: str | None) -> str:
     text = "".join(lines)
 
     def split(separator: str, lines: list[str] = lines) -> list[list[str]]:
-        return [row.cells for row in Dialect(separator, quote).rows(lines)[0]]
+        dialect = Dialect(separator, quote)
+        return list(filter(any, dialect.reader(map(dialect.delimited, lines))))
 
     readings = {mark: split(mark) for mark in _MARKS if SEPARATORS[mark] in text}
     mark = max(readings, key=lambda each: _regularity(readings[each]), default=None)
     if mark is not None and _splits_most_rows(readings[mark]):
         named = comments[-1:] + lines  # NumPy's header is a comment
-        if mark == "comma" and decimal != "point" and _is_one_column(named, split(mark, named)):
+        if mark == "comma" and decimal != "point" and _is_one_column(named, quote):
             return "none"
-        if mark not in ("comma", "tab") or not _may_hide_columns(readings[mark]):
+        if mark not in ("comma", "tab") or not _may_hide_columns(readings[mark], mark == "comma"):
             return mark
         spaced = split("space", [line for line in lines if SEPARATORS[mark] in line])
         is_even = len(set(map(len, spaced))) == 1 and len(spaced[0]) > 1
@@ -122,27 +130,36 @@ def _splits_most_rows(rows: list[list[str]]) -> bool:
 
 
 def _share_of_numbers(rows: list[list[str]]) -> float:
-    cells = [cell for row in rows[-20:] for cell in row if cell]
+    cells = [cell for row in rows[-_LAST_ROWS:] for cell in map(str.strip, row) if cell]
     return sum(map(is_number, cells)) / max(len(cells), 1)
 
 
-def _may_hide_columns(rows: list[list[str]]) -> bool:
-    """Whether the rows are uneven, or a cell of the last one is several numbers."""
-    return len({len(cells) for cells in rows} - {1}) > 1 or any(
-        not is_number(cell) and len(cell.split()) > 1 and all(map(is_number, cell.split()[:2]))
+def _may_hide_columns(rows: list[list[str]], has_commas: bool) -> bool:
+    """Whether the rows are uneven, the header has no comma, or a cell is several numbers."""
+    lengths = list(map(len, rows))
+    start = lengths.index(usual_length(lengths))
+    has_inner_comma = has_commas and re.search(r"\d,\d", ",".join(rows[start]))
+    if has_inner_comma and start and " " in rows[start - 1][0]:
+        return True
+    return len(set(lengths) - {1}) > 1 or any(
+        not is_number(cell.strip())
+        and len(cell.split()) > 1
+        and all(map(is_number, cell.split()[:2]))
         for cell in rows[-1]
     )
 
 
-def _is_one_column(lines: list[str], rows: list[list[str]]) -> bool:
+def _is_one_column(lines: list[str], quote: str) -> bool:
     """Whether the commas are inside numbers, one to a line, with at most one name above them."""
     texts = [line.strip() for line in lines]
-    first = next((at for at, text in enumerate(texts) if unit_of(text) is not None), None)
-    if first is None or len(rows) != len(texts):
+    if all(unit_of(text) is None and not is_missing(text) for text in texts[-_LAST_ROWS:]):
         return False
-    above = [cells for cells in rows[:first] if not is_missing(",".join(cells))]
+    first = next((at for at, text in enumerate(texts) if unit_of(text) is not None), 0)
+    above = list(Dialect("comma", quote).reader(t for t in texts[:first] if not is_missing(t)))
     words = [text for text in texts[first:] if unit_of(text) is None and not is_missing(text)]
     if any("," in text for text in words) or 2 * len(words) >= len(texts) - first:
+        return False
+    if len({unit_of(text) for text in texts[first:]} - {"", None}) > 1:
         return False
     if above:
         return len(above[-1]) == 1 and len(texts) - first >= len(above) - 1
@@ -158,6 +175,8 @@ def _is_one_spaced_column(lines: list[str], rows: list[list[str]]) -> bool:
     if are_values and len({text.count(" ") for text in values}) > 1:
         return True
     lower = rows[len(rows) // 2 :]
+    if len(lower[-1]) == 1 and is_number(lower[-1][0]) and len(lower[0]) == 1:
+        return True
     is_uneven = any(len(cells) != width for cells in lower)
     if is_uneven and all(2 * sum(map(is_number, cells)) <= len(cells) for cells in lower):
         return True

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -23,8 +24,9 @@ _CELLS_TRIED_FIRST = 64
 _EITHER_WAY = "^[-+−]?(?:[0-9]+|[1-9][0-9]{0,2}[.,][0-9]{3})$"
 _INFINITE = "^[-+]?(?:inf|Inf)$"
 _MOST_LABELS = 10
+_NUMBER_START = re.compile(r"\W*\d")
 
-Column = pa.ChunkedArray
+Column: TypeAlias = pa.ChunkedArray
 
 
 @dataclass(eq=False)
@@ -36,6 +38,7 @@ class Typing:
     decimal: str | None  # found by `columns` if None
     keep_labels: bool  # even those such as "NA", unless the numbers use them for missing
     notes: list[str] = field(default_factory=list)
+    _in_use: set[str] = field(default_factory=set)  # decimal marks
     _markers: Counter[str] = field(default_factory=Counter)  # for missing, among the numbers
     _told: Counter[str] = field(default_factory=Counter)  # markers that get a note
 
@@ -45,7 +48,7 @@ class Typing:
         `stored` holds the values that a sheet stores as numbers: they have no spelling, so only
         the rest is judged.
         """
-        typed, undecided, in_use = {}, {}, set()
+        typed, undecided, in_use = {}, {}, self._in_use
         for name, column in texts.items():
             if name in stored:
                 if stored[name].null_count == 0:
@@ -78,11 +81,12 @@ class Typing:
         """A column's numbers, and the decimal marks that fit them: none if it is text."""
         cells, plain = column, _plain_floats(column)
         if plain is None or pc.any(pc.is_nan(plain)).as_py():
-            cells = _with_nulls(column, MISSING_NUMBER)
-            plain = _plain_floats(cells)
+            cells = _with_nulls(column, pa.array(MISSING_NUMBER))
+            plain = plain if cells is column else _plain_floats(cells)
         markers = column.filter(cells.is_null()) if cells.null_count else None
         if plain is not None and self.decimal != "comma":
-            if self.decimal == "point" or not _all_match(cells, _EITHER_WAY):
+            is_settled = self.decimal or (self.separator == "comma" and "point" in self._in_use)
+            if is_settled or not _all_match(cells, _EITHER_WAY):
                 cells, decimals = plain, ["point"]
             else:  # Between commas, a point is a decimal point.
                 cells, decimals = plain if self.separator == "comma" else cells, list(SPELLINGS)
@@ -90,7 +94,8 @@ class Typing:
             cells, decimals = self._written_numbers(name, cells, stored)
         if decimals and markers is not None:
             tally = _tally(markers)
-            self._markers.update(tally)
+            if cells.null_count < len(cells) or stored is not None:
+                self._markers.update(tally)
             self._told.update({text: n for text, n in tally.items() if text not in MISSING_TEXT})
         return cells, decimals
 
@@ -99,9 +104,14 @@ class Typing:
     ) -> tuple[Column, list[str]]:
         """The same for numbers with units, grouped digits or stray cells among them."""
         n_stored = 0 if stored is None else len(stored) - stored.null_count
-        step = max(1, (len(cells) - cells.null_count) // _CELLS_TRIED_FIRST)
-        examples = cells.drop_null()[::step].to_pylist()
-        if not n_stored and 2 * sum(bool(re.search(r"\d", e)) for e in examples) < len(examples):
+        filled = cells.drop_null()
+        step = max(1, len(filled) // _CELLS_TRIED_FIRST)
+        examples = [
+            cell
+            for part in filled.chunks
+            for cell in part.take(np.arange(0, len(part), step)).to_pylist()
+        ]
+        if not n_stored and 2 * sum(map(_starts_as_number, examples)) < len(examples):
             return cells, []
         bare, unit = _without_unit(cells, examples, n_stored)
         fits = {
@@ -157,22 +167,25 @@ class Typing:
 
     def _labels(self, column: Column) -> Column:
         """Text, with missing values where it has the markers that the numbers have."""
-        labels = column.unique()
-        found = labels.filter(pc.is_in(labels, pa.array(MISSING_NUMBER))).to_pylist()
+        found = _tally(column.filter(pc.is_in(column, pa.array(MISSING_NUMBER))))
         missing = [text for text in found if text == "" or text in self._markers]
         told = [text for text in missing if text not in MISSING_TEXT]
         if not self.keep_labels:
             usual = [text for text in found if text in MISSING_TEXT and text not in missing]
-            if "NA" in usual and _has_codes(labels):
+            if "NA" in usual and _has_codes(column):
                 usual.remove("NA")
             missing, told = missing + usual, told + usual
-        if told:
-            self._told.update(_tally(column.filter(pc.is_in(column, pa.array(told)))))
-        return _with_nulls(column, missing) if missing else column
+        self._told.update({text: found[text] for text in told})
+        return _with_nulls(column, pa.array(missing)) if missing else column
 
 
-def _has_codes(labels: pa.Array) -> bool:
+def _starts_as_number(cell: str) -> bool:
+    return _NUMBER_START.match(cell) is not None
+
+
+def _has_codes(column: Column) -> bool:
     """Whether "NA" stands among codes in capitals, such as "EU" and "APAC"."""
+    labels = column.unique()
     codes = labels.filter(pc.match_substring_regex(labels, "^[A-Z]{2,}$")).to_pylist()
     return bool(set(codes) - {"NA", "TRUE", "FALSE", "YES", "NO", "MALE", "FEMALE"})
 
@@ -206,8 +219,8 @@ def _tally(cells: Column) -> dict[str, int]:
     return {each["values"]: each["counts"] for each in cells.drop_null().value_counts().to_pylist()}
 
 
-def _with_nulls(column: Column, spellings: list[str]) -> Column:
-    missing = pc.is_in(column, pa.array(spellings))
+def _with_nulls(column: Column, spellings: pa.Array) -> Column:
+    missing = pc.is_in(column, spellings)
     return pc.if_else(missing, None, column) if pc.any(missing).as_py() else column
 
 

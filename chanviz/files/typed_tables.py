@@ -82,7 +82,7 @@ def is_arff(text: str) -> bool:
 
 def arff_columns(text: str) -> Columns:
     """Through liac-arff. SciPy's reader refuses strings, accents, sparse rows and many quotes."""
-    import arff
+    import arff  # type: ignore[import-untyped]
 
     text = _ARFF_ATTRIBUTE.sub(_plain_attribute, text)
     try:

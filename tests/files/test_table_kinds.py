@@ -23,6 +23,8 @@ TEXTS = {
     "body mass\n3 750\n987": {"body mass": [3750, 987]},
     "   x    y\n 1.5    2 \n   3    4\n": XY,
     "x y\n1,5 2\n3,0 4": XY,
+    "x kind\n1,5 a\n2,25 b": {"x": [1.5, 2.25], "kind": ["a", "b"]},
+    "Results of our trial\nSource: our lab\n\ntime s\n33\n20\n93": {"time s": [33, 20, 93]},
     "x  y\n--- ---\n1.5 2\n3 4": XY,
     "x,y\n-,-\n1.5,2\n3,4": XY,
     "| x | y |\n|---|---|\n| 1.5 | 2 |\n| 3 | 4 |": XY,
