@@ -64,10 +64,12 @@ def with_strokes(
     )
     if not len(rows):
         return model
-    side = _PATCH if is_local else 1
+    side = _PATCH if is_local else 1 + 2 * model.reach
     patches = tiles_at(image, inside, rows - side // 2, columns - side // 2, side)
     if model.n_bands < len(patches.bands):
         patches = patches.with_bands(luma_of(np.moveaxis(patches.bands, 0, 2))[None])
+    if model.strays:
+        patches = patches.with_bands(model.strays.repaired(patches.bands, patches.inside))
     bands = smoothed(corrected(patches, model.gain).bands, patches.inside, model.smoothing)
     values, painted = patches.centres(bands), np.asarray(strokes)[rows, columns]
 

@@ -207,6 +207,8 @@ def _method_notes(result: Result) -> list[str]:
     if subject.is_colour and result.using("otsu"):
         found.append("Thresholds see only brightness; the other methods see colour.")
     for each in result.rungs:
+        if strays := each.model.strays:
+            found.append(f"{each.title}: hot or dead pixels left out of the fit: {strays.count:,}.")
         rule = each.model.rule
         if rule and len(set(rule.regions.tolist())) < len(rule.regions):
             found.append("A wide component wins on both sides of a narrow one.")

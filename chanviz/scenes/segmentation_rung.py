@@ -250,7 +250,7 @@ class Rungs:
 
     def __init__(self, _: object) -> None:
         self._kept: dict[tuple[Subject, Settings], Rung] = {}
-        self._tiles: tuple[object, Tiles] | None = None
+        self._unpainted: tuple[object, Sites] | None = None
         self._lock = threading.Lock()
 
     def get(self, subject: Subject, wanted: Sequence[Settings], is_draft: bool) -> list[Rung]:
@@ -285,12 +285,12 @@ class Rungs:
         if len(finished) < len(wanted) or len({each.strokes for each in changed}) != 1:
             return None
         key = subject, [rung.settings for rung in finished], [each.fitted for each in changed]
-        known = self._tiles
+        known = self._unpainted
         if known is None or known[0] != key:
             maps = [rung.region_map for rung in finished]
             if subject.truth is not None:
                 maps.append(subject.truth)
             models = [latest[each.fitted].model for each in changed]
-            known = self._tiles = key, Tiles(subject.image, maps, models)
+            known = self._unpainted = key, Sites(Tiles(subject.image, maps, models), None)
         strokes = changed[0].strokes
-        return Sites(known[1], painted(strokes, subject.shape) if strokes else None)
+        return Sites(known[1].tiles, painted(strokes, subject.shape)) if strokes else known[1]

@@ -155,9 +155,9 @@ def corrected_picture(subject: Subject, settings: Settings, frame: Frame) -> str
 
 
 def _levels_over(subject: Subject, model: RegionModel, frame: Frame) -> Floats:
-    """As the model sees them. Smoothing needs the pixels between those of the frame too."""
+    """As the model sees them. It may also need the pixels between those of the frame."""
     pixels, mask, model = subject.image.pixels, subject.grey.mask, replace(model, strength=0)
-    if not model.smoothing:
+    if not model.reach:
         return model.apply(pixels, mask, window=frame.slices).levels
     levels = np.empty(frame.shape)
     for block, place in frame.blocks():

@@ -70,11 +70,16 @@ class Tiles:
 
     def applied(self, model: RegionModel, strokes: RegionMap | None) -> Segmentation:
         """The tiles, side by side."""
-        if model.gain not in self._pixels:
-            bands = corrected(self._sample, model.gain).bands.T
-            self._pixels[model.gain] = bands[..., 0] if bands.shape[2] == 1 else bands
-        return replace(model, gain=None).apply(
-            self._pixels[model.gain],
+        if (gain := model.gain) not in self._pixels:
+            sample, strays = self._sample, model.strays
+            if strays:
+                sample = sample.with_bands(strays.repaired(sample.bands, sample.inside))
+            bands = corrected(sample, gain).bands.T
+            self._pixels[gain] = bands[..., 0] if bands.shape[2] == 1 else bands
+        if gain:  # a tile does not know its place, so its pixels come corrected
+            model = replace(model, gain=None, strays=None)
+        return model.apply(
+            self._pixels[gain],
             self._inside,
             strokes=None if strokes is None else strokes[self._places],
         )

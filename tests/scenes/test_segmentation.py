@@ -5,15 +5,17 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from scipy.stats import entropy, norm
 from sklearn.metrics import confusion_matrix, f1_score
 
 import chanviz as cv
 from chanviz import segment
+from chanviz.cli.segment import segment as segment_command
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files import read_image
-from chanviz.files.region_files import map_file, masks_zip
+from chanviz.files.region_files import map_file, masks_zip, statistics_file
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.paths import ASSETS
 from chanviz.scenes import segmentation
@@ -248,6 +250,26 @@ def test_a_hot_pixel_does_not_squeeze_the_histogram(rng):
     pixels = rng.integers(1000, 3000, (99, 99), np.uint16)
     pixels[0, 0] = 65535
     assert lesson(upload(pixels)).bars_of(None).window.right < 4100
+
+
+def test_hot_pixels_are_counted_and_teach_no_stroke(rng):
+    halves = np.indices((100, 100))[1] // 50
+    pixels = rng.normal(200 + 200 * halves, 20).astype(np.uint16)
+    pixels[10:60:10, 25] = 65535
+    strokes = "1.0.2550.1050_0.300.7500.5000"  # the first covers one hot pixel and no other
+    result = lesson(upload(pixels), n_regions=2, method="strokes", strokes=strokes, view="paint")
+    assert "Strokes: hot or dead pixels left out of the fit: 5." in segmentation.stage(result).notes
+    taught = result.rung.model.marginals(np.arange(100, 500))[:, 1]
+    assert 100 + taught.argmax() == pytest.approx(np.median(pixels[9:12, 24:27]), abs=15)
+
+
+def test_the_saved_files_are_those_of_the_command(stack, tmp_path):
+    (path := tmp_path / "cells.tif").write_bytes(stack)
+    options = "--regions", "3", "--part", "2", "--statistics", "--out", str(tmp_path)
+    assert CliRunner().invoke(segment_command, [str(path), *options]).exit_code == 0
+    saved = cv.open_scene("segmentation", data=cv.File(path, 2)).result.rung.in_full()
+    assert (tmp_path / "cells-slice-2-regions.png").read_bytes() == map_file(saved, CLASS_COLOURS)
+    assert (tmp_path / "cells-slice-2-statistics.csv").read_bytes() == statistics_file(saved)
 
 
 def test_a_large_image_zooms_and_downloads_whole(rng):
