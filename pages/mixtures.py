@@ -130,8 +130,9 @@ with st.container(key="explanation"):
             "for a Laplacian. Ellipses lie at Mahalanobis distance 2.\n\n"
             "No step lowers the likelihood, but EM climbs only the nearest hill. The **unlucky** "
             f"start is the worst of {N_RANDOM_STARTS} random ones, and tends to end on a **local "
-            "optimum** below the dashed line. More components can always fit better, so "
-            "**BIC** $= p \\ln n - 2 \\ln L$ charges for each of the $p$ parameters."
+            "optimum** below the dashed line, which is the best of several other starts. More "
+            "components can always fit better, so **BIC** $= p \\ln n - 2 \\ln L$ charges for each "
+            "of the $p$ parameters. Its chart takes the best end of all starts, yours included."
         )
     with st.expander("More settings"), st.container(horizontal=True):
         if params.view != "wavelets":

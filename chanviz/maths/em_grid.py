@@ -33,6 +33,9 @@ def grid_step(values: Floats, counts: Floats) -> float:
     is_repeated = totals >= 2
     if len(levels) < 2 or totals[is_repeated].sum() <= totals.sum() / 2:
         return 0
+    if len(levels) == 2:  # 41 and 42 are neighbours on a grid, but 0 and 255 show none
+        gap = float(levels[1] - levels[0])
+        return gap if np.isclose(np.log10(gap), np.log10(gap).round(), atol=1e-4) else 0
     if is_repeated.sum() > 2:
         levels, totals = levels[is_repeated], totals[is_repeated]
     gaps, weights = np.diff(levels), np.minimum(totals[1:], totals[:-1])

@@ -173,6 +173,8 @@ def _searched(
     data, plain, family, n_rows = search.data, search.plain, search.family, search.n_rows
     n_components, n_features = first.means.shape
     climb = partial(climbed, family=family, tolerance=tolerance, most_steps=most_steps)
+    if not _has_distinct(plain, n_components + 1):  # each value has a component of its own
+        return climb(plain, first).estimate
     usual, found = climb(data, first), climb(data, search.best_start(n_components))
     best = found if search.merit(found) > search.merit(usual) + SAME_HEIGHT else usual
     if not steps.any():
@@ -183,7 +185,7 @@ def _searched(
         smooth = climb(as_centres(plain, steps, family), best.estimate).estimate
         gain = n_rows * (best.log_likelihood - climb(data, smooth, most_steps=0).log_likelihood)
         are_spikes_needless = bic(gain, n_free_parameters(1, n_features) + 1, n_rows) > 0
-        if are_spikes_needless and n_components < len(data.cells.shares):
+        if are_spikes_needless:
             return smooth
     elif np.array_equal(floored(best.estimate.covs, 1.01 * data.floor), best.estimate.covs):
         return best.estimate
@@ -238,11 +240,15 @@ def _checked_floor(min_variance: ArrayLike, n_features: int) -> Floats:
     return np.broadcast_to(floor, n_features)
 
 
+def _has_distinct(data: Observations, n_points: int) -> bool:
+    if len(np.unique(data.columns[0, : 100 * n_points])) >= n_points:
+        return True
+    return bool(np.unique(data.columns, axis=1).shape[1] >= n_points)
+
+
 def _require_distinct(data: Observations, n_components: int) -> None:
-    if len(np.unique(data.columns[0, : 100 * n_components])) >= n_components:
-        return
-    n_distinct = np.unique(data.columns, axis=1).shape[1]
-    if n_distinct < n_components:
+    if not _has_distinct(data, n_components):
+        n_distinct = np.unique(data.columns, axis=1).shape[1]
         raise ValueError(
             f"n_components must be at most {n_distinct}, the number of distinct values in x; "
             f"got {n_components}"

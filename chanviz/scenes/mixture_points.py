@@ -88,15 +88,19 @@ def _points(rows: Floats, names: list[str], notes: list[str]) -> Points:
 
 
 def _grid_notes(rows: Floats, names: list[str], steps: Floats) -> list[str]:
-    notes = []
+    widths, notes = [], []
     for name, values, step in zip(names, rows.T, steps, strict=True):
+        quoted = f"'{shortened(name, 40)}'"
         if step:
-            note = f"'{shortened(name, 40)}' is rounded: each value is an interval {step:.3g} wide."
-            if ends := piled_ends(values, np.ones(len(values)), step):
-                at = " and ".join(f"{end:g}" for end in ends)
-                note += f" The scale ends at {at}, so there the interval reaches one step further."
-            notes.append(note)
-    return notes
+            widths.append(f"{step:.3g} wide in {quoted}")
+        if ends := piled_ends(values, np.ones(len(values)), step):
+            at = " and ".join(f"{end:g}" for end in ends)
+            notes.append(
+                f"The scale of {quoted} ends at {at}, where intervals reach a step further."
+            )
+    if not widths:
+        return []
+    return [f"Rounded values count as intervals: {' and '.join(widths)}.", *notes]
 
 
 @lru_cache(16)
@@ -115,16 +119,17 @@ def _from_table(table: Dataset, asked: tuple[str, ...], seed: int) -> Points:
     wanted = dict(zip("xy", asked, strict=False))
     names = columns.chosen_features(table, wanted, _PREFERRED.get(table.name, ()))
     values = columns.values_of(table, names)
-    complete = values[~np.isnan(values).any(axis=1)]
-    rows = complete[(np.abs(complete) < _LARGEST_VALUE).all(axis=1)]
-    notes = columns.row_notes(0, len(values) - len(complete), "a value is missing")
-    notes += columns.row_notes(0, len(complete) - len(rows), "a value is too large")
-    if len(rows) > MOST_POINTS:
+    used = np.flatnonzero(((values > -_LARGEST_VALUE) & (values < _LARGEST_VALUE)).all(axis=1))
+    n_missing = int(np.isnan(values).any(axis=1).sum())
+    notes = columns.row_notes(0, n_missing, "a value is missing")
+    notes += columns.row_notes(0, len(values) - len(used) - n_missing, "a value is too large")
+    if len(used) > MOST_POINTS:
         notes.append(
-            f"A random {MOST_POINTS:,} of the {len(rows):,} rows are fitted. The other "
-            f"{len(rows) - MOST_POINTS:,} count in no number here."
+            f"A random {MOST_POINTS:,} of the {len(used):,} rows are fitted, and give every number "
+            f"here; {len(used) - MOST_POINTS:,} left out."
         )
-        rows = rows[np.random.default_rng(seed).choice(len(rows), MOST_POINTS, replace=False)]
+        used = used[np.random.default_rng(seed).choice(len(used), MOST_POINTS, replace=False)]
+    rows = values[used]
     for name, column in zip(names, rows.T, strict=True):
         if not len(column) or np.ptp(column) <= max(1e-12 * np.abs(column).max(), 1e-30):
             raise ValueError(
