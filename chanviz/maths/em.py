@@ -28,11 +28,11 @@ class Estimate(NamedTuple):
 class Cells(NamedTuple):
     """Rounded data: each row is known only to lie at one of the points of its cell.
 
-    `index` [n] gives each point's cell, and `shares` the rows in each cell. A cell of the usual
+    `of_points` [n] gives each point's cell, and `shares` the rows in each cell. A cell of the usual
     size has `n_parts` points.
     """
 
-    index: Ints
+    of_points: Ints
     shares: Floats
     n_parts: int
 

@@ -81,7 +81,7 @@ def as_intervals(rows: Floats, counts: Floats, steps: Floats, family: Family) ->
         return with_floor_for(family, replace(plain, floor=floor))
 
     columns, merged = np.unique(plain.columns, axis=1, return_inverse=True)
-    shares = np.bincount(merged.ravel(), plain.shares)
+    shares = np.bincount(merged.ravel(), plain.shares).astype(float)
     index = np.arange(len(shares))
     for feature in np.flatnonzero(n_parts > 1):
         ends = piled_ends(centres[:, feature], counts, steps[feature])

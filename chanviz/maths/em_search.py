@@ -149,7 +149,7 @@ def _best_cut(columns: Floats, shares: Floats, floor: Floats) -> tuple[Floats, f
     shares = shares / shares.sum() + 1e-9 / len(shares)
     mean, cov = moments(columns, shares)
     root = np.linalg.cholesky(floored(cov[None], floor)[0])
-    whitened = np.linalg.solve(root, columns - mean[:, None])
+    whitened: Floats = np.linalg.inv(root) @ (columns - mean[:, None])
     along = _directions(whitened, shares) @ whitened
     order = np.argsort(along, axis=1)
     rising, weights = np.take_along_axis(along, order, axis=1), shares[order]
