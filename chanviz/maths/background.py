@@ -8,6 +8,7 @@ from chanviz.maths.arrays import Bools
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.level_rules import histogram_inside
 from chanviz.maths.otsu import otsu_thresholds
+from chanviz.maths.strays import far_pixels
 
 _MOST_SDS = 4
 _SD_PER_MAD = 1.4826
@@ -19,6 +20,7 @@ def foreground(pixels: ArrayLike, mask: ArrayLike | None = None) -> Bools:
     A pixel looks like background if its grey level is within four robust standard deviations of
     the median on the image's edge, and on the median's side of Otsu's threshold. It is background
     if a path of such pixels, side by side, joins it to the edge. An enclosed hole therefore stays.
+    Hot and dead pixels do not move the threshold.
     """
     grey, inside = grey_levels(pixels, mask)
     histogram = histogram_inside(grey, inside)
@@ -26,9 +28,14 @@ def foreground(pixels: ArrayLike, mask: ArrayLike | None = None) -> Bools:
     edge = np.ones(grey.shape, dtype=bool)
     edge[1:-1, 1:-1] = False
     edge &= inside
+    if len(histogram.levels) < 2:
+        histogram = histogram_inside(grey, inside)
     if len(histogram.levels) == 1 or not edge.any():
         return inside
 
+    if (far := far_pixels(grey, inside)) and (strays := far.strays("line")):
+        sound = histogram_inside(grey, strays.excluded_from(grey, inside))
+        histogram = sound if len(sound.levels) > 1 else histogram
     levels = grey[edge].astype(np.float64)
     median, threshold = np.median(levels), otsu_thresholds(histogram, 2)[0]
     reach = _MOST_SDS * _SD_PER_MAD * np.median(np.abs(levels - median))

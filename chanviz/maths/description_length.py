@@ -1,44 +1,72 @@
-"""The measure by which gain fields are compared: how briefly each describes the image.
+"""How briefly a map and its regions' levels describe an image: minimum description length.
 
-A field can sharpen the histogram by cancelling the steps between regions. The map that is left
-then follows the noise, and has long, ragged borders. So a field is judged by the cost of the map
-and of the levels together (minimum description length), and not by the levels alone.
+A map that follows the noise fits the levels well, but has long, ragged borders. So does the map
+under a gain field that has cancelled the steps between regions. Counting the cost of the map
+together with that of the levels exposes both.
+
+The length is H(region | regions to the left and above) + H(level | region), in nats a pixel and
+less a constant, with Laplacian levels.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import entr
 
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.image_sample import evenly_spread
 from chanviz.maths.presmoothing import flatness
 from chanviz.maths.region_marginals import N_BINS, Bins
 from chanviz.maths.region_starts import otsu_split
 
 
-def description_length(levels: Floats, nearby: Floats, gain: Floats, n_regions: int) -> float:
-    """H(region | regions to the left and above) + H(level | region), in nats, less a constant.
+class Length(NamedTuple):
+    of_map: float
+    of_levels: float
 
-    The map is Otsu's split of `nearby` [3, n]: the smoothed levels at each of n pixels and at those
-    two neighbours. A level is Laplacian about gain x its region's mean; those on edges count for
-    little, since a blurred edge fits no region.
+
+def with_neighbours(inside: Bools, most: int) -> Ints:
+    """Flat indices [3, n] of up to `most` pixels, and of their neighbours to the left and above."""
+    has_both = inside[1:, 1:] & inside[:-1, 1:] & inside[1:, :-1]
+    sites = np.flatnonzero(np.pad(has_both, ((1, 0), (1, 0))))
+    return sites[evenly_spread(len(sites), most)] - np.array([[0], [1], [inside.shape[1]]])
+
+
+def length_under_map(levels: Floats, regions: Ints) -> float:
+    """Of `levels` [n], with the `regions` [3, n] of those pixels and their neighbours."""
+    misfits = np.abs(levels - _means(levels, regions[0])[regions[0]])
+    return _of_map(regions) + _of_misfits(misfits, regions[0])
+
+
+def length_under_gain(levels: Floats, smooth: Floats, gain: Floats, n_regions: int) -> Length:
+    """Of `levels` [n], under Otsu's split of the smoothed levels [3, n] without the `gain` [n].
+
+    Levels on edges count for little, since a blurred edge fits no region.
     """
-    bins = Bins.around(nearby[0] / gain)
-    binned = bins.of(nearby / gain)
+    binned = Bins.around(smooth[0] / gain).of(smooth / gain)
     cuts, _ = otsu_split(np.bincount(binned[0], minlength=N_BINS), n_regions)
-    regions, left, above = np.searchsorted(cuts, np.arange(N_BINS))[binned]
-    counts = np.bincount((above * n_regions + left) * n_regions + regions, minlength=n_regions**3)
-    of_map = entr(counts).sum() - entr(counts.reshape(-1, n_regions).sum(axis=1)).sum()
-
-    weights = flatness(np.sum((nearby[1:] - nearby[0]) ** 2, axis=0))
-    weights /= weights.mean()
-    sizes = np.bincount(regions, weights)
-
-    def means_of(values: Floats) -> Floats:
-        return np.bincount(regions, weights * values) / np.where(sizes, sizes, 1)
-
-    def of_levels(misfits: Floats) -> float:
-        return float(sizes @ np.log(np.maximum(means_of(misfits), bins.step / 4)))
-
-    misfits = np.abs(levels / gain - means_of(levels / gain)[regions])
+    regions = np.searchsorted(cuts, np.arange(N_BINS))[binned]
+    own, weights = regions[0], flatness(np.sum((smooth[1:] - smooth[0]) ** 2, axis=0))
+    misfits = np.abs(levels / gain - _means(levels / gain, own, weights)[own])
     # The noise may have come before the gain or after it.
-    before, after = of_levels(misfits) + weights @ np.log(gain), of_levels(misfits * gain)
-    return float(of_map + min(before, after)) / len(levels)
+    before = _of_misfits(misfits, own, weights) + np.average(np.log(gain), weights=weights)
+    return Length(_of_map(regions), min(float(before), _of_misfits(misfits * gain, own, weights)))
+
+
+def _of_map(regions: Ints) -> float:
+    size = regions.max() + 1
+    own, left, above = regions
+    counts = np.bincount((above * size + left) * size + own, minlength=size**3).reshape(-1, size)
+    return float(entr(counts).sum() - entr(counts.sum(axis=1)).sum()) / len(own)
+
+
+def _of_misfits(misfits: Floats, regions: Ints, weights: Floats | None = None) -> float:
+    """The floor keeps a saturated or blank region from costing minus infinity."""
+    scales = np.maximum(_means(misfits, regions, weights), misfits.mean() / 100 + 1e-300)
+    return float(np.average(np.log(scales)[regions], weights=weights))
+
+
+def _means(values: Floats, regions: Ints, weights: Floats | None = None) -> Floats:
+    sizes = np.bincount(regions, weights)
+    sums = np.bincount(regions, values if weights is None else weights * values)
+    return sums / np.where(sizes, sizes, 1)

@@ -146,10 +146,13 @@ def grid_places(shape: tuple[int, ...], mask: Bools | None, n_points: int) -> In
     return places[:: 1 + len(places) // (3 * n_points)].T
 
 
-def sample_of(image: NDArray[Any], mask: Bools | None, n_distinct: int) -> Sample:
+def sample_of(
+    image: NDArray[Any], mask: Bools | None, n_distinct: int, wanted: Ints | None = None
+) -> Sample:
     """A small image whole; of a large one, evenly spread tiles and a few extreme ones.
 
-    The sample holds at least `n_distinct` different values if the image does.
+    The sample holds at least `n_distinct` different values if the image does, and a few of the
+    pixels at the flat indices `wanted` that are inside the mask.
     """
     box = bounding_box(mask, image.shape)
     (top, left), part = (side.start for side in box), image[box]
@@ -163,6 +166,10 @@ def sample_of(image: NDArray[Any], mask: Bools | None, n_distinct: int) -> Sampl
     chosen = np.vstack(
         [occupied[evenly_spread(len(occupied), _N_TILES)], _extreme_tiles(part, inside)]
     )
+    if wanted is not None:
+        wanted = wanted if mask is None else wanted[mask.flat[wanted]]
+        places = np.divmod(wanted[evenly_spread(len(wanted), _N_EXTREMES)], image.shape[1])
+        chosen = np.vstack([chosen, (np.column_stack(places) - (top, left)) // _TILE])
     corners = _TILE * np.unique(chosen, axis=0) + (top, left)
     while True:
         sample = tiles_at(image, mask, corners[:, 0], corners[:, 1], _TILE, _GUTTER)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Bools, Ints
 from chanviz.maths.blended_regions import region_cores
-from chanviz.maths.description_length import description_length
+from chanviz.maths.description_length import Length, length_under_gain, with_neighbours
 from chanviz.maths.gain_field import CLEAR_SAVING, GainField, levelling_gain, sharpening_gains
-from chanviz.maths.image_sample import Sample, brightness, evenly_spread, sample_of
+from chanviz.maths.image_sample import Sample, brightness, sample_of
 from chanviz.maths.lazy import lazy
 from chanviz.maths.plateau_gain import plateau_gain
 from chanviz.maths.presmoothing import smoothed, suitable_width
@@ -24,18 +24,20 @@ _MOST_SITES = 8000
 class Survey:
     """Each part is computed when it is first needed.
 
-    `gain` is the option of `segment`. Under None a field must beat having none.
+    `gain` is the option of `segment`. Under None a field must beat having none. `wanted` are
+    the flat indices of unusual pixels, some of which the sample must hold.
     """
 
     image: NDArray[Any]
     mask: Bools | None
     n_regions: int
     gain: bool | None
-    _lengths: dict[GainField | None, float] = field(default_factory=dict, init=False)
+    wanted: Ints | None = None
+    _lengths: dict[GainField | None, Length] = field(default_factory=dict, init=False)
 
     @lazy
     def sample(self) -> Sample:
-        return sample_of(self.image, self.mask, self.n_regions + 1)
+        return sample_of(self.image, self.mask, self.n_regions + 1, self.wanted)
 
     @lazy
     def width(self) -> float:
@@ -56,7 +58,7 @@ class Survey:
         return self._checked(self._levelling(ramp)) if ramp else None
 
     def _checked(self, proposed: GainField | None) -> GainField | None:
-        if proposed is None or not len(self._sites):
+        if proposed is None or not self._sites.size:
             return proposed
         fields = [proposed, self._plateaus] if self._plateaus else [proposed]
         if best := self._shortest([None, *fields]):
@@ -65,23 +67,26 @@ class Survey:
         return self._shortest([self._fresh, *fields] if self.gain else [None, self._fresh])
 
     def _shortest(self, fields: list[GainField | None]) -> GainField | None:
-        """The first, unless a later one is clearly better. None stands for no gain."""
+        """The first, unless a later one is clearly better. None stands for no gain.
+
+        A field that fits the levels worse than none has only drawn simple regions of its own.
+        """
         best = fields[0]
         for other in fields[1:]:
-            if self._length(other) < self._length(best) - CLEAR_SAVING:
+            fits = self._length(other).of_levels <= self._length(None).of_levels
+            if fits and sum(self._length(other)) < sum(self._length(best)) - CLEAR_SAVING:
                 best = other
         return best
 
-    def _length(self, gain: GainField | None) -> float:
+    def _length(self, gain: GainField | None) -> Length:
         if gain not in self._lengths:
-            sample, sites = self.sample, self._sites
-            self._lengths[gain] = description_length(
-                brightness(sample.bands).take(sites),
-                brightness(self._smooth.bands).take(
-                    [sites, sites - 1, sites - sample.inside.shape[1]]
-                ),
-                gain.at(sample.rows, sample.columns).take(sites) if gain else np.ones(len(sites)),
-                self.n_regions,
+            sample, sites = self.sample, self._sites[0]
+            factors = gain.at(sample.rows, sample.columns) if gain else np.ones(sample.inside.shape)
+            self._lengths[gain] = length_under_gain(
+                levels=brightness(sample.bands).take(sites),
+                smooth=brightness(self._smooth.bands).take(self._sites),
+                gain=factors.take(sites),
+                n_regions=self.n_regions,
             )
         return self._lengths[gain]
 
@@ -115,8 +120,4 @@ class Survey:
 
     @lazy
     def _sites(self) -> Ints:
-        """Flat indices of pixels that have a neighbour to the left and one above."""
-        inside = self.sample.inside
-        has_both = inside[1:, 1:] & inside[:-1, 1:] & inside[1:, :-1]
-        sites = np.flatnonzero(np.pad(has_both, ((1, 0), (1, 0))))
-        return sites[evenly_spread(len(sites), _MOST_SITES)]
+        return with_neighbours(self.sample.inside, _MOST_SITES)

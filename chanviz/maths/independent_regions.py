@@ -6,6 +6,7 @@ import numpy as np
 
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.bayes import most_probable
+from chanviz.maths.description_length import length_under_map, with_neighbours
 from chanviz.maths.em import Estimate, Observations, em_steps
 from chanviz.maths.image_sample import Sample, brightness, evenly_spread, first_distinct
 from chanviz.maths.otsu import otsu_thresholds
@@ -31,6 +32,7 @@ from chanviz.maths.region_starts import (
     bin_histogram,
     colour_mixture,
     otsu_split,
+    tiny_object,
 )
 
 _ROUNDS = 5
@@ -74,10 +76,29 @@ def _one_hot(regions: Ints, sample: Sample, n_regions: int) -> Field:
 
 
 def _first_map(sample: Sample, n_regions: int, width: float) -> Ints:
+    """A tiny object weighs nothing in a histogram, so one that stands out is tried as a region."""
+    usual = _usual_map(sample, n_regions, width)
+    if len(sample.bands) == 3 or (is_far := tiny_object(sample, n_regions - 1)) is None:
+        return usual
+    inside = sample.inside & ~is_far
+    rest = replace(sample, bands=sample.bands * inside, inside=inside)
+    others = _first_map(rest, n_regions - 1, width) if n_regions > 2 else 0
+    sites = with_neighbours(sample.inside, sample.inside.size)
+    if not sites.size:
+        return usual
+    levels, maps = sample.bands.take(sites[0]), (usual, np.where(is_far, n_regions - 1, others))
+    return min(maps, key=lambda regions: length_under_map(levels, regions.take(sites)))
+
+
+def _usual_map(sample: Sample, n_regions: int, width: float) -> Ints:
     """A mixture fitted to the plateaus of the smoothed image, where blends are few."""
     inside = sample.inside
-    if len(sample.bands) == 1 and (clear := _clear_map(sample, n_regions)) is not None:
-        return clear
+    if len(sample.bands) == 1:
+        bins = Bins.around(sample.values[0])
+        binned = bins.of(sample.bands[0])
+        cuts, gaps = otsu_split(np.bincount(binned[inside], minlength=N_BINS), n_regions)
+        if gaps.min() > CLEAR_GAP:
+            return np.searchsorted(cuts, binned)
     bands = smoothed(sample.bands, inside, _START_WIDTH * width)
     slopes = sum(np.sum(np.diff(bands, axis=axis, append=0) ** 2, axis=0) for axis in (1, 2))
     slopes = slopes + np.roll(slopes, (1, 1), (0, 1))
@@ -91,21 +112,6 @@ def _first_map(sample: Sample, n_regions: int, width: float) -> Ints:
     binned = bins.of(bands[0])
     means = _plateau_levels(np.bincount(binned[inside], weights, N_BINS), n_regions)
     return np.searchsorted((means[1:] + means[:-1]) / 2, np.arange(N_BINS))[binned]
-
-
-def _clear_map(sample: Sample, n_regions: int) -> Ints | None:
-    """A split of the levels as they are, if wide gaps part all its regions.
-
-    Flattened counts find a tiny object beside other clear regions, which smoothing would erase.
-    """
-    bins = Bins.around(sample.values[0], rare=0)
-    binned = bins.of(sample.bands[0])
-    counts = np.bincount(binned[sample.inside], minlength=N_BINS)
-    for power in (1, 0.25) if n_regions > 2 else (1,):
-        cuts, gaps = otsu_split(counts, n_regions, power)
-        if gaps.min() > CLEAR_GAP:
-            return np.searchsorted(cuts, binned)
-    return None
 
 
 def _plateau_levels(counts: Floats | Ints, n_regions: int) -> Floats:

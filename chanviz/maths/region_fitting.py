@@ -27,7 +27,7 @@ from chanviz.maths.region_marginals import (
     Laws,
 )
 from chanviz.maths.region_model import RegionModel
-from chanviz.maths.region_starts import colour_mixture
+from chanviz.maths.region_starts import colour_mixture, tiny_object
 
 _MOST_CORRELATION = 0.1  # between neighbours of one region, for pixels to pass as independent
 _BLENDED_WIDTH = 0.85  # times the width of least squared error
@@ -85,4 +85,5 @@ def has_structure(sample: Sample) -> bool:
     by_chance = _STANDARD_ERRORS / np.sqrt(2 * np.count_nonzero(inside))
     if neighbour_correlation(centred, inside, inside) > min(by_chance, _CLEAR_STRUCTURE):
         return True
-    return any(boldest_patch(band, inside) > _BOLD_PATCH for band in centred)
+    is_bold = any(boldest_patch(band, inside) > _BOLD_PATCH for band in centred)
+    return is_bold or tiny_object(sample, 1) is not None

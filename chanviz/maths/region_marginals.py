@@ -45,10 +45,10 @@ class Bins:
     skips: tuple[tuple[float, float], ...] = ()
 
     @classmethod
-    def around(cls, levels: Floats, rare: float = 0.001) -> "Bins":
-        """Leaves out the `rare` share at each end, where it lies far beyond the rest."""
+    def around(cls, levels: Floats) -> "Bins":
+        """Leaves out a thousandth at each end, where it lies far beyond the rest."""
         ordered = np.sort(levels)
-        n_rare = int(rare * len(ordered))
+        n_rare = len(ordered) // 1000
         dark, bright = ordered[n_rare], ordered[-1 - n_rare]
         spare = (bright - dark) / 2 or np.inf
         low, high = max(ordered[0], dark - spare), min(ordered[-1], bright + spare)

@@ -1,14 +1,16 @@
 """First guesses at regions, from levels or colours alone."""
 
 import numpy as np
+from scipy.ndimage import convolve
 
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.histogram import Histogram
-from chanviz.maths.image_sample import brightness, evenly_spread
+from chanviz.maths.image_sample import Sample, brightness, evenly_spread
 from chanviz.maths.mixture import Mixture, fit_mixture
 from chanviz.maths.otsu import otsu_thresholds
 from chanviz.maths.region_marginals import (
     N_BINS,
+    Bins,
     least_sd_of,
 )
 
@@ -37,13 +39,26 @@ def bin_histogram(counts: Floats | Ints) -> Histogram:
     return Histogram(places, counts + 1e-9 * counts.sum() / N_BINS, places, 1)
 
 
-def otsu_split(counts: Floats | Ints, n_regions: int, power: float = 1) -> tuple[Floats, Floats]:
-    """The last bin of each region but the brightest, and the gaps between them in sds.
-
-    The split is that of the counts raised to `power`.
-    """
+def otsu_split(counts: Floats | Ints, n_regions: int) -> tuple[Floats, Floats]:
+    """The last bin of each region but the brightest, and the gaps between them in sds."""
     histogram = bin_histogram(counts)
-    cuts = otsu_thresholds(bin_histogram(counts**power), n_regions)
+    cuts = otsu_thresholds(histogram, n_regions)
     _, means, variances = histogram.moments(np.searchsorted(cuts, histogram.levels), n_regions)
     sds = np.sqrt(variances + 1 / 12)
     return (means[1:] + means[:-1]) / 2, np.diff(means) / np.maximum(sds[1:], sds[:-1])
+
+
+def tiny_object(sample: Sample, n_regions: int) -> Bools | None:
+    """The pixels clearly above all of Otsu's regions, or below, if they mostly lie in clumps."""
+    grey, bins = brightness(sample.bands), Bins.around(brightness(sample.values))
+    binned = bins.of(grey)
+    histogram = bin_histogram(np.bincount(binned[sample.inside], minlength=N_BINS))
+    cuts = otsu_thresholds(histogram, n_regions) if n_regions > 1 else []
+    _, means, variances = histogram.moments(np.searchsorted(cuts, histogram.levels), n_regions)
+    reach = CLEAR_GAP * np.sqrt(variances + 1 / 12)
+    for is_far in (binned > means[-1] + reach[-1], binned < means[0] - reach[0]):
+        if (is_far := is_far & sample.inside).any():
+            n_near = convolve(is_far.view(np.uint8), np.ones((3, 3)), mode="constant")[is_far] - 1
+            if np.median(n_near) >= 1 and n_near.max() >= 2:
+                return is_far
+    return None

@@ -14,7 +14,7 @@ from chanviz.maths.otsu import otsu_thresholds
 from chanviz.maths.presmoothing import smoothed
 from chanviz.maths.region_fitting import has_structure
 from chanviz.maths.region_starts import CLEAR_GAP
-from chanviz.maths.strays import Strays, find_strays
+from chanviz.maths.strays import Strays, far_pixels
 
 _MOST_LEVELS = 512
 
@@ -22,29 +22,39 @@ _MOST_LEVELS = 512
 def without_strays(whole: Survey) -> tuple[Strays | None, Survey]:
     """The strays, and the survey of the image without them.
 
-    Thin lines and tiny blobs are among them only if the rest clearly fills every region. There
-    are none if the rest is one level and noise: then the lone pixels are what is sought.
+    A large blob is never a stray. A tiny blob or a thin line may be a fault of the sensor, and is
+    taken for one only if the rest clearly fills every region. If the rest is one level and noise,
+    the specks are what is sought: the clumps among them, or else all.
     """
-    image, mask, n_regions = whole.image, whole.mask, whole.n_regions
-    strays = find_strays(image, mask, is_region_free=False)
-    if strays is None or not (sound := strays.excluded_from(image, mask)).any():
+    if (far := far_pixels(whole.image, whole.mask)) is None:
         return None, whole
-    rest = replace(whole, mask=sound)
+    whole = replace(whole, wanted=far.farthest)
+    strays, rest = _left_out(whole, far.strays("blob"))
+    if strays is None:
+        return None, whole
+    n_regions = whole.n_regions
     if len(first_distinct(rest.sample.values, n_regions)) < n_regions:
         return None, whole
 
     levelled = corrected(rest.sample, rest.independent_gain)
-    specks = find_strays(image, mask, is_region_free=True)
-    are_all_specks = specks is not None and specks.count == strays.count
+    specks, with_lines = _left_out(whole, far.strays("line"))
+    has_lines = specks is None or specks.count < strays.count
     if (
-        (are_all_specks and has_structure(_without_rims(levelled)))
+        (not has_lines and has_structure(_without_rims(levelled)))
         or _has_clear_regions(levelled.values, n_regions)
         or _has_clear_regions(_plateau_levels(levelled, rest.width), n_regions)
     ):
         return strays, rest
-    if specks is None or are_all_specks:
-        return None, whole
-    return specks, replace(whole, mask=specks.excluded_from(image, mask))
+    if has_lines:
+        return specks, with_lines
+    lone, with_clumps = _left_out(whole, far.strays("clump"))
+    return (lone, with_clumps) if lone and lone.count < strays.count else (None, whole)
+
+
+def _left_out(whole: Survey, strays: Strays | None) -> tuple[Strays | None, Survey]:
+    if strays and (sound := strays.excluded_from(whole.image, whole.mask)).any():
+        return strays, replace(whole, mask=sound)
+    return None, whole
 
 
 def _without_rims(sample: Sample) -> Sample:

@@ -6,7 +6,7 @@ it also has coarse detail of that level.
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import scipy  # which loads its graph routines only when one is called
@@ -15,9 +15,13 @@ from numpy.typing import NDArray
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.image_sample import grid_places, tiles_at
 
+# The least that counts as a shape: a large blob; also a block of 3 x 3 or a long line; any clump.
+Shape = Literal["blob", "line", "clump"]
+
 _FAR = 6.0  # sds of the noise
 _RARE = 0.01  # the share of the levels, at each end, that is not usual
 _LEAST_LARGE = 25  # pixels: the area of a blob, or the length of a line
+_LEAST_CLUMP = 4
 _FENCE = 3.0  # interquartile ranges beyond a shape's quartiles: Tukey's outer fence
 _N_PATCHES = 1000
 _UPPER_QUARTILE = 1.15  # of |N(0, 1)|
@@ -63,34 +67,54 @@ class Strays:
         return bands
 
 
-def find_strays(image: NDArray[Any], mask: Bools | None, is_region_free: bool) -> Strays | None:
-    """The strays of an image; None if it has none.
+@dataclass(frozen=True, eq=False)
+class FarPixels:
+    """Some pixels are below `low` or above `high`, which lie `reach` beyond the usual levels.
 
-    The usual levels are those of local medians, which strays do not move. Shapes beyond them widen
-    the allowed range. A tiny blob or a long thin line may be a fault of the sensor, so it is a
-    shape only if the rest of the image leaves a region free.
+    `places` (flat indices) and `values` [n, bands] are of all pixels more than halfway out, so
+    that noise does not break up a shape that is near a limit.
     """
+
+    low: Floats
+    high: Floats
+    reach: Floats
+    places: Ints
+    values: Floats
+    width: int
+
+    @property
+    def farthest(self) -> Ints:
+        """The places that are beyond the limits."""
+        return self.places[_is_beyond(self.values, self.low, self.high)]
+
+    def strays(self, least: Shape) -> Strays | None:
+        """Those that are still beyond the limits once these have widened to hold every shape."""
+        low, high, reach, places, values = self.low, self.high, self.reach, self.places, self.values
+        while count := int(np.count_nonzero(_is_beyond(values, low, high))):
+            lower, upper = _shape_quartiles(places, values, self.width, least)
+            spare = np.maximum(_FENCE * (upper - lower), reach)
+            low = np.vstack([low, lower - spare]).min(axis=0)
+            high = np.vstack([high, upper + spare]).max(axis=0)
+            is_left = _is_beyond(values, low + reach / 2, high - reach / 2)
+            if is_left.all():
+                return Strays(low, high, count)
+            places, values = places[is_left], values[is_left]
+        return None
+
+
+def far_pixels(image: NDArray[Any], mask: Bools | None) -> FarPixels | None:
+    """The usual levels are those of local medians, which strays do not move."""
     medians, noise = _local_medians(image, mask)
     if not medians.size:
         return None
     dark, bright = np.quantile(medians, [_RARE, 1 - _RARE], axis=1, method="nearest")
     reach = np.maximum(_FAR * noise, (bright - dark) / 4)
     low, high = dark - reach, bright + reach
-
-    # Shapes are traced from halfway out, so that noise does not break up one that is near a limit.
-    places = _places_beyond(image, mask, low + reach / 2, high - reach / 2)
-    width = image.shape[1]
+    places, width = _places_beyond(image, mask, low + reach / 2, high - reach / 2), image.shape[1]
     values = np.atleast_3d(image)[np.divmod(places, width)].astype(np.float64)
-    while _is_beyond(values, low, high).any():
-        lower, upper = _shape_quartiles(places, values, width, is_region_free)
-        spare = np.maximum(_FENCE * (upper - lower), reach)
-        low, high = np.vstack([low, lower - spare]).min(0), np.vstack([high, upper + spare]).max(0)
-        is_left = _is_beyond(values, low + reach / 2, high - reach / 2)
-        if is_left.all():
-            break
-        places, values = places[is_left], values[is_left]
-    count = int(np.count_nonzero(_is_beyond(values, low, high)))
-    return Strays(low, high, count) if count else None
+    if not _is_beyond(values, low, high).any():
+        return None
+    return FarPixels(low=low, high=high, reach=reach, places=places, values=values, width=width)
 
 
 def _local_medians(image: NDArray[Any], mask: Bools | None) -> tuple[Floats, Floats]:
@@ -128,7 +152,7 @@ def _places_beyond(image: NDArray[Any], mask: Bools | None, low: Floats, high: F
     return np.concatenate(found)
 
 
-def _shape_quartiles(places: Ints, values: Floats, width: int, is_region_free: bool) -> Floats:
+def _shape_quartiles(places: Ints, values: Floats, width: int, least: Shape) -> Floats:
     """Lower and upper quartiles [2, shapes, bands] of the groups of pixels that are shapes."""
     spaced = places + places // width  # a spare column keeps the ends of rows apart
     wanted = spaced[:, None] + _NEIGHBOURS @ (width + 1, 1)
@@ -142,11 +166,12 @@ def _shape_quartiles(places: Ints, values: Floats, width: int, is_region_free: b
     sizes = np.bincount(groups)
     starts = sizes.cumsum() - sizes
     is_thick = np.bincount(groups, touches.all(axis=1)) > 0
-    if is_region_free:
-        at = np.array(np.divmod(places[np.argsort(groups)], width))
-        sides = np.maximum.reduceat(at, starts, axis=1) - np.minimum.reduceat(at, starts, axis=1)
-        is_shape = is_thick | (np.hypot(*sides) + 1 >= _LEAST_LARGE)
-    else:
-        is_shape = is_thick & (sizes >= _LEAST_LARGE)
+    at = np.array(np.divmod(places[np.argsort(groups)], width))
+    sides = np.maximum.reduceat(at, starts, axis=1) - np.minimum.reduceat(at, starts, axis=1)
+    is_shape = {
+        "blob": is_thick & (sizes >= _LEAST_LARGE),
+        "line": is_thick | (np.hypot(*sides) + 1 >= _LEAST_LARGE),
+        "clump": sizes >= _LEAST_CLUMP,
+    }[least]
     quartiles = (starts + sizes * [[1], [3]] // 4)[:, is_shape]
     return np.dstack([band[np.lexsort((band, groups))[quartiles]] for band in values.T])
