@@ -9,7 +9,14 @@ from skimage.filters import threshold_multiotsu
 from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
-from benchmarks.cases import KINDS, generated_case, large_regions, small_object
+from benchmarks.cases import (
+    KINDS,
+    generated_case,
+    hot_pixels,
+    large_regions,
+    narrow_bands,
+    small_object,
+)
 from benchmarks.report import heading, row
 from chanviz.files import read_image
 from chanviz.maths.arrays import OUTSIDE
@@ -26,8 +33,8 @@ def _sklearn_mixture(pixels, n_regions, mask):
 
 
 def _skimage_otsu(pixels, n_regions, mask):
-    """Its search is exhaustive, so five regions get a coarser histogram."""
-    values = pixels[mask] if n_regions < 5 else pixels[mask].astype(float)
+    """Its search is exhaustive, so five regions, or 16 bits, get a coarser histogram."""
+    values = pixels[mask] if n_regions < 5 and pixels.itemsize == 1 else pixels[mask].astype(float)
     return np.digitize(values, threshold_multiotsu(values, n_regions, nbins=64), right=True)
 
 
@@ -75,6 +82,11 @@ def run(folder):
             for kind in KINDS
         },
     )
-    for title, case in (("large regions", large_regions), ("a small object", small_object)):
+    for title, case in (
+        ("large regions", large_regions),
+        ("a small object", small_object),
+        ("narrow bands", narrow_bands),
+        ("hot and dead pixels", hot_pixels),
+    ):
         mean = np.mean([_scores(*case(seed)) for seed in range(100, 140)], axis=0)
         row(f"40 with {title}", *(f"{value:.3f}" for value in mean))

@@ -48,6 +48,27 @@ def small_object(seed):
     return pixels.astype(np.uint8), truth.astype(np.uint8)
 
 
+def narrow_bands(seed):
+    """Blurred rings, stripes or waves of low contrast in heavy noise, evenly lit."""
+    rng = np.random.default_rng([len(KINDS) + 2, seed])
+    y, x = np.meshgrid(*(np.linspace(-1, 1, n) for n in rng.integers(100, 300, 2)), indexing="ij")
+    layout = [np.hypot(x, y), x + 0.4 * y, x + 0.15 * np.sin(5 * y)][seed % 3]
+    n_regions, gap = rng.integers(3, 7), rng.uniform(8, 22)
+    truth = np.digitize(layout, np.quantile(layout, np.arange(1, n_regions) / n_regions))
+    levels = gaussian_filter(rng.uniform(60, 110) + gap * truth, rng.uniform(1, 3))
+    pixels = rng.normal(levels, gap * rng.uniform(0.5, 1.3)).clip(0, 255)
+    return np.rint(pixels).astype(np.uint8), truth.astype(np.uint8)
+
+
+def hot_pixels(seed):
+    """A generated case in 16 bits, of which 0.01% to 3% is saturated, and as much is dead."""
+    rng = np.random.default_rng([len(KINDS) + 3, seed])
+    pixels, truth = generated_case(KINDS[seed % len(KINDS)], seed)
+    draws, share = rng.random(pixels.shape), 10 ** rng.uniform(-4, -1.5)
+    spoiled = np.select([draws < share, draws > 1 - share], [65535, 0], 4 * pixels.astype(int))
+    return spoiled.astype(np.uint16), truth
+
+
 def smooth_gain(rng, mask, span):
     """1 +- span / 2 inside the mask: a ramp with a bump or a wave, and so not a polynomial."""
     y, x = np.meshgrid(*(np.linspace(-1, 1, n) for n in mask.shape), indexing="ij")

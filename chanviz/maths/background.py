@@ -28,8 +28,6 @@ def foreground(pixels: ArrayLike, mask: ArrayLike | None = None) -> Bools:
     edge = np.ones(grey.shape, dtype=bool)
     edge[1:-1, 1:-1] = False
     edge &= inside
-    if len(histogram.levels) < 2:
-        histogram = histogram_inside(grey, inside)
     if len(histogram.levels) == 1 or not edge.any():
         return inside
 

@@ -8,8 +8,6 @@ The length is H(region | regions to the left and above) + H(level | region), in 
 less a constant, with Laplacian levels.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import entr
 
@@ -19,10 +17,7 @@ from chanviz.maths.presmoothing import flatness
 from chanviz.maths.region_marginals import N_BINS, Bins
 from chanviz.maths.region_starts import otsu_split
 
-
-class Length(NamedTuple):
-    of_map: float
-    of_levels: float
+_FLATTENING = 0.1
 
 
 def with_neighbours(inside: Bools, most: int) -> Ints:
@@ -38,19 +33,26 @@ def length_under_map(levels: Floats, regions: Ints) -> float:
     return _of_map(regions) + _of_misfits(misfits, regions[0])
 
 
-def length_under_gain(levels: Floats, smooth: Floats, gain: Floats, n_regions: int) -> Length:
-    """Of `levels` [n], under Otsu's split of the smoothed levels [3, n] without the `gain` [n].
+def length_under_gain(levels: Floats, smooth: Floats, gain: Floats, n_regions: int) -> Floats:
+    """[splits, 2]: the lengths of the map and of `levels` [n], under two splits into regions.
 
-    Levels on edges count for little, since a blurred edge fits no region.
+    Both are Otsu's, of the smoothed levels [3, n] without the `gain` [n]. The second flattens the
+    counts, and so finds a rare region. Levels on edges count for little, as they fit no region.
     """
     binned = Bins.around(smooth[0] / gain).of(smooth / gain)
-    cuts, _ = otsu_split(np.bincount(binned[0], minlength=N_BINS), n_regions)
-    regions = np.searchsorted(cuts, np.arange(N_BINS))[binned]
-    own, weights = regions[0], flatness(np.sum((smooth[1:] - smooth[0]) ** 2, axis=0))
-    misfits = np.abs(levels / gain - _means(levels / gain, own, weights)[own])
-    # The noise may have come before the gain or after it.
-    before = _of_misfits(misfits, own, weights) + np.average(np.log(gain), weights=weights)
-    return Length(_of_map(regions), min(float(before), _of_misfits(misfits * gain, own, weights)))
+    counts = np.bincount(binned[0], minlength=N_BINS)
+    weights = flatness(np.sum((smooth[1:] - smooth[0]) ** 2, axis=0))
+    levelled, stretch = levels / gain, float(np.average(np.log(gain), weights=weights))
+
+    def length(counts: Floats | Ints) -> tuple[float, float]:
+        regions = np.searchsorted(otsu_split(counts, n_regions)[0], np.arange(N_BINS))[binned]
+        own = regions[0]
+        misfits = np.abs(levelled - _means(levelled, own, weights)[own])
+        # The noise may have come before the gain or after it.
+        before, after = (_of_misfits(each, own, weights) for each in (misfits, misfits * gain))
+        return _of_map(regions), min(before + stretch, after)
+
+    return np.array([length(counts), length(counts**_FLATTENING)])
 
 
 def _of_map(regions: Ints) -> float:

@@ -1,0 +1,47 @@
+"""Steps between narrow bands are no gain; uneven lighting is."""
+
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter
+
+from chanviz import segment
+
+Y, X = np.indices((150, 170)) / 80 - 1
+LAYOUTS = {"rings": np.hypot(X, Y), "stripes": X + 0.4 * Y, "waves": X + 0.15 * np.sin(5 * Y)}
+
+
+def bands(layout, n_regions):
+    cuts = np.quantile(LAYOUTS[layout], np.arange(1, n_regions) / n_regions)
+    return np.digitize(LAYOUTS[layout], cuts)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("n_regions", "sd"), [(3, 15), (5, 12), (6, 6)])
+def test_blurred_bands_in_heavy_noise_get_no_gain(layout, n_regions, sd, rng):
+    truth = bands(layout, n_regions)
+    result = segment(rng.normal(gaussian_filter(90.0 + 14 * truth, 2), sd), n_regions)
+    assert result.gain is None
+    assert np.mean(result.region_map == truth) > 0.92
+
+
+def test_steps_that_repeat_are_no_ramp(rng):
+    truth = (np.indices((100, 100))[1] // 7) % 4
+    result = segment(rng.normal(gaussian_filter(90.0 + 15 * truth, 1), 15), 4)
+    assert result.gain is None
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_uneven_light_on_such_bands_is_corrected(layout, rng):
+    truth, gain = bands(layout, 3), np.exp(0.2 * Y)
+    pixels = rng.normal(gaussian_filter(90.0 + 20 * truth, 1.5) * gain, 12)
+    result = segment(pixels, 3)
+    assert np.log(result.gain / gain).std() < np.log(gain).std() / 3
+    assert np.mean(result.region_map == truth) > 0.95
+    assert np.mean(segment(pixels, 3, gain=False).region_map == truth) < 0.85
+
+
+def test_a_forced_gain_does_not_cancel_the_steps_either(rng):
+    truth = bands("rings", 4)
+    result = segment(rng.normal(gaussian_filter(90.0 + 14 * truth, 1), 10), 4, gain=True)
+    assert np.log(result.gain).std() < 0.04
+    assert np.mean(result.region_map == truth) > 0.9
