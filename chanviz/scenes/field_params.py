@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from chanviz.scenes.data import IMAGES, names_data
+from chanviz.scenes.data import IMAGES, DataName, names_data
 from chanviz.scenes.params import CONFIG, Commas, Seed
 from chanviz.scenes.strokes import Strokes
 
@@ -68,7 +68,7 @@ class Params(BaseModel):
     order: Literal["shuffled", "sorted", "mixed"] = "shuffled"
     share: float = Field(1, ge=0, le=1)
     n_shuffles: int = Field(0, ge=0, le=999)
-    data: Annotated[str, Field(max_length=40), names_data(IMAGES)] = "brick"
+    data: Annotated[DataName, names_data(IMAGES)] = "brick"
     lag: int = Field(1, ge=1, le=MOST_LAG)
     n_train: int = Field(30, ge=1, le=SIDE**2)
     alpha: float = Field(0.5, ge=ALPHA_RANGE[0], le=ALPHA_RANGE[1])

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from chanviz.maths.em import Family
-from chanviz.scenes.data import IMAGES, TABLES, names_data
+from chanviz.scenes.data import IMAGES, TABLES, DataName, names_data
 from chanviz.scenes.params import CONFIG, Column, Commas, Coordinate, Seed, Whole, Zoom
 
 GENERATED = {"bells": "Generated: bells", "peaks": "Generated: peaks"}
@@ -23,7 +23,7 @@ class Params(BaseModel):
     model_config = CONFIG
 
     view: Literal["plane", "line", "wavelets"] = Field("plane", title="View")
-    data: Annotated[str, Field(max_length=40), names_data(SAMPLES | IMAGES)] = "bells"
+    data: Annotated[DataName, names_data(SAMPLES | IMAGES)] = "bells"
     x: Column = Field("", title="Across")
     y: Column = Field("", title="Up")
     n_points: Annotated[int, Field(ge=5, le=MOST_POINTS), Whole] = Field(

@@ -9,7 +9,7 @@ from chanviz.maths.discrete_gaussians import MOST_CORRECTIONS
 from chanviz.maths.em import Family
 from chanviz.maths.presmoothing import MOST_SMOOTHING
 from chanviz.maths.segmentation import MOST_STRENGTH, Method
-from chanviz.scenes.data import IMAGES, names_data
+from chanviz.scenes.data import IMAGES, DataName, names_data
 from chanviz.scenes.params import CONFIG, Commas, Coordinate, Zoom
 from chanviz.scenes.strokes import StackStrokes, of_page
 
@@ -25,13 +25,13 @@ METHODS: dict[Method, str] = {
 WITH_GAIN = ("gain", "potts")
 TAUGHT_BY_STROKES = ("strokes", *WITH_GAIN)
 
-Upload = Annotated[str, Field(max_length=40), names_data({}, optional=True)]
+Upload = Annotated[DataName, names_data({}, optional=True)]
 
 
 class Params(BaseModel):
     model_config = CONFIG
 
-    data: Annotated[str, Field(max_length=40), names_data(IMAGES)] = "brain-uneven"
+    data: Annotated[DataName, names_data(IMAGES)] = "brain-uneven"
     mask: Upload = Field("", title="Mask")
     invert_mask: bool = Field(False, title="Invert the mask")
     true_map: Upload = Field("", title="True map")

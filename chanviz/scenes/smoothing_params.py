@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from chanviz.scenes.data import IMAGES, names_data
+from chanviz.scenes.data import IMAGES, DataName, names_data
 from chanviz.scenes.params import CONFIG, Commas, Seed, Zoom
 
 OutlierKind = Literal["extreme", "uniform"]
@@ -19,7 +19,7 @@ class Params(BaseModel):
     model_config = CONFIG
 
     view: Literal["image", "signal", "dimension"] = Field("image", title="View")
-    data: Annotated[str, Field(max_length=40), names_data(IMAGES)] = "camera"
+    data: Annotated[DataName, names_data(IMAGES)] = "camera"
     probe: Annotated[tuple[Share, ...], Field(min_length=2, max_length=2), Commas] = Field(
         (0.279, 0.215), title="Probe", description="Shares of the width and, from the top, height"
     )
