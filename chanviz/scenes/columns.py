@@ -100,13 +100,6 @@ def rows_to_draw(n_rows: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(n_rows, MOST_ROWS_DRAWN, replace=False))
 
 
-def row_notes(n_used: int, n_left_out: int, cause: str) -> list[str]:
-    notes = []
-    if n_left_out:
-        notes.append(f"{n_left_out:,} {'row' if n_left_out == 1 else 'rows'} left out: {cause}.")
-    return notes + drawing_notes(n_used)
-
-
 def drawing_notes(n_used: int) -> list[str]:
     if n_used <= MOST_ROWS_DRAWN:
         return []

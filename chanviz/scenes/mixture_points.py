@@ -16,6 +16,7 @@ from chanviz.maths.em_start import clustered_start
 from chanviz.scenes import columns
 from chanviz.scenes.data import Dataset, Remembering, resolved
 from chanviz.scenes.mixture_params import (
+from chanviz.scenes.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
     FAMILIES,
     GENERATED,
     MOST_COMPONENTS,
@@ -39,7 +40,6 @@ _SOURCES = (
     Gaussian([-1.4, 1.9], [[0.4, 0.12], [0.12, 0.35]]),
     Gaussian([3.6, -0.3], [[1.5, 0.9], [0.9, 1.3]]),
 )
-_LARGEST_VALUE = 1e29
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,10 +119,9 @@ def _from_table(table: Dataset, asked: tuple[str, ...], seed: int) -> Points:
     wanted = dict(zip("xy", asked, strict=False))
     names = columns.chosen_features(table, wanted, _PREFERRED.get(table.name, ()))
     values = columns.values_of(table, names)
-    used = np.flatnonzero(((values > -_LARGEST_VALUE) & (values < _LARGEST_VALUE)).all(axis=1))
-    n_missing = int(np.isnan(values).any(axis=1).sum())
-    notes = columns.row_notes(0, n_missing, "a value is missing")
-    notes += columns.row_notes(0, len(values) - len(used) - n_missing, "a value is too large")
+    usable, notes = usable_rows(not_measured(values) | too_large(values))
+    notes += outlier_notes(values, usable, names)
+    used = np.flatnonzero(usable)
     if len(used) > MOST_POINTS:
         notes.append(
             f"A random {MOST_POINTS:,} of the {len(used):,} rows are fitted, and give every number "

@@ -41,7 +41,7 @@ def handles_and_sliders(result: Result, shown: Sequence[str]) -> tuple[list[Hand
                 handles.append(handle)
             sliders.append(slider)
     if rung := result.using("potts"):
-        strength, move = round(rung.model.strength, 2), setter("strength", lambda value: (value,))
+        strength, move = rung.model.strength, setter("strength", lambda value: (value,))
         sliders.append(
             Slider("strength", "Potts strength β", strength, 0, MOST_STRENGTH, move, 0.01)
         )
@@ -81,7 +81,7 @@ def _threshold(result: Result, rung: Rung, index: int) -> tuple[Handle, Slider]:
     x, y = grips[index] + image.gap, result.bars_of(rung).window.at(0, 0.85)[1]
     return (
         Handle(name, label, figure, x, y, drag, kind="across", step=step),
-        Slider(f"level-{index + 1}", label, round(grips[index], decimals), low, high, move, step),
+        Slider(f"level-{index + 1}", label, float(grips[index]), low, high, move, step),
     )
 
 

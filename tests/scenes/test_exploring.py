@@ -172,7 +172,8 @@ def test_an_infinite_number_is_pinned_and_swept_as_infinite():
     sweep = swept("compare", "alpha=1:2:3")
     sweep.show_measure("plug_in_kl_b_against_a")
     stage = sweep.stage(sweep.base)
-    assert (stage.headlines[-1].value, stage.notes[-1][-2:]) == ("∞", "3.")
+    assert stage.headlines[-1].value == "∞"
+    assert "Steps where this number is infinite, and not drawn: 3." in stage.notes
 
 
 def test_a_pin_lays_out_both_figures_on_the_window_that_they_share():
