@@ -16,7 +16,6 @@ from chanviz.maths.em_start import clustered_start
 from chanviz.scenes import columns
 from chanviz.scenes.data import Dataset, Remembering, resolved
 from chanviz.scenes.mixture_params import (
-from chanviz.scenes.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
     FAMILIES,
     GENERATED,
     MOST_COMPONENTS,
@@ -25,6 +24,7 @@ from chanviz.scenes.unusable_rows import not_measured, outlier_notes, too_large,
     USUAL_WIDTH,
     Params,
 )
+from chanviz.scenes.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
 
 TOLERANCE = 1e-5  # nats a point
 N_RANDOM_STARTS = 24
