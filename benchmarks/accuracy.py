@@ -33,8 +33,8 @@ def _sklearn_mixture(pixels, n_regions, mask):
 
 
 def _skimage_otsu(pixels, n_regions, mask):
-    """Its search is exhaustive, so five regions, or 16 bits, get a coarser histogram."""
-    values = pixels[mask] if n_regions < 5 and pixels.itemsize == 1 else pixels[mask].astype(float)
+    """Its search is exhaustive, so five regions get a coarser histogram."""
+    values = pixels[mask] if n_regions < 5 else pixels[mask].astype(float)
     return np.digitize(values, threshold_multiotsu(values, n_regions, nbins=64), right=True)
 
 
@@ -53,12 +53,12 @@ METHODS = {
 }
 
 
-def _scores(pixels, truth):
+def _scores(pixels, truth, methods=None):
     mask = truth != OUTSIDE
     n_regions = int(truth[mask].max()) + 1
     return [
         dice(confusion_counts(truth[mask], method(pixels, n_regions, mask), n_regions)).mean()
-        for method in METHODS.values()
+        for method in methods or METHODS.values()
     ]
 
 
@@ -86,7 +86,10 @@ def run(folder):
         ("large regions", large_regions),
         ("a small object", small_object),
         ("narrow bands", narrow_bands),
-        ("hot and dead pixels", hot_pixels),
     ):
         mean = np.mean([_scores(*case(seed)) for seed in range(100, 140)], axis=0)
         row(f"40 with {title}", *(f"{value:.3f}" for value in mean))
+    # scikit-image refuses these, as nearly all their levels fall into one of its bins.
+    others = list(METHODS.values())[1:]
+    mean = np.mean([_scores(*hot_pixels(seed), others) for seed in range(100, 140)], axis=0)
+    row("40 with hot and dead pixels", "refused", *(f"{value:.3f}" for value in mean))

@@ -8,6 +8,8 @@ The length is H(region | regions to the left and above) + H(level | region), in 
 less a constant, with Laplacian levels.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import entr
 
@@ -18,6 +20,11 @@ from chanviz.maths.region_marginals import N_BINS, Bins
 from chanviz.maths.region_starts import otsu_split
 
 _FLATTENING = 0.1
+
+
+class Length(NamedTuple):
+    total: float
+    of_levels: float  # given the map
 
 
 def with_neighbours(inside: Bools, most: int) -> Ints:
@@ -33,11 +40,11 @@ def length_under_map(levels: Floats, regions: Ints) -> float:
     return _of_map(regions) + _of_misfits(misfits, regions[0])
 
 
-def length_under_gain(levels: Floats, smooth: Floats, gain: Floats, n_regions: int) -> Floats:
-    """[splits, 2]: the lengths of the map and of `levels` [n], under two splits into regions.
+def length_under_gain(levels: Floats, smooth: Floats, gain: Floats, n_regions: int) -> Length:
+    """The lengths of `levels` [n], once the `gain` [n] is divided out.
 
-    Both are Otsu's, of the smoothed levels [3, n] without the `gain` [n]. The second flattens the
-    counts, and so finds a rare region. Levels on edges count for little, as they fit no region.
+    The map is Otsu's split of the smoothed levels [3, n]. Under a gain, a rare region may be all
+    that is left to find, so flattened counts are tried too. Levels on edges count for little.
     """
     binned = Bins.around(smooth[0] / gain).of(smooth / gain)
     counts = np.bincount(binned[0], minlength=N_BINS)
@@ -52,7 +59,9 @@ def length_under_gain(levels: Floats, smooth: Floats, gain: Floats, n_regions: i
         before, after = (_of_misfits(each, own, weights) for each in (misfits, misfits * gain))
         return _of_map(regions), min(before + stretch, after)
 
-    return np.array([length(counts), length(counts**_FLATTENING)])
+    splits = [counts, counts**_FLATTENING] if np.ptp(gain) else [counts]
+    of_map, of_levels = min(map(length, splits), key=sum)
+    return Length(of_map + of_levels, of_levels)
 
 
 def _of_map(regions: Ints) -> float:

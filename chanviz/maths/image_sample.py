@@ -151,7 +151,7 @@ def sample_of(
 ) -> Sample:
     """A small image whole; of a large one, evenly spread tiles and a few extreme ones.
 
-    The sample holds at least `n_distinct` different values if the image does, and a few of the
+    The sample holds at least `n_distinct` different values if the image does, and some of the
     pixels at the flat indices `wanted` that are inside the mask.
     """
     box = bounding_box(mask, image.shape)
@@ -168,8 +168,10 @@ def sample_of(
     )
     if wanted is not None:
         wanted = wanted if mask is None else wanted[mask.flat[wanted]]
-        places = np.divmod(wanted[evenly_spread(len(wanted), _N_EXTREMES)], image.shape[1])
-        chosen = np.vstack([chosen, (np.column_stack(places) - (top, left)) // _TILE])
+        rows, columns = np.divmod(wanted, image.shape[1])
+        tiles = np.column_stack([rows - top, columns - left]) // _TILE
+        if not np.isin(tiles @ (image.shape[1], 1), chosen @ (image.shape[1], 1)).any():
+            chosen = np.vstack([chosen, tiles[evenly_spread(len(tiles), _N_EXTREMES)]])
     corners = _TILE * np.unique(chosen, axis=0) + (top, left)
     while True:
         sample = tiles_at(image, mask, corners[:, 0], corners[:, 1], _TILE, _GUTTER)

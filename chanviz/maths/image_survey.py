@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.arrays import Bools, Ints
 from chanviz.maths.blended_regions import region_cores
-from chanviz.maths.description_length import length_under_gain, with_neighbours
+from chanviz.maths.description_length import Length, length_under_gain, with_neighbours
 from chanviz.maths.gain_field import CLEAR_SAVING, GainField, levelling_gain, sharpening_gains
 from chanviz.maths.image_sample import Sample, brightness, sample_of
 from chanviz.maths.lazy import lazy
@@ -33,7 +33,7 @@ class Survey:
     n_regions: int
     gain: bool | None
     wanted: Ints | None = None
-    _lengths: dict[GainField | None, Floats] = field(default_factory=dict, init=False)
+    _lengths: dict[GainField | None, Length] = field(default_factory=dict, init=False)
 
     @lazy
     def sample(self) -> Sample:
@@ -71,15 +71,14 @@ class Survey:
 
         A field that fits the levels worse than none has only drawn simple regions of its own.
         """
-        best = fields[0]
+        best, worst_fit = fields[0], self._length(None).of_levels + CLEAR_SAVING / 2
         for other in fields[1:]:
-            fits = self._length(other)[:, 1] <= self._length(None)[:, 1]
-            savings = (self._length(best) - self._length(other)).sum(axis=1)
-            if np.any(fits & (savings > CLEAR_SAVING)):
+            total, of_levels = self._length(other)
+            if of_levels < worst_fit and total < self._length(best).total - CLEAR_SAVING:
                 best = other
         return best
 
-    def _length(self, gain: GainField | None) -> Floats:
+    def _length(self, gain: GainField | None) -> Length:
         if gain not in self._lengths:
             sample, sites = self.sample, self._sites[0]
             factors = gain.at(sample.rows, sample.columns) if gain else np.ones(sample.inside.shape)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import minimum_filter
 
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.gain_field import corrected
 from chanviz.maths.histogram import histogram_of
 from chanviz.maths.image_sample import Sample, first_distinct
@@ -23,8 +23,8 @@ def without_strays(whole: Survey) -> tuple[Strays | None, Survey]:
     """The strays, and the survey of the image without them.
 
     A large blob is never a stray. A tiny blob or a thin line may be a fault of the sensor, and is
-    taken for one only if the rest clearly fills every region. If the rest is one level and noise,
-    the specks are what is sought: the clumps among them, or else all.
+    taken for one only if the rest clearly fills every region. If the rest leaves a region with
+    nothing but noise, clumps of specks get it; lone ones only if nothing else could be split.
     """
     if (far := far_pixels(whole.image, whole.mask)) is None:
         return None, whole
@@ -39,16 +39,29 @@ def without_strays(whole: Survey) -> tuple[Strays | None, Survey]:
     levelled = corrected(rest.sample, rest.independent_gain)
     specks, with_lines = _left_out(whole, far.strays("line"))
     has_lines = specks is None or specks.count < strays.count
-    if (
-        (not has_lines and has_structure(_without_rims(levelled)))
-        or _has_clear_regions(levelled.values, n_regions)
-        or _has_clear_regions(_plateau_levels(levelled, rest.width), n_regions)
-    ):
-        return strays, rest
     if has_lines:
-        return specks, with_lines
+        candidates = levelled.values, _plateau_levels(levelled, rest.width)
+        is_full = any(_clear_regions(values, n_regions) is not None for values in candidates)
+        return (strays, rest) if is_full else (specks, with_lines)
+    if not _is_region_spare(_without_rims(levelled), n_regions):
+        return strays, rest
     lone, with_clumps = _left_out(whole, far.strays("clump"))
-    return (lone, with_clumps) if lone and lone.count < strays.count else (None, whole)
+    if lone and lone.count == strays.count:
+        return (None, whole) if n_regions == 2 else (strays, rest)
+    return lone, with_clumps
+
+
+def _is_region_spare(sample: Sample, n_regions: int) -> bool:
+    """Whether the sample is no more than noise about one level fewer than there are regions."""
+    values = sample.values
+    regions = _clear_regions(values, n_regions - 1)
+    if regions is None:
+        return False
+    means = np.array([np.bincount(regions, band) for band in values]) / np.bincount(regions)
+    residuals = np.zeros(sample.bands.shape)
+    residuals[:, sample.inside] = values - means[:, regions]
+    has_shapes = has_structure(sample.with_bands(residuals))
+    return not has_shapes and _clear_regions(values, n_regions) is None
 
 
 def _left_out(whole: Survey, strays: Strays | None) -> tuple[Strays | None, Survey]:
@@ -70,15 +83,17 @@ def _plateau_levels(sample: Sample, width: float) -> Floats:
     return bands[:, sample.inside & (slopes <= np.median(slopes[sample.inside]))]
 
 
-def _has_clear_regions(values: Floats, n_regions: int) -> bool:
-    """Whether some band of `values` falls into so many groups, with wide gaps between them."""
+def _clear_regions(values: Floats, n_regions: int) -> Ints | None:
+    """The regions of `values` [bands, n], if some band has so many with wide gaps between them."""
+    if n_regions == 1:
+        return np.zeros(values.shape[1], dtype=np.intp)
     for band in values:
         histogram = histogram_of(band)
         coarse = histogram.coarsened(_MOST_LEVELS)
         if len(coarse.levels) >= n_regions:
-            regions = np.searchsorted(otsu_thresholds(coarse, n_regions), histogram.tops)
-            _, means, variances = histogram.moments(regions, n_regions)
+            cuts = otsu_thresholds(coarse, n_regions)
+            _, means, variances = histogram.moments(cuts.searchsorted(histogram.tops), n_regions)
             sds = np.maximum(np.sqrt(variances), histogram.step)
             if np.all(np.diff(means) > CLEAR_GAP * np.maximum(sds[1:], sds[:-1])):
-                return True
-    return False
+                return cuts.searchsorted(band)
+    return None

@@ -45,3 +45,11 @@ def test_a_forced_gain_does_not_cancel_the_steps_either(rng):
     result = segment(rng.normal(gaussian_filter(90.0 + 14 * truth, 1), 10), 4, gain=True)
     assert np.log(result.gain).std() < 0.04
     assert np.mean(result.region_map == truth) > 0.9
+
+
+@pytest.mark.parametrize("contrast", [40, -40])
+def test_uneven_light_is_corrected_behind_one_small_object(contrast, rng):
+    truth = np.hypot(X - 0.3, Y + 0.2) < 0.08
+    result = segment(rng.normal(120 + contrast * truth, 18) * np.exp(0.25 * X), 2)
+    found = result.region_map == (contrast > 0)
+    assert 2 * np.sum(found & truth) / (found.sum() + truth.sum()) > 0.9

@@ -74,7 +74,9 @@ def test_a_hot_column_or_cluster_gives_way_when_the_regions_are_taken(place, rng
     assert result.gain is not None
 
 
-@pytest.mark.parametrize("place", [np.s_[40:46, 20:26], np.s_[40:43, 20:23], np.s_[40, 20:80]])
+@pytest.mark.parametrize(
+    "place", [np.s_[40:46, 20:26], np.s_[40:43, 20:23], np.s_[40, 20:80], np.s_[40, 9:24]]
+)
 @pytest.mark.parametrize(
     ("ground", "means"), [(0 * HALVES, (200, 900)), (HALVES, (200, 400, 900)), (HALVES, COLOURS)]
 )
