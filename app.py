@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from chanviz.hosts.streamlit.server import routes as server
+from chanviz.lessons.catalogue import ENTRIES
 from chanviz.paths import ASSETS
-from chanviz.ui import server
-from chanviz.ui.catalogue import ENTRIES
 
 
 def main() -> None:

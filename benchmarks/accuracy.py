@@ -21,7 +21,7 @@ from benchmarks.report import heading, row
 from chanviz.files import read_image
 from chanviz.maths.arrays import OUTSIDE
 from chanviz.maths.bayes import confusion_counts
-from chanviz.maths.segmentation import dice
+from chanviz.maths.segmentation.methods import dice
 
 SEEDS = range(100, 108)
 

@@ -19,7 +19,7 @@ from websockets.asyncio.client import connect
 from benchmarks.inputs import image_file, table_file
 from benchmarks.page import serving_stock
 from benchmarks.report import heading, row, verdict
-from chanviz.scenes import SCENES
+from chanviz.lessons import SCENES
 from tests.browser.harness import PROJECTOR, Viewer, launched_browser, serving_chanviz
 
 N_VIEWERS, PAUSE_SECONDS = 30, 2

@@ -5,8 +5,8 @@ from scipy import stats
 from scipy.optimize import minimize_scalar
 
 from chanviz import Dirichlet
-from chanviz.maths.divergences import plug_in_kl
-from chanviz.maths.evidence import empirical_alpha
+from chanviz.maths.dirichlet.divergences import plug_in_kl
+from chanviz.maths.dirichlet.evidence import empirical_alpha
 
 
 def pair_jobs(shape, n_trials):

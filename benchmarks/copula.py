@@ -4,8 +4,8 @@ import numpy as np
 from scipy import stats
 from scipy.special import gammaln
 
-from chanviz.maths.channels import ChannelBasis
-from chanviz.maths.copula import Copula
+from chanviz.maths.channels.basis import ChannelBasis
+from chanviz.maths.copula.estimates import Copula
 
 N_BINS = 5
 

@@ -11,11 +11,11 @@ from benchmarks.commands import python
 from benchmarks.inputs import image_file, labelled_rows, noisy_regions, table_file
 from benchmarks.report import heading, median_ms, row, verdict
 from benchmarks.segmenting import noisy_colours
+from chanviz.engine.data.uploads import Upload
+from chanviz.engine.saving.exports import Look, numbers_csv
+from chanviz.engine.saving.printing import Printer
 from chanviz.files import read_table
-from chanviz.scenes import SCENES, load_scene
-from chanviz.scenes.exports import Look, numbers_csv
-from chanviz.scenes.printing import Printer
-from chanviz.scenes.uploads import Upload
+from chanviz.lessons import SCENES, load_scene
 
 MOST_GROWTH = 13  # for ten times the data: n log n, as ranking needs
 

@@ -5,8 +5,8 @@ from scipy import ndimage
 from skimage.feature import structure_tensor, structure_tensor_eigenvalues
 
 from benchmarks.inputs import noisy_regions
-from chanviz.maths.intrinsic_dimension import intrinsic_dimension
-from chanviz.maths.smoothing import channel_smooth
+from chanviz.maths.channels.intrinsic_dimension import intrinsic_dimension
+from chanviz.maths.channels.smoothing import channel_smooth
 
 
 def with_whole_planes(values, n_channels=6):

@@ -1,13 +1,14 @@
 import numpy as np
 import streamlit as st
 
+from chanviz.engine.controls import formulas
+from chanviz.engine.controls.formulas import in_class_colour, tex
+from chanviz.engine.params import Changes, validated
 from chanviz.figures.text import from_log, number
-from chanviz.scenes.bayes_rule_model import EXAMPLES, MEANS, SDS, Result, operating_point
-from chanviz.scenes.params import Changes, validated
-from chanviz.ui import controls, formulas
-from chanviz.ui.formulas import in_class_colour, tex
-from chanviz.ui.lesson import open_lesson, show_class_symbols, show_stage
-from chanviz.ui.session import literal
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.page import open_lesson, show_class_symbols, show_stage
+from chanviz.hosts.streamlit.session import literal
+from chanviz.lessons.bayes_rule.model import EXAMPLES, MEANS, SDS, Result, operating_point
 
 FISH_WORDS = {
     "arrival": "A fish comes down the belt",

@@ -1,20 +1,21 @@
 import numpy as np
 import streamlit as st
 
+from chanviz.engine.controls import formulas
+from chanviz.engine.data.columns import MOST_CLASSES, class_columns, numeric_columns
 from chanviz.figures.text import number
-from chanviz.maths.boundary import discriminant_coefficients
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_class_symbols, show_stage
+from chanviz.hosts.streamlit.session import literal
+from chanviz.lessons.boundaries import textbook
+from chanviz.lessons.boundaries.borders import as_priors_alone
+from chanviz.lessons.boundaries.fitted_classes import TableFit
+from chanviz.lessons.boundaries.model import Exact, Result, has_bounds
+from chanviz.lessons.boundaries.params import EXAMPLES, LETTERS, SAMPLES
+from chanviz.lessons.shared.costs import rate
+from chanviz.maths.classifier.boundary import discriminant_coefficients
 from chanviz.maths.densities import Gaussian
-from chanviz.scenes import textbook
-from chanviz.scenes.borders import as_priors_alone
-from chanviz.scenes.boundary_model import Exact, Result, has_bounds
-from chanviz.scenes.boundary_params import EXAMPLES, LETTERS, SAMPLES
-from chanviz.scenes.columns import MOST_CLASSES, class_columns, numeric_columns
-from chanviz.scenes.costs import rate
-from chanviz.scenes.fitted_classes import TableFit
-from chanviz.ui import controls, formulas
-from chanviz.ui.lesson import open_lesson, show_class_symbols, show_stage
-from chanviz.ui.own_data import data_menu
-from chanviz.ui.session import literal
 
 NEW_AXES = {"probe": (), "zoom": ()}
 NEW_CLASSES = {"class_priors": (), "loss": ()}

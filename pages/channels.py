@@ -1,18 +1,18 @@
 import numpy as np
 import streamlit as st
 
+from chanviz.engine.controls.formulas import tex, tex_vector
+from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.params import Changes
 from chanviz.figures.text import fixed, number
-from chanviz.scenes.channel_coverage import Coverage
-from chanviz.scenes.channel_densities import Densities
-from chanviz.scenes.channel_params import DOMAINS, GENERATED, KERNELS, SAMPLES, TRUTHS
-from chanviz.scenes.channel_values import Encoding, OnTriangle
-from chanviz.scenes.columns import numeric_columns
-from chanviz.scenes.params import Changes
-from chanviz.ui import controls
-from chanviz.ui.formula_row import show_formulas
-from chanviz.ui.formulas import tex, tex_vector
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.formula_row import show_formulas
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.channels.coverage import Coverage
+from chanviz.lessons.channels.densities import Densities
+from chanviz.lessons.channels.encoding import Encoding, OnTriangle
+from chanviz.lessons.channels.params import DOMAINS, GENERATED, KERNELS, SAMPLES, TRUTHS
 
 VIEWS = {
     "encode": "Encode",

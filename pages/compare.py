@@ -1,17 +1,17 @@
 import streamlit as st
 
+from chanviz.engine.controls.formulas import in_class_colour, tex
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.params import Changes, as_text, validated
 from chanviz.figures.text import from_log, number
-from chanviz.maths.evidence import verdict
-from chanviz.scenes.compare_forms import FORMS
-from chanviz.scenes.compare_params import SAMPLES, Params, typed_pair
-from chanviz.scenes.compare_tables import NO_COLUMNS, form_of, options_in
-from chanviz.scenes.data import Dataset
-from chanviz.scenes.params import Changes, as_text, validated
-from chanviz.ui import controls
-from chanviz.ui.formula_row import show_formulas
-from chanviz.ui.formulas import in_class_colour, tex
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.formula_row import show_formulas
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.compare.params import SAMPLES, Params, typed_pair
+from chanviz.lessons.compare.tables.forms import FORMS
+from chanviz.lessons.compare.tables.pair import NO_COLUMNS, form_of, options_in
+from chanviz.maths.dirichlet.evidence import verdict
 
 VIEWS = {"posteriors": "Posteriors", "size": "Sample size", "alpha": "Prior α"}
 EXAMPLES = {

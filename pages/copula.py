@@ -1,14 +1,14 @@
 import streamlit as st
 
-from chanviz.figures.copula import PROBE_COLOUR
+from chanviz.engine.controls.formulas import tex
+from chanviz.engine.data.columns import numeric_columns
 from chanviz.figures.text import fixed
-from chanviz.scenes.columns import numeric_columns
-from chanviz.scenes.copula import SAMPLES, Result
-from chanviz.ui import controls
-from chanviz.ui.formula_row import show_formulas
-from chanviz.ui.formulas import tex
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.formula_row import show_formulas
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.copula import SAMPLES, Result
+from chanviz.lessons.copula.figures import PROBE_COLOUR
 
 SHAPES = {
     "line": "Line",

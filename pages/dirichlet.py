@@ -1,13 +1,13 @@
 import numpy as np
 import streamlit as st
 
+from chanviz.engine.controls.formulas import tex, tex_vector
+from chanviz.engine.params import Changes, validated
 from chanviz.figures.text import from_log
-from chanviz.scenes.dirichlet_params import MOST_BINS, Params, named_priors
-from chanviz.scenes.params import Changes, validated
-from chanviz.ui import controls
-from chanviz.ui.formula_row import show_formulas
-from chanviz.ui.formulas import tex, tex_vector
-from chanviz.ui.lesson import open_lesson, show_stage
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.formula_row import show_formulas
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.dirichlet.params import MOST_BINS, Params, named_priors
 
 EXAMPLES = {
     "Ten observations": ((3, 1, 6), 2),

@@ -1,7 +1,7 @@
 import streamlit as st
 
+from chanviz.lessons.catalogue import ENTRIES
 from chanviz.paths import ASSETS
-from chanviz.ui.catalogue import ENTRIES
 
 st.session_state["previous page"] = "home"
 theme = st.context.theme.type or "light"

@@ -1,11 +1,15 @@
 import numpy as np
 import streamlit as st
 
-from chanviz.figures.tails import COLOURS
+from chanviz.engine.controls.formulas import aligned, in_class_colour, tex
+from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.data.datasets import IMAGES
+from chanviz.engine.params import Changes, as_text, limits_of
 from chanviz.figures.text import fixed, number
-from chanviz.scenes.columns import numeric_columns
-from chanviz.scenes.data import IMAGES
-from chanviz.scenes.mixture_params import (
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.mixtures.params import (
     FAMILIES,
     GENERATED,
     MOST_COMPONENTS,
@@ -14,14 +18,10 @@ from chanviz.scenes.mixture_params import (
     USUAL_WIDTH,
     Params,
 )
-from chanviz.scenes.mixture_points import N_RANDOM_STARTS
-from chanviz.scenes.mixture_steps import Steps
-from chanviz.scenes.mixture_tails import Tails
-from chanviz.scenes.params import Changes, as_text, limits_of
-from chanviz.ui import controls
-from chanviz.ui.formulas import aligned, in_class_colour, tex
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
+from chanviz.lessons.mixtures.points import N_RANDOM_STARTS
+from chanviz.lessons.mixtures.steps import Steps
+from chanviz.lessons.mixtures.tail_figures import COLOURS
+from chanviz.lessons.mixtures.tails import Tails
 
 VIEWS = {"plane": "Plane", "line": "Line", "wavelets": "Wavelets"}
 STARTS = {"rough": "Rough", "unlucky": "Unlucky"}

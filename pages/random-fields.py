@@ -4,19 +4,19 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from chanviz.engine.controls.formulas import aligned, in_class_colour, tex
+from chanviz.engine.data.datasets import IMAGES
 from chanviz.figures.text import number
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.random_fields import uses_data
+from chanviz.lessons.random_fields.learning import Deciding, Learning
+from chanviz.lessons.random_fields.model import nats
+from chanviz.lessons.random_fields.params import BARS, MEANS, MOST_REGIONS, N_LEVELS, SIDE
+from chanviz.lessons.random_fields.sampling import Likelihood, Sampling
+from chanviz.lessons.random_fields.textures import Texture
 from chanviz.maths.arrays import Floats, Ints
-from chanviz.scenes.data import IMAGES
-from chanviz.scenes.field_learning import Deciding, Learning
-from chanviz.scenes.field_model import nats
-from chanviz.scenes.field_params import BARS, MEANS, MOST_REGIONS, N_LEVELS, SIDE
-from chanviz.scenes.field_sampling import Likelihood, Sampling
-from chanviz.scenes.field_textures import Texture
-from chanviz.scenes.random_fields import uses_data
-from chanviz.ui import controls
-from chanviz.ui.formulas import aligned, in_class_colour, tex
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
 
 VIEWS = {
     "sample": "Sample",

@@ -1,12 +1,12 @@
 import streamlit as st
 
+from chanviz.engine.controls.formulas import aligned, in_class_colour, tex
 from chanviz.figures.text import number
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.retrieval.model import COMPARISONS, OUTSIDE_QUERIES
 from chanviz.maths.texture import BAND_NAMES, N_BINS
-from chanviz.scenes.retrieval_model import COMPARISONS, OUTSIDE_QUERIES
-from chanviz.ui import controls
-from chanviz.ui.formulas import aligned, in_class_colour, tex
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
 
 DIVERGENCES = {
     "plug-in": r"\mathrm{KL}(x / M \,\Vert\, m / M)",

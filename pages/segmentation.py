@@ -4,21 +4,21 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from chanviz.engine.controls.formulas import aligned, in_class_colour, tex
+from chanviz.engine.data.datasets import IMAGES
+from chanviz.engine.data.references import file_of
+from chanviz.engine.params import Changes
 from chanviz.figures.text import fixed, number, percent
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.region_files import map_file, masks_zip, statistics_file
-from chanviz.maths.segmentation import Segmentation, dice
-from chanviz.scenes.data import IMAGES
-from chanviz.scenes.params import Changes
-from chanviz.scenes.references import file_of
-from chanviz.scenes.segmentation_controls import example_changes, has_example
-from chanviz.scenes.segmentation_params import METHODS, MOST_REGIONS, TAUGHT_BY_STROKES, WITH_GAIN
-from chanviz.scenes.segmentation_result import Result
-from chanviz.ui import controls
-from chanviz.ui.formulas import aligned, in_class_colour, tex
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu, map_menu
-from chanviz.ui.session import uploads
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.own_data import data_menu, map_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.hosts.streamlit.session import uploads
+from chanviz.lessons.segmentation.controls import example_changes, has_example
+from chanviz.lessons.segmentation.params import METHODS, MOST_REGIONS, TAUGHT_BY_STROKES, WITH_GAIN
+from chanviz.lessons.segmentation.result import Result
+from chanviz.maths.segmentation.methods import Segmentation, dice
 
 VIEWS = {name: name.capitalize() for name in ("compare", "paint", "probe", "gain", "errors", "fit")}
 LADDER = {name: f"{step} {title}" for step, (name, title) in enumerate(METHODS.items(), start=1)}

@@ -1,15 +1,15 @@
 import streamlit as st
 
+from chanviz.engine.controls.formulas import tex, tex_vector
+from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.data.datasets import TABLES
+from chanviz.engine.params import Changes, validated
 from chanviz.figures.text import number
-from chanviz.scenes.columns import numeric_columns
-from chanviz.scenes.data import TABLES
-from chanviz.scenes.params import Changes, validated
-from chanviz.scenes.simplex_model import most_trials
-from chanviz.ui import controls
-from chanviz.ui.formula_row import show_formulas
-from chanviz.ui.formulas import tex, tex_vector
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.formula_row import show_formulas
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.simplex.model import most_trials
 
 SHAPES = {2: "Line", 3: "Triangle", 4: "Tetrahedron", 5: "4-simplex"}
 EXAMPLES = {

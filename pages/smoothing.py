@@ -1,15 +1,15 @@
 import streamlit as st
 
-from chanviz.figures.dimension import KINDS
+from chanviz.engine.controls.formulas import aligned, in_class_colour, tex
+from chanviz.engine.data.datasets import IMAGES
+from chanviz.engine.params import Changes
 from chanviz.figures.text import fixed, percent
-from chanviz.scenes.data import IMAGES
-from chanviz.scenes.params import Changes
-from chanviz.scenes.smoothing import uses_data
-from chanviz.scenes.smoothing_dimension import Patches
-from chanviz.ui import controls
-from chanviz.ui.formulas import aligned, in_class_colour, tex
-from chanviz.ui.lesson import open_lesson, show_stage
-from chanviz.ui.own_data import data_menu
+from chanviz.hosts.streamlit import controls
+from chanviz.hosts.streamlit.own_data import data_menu
+from chanviz.hosts.streamlit.page import open_lesson, show_stage
+from chanviz.lessons.smoothing import uses_data
+from chanviz.lessons.smoothing.dimension import Patches
+from chanviz.lessons.smoothing.dimension_figures import KINDS
 
 VIEWS = {"image": "Image", "signal": "Signal", "dimension": "Edges and junctions"}
 OUTLIERS = {"extreme": "0 or 1", "uniform": "Any level"}

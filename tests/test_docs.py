@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from chanviz.cli import main
+from chanviz.engine.saving.tour import read_tour
+from chanviz.hosts.streamlit.options import PARTS
+from chanviz.lessons import SCENES, load_scene
 from chanviz.paths import APP_ROOT, ASSETS
-from chanviz.scenes import SCENES, load_scene
-from chanviz.scenes.tour import read_tour
-from chanviz.ui.options import PARTS
 from tests.browser.harness import find_browser, require
 
 DOCS = APP_ROOT / "docs"

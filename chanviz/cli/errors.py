@@ -22,7 +22,7 @@ def explained_errors() -> Iterator[None]:
     try:
         yield
     except FAILURES as error:
-        from chanviz.scenes.data import MissingUploadError
+        from chanviz.engine.data.datasets import MissingUploadError
 
         if isinstance(error, MissingUploadError):
             raise click.ClickException(

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chanviz.cli.errors import explained_errors
-from chanviz.scenes.references import DECIMAL_MARKS, SEPARATORS
+from chanviz.engine.data.references import DECIMAL_MARKS, SEPARATORS
 
 if TYPE_CHECKING:
-    from chanviz.scenes.exports import Look
-    from chanviz.scenes.printing import Printer
-    from chanviz.scenes.scene import Scene
-    from chanviz.scenes.sweep import Sweep
+    from chanviz.engine.exploring.sweep import Sweep
+    from chanviz.engine.saving.exports import Look
+    from chanviz.engine.saving.printing import Printer
+    from chanviz.engine.scene import Scene
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -68,7 +68,7 @@ def _opened(
     **reading: Any,
 ) -> "Scene":
     """`reading` says how to read the data: its part, separator, header and decimal mark."""
-    from chanviz.scenes.opening import File, open_scene
+    from chanviz.lessons.opening import File, open_scene
 
     values: dict[str, Any] = {}
     for setting in settings:
@@ -91,7 +91,7 @@ def _print_notes(scene: "Scene", prefix: str = "") -> None:
 
 
 def _swept(scene: "Scene", ranges: Sequence[str]) -> "Sweep":
-    from chanviz.scenes.sweep import Range, Sweep
+    from chanviz.engine.exploring.sweep import Range, Sweep
 
     sweep = Sweep(scene, [Range.parsed(text) for text in ranges])
     is_hidden = not sys.stderr.isatty()
@@ -113,7 +113,7 @@ def compute(scene: str, ranges: tuple[str, ...], **options: Any) -> None:
 
     SCENE is a lesson's name, a link copied from the browser, a scene file or a bundle.
     """
-    from chanviz.scenes.codec import to_json
+    from chanviz.engine.links import to_json
 
     with explained_errors():
         opened = _opened(scene, **options)
@@ -155,9 +155,9 @@ def render(
     **options: Any,
 ) -> None:
     """Write pictures of each SCENE: a lesson's name, a link, a scene file or a bundle."""
+    from chanviz.engine.saving.exports import Look
+    from chanviz.engine.saving.printing import KINDS, Printer
     from chanviz.files.writing import check_writable, write_whole
-    from chanviz.scenes.exports import Look
-    from chanviz.scenes.printing import KINDS, Printer
 
     kinds = (*KINDS, "gif") if ranges else KINDS
     for out in outs:
@@ -197,7 +197,7 @@ def render(
 def _content(
     printer: "Printer", scene: "Scene", sweep: "Sweep | None", path: Path, look: "Look"
 ) -> bytes:
-    from chanviz.scenes.printing import sweep_view
+    from chanviz.engine.saving.printing import sweep_view
 
     try:
         if not sweep:

@@ -14,9 +14,9 @@ from chanviz.cli.errors import FAILURES, explained_errors, message
 from chanviz.cli.scenes import INPUT_FILE
 
 if TYPE_CHECKING:
-    from chanviz.files.pixels import Image
+    from chanviz.files.images.pixels import Image
     from chanviz.maths.arrays import Bools
-    from chanviz.maths.segmentation import Segmentation
+    from chanviz.maths.segmentation.methods import Segmentation
 
 _STEPS = 100  # of the progress bar, for each image
 _MOST_REGIONS = 32
@@ -75,7 +75,7 @@ def segment(
     """Write a region map of each IMAGE, as a palette PNG whose indices are the regions."""
     from chanviz.files.source import read_bytes
     from chanviz.files.writing import check_writable, write_whole
-    from chanviz.maths import segmentation
+    from chanviz.maths.segmentation import methods as segmentation
 
     if invert_mask and not mask:
         raise click.UsageError("--invert-mask needs --mask")

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from PIL import Image
 
 from chanviz.files.export import csv_bytes
-from chanviz.files.region_maps import region_map_png
-from chanviz.maths.segmentation import Segmentation
+from chanviz.files.images.region_maps import region_map_png
+from chanviz.maths.segmentation.methods import Segmentation
 
 _GOLDEN_TURN = 0.381966
 

@@ -6,9 +6,9 @@ from scipy.ndimage import label
 
 from chanviz.maths.arrays import Bools
 from chanviz.maths.image_sample import grey_levels
-from chanviz.maths.level_rules import histogram_inside
 from chanviz.maths.otsu import otsu_thresholds
-from chanviz.maths.strays import far_pixels
+from chanviz.maths.segmentation.level_rules import histogram_inside
+from chanviz.maths.segmentation.strays import far_pixels
 
 _MOST_SDS = 4
 _SD_PER_MAD = 1.4826

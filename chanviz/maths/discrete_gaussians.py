@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from chanviz.maths.arrays import Floats, as_finite, read_only, require_whole
-from chanviz.maths.mixture import Mixture, fit_mixture
+from chanviz.maths.mixture.model import Mixture, fit_mixture
 
 MOST_CORRECTIONS = 12
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import cholesky, solve_triangular
 
 from chanviz.maths.arrays import Bools, Floats, Ints
-from chanviz.maths.comparison import measured
+from chanviz.maths.dirichlet.comparison import measured
 
 Divergence = Literal["plug-in", "kl", "symmetrised", "renyi", "bayes-factor"]
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.maths.arrays import Floats
-from chanviz.maths.em import Estimate, Family, em_steps, observations
-from chanviz.maths.em_start import nested_start
-from chanviz.maths.mixture import Mixture, in_rising_order, mixture_of
+from chanviz.maths.mixture.em import Estimate, Family, em_steps, observations
+from chanviz.maths.mixture.model import Mixture, in_rising_order, mixture_of
+from chanviz.maths.mixture.start import nested_start
 from chanviz.maths.wavelets import ORIENTATIONS, haar_transform
 
 N_BINS = 16

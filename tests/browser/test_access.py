@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from chanviz.scenes import SCENES
+from chanviz.lessons import SCENES
 from tests.browser.harness import require
 
 OWN_MARKUP = ".cv-stage, .cv-printer, .st-key-tour, .st-key-tools, .st-key-heading"

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from chanviz.lessons import SCENES
 from chanviz.maths.simplex import TRIANGLE
-from chanviz.scenes import SCENES
 
 # lesson: the main handle's figure, where it is dragged to, and the link that results
 DRAGS = {

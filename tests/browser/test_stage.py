@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from chanviz.figures.theme import DARK
-from chanviz.scenes import SCENES
+from chanviz.lessons import SCENES
 
 # Records every call that redraws a whole figure.
 COUNT_REDRAWS = """() => {

@@ -4,8 +4,8 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from chanviz.lessons import SCENES
 from chanviz.paths import APP_ROOT
-from chanviz.scenes import SCENES
 from tests.browser.harness import serving_chanviz
 
 

@@ -13,7 +13,8 @@ import pytest
 import tifffile
 from PIL import Image, ImageOps
 
-from chanviz.files import image_file, pixels, read_image, read_label_map, region_map_png, source
+from chanviz.files import image_file, read_image, read_label_map, region_map_png, source
+from chanviz.files.images import pixels
 
 DEEP = np.array([[0, 300, 4095], [20000, 65535, 7]], np.uint16)
 GREY = np.array([[0, 60, 120], [180, 240, 255]], np.uint8)

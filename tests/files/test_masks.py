@@ -8,10 +8,10 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 import chanviz as cv
+from chanviz.engine.saving.bundle import bundle
+from chanviz.engine.saving.scene_file import read_scene
+from chanviz.engine.scene import Scene
 from chanviz.files import map_notes, read_label_map, read_mask
-from chanviz.scenes.bundle import bundle
-from chanviz.scenes.scene import Scene
-from chanviz.scenes.scene_file import read_scene
 
 ROWS, COLUMNS = np.indices((60, 80))
 DISC = np.hypot(ROWS - 30, COLUMNS - 40) < 22

@@ -13,7 +13,8 @@ from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
 
-from chanviz.files import image_file, pixels, read_image, read_label_map, source
+from chanviz.files import image_file, read_image, read_label_map, source
+from chanviz.files.images import pixels
 
 STORED = np.array([[0, 128, 1024], [2191, 4095, 7]], np.uint16)
 NAME = "Mustermann"
@@ -267,7 +268,7 @@ def test_without_the_extra_the_command_is_named(monkeypatch):
     files = dicom(), nibabel.Nifti1Image(VOLUME, AFFINE).to_bytes()
     for library, reader in (("pydicom", "dicom"), ("nibabel", "nifti")):
         monkeypatch.setitem(sys.modules, library, None)
-        monkeypatch.delitem(sys.modules, f"chanviz.files.{reader}", raising=False)
+        monkeypatch.delitem(sys.modules, f"chanviz.files.images.{reader}", raising=False)
     for content in files:
         with pytest.raises(ValueError, match=r"pip install .*\[medical\]"):
             read_image(content)

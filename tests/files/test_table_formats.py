@@ -11,7 +11,8 @@ import pytest
 import scipy.io
 from scipy.io import arff
 
-from chanviz.files import layout, read_table, sheet_names, source
+from chanviz.files import read_table, sheet_names, source
+from chanviz.files.tables import layout
 
 MATRIX = np.random.default_rng(0).normal(size=(5, 2))
 WEKA = """% 1. Title: Diabetes, in brief

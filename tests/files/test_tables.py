@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chanviz.files import delimited, layout, read_table, source
+from chanviz.files import read_table, source
+from chanviz.files.tables import delimited, layout
 from chanviz.paths import ASSETS
 
 CLEAN = "Länge,Gewicht,Art\n41.5,1200.5,Lachs\n38.25,-980,Wolfsbarsch\n40,15000.75,Lachs\n"

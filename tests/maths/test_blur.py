@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from chanviz.maths.blur import blurred, filtered, radius_of
+from chanviz.maths.channels.blur import blurred, filtered, radius_of
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (5, 7), (32, 64), (33, 131), (3, 70, 2)])

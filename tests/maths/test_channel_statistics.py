@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.integrate import quad_vec
 
 from chanviz import ChannelBasis
-from chanviz.maths.channel_experiments import (
+from chanviz.maths.channels.experiments import (
     Source,
     adjacent_sums,
     as_if_counted,

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from chanviz.maths.channels import ChannelBasis
-from chanviz.maths.copula import Copula
-from chanviz.maths.dependence import log_dependence_factor, margin_surplus
-from chanviz.maths.uniformization import Uniformization
+from chanviz.maths.channels.basis import ChannelBasis
+from chanviz.maths.copula.dependence import log_dependence_factor, margin_surplus
+from chanviz.maths.copula.estimates import Copula
+from chanviz.maths.copula.uniformization import Uniformization
 
 REFERENCE_TABLE = np.array([[7, 2, 1], [2, 6, 2], [1, 2, 7]])
 

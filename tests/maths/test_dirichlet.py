@@ -7,8 +7,8 @@ from scipy import stats
 from scipy.special import log_softmax
 
 from chanviz import Dirichlet
-from chanviz.maths.credible import LogitChart
-from chanviz.maths.evidence import empirical_alpha
+from chanviz.maths.dirichlet.credible import LogitChart
+from chanviz.maths.dirichlet.evidence import empirical_alpha
 from chanviz.maths.simplex import lattice
 
 mp.mp.dps = 60

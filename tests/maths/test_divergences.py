@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from chanviz import Dirichlet
-from chanviz.maths import divergences
-from chanviz.maths.divergences import plug_in_kl
-from chanviz.maths.evidence import empirical_alpha, verdict
+from chanviz.maths.dirichlet import divergences
+from chanviz.maths.dirichlet.divergences import plug_in_kl
+from chanviz.maths.dirichlet.evidence import empirical_alpha, verdict
 from chanviz.maths.simplex import lattice
 from tests.maths.test_dirichlet import exact, log_beta, mean_logs
 

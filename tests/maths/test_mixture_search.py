@@ -8,11 +8,11 @@ from scipy import optimize, stats
 from sklearn.mixture import GaussianMixture
 
 from chanviz import fit_mixture
-from chanviz.maths.em import em_steps, observations
-from chanviz.maths.em_grid import as_intervals, grid_steps
-from chanviz.maths.em_search import climbed
-from chanviz.maths.em_start import clustered_start
-from chanviz.maths.mixture import bic, n_free_parameters
+from chanviz.maths.mixture.em import em_steps, observations
+from chanviz.maths.mixture.grid import as_intervals, grid_steps
+from chanviz.maths.mixture.model import bic, n_free_parameters
+from chanviz.maths.mixture.search import climbed
+from chanviz.maths.mixture.start import clustered_start
 
 
 def parallel(rng, sizes, n_features=2):

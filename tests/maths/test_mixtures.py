@@ -10,9 +10,9 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 from chanviz import Gaussian, Laplace, Mixture, fit_mixture
-from chanviz.maths.em import em_steps, observations
-from chanviz.maths.em_start import clustered_start
-from chanviz.maths.mixture import bic, n_free_parameters
+from chanviz.maths.mixture.em import em_steps, observations
+from chanviz.maths.mixture.model import bic, n_free_parameters
+from chanviz.maths.mixture.start import clustered_start
 
 PAIR = Mixture([0.3, 0.7], [Gaussian(-2, 0.25), Laplace(1, 2)])
 

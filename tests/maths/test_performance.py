@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestCentroid
 
 from chanviz import BayesClassifier, Gaussian, Laplace, Mixture
-from chanviz.maths.boundary import Conic
+from chanviz.maths.classifier.boundary import Conic
 
 CASES = json.loads((Path(__file__).parents[1] / "reference" / "bayes.json").read_text())
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.naive_bayes import CategoricalNB
 
-from chanviz.maths.dirichlet import Dirichlet
+from chanviz.maths.dirichlet.distribution import Dirichlet
 from chanviz.maths.random_field import (
     IndependentField,
     drifted_marginals,

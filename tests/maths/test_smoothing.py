@@ -7,9 +7,15 @@ from skimage.feature import structure_tensor, structure_tensor_eigenvalues
 from skimage.metrics import peak_signal_noise_ratio
 
 from chanviz.files import read_image
-from chanviz.maths import smoothing
-from chanviz.maths.intrinsic_dimension import intrinsic_dimension
-from chanviz.maths.smoothing import channel_smooth, gaussian_smooth, median_smooth, psnr, votes_at
+from chanviz.maths.channels import smoothing
+from chanviz.maths.channels.intrinsic_dimension import intrinsic_dimension
+from chanviz.maths.channels.smoothing import (
+    channel_smooth,
+    gaussian_smooth,
+    median_smooth,
+    psnr,
+    votes_at,
+)
 from chanviz.paths import ASSETS
 
 

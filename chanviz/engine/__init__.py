@@ -1,0 +1,1 @@
+"""What is true of every lesson. It names none of them."""

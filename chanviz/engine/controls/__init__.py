@@ -1,0 +1,1 @@
+"""The records of what a lesson puts on the stage."""

@@ -1,0 +1,178 @@
+"""What a scene puts on the live stage besides its figures.
+
+Every control carries the function that turns its gesture into changes of the parameters.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from chanviz.engine.controls.vectors import Entry, shared_out
+from chanviz.engine.params import Changes
+from chanviz.maths.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Handle:
+    """A point of `figure` that can be dragged; `move` receives the pointer's x and y there.
+
+    A "surface" is the figure's whole background, and its `move` receives the distance dragged.
+    `step` is the least that an arrow key must move it to have an effect.
+    """
+
+    name: str
+    label: str
+    figure: str
+    x: float
+    y: float
+    move: Callable[[float, float], Changes]
+    colour: str | None = None
+    kind: Literal["point", "small", "across", "upright", "surface"] = "point"
+    step: float = 0
+
+
+@dataclass(frozen=True)
+class Brush:
+    """Painting on `figure`; `move` receives x, y, x, y, ... of the stroke so far."""
+
+    name: str
+    label: str
+    figure: str
+    move: Callable[[Sequence[float]], Changes]
+    colour: str
+    radius: float
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Neither `value` nor `move` rounds: `step` is for the browser, which steps a drag.
+
+    With `speed`, in units a second, it also has a play button. `share` marks a part of a whole.
+    """
+
+    name: str
+    label: str
+    value: float
+    low: float
+    high: float
+    move: Callable[[float], Changes]
+    step: float = 0
+    is_log: bool = False
+    colour: str | None = None
+    speed: float = 0
+    share: Entry | None = None
+
+    def changes(self, value: float) -> Changes:
+        if not self.low <= value <= self.high:
+            limits = f"from {self.low:,.12g} to {self.high:,.12g}"
+            raise ValueError(f"{self.label} must be {limits}; got {value:.12g}.")
+        return self.move(value)
+
+
+@dataclass(frozen=True)
+class Button:
+    """A button that `repeats` keeps pressing itself until it is pressed again."""
+
+    name: str
+    label: str
+    description: str
+    move: Callable[[], Changes]
+    colour: str | None = None
+    repeats: bool = False
+
+
+@dataclass(frozen=True)
+class Headline:
+    label: str
+    value: str
+    colour: str | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A CSS grid: the figures' names row by row, and the shares of the columns and the rows."""
+
+    areas: Sequence[str]
+    columns: Sequence[float]
+    rows: Sequence[float]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(" ".join(self.areas).split()))
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`hovers` give the text for a point of a figure; `zooms` name the parameter of its zoom.
+
+    `in_use` tells a sweep the values of vectors left empty, and has () for those without effect.
+    `sweep_sliders` are not shown; a sweep uses them in place of a vector's plain entries.
+    `nearest` gives it the nearest value that exists, for a slider that skips some.
+    """
+
+    grid: Grid
+    headlines: Sequence[Headline]
+    handles: Sequence[Handle]
+    sliders: Sequence[Slider]
+    buttons: Sequence[Button] = ()
+    notes: Sequence[str] = ()
+    hovers: Mapping[str, Callable[[float, float], str]] = field(default_factory=dict)
+    zooms: Mapping[str, str] = field(default_factory=dict)
+    brushes: Sequence[Brush] = ()
+    in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    sweep_sliders: Sequence[Slider] = ()
+    nearest: Mapping[str, Callable[[float], float]] = field(default_factory=dict)
+
+    def hears_pointer_on(self, figure: str) -> bool:
+        controls: list[Handle | Brush] = [*self.handles, *self.brushes]
+        return figure in {*(each.figure for each in controls), *self.hovers, *self.zooms}
+
+    def changes(self, name: str, values: Sequence[float]) -> Changes:
+        """What a gesture asks for. A figure's name with four limits, or none, sets its zoom."""
+        for handle in self.handles:
+            if handle.name == name and len(values) == 2:
+                return handle.move(*values)
+        for brush in self.brushes:
+            if brush.name == name and values and len(values) % 2 == 0:
+                return brush.move(values)
+        for slider in self.sliders:
+            if slider.name == name and len(values) == 1:
+                return slider.changes(values[0])
+        for button in self.buttons:
+            if button.name == name:
+                return button.move()
+        if name in self.zooms:
+            return {self.zooms[name]: values}
+        return {}  # the control left the stage while its gesture was on the way
+
+
+def share_slider(parameter: str, shares: Floats, index: int, label: str, colour: str) -> Slider:
+    """One of several shares that sum to 1; the others give way in proportion."""
+    entry = Entry(parameter, tuple(shares.tolist()), index)
+    return Slider(
+        name=f"{parameter}-{index + 1}",
+        label=label,
+        value=entry.values[index],
+        low=0,
+        high=1,
+        move=lambda share: {parameter: shared_out(entry.values, 1, {index: share})},
+        step=0.001,
+        colour=colour,
+        share=entry,
+    )
+
+
+def view_handle(figure: str, turn: float, tilt: float, tilts: tuple[float, float]) -> Handle:
+    """A figure's background, which turns the view by the parameters `turn` and `tilt`."""
+
+    def move(across: float, up: float) -> Changes:
+        turned, tilted = (turn + 70 * across + 180) % 360 - 180, tilt - 70 * up
+        return {"turn": round(turned, 1), "tilt": round(min(max(tilted, tilts[0]), tilts[1]), 1)}
+
+    return Handle("view", "Turn the view", figure, 0, 0, move, kind="surface")
+
+
+def pushed(thresholds: Floats, index: int, level: float) -> list[float]:
+    """Rising thresholds with one moved; it pushes along those that it meets."""
+    before, after = thresholds[:index].clip(max=level), thresholds[index + 1 :].clip(min=level)
+    return [*before.tolist(), level, *after.tolist()]

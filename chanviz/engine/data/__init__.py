@@ -1,0 +1,1 @@
+"""Samples and uploads, and choosing their parts, columns and rows."""

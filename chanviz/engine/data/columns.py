@@ -1,0 +1,106 @@
+"""Choosing columns of a table, and taking their complete rows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.params import ParameterError, as_text
+from chanviz.figures.text import shortened
+from chanviz.files.tables.numbers import is_number
+from chanviz.maths.arrays import Floats, Ints
+
+MOST_CLASSES = 6
+MOST_ROWS_DRAWN = 2_000
+
+
+def numeric_columns(data: Dataset) -> list[str]:
+    table = data.content
+    return [
+        name for name in table.columns if table[name].dtype.kind in "iuf" and table[name].count()
+    ]
+
+
+def class_columns(data: Dataset) -> list[str]:
+    """Columns with 2 to MOST_CLASSES distinct values, those of text first."""
+    table = data.content
+    few = [name for name in table.columns if table[name].head(100).nunique() <= MOST_CLASSES]
+    classes = [name for name in few if 2 <= table[name].nunique() <= MOST_CLASSES]
+    numeric = data.derived(numeric_columns)
+    return [name for name in classes if name not in numeric] + [
+        n for n in classes[::-1] if n in numeric
+    ]
+
+
+def chosen_features(
+    data: Dataset, asked: Mapping[str, str], preferred: Sequence[str], *avoided: str
+) -> list[str]:
+    """A numeric column for each parameter in `asked`; those left empty get a likely one."""
+    numeric = data.derived(numeric_columns)
+    if len(numeric) < len(asked):
+        raise ValueError(
+            f"This needs {len(asked)} columns of numbers, and the table has {len(numeric)}."
+            + _stray_text(data)
+        )
+    for parameter, name in asked.items():
+        require_column(parameter, name, numeric, "a column of numbers")
+    unlikely = {*avoided, *data.derived(_row_counters)}
+    candidates = dict.fromkeys([*preferred, *sorted(numeric, key=lambda name: name in unlikely)])
+    spare = (name for name in candidates if name in numeric and name not in asked.values())
+    return [name or next(spare) for name in asked.values()]
+
+
+def require_column(parameter: str, name: str, options: Sequence[str], kind: str) -> None:
+    if name and name not in options:
+        listed = shortened(", ".join(options), 300)
+        raise ParameterError(
+            parameter, f"{parameter} must be {kind} ({listed}); got {shortened(name, 60)}."
+        )
+
+
+def _row_counters(data: Dataset) -> list[str]:
+    starts = {name: data.content[name].head(1000) for name in data.derived(numeric_columns)}
+    return [
+        n for n, start in starts.items() if start.iloc[0] % 1 == 0 and (np.diff(start) == 1).all()
+    ]
+
+
+def _stray_text(data: Dataset) -> str:
+    """Names a cell that keeps a column of mostly numbers from being one."""
+    for name in data.content:
+        cells = data.content[name].dropna()
+        if (
+            name not in data.derived(numeric_columns)
+            and len(cells)
+            and cells.head(50).map(is_number).mean() > 0.5
+        ):
+            stray = next((cell for cell in cells if not is_number(cell)), None)
+            cause = (
+                f"holds '{shortened(stray, 30)}'" if stray else "mixes decimal points and commas"
+            )
+            return f" Column '{shortened(name, 40)}' {cause}, so it was read as text."
+    return ""
+
+
+def values_of(data: Dataset, names: Sequence[str]) -> Floats:
+    return np.column_stack([data.content[name].to_numpy(dtype=float) for name in names])
+
+
+def classes_of(column: Any) -> tuple[Ints, list[str]]:
+    """Each row's class index, -1 if it has none, and the classes' names in sorted order."""
+    indices, values = column.factorize(sort=True)
+    return indices, [as_text(value) for value in values]
+
+
+def rows_to_draw(n_rows: int) -> Ints:
+    """All rows, or a fixed random choice of MOST_ROWS_DRAWN."""
+    if n_rows <= MOST_ROWS_DRAWN:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, MOST_ROWS_DRAWN, replace=False))
+
+
+def drawing_notes(n_used: int) -> list[str]:
+    if n_used <= MOST_ROWS_DRAWN:
+        return []
+    return [f"All {n_used:,} rows count; a random {MOST_ROWS_DRAWN:,} are drawn."]

@@ -1,0 +1,55 @@
+"""Scenes as text: parameters to and from a link, and results as JSON."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import pydantic_core
+from pydantic import BaseModel
+
+from chanviz.engine.params import P, ParameterError, as_text, validated
+from chanviz.figures.text import shortened
+
+# What a link says about the page and not about the scene. The last two are Streamlit's.
+PAGE_OPTIONS = ("tour", "own_tour", "present", "controls", "hide", "embed", "embed_options")
+
+
+def to_settings(params: BaseModel) -> dict[str, str]:
+    """The query of the link to `params`. Defaults are left out."""
+    fields = type(params).model_fields
+    return {name: as_text(value) for name, value in params if value != fields[name].default}
+
+
+def from_settings(model: type[P], pairs: Iterable[tuple[str, str]]) -> tuple[P, list[str]]:
+    """The parameters that a link's good values give, and a message for each bad one."""
+    given = list(pairs)
+    repeated = [name for name, n in Counter(name for name, _ in set(given)).items() if n > 1]
+    problems = [f"{shortened(name, 40)} is given more than once." for name in repeated]
+    values = {name: text for name, text in given if name not in repeated}
+    while True:
+        try:
+            return validated(model, values), problems
+        except ParameterError as error:
+            problems.append(str(error))
+            del values[error.name]
+
+
+def split_link(link: str) -> tuple[str, list[tuple[str, str]]]:
+    """The lesson's name and the settings in a link, or in a bare name."""
+    parts = urlsplit(link)
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    settings = [(name, value) for name, value in pairs if name not in PAGE_OPTIONS]
+    return parts.path.rstrip("/").rpartition("/")[2], settings
+
+
+def strictly_from_settings(model: type[P], pairs: Iterable[tuple[str, str]]) -> P:
+    params, problems = from_settings(model, pairs)
+    if problems:
+        raise ValueError("\n".join(problems))
+    return params
+
+
+def to_json(value: Any) -> bytes:
+    """Numbers, figures or controls; arrays become lists, and NaN becomes null."""
+    return pydantic_core.to_json(value, inf_nan_mode="null", fallback=lambda array: array.tolist())

@@ -1,0 +1,96 @@
+"""Making a bundle: a scene file with just the data that the scene uses."""
+
+import io
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from chanviz.engine.data.datasets import Dataset, Kind, resolved
+from chanviz.engine.data.references import Reference
+from chanviz.engine.data.uploads import read_map
+from chanviz.engine.params import updated
+from chanviz.engine.saving.scene_file import SCENE_MEMBER, Saved, scene_json
+from chanviz.engine.scene import Scene
+from chanviz.figures.text import counted, shortened
+from chanviz.figures.theme import CLASS_COLOURS
+from chanviz.files.source import MEGABYTE, MOST_MEGABYTES
+from chanviz.lessons.shared.strokes import of_page
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file of a bundle. Its `title` stands in for the file's name, which may be a person's."""
+
+    kind: Kind
+    title: str
+    description: str
+    content: Callable[[], bytes]
+
+
+def members_of(scene: Scene) -> dict[str, Member]:
+    """By the parameter that names each. Nothing is encoded until its content is asked for."""
+    references, members, own = dict(scene.references), {}, None
+    if reference := references.pop("data", None):
+        own = scene.uploads[reference.file].read(reference)
+        members["data"] = _table(own, scene) if own.kind == "table" else _image(own)
+    for parameter, reference in references.items():
+        image = resolved(scene.params.data, own, "image")
+        labels = read_map(scene.uploads[reference.file], parameter, reference, image)
+        members[parameter] = _map(labels, is_mask=parameter == "mask")
+    return members
+
+
+def bundle(scene: Scene) -> bytes:
+    members, file = members_of(scene), io.BytesIO()
+    contents = {parameter: member.content() for parameter, member in members.items()}
+    listed = {name: {"title": each.title, "kind": each.kind} for name, each in members.items()}
+    contents[SCENE_MEMBER] = scene_json(Saved(scene.lesson, _bundled_params(scene)), listed)
+    if sum(map(len, contents.values())) > MOST_MEGABYTES * MEGABYTE:
+        raise ValueError(f"the bundle would be larger than the limit of {MOST_MEGABYTES} MB")
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def _bundled_params(scene: Scene) -> Any:
+    """Each file of a bundle has one part, and a table has only the columns in use."""
+    changes: dict[str, Any] = {
+        name: str(Reference(reference.file)) for name, reference in scene.references.items()
+    }
+    if "data" in changes and scene.data:
+        if scene.lesson == "segmentation":
+            changes["strokes"] = of_page(scene.params.strokes, scene.data.content.page)
+        fields = type(scene.params).model_fields
+        changes |= {name: column for name, column in scene.columns.items() if name in fields}
+    return updated(scene.params, changes)
+
+
+def _table(data: Dataset, scene: Scene) -> Member:
+    table = data.content[[name for name in data.content if name in scene.columns.values()]]
+    table.attrs = {}
+    names = ", ".join(f"'{shortened(name, 40)}'" for name in table)
+    size = f"{counted(len(table), 'row')} of {counted(len(table.columns), 'column')}"
+    return Member("table", "table", f"{size}: {names}", lambda: table.to_parquet(index=False))
+
+
+def _image(data: Dataset) -> Member:
+    from chanviz.files import image_file
+
+    image = data.content
+    height, width = image.mask.shape
+    which = f"part {image.page + 1} of {image.n_pages}" if image.n_pages > 1 else "the image"
+    description = f"The visible pixels of {which}, {width:,} × {height:,}"
+    title = "scan" if data.title == "scan" else "image"
+    return Member("image", title, description, lambda: image_file(image))
+
+
+def _map(labels: Any, is_mask: bool) -> Member:
+    from chanviz.files import region_map_png
+
+    colours = ["black", "white"] if is_mask else CLASS_COLOURS
+    description = f"The {'mask' if is_mask else 'true map'} of the picture that is shown"
+    return Member(
+        "map", "map", description, lambda: region_map_png(labels.astype("uint8"), colours)
+    )

@@ -1,0 +1,102 @@
+"""Scenes on disk: a versioned JSON file, or a zip bundle that also holds the uploads."""
+
+import io
+import json
+import zipfile
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from chanviz.engine.data.datasets import Kind
+from chanviz.engine.data.references import Reference
+from chanviz.engine.data.uploads import FILE_PARAMETERS, Upload
+from chanviz.engine.params import updated, validated
+from chanviz.engine.saving.versioned import MOST_TEXT_BYTES, checked, require_lesson
+from chanviz.engine.scene import Scene
+from chanviz.figures.text import shortened
+from chanviz.files.source import MOST_MEGABYTES, unpack_zip
+from chanviz.lessons import load_scene
+
+VERSION = 1
+SCENE_MEMBER = "scene.json"
+
+_FORMAT = "chanviz scene"
+
+
+class _File(BaseModel):
+    title: str
+    kind: Kind
+
+
+class _Contents(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: str
+    version: int
+    lesson: str
+    parameters: dict[str, Any]
+    files: dict[str, _File] = {}
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A scene as it was read, not yet computed: its uploads may be absent."""
+
+    lesson: str
+    params: Any
+    uploads: dict[str, Upload] = field(default_factory=dict)
+
+
+def scene_json(scene: Scene | Saved, files: dict[str, Any] | None = None) -> bytes:
+    """Every parameter is written, so that a later change of a default does not reach the file."""
+    contents = {"format": _FORMAT, "version": VERSION, "lesson": scene.lesson}
+    contents |= {"parameters": dict(scene.params)} | ({"files": files} if files else {})
+    return json.dumps(contents, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def is_bundle(content: bytes) -> bool:
+    """A workbook is a zip archive too."""
+    try:
+        return SCENE_MEMBER in zipfile.ZipFile(io.BytesIO(content)).namelist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return False
+
+
+def read_scene(content: bytes, file_name: str = "") -> Saved:
+    """A scene file or a bundle. One bad value refuses it, since half a scene is another scene."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return _parsed(content)[0]
+    members = unpack_zip(content, MOST_MEGABYTES)
+
+    def member(name: str) -> bytes:
+        if name not in members:
+            raise ValueError(f"the file is not a whole bundle: it has no {name}")
+        return members[name]
+
+    saved, files = _parsed(member(SCENE_MEMBER))
+    names = {}
+    for parameter, file in files.items():
+        if parameter not in FILE_PARAMETERS or not hasattr(saved.params, parameter):
+            raise ValueError(f"the lesson takes no file as {shortened(parameter, 40)}")
+        title = shortened(file.title, 200)
+        upload = Upload(member(parameter), file.kind, file_name, member=parameter, title=title)
+        saved.uploads[upload.name] = upload
+        # An image is stored as the page that was shown; a workbook may have all its sheets.
+        named = Reference.parsed(getattr(saved.params, parameter))
+        kept = named if named and file.kind == "table" else Reference(upload.name)
+        names[parameter] = str(replace(kept, file=upload.name))
+    return Saved(saved.lesson, updated(saved.params, names), saved.uploads)
+
+
+def _parsed(text: bytes) -> tuple[Saved, dict[str, _File]]:
+    if len(text) > MOST_TEXT_BYTES:
+        raise ValueError("the file is not a chanviz scene: it is larger than 1 MB")
+    try:
+        given = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the file is not a chanviz scene: it is not JSON ({error})") from None
+    contents = checked(_Contents, given, "scene", VERSION)
+    require_lesson(contents.lesson)
+    params = validated(load_scene(contents.lesson).Params, contents.parameters)
+    return Saved(contents.lesson, params), contents.files

@@ -1,0 +1,1 @@
+"""Images, masks and true maps, in their own units."""

@@ -1,0 +1,220 @@
+"""Region maps: a user's true map or mask in, palette PNGs out.
+
+What a value means is decided from all the pages of a file, so it is the same on every slice.
+"""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image as Pillow
+from PIL import ImageColor
+
+from chanviz.files.images.alignment import matching_page
+from chanviz.files.images.pixels import Image
+from chanviz.files.images.reader import opened
+from chanviz.files.images.stack import Stack
+from chanviz.files.source import RefusalError, Source
+from chanviz.maths.arrays import OUTSIDE, Bools, Ints, RegionMap
+
+_SMALL_LABELS = 64  # Grey levels that are meant to be seen reach further.
+_FEW_LEVELS, _WHITE = 16, 240
+_JPEG_BLOCK, _RIPPLE = 8, 255 - _WHITE
+_LUMA = (0.299, 0.587, 0.114)
+
+
+def read_label_map(
+    source: Source, page: int | None = None, *, like: Image | None = None
+) -> RegionMap:
+    """A true map as region numbers, with 255 for the pixels outside it.
+
+    Palette indices stay as they are. Grey values and colours are numbered from 0, darkest first.
+    Transparent pixels are outside, and so is 255 beside small labels such as 0, 1 and 2; an image
+    of just 0 and 255 has two labels.
+
+    With `like`, the result is the slice that belongs to that picture, turned to match it. A
+    `ValueError` says why if there is none. `page` overrides the choice of slice.
+    """
+    with opened(source, page, as_map=True) as stack:
+        image = matching_page(stack, page, like, "true map")
+        if stack.is_lossy or _has_blurred_edges(stack, image):
+            if (is_white := _black_and_white(image)) is not None:
+                return np.where(image.mask, is_white, OUTSIDE).astype(np.uint8)
+            if stack.is_lossy:
+                raise _blurred("true map")
+        known = np.empty(0, image.pixels.dtype)
+        for each in stack if stack.n_pages > 1 else ():
+            known = _ranked(_joined(known, _without_repeats(each.pixels[each.mask])))[0]
+        values, labels = _ranked(_joined(known, image.pixels[image.mask]))
+    labels = labels[len(known) :]
+    if values.ndim == 1 and len(values):
+        is_outside = values[-1] == OUTSIDE and 0 < values[:-1].max(initial=0) < _SMALL_LABELS
+        if stack.palette is not None and (is_outside or values[-1] != OUTSIDE):
+            labels = values[labels]
+        elif is_outside:
+            labels[labels == len(values) - 1] = OUTSIDE
+    region_map = np.full(image.mask.shape, OUTSIDE, dtype=np.uint8)
+    region_map[image.mask] = labels
+    return region_map
+
+
+def read_mask(source: Source, page: int | None = None, *, like: Image | None = None) -> Bools:
+    """Which pixels are inside: those that are neither transparent nor black.
+
+    Without black, a palette's first colour or else the darkest value is outside, unless it is the
+    only one. A mask with soft edges is cut at half its brightest level. `like` and `page` are as
+    in `read_label_map`, but a mask of one page serves every slice.
+    """
+    with opened(source, page, as_map=True) as stack:
+        image = matching_page(stack, page, like, "mask")
+        return image.mask & _inside(stack, image, stack if stack.n_pages > 1 else [image])
+
+
+def map_notes(
+    source: Source, page: int | None = None, *, like: Image | None = None
+) -> tuple[str, ...]:
+    """What was left out or assumed in reading a file as a mask or a true map."""
+    with opened(source, page, as_map=True) as stack:
+        image = matching_page(stack, page, like, "mask")
+        if stack.is_lossy or _has_blurred_edges(stack, image):
+            return (*image.notes, "Its blurred edges are cut halfway between black and white.")
+        return image.notes
+
+
+def _inside(stack: Stack, image: Image, pages: Iterable[Image]) -> Bools | bool:
+    has_black, has_hidden, shades = False, False, set()
+    fullest, most_light = np.zeros(0), 0.0
+    for each in pages:
+        shown = _levels(stack, each)[each.mask]
+        has_hidden |= not each.mask.all()
+        has_black |= not shown.all()
+        if len(shown) and not has_black:
+            shade = _shades(each)[each.mask]
+            shades |= {shade.min(), shade.max()}
+        if (light := float(np.abs(shown).sum(dtype=float))) > most_light:
+            fullest, most_light = shown, light
+
+    levels = _levels(stack, image)
+    if not most_light:  # A black shape on transparency, or nothing.
+        return has_hidden
+    if stack.is_lossy and (has_black or len(shades) > 1):
+        if fullest.max() < _WHITE or _has_grey_area(levels):
+            raise _blurred("mask")
+        return levels > fullest.max() / 2
+    if _is_mostly_white(fullest) and len(np.unique(_without_repeats(fullest))) > _FEW_LEVELS:
+        return levels > fullest.max() / 2
+    if has_black:
+        return levels != 0
+    return _shades(image) > min(shades) if len(shades) > 1 else True
+
+
+def _levels(stack: Stack, image: Image) -> NDArray[Any]:
+    """Each pixel's brightest band."""
+    if stack.palette is not None:
+        return stack.palette.max(axis=1)[image.pixels]
+    return reduce(np.maximum, np.moveaxis(np.atleast_3d(image.pixels), 2, 0))
+
+
+def _shades(image: Image) -> NDArray[Any]:
+    """What orders the labels: the index, the grey value, or a colour's brightness."""
+    return (image.pixels @ _LUMA).round(6) if image.pixels.ndim == 3 else image.pixels
+
+
+def _is_mostly_white(levels: NDArray[Any]) -> bool:
+    """Whether the brightest pixels are white, and give most of the light."""
+    top = float(levels.max(initial=0))
+    white_light = levels[levels > 0.95 * top].sum(dtype=float)
+    return top >= _WHITE and bool(white_light > np.abs(levels).sum(dtype=float) / 2)
+
+
+def _has_blurred_edges(stack: Stack, image: Image) -> bool:
+    """As in a drawing with smoothed edges, or a JPEG that was saved again as a PNG."""
+    if stack.n_pages > 1 or stack.palette is not None or image.pixels.dtype != np.uint8:
+        return False
+    levels = _levels(stack, image)[image.mask]
+    used = np.unique(_without_repeats(levels))
+    return len(used) > _FEW_LEVELS and used[-2] > 255 / 2 and _is_mostly_white(levels)
+
+
+def _black_and_white(image: Image) -> Bools | None:
+    """The white pixels, or None if there is also another grey or a colour.
+
+    Over a block, JPEG's ripples are small and nearly cancel. A third region's errors are not.
+    """
+    from scipy.ndimage import uniform_filter
+
+    bands = np.moveaxis(np.atleast_3d(image.pixels), 2, 0)
+    is_white = reduce(np.maximum, bands) > 255 / 2
+    tolerance = _RIPPLE if is_white.any() and not is_white.all() else 0
+    for band in bands:
+        errors = np.where(image.mask, band - np.float32(255) * is_white, 0)
+        shifts = np.abs(uniform_filter(errors, _JPEG_BLOCK, mode="constant"))
+        sizes = uniform_filter(np.abs(errors), _JPEG_BLOCK, mode="constant")
+        if shifts.max() > tolerance or sizes.max() > 2 * tolerance:
+            return None
+    return is_white
+
+
+def _has_grey_area(levels: NDArray[Any]) -> bool:
+    """A flat block that is not black and would not be cut as white; a soft edge is not flat."""
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    lowest, highest = minimum_filter(levels, _JPEG_BLOCK), maximum_filter(levels, _JPEG_BLOCK)
+    is_grey = (lowest > _RIPPLE) & (lowest <= 255 / 2)
+    return bool((is_grey & (highest - lowest <= 2 * _RIPPLE)).any())
+
+
+def _blurred(what: str) -> RefusalError:
+    return RefusalError(
+        f"JPEG or similar compression has blurred the {what}'s values, and only black and white "
+        "can be restored; save the original as a PNG"
+    )
+
+
+def _without_repeats(pixels: NDArray[Any]) -> NDArray[Any]:
+    """One pixel of each run of equal ones. A map has long runs, so few are left to sort."""
+    differs = pixels[1:] != pixels[:-1]
+    return np.concatenate(
+        [pixels[:1], pixels[1:][differs.any(axis=1) if differs.ndim > 1 else differs]]
+    )
+
+
+def _joined(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
+    """Greys become colours if they are joined with colours."""
+    if first.ndim != second.ndim:
+        first, second = (
+            each if each.ndim == 2 else np.c_[each, each, each] for each in (first, second)
+        )
+    return np.concatenate([first, second])
+
+
+def _ranked(pixels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """The distinct greys or colours, darkest first, and each pixel's place among them."""
+    labels = np.zeros(len(pixels), dtype=np.intp)
+    for band in np.atleast_2d(pixels.T):  # Far quicker than np.unique over rows.
+        levels = np.unique(band)
+        codes = labels * len(levels) + np.searchsorted(levels, band)
+        is_used = np.bincount(codes) > 0
+        if is_used.sum() > OUTSIDE:
+            raise RefusalError(
+                f"a label map may have up to {OUTSIDE} different values or colours; save it as a "
+                "PNG without smoothing, not as a JPEG"
+            )
+        labels = (np.cumsum(is_used) - 1)[codes]
+    values = np.empty((labels.max(initial=-1) + 1, *pixels.shape[1:]), pixels.dtype)
+    values[labels] = pixels
+    order = np.argsort(values @ _LUMA if values.ndim == 2 else values, kind="stable")
+    return values[order], np.argsort(order)[labels]
+
+
+def region_map_png(region_map: RegionMap, colours: Sequence[str]) -> bytes:
+    """A palette PNG whose indices are the region numbers; 255, outside the mask, is transparent."""
+    palette = [band for colour in colours for band in ImageColor.getrgb(colour)[:3]]
+    picture = Pillow.fromarray(region_map)
+    picture.putpalette(palette + [0] * (768 - len(palette)))
+    file = io.BytesIO()
+    picture.save(file, "PNG", transparency=OUTSIDE)
+    return file.getvalue()

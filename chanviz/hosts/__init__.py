@@ -1,0 +1,1 @@
+"""Each host mounts the stage and carries its messages."""

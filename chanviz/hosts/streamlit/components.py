@@ -1,0 +1,25 @@
+"""Mounting a module of `web/` on the page."""
+
+from typing import Any
+
+import streamlit as st
+
+from chanviz.hosts.streamlit.server.web_files import files_version
+
+_LOADER = """
+export default async function (component) {
+  const folder = new URL(`_stage/${component.data.version}/`, location.href);
+  return (await import(new URL(component.data.module, folder))).mount(component, folder);
+}
+"""
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> Any:
+    return st.components.v2.component("chanviz", js=_LOADER, isolate_styles=False)
+
+
+def mount(module: str, key: str, **data: Any) -> None:
+    """The module can ask for a rerun by setting the state value "rerun"."""
+    data |= {"module": module, "version": files_version()}
+    _component()(key=key, data=data, on_rerun_change=lambda: None)

@@ -1,0 +1,144 @@
+"""The controls of a pinned scene and of a sweep."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from chanviz.engine.exploring.pin import Pin
+from chanviz.engine.exploring.sweep import MOST_GRID_STEPS, MOST_STEPS, Range, Sweep
+from chanviz.engine.exploring.variables import Knob, knobs_of
+from chanviz.figures.text import in_words, shortened
+from chanviz.hosts.streamlit.session import Lesson, literal
+
+_SLICE_SECONDS = 0.3
+
+
+def _choose(lesson: Lesson, mode: Pin | Sweep, what: str, options: Sequence[str]) -> None:
+    """A menu for the mode's attribute `what`."""
+    key, value = f"mode-{what}-{lesson.shown.revision}", getattr(mode, what)
+
+    def apply() -> None:
+        setattr(mode, what, st.session_state[key])
+        lesson.live.set_mode(mode)
+
+    label, width = ("Number", 280) if what == "measure" else ("Figure", 170)
+    index = options.index(value) if value in options else 0
+    st.selectbox(
+        label,
+        options,
+        index,
+        lambda name: (words := in_words(name))[0].upper() + words[1:],
+        key=key,
+        on_change=apply,
+        label_visibility="collapsed" if isinstance(mode, Pin) else "visible",
+        width=width,
+    )
+
+
+def _figure_names(lesson: Lesson) -> list[str]:
+    """The one with the main handle comes first, as it does on the stage."""
+    return list(scene.figures()) if (scene := lesson.shown.scene) else []
+
+
+def show_pin_bar(lesson: Lesson, pin: Pin) -> None:
+    scene = lesson.shown.scene
+    with st.container(horizontal=True, vertical_alignment="center", key="mode"):
+        st.markdown("**Pinned beside now:**", width="content")
+        _choose(lesson, pin, "figure", _figure_names(lesson))
+        differing = [
+            f"**{literal(name)}** {literal(shortened(before, 30)) or 'unset'} → "
+            f"{literal(shortened(now, 30)) or 'unset'}"
+            for name, before, now in (pin.settings_that_differ(scene) if scene else [])
+        ]
+        st.caption(" · ".join(differing) or "Now change something.", width="stretch")
+        if scene:
+            _csv_button(lambda: pin.csv(scene), f"{scene.lesson}-differences.csv")
+        st.button("Unpin", on_click=lesson.live.set_mode, args=(None,))
+
+
+def show_sweep_bar(lesson: Lesson, sweep: Sweep) -> None:
+    def close() -> None:
+        lesson.live.set_mode(lesson.set_aside)
+        lesson.live.show(sweep.base.params)
+
+    with st.container(horizontal=True, vertical_alignment="bottom", key="mode"):
+        _choose(lesson, sweep, "figure", _figure_names(lesson))
+        _choose(lesson, sweep, "measure", sweep.measure_names())
+        st.space("stretch")
+        _csv_button(sweep.csv, f"{lesson.live.name}-sweep.csv")
+        st.button("Keep this step", on_click=lambda: lesson.live.set_mode(lesson.set_aside))
+        st.button("Close the sweep", on_click=close)
+
+
+def _csv_button(content: Callable[[], bytes], file_name: str) -> None:
+    st.download_button(
+        "CSV", content, file_name, "text/csv", icon=":material/download:", on_click="ignore"
+    )
+
+
+def sweep_dialog(lesson: Lesson) -> None:
+    if not lesson.dialog:  # Stop was pressed, and only the dialog has run again
+        st.rerun()
+    if lesson.running:
+        _run(lesson, lesson.running)
+        return
+    scene, mode = lesson.live.shown.scene, lesson.live.shown.mode
+    if isinstance(mode, Sweep) and lesson.params in mode.params.values():
+        scene = mode.base  # a step may have rounded it
+    if scene is None:
+        return
+    knobs = knobs_of(scene)
+    st.caption("See how a number and a figure change with one parameter, or a number with two.")
+    form = st.container()
+    has_second = st.toggle("A second parameter, for a heat map", disabled=len(knobs) < 2)
+    with form:
+        ranges = [_range_row(knobs, "Parameter", has_second)]
+        if has_second:
+            others = {name: knob for name, knob in knobs.items() if name != ranges[0].knob}
+            ranges.append(_range_row(others, "Second parameter", has_second))
+    if st.button("Run", type="primary"):
+        try:
+            lesson.running = Sweep(scene, ranges)
+        except ValueError as error:
+            st.error(literal(f"{str(error)[0].upper()}{str(error)[1:]}."))
+        else:
+            st.rerun()
+
+
+def _range_row(knobs: dict[str, Knob], label: str, is_grid: bool) -> Range:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(label, knobs, format_func=lambda each: knobs[each].title, width=220)
+        knob, key = knobs[name], f"{label}-{name}"
+        start, stop = (
+            st.number_input(word, value=float(end), format="%g", key=f"{key}-{word}", width=110)
+            for word, end in zip(("From", "To"), knob.usual_range(), strict=True)
+        )
+        most, usual = (MOST_GRID_STEPS, 15) if is_grid else (MOST_STEPS, 30)
+        n_steps = st.number_input("Steps", 2, most, usual, key=f"{label}-{most}", width=80)
+        is_log = st.toggle("Log", knob.is_log, key=f"{key}-log")
+    return Range(name, start, stop, n_steps, is_log)
+
+
+def stop_sweep(lesson: Lesson) -> None:
+    """Shows the steps that the running sweep has, if it has any."""
+    sweep, lesson.running, live = lesson.running, None, lesson.live
+    if sweep and sweep.params:
+        if not isinstance(live.shown.mode, Sweep):
+            lesson.set_aside = live.shown.mode
+        live.set_mode(sweep)
+        live.show(sweep.params_nearest(sweep.base))
+        lesson.open_dialog()
+
+
+def _run(lesson: Lesson, sweep: Sweep) -> None:
+    """Works in slices, between which the page can hear the Stop button."""
+    st.progress(sweep.share_done, f"Sweeping: {sweep.share_done:.0%}")
+    st.button("Stop", on_click=stop_sweep, args=(lesson,))
+    deadline = time.monotonic() + _SLICE_SECONDS
+    if not any(time.monotonic() > deadline for _ in sweep.work):
+        stop_sweep(lesson)
+        if not sweep.params:
+            st.error(literal(f"No step has a result. {sweep.faults[0]}"))
+            return
+    st.rerun()

@@ -1,0 +1,68 @@
+"""What the dashboard adds to Streamlit's server: routes, middleware, and work at the start."""
+
+import asyncio
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import ifaddr
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+
+from chanviz.hosts.streamlit.server import web_files
+from chanviz.hosts.streamlit.server.absent_viewers import Farewells, keep_sessions
+from chanviz.hosts.streamlit.server.export_socket import send_export
+from chanviz.hosts.streamlit.server.guard import Guard
+from chanviz.hosts.streamlit.server.stage_socket import converse
+from chanviz.lessons import SCENES
+from chanviz.lessons.opening import open_scene
+
+_EVERYWHERE = ("0.0.0.0", "::")
+
+
+def routes() -> list[BaseRoute]:
+    root = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    return [
+        WebSocketRoute(f"{root}/_stage/socket", converse),
+        WebSocketRoute(f"{root}/_stage/export", send_export),
+        Route(root + "/_stage/{version}/{name}", web_files.serve_file),
+        *(Route(f"{root}/{name}", web_files.serve_lesson) for name in SCENES),
+    ]
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(Guard), Middleware(Farewells)]
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    host, port = st.get_option("server.address"), st.get_option("server.port")
+    path = st.get_option("server.baseUrlPath").strip("/")
+
+    def address(name: str) -> str:
+        return f"http://{f'[{name}]' if ':' in name else name}:{port}/{path}"
+
+    if host in _EVERYWHERE:
+        shared = "".join(f"\n    {address(each)}" for each in _network_addresses())
+        print(f"  Share with your class:{shared or ' this machine is on no network.'}", flush=True)
+    if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`
+        own = address("127.0.0.1" if host in _EVERYWHERE else host)
+        threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
+    threading.Thread(target=_prepare, daemon=True).start()
+    keeping = asyncio.create_task(keep_sessions())
+    yield
+    keeping.cancel()
+
+
+def _prepare() -> None:
+    """Loads every lesson and its samples, so that no viewer is the first."""
+    web_files.compressed("plotly.js")
+    for link in [*SCENES, "retrieval?family=gaussian"]:
+        open_scene(link).figures()
+
+
+def _network_addresses() -> list[str]:
+    found = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if each.is_IPv4]
+    return [str(each) for each in found if not str(each).startswith(("127.", "169.254."))]

@@ -1,0 +1,100 @@
+"""The curves between a classifier's decision regions in the plane."""
+
+from functools import lru_cache, partial
+from itertools import combinations
+
+import numpy as np
+
+from chanviz.figures.marks import Window, points
+from chanviz.figures.raster import contours
+from chanviz.maths.arrays import Floats
+from chanviz.maths.bayes import least_risky, regrets
+from chanviz.maths.classifier.boundary import Conic, decisive_parts
+from chanviz.maths.classifier.performance import parts_of
+from chanviz.maths.classifier.rule import BayesClassifier
+from chanviz.maths.densities import Gaussian
+
+_NODES_AT_ONCE = 120_000
+
+
+def as_priors_alone(classifier: BayesClassifier) -> BayesClassifier | None:
+    """The same rule with its loss folded into the priors, if it can be.
+
+    It can when there is no reject and all mistakes on one class cost the same.
+    """
+    extra = classifier.loss - np.diag(classifier.loss)[:, None]
+    costs = extra.max(axis=1)
+    weights = classifier.class_priors * costs
+    is_plain = np.array_equal(extra, costs[:, None] * (1 - np.eye(len(costs))))
+    if classifier.reject_cost is not None or not is_plain or not weights.any():
+        return None
+    return classifier.replace(class_priors=weights / weights.sum(), loss=None)
+
+
+def conic_between(classifier: BayesClassifier, first: int, second: int) -> Conic | None:
+    """Where two classes' posteriors tie, if both are possible and Gaussian."""
+    one, other = classifier.class_conditionals[first], classifier.class_conditionals[second]
+    priors = classifier.class_priors[[first, second]]
+    if not (isinstance(one, Gaussian) and isinstance(other, Gaussian) and priors.all()):
+        return None
+    return Conic.between(one, other, float(np.log(priors[0]) - np.log(priors[1])))
+
+
+def border_curves(classifier: BayesClassifier, window: Window, draft: bool) -> list[Floats]:
+    plain = as_priors_alone(classifier)
+    if plain is None or not all(isinstance(each, Gaussian) for each in plain.class_conditionals):
+        return _traced_curves(classifier, window, 56 if draft else 260)
+    curves = []
+    for first, second in combinations(range(plain.n_classes), 2):
+        if conic := conic_between(plain, first, second):
+            for tie in contours(*conic.grid(window.corners, 48 if draft else 160), [0])[0]:
+                curves.append(
+                    decisive_parts(plain.log_joint, first, second, conic.exact_points(tie))
+                )
+    return curves
+
+
+def _traced_curves(classifier: BayesClassifier, window: Window, n_nodes: int) -> list[Floats]:
+    """For any loss and density: contours of the log ratio of two decisions' opposing risks."""
+    parts = parts_of(classifier.class_conditionals)[0]
+    nodes = []
+    for axis, (low, high) in enumerate((window[:2], window[2:])):
+        spreads = [(part.mean[axis], np.sqrt(part.cov[axis, axis])) for part in parts]
+        narrow = [
+            mean + sd * np.linspace(-6, 6, n_nodes // 4)
+            for mean, sd in spreads
+            if sd < (high - low) / 50
+        ]
+        nodes.append(
+            np.unique(
+                np.clip(np.concatenate([np.linspace(low, high, n_nodes), *narrow]), low, high)
+            )
+        )
+    x, y = nodes
+    # Strips of the grid bound the memory. Each shares its last row with the next.
+    n_rows = _NODES_AT_ONCE // len(x)
+    strips = [(start, start + n_rows + 1) for start in range(0, len(y) - 1, n_rows)]
+
+    @lru_cache(1)
+    def posteriors_on(start: int, stop: int) -> Floats:
+        return classifier.predict_proba(points(x, y[start:stop, None]))
+
+    def scores_at(curve: Floats) -> Floats:
+        return -np.log(regrets(classifier.predict_proba(curve), loss).T + 1e-300)
+
+    loss = classifier.decision_loss
+    is_present = np.zeros(loss.shape[1], dtype=bool)
+    for strip in strips:
+        is_present[least_risky(posteriors_on(*strip), loss)] = True
+
+    curves: list[Floats] = []
+    for strip in strips:
+        for first, second in combinations(np.flatnonzero(is_present).tolist(), 2):
+            extra = loss[:, first] - loss[:, second]
+            against, favouring = (
+                np.log(posteriors_on(*strip) @ np.maximum(side, 0) + 1e-300)
+                for side in (extra, -extra)
+            )
+            ties = contours(x, y[slice(*strip)], against - favouring, [0])[0]
+            curves += map(partial(decisive_parts, scores_at, first, second), ties)
+    return curves

@@ -1,0 +1,154 @@
+"""Soft coefficients against the multinomial model: their covariance, and intervals' coverage."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
+from chanviz.engine.data.datasets import Remembering
+from chanviz.engine.params import Changes
+from chanviz.figures.marks import Figure
+from chanviz.figures.text import fixed
+from chanviz.figures.theme import Theme
+from chanviz.lessons.channels import coverage_figures as figures
+from chanviz.lessons.channels.params import MOST_RUNS, MOST_SAMPLES, Params, shared_basis
+from chanviz.maths import multinomial
+from chanviz.maths.arrays import Bools, Floats, read_only
+from chanviz.maths.channels.basis import ChannelBasis
+from chanviz.maths.channels.experiments import (
+    Source,
+    adjacent_sums,
+    as_if_counted,
+    covers,
+    products_of_runs,
+)
+from chanviz.maths.channels.posterior import ChannelPosterior
+
+MASS = 0.95
+SOURCES = {"flat": Source((1,), (0.5,), (0,)), "hill": Source((1,), (0.5,), (0.7,))}
+
+_RUNS_DRAWN = 60
+
+
+@lru_cache(2)
+def _samples(truth: str, seed: int) -> Floats:
+    """[runs, samples]. Fewer samples are the first of these, so that a slider acts smoothly."""
+    return read_only(SOURCES[truth].sample((MOST_RUNS, MOST_SAMPLES), np.random.default_rng(seed)))
+
+
+class Experiment(Remembering):
+    """MOST_RUNS samples from a known density, each encoded."""
+
+    def __init__(self, basis: ChannelBasis, truth: str, n_samples: int, seed: int) -> None:
+        super().__init__()
+        self.basis = basis
+        self.probs, self.unit_cov = basis.moments(SOURCES[truth].pdf)
+        self.products = products_of_runs(basis, _samples(truth, seed)[:, :n_samples])
+        self.coefficients = self.products.sum(axis=-1)
+
+    def posteriors(self, alpha: float, runs: slice) -> dict[str, ChannelPosterior]:
+        return {
+            "dirichlet": as_if_counted(self.coefficients[runs], alpha),
+            "calibrated": self.basis.posterior_from(self.products[runs], alpha),
+        }
+
+    def hits(self, alpha: float, span: int) -> dict[str, Bools]:
+        """[runs, sums]: whether each interval holds the truth."""
+        sums, posteriors = adjacent_sums(self.basis, span), self.posteriors(alpha, slice(None))
+        return {name: covers(each, self.probs, sums, MASS) for name, each in posteriors.items()}
+
+
+_experiment = lru_cache(4)(Experiment)
+
+
+class Coverage:
+    def __init__(self, params: Params) -> None:
+        self.params, n_runs = params, params.n_runs
+        basis = shared_basis(params.n_channels, params.kernel, 1, params.is_periodic)
+        self.experiment = runs = _experiment(basis, params.truth, params.n_samples, params.seed)
+        self.most_span = max(params.n_channels // 2, 2)
+        self.span = min(params.span, self.most_span)
+        self.sums = adjacent_sums(basis, self.span)
+        self.chosen = min(params.channel, len(self.sums)) - 1
+        hits = runs.derived(Experiment.hits, params.alpha, self.span)
+        self.coverages = {name: each[:n_runs].mean(axis=0) for name, each in hits.items()}
+        self.covariances = {
+            "multinomial": multinomial.covariance(runs.probs, params.n_samples),
+            "exact": params.n_samples * runs.unit_cov,
+            "simulated": np.cov(runs.coefficients[:n_runs].T),
+        }
+        self.neighbour = self.chosen + (1 if self.chosen + 1 < params.n_channels else -1)
+
+    def correlation(self, name: str) -> float:
+        """Between the chosen channel and its neighbour."""
+        cov, first, second = self.covariances[name], self.chosen, self.neighbour
+        return float(cov[first, second] / np.sqrt(cov[first, first] * cov[second, second]))
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            **{f"{name}_coverage": float(each.mean()) for name, each in self.coverages.items()},
+            "neighbour_correlation": self.correlation("exact"),
+            "multinomial_neighbour_correlation": self.correlation("multinomial"),
+            "coverage_by_channel": self.coverages,
+            "covariance": self.covariances,
+            "true_probabilities": self.experiment.probs,
+        }
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        params, runs, chosen = self.params, self.experiment, self.sums[self.chosen]
+        largest = theme.key_span("covariance", 0, self.covariances["multinomial"].max())[1]
+        drawn = {
+            name: figures.matrix_figure(name, cov, largest, self.chosen, self.neighbour, theme)
+            for name, cov in self.covariances.items()
+        }
+        latest = slice(max(params.n_runs - _RUNS_DRAWN, 0), params.n_runs)
+        truth = float(runs.probs @ chosen)
+        # One scale for every channel, so that a drag moves no axis.
+        truths = self.sums @ runs.probs
+        reach = 4.2 * np.sqrt((truths * (1 - truths)).max() / params.n_samples)
+        limits = theme.span("intervals", max(truths.min() - reach, 0), min(truths.max() + reach, 1))
+        first, last = self.chosen + 1, (self.chosen + self.span - 1) % params.n_channels + 1
+        subject = f"channel {first}" if self.span == 1 else f"channels {first} to {last}"
+        for name, posterior in runs.posteriors(params.alpha, latest).items():
+            ends = posterior.interval(MASS, chosen)
+            drawn[name] = figures.intervals_figure(
+                name, ends, truth, subject, _RUNS_DRAWN, limits, theme
+            )
+        return {
+            "coverage": figures.coverage_figure(
+                self.coverages, MASS, self.span, self.chosen, theme
+            ),
+            **drawn,
+        }
+
+    def stage(self) -> Stage:
+        params, n_sums = self.params, len(self.sums)
+
+        def move(x: float, _: float) -> Changes:
+            return {"channel": min(max(round(x), 1), n_sums)}
+
+        headlines = [
+            Headline(f"{title} covers", f"{self.coverages[name].mean():.1%}", colour)
+            for name, (title, colour, _) in figures.METHODS.items()
+        ]
+        pair = f"Correlation of {self.chosen + 1} and {self.neighbour + 1}"
+        for name, label in (("exact", pair), ("multinomial", "… if it were multinomial")):
+            correlation = self.correlation(name)
+            headlines.append(Headline(label, "+" * (correlation >= 0.005) + fixed(correlation)))
+        floor = figures.coverage_floor(self.coverages)
+        handle = Handle(
+            "probe", "Channel", "coverage", self.chosen + 1, floor, move, None, "across", 1
+        )
+        sliders = [
+            parameter_slider(params, "n_runs", speed=40),
+            parameter_slider(params, "n_channels"),
+            parameter_slider(params, "n_samples"),
+            parameter_slider(params, "span", value=self.span, high=self.most_span),
+            parameter_slider(params, "channel", value=self.chosen + 1, high=n_sums),
+        ]
+        grid = Grid(
+            ["multinomial exact simulated", "dirichlet calibrated coverage"], [1, 1, 1], [1.1, 1]
+        )
+        return Stage(grid, headlines, [handle], sliders)

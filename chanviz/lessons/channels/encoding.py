@@ -1,0 +1,214 @@
+"""The channels lesson's views of a few dragged values: encoded and read back, and on a triangle."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.controls.vectors import significant
+from chanviz.engine.params import Changes
+from chanviz.figures.marks import Figure
+from chanviz.figures.text import fixed, indexed, number
+from chanviz.figures.theme import Theme
+from chanviz.lessons.channels import encoding_figures as figures
+from chanviz.lessons.channels.params import AXIS_NAMES, LENGTHS, Params, shared_basis
+from chanviz.maths.arrays import Floats
+from chanviz.maths.channels.experiments import reachable_region
+from chanviz.maths.simplex import TRIANGLE, probs_at
+
+_POINTS_PER_SPACING = 16
+_INRADIUS = np.sqrt(3) / 6
+
+
+class Values:
+    """One to three values, their channel vector and its modes."""
+
+    def __init__(self, params: Params, n_channels: int, domain: str) -> None:
+        self.params, self.domain, self.length = params, domain, LENGTHS[domain]
+        basis = shared_basis(n_channels, params.kernel, self.length, domain != "interval")
+        self.basis, self.values = basis, self.length * np.array(params.values)
+        self.encoded = basis.encode(self.values)
+        self.coefficients = self.encoded.sum(axis=0)
+        self.modes = basis.modes(self.coefficients.round(14))  # or rounding would pass for a mode
+
+    def text(self, value: float) -> str:
+        return f"{fixed(value, 1)}°" if self.basis.periodic else fixed(value, 3)
+
+    def distance(self, first: Floats, second: Floats) -> Floats:
+        apart = np.abs(first - second)
+        return np.minimum(apart, self.length - apart) if self.basis.periodic else apart
+
+    def curves(self) -> figures.Curves:
+        """The kernels, with a point on either side of every jump of a rectangular one."""
+        basis = self.basis
+        n_cells = round(self.length / basis.spacing)
+        x = np.linspace(0, self.length, n_cells * max(_POINTS_PER_SPACING, 2 * (80 // n_cells)) + 1)
+        if basis.kernel == "rect":
+            x = np.add.outer(x, [-1e-9, 1e-9]).ravel()[1:-1]
+        return figures.Curves(
+            x, basis.encode(x), basis.centres, basis.spacing, self.length, basis.periodic
+        )
+
+    def set_value(self, index: int, share: float) -> Changes:
+        shares = list(self.params.values)
+        shares[index] = significant(share)
+        return {"values": shares}
+
+    def handles(
+        self, figure: str, places: Floats, share_at: Callable[[float, float], float], name: str
+    ) -> list[Handle]:
+        steps = 10 * self.length if self.basis.periodic else 1000
+
+        def move(index: int, x: float, y: float) -> Changes:
+            return self.set_value(index, round(min(max(share_at(x, y), 0), 1) * steps) / steps)
+
+        return [
+            Handle(
+                f"{name}-{index + 1}",
+                f"Value {index + 1}",
+                figure,
+                x,
+                y,
+                partial(move, index),
+                kind="point" if self.basis.periodic else "across",
+            )
+            for index, (x, y) in enumerate(places.tolist())
+        ]
+
+    def dial_handles(self, figure: str, name: str) -> list[Handle]:
+        places = figures.on_dial(self.values / self.length, 0)
+        return self.handles(figure, places, lambda x, y: np.arctan2(y, x) / (2 * np.pi) % 1, name)
+
+    def sliders(self) -> list[Slider]:
+        def move(index: int, value: float) -> Changes:
+            return self.set_value(index, value / self.length)
+
+        unit, step = (", degrees", 0.1) if self.basis.periodic else ("", 0.001)
+        return [
+            Slider(
+                f"values-{index + 1}",
+                f"Value {indexed('x', index)}{unit}",
+                value,
+                0,
+                self.length,
+                partial(move, index),
+                step,
+                speed=self.length / 10 * (index == 0),
+            )
+            for index, value in enumerate(self.values.tolist())
+        ]
+
+
+class Encoding(Values):
+    def __init__(self, params: Params) -> None:
+        super().__init__(params, params.n_channels, params.domain)
+        self.first_decoded = self.largest_error = self.closest = None
+        if len(self.modes.values):
+            errors = self.distance(self.values[:, None], self.modes.values)
+            self.first_decoded = float(self.modes.values[errors[0].argmin()])
+            self.largest_error = float(errors.min(axis=1).max())
+        if gaps := [self.distance(*pair) for pair in combinations(self.values, 2)]:
+            self.closest = float(np.min(gaps) / self.basis.spacing)
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "first_value_decoded": self.first_decoded,
+            "largest_decoding_error": self.largest_error,
+            "modes_found": len(self.modes.values),
+            "closest_pair_in_spacings": self.closest,
+            "values_encoded": len(self.values),
+            "coefficients": self.coefficients,
+            "modes": self.modes._asdict(),
+            "centres": self.basis.centres,
+            "values": self.values,
+        }
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        curves, modes = self.curves(), self.modes
+        kernels = figures.dial_figure if self.basis.periodic else figures.kernels_figure
+        texts = [self.text(value) for value in modes.values]
+        found = figures.Found(modes.values, modes.peaks, modes.evidence, texts)
+        name = AXIS_NAMES[self.domain]
+        return {
+            "kernels": kernels(curves, self.values, self.encoded, name, theme),
+            "vector": figures.vector_figure(curves, self.encoded, theme),
+            "decoded": figures.decoded_figure(
+                curves, self.coefficients, self.values, found, name, theme
+            ),
+        }
+
+    def stage(self) -> Stage:
+        first, error, n_values = self.first_decoded, self.largest_error, len(self.values)
+        size = "undefined"
+        if error is not None:
+            size = "0: exact" if error < 1e-9 else number(error, 2) + "°" * self.basis.periodic
+        headlines = [
+            Headline("x₁ reads back as", "nothing" if first is None else self.text(first)),
+            Headline("Largest error", size),
+        ]
+        if self.closest is not None:
+            headlines += [
+                Headline("Values told apart", f"{len(self.modes.values)} of {n_values}"),
+                Headline("The closest two are", f"{self.closest:.1f} spacings"),
+            ]
+        if self.basis.periodic:
+            handles = self.dial_handles("kernels", "value")
+            grid = Grid(["kernels vector", "kernels decoded"], [1, 1.05], [1, 1.15])
+        else:
+            places = np.column_stack([self.values, np.zeros(n_values)])
+            handles = self.handles("kernels", places, lambda x, _: x, "value")
+            grid = Grid(["kernels", "vector", "decoded"], [1], [1.4, 1, 1.1])
+        sliders = [*self.sliders(), parameter_slider(self.params, "n_channels")]
+        return Stage(grid, headlines, handles, sliders)
+
+
+class OnTriangle(Values):
+    """Three channels on a circle, whose mean vector is a point of the triangle."""
+
+    def __init__(self, params: Params) -> None:
+        super().__init__(params, 3, "angle")
+        self.probs = self.coefficients / len(self.values)
+        self.radius = float(np.linalg.norm((self.probs - 1 / 3) @ TRIANGLE) / _INRADIUS)
+        self.decoded = float(self.modes.values[0]) if len(self.modes.values) else None
+        self.region, self.reachable_share = reachable_region(params.kernel)
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "distance_from_centre_in_inradii": self.radius,
+            "decoded_angle": self.decoded,
+            "reachable_share_of_triangle": self.reachable_share,
+            "mean_coefficients": self.probs,
+            "values": self.values,
+        }
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        curves = self.curves()
+        return {
+            "triangle": figures.triangle_figure(curves, self.region, self.encoded, theme),
+            "kernels": figures.dial_figure(
+                curves, self.values, self.encoded, AXIS_NAMES[self.domain], theme
+            ),
+        }
+
+    def stage(self) -> Stage:
+        def share_at(x: float, y: float) -> float:
+            """The direction from the centre, in turns from the first corner."""
+            phase = probs_at(3, x, y) @ np.exp(2j * np.pi * np.arange(3) / 3)
+            return float(np.angle(phase) / (2 * np.pi) % 1)
+
+        headlines = [
+            Headline("From the centre, in circle radii", fixed(self.radius, 3)),
+            Headline(
+                "Reads back as", "nothing" if self.decoded is None else self.text(self.decoded)
+            ),
+            Headline("Share of the triangle in reach", f"{self.reachable_share:.2%}"),
+        ]
+        handles = [
+            *self.handles("triangle", self.encoded @ TRIANGLE, share_at, "value"),
+            *self.dial_handles("kernels", "dial"),
+        ]
+        return Stage(Grid(["triangle kernels"], [1.3, 1], [1]), headlines, handles, self.sliders())

@@ -1,0 +1,205 @@
+"""Two histograms as two posteriors, beside a table of their measures."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider
+from chanviz.engine.data.datasets import Remembering
+from chanviz.engine.params import Changes
+from chanviz.figures.bars import counts_top
+from chanviz.figures.estimates import MASSES
+from chanviz.figures.marks import Figure
+from chanviz.figures.raster import contours
+from chanviz.figures.text import from_log, indexed, number
+from chanviz.figures.theme import Theme
+from chanviz.lessons.compare import belief_figures as figures
+from chanviz.lessons.compare.belief_figures import LETTERS, PAIR_COLOURS, SHIFTS
+from chanviz.lessons.compare.evidence_figures import gauge_figure
+from chanviz.lessons.compare.measures import Comparison
+from chanviz.lessons.compare.tables.pair import NO_COLUMNS
+from chanviz.lessons.dirichlet.params import MOST_BINS, MOST_COUNT
+from chanviz.lessons.shared.belief import Update
+from chanviz.lessons.shared.belief_marginals import Curves
+from chanviz.maths import simplex
+from chanviz.maths.arrays import Floats
+from chanviz.maths.dirichlet.credible import LogitChart, log_probs_at
+from chanviz.maths.dirichlet.distribution import Dirichlet
+from chanviz.maths.dirichlet.evidence import verdict
+from chanviz.maths.lazy import lazy
+
+_SHARP_CONCENTRATION = 2000
+
+
+def _in_words(value: float) -> str:
+    """The sign for infinity is too small to notice in a table."""
+    return "infinite" if np.isinf(value) else number(value)
+
+
+def _regions(_: Remembering, alpha: tuple[float, ...], n_nodes: int) -> list[list[Floats]]:
+    """For each of MASSES, the closed curves of probs around its highest-density region."""
+    belief = Dirichlet(alpha)
+    if belief.is_flat:
+        return [[] for _ in MASSES]
+    levels, chart = LogitChart(belief, 4 * n_nodes).levels(MASSES), LogitChart(belief, n_nodes)
+    # A rim of no width below every level closes the curves that run into an edge.
+    field = np.pad(chart.along_u + chart.along_v[:, None], 1, constant_values=levels.min() - 1)
+    u, v = (np.pad(nodes, 1, mode="edge") for nodes in (chart.u, chart.v))
+    traced = contours(u, v, field, levels.tolist())
+    return [[np.exp(log_probs_at(*curve.T)) for curve in curves] for curves in traced]
+
+
+class Posteriors:
+    def __init__(self, comparison: Comparison, memory: Remembering, draft: bool) -> None:
+        self.comparison, self.params, self.pair = comparison, comparison.params, comparison.pair
+        beliefs, counts = comparison.posteriors, self.pair.counts
+        self.n_bins, self.means = counts.shape[1], np.array([each.mean for each in beliefs])
+        totals = counts.sum(axis=1, keepdims=True)
+        self.shares = np.where(totals > 0, counts / np.maximum(totals, 1), self.means)
+        self.is_sharp = bool(totals.min() >= _SHARP_CONCENTRATION)
+        if self.n_bins == 3:
+            self.regions = [
+                memory.derived(_regions, tuple(each.alpha), 120 if draft else 400)
+                for each in beliefs
+            ]
+
+    @lazy
+    def bands(self) -> Floats:
+        return np.array([[each.interval(m) for m in MASSES] for each in self.comparison.posteriors])
+
+    def numbers(self) -> dict[str, Any]:
+        shown = "log_bayes_factor", "plug_in_kl_b_against_a", "kl_b_against_a"
+        return dict.fromkeys(shown) | self.comparison.numbers()
+
+    def _rows(self) -> list[tuple[str, list[str]]]:
+        it = self.comparison
+        plug_in = ["undefined"] * 2 if it.plug_in is None else [*map(_in_words, it.plug_in)]
+        return [
+            ("Plug-in KL of the shares", plug_in),
+            ("KL of the posteriors", [*map(number, it.kl)]),
+            ("Symmetrised KL", [number(it.kl.sum())]),
+            (f"Rényi, order {self.params.order:g}", [*map(_in_words, it.renyi)]),
+            ("Hellinger, 0 to 1", [number(it.hellinger)]),
+            ("Predictive probability", [*map(from_log, it.log_predictive)]),
+            ("… from the prior alone", [*map(from_log, it.log_evidence)]),
+        ]
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        pair, log_factor = self.pair, self.comparison.log_factor
+        x_axis = figures.named_bins(
+            self.n_bins, pair.chosen.get("column", ""), pair.bin_names, pair.edges, theme
+        )
+        if self.n_bins == 2:
+            curves = [
+                Curves(Update(self.comparison.prior, row), None).curves["posterior"]
+                for row in pair.counts
+            ]
+            top = 1.08 * max(curve.window.top for curve in curves)
+            title = f"P({pair.bin_names[0]})" if pair.bin_names else "P₁ (and P₂ = 1 − P₁)"
+            densities = [curve.density for curve in curves]
+            main = figures.pair_curves_figure(densities, top, pair.names, title, theme)
+        elif self.n_bins == 3:
+            corners = pair.bin_names or [indexed("P", index) + " = 1" for index in range(3)]
+            main = figures.pair_triangle_figure(
+                self.regions, self.means, self.shares, pair.names, corners, not self.is_sharp, theme
+            )
+        else:
+            main = figures.pair_intervals_figure(self.bands, self.means, pair.names, x_axis, theme)
+        return {
+            "posteriors": main,
+            "verdict": gauge_figure(log_factor, verdict(log_factor).capitalize(), theme),
+            "measures": figures.measures_figure(self._rows(), theme),
+            "counts": figures.pair_counts_figure(pair.counts, x_axis, theme),
+            **({"gap": figures.gap_figure(self.bands, self.means, theme)} if self.is_sharp else {}),
+        }
+
+    def grid(self) -> Grid:
+        if self.n_bins > 3:
+            last = "gap" if self.is_sharp else "measures"
+            areas = ["posteriors verdict", "posteriors measures", f"counts {last}"]
+            return Grid(areas, [1.45, 1], [0.72, 1.1, 1.1])
+        areas = ["posteriors verdict", "posteriors measures", "posteriors counts"]
+        if self.is_sharp:
+            areas[-1] = "gap counts"
+        return Grid(areas, [1.3, 1], [0.72, 1.1, 1.05])
+
+    def headlines(self) -> list[Headline]:
+        it = self.comparison
+        plug_in = "undefined" if it.plug_in is None else number(it.plug_in[0])
+        return [
+            it.factor_headline,
+            Headline("Plug-in KL(B‖A)", plug_in),
+            Headline("Posteriors’ KL(B‖A)", number(it.kl[0])),
+        ]
+
+    def notes(self) -> list[str]:
+        it, notes = self.comparison, []
+        if it.plug_in is None:
+            notes.append("An empty histogram has no shares to plug in; its posterior is the prior.")
+        elif np.isinf(it.plug_in).any():
+            notes.append("One histogram fills a bin that is empty in the other: plug-in KL is ∞.")
+        if np.isinf(it.renyi).any():
+            notes.append("Above order 1, Rényi is ∞ when one posterior’s tail is too thin.")
+        if self.n_bins == 3 and any(each.is_flat for each in it.posteriors):
+            notes.append("A flat posterior has no densest region to draw.")
+        if self.pair.chosen:
+            notes.append("A drag leaves the table and keeps its counts.")
+        return notes
+
+    def _with(self, index: int, row: Any) -> Changes:
+        """Both histograms are written out, so that the other stays as it is shown."""
+        rows = self.pair.counts.astype(int).tolist()
+        rows[index] = [int(count) for count in row]
+        return {"counts_a": rows[0], "counts_b": rows[1], "data": "", **NO_COLUMNS}
+
+    def _scaled(self, index: int, total: float) -> Changes:
+        return self._with(index, simplex.nearest_counts(self.shares[index], round(total)))
+
+    def sliders(self) -> list[Slider]:
+        if self.pair.chosen:
+            n_bins = self.params.n_bins
+            slider = Slider("bins", "Bins", n_bins, 2, MOST_BINS, lambda n: {"n_bins": round(n)}, 1)
+            return [slider] if self.pair.is_numeric else []
+        return [
+            Slider(
+                f"total-{letter.lower()}",
+                f"Observations in {letter}",
+                int(self.pair.counts[index].sum()),
+                1,
+                MOST_COUNT,
+                partial(self._scaled, index),
+                1,
+                is_log=True,
+                colour=PAIR_COLOURS[index],
+            )
+            for index, letter in enumerate(LETTERS)
+        ]
+
+    def handles(self) -> list[Handle]:
+        rings = [self._ring(index) for index in range(2)] if self.n_bins <= 3 else []
+        return rings + [self._bar(index, at) for index in range(2) for at in range(self.n_bins)]
+
+    def _ring(self, index: int) -> Handle:
+        total = min(int(self.pair.counts[index].sum()), MOST_COUNT) or 10
+        corners = simplex.TRIANGLE if self.n_bins == 3 else simplex.INTERVAL
+
+        def move(x: float, y: float) -> Changes:
+            shares = simplex.moved_to(self.shares[index], corners, np.array([x, y]))
+            return self._with(index, simplex.nearest_counts(shares, total))
+
+        (x, y), letter = self.shares[index] @ corners, LETTERS[index]
+        name, label = f"counts_{letter.lower()}", f"The shares in {letter}"
+        kind: Any = "point" if self.n_bins == 3 else "across"
+        return Handle(name, label, "posteriors", x, y, move, PAIR_COLOURS[index], kind, 1 / total)
+
+    def _bar(self, index: int, at: int) -> Handle:
+        row, letter = self.pair.counts[index], LETTERS[index]
+
+        def move(_: float, height: float) -> Changes:
+            count = np.clip(height, 0, min(counts_top(self.pair.counts), MOST_COUNT))
+            return self._with(index, [*row[:at], round(count), *row[at + 1 :]])
+
+        name, label = f"{letter.lower()}-{at + 1}", f"{letter}’s count in bin {at + 1}"
+        x, colour = at + 1 + SHIFTS[index], PAIR_COLOURS[index]
+        return Handle(name, label, "counts", x, row[at], move, colour, "upright", 1)

@@ -1,0 +1,1 @@
+"""Two histograms from a table, in any of its forms."""

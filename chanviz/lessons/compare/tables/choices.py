@@ -1,0 +1,87 @@
+"""Choosing the columns and the two groups of a table that are compared."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from chanviz.engine.data import columns
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.data.unusable_rows import (
+    counted,
+)
+from chanviz.engine.params import as_text
+from chanviz.figures.text import shortened
+from chanviz.lessons.compare.tables import forms
+from chanviz.maths.arrays import Bools, Ints
+
+
+class Asked(NamedTuple):
+    """The parameters that choose among a table's columns and groups. Empty means a likely one."""
+
+    column: str = ""
+    by: str = ""
+    group_a: str = ""
+    group_b: str = ""
+    count_column: str = ""
+    column_a: str = ""
+    column_b: str = ""
+
+
+class Groups(NamedTuple):
+    names: tuple[str, str]
+    members: list[Bools]
+    either: Bools
+    has_none: Bools
+    notes: list[str]
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        return {"group_a": self.names[0], "group_b": self.names[1]}
+
+
+def grouping_columns(data: Dataset) -> list[str]:
+    """The likeliest first; last, those that would give each row a group of its own."""
+    n_values = data.derived(forms.few_valued_columns)
+    names = dict.fromkeys([*data.derived(columns.class_columns), *n_values])
+    return sorted(names, key=lambda name: n_values[name] == len(data.content))
+
+
+def countable_columns(data: Dataset) -> list[str]:
+    numeric = data.derived(columns.numeric_columns)
+    return list(dict.fromkeys([*numeric, *data.derived(forms.few_valued_columns)]))
+
+
+def labels_in(data: Dataset, column: str, keeps_order: bool) -> tuple[Ints, list[str]]:
+    """Each row's label as an index, -1 if it has none, and the labels; by default row numbers."""
+    if not column:
+        n_rows = len(data.content)
+        return np.arange(n_rows), [f"row {index + 1}" for index in range(n_rows)]
+    indices, values = data.content[column].factorize(sort=not keeps_order)
+    return indices, [as_text(value) for value in values]
+
+
+def two_groups(data: Dataset, asked: Asked, by: str, keeps_order: bool) -> Groups:
+    groups, known = data.derived(labels_in, by, keeps_order)
+    wanted = {"group_a": asked.group_a, "group_b": asked.group_b}
+    names = two_of(known, wanted, "one of the groups")
+    members = [groups == known.index(name) for name in names]
+    either = members[0] | members[1]
+    n_others = int((~either & (groups >= 0)).sum())
+    notes = [f"Other groups hold {counted(n_others, 'row')}."] if n_others else []
+    return Groups(names, members, either, groups < 0, notes)
+
+
+def two_of(options: Sequence[str], wanted: dict[str, str], kind: str) -> tuple[str, str]:
+    """The values of two parameters. An empty one gets the first option that the other is not."""
+    if not options:
+        raise ValueError(f"This needs {kind}, and the table has none.")
+    for parameter, name in wanted.items():
+        columns.require_column(parameter, name, options, kind)
+    a, b = wanted.values()
+    a = a or next((name for name in options if name != b), b)
+    return a, b or next((name for name in options if name != a), a)
+
+
+def quoted(name: str) -> str:
+    return f"'{shortened(name, 30)}'"

@@ -1,0 +1,126 @@
+"""Two histograms from a table of counts, each with an account of how it was read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from chanviz.engine.data import columns
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.data.unusable_rows import (
+    counted,
+    rows_named,
+    usable_rows,
+)
+from chanviz.engine.params import as_text
+from chanviz.figures.text import shortened
+from chanviz.lessons.compare.params import Pair
+from chanviz.lessons.compare.tables import forms
+from chanviz.lessons.compare.tables.choices import (
+    Asked,
+    grouping_columns,
+    labels_in,
+    quoted,
+    two_groups,
+    two_of,
+)
+from chanviz.lessons.dirichlet.params import MOST_BINS, MOST_COUNT
+from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.simplex import nearest_counts
+
+
+def from_columns(data: Dataset, asked: Asked) -> tuple[Pair, str]:
+    wanted = {"column_a": asked.column_a, "column_b": asked.column_b}
+    columns.require_column("column", asked.column, list(data.content), "a column")
+    column = asked.column or data.derived(forms.naming_column)
+    column = "" if column in wanted.values() else column
+    options = _count_candidates(data, column)
+    a, b = two_of(options, wanted, "a column of numbers")
+    bins, bin_names = data.derived(labels_in, column, True)
+    usable, notes = usable_rows({"the bin has no name": bins < 0})
+    cells, blanks = _counts_in(data, list(dict.fromkeys([a, b])), usable)
+    counts = [np.bincount(bins[usable], own[usable], len(bin_names)) for own in cells.T[[0, -1]]]
+    chosen, account = {"column_a": a, "column_b": b, "column": column}, "each row is a bin"
+    if len(options) == 1 and not asked.column_b:
+        counts[1][:] = nearest_counts(np.ones(len(bin_names)), int(counts[0].sum()))
+        b, chosen["column_b"] = "even", ""
+        account += ", and B is A’s total spread evenly"
+    pair = Pair(np.array(counts, dtype=float), (a, b), tuple(bin_names), chosen=chosen)
+    return replace(pair, notes=(*notes, *blanks)), account
+
+
+def from_rows(data: Dataset, asked: Asked) -> tuple[Pair, str]:
+    columns.require_column("by", asked.by, list(data.content), "a column")
+    by = asked.by or data.derived(forms.naming_column)
+    groups = two_groups(data, asked, by, keeps_order=True)
+    notes = usable_rows({"the group is missing": groups.has_none})[1]
+    whole = data.derived(forms.whole_columns)
+    bins = [name for name in _count_candidates(data, by) if name in whole]
+    if len(bins) < 2:
+        raise ValueError("Counts in rows need two or more columns of whole numbers from 0.")
+    cells, blanks = _counts_in(data, bins, groups.either)
+    if len(bins) > 2 and "total" in bins[-1].lower():
+        bins, cells = bins[:-1], cells[:, :-1]
+    if unused := [name for name in data.content if name not in (by, *bins)]:
+        notes.append(f"Columns that are not bins: {shortened(', '.join(unused), 80)}.")
+    counts = np.array([cells[own].sum(axis=0) for own in groups.members])
+    pair = Pair(counts, groups.names, tuple(bins), chosen={"by": by, **groups.chosen})
+    notes += [*blanks, *groups.notes]
+    return replace(pair, bin_columns=tuple(bins), notes=tuple(notes)), "each column is a bin"
+
+
+def from_list(data: Dataset, asked: Asked) -> tuple[Pair, str]:
+    table, groupings = data.content, data.derived(grouping_columns)
+    numeric = data.derived(columns.numeric_columns)
+    columns.require_column("count_column", asked.count_column, numeric, "a column of numbers")
+    columns.require_column("by", asked.by, groupings, "a column of groups")
+    columns.require_column("column", asked.column, list(table), "a column")
+    count = asked.count_column or data.derived(forms.listed_count)
+    # A column of row numbers comes last.
+    keys = sorted((name for name in table if name != count), key=lambda n: table[n].is_unique)
+    possible = [name for name in keys if name in groupings and name != asked.column]
+    by = asked.by or min(possible, key=lambda name: forms.group_rank(data, name), default="")
+    column = asked.column or next((name for name in keys if name != by), "")
+    if not (count and by and column):
+        raise ValueError(
+            f"A list of counts needs a column of 2 to {MOST_BINS} groups, one of bins and one of "
+            "whole numbers."
+        )
+    groups = two_groups(data, asked, by, keeps_order=True)
+    bins, bin_names = data.derived(labels_in, column, True)
+    usable, notes = usable_rows(
+        {"the group is missing": groups.has_none, "the bin has no name": groups.either & (bins < 0)}
+    )
+    cells, blanks = _counts_in(data, [count], usable & groups.either)
+    counts = [
+        np.bincount(bins[own & usable], cells[own & usable, 0], len(bin_names))
+        for own in groups.members
+    ]
+    chosen = {"count_column": count, "column": column, "by": by, **groups.chosen}
+    pair = Pair(np.array(counts, dtype=float), groups.names, tuple(bin_names), chosen=chosen)
+    account = f"{quoted(count)} is summed for each {quoted(column)} and {quoted(by)}"
+    return replace(pair, notes=(*notes, *blanks, *groups.notes)), account
+
+
+def _count_candidates(data: Dataset, names: str) -> list[str]:
+    """The columns of numbers besides the one of `names`, those of whole numbers first."""
+    numeric, whole = data.derived(columns.numeric_columns), data.derived(forms.whole_columns)
+    return sorted((name for name in numeric if name != names), key=lambda name: name not in whole)
+
+
+def _counts_in(data: Dataset, names: Sequence[str], used: Bools) -> tuple[Floats, list[str]]:
+    """The columns' cells, which in the rows `used` must be counts, and a note of empty ones."""
+    cells = columns.values_of(data, names)
+    is_empty = np.isnan(cells) & used[:, None]
+    cells = np.where(np.isnan(cells) | ~used[:, None], 0, cells)
+    for name, column in zip(names, cells.T, strict=True):
+        is_wrong = (column < 0) | (column > MOST_COUNT) | (column != np.floor(column))
+        if is_wrong.any():
+            raise ValueError(
+                f"Counts must be whole numbers from 0 to {MOST_COUNT:,}, and column "
+                f"{quoted(name)} holds {as_text(column[is_wrong][0])} ({rows_named(is_wrong)})."
+            )
+    if not is_empty.any():
+        return cells, []
+    empty = counted(int(is_empty.sum()), "empty cell")
+    return cells, [f"{empty} counted as 0 ({rows_named(np.any(is_empty, axis=1))})."]

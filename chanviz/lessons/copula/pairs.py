@@ -1,0 +1,98 @@
+"""The pairs of the copula lesson, and what it works out once for each set of them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from chanviz.engine.data import columns
+from chanviz.engine.data.datasets import Dataset, Remembering
+from chanviz.engine.data.unusable_rows import not_finite, outlier_notes, usable_rows
+from chanviz.figures.text import shortened
+from chanviz.lessons.copula.shapes import QUANTILES, Margin, Shape, uniform_pairs
+from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.channels.basis import ChannelBasis
+from chanviz.maths.copula.dependence import log_dependence_factor, margin_surplus
+from chanviz.maths.copula.estimates import ChannelCopula, Copula
+from chanviz.maths.copula.uniformization import Uniformization
+
+_PREFERRED = {
+    "penguins": ("bill_length_mm", "bill_depth_mm"),
+    "iris": ("sepal_length_cm", "sepal_width_cm"),
+    "wine": ("flavanoids", "color_intensity"),
+}
+_POOLED_ABOVE = 50_000
+_PIXEL_CENTRES = (np.arange(96) + 0.5) / 96
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs(Remembering):
+    """`values` and `uniform` [2, n] are the rows that are drawn; `copula` has all of them."""
+
+    names: list[str]
+    notes: list[str]
+    copula: Copula
+    axes: list[Uniformization]
+    values: Floats
+    uniform: Floats
+
+
+def _pairs(values: Floats, names: list[str], notes: list[str], seed: int) -> Pairs:
+    copula = Copula(values[0], values[1], seed)
+    axes = [Uniformization.of(*axis) for axis in zip(values, copula.ranks, strict=True)]
+    constant = [name for name, axis in zip(names, axes, strict=True) if axis.is_constant]
+    if constant:
+        notes = [*notes, f"'{shortened(constant[0], 30)}' is constant, so it can show nothing."]
+    elif copula.has_ties:
+        notes = [*notes, "Ties are spread at random in the pictures, and kept whole in the factor."]
+    drawn = columns.rows_to_draw(copula.n_rows)
+    return Pairs(names, notes, copula, axes, values[:, drawn], copula.points[drawn].T)
+
+
+@lru_cache(16)
+def generated(
+    shape: Shape, dependence: float, margins: tuple[Margin, Margin], n_rows: int, seed: int
+) -> Pairs:
+    uniform = uniform_pairs(shape, dependence, n_rows, seed)
+    values = [QUANTILES[margin](u) for margin, u in zip(margins, uniform, strict=True)]
+    return _pairs(np.stack(values), ["x", "y"], [], seed)
+
+
+def from_table(table: Dataset, x: str, y: str, seed: int) -> Pairs:
+    names = columns.chosen_features(table, {"x": x, "y": y}, _PREFERRED.get(table.name, ()))
+    values = columns.values_of(table, names)
+    usable, notes = usable_rows(not_finite(values))  # however far out, a value has its rank
+    complete = values.T.compress(usable, axis=1)
+    n_used = complete.shape[1]
+    if n_used < 2:
+        both = " and ".join(f"'{shortened(name, 40)}'" for name in names)
+        raise ValueError(f"A copula needs 2 rows with both {both}, and the table has {n_used}.")
+    notes += outlier_notes(values, usable, names) + columns.drawing_notes(n_used)
+    return _pairs(complete, names, notes, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """What one number of bins gives. Every matrix is [x, y]."""
+
+    table: Ints
+    log_bayes_factor: float
+    surplus: float
+    histogram: Floats
+    channels: ChannelCopula
+    channel_pixels: Floats
+
+
+def estimates_of(pairs: Pairs, n_bins: int, kernel: str) -> Estimates:
+    """The channels are one bin apart, which takes one or two more of them than there are bins."""
+    copula, table = pairs.copula, pairs.copula.table(n_bins)
+    basis = ChannelBasis(n_bins + (1 if kernel == "linear" else 2), kernel)
+    channels = copula.channel_density(basis, pooled=copula.n_rows > _POOLED_ABOVE)
+    return Estimates(
+        table,
+        log_dependence_factor(table),
+        margin_surplus(table),
+        copula.histogram_density(n_bins),
+        channels,
+        channels.pdf(_PIXEL_CENTRES[:, None], _PIXEL_CENTRES),
+    )

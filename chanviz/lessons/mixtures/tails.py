@@ -1,0 +1,172 @@
+"""Zero-centred Gaussian and Laplacian mixtures on the wavelet coefficients of an image."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
+from chanviz.engine.data.datasets import Dataset, resolved
+from chanviz.engine.params import Changes
+from chanviz.figures.marks import Figure, Window
+from chanviz.figures.raster import raster
+from chanviz.figures.regions import picture_figure
+from chanviz.figures.text import fixed, number
+from chanviz.figures.theme import Theme
+from chanviz.lessons.mixtures import tail_figures as figures
+from chanviz.lessons.mixtures.params import FAMILIES, MOST_TAIL, Params
+from chanviz.lessons.shared.grey_image import grey_image, preview_of
+from chanviz.maths.arrays import Floats
+from chanviz.maths.histogram import histogram_of
+from chanviz.maths.mixture.em import Family
+from chanviz.maths.mixture.model import Mixture, fit_mixture
+from chanviz.maths.wavelets import ORIENTATIONS, haar_transform
+
+_MOST_LEVELS = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class BandFit:
+    """`coefficients` is the sub-band, NaN outside the mask. Models are by family and size."""
+
+    coefficients: Floats
+    training: Floats
+    held_out: Floats
+    sd: float
+    models: dict[tuple[Family, int], Mixture]
+    scores: dict[tuple[Family, int], float]  # held-out log-likelihood, nats a coefficient
+    edges: Floats
+    heights: Floats  # the held-out coefficients' density
+
+
+def band_fit(image: Dataset, level: int, band: str, seed: int) -> BandFit:
+    """Fits a random half of the coefficients and scores on the other half.
+
+    Uniform noise of one grey level undoes the pixels' rounding. Without it a density could score
+    by spiking on the coefficients that are exactly 0.
+    """
+    grey, rng = image.derived(grey_image), np.random.default_rng(seed)
+    pixels = grey.grey + grey.histogram.step * rng.uniform(-0.5, 0.5, grey.grey.shape)
+    if grey.mask is not None:
+        pixels[~grey.mask] = np.nan
+    coefficients = haar_transform(pixels, level).details[-1][ORIENTATIONS.index(band)]
+    values = rng.permutation(coefficients[np.isfinite(coefficients)])
+    training, held_out = values[::2], values[1::2]
+
+    sizes = histogram_of(np.abs(training)).coarsened(_MOST_LEVELS)  # the models ignore the sign
+    models = {
+        (family, n): fit_mixture(
+            sizes.levels, n, family, sample_weight=sizes.counts, fixed_locations=0
+        )
+        for n in (1, 2)
+        for family in FAMILIES
+    }
+    scores = {key: float(model.logpdf(held_out).mean()) for key, model in models.items()}
+    reach, n_bars = np.abs(held_out).max(), min(int(np.sqrt(len(held_out))), 70) | 1
+    edges = _finest_at_zero(reach, n_bars + 1)
+    heights = np.histogram(held_out, edges, density=True)[0]
+    sd = float(np.sqrt(np.mean(training**2)))
+    return BandFit(coefficients, training, held_out, sd, models, scores, edges, heights)
+
+
+def _finest_at_zero(reach: float, n_points: int) -> Floats:
+    """From -reach to reach: close enough to resolve the peak, and far apart where data is rare."""
+    return reach * (np.sinh(np.linspace(-4, 4, n_points)) / np.sinh(4))
+
+
+def share_beyond(mixture: Mixture, cut: float) -> float:
+    """P(|c| > cut) under a zero-centred mixture."""
+    return float(2 * mixture.cdf(np.array(-cut)))
+
+
+class Tails:
+    """The fits to one sub-band, and what they say of the coefficients larger than `cut`."""
+
+    def __init__(self, params: Params) -> None:
+        self.params, self.image = params, resolved(params.image, None, "image")
+        self.fit = fit = self.image.derived(band_fit, params.level, params.band, params.seed)
+        self.most_tail = min(float(np.floor(10 * fit.edges[-1] / fit.sd) / 10), MOST_TAIL)
+        self.tail = min(params.tail, self.most_tail)
+        self.cut = self.tail * fit.sd
+        self.lead = fit.scores["laplace", 2] - fit.scores["gaussian", 2]
+        self.n_beyond = int(np.count_nonzero(np.abs(fit.held_out) > self.cut))
+        self.expected = {
+            family: len(fit.held_out) * share_beyond(fit.models[family, 2], self.cut)
+            for family in FAMILIES
+        }
+
+    def numbers(self) -> dict[str, Any]:
+        fit = self.fit
+        return {
+            "held_out_lead_of_laplacians": self.lead,
+            "n_held_out_beyond_cut": self.n_beyond,
+            "n_expected_beyond_cut": self.expected,
+            "cut": self.cut,
+            "models": {
+                f"{family}_{size}": {
+                    "weights": model.weights,
+                    "variances": model.variances,
+                    "held_out_log_likelihood": fit.scores[family, size],
+                }
+                for (family, size), model in fit.models.items()
+            },
+            "n_training": len(fit.training),
+            "n_held_out": len(fit.held_out),
+        }
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        fit, preview = self.fit, self.image.derived(preview_of, None, 360)
+        x = _finest_at_zero(fit.edges[-1], 241)
+        curves = {name: fit.models[family, 2].logpdf(x) for family, name in FAMILIES.items()}
+        scores = [(size, FAMILIES[family], score) for (family, size), score in fit.scores.items()]
+        rarest = 1 / (len(fit.held_out) * (fit.edges[1] - fit.edges[0]))
+        height, width = np.array(fit.coefficients.shape) * 2**self.params.level
+        top = self.image.derived(grey_image).grey.shape[0]
+        band = raster(
+            figures.band_source(
+                np.abs(fit.coefficients), self.cut, theme.key_span("band", 0, 3 * fit.sd)[1]
+            ),
+            Window(0, int(width), top - int(height), top),
+        )
+        photo = raster(preview.source, preview.extent)
+        return {
+            "tails": figures.tails_figure(
+                fit.edges, fit.heights, rarest, x, curves, self.cut, theme
+            ),
+            "photo": picture_figure("Image", [photo], preview.window, theme),
+            "band": picture_figure("Tail in yellow", [band], preview.window, theme),
+            "held-out": figures.scores_figure(scores, theme),
+        }
+
+    def stage(self) -> Stage:
+        fit = self.fit
+
+        def move(x: float, _: float) -> Changes:
+            return {"tail": min(round(abs(x) / fit.sd, 1), self.most_tail)}
+
+        winner = FAMILIES["laplace" if self.lead > 0 else "gaussian"]
+        headlines = [
+            Headline(f"Held out, {winner}s lead by", f"{fixed(abs(self.lead), 3)} nats"),
+            Headline(f"Held out and beyond ±{number(self.cut)}", f"{self.n_beyond:,}"),
+            *(
+                Headline(
+                    f"Two {name}s expect", number(self.expected[family]), figures.COLOURS[name]
+                )
+                for family, name in FAMILIES.items()
+            ),
+        ]
+        label, least = "Where the tail begins", 0.1 * fit.sd
+        height = float(np.log10(fit.heights.max())) - 1.5
+        handle = Handle("cut", label, "tails", self.cut, height, move, None, "across", least)
+        slider = parameter_slider(
+            self.params,
+            "tail",
+            label="Tail from, in SDs",
+            value=self.tail,
+            high=self.most_tail,
+            step=0.1,
+        )
+        grid = Grid(["tails photo band", "tails held-out held-out"], [2.7, 1, 1], [1, 1])
+        notes = [f"Fitted to {len(fit.training):,} coefficients; {len(fit.held_out):,} held out."]
+        return Stage(grid, headlines, [handle], [slider], notes=notes)

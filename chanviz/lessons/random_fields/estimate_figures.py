@@ -1,0 +1,193 @@
+"""Figures of a random field's learnt marginals, and of the errors of deciding pixel by pixel."""
+
+import numpy as np
+
+from chanviz.figures.marks import (
+    Figure,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    labels,
+    line,
+    points,
+    segments,
+)
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.lessons.random_fields.figures import ALARM, level_window, over_levels, region_bars
+from chanviz.maths.arrays import Bools, Floats, Ints
+
+_MOST_RINGS = 40
+
+
+def ringed(picture: Figure, is_marked: Bools, colour: str) -> Figure:
+    """A ring around each marked pixel, while they are few enough to be overlooked."""
+    rows, columns = np.nonzero(is_marked)
+    centres = points(columns + 0.5, len(is_marked) - rows - 0.5)
+    shown = centres if len(centres) <= _MOST_RINGS else centres[:0]
+    picture["data"].append(dots("rings", shown, colour, 16, "circle-open"))
+    return picture
+
+
+def captioned(picture: Figure, text: str, colour: str) -> Figure:
+    """A line under a picture, which can change during a drag as a title cannot."""
+    layout = picture["layout"]
+    place = [np.mean(layout["xaxis"]["range"]), -0.02 * layout["yaxis"]["range"][1]]
+    layout["yaxis"]["range"][0] = place[1]
+    picture["data"].append(labels("caption", place, [text], colour, 13, "bottom center", True))
+    layout["margin"]["b"] = 22
+    return picture
+
+
+def estimates_figure(
+    truth: Floats,
+    ml: Floats,
+    posterior: tuple[Floats, Floats, Floats],
+    is_fatal: Bools,
+    top: float,
+    theme: Theme,
+) -> Figure:
+    """The regions side by side. `posterior` is the low end, the mean and the high end."""
+    n_regions, n_levels = truth.shape
+    x = np.arange(n_levels) + (n_levels + 2) * np.arange(n_regions)[:, None]
+    low, mean, high = posterior
+    top = top if max(ml.max(), mean.max()) < 0.9 * top else 1.15
+    top = theme.span("estimates", 0, top)[1]
+    traces = []
+    for index, colour in enumerate(CLASS_COLOURS[:n_regions]):
+        left, right = x[index] - 0.5, x[index] + 0.5
+        bars = boxes(left + 0.06, right - 0.06, 0, ml[index])
+        steps = points(np.column_stack([left, right]).ravel(), truth[index].repeat(2))
+        traces += [
+            area(f"ml {index + 1}", bars, translucent(colour, 0.4)),
+            line(f"true {index + 1}", steps, colour, 2),
+        ]
+    names = [f"ℓ = {index + 1}" for index in range(n_regions)]
+    traces += [
+        line("intervals", segments(points(x, low), points(x, high)), theme.ink, 1),
+        dots("dirichlet", points(x, mean), theme.ink, 5),
+        dots("empty", points(x, np.where(is_fatal, -0.06 * top, -top)), ALARM, 8, "x"),
+        labels("names", points(x.mean(axis=1), 0.95 * top), names, theme.ink, 13, bold=True),
+    ]
+    shown = x[:, ::5]
+    return figure(
+        "ML (bars), Dirichlet (dots), truth (line)",
+        traces,
+        Window(-1, x.max() + 1, -0.12 * top, top),
+        theme,
+        axis(
+            theme,
+            "grey level q",
+            tickvals=shown.ravel(),
+            ticktext=[str(level) for level in shown[0]] * n_regions,
+        ),
+        axis(theme, "probability", showline=False, showgrid=True, nticks=6),
+        margins=(60, 10, 42, 36),
+    )
+
+
+def scores_figure(
+    sizes: Ints, ml: Floats, dirichlet: Floats, true: float, n_train: int, theme: Theme
+) -> Figure:
+    """Log-likelihoods per pixel against training size; -inf gets a row of its own."""
+    is_lost, x = np.isinf(ml), np.log10(sizes)
+    lowest = min(dirichlet.min(), ml[~is_lost].min(initial=0))
+    window = Window(-0.1, 4.05, *theme.span("scores", -3.6 if lowest > -3.1 else -7.2, 0))
+    floor, now = 0.94 * window.bottom, np.log10(n_train)
+    traces = [
+        line("now", [[now, window.bottom], [now, window.top]], theme.muted, 1),
+        line("true", [[window.left, true], [window.right, true]], theme.muted, 1.5, "dot"),
+        line("dirichlet", points(x, dirichlet), theme.accent, 2.5),
+        dots("ml", points(x, np.where(is_lost, 1, ml)), ALARM, 6),
+        dots("ml lost", points(x, np.where(is_lost, floor, 1)), ALARM, 6, "x"),
+        labels("true name", [0, min(true, -0.4)], ["true field"], theme.muted, 12, "top right"),
+        labels(
+            "dirichlet name",
+            [2.6, np.interp(2.6, x, dirichlet) - 0.08],
+            ["Dirichlet"],
+            theme.accent,
+            12,
+            "bottom right",
+            True,
+        ),
+        labels(
+            "ml name",
+            [2.6, floor + 0.08],
+            ["ML: −∞" if is_lost.any() else ""],
+            ALARM,
+            12,
+            "top right",
+            True,
+        ),
+    ]
+    ticks = {"tickvals": [0, 1, 2, 3], "ticktext": ["1", "10", "100", "1,000"]}
+    return figure(
+        "Log-likelihood of the new image",
+        traces,
+        window,
+        theme,
+        axis(theme, "pixels seen per region", **ticks),
+        axis(theme, "nats per pixel", showline=False, showgrid=True, nticks=5),
+        margins=(50, 10, 42, 36),
+    )
+
+
+def joint_figure(title: str, joint: Floats, decisions: Ints, top: float, theme: Theme) -> Figure:
+    """P(l, q), with the mass that `decisions` gets wrong stacked solid, over a strip of them."""
+    levels = np.arange(joint.shape[1])
+    is_decided = decisions == np.arange(len(joint))[:, None]
+    wrong = np.where(is_decided, 0, joint)
+    stacked = wrong.cumsum(axis=0)
+    top = theme.span("joint", 0, top if max(joint.max(), stacked.max()) <= top else 1)[1]
+    traces = region_bars(joint, 0.1)
+    left, right = levels - 0.5, levels + 0.5
+    for index, colour in enumerate(CLASS_COLOURS[: len(joint)]):
+        errors = boxes(left, right, stacked[index] - wrong[index], stacked[index])
+        strip = boxes(left, right, -0.03 * top, -(0.03 + 0.12 * is_decided[index]) * top)
+        traces += [
+            area(f"errors {index + 1}", errors, colour),
+            area(f"decided {index + 1}", strip, translucent(colour, 0.45)),
+        ]
+    texts = [str(region + 1) for region in decisions]
+    traces.append(labels("decisions", points(levels, -0.09 * top), texts, theme.ink, 11))
+    window = level_window(len(levels), top)._replace(bottom=-0.15 * top)
+    drawn = over_levels(title, "probability", traces, window, theme)
+    drawn["layout"]["xaxis"]["title"]["text"] = "grey level q, and the region decided"
+    return drawn
+
+
+def errors_figure(rows: Floats, theme: Theme) -> Figure:
+    """Rows of predicted error, its standard deviation and counted error; the last is the total.
+
+    The bars are scaled to the longest and carry their numbers, so no axis has to move.
+    """
+    predicted, sd, counted = rows.T
+    scale = 1 / theme.span("errors", 0, max((predicted + 2 * sd).max(), counted.max(), 0.01))[1]
+    y = -np.arange(len(rows), dtype=float)
+    colours = [*CLASS_COLOURS[: len(rows) - 1], theme.muted]
+    traces = [
+        area(
+            f"predicted {k + 1}", boxes(0, scale * value, -k - 0.32, -k + 0.32), translucent(c, 0.5)
+        )
+        for k, (value, c) in enumerate(zip(predicted, colours, strict=True))
+    ]
+    low, high = (points(scale * (predicted + k * sd).clip(min=0), y) for k in (-2, 2))
+    names = [f"ℓ = {k} " for k in range(1, len(rows))] + ["all "]
+    traces += [
+        line("chance", segments(low, high), theme.ink, 1.5),
+        dots("counted", points(scale * counted, y), theme.ink, 8),
+        labels("names", points(0, y), names, theme.ink, 13, "middle left", True),
+    ]
+    for x, name, values in ((1.4, "predicted", predicted), (2.05, "counted", counted)):
+        texts = [name, *(f"{value:.1%}" for value in values)]
+        traces.append(labels(f"{name} text", points(x, [0.7, *y]), texts, theme.ink, 12))
+    return figure(
+        "Errors: predicted and counted",
+        traces,
+        Window(0, 2.35, 0.5 - len(rows), 1),
+        theme,
+        axis(theme, "bar ± 2 sd: predicted; dot: counted", showticklabels=False, ticks=""),
+        margins=(44, 6, 42, 32),
+    )

@@ -1,0 +1,251 @@
+"""Two views of a random field: learning its marginals back, and deciding each pixel's region."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.controls.sliders import choice, setter
+from chanviz.engine.controls.stage import Grid, Headline, Slider, Stage
+from chanviz.figures.marks import Figure
+from chanviz.figures.text import percent
+from chanviz.figures.theme import Theme
+from chanviz.lessons.random_fields import estimate_figures as figures
+from chanviz.lessons.random_fields.figures import ALARM
+from chanviz.lessons.random_fields.model import Model, nats, uniforms
+from chanviz.lessons.random_fields.params import ALPHA_RANGE, N_LEVELS, SIDE, Params
+from chanviz.maths.arrays import Floats, Ints, defined, read_only
+from chanviz.maths.bayes import confusion_counts
+from chanviz.maths.dirichlet.distribution import Dirichlet
+from chanviz.maths.random_field import (
+    energies,
+    error_moments,
+    estimated_marginals,
+    most_probable_regions,
+    potentials_of,
+)
+
+_CURVE_SIZES = np.unique(np.geomspace(1, SIDE**2, 28).round().astype(int))
+_SEEN = "#ffe600"
+_RULES = {
+    "true": ("True", "the true marginals"),
+    "ml": ("ML", "the marginals learnt by maximum likelihood"),
+    "dirichlet": ("Dirichlet", "the marginals learnt with the Dirichlet prior"),
+}
+
+
+@lru_cache(maxsize=4)
+def _visiting_order(seed: int) -> Ints:
+    return read_only(uniforms(seed, 2).ravel().argsort())
+
+
+def _ranks(model: Model) -> Ints:
+    """For each site, how many of its region's sites are seen before it."""
+    order, ranks = _visiting_order(model.params.seed), np.empty(SIDE**2, dtype=np.intp)
+    regions = model.region_map.ravel()[order]
+    for region, size in enumerate(model.sizes):
+        ranks[order[regions == region]] = np.arange(size)
+    return ranks.reshape(SIDE, SIDE)
+
+
+def _seen_counts(model: Model, ranks: Ints, sizes: Ints) -> Ints:
+    """[size, region, level]: the histograms of each region's first pixels, for rising sizes."""
+    batches = np.searchsorted(sizes, np.arange(SIDE**2), side="right")[ranks]
+    n_rows = (len(sizes) + 1) * model.n_regions
+    counts = confusion_counts(
+        batches * model.n_regions + model.region_map, model.image, n_rows, N_LEVELS
+    )
+    return counts.reshape(-1, model.n_regions, N_LEVELS)[:-1].cumsum(axis=0)
+
+
+def _training_sliders(params: Params) -> list[Slider]:
+    size, alpha = setter("n_train", round), setter("alpha")
+    return [
+        Slider("n_train", "Pixels per region", params.n_train, 1, SIDE**2, size, 1, is_log=True),
+        Slider("alpha", "Prior α per level", params.alpha, *ALPHA_RANGE, alpha, is_log=True),
+    ]
+
+
+class Learning:
+    """Scores are log-likelihoods per pixel of a second image, which no estimate has seen."""
+
+    def __init__(self, params: Params, is_draft: bool) -> None:
+        self.params, self.model = params, (model := Model(params, is_draft))
+        ranks = _ranks(model)
+        self.is_seen = ranks < params.n_train
+        self.sizes = np.union1d(_CURVE_SIZES, [params.n_train])
+        counts = _seen_counts(model, ranks, self.sizes)
+        now = int(np.searchsorted(self.sizes, params.n_train))
+        self.counts = counts[now]
+
+        prior = Dirichlet(np.full(N_LEVELS, params.alpha))
+        self.posteriors = [prior.update(row) for row in self.counts]
+        self.ml = estimated_marginals(self.counts)
+        self.means = np.array([posterior.mean for posterior in self.posteriors])
+        new_counts = model.histograms(model.new_image)
+        self.ml_curve, self.dirichlet_curve = (
+            -energies(new_counts, potentials_of(estimated_marginals(counts, alpha))).sum((1, 2))
+            / SIDE**2
+            for alpha in (0, params.alpha)
+        )
+        self.ml_score, self.dirichlet_score = self.ml_curve[now], self.dirichlet_curve[now]
+        self.true_score = model.field.log_likelihood(model.new_image) / SIDE**2
+        self.is_impossible = (self.ml == 0)[model.region_map, model.new_image]
+        self.missed = np.where(self.ml == 0, new_counts, 0)
+
+    @property
+    def averaged(self) -> Floats:
+        """Each region's marginals, averaged over its sites: what its histogram tends to."""
+        model = self.model
+        weights = model.field.region_sizes.reshape(model.n_regions, -1, 1)
+        weights = weights + (model.sizes == 0)[:, None, None]
+        return (weights * model.by_column).sum(axis=1) / weights.sum(axis=1)
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "dirichlet_log_likelihood_per_pixel": self.dirichlet_score,
+            "ml_log_likelihood_per_pixel": defined(self.ml_score),
+            "true_log_likelihood_per_pixel": self.true_score,
+            "n_impossible_pixels": int(self.missed.sum()),
+            "histograms": self.counts,
+            "ml_marginals": self.ml,
+            "dirichlet_marginals": self.means,
+            **self.model.numbers(),
+        }
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        model = self.model
+        low, high = np.stack([posterior.interval(0.9) for posterior in self.posteriors], axis=1)
+        tint = round(0.7 - 0.4 * float(self.is_seen.mean()), 1)  # or it would drown the image
+        seen = model.picture(
+            "The image to learn from", model.image, theme, (self.is_seen, _SEEN, tint)
+        )
+        fresh = model.picture("A new image", model.new_image, theme, (self.is_impossible, ALARM, 1))
+        fresh = figures.ringed(fresh, self.is_impossible, ALARM)
+        return {
+            "marginals": model.marginals_figure(theme),
+            "image": figures.captioned(seen, f"Seen (yellow): {self.counts.sum():,}", theme.ink),
+            "fresh": figures.captioned(fresh, f"Impossible under ML: {self.missed.sum():,}", ALARM),
+            "estimates": figures.estimates_figure(
+                self.averaged, self.ml, (low, self.means, high), self.missed > 0, model.top, theme
+            ),
+            "scores": figures.scores_figure(
+                self.sizes,
+                self.ml_curve,
+                self.dirichlet_curve,
+                self.true_score,
+                self.params.n_train,
+                theme,
+            ),
+        }
+
+    def stage(self) -> Stage:
+        model, notes = self.model, self.model.notes()
+        if n_bins := np.count_nonzero(self.missed):
+            bins = "1 empty bin" if n_bins == 1 else f"{n_bins} empty bins"
+            notes.insert(0, f"The new image has pixels in {bins} (×), where ML says never.")
+        if model.drifts:
+            notes.append("One marginal per region cannot learn the drift.")
+        return Stage(
+            Grid(["marginals image fresh", "estimates estimates scores"], [1, 0.9, 1], [1.1, 1]),
+            [
+                Headline("New image’s ln P per pixel: Dirichlet", nats(self.dirichlet_score, 3)),
+                Headline("Maximum likelihood (ML)", nats(self.ml_score, 3)),
+                Headline("The true field", nats(self.true_score, 3)),
+            ],
+            model.handles(),
+            [*_training_sliders(self.params), *model.sliders()],
+            [model.resample_button()],
+            notes,
+        )
+
+
+class Deciding:
+    """Bayes' rule at every pixel, with the regions' shares of the map as priors.
+
+    A learnt rule is tried on a second image, so that its errors are independent of its training.
+    """
+
+    def __init__(self, params: Params, is_draft: bool) -> None:
+        self.params, self.model = params, (model := Model(params, is_draft, keeps_map=True))
+        self.priors = model.sizes / SIDE**2
+        self.image, believed = model.image, model.by_column
+        if params.rule != "true":
+            counts = _seen_counts(model, _ranks(model), np.array([params.n_train]))[0]
+            learnt = estimated_marginals(counts, params.alpha * (params.rule == "dirichlet"))
+            self.image, believed = model.new_image, np.broadcast_to(learnt[:, None], believed.shape)
+        self.decisions = most_probable_regions(believed, self.priors)  # [column, level]
+        self.decided = self.decisions[model.columns, self.image]
+
+        is_wrong = self.decisions != np.arange(model.n_regions)[:, None, None]
+        rates = (model.by_column * is_wrong).sum(axis=-1)
+        n_sites = model.field.region_sizes.reshape(rates.shape)
+        self.predicted, self.sd = error_moments(rates, n_sites)
+        self.confusion = confusion_counts(model.region_map, self.decided, model.n_regions)
+        n_wrong = model.sizes - np.diag(self.confusion)
+        self.counted = float(n_wrong.sum() / SIDE**2)
+        # predicted, its standard deviation and counted, for each region and then for all
+        self.rows = np.zeros((model.n_regions + 1, 3))
+        for k in np.flatnonzero(model.sizes):
+            self.rows[k] = *error_moments(rates[k], n_sites[k]), n_wrong[k] / model.sizes[k]
+        self.rows[-1] = self.predicted, self.sd, self.counted
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "predicted_error": self.predicted,
+            "counted_error": self.counted,
+            "counted_error_sd": self.sd,
+            "predicted_error_by_region": self.rows[:-1, 0],
+            "confusion": self.confusion,
+            "class_priors": self.priors,
+            **self.model.numbers(),
+        }
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        model = self.model
+        title = "Image g" if self.params.rule == "true" else "A new image"
+        return {
+            "marginals": model.marginals_figure(theme),
+            "image": model.probed_if_drifting(model.picture(title, self.image, theme)),
+            "map": model.map_picture("Map decided pixel by pixel", self.decided, theme),
+            "joint": figures.joint_figure(
+                f"P(ℓ) P(q | ℓ){model.probe_place}; errors solid",
+                self.priors[:, None] * model.at_probe,
+                self.decisions[model.columns[self.params.probe[0]]],
+                self.priors.max() * model.top,
+                theme,
+            ),
+            "errors": figures.errors_figure(self.rows, theme),
+            "truth": model.map_picture("True map m", model.region_map, theme),
+        }
+
+    def stage(self) -> Stage:
+        params, model = self.params, self.model
+        notes = [f"The rule uses {_RULES[params.rule][1]}.", *model.notes()]
+        if model.is_uniform:
+            notes.append("All regions share one marginal, so levels say nothing of the map.")
+        if model.drifts and params.rule == "true":
+            notes.append("It knows the drift, so its decisions change from column to column.")
+        n_sliders = list(_RULES).index(params.rule)
+        return Stage(
+            Grid(["marginals image map", "joint errors truth"], [1.2, 1.05, 0.85], [1, 1]),
+            [
+                Headline("Pixel error, predicted", _precisely(self.predicted)),
+                Headline(f"Counted (± {self.sd:.2%} by chance)", _precisely(self.counted)),
+            ],
+            model.handles_with_column(),
+            [*_training_sliders(params)[:n_sliders], *model.sliders()],
+            [
+                *(
+                    choice("rule", rule, params.rule, label, f"Decide with {marginals}")
+                    for rule, (label, marginals) in _RULES.items()
+                ),
+                model.resample_button(),
+            ],
+            notes,
+            {"image": model.hover(self.image)},
+        )
+
+
+def _precisely(share: float) -> str:
+    return percent(share) if 0 < share < 0.00005 else f"{share:.2%}"

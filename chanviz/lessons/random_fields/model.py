@@ -1,0 +1,231 @@
+"""The field that the random-fields lesson's views share: its map, marginals and sampled images."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from scipy.special import softmax
+
+from chanviz.engine.controls.sliders import setter
+from chanviz.engine.controls.stage import Button, Handle, Slider
+from chanviz.engine.params import Changes, rounded
+from chanviz.figures.marks import Figure, points
+from chanviz.figures.regions import with_probe
+from chanviz.figures.text import number
+from chanviz.figures.theme import CLASS_COLOURS, Theme
+from chanviz.lessons.random_fields import figures
+from chanviz.lessons.random_fields.params import (
+    BARS,
+    MEAN_RANGE,
+    MOST_DRIFT,
+    N_LEVELS,
+    SD_RANGE,
+    SIDE,
+    MapName,
+    Params,
+)
+from chanviz.lessons.shared.strokes import painted
+from chanviz.maths.arrays import Floats, Ints, read_only
+from chanviz.maths.bayes import confusion_counts
+from chanviz.maths.lazy import lazy
+from chanviz.maths.random_field import IndependentField, drifted_marginals
+from chanviz.maths.simplex import with_share
+
+LEVELS = np.arange(N_LEVELS)
+
+_WIDTHS = np.geomspace(*SD_RANGE, 200)
+_USUAL_TOP = 0.5  # above every bell, so the axis stays still while one is dragged
+
+
+@lru_cache(maxsize=32)
+def region_map_of(name: MapName, n_regions: int, strokes: str) -> Ints:
+    """Strokes of a region that is no longer there are left out."""
+    centres = (np.arange(SIDE) + 0.5) / SIDE
+    x, y = np.meshgrid(centres, centres)
+    regions = np.zeros((SIDE, SIDE), dtype=np.uint8)
+    if name == "shapes":
+        disc = np.hypot(x - 0.33, y - 0.34) < 0.25
+        square = np.maximum(abs(x - 0.69), abs(y - 0.67)) < 0.22
+        triangle = (y < 0.93) & (y - 0.66 > 1.6 * abs(x - 0.23))
+        for index, shape in enumerate((disc, square, triangle)):
+            regions[shape] = 1 + index % (n_regions - 1)
+    elif name == "rings":
+        regions[:] = np.hypot(x - 0.5, y - 0.5) // 0.11 % n_regions
+    elif name == "stripes":
+        regions[:] = np.log2(1 + 15 * y) * n_regions % n_regions
+    elif name == "blobs":
+        relief = gaussian_filter(np.random.default_rng(3).normal(size=x.shape), 7, mode="wrap")
+        regions[:] = np.digitize(relief, np.quantile(relief, np.arange(1, n_regions) / n_regions))
+    paint = painted(strokes, (SIDE, SIDE))
+    return read_only(np.where(paint < n_regions, paint, regions))
+
+
+@lru_cache(maxsize=12)
+def uniforms(seed: int, stream: int) -> Floats:
+    """A number for every site, fixed while the marginals move."""
+    return read_only(np.random.default_rng([seed, stream]).random((SIDE, SIDE)))
+
+
+def bell_heights(mean: float, sds: Floats) -> Floats:
+    """The height at its centre of a bell that sums to 1 over the levels."""
+    return 1 / np.exp(-0.5 * ((LEVELS - mean) / sds[..., None]) ** 2).sum(axis=-1)
+
+
+class Model:
+    """A field whose sites share a marginal by region and, if it is inhomogeneous, by column too.
+
+    `by_column` is [region, column, level], with a single column unless the field drifts.
+    A homogeneous field has one region, unless it `keeps_map` for a decision to be made about.
+    """
+
+    def __init__(self, params: Params, is_draft: bool, keeps_map: bool = False) -> None:
+        self.params, self.is_draft = params, is_draft
+        self.is_uniform = params.field == "homogeneous"
+        self.drifts = params.field == "inhomogeneous"
+        self.sds = np.resize(params.sds, len(params.means))
+        bells = softmax(-0.5 * ((LEVELS - np.c_[list(params.means)]) / np.c_[self.sds]) ** 2, 1)
+        for bell, name in zip(bells, BARS, strict=False):
+            if bars := getattr(params, name):
+                bell[:] = np.divide(bars, sum(bars))
+        self.shapes = bells[:1] if self.is_uniform else bells  # those that can be dragged
+        self.selected = min(params.region, len(self.shapes)) - 1
+
+        self.n_regions = len(bells) if keeps_map else len(self.shapes)
+        self.region_map = region_map_of(
+            params.map if self.n_regions > 1 else "blank",
+            self.n_regions,
+            params.strokes if self.n_regions > 1 else "",
+        )
+        self.sizes = np.bincount(self.region_map.ravel(), minlength=self.n_regions)
+        self.marginals = np.broadcast_to(self.shapes, (self.n_regions, N_LEVELS))
+        drifts = np.linspace(-params.drift, params.drift, SIDE) if self.drifts else np.zeros(1)
+        self.by_column = drifted_marginals(self.marginals, drifts)
+        self.columns = np.arange(SIDE) * self.drifts
+        groups = self.region_map.astype(np.intp) * len(drifts) + self.columns
+        self.field = IndependentField(self.by_column.reshape(-1, N_LEVELS), groups)
+
+    @lazy
+    def image(self) -> Ints:
+        return self.field.quantile(uniforms(self.params.seed, 0))
+
+    @lazy
+    def new_image(self) -> Ints:
+        """A second sample, for testing what was learnt from the first."""
+        return self.field.quantile(uniforms(self.params.seed, 1))
+
+    @property
+    def at_probe(self) -> Floats:
+        """Each region's marginal in the probe's column."""
+        return self.by_column[:, self.columns[self.params.probe[0]]]
+
+    @property
+    def probe_place(self) -> str:
+        return f" in column {self.params.probe[0]}" if self.drifts else ""
+
+    def histograms(self, image: Ints) -> Ints:
+        return confusion_counts(self.region_map, image, self.n_regions, N_LEVELS)
+
+    def numbers(self) -> dict[str, Any]:
+        return {"marginals": self.marginals, "region_sizes": self.sizes}
+
+    def picture(
+        self, title: str, image: Ints, theme: Theme, marked: figures.Marked | None = None
+    ) -> Figure:
+        return figures.levels_picture(title, image, N_LEVELS, theme, self.is_draft, marked)
+
+    def with_probe(self, picture: Figure) -> Figure:
+        probe = self.probe_handle()
+        return with_probe(picture, points(probe.x, probe.y))
+
+    def probed_if_drifting(self, picture: Figure) -> Figure:
+        """For views in which the probe only chooses a column."""
+        return self.with_probe(picture) if self.drifts else picture
+
+    def handles_with_column(self) -> list[Handle]:
+        return [*self.handles(), self.probe_handle()] if self.drifts else self.handles()
+
+    def map_picture(self, title: str, region_map: Ints, theme: Theme) -> Figure:
+        return figures.map_picture(title, region_map, theme, self.is_draft)
+
+    @property
+    def top(self) -> float:
+        return _USUAL_TOP if self.shapes.max() < 0.9 * _USUAL_TOP else 1.15
+
+    def marginals_figure(self, theme: Theme) -> Figure:
+        title = "Marginal P(q)" if self.is_uniform else "Marginals P(q | ℓ)"
+        title += " at the centre" if self.drifts else ""
+        return figures.level_bars(title, "probability", self.shapes, self.top, theme, lift=0.075)
+
+    def handles(self) -> list[Handle]:
+        if self.params.edit == "bars":
+            return [self._bar_handle(level) for level in range(N_LEVELS)]
+        return [self._bell_handle(index) for index in range(len(self.shapes))]
+
+    def _bell_handle(self, index: int) -> Handle:
+        means, sds = list(self.params.means), self.sds.tolist()
+
+        def move(x: float, y: float) -> Changes:
+            mean = float(np.clip(x, *MEAN_RANGE))
+            sd = np.interp(-y, -bell_heights(mean, _WIDTHS), _WIDTHS)
+            return {
+                "means": rounded([*means[:index], mean, *means[index + 1 :]], 2),
+                "sds": rounded([*sds[:index], sd, *sds[index + 1 :]], 2),
+                BARS[index]: (),
+            }
+
+        x, y = means[index], float(bell_heights(means[index], self.sds[index]))
+        if getattr(self.params, BARS[index]):
+            x, y = float(self.shapes[index].argmax()), self.shapes[index].max()
+        label = f"Marginal of region {index + 1}"
+        return Handle(f"marginal-{index + 1}", label, "marginals", x, y, move, CLASS_COLOURS[index])
+
+    def _bar_handle(self, level: int) -> Handle:
+        index, marginal = self.selected, self.shapes[self.selected]
+
+        def move(_: float, y: float) -> Changes:
+            return {BARS[index]: rounded(with_share(marginal, level, min(max(y, 0), 1)), 5)}
+
+        label, colour = f"Level {level} of region {index + 1}", CLASS_COLOURS[index]
+        return Handle(
+            f"bar-{level}", label, "marginals", level, marginal[level], move, colour, "upright"
+        )
+
+    def probe_handle(self) -> Handle:
+        def move(x: float, y: float) -> Changes:
+            return {"probe": np.clip([x, SIDE - y], 0, SIDE - 1).astype(int).tolist()}
+
+        column, row = self.params.probe
+        x, y = column + 0.5, SIDE - row - 0.5
+        return Handle("probe", "Probe", "image", x, y, move, figures.ALARM, step=1)
+
+    def sliders(self) -> list[Slider]:
+        limits, move = (-MOST_DRIFT, MOST_DRIFT), setter("drift")
+        drift = Slider("drift", "Drift, in levels", self.params.drift, *limits, move, 0.05)
+        return [drift] if self.drifts else []
+
+    def resample_button(self) -> Button:
+        changes = {"seed": (self.params.seed + 1) % 1_000_000}
+        return Button("resample", "New sample", "Draw new random numbers", lambda: changes)
+
+    def notes(self) -> list[str]:
+        empty = [str(index + 1) for index in np.flatnonzero(self.sizes == 0)]
+        return [f"The map has no pixel of region {' or '.join(empty)}."] if empty else []
+
+    def hover(self, image: Ints) -> Callable[[float, float], str]:
+        def text(x: float, y: float) -> str:
+            if not (0 <= x < SIDE and 0 < y <= SIDE):
+                return ""
+            site = min(int(SIDE - y), SIDE - 1), int(x)
+            level, group = image[site], self.field.region_map[site]
+            return (
+                f"region {self.region_map[site] + 1}, level {level}\n"
+                f"probability {number(self.field.marginals[group, level])}"
+            )
+
+        return text
+
+
+def nats(value: float, decimals: int = 1) -> str:
+    return f"{value:z,.{decimals}f}".replace("inf", "∞").replace("-", "−")

@@ -1,0 +1,74 @@
+"""One Dirichlet update, as its pictures for any number of bins need it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from chanviz.figures.text import from_log, number
+from chanviz.maths import multinomial, simplex
+from chanviz.maths.arrays import Floats
+from chanviz.maths.dirichlet.distribution import Dirichlet
+from chanviz.maths.lazy import lazy
+
+Hovers = dict[str, Callable[[float, float], str]]
+
+NARROW = 0.06  # a 95% interval shorter than this needs a close-up
+TITLES = {
+    "prior": "Prior Dir(α)",
+    "likelihood": "× Likelihood",
+    "posterior": "= Posterior Dir(c + α)",
+    "close-up": "Posterior, close up",
+}
+
+_SHARP_CONCENTRATION = 5000
+
+
+class Update:
+    def __init__(self, prior: Dirichlet, counts: Floats) -> None:
+        self.prior, self.counts, self.posterior = prior, counts, prior.update(counts)
+        self.scaled_likelihood = Dirichlet(counts + 1)
+        try:
+            mode, self.why_no_mode = self.posterior.mode(), ""
+        except ValueError as reason:
+            mode, self.why_no_mode = None, f"{reason}.".capitalize()
+        self.estimates = {
+            "mean": self.posterior.mean,
+            "mode": mode,
+            "max. likelihood": counts / counts.sum() if counts.any() else None,
+        }
+
+    @lazy
+    def is_narrow(self) -> bool:
+        low, high = self.posterior.interval(0.95)
+        return bool((high - low).min() < NARROW)
+
+    @property
+    def is_sharp(self) -> bool:
+        """Whether the posterior is a speck wherever it lies, so that the close-up leads."""
+        return self.posterior.total_concentration >= _SHARP_CONCENTRATION
+
+    def hovers(self) -> Hovers:
+        """For pictures of the whole interval or triangle."""
+        n_bins = len(self.counts)
+
+        def likelihood(x: float, y: float) -> str:
+            probs = simplex.probs_at(n_bins, x, y)
+            return (
+                ""
+                if probs.min() < 0
+                else f"p(c | P) = {from_log(float(multinomial.logpmf(self.counts, probs)))}"
+            )
+
+        return {
+            "prior": lambda x, y: density_text(self.prior, simplex.probs_at(n_bins, x, y)),
+            "posterior": lambda x, y: density_text(self.posterior, simplex.probs_at(n_bins, x, y)),
+            "likelihood": likelihood,
+        }
+
+
+def density_text(belief: Dirichlet, probs: Floats) -> str:
+    if probs.min() < 0:
+        return ""
+    digits = int(np.clip(3 + np.log10(belief.total_concentration) / 2, 3, 8))
+    place = ", ".join(number(share, digits) for share in probs)
+    return f"P = {place}\ndensity {from_log(float(belief.logpdf(probs)), 4)}"

@@ -1,0 +1,264 @@
+"""Figures of channel smoothing: pictures, signals, and the probe's channel vector."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    Window,
+    area,
+    axis,
+    boxes,
+    dots,
+    figure,
+    kept_apart,
+    labels,
+    line,
+    points,
+    segments,
+)
+from chanviz.figures.raster import Bytes, colour_bar, png_source, ramp, raster, shades, viridis
+from chanviz.figures.regions import enlarged
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.channels.kernels import Reals
+
+FILTER_NAMES = {"channels": "Channels", "gaussian": "Gaussian", "median": "Median"}
+FILTER_COLOURS = dict(zip(FILTER_NAMES, CLASS_COLOURS, strict=False))
+PROBE_COLOUR = CLASS_COLOURS[4]
+
+_CLEAR = 255  # the palette index of a pixel outside the mask
+_LEAST_PIXELS_ACROSS = 400
+_MOST_NAMED_MODES = 3
+_LEVEL_TICKS = [0, 0.25, 0.5, 0.75, 1]
+_KEY_ROOM = 1.1  # times the length of the signal
+_SIGNAL_MARGINS = (54, 12, 42, 34)
+
+
+class Crop(NamedTuple):
+    """Whole pixels of a picture. Figures have x to the right and y up, one unit to the pixel."""
+
+    left: int
+    right: int
+    bottom: int
+    top: int
+
+    def of(self, pixels: NDArray[Any]) -> NDArray[Any]:
+        """The bottom row first."""
+        return pixels[::-1][self.bottom : self.top, self.left : self.right]
+
+
+def cropped(shape: tuple[int, ...], zoom: Window | None) -> Crop:
+    height, width = shape
+    if zoom is None:
+        return Crop(0, width, 0, height)
+    left, bottom = int(np.clip(zoom.left, 0, width - 1)), int(np.clip(zoom.bottom, 0, height - 1))
+    right, top = np.clip(np.ceil([zoom.right, zoom.top]), [left + 1, bottom + 1], [width, height])
+    return Crop(left, int(right), bottom, int(top))
+
+
+@cache
+def greys() -> Bytes:
+    return ramp(["black", "white"], _CLEAR)
+
+
+def indexed_source(indices: Bytes, palette: Bytes, mask: Bools | None, crop: Crop) -> str:
+    """At most 255 colours."""
+    shown = crop.of(indices if mask is None else np.where(mask, indices, np.uint8(_CLEAR)))
+    padded = np.pad(palette[:_CLEAR], ((0, 256 - min(len(palette), _CLEAR)), (0, 0)))
+    return png_source(enlarged(shown, _LEAST_PIXELS_ACROSS), padded)
+
+
+def level_source(levels: Reals, palette: Bytes, mask: Bools | None, crop: Crop) -> str:
+    known = levels if mask is None else np.where(mask, levels, 0)
+    return indexed_source(shades(np.asarray(known), _CLEAR), palette, mask, crop)
+
+
+def picture_figure(
+    title: str,
+    source: str,
+    crop: Crop,
+    probe: Floats,
+    caption: str,
+    theme: Theme,
+    key: str | None = None,
+) -> Figure:
+    """A picture in a square frame, with a ring at the probe. `key` names a bar from 0 to 100%."""
+    extent = Window(*crop)
+    side, (x, y) = max(extent.width, extent.height), extent.at(0.5, 0.5)
+    square = Window(x - side / 2, x + side / 2, y - side / 2, y + side / 2)
+    is_shown = extent.left <= probe[0] <= extent.right and extent.bottom <= probe[1] <= extent.top
+    under = points(x, extent.bottom - 0.055 * side)
+    images = [raster(source, extent)]
+    traces = [
+        dots("probe", probe[None][: int(is_shown)], PROBE_COLOUR, 11, "circle-open"),
+        labels("caption", under, [caption], theme.ink),
+    ]
+    if key:
+        ticks = [(0, "0"), (0.5, "50%"), (1, "100%")]
+        bar, texts = colour_bar(viridis(), square.part(1.04, 1.09, 0.03, 0.8), key, ticks, theme)
+        images, traces = [*images, bar], [*traces, *texts]
+    window = square.part(0, 1.3 if key else 1, -0.11, 1)
+    return figure(
+        title, traces, window, theme, images=images, margins=(4, 4, 2, 32), equal_scales=True
+    )
+
+
+def patch_figure(
+    title: str, levels: Reals, mask: Bools, marks: Sequence[Trace], caption: str, theme: Theme
+) -> Figure:
+    """A square of pixels around the probe, which is at (0, 0)."""
+    side = len(levels)
+    extent = Window(-side / 2, side / 2, -side / 2, side / 2)
+    source = level_source(levels, greys(), mask, Crop(0, side, 0, side))
+    traces = [
+        *marks,
+        line("probe", boxes(-0.5, 0.5, -0.5, 0.5), PROBE_COLOUR, 2),
+        labels("caption", extent.at(0.5, -0.055), [caption], theme.ink),
+    ]
+    return figure(
+        title,
+        traces,
+        extent.part(0, 1, -0.11, 1),
+        theme,
+        images=[raster(source, extent)],
+        margins=(4, 4, 2, 32),
+        equal_scales=True,
+    )
+
+
+def vote_marks(offsets: Floats, weights: Floats, agrees: Bools) -> list[Trace]:
+    """A disc or a ring on each neighbour [n, 2], with an area in proportion to its weight."""
+    sizes = 13 * np.sqrt(weights / weights.max())
+    # Each trace has every neighbour, so that a drag changes only sizes.
+    return [
+        dots("for", offsets, FILTER_COLOURS["channels"], sizes * agrees),
+        dots("against", offsets, CLASS_COLOURS[3], sizes * ~agrees, "circle-open"),
+    ]
+
+
+def vector_figure(
+    centres: Floats,
+    coefficients: Floats,
+    is_won: Bools,
+    curve: Floats,
+    modes: Floats,
+    evidence: Floats,
+    answers: Mapping[str, float],
+    theme: Theme,
+) -> Figure:
+    """`curve` and `modes` are points of c . k(x), the winner first; `answers` are rows below."""
+    half, colour = 0.3 * (centres[1] - centres[0]), FILTER_COLOURS["channels"]
+    bars = [
+        area(name, boxes(centres[own] - half, centres[own] + half, 0, coefficients[own]), fill)
+        for name, own, fill in (
+            ("winning channels", is_won, translucent(colour, 0.45)),
+            ("other channels", ~is_won, translucent(CLASS_COLOURS[3], 0.45)),
+        )
+    ]
+    named = modes[:_MOST_NAMED_MODES]
+    texts = [f"{x:.2f}: {share:.0%}" for x, share in zip(named[:, 0], evidence, strict=False)]
+    tops = np.maximum(named[:, 1], coefficients[np.abs(named[:, :1] - centres).argmin(axis=1)])
+    places = kept_apart(points(named[:, 0], tops + 0.04), 0.32, 0.09)
+    traces = [
+        *bars,
+        line("curve", curve, theme.ink, 1.5),
+        dots("modes", modes, theme.ink, 7),
+        labels("mode names", places, texts, theme.ink, 13, "top center", True, theme.paper),
+    ]
+    rows = -0.03 - 0.085 * np.arange(1, len(answers) + 1)
+    traces.append(line("rows", segments(points(0, rows), points(1, rows)), theme.grid, 1))
+    for (name, level), row in zip(answers.items(), rows, strict=True):
+        ink = FILTER_COLOURS.get(name, theme.muted)
+        traces += [
+            dots(name, [level, row], ink, 9, "diamond"),
+            labels(f"{name} name", [-0.04, row], [name.capitalize()], ink, 12, "middle left"),
+        ]
+    reach = max(0.36, half - centres[0] + 0.02)
+    ticks = {"tickvals": [0, 0.2, 0.4, 0.6], "showgrid": True, "showline": False}
+    return figure(
+        "The probe’s channel vector and modes",
+        traces,
+        Window(-reach, 1 + reach, rows[-1] - 0.06, 0.72),
+        theme,
+        axis(theme, "level", tickvals=_LEVEL_TICKS[::2]),
+        axis(theme, "coefficient", **ticks),
+        margins=_SIGNAL_MARGINS,
+    )
+
+
+def _along_the_signal(
+    title: str,
+    traces: Sequence[Trace],
+    n_samples: int,
+    probe: int,
+    theme: Theme,
+    room: Window,
+    quantity: str = "level",
+    images: Sequence[dict[str, Any]] = (),
+) -> Figure:
+    """`room` has levels upward, and shares of the signal's length across."""
+    mark = line("probe", points(probe, [0, 1]), PROBE_COLOUR, 1.5)
+    return figure(
+        title,
+        [*traces, mark],
+        Window(-0.5, room.right * n_samples - 0.5, room.bottom, room.top),
+        theme,
+        axis(theme, "sample", tickvals=np.arange(0, n_samples + 1, 100)),
+        axis(theme, quantity, tickvals=_LEVEL_TICKS[::2]),
+        images,
+        _SIGNAL_MARGINS,
+    )
+
+
+def _trace_of(levels: Reals) -> Floats:
+    return points(np.arange(len(levels)), levels)
+
+
+def field_source(field: Reals, theme: Theme) -> str:
+    """`field` is c . k(x) as [samples, levels], which is at most 1/2."""
+    return png_source(shades(2 * np.asarray(field, float).T), _field_palette(theme))
+
+
+@cache
+def _field_palette(theme: Theme) -> Bytes:
+    return ramp([theme.paper, FILTER_COLOURS["channels"]])
+
+
+def signal_figure(noisy: Reals, source: str, probe: int, theme: Theme) -> Figure:
+    extent = Window(-0.5, len(noisy) - 0.5, 0, 1)
+    ticks = [(0, "0"), (1, "0.5")]
+    place = extent.part(1.015, 1.035, 0.03, 0.75)
+    bar, texts = colour_bar(_field_palette(theme), place, "c · k", ticks, theme)
+    return _along_the_signal(
+        "Noisy samples over their blurred channels",
+        [dots("noisy", _trace_of(noisy), theme.ink, 4), *texts],
+        len(noisy),
+        probe,
+        theme,
+        room=Window(0, _KEY_ROOM, -0.04, 1.04),
+        images=[raster(source, extent), bar],
+    )
+
+
+def confidence_figure(confidence: Reals, probe: int, theme: Theme) -> Figure:
+    curve = line("confidence", _trace_of(confidence), FILTER_COLOURS["channels"])
+    room = Window(0, _KEY_ROOM, 0, 1.08)
+    return _along_the_signal("Confidence", [curve], len(confidence), probe, theme, room, "share")
+
+
+def filtered_figure(
+    name: str, levels: Reals, clean: Reals, caption: str, probe: int, theme: Theme
+) -> Figure:
+    traces = [
+        line("clean", _trace_of(clean), theme.muted, 1, "dot"),
+        line("filtered", _trace_of(levels), FILTER_COLOURS[name]),
+        labels("caption", [len(clean) / 2, 1.13], [caption], theme.ink),
+    ]
+    title, room = f"{FILTER_NAMES[name]}, with the truth dotted", Window(0, 1, -0.04, 1.22)
+    return _along_the_signal(title, traces, len(clean), probe, theme, room=room)

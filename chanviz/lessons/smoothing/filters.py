@@ -1,0 +1,232 @@
+"""The views that compare the three filters: on an image, and on a signal."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.params import Changes, limits_of
+from chanviz.figures.marks import Figure, points
+from chanviz.figures.raster import viridis
+from chanviz.figures.theme import Theme
+from chanviz.lessons.smoothing import figures
+from chanviz.lessons.smoothing.contest import Contest, Filtered
+from chanviz.lessons.smoothing.figures import FILTER_COLOURS, FILTER_NAMES, PROBE_COLOUR
+from chanviz.lessons.smoothing.params import FEWEST_CHANNELS, MOST_CHANNELS, MOST_SIGMA, Params
+from chanviz.lessons.smoothing.probe import ImageProbe, grey_of, noise_sliders
+from chanviz.lessons.smoothing.subject import Subject
+from chanviz.maths.channels.basis import ChannelBasis
+from chanviz.maths.channels.smoothing import MOST_PSNR, channel_field, psnr, votes_at
+
+_LEVELS = np.linspace(0, 1, 121)
+_PATCH_RADIUS = 5
+_TIE = 0.15  # dB
+_WINS = {"channels": "Channels win", "gaussian": "The Gaussian wins", "median": "The median wins"}
+
+
+def _decibels(score: float) -> str:
+    return "exact" if score >= MOST_PSNR else f"{score:.1f} dB"
+
+
+class Comparison:
+    """The filters' results, and the channel vector at the probe."""
+
+    def __init__(self, params: Params, subject: Subject, draft: bool = False) -> None:
+        self.params, self.subject = params, subject
+        self.contest = contest = subject.contest(params)
+        self.entries = contest.entries(params, partial(subject.hints, params) if draft else None)
+        self.noisy_psnr = psnr(contest.values, contest.clean, contest.mask)
+        self.n_channels, self.sigma = self.entries["channels"].setting
+        self.basis = ChannelBasis(self.n_channels)
+        self.index = subject.index_at(params.probe)
+        self.voters, self.weights = votes_at(
+            contest.values.shape, self.index, self.sigma, contest.mask
+        )
+        self.coefficients = self.basis.accumulate(contest.values[self.voters], self.weights)
+        self.modes = self.basis.modes(self.coefficients)
+        window = self.basis.encode_sparse(self.modes.values[0])[0]
+        self.is_won = np.isin(np.arange(self.n_channels), window)
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            **{f"{name}_psnr": entry.psnr for name, entry in self.entries.items()},
+            "probe_confidence": float(self.modes.evidence[0]),
+            "probe_level": float(self.modes.values[0]),
+            "noisy_psnr": self.noisy_psnr,
+            "n_channels": self.n_channels,
+            "sigma": self.sigma,
+            "gaussian_sigma": self.entries["gaussian"].setting[0],
+            "median_size": self.entries["median"].setting[0],
+            "shape": self.contest.values.shape,
+            "probe_index": self.index,
+            "probe_coefficients": self.coefficients,
+            "probe_modes": self.modes.values,
+            "probe_evidence": self.modes.evidence,
+        }
+
+    def caption(self, name: str) -> str:
+        entry = self.entries[name]
+        if name == "median":
+            window = " × ".join([str(entry.setting[0])] * entry.values.ndim)
+            setting = f"window {window}"
+        elif name == "channels":
+            setting = f"N = {self.n_channels}, σ = {self.sigma:g}"
+        else:
+            setting = f"σ = {entry.setting[0]:g}"
+        return f"{setting}: {_decibels(entry.psnr)}"
+
+    def vector_figure(self, theme: Theme) -> Figure:
+        levels = {"truth": self.contest.clean} | {k: e.values for k, e in self.entries.items()}
+        return figures.vector_figure(
+            self.basis.centres,
+            self.coefficients,
+            self.is_won,
+            points(_LEVELS, self.basis.expand(self.coefficients, _LEVELS)),
+            points(self.modes.values, self.modes.peaks),
+            self.modes.evidence,
+            {name: float(values[self.index]) for name, values in levels.items()},
+            theme,
+        )
+
+    def verdict(self) -> str:
+        params, entries = self.params, self.entries
+        by_hand = params.n_channels or params.sigma or params.gaussian_sigma or params.median_size
+        if not (params.noise or params.outliers or by_hand):
+            return "With nothing added, no smoothing is best."
+        first, second, _ = sorted(entries, key=lambda name: -entries[name].psnr)
+        lead = round(entries[first].psnr, 1) - round(entries[second].psnr, 1)  # as they are shown
+        if lead < _TIE:
+            outcome = f"{FILTER_NAMES[first]} and {FILTER_NAMES[second]} tie"
+        elif entries[first].psnr < MOST_PSNR:
+            outcome = f"{_WINS[first]} by {lead:.1f} dB"
+        else:
+            outcome = _WINS[first]
+        if by_hand:
+            return outcome + ", as set by hand."
+        return f"{outcome}; each {'at' if self.contest.tuned else 'near'} its best."
+
+    def headlines(self) -> list[Headline]:
+        scores = [
+            Headline(f"{FILTER_NAMES[name]}, PSNR", _decibels(entry.psnr), FILTER_COLOURS[name])
+            for name, entry in self.entries.items()
+        ]
+        level, share = self.modes.values[0], self.modes.evidence[0]
+        return [*scores, Headline("Probe: level, confidence", f"{level:.2f}, {share:.0%}")]
+
+    def sliders(self) -> list[Slider]:
+        """Moving either of the channel filter's sliders fixes both."""
+        count, sigma, colour = self.n_channels, self.sigma, FILTER_COLOURS["channels"]
+
+        def with_count(value: float) -> Changes:
+            return {"n_channels": round(value), "sigma": sigma}
+
+        def with_sigma(value: float) -> Changes:
+            return {"n_channels": count, "sigma": value}
+
+        counts = FEWEST_CHANNELS, MOST_CHANNELS
+        return [
+            *noise_sliders(self.params),
+            Slider("n_channels", "Channels N", count, *counts, with_count, 1, colour=colour),
+            Slider(
+                "sigma", "Their blur σ", sigma, 0.1, MOST_SIGMA, with_sigma, 0.05, colour=colour
+            ),
+        ]
+
+
+def _confidence_of(entry: Filtered, crop: figures.Crop) -> str:
+    assert entry.confidence is not None
+    return figures.level_source(entry.confidence, viridis(), entry.mask, crop)
+
+
+class FilteredImage(Comparison):
+    def __init__(self, params: Params, subject: Subject, draft: bool) -> None:
+        super().__init__(params, subject, draft)
+        self.probe = ImageProbe(params, subject)
+
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        probe, crop = self.probe, self.probe.crop
+        noisy = self.contest.derived(grey_of, crop)
+        titles = {name: f"{title} filter" for name, title in FILTER_NAMES.items()}
+        titles["channels"] = "Channel smoothing"
+        confidence = self.entries["channels"].derived(_confidence_of, crop)
+        return {
+            "noisy": probe.picture("Noisy image", noisy, _decibels(self.noisy_psnr), theme),
+            "vector": self.vector_figure(theme),
+            **{
+                name: probe.picture(
+                    titles[name], entry.derived(grey_of, crop), self.caption(name), theme
+                )
+                for name, entry in self.entries.items()
+            },
+            "votes": self._votes_figure(theme),
+            "confidence": probe.picture("Confidence", confidence, "", theme, "share"),
+        }
+
+    def _votes_figure(self, theme: Theme) -> Figure:
+        """A neighbour counts if most of its vote lies in the winning mode's three channels."""
+        rows, columns = self.voters
+        offsets = points(columns - self.index[1], self.index[0] - rows)
+        is_near = np.abs(offsets).max(axis=-1) <= _PATCH_RADIUS
+        levels = self.contest.values[self.voters][is_near]
+        agrees = self.basis.expand(self.is_won.astype(float), levels) > 0.5
+        marks = figures.vote_marks(offsets[is_near], self.weights[is_near], agrees)
+        caption = "discs back the winner, rings do not"
+        return self.probe.patch(
+            "The neighbours’ votes", self.contest.values, _PATCH_RADIUS, marks, caption, theme
+        )
+
+    def stage(self) -> Stage:
+        areas = [
+            "noisy channels gaussian gaussian median",
+            "votes vector vector confidence confidence",
+        ]
+        notes = [self.verdict(), " ".join(self.subject.notes)]
+        return Stage(
+            Grid(areas, [1, 1, 0.76, 0.2, 1], [1, 1]),
+            self.headlines(),
+            [self.probe.handle("noisy")],
+            self.sliders(),
+            notes=[note for note in notes if note],
+            zooms=dict.fromkeys(["noisy", *FILTER_NAMES, "confidence"], "zoom"),
+        )
+
+
+def _field_of(contest: Contest, basis: ChannelBasis, sigma: float, theme: Theme) -> str:
+    kernels = basis.encode((_LEVELS[1:] + _LEVELS[:-1]) / 2)
+    vectors = channel_field(contest.values, basis, sigma)
+    return figures.field_source(np.einsum("sn,ln->sl", vectors, kernels), theme)
+
+
+class FilteredSignal(Comparison):
+    def draw(self, theme: Theme) -> dict[str, Figure]:
+        contest, (probe,) = self.contest, self.index
+        field = contest.derived(_field_of, self.basis, self.sigma, theme)
+        confidence = self.entries["channels"].confidence
+        assert confidence is not None
+        return {
+            "signal": figures.signal_figure(contest.values, field, probe, theme),
+            "vector": self.vector_figure(theme),
+            "confidence": figures.confidence_figure(confidence, probe, theme),
+            **{
+                name: figures.filtered_figure(
+                    name, entry.values, contest.clean, self.caption(name), probe, theme
+                )
+                for name, entry in self.entries.items()
+            },
+        }
+
+    def stage(self) -> Stage:
+        n_samples = len(self.contest.values)
+
+        def move(x: float, _: float) -> Changes:
+            share = (min(max(round(x), 0), n_samples - 1) + 0.5) / n_samples
+            return {"probe": (round(share, 3), self.params.probe[1])}
+
+        x = self.index[0]
+        handle = Handle("probe", "Probe", "signal", x, 0.5, move, PROBE_COLOUR, "across", 1)
+        areas = ["signal signal vector", "confidence confidence vector", " ".join(FILTER_NAMES)]
+        grid = Grid(areas, [1, 1, 1], [1.75, 1, 1.6])
+        seed = (self.params.seed + 1) % (limits_of(Params, "seed")["maximum"] + 1)
+        again = Button("again", "New noise", "Draw the noise again", lambda: {"seed": seed})
+        return Stage(grid, self.headlines(), [handle], self.sliders(), [again], [self.verdict()])

@@ -1,0 +1,62 @@
+"""The probe in an image, and the controls that the smoothing lesson's views share."""
+
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.stage import Handle, Slider
+from chanviz.engine.params import Changes, rounded, window_of
+from chanviz.figures.marks import Figure, Trace, points
+from chanviz.figures.theme import Theme
+from chanviz.lessons.smoothing import figures
+from chanviz.lessons.smoothing.params import Params
+from chanviz.lessons.smoothing.subject import Subject
+from chanviz.maths.channels.kernels import Reals
+
+
+def noise_sliders(params: Params) -> list[Slider]:
+    return [
+        parameter_slider(params, "noise", label="Noise, sd", step=0.005),
+        parameter_slider(params, "outliers", label="Share of outliers", step=0.01),
+    ]
+
+
+def grey_of(picture: Any, crop: figures.Crop) -> str:
+    """For `derived`, on anything with `values` and `mask`."""
+    return figures.level_source(picture.values, figures.greys(), picture.mask, crop)
+
+
+class ImageProbe:
+    def __init__(self, params: Params, subject: Subject) -> None:
+        self.mask, self.shape = subject.mask, subject.values.shape
+        self.index = subject.index_at(params.probe)
+        self.place = points(self.index[1] + 0.5, self.shape[0] - self.index[0] - 0.5)
+        self.crop = figures.cropped(self.shape, window_of(params.zoom))
+
+    def moved_to(self, row: float, column: float) -> Changes:
+        """To the middle of the pixel, so that rounding cannot change which one it is."""
+        sizes = np.array(self.shape[::-1])
+        pixel = np.clip(np.floor([column, row]), 0, sizes - 1)
+        return {"probe": rounded((pixel + 0.5) / sizes)}
+
+    def handle(self, figure: str) -> Handle:
+        def move(x: float, y: float) -> Changes:
+            return self.moved_to(self.shape[0] - y, x)
+
+        x, y = self.place
+        return Handle("probe", "Probe", figure, x, y, move, figures.PROBE_COLOUR, step=1)
+
+    def picture(
+        self, title: str, source: str, caption: str, theme: Theme, key: str | None = None
+    ) -> Figure:
+        return figures.picture_figure(title, source, self.crop, self.place, caption, theme, key)
+
+    def patch(
+        self, title: str, levels: Reals, radius: int, marks: list[Trace], caption: str, theme: Theme
+    ) -> Figure:
+        near = np.add.outer(self.index, np.arange(-radius, radius + 1))
+        kept = np.clip(near, 0, np.array(self.shape)[:, None] - 1)
+        block = np.ix_(*kept)
+        inside = np.outer(*(kept == near)) & (True if self.mask is None else self.mask[block])
+        return figures.patch_figure(title, levels[block], inside, marks, caption, theme)

@@ -1,0 +1,132 @@
+"""What the smoothing lesson adds noise to: a test signal, or an image at a workable size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chanviz.engine.data.datasets import Dataset, Remembering
+from chanviz.lessons.smoothing.contest import GRIDS, Contest, Setting, corrupted
+from chanviz.lessons.smoothing.params import Params
+from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.channels.kernels import Reals
+from chanviz.maths.image_sample import luma_of
+from chanviz.maths.lazy import lazy
+
+MOST_PIXELS_ACROSS = 256
+
+_N_SAMPLES = 300
+_NOISES = (0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2)
+_OUTLIERS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6)
+_BLACK_AND_WHITE = (0.001, 0.999)  # quantiles, so that one hot pixel dims nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Subject(Remembering):
+    """Clean levels from 0 to 1. `notes` say how they differ from the file's."""
+
+    values: Reals
+    mask: Bools | None = None
+    notes: tuple[str, ...] = ()
+
+    @lazy
+    def _contests(self) -> Callable[..., Contest]:
+        return lru_cache(4)(partial(corrupted, self.values, self.mask))
+
+    def contest(self, params: Params) -> Contest:
+        return self._contests(params.noise, params.outliers, params.outlier_kind, params.seed)
+
+    @lazy
+    def _tuned_at(self) -> Callable[..., dict[str, Setting]]:
+        contests = partial(corrupted, self.values, self.mask)
+
+        @lru_cache(256)
+        def settings(*noise: Any) -> dict[str, Setting]:
+            contest = contests(*noise)
+            return {name: contest.best(name).setting for name in GRIDS}
+
+        return settings
+
+    def hints(self, params: Params, name: str) -> list[Setting]:
+        """A filter's best settings at the amounts of noise and outliers that bracket these.
+
+        They are remembered, so a drag seldom tunes. Tuning on part of the image would be quicker
+        still, but misses rare outliers and can be 1 dB off.
+        """
+        corners = product(_around(params.noise, _NOISES), _around(params.outliers, _OUTLIERS))
+        tuned = (self._tuned_at(*corner, params.outlier_kind, params.seed) for corner in corners)
+        return sorted({settings[name] for settings in tuned})
+
+    def index_at(self, shares: tuple[float, ...]) -> tuple[int, ...]:
+        """The sample at these shares of the width and the height, or the nearest in the mask."""
+        sizes = self.values.shape
+        places = shares[: len(sizes)][::-1]
+        index = tuple(min(int(at * size), size - 1) for at, size in zip(places, sizes, strict=True))
+        if self.mask is None or self.mask[index]:
+            return index
+        rows, columns = np.nonzero(self.mask)
+        nearest = np.argmin((rows - index[0]) ** 2 + (columns - index[1]) ** 2)
+        return int(rows[nearest]), int(columns[nearest])
+
+
+def _around(value: float, stops: tuple[float, ...]) -> set[float]:
+    return {max(s for s in stops if s <= value), min(s for s in stops if s >= value)}
+
+
+@cache
+def signal_subject() -> Subject:
+    """Steps high and low, a ramp and a wave."""
+    x = (np.arange(_N_SAMPLES) + 0.5) / _N_SAMPLES
+    ramp, wave = 0.15 + 2.6 * (x - 0.29), 0.25 + 0.12 * np.sin(2 * np.pi * (x - 0.53) / 0.22)
+    pieces = [x < 0.13, x < 0.29, x < 0.53, x < 0.75, x < 0.88]
+    return Subject(np.select(pieces, [0.2, 0.8, ramp, wave, 0.85], 0.5).astype(np.float32))
+
+
+def image_subject(data: Dataset) -> Subject:
+    image = data.content
+    if not image.mask.any():
+        raise ValueError("The image has no pixel to smooth: all are transparent or not finite.")
+    rows, columns = (np.flatnonzero(image.mask.any(axis=axis)) for axis in (1, 0))
+    part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    pixels, mask = image.pixels[part], image.mask[part]
+    factor = -(-max(mask.shape) // MOST_PIXELS_ACROSS)
+    levels, inside = _reduced(pixels, mask, factor)
+
+    steps, notes = [], []
+    if mask.shape != image.mask.shape:
+        steps.append("cropped to its mask")
+    if factor > 1:
+        steps.append("reduced")
+    if steps:
+        own, used = (f"{w:,}\u00a0×\u00a0{h:,}" for h, w in (image.mask.shape, levels.shape))
+        notes.append(f"Image {' and '.join(steps)} from {own} to {used}.")
+    if n_outside := image.mask.size - np.count_nonzero(image.mask):
+        notes.append(f"Pixels left out, as outside the mask or without a value: {n_outside:,}.")
+    if image.pixels.ndim == 3:
+        notes.append("Brightness only.")
+    black, white = 0.0, 255.0
+    if image.pixels.dtype != np.uint8 or levels.max() <= 1:
+        black, white = np.quantile(levels[inside], _BLACK_AND_WHITE)
+        if black == white:
+            black, white = levels[inside].min(), levels[inside].max()
+        if black == white:
+            black, white = black - max(abs(black), 1), black + max(abs(black), 1)
+        notes.append(f"Levels {black:.6g} to {white:.6g} become 0 to 1.")
+    if factor > 1:
+        notes.append("All numbers are those of the reduced image.")
+    unit = np.clip((levels - black) / (white - black), 0, 1).astype(np.float32)
+    return Subject(unit, None if inside.all() else inside, tuple(notes))
+
+
+def _reduced(pixels: NDArray[Any], mask: Bools, factor: int) -> tuple[Floats, Bools]:
+    """The mean luma inside the mask in each square block, and which blocks have a pixel there."""
+    starts, totals, counts = np.arange(0, mask.shape[1], factor), [], []
+    for top in range(0, len(mask), factor):
+        band, inside = luma_of(pixels[top : top + factor]), mask[top : top + factor]
+        totals.append(np.add.reduceat(band.sum(axis=0, dtype=float, where=inside), starts))
+        counts.append(np.add.reduceat(inside.sum(axis=0), starts))
+    return np.array(totals) / np.maximum(counts, 1), np.array(counts) > 0

@@ -1,0 +1,1 @@
+"""Channel representations: encoding, decoding, uncertainty and smoothing."""

@@ -1,0 +1,1 @@
+"""Bayes decision rules: fitting them, their borders, and their true error."""

@@ -1,0 +1,1 @@
+"""Copulas, and the evidence for dependence."""

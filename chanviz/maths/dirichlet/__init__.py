@@ -1,0 +1,1 @@
+"""The Dirichlet distribution, with its regions, divergences and evidence."""

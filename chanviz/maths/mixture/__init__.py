@@ -1,0 +1,1 @@
+"""Mixtures, and fitting them by expectation-maximisation."""

@@ -1,0 +1,123 @@
+"""The channels lesson's pictures say what its numbers say."""
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+from numpy.testing import assert_allclose
+
+from chanviz.engine.data.datasets import uploaded
+from chanviz.lessons import channels
+from chanviz.lessons.channels.params import KERNELS
+from chanviz.maths.simplex import TRIANGLE
+from tests.lessons.looking import after_gesture, computed, drawn, places, trace
+
+VIEWS = {"encode": "value-1", "density": "edge", "uncertainty": "probe", "triangle": "value-1"}
+
+
+def numbers(data=None, **settings):
+    return channels.numbers(computed("channels", data, **settings))
+
+
+def headlines(**settings):
+    return [each.value for each in channels.stage(computed("channels", **settings)).headlines]
+
+
+def table(values):
+    return uploaded(("size\n" + "\n".join(map(str, values))).encode(), "sizes.csv", "table")
+
+
+def test_one_value_lights_its_channels_and_reads_back():
+    figures = drawn("channels", values=(0.3,), n_channels=8)
+    assert trace(figures["vector"], "coefficients")["text"] == ["0.03", "0.60", "0.37"]
+    assert_allclose(places(figures["decoded"], "modes"), [[0.3, 0.5]])
+    lit = [places(figures["kernels"], f"lit {n}")[:, 1].max() for n in range(1, 6)]
+    assert_allclose(lit, [0, 0.0288182, 0.6030057, 0.3681762, 0], atol=1e-7)
+    assert headlines(values=(1,)) == ["1.000", "0: exact"]
+    assert headlines(values=(0.31,), kernel="rect") == ["0.350", "0.04"]
+
+
+def test_values_merge_also_across_the_seam_of_a_circle():
+    assert headlines()[1:3] == ["0: exact", "2 of 2"]
+    merged = numbers(values=(0.98, 0.04), domain="angle")
+    assert merged["closest_pair_in_spacings"] == pytest.approx(0.6)
+    assert_allclose([merged["modes"]["values"], merged["modes"]["evidence"]], [[3.6], [2]])
+    assert headlines(values=(0, 1 / 3, 2 / 3), domain="angle", n_channels=3)[0] == "nothing"
+
+
+def test_handles_on_the_dial_and_on_the_triangle():
+    result = computed("channels", domain="orientation")
+    assert after_gesture("channels", result, "value-2", 0, -1.3).values == (0.3, 0.75)
+    assert after_gesture("channels", result, "values-1", 45).values == (0.25, 0.73)
+    result = computed("channels", view="triangle", values=(0.1,))
+    assert_allclose(after_gesture("channels", result, "value-1", *TRIANGLE[1]).values, 1 / 3)
+    assert headlines(view="triangle", values=(0.1,)) == ["1.000", "36.0°", "60.46%"]
+    circle = places(channels.draw(result)["triangle"], "single values")
+    assert_allclose(np.linalg.norm(circle - TRIANGLE.mean(axis=0), axis=1), np.sqrt(3) / 6)
+
+
+@pytest.mark.parametrize("domain", ["interval", "angle"])
+def test_the_histogram_jumps_while_the_soft_estimates_hold_still(domain):
+    found = numbers(view="density", domain=domain)
+    histogram, polygon, linear, maxent = list(found.values())[:4]
+    assert linear < maxent < polygon < histogram
+    assert maxent < 0.05 < 0.25 < histogram
+    assert found["maximum_entropy_mass_misplaced"] < found["histogram_mass_misplaced"]
+    assert_allclose(
+        list(numbers(view="density", domain=domain, origin=1).values())[:4], 0, atol=2e-3
+    )
+
+
+@pytest.mark.parametrize("domain", ["interval", "angle"])
+def test_a_columns_estimates_are_densities_in_its_own_units(domain):
+    values = np.random.default_rng(0).uniform(40, 340, 300).round(3)
+    settings = {"view": "density", "domain": domain, "origin": 0.25}
+    found = numbers(table(values), **settings)
+    assert_allclose(found["histogram"], np.histogram(values, found["bin_edges"], density=True)[0])
+    for figure in drawn("channels", table(values), **settings).values():
+        x, y = places(figure, "estimate").T
+        assert np.trapezoid(y, x) == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_a_column_of_two_values_still_has_its_estimates(kernel):
+    found = numbers(table([0, 1] * 2000), view="density", kernel=kernel, n_channels=6, origin=0)
+    assert found["n_samples"] == 4000
+
+
+def test_a_constant_column_is_refused():
+    with pytest.raises(ValueError, match="values that vary"):
+        numbers(table([2, 2, 2]), view="density")
+
+
+def test_the_experiment_shows_both_coverages_and_the_positive_neighbours():
+    found = numbers(view="uncertainty", domain="angle")
+    assert found["dirichlet_coverage"] == pytest.approx(0.996, abs=0.002)
+    assert found["calibrated_coverage"] == pytest.approx(0.95, abs=0.01)
+    assert headlines(view="uncertainty", domain="angle")[2:] == ["+0.34", "−0.11"]
+    cov = found["covariance"]
+    assert_allclose(cov["multinomial"][0, :2], [18, -2])
+    assert_allclose(cov["simulated"], cov["exact"], atol=1.1)
+    counted = numbers(view="uncertainty", kernel="rect", span=3)
+    assert counted["dirichlet_coverage"] == counted["calibrated_coverage"]
+    assert_allclose(counted["covariance"]["exact"], counted["covariance"]["multinomial"])
+
+
+def test_the_intervals_drawn_are_those_counted():
+    settings = {"view": "uncertainty", "n_runs": 60, "span": 4, "channel": 9, "domain": "angle"}
+    figure, found = drawn("channels", **settings)["calibrated"], numbers(**settings)
+    n_missed = round(60 * (1 - found["coverage_by_channel"]["calibrated"][8]))
+    assert len(places(figure, "misses")) == 2 * n_missed > 0
+    assert trace(figure, "count")["text"] == [f"channels 9 to 2: {n_missed} of 60 miss the truth"]
+
+
+@pytest.mark.parametrize("domain", ["interval", "angle"])
+@pytest.mark.parametrize("view", VIEWS)
+def test_plotly_accepts_each_view_and_a_drag_changes_no_layout(view, domain):
+    result = computed("channels", view=view, domain=domain)
+    moved = channels.compute(after_gesture("channels", result, VIEWS[view], 0.93, 0.2))
+    assert moved.params != result.params
+    for before, after in zip(
+        *(channels.draw(each).values() for each in (result, moved)), strict=True
+    ):
+        assert go.Figure(before).layout == go.Figure(after).layout
+        assert len(before["data"]) == len(after["data"])

@@ -1,0 +1,196 @@
+"""The comparison lesson: its numbers, what its figures show, and the claims that its text makes."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+from scipy import stats
+
+from chanviz.engine.data.datasets import uploaded
+from chanviz.engine.params import ParameterError, validated
+from chanviz.lessons import compare
+from chanviz.maths.simplex import TRIANGLE
+from chanviz.paths import ASSETS
+from tests.lessons.looking import after_gesture, computed, drawn, places, trace
+
+
+def numbers(data=None, **settings):
+    return compare.numbers(computed("compare", data, **settings))
+
+
+def table(text):
+    return uploaded(text.encode(), "mine.csv", "table")
+
+
+def test_the_numbers_and_the_table_hold_the_reference_values(reference):
+    settings = {"counts_a": (3, 1, 6), "counts_b": (2, 4, 1), "order": 1.5}
+    found = numbers(**settings)
+    for key, name in {
+        "log_bayes_factor": "log_bf_same",
+        "log_probability_of_b_given_a": "log_predictive",
+        "kl_a_against_b": "kl_ab",
+        "kl_b_against_a": "kl_ba",
+        "symmetrised_kl": "kl_symmetrised",
+        "renyi_a_against_b": "renyi_1.5",
+        "hellinger_distance": "hellinger",
+    }.items():
+        assert found[key] == pytest.approx(reference[name]["value"], 1e-10)
+    assert found["plug_in_kl_b_against_a"] == pytest.approx(stats.entropy([2, 4, 1], [3, 1, 6]))
+    figures = drawn("compare", **settings)
+    shown = trace(figures["measures"], "values")["text"]
+    assert shown[2:5] == ["5.55", "4.46", "10"]
+    assert shown[-2:] == ["0.0278", "0.0152"]  # 1/36 and 1/66: every histogram is equally likely
+    assert places(figures["verdict"], "needle")[0, 0] == pytest.approx(np.log10(0.25), abs=1e-3)
+    assert trace(figures["verdict"], "verdict")["text"] == ["Moderate evidence for two sources"]
+
+
+def test_the_lesson_opens_on_an_infinite_plug_in_kl_beside_a_finite_one():
+    _, plug_in, posterior = compare.stage(computed("compare")).headlines
+    assert plug_in.value == "∞"
+    assert float(posterior.value) > 0
+
+
+@pytest.mark.parametrize("counts", [(7, 3), (0, 0, 0), (1, 0, 0, 4), (10**9,) * 19 + (3,)])
+def test_a_alone_is_compared_with_its_total_spread_evenly(counts):
+    second = numbers(counts_a=counts)["counts_b"]
+    assert (len(second), second.sum()) == (len(counts), sum(counts))
+    assert np.ptp(second) <= 1
+
+
+def test_histograms_of_unlike_length_are_refused():
+    with pytest.raises(ParameterError, match=r"counts_b must be empty, or .* 2 bins"):
+        validated(compare.Params, {"counts_a": "1,2", "counts_b": "1,2,3"})
+
+
+def winding(outline, spots):
+    """How often the closed curves of a trace go round each point, as a browser fills them."""
+    x, y = outline["x"] - spots[:, :1], outline["y"] - spots[:, 1:]
+    left = x[:, :-1] * y[:, 1:] - x[:, 1:] * y[:, :-1]
+    up, down = (y[:, :-1] <= 0) & (y[:, 1:] > 0), (y[:, :-1] > 0) & (y[:, 1:] <= 0)
+    return (up & (left > 0)).sum(axis=1) - (down & (left < 0)).sum(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("counts", "alpha"), [((10, 0, 5), 1), ((9, 0, 0), 1), ((0, 0, 0), 0.7), ((3, 0, 1), 0.5)]
+)
+def test_the_filled_regions_hold_their_mass(counts, alpha, rng):
+    figure = drawn("compare", counts_a=counts, alpha=alpha)["posteriors"]
+    spots = rng.dirichlet(np.add(counts, alpha), 3000) @ TRIANGLE
+    for mass in (0.5, 0.95):
+        inside = winding(trace(figure, f"{mass:.0%} region A"), spots) != 0
+        assert inside.mean() == pytest.approx(mass, abs=4 * np.sqrt(mass * (1 - mass) / 3000))
+
+
+def test_marginal_intervals_match_scipy():
+    figure = drawn("compare", counts_a=(1, 2, 3, 4), counts_b=(9, 0, 1, 2))["posteriors"]
+    first_bin = places(figure, "95% interval B")[:5, 1]
+    np.testing.assert_allclose([first_bin.min(), first_bin.max()], stats.beta.interval(0.95, 10, 6))
+
+
+def test_a_drag_moves_one_histogram_and_changes_no_layout():
+    before = computed("compare")
+    moved = after_gesture("compare", before, "counts_a", *np.array([0.2, 0.6, 0.2]) @ TRIANGLE)
+    assert (moved.counts_a, moved.counts_b) == ((3, 9, 3), (5, 5, 5))
+    assert after_gesture("compare", before, "a-2", 0, 7.2).counts_b == (5, 5, 5)
+    assert after_gesture("compare", before, "total-b", 300).counts_b == (100, 100, 100)
+    after = compare.draw(compare.compute(moved))
+    for name, figure in compare.draw(before).items():
+        assert str(figure["layout"]) == str(after[name]["layout"])
+        assert len(figure["data"]) == len(after[name]["data"])
+
+
+def test_only_the_bayes_factor_gathers_evidence_for_one_source():
+    view = computed("compare", view="size", counts_a=(5, 3, 2), counts_b=(2, 3, 5)).view
+    (one, two), late = view.factors[..., 1], slice(-7, None)
+    assert (np.diff(one[late]) > 0).all()
+    assert (np.diff(two[late]) < 0).all()
+    # Under one source, KL between the posteriors tends to chi-squared on N - 1 degrees.
+    settled = view.measures[0, late].mean(axis=0)
+    np.testing.assert_allclose(settled, stats.chi2.ppf([0.1, 0.5, 0.9], 2), rtol=0.15)
+    assert view.plug_ins[1, -1, 1] == pytest.approx(stats.entropy([2, 3, 5], [5, 3, 2]), rel=0.01)
+    assert view.plug_ins[0, -1, 1] < 1e-4
+
+
+def test_the_alpha_view_plots_what_the_slider_gives():
+    settings = {"counts_a": (12, 1, 0, 5, 2), "counts_b": (3, 9, 1, 0, 0), "measure": "hellinger"}
+    result = computed("compare", view="alpha", **settings)
+    figures, at_ten = compare.draw(result), numbers(alpha=10, **settings)
+    factor = np.interp(1, *places(figures["factor"], "A and B").T)
+    assert np.sinh(factor) * np.log(10) == pytest.approx(at_ten["log_bayes_factor"])
+    distance = np.interp(1, *places(figures["measure"], "posteriors").T)
+    assert distance == pytest.approx(at_ten["hellinger_distance"])
+    assert compare.numbers(result)["empirical_alpha_for_a"] == pytest.approx(0.657236624323705)
+    both = places(figures["evidence"], "both")
+    best = after_gesture("compare", result, "best").alpha
+    assert 10 ** both[both[:, 1].argmax(), 0] == pytest.approx(best, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "words"),
+    [((7, 6, 7), (6, 8, 6), "α → ∞"), ((9, 0), (0, 6), "α → 0"), ((1, 0), (0, 0), "every α")],
+)
+def test_a_missing_optimum_is_explained(a, b, words):
+    stage = compare.stage(computed("compare", view="alpha", counts_a=a, counts_b=b))
+    assert words in stage.notes[1]
+    assert "best" not in [button.name for button in stage.buttons]
+
+
+def test_two_groups_of_a_table_match_pandas():
+    penguins = pd.read_csv(ASSETS / "tables" / "penguins.csv")
+    chosen = {"data": "penguins", "by": "sex", "group_a": "male", "group_b": "female"}
+
+    def counts(**settings):
+        return compare.compute(compare.Params(**chosen, **settings)).comparison.pair.counts
+
+    np.testing.assert_array_equal(
+        counts(column="island"), pd.crosstab(penguins.sex, penguins.island)[::-1]
+    )
+    sexed = penguins.dropna(subset="sex")
+    expected = pd.crosstab(sexed.sex, pd.cut(sexed.bill_length_mm, 7, right=False))[::-1]
+    np.testing.assert_array_equal(counts(column="bill_length_mm", n_bins=7), expected)
+
+
+@pytest.mark.parametrize("offset", [0, 1.7e9])
+def test_even_decimals_fill_the_bins_evenly_under_distinct_names(offset):
+    rows = "".join(
+        f"{group},{offset + tenths / 10:.1f}\n" for group in "ab" for tenths in range(11)
+    )
+    pair = computed("compare", table("g,w\n" + rows), column="w", n_bins=10).comparison.pair
+    np.testing.assert_array_equal(pair.counts, [[1] * 9 + [2]] * 2)
+    assert len(set(pair.edges)) == 11
+
+
+def test_an_upload_is_counted_escaped_and_left_by_a_drag():
+    data = table("kind,answer\n<b>x,yes\n<b>x,no\ny,no\ny,<i>so\ny,\ny,no\n")
+    result = computed("compare", data)
+    assert result.comparison.pair.counts.tolist() == [[0, 1, 1], [1, 2, 0]]
+    assert "1 row left out: a value is missing (row 5)." in compare.stage(result).notes
+    assert "<b>" not in str(compare.draw(result))
+    assert "<i>" not in str(compare.draw(result))
+    left = after_gesture("compare", result, "b-3", 0, 4)
+    assert (left.data, left.counts_a, left.counts_b) == ("", (0, 1, 1), (1, 2, 4))
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ("x\n1\n2\n3\n", {}, "needs a column of 2 to 20 groups"),
+        ("g,x\na,1\nb,2\n", {"group_a": "c"}, "group_a must be one of the groups"),
+        ("g,x\na,1\nb,2\n", {"by": "h"}, "by must be a column of groups"),
+        ("g,x\na,1\nb,1\n", {"by": "g"}, "column must hold a range"),
+    ],
+)
+def test_an_unusable_table_is_explained(text, settings, message):
+    with pytest.raises(ValueError, match=message):
+        computed("compare", table(text), **settings)
+
+
+@pytest.mark.parametrize("view", ["posteriors", "size", "alpha"])
+def test_plotly_accepts_every_view(view):
+    for figure in drawn("compare", view=view, counts_a=(5000, 0, 9, 900)).values():
+        assert go.Figure(figure).layout.title.text
+
+
+def test_the_rings_that_the_key_names_are_part_of_the_figure():
+    ring = trace(drawn("compare", counts_a=(10, 0, 5))["posteriors"], "observed A")
+    np.testing.assert_allclose([*ring["x"], *ring["y"]], [1 / 6, 3**0.5 / 6])

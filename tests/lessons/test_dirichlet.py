@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+from scipy import stats
+from skimage.measure import points_in_poly
+
+from chanviz.lessons import dirichlet
+from chanviz.maths.simplex import TRIANGLE, barycentric
+from tests.lessons.looking import after_gesture, computed, drawn, index_at, picture, places, trace
+
+
+def test_the_three_estimates_are_marked():
+    figure = drawn("dirichlet", counts=(3, 1, 6), alpha=(2, 1, 3))["posterior"]
+    for name, weights in (("mean", [5, 2, 9]), ("mode", [4, 1, 8]), ("max. likelihood", [3, 1, 6])):
+        np.testing.assert_allclose(
+            barycentric(*places(figure, name)[0]), np.divide(weights, sum(weights))
+        )
+
+
+def test_colour_is_proportional_to_the_density(rng):
+    image = drawn("dirichlet")["posterior"]["layout"]["images"][0]
+    probs, law = rng.dirichlet([5, 3, 8], 200), stats.dirichlet([5, 3, 8])
+    expected = law.pdf(probs.T) / law.pdf(np.array([4, 2, 7]) / 13)
+    np.testing.assert_allclose(index_at(image, *(probs @ TRIANGLE).T) / 255, expected, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    "counts", [(3, 1, 6), (1998, 4998, 1498), (5 * 10**8, 3 * 10**8, 2 * 10**8), (10**9, 4, 10**6)]
+)
+def test_the_drawn_contours_hold_their_mass_and_fill_the_picture(counts, rng):
+    result = computed("dirichlet", counts=counts)
+    figures, draws = dirichlet.draw(result), rng.dirichlet(np.add(counts, 2), 20_000)
+    if "close-up" in figures:
+        close_up, window = result.view.close_up, result.view.close_up.field.window
+        figure = figures["close-up"]
+        cloud = (draws[:, close_up.bins] - window.at(0, 0)) / [window.width, window.height]
+    else:
+        figure, cloud = figures["posterior"], draws @ TRIANGLE
+    for mass in (0.5, 0.8, 0.95):
+        outline = places(figure, f"{mass:.0%} region")
+        assert points_in_poly(cloud, outline).mean() == pytest.approx(mass, abs=0.012)
+    assert np.ptp(outline, axis=0).min() > 0.4
+    assert len(np.unique(picture(figure["layout"]["images"][0]))) > 200
+
+
+def test_a_flat_density_is_one_colour_labelled_2():
+    figure = drawn("dirichlet", counts=(0, 0, 0), alpha=(1,))["posterior"]
+    assert len(np.unique(picture(figure["layout"]["images"][0]))) == 1
+    assert trace(figure, "key")["text"] == ["2"]
+    assert len(places(figure, "95% region")) == 0
+
+
+@pytest.mark.parametrize("alpha", [0.5, 0.001])
+def test_a_sparse_prior_shows_its_mass_at_the_edges(alpha):
+    figure = drawn("dirichlet", counts=(0, 0, 0), alpha=(alpha,))["posterior"]
+    outward = np.array(
+        [[1 / 3] * 3, [0.47, 0.47, 0.06], [0.497, 0.497, 0.006], [0.99, 0.005, 0.005]]
+    )
+    shades = index_at(figure["layout"]["images"][0], *(outward @ TRIANGLE).T).astype(int)
+    assert (np.diff(shades) > 15).all()
+    near_edge = stats.beta.cdf(0.01, alpha, 2 * alpha)
+    assert trace(figure, "edge masses")["text"][0] == f"P₁ < 0.01: {near_edge:.1%}"
+
+
+def test_two_bins_give_the_beta_curve():
+    figure, law = drawn("dirichlet", counts=(7, 3), alpha=(1,))["posterior"], stats.beta(8, 4)
+    x, density = places(figure, "density").T
+    np.testing.assert_allclose(density, law.pdf(x), atol=1e-12)
+    band = places(figure, "80% interval")[:, 0]
+    np.testing.assert_allclose([band.min(), band.max()], law.interval(0.8))
+
+
+def test_twenty_bins_give_marginal_intervals():
+    alpha = np.arange(20) + 0.5
+    figure = drawn("dirichlet", counts=range(20), alpha=(0.5,))["posterior"]
+    boxes = places(figure, "95% interval")[:, 1].reshape(20, -1)
+    expected = stats.beta.interval(0.95, alpha, alpha.sum() - alpha)
+    np.testing.assert_allclose([boxes.min(axis=1), boxes.max(axis=1)], expected)
+
+
+def test_evidence_and_prediction():
+    numbers = dirichlet.numbers(computed("dirichlet", counts=(3, 1, 6), alpha=(1,), n_new=30))
+    assert numbers["log_evidence"] == pytest.approx(-np.log(66))
+    alpha = np.array([4, 2, 7])
+    np.testing.assert_allclose(numbers["predicted_counts"], 30 * alpha / 13)
+    np.testing.assert_array_equal(
+        numbers["predicted_90_percent_range"].T,
+        stats.betabinom.interval(0.9, 30, alpha, 13 - alpha),
+    )
+
+
+def test_hover_gives_the_true_density():
+    hovers = dirichlet.stage(computed("dirichlet", counts=(3, 1, 6), alpha=(1,))).hovers
+    spot = [0.3, 0.2, 0.5] @ TRIANGLE
+    assert hovers["posterior"](*spot).endswith(
+        f"density {stats.dirichlet.pdf([0.3, 0.2, 0.5], [4, 2, 7]):.4g}"
+    )
+    assert hovers["likelihood"](*spot).endswith(
+        f"{stats.multinomial.pmf([3, 1, 6], 10, [0.3, 0.2, 0.5]):.3g}"
+    )
+    assert hovers["posterior"](0, 0.8) == ""
+
+
+def test_gestures():
+    result = computed("dirichlet", counts=(3, 1, 6), alpha=(1, 2, 3))
+
+    def after(control, *values):
+        return after_gesture("dirichlet", result, control, *values)
+
+    assert after("counts", *([0.11, 0.68, 0.21] @ TRIANGLE)).counts == (1, 7, 2)
+    assert after("count-2", 2, 4.4).counts == (3, 4, 6)
+    assert after("add-3").counts == (3, 1, 7)
+    assert after("total", 1000).counts == (300, 100, 600)
+    assert after("alpha", 4).alpha == (2, 4, 6)
+    assert sum(after("observe").counts) == 11
+    assert after("observe") == after("observe")
+
+
+@pytest.mark.parametrize("lesson", ["dirichlet", "simplex"])
+@pytest.mark.parametrize("zoom", [(0.3, 0.7, 0.2, 0.6), (0.5, 0.502, 0.3, 0.302)])
+def test_a_zoomed_triangle_names_true_shares_within_view(lesson, zoom):
+    figure = next(iter(drawn(lesson, zoom=zoom).values()))
+    for index in range(3):
+        name = f"scale {index + 1}"
+        spots, shares = places(figure, name), [float(t[2:]) for t in trace(figure, name)["text"]]
+        assert shares
+        assert ((spots > zoom[::2]) & (spots < zoom[1::2])).all()
+        np.testing.assert_allclose(barycentric(*spots.T)[:, index], shares)

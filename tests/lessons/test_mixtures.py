@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.mixture import GaussianMixture
+
+from chanviz.engine.data.datasets import uploaded
+from chanviz.engine.params import ParameterError
+from chanviz.lessons import mixtures
+from chanviz.lessons.mixtures.params import MOST_STEPS
+from tests.lessons.looking import after_gesture, computed, drawn, places
+
+
+def headlines(result):
+    return [headline.value for headline in mixtures.stage(result).headlines]
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("settings", [{}, {"view": "line"}, {"data": "penguins"}])
+def test_the_step_shown_is_scikit_learns(settings):
+    result = mixtures.compute(mixtures.Params(step=5, **settings))
+    rows, numbers = result.points.rows, mixtures.numbers(result)
+    start = {
+        "weights_init": [1 / 3] * 3,
+        "means_init": numbers["starting_means"],
+        "precisions_init": [np.diag(1 / (0.4 * rows.std(axis=0)) ** 2)] * 3,
+    }
+    peer = GaussianMixture(3, tol=0, reg_covar=0, max_iter=5, **start).fit(rows)
+    np.testing.assert_allclose(numbers["covs"], peer.covariances_, rtol=1e-8)
+    assert numbers["log_likelihoods"][5] == pytest.approx(peer.score(rows))
+    drawn_means = [places(mixtures.draw(result)["fit"], f"mean {k}")[0] for k in range(3)]
+    np.testing.assert_allclose(np.array(drawn_means)[:, : rows.shape[1]], peer.means_)
+
+
+def test_bic_matches_scikit_learn_and_finds_the_three_clusters():
+    result = computed("mixtures")
+    rows, bics = result.points.rows, places(mixtures.draw(result)["bic"], "Gaussian")[:, 1]
+    for size in (1, 3):
+        peer = GaussianMixture(size, tol=1e-7, random_state=0).fit(rows)
+        assert bics[size - 1] == pytest.approx(peer.bic(rows), abs=0.05)
+    assert bics.argmin() == 2
+
+
+@pytest.mark.parametrize(("data", "family"), [("bells", "gaussian"), ("peaks", "laplace")])
+def test_bic_prefers_the_family_that_made_the_data(data, family):
+    result = mixtures.compute(mixtures.Params(view="line", data=data, n_points=1000))
+    bics = mixtures.numbers(result)["bic"]
+    assert min(bics, key=lambda name: bics[name][2]) == family
+
+
+@pytest.mark.parametrize("view", ["plane", "line"])
+def test_the_unlucky_start_is_stuck_where_the_rough_one_is_not(view):
+    rough, unlucky = (computed("mixtures", view=view, start=s) for s in ("rough", "unlucky"))
+    assert (headlines(rough)[1], headlines(unlucky)[1]) == ("Ends well", "Stalls lower")
+    assert (np.diff(unlucky.run.log_likelihoods) >= 0).all()
+
+
+def test_the_curves_are_the_weighted_laplacians():
+    result = computed("mixtures", view="line", family="laplace")
+    x, y = places(mixtures.draw(result)["fit"], "mixture").T
+    parts = zip(result.mixture.weights, result.mixture.components, strict=True)
+    np.testing.assert_allclose(y, sum(w * stats.laplace.pdf(x, c.loc, c.scale) for w, c in parts))
+
+
+def test_gestures_move_one_start_and_the_end_stays_the_end():
+    result = computed("mixtures")
+    assert after_gesture("mixtures", result, "start-2", 1, 2).means == (
+        *result.start[:2],
+        1,
+        2,
+        *result.start[4:],
+    )
+    steps = [
+        after_gesture("mixtures", result, b).step for b in ("first", "back", "forward", "last")
+    ]
+    assert steps == [0, 2, 4, MOST_STEPS]
+
+
+@pytest.mark.parametrize("means", [(1, 2), (1e9, 0, 0, 0, 1, 1)])
+def test_bad_means_are_named(means):
+    with pytest.raises(ParameterError, match="means must"):
+        computed("mixtures", means=means)
+
+
+def test_an_upload_of_four_levels():
+    levels = np.repeat([10, 11, 12, 200], [25, 50, 25, 100])
+    table = uploaded(
+        "\n".join(["level,kind", *(f"{level},a" for level in levels)]).encode(),
+        "levels.csv",
+        "table",
+    )
+    result = computed("mixtures", table, view="line", n_components=2, step=MOST_STEPS)
+    np.testing.assert_allclose(result.mixture.means, [11, 200])
+    assert len(places(mixtures.draw(result)["bic"], "Gaussian")) == 4
+    with pytest.raises(ParameterError, match="n_components must be at most 4"):
+        computed("mixtures", table, view="line", n_components=5)
+    with pytest.raises(ValueError, match="those of 'a' do not"):
+        computed("mixtures", uploaded(b"a,b\n1,2\n1,3\n1,7\n", "flat.csv", "table"))
+
+
+def test_wavelet_scores_and_tails_match_scipy():
+    result = computed("mixtures", view="wavelets")
+    fit, figure = result.fit, drawn("mixtures", view="wavelets")["tails"]
+    assert not set(fit.training) & set(fit.held_out)
+    for family, name, law, ratio in [
+        ("gaussian", "Gaussian", stats.norm, 1),
+        ("laplace", "Laplacian", stats.laplace, 2),
+    ]:
+        weights, variances = fit.models[family, 2].weights, fit.models[family, 2].variances
+        both, (x, y) = law(0, np.sqrt(variances / ratio)), places(figure, name).T
+        score = np.log(both.pdf(fit.held_out[:, None]) @ weights).mean()
+        assert fit.scores[family, 2] == pytest.approx(score)
+        np.testing.assert_allclose(10**y, both.pdf(x[:, None]) @ weights)
+        expected = 2 * len(fit.held_out) * both.sf(result.cut) @ weights
+        assert result.expected[family] == pytest.approx(expected)
+        single = law.fit(fit.training, floc=0)[1]
+        assert fit.models[family, 1].variances[0] == pytest.approx(ratio * single**2, rel=1e-4)
+    assert max(fit.scores, key=fit.scores.get) == ("laplace", 2)

@@ -1,0 +1,143 @@
+import io
+from itertools import product
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage.metrics import peak_signal_noise_ratio
+
+from chanviz.engine.data.datasets import uploaded
+from chanviz.engine.params import ParameterError, validated
+from chanviz.lessons import smoothing
+from chanviz.lessons.smoothing.contest import GRIDS, filtered
+from chanviz.maths.simplex import TRIANGLE
+from tests.lessons.looking import after_gesture, computed, drawn, index_at, picture, places, trace
+
+
+def upload(pixels, kind="PNG"):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind)
+    return uploaded(file.getvalue(), "picture", "image")
+
+
+def notes(result):
+    return " ".join(smoothing.stage(result).notes).replace("\u00a0", " ")
+
+
+@pytest.mark.parametrize("view", ["image", "signal"])
+def test_the_default_probe_has_two_modes_and_only_the_gaussian_falls_between(view):
+    figure = drawn("smoothing", view=view)["vector"]
+    winner, loser = places(figure, "modes")[:2, 0]
+    level = {name: trace(figure, name)["x"][0] for name in ("truth", "channels", "gaussian")}
+    assert abs(winner - loser) > 0.5
+    assert level["channels"] == pytest.approx(winner, abs=1e-5)
+    assert abs(level["channels"] - level["truth"]) < 0.08
+    assert abs(level["gaussian"] - level["truth"]) > 0.15
+
+
+@pytest.mark.parametrize("data", ["camera", "brain"])
+def test_the_probe_agrees_with_the_pictures(data, rng):
+    for probe in [(0, 0), (1, 1), *rng.random((6, 2)).tolist()]:
+        settings = smoothing.Params(data=data, probe=probe)
+        result = smoothing.compute(settings)
+        figures, summary = smoothing.draw(result), smoothing.numbers(result)
+        x, y = places(figures["channels"], "probe")[0]
+        for name, key in (("channels", "probe_level"), ("confidence", "probe_confidence")):
+            shown = index_at(figures[name]["layout"]["images"][0], x, y) / 254
+            assert shown == pytest.approx(summary[key], abs=0.003)
+
+
+def test_the_headlines_score_the_pictures_that_are_shown():
+    result = computed("smoothing")
+    figures, summary = smoothing.draw(result), smoothing.numbers(result)
+    for name in ("noisy", "channels", "gaussian", "median"):
+        shown = np.asarray(picture(figures[name]["layout"]["images"][0])) / 254
+        score = peak_signal_noise_ratio(result.contest.clean.astype(float), shown, data_range=1)
+        assert summary[f"{name}_psnr"] == pytest.approx(score, abs=0.02)
+    assert summary["channels_psnr"] > summary["median_psnr"] > summary["gaussian_psnr"]
+
+
+@pytest.mark.parametrize("settings", [{"view": "signal"}, {"data": "text"}, {"data": "brain"}])
+@pytest.mark.parametrize(("noise", "outliers"), [(0.01, 0), (0, 0.02), (0.05, 0.1), (0.15, 0.5)])
+def test_no_setting_would_serve_a_rival_better(settings, noise, outliers):
+    params = smoothing.Params(noise=noise, outliers=outliers, **settings)
+    result = smoothing.compute(params)
+    for name in ("gaussian", "median"):
+        every = product(*GRIDS[name][result.contest.values.ndim])
+        best = max(filtered(result.contest, name, setting).psnr for setting in every)
+        assert result.entries[name].psnr == best
+
+
+@pytest.mark.parametrize(("noise", "outliers"), [(0.015, 0), (0.05, 0.13), (0.085, 0.44)])
+def test_a_draft_scores_nearly_as_the_release_and_says_that_it_is_near(noise, outliers):
+    params = smoothing.Params(data="text", noise=noise, outliers=outliers)
+    draft = smoothing.compute(params, draft=True)
+    assert "near its best" in notes(draft)
+    final = smoothing.compute(params)
+    for name, entry in final.entries.items():
+        assert draft.entries[name].psnr == pytest.approx(entry.psnr, abs=0.35)
+    assert smoothing.compute(params, draft=True).entries == final.entries  # as the probe moves
+
+
+def test_the_page_says_who_wins():
+    def verdict(**settings):
+        return notes(smoothing.compute(smoothing.Params(**settings)))
+
+    assert verdict(data="cell", outliers=0.4).startswith("The median wins by")
+    assert verdict(data="cell", outliers=0.4, outlier_kind="uniform").startswith("Channels win by")
+    assert "as set by hand" in verdict(median_size=15)
+    assert verdict(noise=0, outliers=0).startswith("With nothing added")
+
+
+def test_a_slider_of_the_channel_filter_leaves_the_rest_alone():
+    before = computed("smoothing")
+    after = smoothing.compute(after_gesture("smoothing", before, "n_channels", 20))
+    assert (after.n_channels, after.sigma) == (20, before.sigma)
+    assert after.entries["channels"].psnr < before.entries["channels"].psnr
+    assert after.entries["median"].psnr == before.entries["median"].psnr
+    with pytest.raises(ParameterError, match=r"n_channels must be .* at least 3"):
+        validated(smoothing.Params, {"n_channels": 2})
+
+
+def test_a_large_deep_upload_is_reduced_and_says_so():
+    pixels = np.tile(np.repeat(np.uint16([1000, 41000]), 600), (700, 1))
+    result = computed("smoothing", upload(pixels))
+    assert "reduced from 1,200 × 700 to 240 × 140. Levels 1000 to 41000" in notes(result)
+    np.testing.assert_array_equal(result.contest.clean[0], np.repeat([0, 1], 120))
+
+
+def test_pixels_outside_the_mask_are_cropped_and_never_averaged_in():
+    pixels = np.full((600, 600), np.nan, np.float32)
+    pixels[100:400, 100:301], pixels[100:400, 303:400] = 5, 7
+    pixels[200:251, 151:200] = np.inf
+    result = computed("smoothing", upload(pixels, "TIFF"), probe=(0.25, 0.4))
+    assert "cropped to its mask and reduced from 600 × 600 to 150 × 150" in notes(result)
+    assert set(result.contest.clean[result.contest.mask]) == {0, 1}
+    assert result.contest.mask[result.index]
+    image = smoothing.draw(result)["median"]["layout"]["images"][0]
+    assert np.asarray(picture(image).convert("RGBA"))[120, 75, 3] == 0
+    with pytest.raises(ValueError, match="no pixel to smooth"):
+        computed("smoothing", upload(np.zeros((3, 3, 4), np.uint8)))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (700, 2), (5, 5, 3)])
+@pytest.mark.parametrize("view", ["image", "dimension"])
+def test_odd_uploads_give_a_picture(shape, view, rng):
+    for pixels in (rng.integers(0, 256, shape, dtype=np.uint8), np.zeros(shape, np.uint8)):
+        result = computed("smoothing", upload(pixels), view=view, patches="smoothed")
+        assert smoothing.draw(result)
+        assert "nan" not in str(smoothing.stage(result).headlines)
+
+
+def test_the_triangle_and_the_image_share_one_probe():
+    pixels = np.zeros((60, 80), np.uint8)
+    pixels[20:, 30:] = 200
+    data = upload(pixels)
+    start = computed("smoothing", data, view="dimension")
+    for kind, place in enumerate([(5.5, 55.5), (60.5, 39.5), (31.5, 38.5)]):
+        result = smoothing.compute(after_gesture("smoothing", start, "probe", *place), data)
+        assert result.shares[kind] > 0.7
+        shown = places(smoothing.draw(result)["triangle"], "probe")[0]
+        np.testing.assert_allclose(shown, TRIANGLE[kind], atol=0.2)
+    corner = smoothing.compute(after_gesture("smoothing", start, "patch", *TRIANGLE[2]), data)
+    np.testing.assert_allclose(corner.probe.index, (20, 30), atol=2 * start.params.patch_sigma)
