@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from chanviz.hosts.streamlit.server import routes as server
-from chanviz.lessons.catalogue import ENTRIES
+from chanviz.hosts.streamlit.server import routes
+from chanviz.lessons import ENTRIES
 from chanviz.paths import ASSETS
 
 
@@ -21,7 +21,7 @@ def main() -> None:
 # As a plain script, a deep link on a fresh server would skip `main` for the legacy pages/ folder.
 app = st.App(
     main,
-    routes=server.routes(),
-    middleware=server.middleware(),
-    lifespan=server.lifespan,
+    routes=routes.routes(),
+    middleware=routes.middleware(),
+    lifespan=routes.lifespan,
 )

@@ -19,7 +19,7 @@ from websockets.asyncio.client import connect
 from benchmarks.inputs import image_file, table_file
 from benchmarks.page import serving_stock
 from benchmarks.report import heading, row, verdict
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 from tests.browser.harness import PROJECTOR, Viewer, launched_browser, serving_chanviz
 
 N_VIEWERS, PAUSE_SECONDS = 30, 2
@@ -143,7 +143,7 @@ async def lecture(address, seconds):
     """(lesson, ms to the new picture) for each change: a slider's release or a toolbar's choice."""
     delays = []
     async with AsyncExitStack() as stack:
-        viewers, start = await _arrived(stack, Student, address, SCENES), time.perf_counter()
+        viewers, start = await _arrived(stack, Student, address, LESSONS), time.perf_counter()
 
         async def attend(viewer):
             due = start + viewer.rng.uniform(0, PAUSE_SECONDS)
@@ -204,7 +204,7 @@ def run():
         asyncio.run(lecture(address, 20))  # a warm server
         delays = [ms for _, ms in asyncio.run(lecture(address, 60))]
         rates = {
-            title: asyncio.run(capacity(Student, address, SCENES, action))
+            title: asyncio.run(capacity(Student, address, LESSONS, action))
             for title, action in [
                 ("chanviz, a rerun alone", Student.rerun),
                 ("chanviz, a toolbar change with its new picture", Student.use_widget),

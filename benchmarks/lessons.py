@@ -15,7 +15,7 @@ from chanviz.engine.data.uploads import Upload
 from chanviz.engine.saving.exports import Look, numbers_csv
 from chanviz.engine.saving.printing import Printer
 from chanviz.files import read_table
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 
 MOST_GROWTH = 13  # for ten times the data: n log n, as ranking needs
 
@@ -24,13 +24,13 @@ def _report_lessons():
     kinds = ("png", "svg", "pdf", "html")
     heading("Lesson, ms", "`chanviz compute`", "Drawing", *map(str.upper, kinds), "CSV")
     with Printer() as printer:
-        printer.still(cv.open_scene("simplex").view(), Look("view"), "png")  # starts Chromium
-        for name in SCENES:
+        printer.still(cv.open_scene("simplex").screen(), Look("view"), "png")  # starts Chromium
+        for name in LESSONS:
             scene = cv.open_scene(name)
             jobs = [
                 python("-m", "chanviz", "compute", name),
                 scene.figures,
-                *(partial(printer.still, scene.view(), Look("view"), kind) for kind in kinds),
+                *(partial(printer.still, scene.screen(), Look("view"), kind) for kind in kinds),
                 lambda scene=scene: numbers_csv(scene.numbers()),
             ]
             row(name, *(median_ms(job, seconds=0.3) for job in jobs))
@@ -42,7 +42,7 @@ def _opening(lesson, kind, **settings):
     def prepared(size):
         content = table_file(size) if kind == "table" else image_file(round(size**0.5), 16)
         data = Upload(content, kind).read()
-        module = load_scene(lesson)
+        module = LESSONS[lesson]
         params = module.Params(data=data.name, **settings)
         return lambda: module.draw(module.compute(params, replace(data)))
 

@@ -1,9 +1,10 @@
 import streamlit as st
 
-from chanviz.lessons.catalogue import ENTRIES
+from chanviz.hosts.streamlit.session import PREVIOUS_PAGE
+from chanviz.lessons import ENTRIES
 from chanviz.paths import ASSETS
 
-st.session_state["previous page"] = "home"
+st.session_state[PREVIOUS_PAGE] = "home"
 theme = st.context.theme.type or "light"
 
 with st.container(key="story"):

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from chanviz.cli import main
 from chanviz.engine.saving.tour import read_tour
 from chanviz.hosts.streamlit.options import PARTS
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 from chanviz.paths import APP_ROOT, ASSETS
 from tests.browser.harness import find_browser, require
 
@@ -43,10 +43,10 @@ def test_the_example_tour_opens():
     assert len(read_tour(blocks("docs/teaching.md", "toml").encode()).stops) == 3
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_every_parameter_is_in_the_manual(name):
     page = PAGES[f"docs/lessons/{name}.md"]
-    fields = load_scene(name).Params.model_fields
+    fields = LESSONS[name].params.model_fields
     fields = {re.sub("^(mean|cov|twin)_[b-e]$", r"\1_a", field) for field in fields}
     assert {field for field in fields if f"`{field}`" not in page} == set()
 

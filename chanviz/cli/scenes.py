@@ -197,15 +197,15 @@ def render(
 def _content(
     printer: "Printer", scene: "Scene", sweep: "Sweep | None", path: Path, look: "Look"
 ) -> bytes:
-    from chanviz.engine.saving.printing import sweep_view
+    from chanviz.engine.saving.printing import sweep_screen
 
     try:
         if not sweep:
-            return printer.still(scene.view(look.theme), look, _kind(path))
+            return printer.still(scene.screen(look.theme), look, _kind(path))
         if _kind(path) == "gif":
             return printer.film(sweep, look)
         shown = scene.changed(dict(sweep.params_nearest(scene)))
-        return printer.still(sweep_view(sweep, shown, look), look, _kind(path))
+        return printer.still(sweep_screen(sweep, shown, look), look, _kind(path))
     except OSError as error:  # the browser, too, needs room on the disk
         raise OSError(f"{path}: cannot be written: {error}") from None
 
@@ -232,7 +232,7 @@ def _jobs(
             usual = look.figure or ("sweep" if is_sweep and _kind(out) != "gif" else "")
             is_each = "{figure}" in out and not look.figure
             for name in scene.stage.grid.names if is_each else [usual]:
-                named = out.replace("{figure}", name).replace("{lesson}", scene.lesson)
+                named = out.replace("{figure}", name).replace("{lesson}", scene.lesson.name)
                 path = Path(named.replace("{n}", str(n)))
                 if path.resolve() in taken:
                     raise ValueError(

@@ -36,11 +36,9 @@ def from_settings(model: type[P], pairs: Iterable[tuple[str, str]]) -> tuple[P, 
 
 
 def split_link(link: str) -> tuple[str, list[tuple[str, str]]]:
-    """The lesson's name and the settings in a link, or in a bare name."""
+    """The lesson's name and the query's pairs in a link, or in a bare name."""
     parts = urlsplit(link)
-    pairs = parse_qsl(parts.query, keep_blank_values=True)
-    settings = [(name, value) for name, value in pairs if name not in PAGE_OPTIONS]
-    return parts.path.rstrip("/").rpartition("/")[2], settings
+    return parts.path.rstrip("/").rpartition("/")[2], parse_qsl(parts.query, keep_blank_values=True)
 
 
 def strictly_from_settings(model: type[P], pairs: Iterable[tuple[str, str]]) -> P:

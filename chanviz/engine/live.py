@@ -1,41 +1,39 @@
-"""One viewer's state in one lesson. The page's widgets and the stage's socket both change it."""
+"""One viewer's state in one lesson. Every gesture becomes new parameters and a new scene."""
 
-import secrets
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
-from weakref import WeakValueDictionary
+from typing import Generic
 
-from chanviz.engine.controls.stage import Stage
-from chanviz.engine.data.uploads import Uploads
+from chanviz.engine.controls.data_fields import data_toolbar
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.stage import Slider, Stage
+from chanviz.engine.controls.vectors import shared_out
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.data.references import Reference, file_of
+from chanviz.engine.data.uploads import Uploads, chosen_data, data_name
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
+from chanviz.engine.lesson import Lesson
 from chanviz.engine.links import from_settings
-from chanviz.engine.params import Changes, ParameterError, updated
-from chanviz.engine.scene import Scene, View
+from chanviz.engine.params import Changes, P, ParameterError, Parameters, defaults_of, updated
+from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.theme import Theme
-from chanviz.lessons import load_scene
-
-_BY_TOKEN: WeakValueDictionary[str, "LiveLesson"] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
-class Shown:
+class Shown(Generic[P]):
     """Parameters with their scene, or with the error that keeps them from having one.
 
     A `mode` puts a pinned scene or a sweep on the stage beside it.
     """
 
-    params: Any
+    params: P
     revision: int
     mode: Pin | Sweep | None = None
     scene: Scene | None = None
     error: ValueError | None = None
-
-    @property
-    def result(self) -> Any:
-        return self.scene.result if self.scene else None
 
     @property
     def stage(self) -> Stage | None:
@@ -43,56 +41,59 @@ class Shown:
             return self.mode.stage(self.scene)
         return self.scene.stage if self.scene else None
 
-    def view(self, theme: Theme) -> View | None:
+    def screen(self, theme: Theme) -> Screen | None:
         if self.scene and self.mode:
-            return self.mode.view(self.scene, theme)
-        return self.scene.view(theme) if self.scene else None
+            return self.mode.screen(self.scene, theme)
+        return self.scene.screen(theme) if self.scene else None
 
 
-class LiveLesson:
-    """Lives as long as the viewer's Streamlit session. Only its secret `token` leads to it."""
+class LiveLesson(Generic[P]):
+    """A method that raises a ValueError changes nothing."""
 
-    def __init__(self, name: str, uploads: Uploads) -> None:
-        self.name, self.module, self.uploads = name, load_scene(name), uploads
-        self.shown = Shown(self.module.Params(), revision=0)
-        self.token = secrets.token_urlsafe(24)
+    def __init__(self, lesson: Lesson[P], uploads: Uploads) -> None:
+        self.lesson, self.uploads = lesson, uploads
+        self.shown = Shown(lesson.params(), revision=0)
         self._slid: tuple[str, int, Stage] | None = None  # slider, revision, stage before it
-        self._lock = threading.Lock()
-        self.on_change: Callable[[int], None] = lambda _: None  # hears a widget's new revision
-        _BY_TOKEN[self.token] = self
+        self._typed: tuple[str, int, dict[int, float]] = "", 0, {}  # vector, revision, entries
+        self._left: dict[str, Changes] = {}  # by data: its own parameters, when it was last shown
+        self._lock = threading.RLock()
 
-    @staticmethod
-    def find(token: str) -> "LiveLesson | None":
-        return _BY_TOKEN.get(token)
+    def data(self, params: P) -> Dataset | None:
+        """The sample or upload that the parameters name, unless it is absent."""
+        with suppress(ValueError):
+            return chosen_data(self.lesson.data, params, self.uploads)
+        return None
+
+    def toolbar(self, shown: Shown[P]) -> Toolbar:
+        if isinstance(shown.mode, Sweep):
+            return Toolbar()
+        params, scene = shown.params, shown.scene
+        toolbar = self.lesson.toolbar(params) + (scene.view.toolbar() if scene else Toolbar())
+        if self.lesson.data is None:
+            return toolbar
+        data, in_use = self.data(params), scene.stage.chosen if scene else {}
+        return (
+            data_toolbar(self.lesson.data, params, self.uploads, data=data, in_use=in_use) + toolbar
+        )
 
     def open_link(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
         """Applies a link's good values and returns a message for each bad one."""
-        params, problems = from_settings(self.module.Params, pairs)
+        params, problems = from_settings(self.lesson.params, pairs)
         with self._lock:
             shown = self._evaluated(params)
             # Some values prove bad only against the data, such as a column that is not there.
             while isinstance(shown.error, ParameterError):
-                name = shown.error.name
-                default = self.module.Params.model_fields[name].default
-                if getattr(shown.params, name) == default:
+                params = updated(shown.params, defaults_of(self.lesson.params, [shown.error.name]))
+                if params == shown.params:
                     break
                 problems.append(str(shown.error))
-                shown = self._evaluated(updated(shown.params, {name: default}))
+                shown = self._evaluated(params)
             self.shown = shown
         return problems
 
-    def change(self, changes: Changes) -> None:
-        """Raises a ParameterError, and changes nothing, if a value may not be."""
-        with self._lock:
-            shown = self._evaluated(updated(self.shown.params, changes))
-            error = shown.error
-            if isinstance(error, ParameterError) and error.name in changes and self.shown.scene:
-                raise error
-            self.shown = shown
-        self.on_change(shown.revision)
-
-    def show(self, params: Any) -> None:
+    def show(self, params: Parameters) -> None:
         """Takes parameters as they are, even if their upload is absent."""
+        assert isinstance(params, self.lesson.params)
         with self._lock:
             self.shown = self._evaluated(params)
 
@@ -100,8 +101,48 @@ class LiveLesson:
         with self._lock:
             self.shown = replace(self.shown, mode=mode, revision=self.shown.revision + 1)
 
-    def gesture(self, control: str, values: Sequence[float], is_final: bool) -> Shown:
-        """The answer to a control of the stage. Only a final gesture changes the state."""
+    def change(self, changes: Changes) -> Shown[P]:
+        """Only a value that is bad in itself is refused. Any other may lead to a state without a
+        picture, such as on the way from one pair of columns to another."""
+        with self._lock:
+            shown = self._evaluated(self._changed(changes))
+            error = shown.error
+            if isinstance(error, ParameterError) and error.name in changes and self.shown.scene:
+                raise error
+            self.shown = shown
+            return shown
+
+    def use_data(self, name: str) -> None:
+        """Shows a sample or an upload, in a view that uses it."""
+        with self._lock:
+            self.change({"data": name, **self._to_show_data()})
+
+    def use_table(self, reference: Reference) -> None:
+        """Another sheet, or another way to read one, has other columns."""
+        with self._lock:
+            assert self.lesson.data is not None
+            changes = {"data": str(reference), **self._to_show_data()}
+            if str(reference) != data_name(self.shown.params):
+                changes = defaults_of(self.lesson.params, self.lesson.data.own_parameters) | changes
+            if file_of(data_name(self.shown.params)) == reference.file:
+                self.show(updated(self.shown.params, changes))
+            else:
+                self.change(changes)
+
+    def _to_show_data(self) -> Changes:
+        choice, params = self.lesson.data, self.shown.params
+        return choice.to_show(params) if choice and not choice.is_used(params) else {}
+
+    def enter(self, name: str, text: str) -> Shown[P]:
+        """The answer to a field of the toolbar, which may have left it in the meantime."""
+        with self._lock:
+            field = self.toolbar(self.shown).named(name)
+            return self.change(field.changes(text)) if field else self.shown
+
+    def gesture(
+        self, control: str, values: Sequence[float], *, is_final: bool, is_typed: bool = False
+    ) -> Shown[P]:
+        """The answer to a handle, slider or button. Only a final gesture changes the state."""
         with self._lock:
             if (stage := self.shown.stage) is None:
                 return self.shown
@@ -109,21 +150,50 @@ class LiveLesson:
             # release at its end would lose the proportions that it scales.
             if self._slid and self._slid[:2] == (control, self.shown.revision):
                 stage = self._slid[2]
+            slider = next((each for each in stage.sliders if each.name == control), None)
             changes = stage.changes(control, values)
+            if slider and is_typed and values:
+                changes = {**changes, **self._typed_shares(slider, values[0])}
             shown = self._evaluated(updated(self.shown.params, changes), draft=not is_final)
             if shown.error:
                 raise shown.error
             if is_final:
-                is_slider = any(slider.name == control for slider in stage.sliders)
-                self.shown, self._slid = (
-                    shown,
-                    (control, shown.revision, stage) if is_slider else None,
-                )
+                self.shown, self._slid = shown, (control, shown.revision, stage) if slider else None
             return shown
 
-    def _evaluated(self, params: Any, draft: bool = False) -> Shown:
-        shown = Shown(params, self.shown.revision + (not draft), self.shown.mode)
+    def _typed_shares(self, slider: Slider, value: float) -> Changes:
+        """Shares that are typed one after another all hold, for as long as they can."""
+        if (entry := slider.share) is None:
+            return {}
+        is_next = self._typed[:2] == (entry.parameter, self.shown.revision)
+        earlier = [item for item in self._typed[2].items() if is_next and item[0] != entry.position]
+        for first in range(len(earlier) + 1):
+            held = {**dict(earlier[first:]), entry.position: value}
+            with suppress(ValueError):
+                shares = shared_out(entry.values, 1, held)
+                self._typed = entry.parameter, self.shown.revision + 1, held
+                return {entry.parameter: shares}
+        return {}
+
+    def _changed(self, changes: Changes) -> P:
+        """Data that is chosen again gets back what was set for it."""
+        params, choice = self.shown.params, self.lesson.data
+        if choice is None or "data" not in changes:
+            return updated(params, changes)
+        old, new = data_name(params), changes["data"]
+        if new == file_of(old):
+            return updated(params, {**changes, "data": old})
+        if file_of(new) == file_of(old):  # another part of the same file
+            return updated(params, changes)
+        self._left[file_of(old)] = params.model_dump(include={"data", *choice.own_parameters})
+        others = {name: value for name, value in changes.items() if name != "data"}
+        with suppress(KeyError, ParameterError):
+            return updated(params, {**self._left[new], **others})
+        return updated(params, {**defaults_of(type(params), choice.own_parameters), **changes})
+
+    def _evaluated(self, params: P, draft: bool = False) -> Shown[P]:
+        shown = Shown(params, self.shown.revision + int(not draft), self.shown.mode)
         try:
-            return replace(shown, scene=Scene(self.name, params, self.uploads, draft))
+            return replace(shown, scene=Scene(self.lesson, params, self.uploads, draft))
         except ValueError as error:
             return replace(shown, error=error.with_traceback(None))

@@ -1,19 +1,36 @@
-"""What scenes' parameter models share: field types, and one validation with plain messages."""
+"""What lessons' parameter models share: field types, and one validation with plain messages."""
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
 
+from chanviz.cache import cached
 from chanviz.figures.marks import Window
 from chanviz.figures.text import shortened
 
-P = TypeVar("P", bound=BaseModel)
 Changes = Mapping[str, Any]
 
-CONFIG = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+
+class Parameters(BaseModel):
+    """Every field has a title, a description and limits, for controls, messages and the manual."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True
+    )
+
+
+P = TypeVar("P", bound=Parameters)
 
 
 class ParameterError(ValueError):
@@ -58,10 +75,16 @@ Coordinate = Annotated[float, Field(ge=-1e30, le=1e30)]
 Proportions = Annotated[
     tuple[Annotated[float, Field(ge=0, le=1e9)], ...], Commas, AfterValidator(_not_all_zero)
 ]
-Zoom = Annotated[tuple[Coordinate, ...], Field(max_length=4), Commas, AfterValidator(_is_window)]
-Seed = Annotated[int, Field(ge=0, le=999_999, title="Random seed")]
-Column = Annotated[str, Field(max_length=500, json_schema_extra={"holds": "numbers"})]
-ClassColumn = Annotated[str, Field(max_length=500, json_schema_extra={"holds": "classes"})]
+Zoom = Annotated[
+    tuple[Coordinate, ...],
+    Field(max_length=4, title="Zoom", description="Left, right, bottom and top. Empty shows all."),
+    Commas,
+    AfterValidator(_is_window),
+]
+Seed = Annotated[
+    int, Field(ge=0, le=999_999, title="Random seed", description="Another gives other draws.")
+]
+Column = Annotated[str, Field(max_length=500)]
 
 
 def window_of(zoom: tuple[float, ...]) -> Window | None:
@@ -83,14 +106,51 @@ def validated(model: type[P], values: Changes) -> P:
     if name not in model.model_fields:
         known = ", ".join(model.model_fields)
         raise ParameterError(name, f"{shortened(name, 40)} is not a parameter; there are {known}.")
-    is_own = error["type"] == "value_error"
-    legal = error["ctx"]["error"] if is_own else _describe(limits_of(model, name))
-    given = shortened(as_text(values.get(name, error["input"])), 60) or "nothing"
-    raise ParameterError(name, f"{name} must be {legal}; got {given}.")
+    raise _refusal(model, name, error, values.get(name, error["input"]))
 
 
 def updated(params: P, changes: Changes) -> P:
     return validated(type(params), {**dict(params), **changes})
+
+
+def validated_value(model: type[Parameters], name: str, text: str) -> Any:
+    """One parameter by itself, which may not yet fit the others."""
+    try:
+        return _adapter(model, name).validate_python(text)
+    except ValidationError as failure:
+        raise _refusal(model, name, failure.errors()[0], text) from None
+
+
+@cached()
+def _adapter(model: type[Parameters], name: str) -> TypeAdapter[Any]:
+    field = model.model_fields[name]
+    return TypeAdapter(field.rebuild_annotation(), config=ConfigDict(allow_inf_nan=False))
+
+
+def _refusal(model: type[Parameters], name: str, error: ErrorDetails, given: Any) -> ParameterError:
+    legal = (
+        error["ctx"]["error"] if error["type"] == "value_error" else allowed(limits_of(model, name))
+    )
+    text = shortened(as_text(given), 60) or "nothing"
+    return ParameterError(name, f"{name} must be {legal}; got {text}.")
+
+
+def in_plain_words(error: ValueError, model: type[Parameters]) -> str:
+    """The message for a page, which calls parameters by their titles and not as a link does."""
+    message, got, given = str(error).partition("; got ")
+    name = error.name if isinstance(error, ParameterError) else ""
+
+    def titled(word: re.Match[str]) -> str:
+        is_code = "_" in word[0] or (word.start() == 0 and word[0] == name)
+        if is_code and word[0] in model.model_fields:
+            return f"“{limits_of(model, word[0])['title']}”"
+        return word[0]
+
+    return re.sub(r"\b[a-z][a-z0-9_]*", titled, message) + got + given
+
+
+def defaults_of(model: type[Parameters], names: Sequence[str]) -> dict[str, Any]:
+    return {name: model.model_fields[name].default for name in names}
 
 
 def as_text(value: Any, comma: str = ",") -> str:
@@ -106,15 +166,15 @@ def as_text(value: Any, comma: str = ",") -> str:
 
 def limits_of(model: type[BaseModel], name: str) -> dict[str, Any]:
     """The field's JSON schema: its title, description, type, limits and options."""
-    return _schema(model)["properties"][name]
+    return {"description": ""} | _schema(model)["properties"][name]
 
 
-@cache
+@cached()
 def _schema(model: type[BaseModel]) -> dict[str, Any]:
     return model.model_json_schema()
 
 
-def _describe(limits: dict[str, Any], plural: bool = False) -> str:
+def allowed(limits: dict[str, Any], plural: bool = False) -> str:
     if "enum" in limits:
         return "one of " + ", ".join(limits["enum"])
     if limits["type"] == "boolean":
@@ -126,7 +186,7 @@ def _describe(limits: dict[str, Any], plural: bool = False) -> str:
     if limits["type"] == "array":
         least, most = limits.get("minItems"), limits["maxItems"]
         how_many = most if least == most else f"{least} to {most}" if least else f"up to {most}"
-        return f"{how_many} {_describe(limits['items'], plural=True)}, separated by commas"
+        return f"{how_many} {allowed(limits['items'], plural=True)}, separated by commas"
     kind = "whole number" if limits["type"] == "integer" else "number"
     span = f"from {limits['minimum']:,.12g} to {limits['maximum']:,.12g}"
     return f"{kind}s {span}" if plural else f"a {kind} {span}"

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
-from types import ModuleType
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,16 +12,16 @@ import numpy as np
 from chanviz.engine.controls.stage import Stage
 from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import Uploads, data_for, references_in
+from chanviz.engine.lesson import Lesson
 from chanviz.engine.links import to_settings
-from chanviz.engine.params import Changes, updated
+from chanviz.engine.params import Changes, P, Parameters, updated
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import on_shared_axes
 from chanviz.figures.theme import LIGHT, Scales, Theme
-from chanviz.lessons import load_scene
 
 
 @dataclass(frozen=True)
-class View:
+class Screen:
     """What the stage shows, and what an export pictures."""
 
     figures: dict[str, Figure]
@@ -32,17 +31,13 @@ class View:
 class Scene:
     """Computed when it is made, so parameters that give no picture raise a ValueError here."""
 
-    def __init__(self, lesson: str, params: Any, uploads: Uploads, draft: bool = False) -> None:
-        self.lesson, self.params, self.uploads = lesson, params, dict(uploads)
-        self.data = data_for(self.module, params, uploads)
-        self.result = self.module.compute(params, self.data, draft)
-        stage = self.module.stage(self.result)
-        read = self.data.notes if self.data else []
-        self.stage: Stage = replace(stage, notes=list(dict.fromkeys([*stage.notes, *read])))
-
-    @property
-    def module(self) -> ModuleType:
-        return load_scene(self.lesson)
+    def __init__(self, lesson: Lesson[P], params: P, uploads: Uploads, draft: bool = False) -> None:
+        self.lesson: Lesson[Any] = lesson
+        self.params: Parameters = params
+        self.uploads, self.data = dict(uploads), data_for(lesson.data, params, uploads)
+        self.view = lesson.compute(params, self.data, draft)
+        stage, read = self.view.stage(), self.data.notes if self.data else []
+        self.stage = replace(stage, notes=list(dict.fromkeys([*stage.notes, *read])))
 
     @property
     def notes(self) -> list[str]:
@@ -52,26 +47,19 @@ class Scene:
     @property
     def references(self) -> dict[str, Reference]:
         """The uploads in use, by the parameter that names each."""
-        return references_in(self.module, self.params)
-
-    @property
-    def columns(self) -> dict[str, str]:
-        """The table's columns that are in use, by the parameter that names each or their role."""
-        if self.data is None or self.data.kind != "table":
-            return {}
-        return self.module.columns_used(self.result)
+        return references_in(self.lesson.data, self.params)
 
     @property
     def link(self) -> str:
         """The part of the address after the server's name."""
         query = urlencode(to_settings(self.params), safe=",")
-        return f"{self.lesson}?{query}" if query else self.lesson
+        return f"{self.lesson.name}?{query}" if query else self.lesson.name
 
     def changed(self, changes: Changes) -> "Scene":
         return Scene(self.lesson, updated(self.params, changes), self.uploads)
 
     def numbers(self) -> dict[str, Any]:
-        return self.module.numbers(self.result)
+        return self.view.numbers()
 
     def measures(self) -> dict[str, float]:
         """The numbers one by one, such as "mean [2]", counted from 1. NaN stands for none."""
@@ -83,7 +71,7 @@ class Scene:
 
     def figures(self, theme: Theme = LIGHT) -> dict[str, Figure]:
         """Plotly figures as plain dicts, the main one first."""
-        return self.module.draw(self.result, theme)
+        return self.view.figures(theme)
 
     def figures_on(self, scales: Scales, theme: Theme) -> dict[str, Figure]:
         """The figures on shared axes and colours, which are widened to fit them."""
@@ -91,8 +79,8 @@ class Scene:
         figures = self.figures(shared)
         return {name: on_shared_axes(name, figure, shared) for name, figure in figures.items()}
 
-    def view(self, theme: Theme = LIGHT) -> View:
-        return View(self.figures(theme), self.stage)
+    def screen(self, theme: Theme = LIGHT) -> Screen:
+        return Screen(self.figures(theme), self.stage)
 
 
 def flattened(value: Any, name: str = "", index: tuple[int, ...] = ()) -> Iterator[tuple[str, Any]]:

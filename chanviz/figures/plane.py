@@ -1,12 +1,12 @@
 """Figures of classes in the plane: their regions, and Bayes' rule at and through a probe."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from PIL import ImageColor
 
+from chanviz.cache import cached
 from chanviz.figures.marks import (
     Figure,
     Trace,
@@ -48,7 +48,7 @@ def _tinted(glyphs: str, colour: str) -> str:
     return f"<span style='color:{colour}'>{glyphs}</span>"
 
 
-@cache
+@cached()
 def _palette(colours: tuple[str, ...]) -> Bytes:
     opacities = np.linspace(*_OPACITIES, _N_SHADES).round()
     rows = [(*ImageColor.getrgb(colour), opacity) for colour in colours for opacity in opacities]

@@ -3,7 +3,6 @@
 import base64
 import io
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor
 from plotly.colors import sequential
 
+from chanviz.cache import cached
 from chanviz.figures.marks import Trace, Window, labels
 from chanviz.figures.theme import Theme
 from chanviz.maths.arrays import Floats
@@ -28,7 +28,7 @@ def ramp(colours: Sequence[str], n_steps: int = 256) -> Bytes:
     return np.column_stack(bands).round().astype(np.uint8)
 
 
-@cache
+@cached()
 def viridis() -> Bytes:
     return ramp(sequential.Viridis)
 

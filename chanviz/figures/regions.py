@@ -1,11 +1,11 @@
 """Pictures of a segmented image: the image, its region map, and fields over it."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from PIL import Image, ImageColor
 
+from chanviz.cache import cached
 from chanviz.figures.marks import Figure, Window, dots, figure, line
 from chanviz.figures.raster import (
     Bytes,
@@ -29,7 +29,7 @@ _HATCHING = ("#e8384f28", "#e8384fa0")  # between the stripes, and on them
 _STRIPES_ACROSS = 50
 
 
-@cache
+@cached()
 def _region_palette() -> Bytes:
     colours = [ImageColor.getcolor(colour, "RGBA") for colour in CLASS_COLOURS]
     return np.array([*colours, _CLEAR], dtype=np.uint8)

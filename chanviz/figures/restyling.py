@@ -36,14 +36,14 @@ def on_shared_axes(name: str, figure: Figure, theme: Theme) -> Figure:
     return with_layout(figure, **widened)
 
 
-def enlarged(part: Any, factor: float) -> Any:
+def with_type_scaled(part: Any, factor: float) -> Any:
     """A figure, or part of one, with its type, lines, markers and margins `factor` times as big."""
     if isinstance(part, list) and part and isinstance(part[0], dict):
-        return [enlarged(item, factor) for item in part]
+        return [with_type_scaled(item, factor) for item in part]
     if not isinstance(part, dict) or factor == 1:
         return part
     return {
-        key: np.multiply(value, factor) if key in _IN_PIXELS else enlarged(value, factor)
+        key: np.multiply(value, factor) if key in _IN_PIXELS else with_type_scaled(value, factor)
         for key, value in part.items()
     }
 

@@ -26,14 +26,14 @@ class Onward(NamedTuple):
 
 
 def onward_from(scene: Scene) -> list[Onward]:
-    step = _LEADS[scene.lesson](scene) if scene.lesson in _LEADS else None
+    step = _LEADS[scene.lesson.name](scene) if scene.lesson.name in _LEADS else None
     return [step] if step else []
 
 
 def _from_simplex(scene: Scene) -> Onward | None:
-    if scene.result.table:
+    if scene.view.table:
         return None
-    settings = {"counts": scene.result.first_drawn.tolist(), "source": scene.params.probs}
+    settings = {"counts": scene.view.first_drawn.tolist(), "source": scene.params.probs}
     return Onward("Infer P from one drawn histogram", "dirichlet", settings)
 
 
@@ -46,7 +46,7 @@ def _from_dirichlet(scene: Scene) -> Onward | None:
 
 
 def _from_compare(scene: Scene) -> Onward:
-    counts = scene.result.comparison.pair.counts[0].astype(int).tolist()
+    counts = scene.view.comparison.pair.counts[0].astype(int).tolist()
     settings = {"counts": counts, "alpha": (scene.params.alpha,)}
     return Onward("See how A’s posterior arises", "dirichlet", settings)
 
@@ -66,7 +66,7 @@ def _from_segmentation(scene: Scene) -> Onward | None:
 def _from_boundaries(scene: Scene) -> Onward | None:
     from chanviz.lessons.boundaries.model import Exact
 
-    params, result = scene.params, scene.result
+    params, result = scene.params, scene.view
     if isinstance(result.source, Exact):
         classifier, feature = result.source.truth, "feature x"
     else:
@@ -84,7 +84,7 @@ def _from_boundaries(scene: Scene) -> Onward | None:
 
 
 def _from_mixtures(scene: Scene) -> Onward | None:
-    steps = scene.result
+    steps = scene.view
     if scene.params.view == "wavelets" or not steps.is_line:
         return None
     weights, means, covs = steps.run.estimates[steps.step]

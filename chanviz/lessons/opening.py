@@ -9,13 +9,14 @@ from typing import Any
 from chanviz.engine.data.datasets import Kind
 from chanviz.engine.data.references import DECIMAL_MARKS, MOST_PARTS, SEPARATORS, Reference
 from chanviz.engine.data.uploads import FILE_PARAMETERS, Upload, kind_of
-from chanviz.engine.links import strictly_from_settings
+from chanviz.engine.lesson import Lesson
+from chanviz.engine.links import split_link, strictly_from_settings
 from chanviz.engine.params import as_text
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
-from chanviz.engine.saving.tour import scene_in
+from chanviz.engine.saving.tour import settings_in
 from chanviz.engine.scene import Scene
 from chanviz.files.source import read_bytes
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 from chanviz.maths.arrays import require_whole
 
 
@@ -56,17 +57,16 @@ def open_scene(source: str | os.PathLike[str], /, **settings: Any) -> Scene:
     A setting is a parameter's value, or its text as in a link. `data` may be a `File`.
     """
     lesson, pairs, uploads = _read(source)
-    module = load_scene(lesson)
     for name, value in settings.items():
         if isinstance(value, File):
-            if name not in FILE_PARAMETERS or name not in module.Params.model_fields:
-                raise ValueError(f"the {lesson} lesson takes no file as {name}")
-            upload = _upload(value, name, kind_of(module, name))
+            if not lesson.data or name not in {*FILE_PARAMETERS} & {*lesson.params.model_fields}:
+                raise ValueError(f"the {lesson.name} lesson takes no file as {name}")
+            upload = _upload(value, name, kind_of(lesson.data, name))
             uploads[upload.name] = upload
             value = _reference(value, upload, linked=Reference.parsed(dict(pairs).get(name, "")))
         text = as_text(value.tolist() if hasattr(value, "tolist") else value)
         pairs = [*(pair for pair in pairs if pair[0] != name), (name, text)]
-    return Scene(lesson, strictly_from_settings(module.Params, pairs), uploads)
+    return Scene(lesson, strictly_from_settings(lesson.params, pairs), uploads)
 
 
 def _upload(file: File, parameter: str, kind: Kind) -> Upload:
@@ -74,7 +74,7 @@ def _upload(file: File, parameter: str, kind: Kind) -> Upload:
     file_name = "" if isinstance(file.path, bytes) else Path(file.path).name
     if not is_bundle(content):
         return Upload(content, kind, file_name)
-    saved, member = read_scene(content, file_name), file.member or parameter
+    saved, member = read_scene(content, LESSONS, file_name), file.member or parameter
     reference = Reference.parsed(getattr(saved.params, member, "") or "")
     if not reference or reference.file not in saved.uploads:
         raise ValueError(f"the bundle holds no file as {member}")
@@ -106,13 +106,15 @@ def _word(name: str, value: str | None, marks: dict[str, str]) -> str | None:
     return words[value]
 
 
-def _read(source: str | os.PathLike[str]) -> tuple[str, list[tuple[str, str]], dict[str, Upload]]:
-    if isinstance(source, str) and (link := scene_in(source))[0] in SCENES:
-        return *link, {}
+def _read(
+    source: str | os.PathLike[str],
+) -> tuple[Lesson[Any], list[tuple[str, str]], dict[str, Upload]]:
+    if isinstance(source, str) and (link := split_link(source))[0] in LESSONS:
+        return LESSONS[link[0]], settings_in(LESSONS[link[0]], link[1]), {}
     if not os.path.isfile(source):  # noqa: PTH113, as Path raises for a link too long for a name
         raise ValueError(
-            f"the scene must be one of {', '.join(SCENES)}, a link to one, or a scene file; "
+            f"the scene must be one of {', '.join(LESSONS)}, a link to one, or a scene file; "
             f"got {source}"
         )
-    saved = read_scene(read_bytes(source), Path(source).name)
+    saved = read_scene(read_bytes(source), LESSONS, Path(source).name)
     return saved.lesson, [(name, as_text(value)) for name, value in saved.params], saved.uploads

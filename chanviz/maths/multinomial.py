@@ -1,11 +1,10 @@
 """The law of a histogram of M independent trials with bin probabilities P."""
 
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln, xlogy
 
+from chanviz.cache import cached
 from chanviz.maths.arrays import Floats, Ints, read_only
 
 
@@ -20,7 +19,7 @@ def covariance(probs: Floats, n_trials: int) -> Floats:
     return n_trials * probs[..., :, None] * (np.eye(probs.shape[-1]) - probs[..., None, :])
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def uniform_trials(seed: int, n_trials: int, n_histograms: int) -> NDArray[np.float32]:
     """One uniform number per trial, [n_trials, n_histograms]."""
     return read_only(np.random.default_rng(seed).random((n_trials, n_histograms), np.float32))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import entr, softmax
 
+from chanviz.cache import lazy
 from chanviz.maths.arrays import (
     Floats,
     Ints,
@@ -22,7 +23,6 @@ from chanviz.maths.arrays import (
 )
 from chanviz.maths.bayes import bayes_rule, confusion_counts, most_probable
 from chanviz.maths.constructors import on_class_only
-from chanviz.maths.lazy import lazy
 
 Rng = np.random.Generator | int | None
 

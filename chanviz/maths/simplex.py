@@ -1,10 +1,10 @@
 """Geometry of the probability simplex. `probs @ corners` is a point's place in the picture."""
 
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 
+from chanviz.cache import cached
 from chanviz.maths.arrays import Floats, Ints, read_only
 
 INTERVAL: Floats = read_only(np.array([[1.0, 0.0], [0.0, 0.0]]))
@@ -94,7 +94,7 @@ def decision_region(loss: Floats, decision: int) -> Floats:
     return np.vstack([polygon, polygon[:1]])
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def lattice(n_bins: int, n_trials: int) -> Ints:
     """Every histogram of `n_trials` in `n_bins`, one per row (stars and bars)."""
     n_places = n_trials + n_bins - 1

@@ -12,7 +12,7 @@ export class BrushView {
     Object.assign(this, { plot, stage: plot.stage, name, path: null });
     this.tip = element("span");
     this.node = element("button", { className: "cv-brush" }, this.tip);
-    this.node.dataset.brush = name;
+    this.node.dataset.handle = name;
     this.node.onpointerdown = (event) => {
       if (event.button) return;
       this.node.setPointerCapture(event.pointerId);

@@ -28,3 +28,30 @@ export function reconcile(views, items, parent, create) {
 }
 
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+// An input that commits on Enter, on leaving it and on its arrows. A frame never overwrites typing.
+export class TypedBox {
+  isEdited = false;
+
+  constructor(input, commit) {
+    this.input = input;
+    const finish = () => {
+      if (!this.isEdited) return;
+      this.isEdited = false;
+      commit();
+    };
+    const on = (events, listener) => events.split(" ").forEach((event) => input.addEventListener(event, listener));
+    on("input", () => (this.isEdited = true));
+    on("change blur", finish);
+    on("keydown", ({ key }) => key === "Enter" && finish());
+    on("focus", () => (this.isFresh = true));
+    on("pointerup beforeinput", () => (this.isFresh = false));
+  }
+
+  show(text) {
+    if (this.isEdited || this.input.value === text) return;
+    this.input.value = text;
+    // Tab selects a box's text, so that typing replaces it. A new text must not undo that.
+    if (this.isFresh && this.input.matches(":focus")) this.input.select();
+  }
+}

@@ -22,7 +22,7 @@ export class HandleView {
       this.node.dataset.kind = handle.kind;
       this.node.ariaLabel = `${handle.label}: drag, or use the arrow keys`;
     }
-    this.node.style.setProperty("--colour", handle.colour ?? "var(--st-text-color)");
+    this.node.style.setProperty("--colour", handle.colour ?? "var(--text)");
     this.handle = handle;
     this.place();
   }

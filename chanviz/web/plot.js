@@ -160,7 +160,7 @@ export class Plot {
     const choices = DOWNLOADS.map(([text, format, scale]) => {
       const onclick = () => {
         menu.open = false;
-        const filename = `${this.stage.lesson}-${this.name}`;
+        const filename = `${this.stage.name}-${this.name}`;
         this.stage.Plotly.downloadImage(this.spec(), { ...this.size, format, scale, filename });
       };
       return element("button", { onclick }, text);

@@ -1,6 +1,6 @@
 // The column beside the figures: headline numbers, sliders, buttons and notes.
 
-import { clamp, element, reconcile, setText } from "./dom.js";
+import { clamp, element, reconcile, setText, TypedBox } from "./dom.js";
 
 const SLIDER_POSITIONS = 1000;
 const REPEAT_MS = 160;
@@ -83,7 +83,7 @@ function playable(stage, button, tick, onStop) {
 class ButtonView {
   constructor(stage, { name, repeats }) {
     this.node = element("button", { onclick: () => stage.commit(name, []) });
-    this.node.dataset.button = name;
+    this.node.dataset.control = name;
     if (!repeats) return;
     let waited = Infinity;
     const tick = (seconds) => {
@@ -106,7 +106,8 @@ class SliderView {
   constructor(stage, { name, speed }) {
     Object.assign(this, { stage, name, held: null });
     this.label = element("span");
-    this.twin = element("input", { type: "number", step: "any", onchange: () => this.typed() });
+    this.twin = element("input", { type: "number", step: "any" });
+    this.box = new TypedBox(this.twin, () => this.typed());
     this.range = element("input", { type: "range", min: 0, max: SLIDER_POSITIONS, step: "any" });
     this.range.dataset.handle = name;
     this.range.oninput = () => this.slide(this.valueAt(this.range.valueAsNumber));
@@ -137,8 +138,7 @@ class SliderView {
     setText(this.label, slider.label);
     this.twin.ariaLabel = this.range.ariaLabel = slider.label;
     tint(this.node, slider.colour);
-    if (this.held === null && !this.stage.isBusy) this.display(slider.value);
-    else if (this.held === null && !this.node.contains(document.activeElement)) this.display(slider.value);
+    if (this.held === null && !this.stage.awaits(this.name)) this.display(slider.value);
   }
 
   display(value) {
@@ -146,7 +146,8 @@ class SliderView {
     const share = isLog ? Math.log(Math.max(value, low) / low) / Math.log(high / low) : (value - low) / (high - low);
     this.range.value = share * SLIDER_POSITIONS;
     this.range.style.setProperty("--share", `${100 * share}%`);
-    this.range.ariaValueText = this.twin.value = this.value = this.shortened(value);
+    this.range.ariaValueText = this.value = this.shortened(value);
+    this.box.show(String(this.value));
   }
 
   // A computed value has too many digits for the box. A typed one keeps them all.
@@ -196,7 +197,7 @@ class SliderView {
 
   typed() {
     const value = (this.lastTyped = this.twin.valueAsNumber);
-    if (Math.abs(value) <= 1e30) this.stage.commit(this.name, [value]);
+    if (Math.abs(value) <= 1e30) this.stage.commit(this.name, [value], { typed: true });
     else this.display(this.slider.value);
   }
 }

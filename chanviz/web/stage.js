@@ -1,128 +1,98 @@
 // The live stage. It carries gestures to Python and draws the answers; it does no statistics.
+//
+// A host gives it a transport: `connect({ onOpen, onAnswer, onClose })`, `send(request)` and
+// `close()`. Python answers each request once, in turn.
 
-import { Channel } from "./channel.js";
-import { clamp, element, reconcile, setText } from "./dom.js";
-import { keepAddress } from "./history.js";
-import { loadLibrary } from "./library.js";
+import { element, reconcile, setText } from "./dom.js";
+import { Formulas } from "./formulas.js";
+import { filledIn } from "./frames.js";
 import { Plot } from "./plot.js";
+import { RequestQueue } from "./queue.js";
 import { Rail } from "./rail.js";
-import { TourKeys } from "./tour.js";
+import { Toolbar } from "./toolbar.js";
 
-const stages = new WeakMap();
-let lastLesson;
-const PRESENTED_SIZE = [1120, 630]; // the window whose type a larger one enlarges
-const NARROW_WIDTHS = [720, 1060]; // below the first, the figures are stacked
+export class Stage {
+  plots = new Map();
+  isInGesture = false;
+  look = { dark: false, typeScale: 1, height: 560 };
 
-// Streamlit calls this after every run of the page, and when the theme changes.
-export function mount(component, folder) {
-  const parent = component.parentElement;
-  if (!parent.isConnected) return undefined;
-  if (!stages.has(parent)) stages.set(parent, new Stage(parent, folder));
-  const stage = stages.get(parent);
-  stage.follow(component);
-  return () => {
-    stage.dispose();
-    stages.delete(parent);
-  };
-}
-
-class Stage {
-  constructor(parent, folder) {
-    Object.assign(this, { plots: new Map(), rail: new Rail(this), tour: new TourKeys(), isInGesture: false });
-    this.socketAddress = new URL("../socket", folder).href.replace(/^http/, "ws");
-    // Python draws the first frame while Plotly loads.
-    loadLibrary(folder).then((Plotly) => {
-      this.Plotly = Plotly;
-      if (this.frame && !this.listening.signal.aborted) this.draw();
-    });
+  // `library` promises Plotly. `onFrame` hears each frame with its request, and `onRest` the last
+  // one of a gesture. `isHostSettled` says whether the host has caught up with a frame.
+  constructor(parent, { name, transport, library, onFrame, onRest, isHostSettled = () => true }) {
+    Object.assign(this, { name, transport, onFrame, onRest, isHostSettled });
+    this.queue = new RequestQueue((request) => transport.send(request));
+    this.toolbar = new Toolbar(this);
+    this.rail = new Rail(this);
+    this.formulas = new Formulas();
     this.figures = element("div", { className: "cv-figures" });
     this.problem = element("p", { className: "cv-problem", role: "alert" });
-    this.node = element("div", { className: "cv-stage" }, this.figures, this.rail.node, this.problem);
+    const body = element("div", { className: "cv-body" }, this.figures, this.rail.node, this.problem);
+    this.node = element("div", { className: "cv-stage" }, this.toolbar.node, body, this.formulas.node);
     this.node.dataset.frame = 0;
     this.node.onclick = ({ target }) => {
-      for (const menu of this.node.querySelectorAll("details[open]")) menu.open &&= menu.contains(target);
+      for (const menu of this.node.querySelectorAll(".cv-download[open]")) menu.open = menu.contains(target);
     };
-    this.listening = new AbortController();
-    const { signal } = this.listening;
-    // Playing ends before anything else on the page is used, so that it finds the current state.
-    const stopForOthers = ({ target }) => this.node.contains(target) || this.stopPlaying?.();
-    for (const event of ["pointerdown", "focusin"]) document.addEventListener(event, stopForOthers, { signal });
-    document.addEventListener("keydown", (event) => this.stepTour(event), { signal });
-    // After a drag the arrow keys belong to the tour again.
-    this.node.onpointerup = ({ target }) => this.tour.isTouring && target.matches("[data-handle]") && target.blur();
     parent.append(this.node);
     this.observer = new ResizeObserver(() => this.fit());
-    this.observer.observe(parent.closest("[data-testid=stMainBlockContainer]"));
-  }
-
-  stepTour(event) {
-    if (!this.tour.hear(event)) return;
-    this.stopPlaying?.();
-    this.tour.pressNext();
-  }
-
-  // The stage takes the height that the page leaves it, and sizes its type to the window.
-  fit() {
-    const main = this.node.closest("[data-testid=stMainBlockContainer]");
-    if (!main || !this.channel) return;
-    const top = this.node.getBoundingClientRect().top - main.getBoundingClientRect().top;
-    const room = Math.min(innerWidth / PRESENTED_SIZE[0], innerHeight / PRESENTED_SIZE[1]);
-    const before = this.typeScale;
-    const isNarrow = NARROW_WIDTHS[0] < innerWidth && innerWidth < NARROW_WIDTHS[1];
-    const wanted = isNarrow ? innerWidth / NARROW_WIDTHS[1] : this.isPresented ? Math.max(room, 1) : 1;
-    this.typeScale = clamp(Math.floor(wanted * 10) / 10, 0.7, 4);
-    const { style } = document.documentElement;
-    style.setProperty("--stage-top", `${Math.round(top)}px`);
-    style.setProperty("--type-scale", this.typeScale);
-    if (before && before !== this.typeScale) this.send({ final: true });
+    this.observer.observe(this.toolbar.node);
+    // Python draws the first frame while Plotly loads.
+    library.then((Plotly) => {
+      this.Plotly = Plotly;
+      if (this.frame && this.node.isConnected) this.draw();
+    });
+    transport.connect({
+      onOpen: () => this.queue.open(),
+      onAnswer: (answer) => this.receive(answer),
+      onClose: () => {
+        this.node.classList.add("cv-offline");
+        this.queue.interrupt();
+        this.refresh();
+      },
+    });
   }
 
   dispose() {
+    this.onRest = null;
     this.stopPlaying?.();
-    this.listening.abort();
+    this.transport.close();
     this.observer.disconnect();
-    this.channel.close();
     cancelAnimationFrame(this.scheduled);
     for (const plot of this.plots.values()) plot.dispose();
     this.node.remove();
   }
 
-  follow({ data, setStateValue }) {
-    // Streamlit keeps the scroll position when a button leads to another lesson.
-    if (lastLesson && lastLesson !== data.lesson) this.node.closest("[data-testid=stMain]").scrollTop = 0;
-    this.lesson = lastLesson = data.lesson;
-    this.pageRevision = data.revision;
-    this.askForRerun = () => setStateValue("rerun", performance.now());
-    if (data.token !== this.channel?.token) {
-      this.channel?.close();
-      this.revision = this.comingRevision = -1;
-      this.channel = new Channel(this.socketAddress, data.token, {
-        onFrame: (frame) => this.receive(frame),
-        onHover: (name, text) => this.plots.get(name)?.showHover(text),
-        onConnection: (isUp) => this.node.classList.toggle("cv-offline", !isUp),
-        onExpired: () => this.askForRerun(), // a restarted server opens the lesson from the link
-      });
-    }
-    const wasDark = this.isDark;
-    const [red, green, blue] = getComputedStyle(this.node).color.match(/[\d.]+/g).map(Number);
-    this.isDark = red + green + blue > 384;
-    this.isPresented = data.present;
+  // `height` is that of the toolbar and the figures together, in pixels.
+  setLook(look) {
+    const { dark, typeScale } = this.look;
+    Object.assign(this.look, look);
+    this.node.dataset.dark = this.look.dark;
+    this.node.style.setProperty("--type-scale", this.look.typeScale);
     this.fit();
-    if (data.revision > this.revision || this.isDark !== wasDark) this.send({ final: true });
-    // Streamlit escapes the commas of a vector; the link reads better with them.
-    if (location.search.includes("%2C")) history.replaceState(history.state, "", location.href.replaceAll("%2C", ","));
-    keepAddress();
-    this.tour.pageHasRun();
-    this.markSettled();
+    const hasAsked = this.frame || this.isBusy;
+    if (hasAsked && (dark !== this.look.dark || typeScale !== this.look.typeScale)) this.refresh();
+  }
+
+  fit() {
+    this.node.style.setProperty("--figures-height", `${this.look.height - this.toolbar.node.offsetHeight}px`);
   }
 
   get isBusy() {
-    return this.channel.isBusy;
+    return this.queue.isBusy;
+  }
+
+  // Whether a request of this control has yet to be answered.
+  awaits(control) {
+    return [this.queue.inFlight, ...this.queue.waiting].some((request) => request?.control === control);
   }
 
   send(request) {
-    this.channel.send({ ...request, dark: this.isDark, type_scale: this.typeScale });
+    this.queue.push({ ...request, dark: this.look.dark, type_scale: this.look.typeScale });
     this.markSettled();
+  }
+
+  // Asks for the picture, as when the host has changed the state.
+  refresh() {
+    this.send({ final: true });
   }
 
   beginGesture() {
@@ -138,49 +108,56 @@ class Stage {
   endGesture(control, values) {
     this.isInGesture = false;
     if (values) this.send({ control, values, final: true });
-    else this.updatePage();
+    else this.rest();
   }
 
-  commit(control, values) {
-    this.beginGesture();
-    this.endGesture(control, values);
+  commit(control, values, more = {}) {
+    this.stopPlaying?.();
+    this.send({ control, values, final: true, ...more });
   }
 
-  // A rerun writes the link, the formula and the widgets.
-  updatePage() {
-    const isAhead = this.revision > Math.max(this.pageRevision, this.comingRevision);
-    if (!this.isInGesture && !this.isBusy && isAhead) this.askForRerun();
+  enter(control, text) {
+    this.commit(control, [], { text });
   }
 
-  receive(frame) {
-    this.revision = frame.revision;
-    if (frame.unasked) this.comingRevision = frame.unasked; // the page's run for it is on its way
-    this.frame = frame;
+  rest() {
+    if (!this.isInGesture && !this.isBusy && this.frame?.final) this.onRest?.(this.frame);
+  }
+
+  receive(answer) {
+    const request = this.queue.answered();
+    this.node.classList.remove("cv-offline");
+    if (request.hover) return this.plots.get(request.hover)?.showHover(answer.hover);
+    this.frame = filledIn(answer, this.frame);
     this.scheduled ??= requestAnimationFrame(() => this.draw());
-    if (frame.final) this.updatePage();
+    this.onFrame?.(this.frame, request);
   }
 
   draw() {
     const { frame } = this;
     this.scheduled = null;
     if (!this.Plotly) return;
+    this.toolbar.show(frame);
+    this.formulas.show(frame);
     setText(this.problem, frame.problem);
     this.node.classList.toggle("cv-empty", !frame.grid);
     if (frame.grid) {
       this.arrange(frame.grid);
       this.rail.show(frame);
+      if (frame.final) this.fit();
       const figures = Object.keys(frame.figures).map((name) => ({ name }));
       reconcile(this.plots, figures, this.figures, ({ name }) => new Plot(this, name));
       for (const plot of this.plots.values()) plot.show(frame);
     }
     this.node.dataset.frame++;
+    this.rest();
     this.markSettled();
   }
 
-  // For scripts that drive the page: the picture, the link and the widgets all show one state.
+  // For scripts that drive the page: the picture, the controls and the host all show one state.
   markSettled() {
     const isDrawn = Boolean(this.Plotly && this.frame?.final) && !this.scheduled && !this.isBusy;
-    this.node.dataset.settled = isDrawn && this.revision === this.pageRevision;
+    this.node.dataset.settled = isDrawn && this.isHostSettled(this.frame);
   }
 
   arrange({ areas, columns, rows }) {

@@ -18,7 +18,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from chanviz.lessons.catalogue import ENTRIES
+from chanviz.lessons import ENTRIES
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 BROWSER_PATHS = (
@@ -129,7 +129,7 @@ class Viewer:
 
     @contextmanager
     def redrawn(self):
-        """For an action on a Streamlit widget, which the stage hears of only later."""
+        """For an action whose frame comes later."""
         before = self.stage.get_attribute("data-frame")
         yield
         expect(self.stage).not_to_have_attribute("data-frame", before)
@@ -148,8 +148,26 @@ class Viewer:
         return self.page.locator(".cv-headlines output").all_text_contents()
 
     def handle(self, name=None):
-        named = f'[data-handle="{name}"], [data-brush="{name}"]'
-        return self.page.locator(named if name else "[data-handle]").first
+        return self.page.locator(f'[data-handle="{name}"]' if name else "[data-handle]").first
+
+    def control(self, name):
+        """A button or a field of the stage. More settings is opened if it is there."""
+        found = self.page.locator(f'[data-control="{name}"]').first
+        if self.page.locator(f'.cv-more:not([open]) [data-control="{name}"]').count():
+            self.page.locator(".cv-more summary").click()
+        return found
+
+    def enter(self, name, text):
+        """Types in a field of the toolbar, or chooses its option with this text."""
+        control = self.control(name)
+        with self.redrawn():
+            if control.get_attribute("role") == "radiogroup":
+                control.get_by_role("radio", name=text, exact=True).click()
+            elif control.evaluate("node => node.tagName") == "SELECT":
+                control.select_option(label=text)
+            else:
+                control.fill(text)
+                control.press("Enter")
 
     def centre(self, name=None):
         box = self.handle(name).bounding_box()
@@ -195,19 +213,11 @@ class Viewer:
             panel.get_by_role("button", name=choice, exact=True).click()
         return Path(download.value.path()).read_bytes()
 
-    def type(self, label, text):
-        field = self.page.get_by_role("textbox", name=label)
-        field.fill(text)
-        field.press("Enter")
-
     def choose(self, label, option):
+        """In a Streamlit menu, as in a dialog."""
         with self.redrawn():
             self.page.get_by_role("combobox", name=label).click()
             self.page.get_by_role("option", name=option).click()
-
-    def switch(self, option):
-        with self.redrawn():
-            self.page.get_by_test_id("stButtonGroup").get_by_text(option, exact=True).click()
 
     def press(self, label):
         self.page.get_by_role("button", name=re.compile(rf"\b{label}$")).first.click()

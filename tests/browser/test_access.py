@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 from tests.browser.harness import require
 
 OWN_MARKUP = ".cv-stage, .cv-printer, .st-key-tour, .st-key-tools, .st-key-heading"
@@ -31,7 +31,7 @@ def serious_violations(viewer, axe):
     ]
 
 
-@pytest.mark.parametrize("lesson", SCENES)
+@pytest.mark.parametrize("lesson", LESSONS)
 def test_axe_finds_nothing_serious_in_light_or_on_a_dark_phone(lesson, viewer, visit, axe):
     assert serious_violations(viewer.open(lesson), axe) == []
     for figure in viewer.page.locator(".cv-graph").all():

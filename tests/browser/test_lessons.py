@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 from chanviz.maths.simplex import TRIANGLE
 
 # lesson: the main handle's figure, where it is dragged to, and the link that results
@@ -32,7 +32,7 @@ def vector(text):
     return np.array(text.split(","), dtype=float)
 
 
-@pytest.mark.parametrize("lesson", SCENES)
+@pytest.mark.parametrize("lesson", LESSONS)
 def test_drag_reload_and_export(lesson, viewer, visit):
     figure, target, parameter, expected, tolerance = DRAGS[lesson]
     viewer.open(lesson)
@@ -72,7 +72,7 @@ def test_drag_reload_and_export(lesson, viewer, visit):
 
 
 LINKS = [
-    *SCENES,
+    *LESSONS,
     "simplex?probs=1,2",
     "simplex?probs=3,2,1,2,2",
     "simplex?data=iris",
@@ -136,8 +136,8 @@ def test_everything_fits_a_projector(link, viewer):
 def test_home_cards_lead_to_the_lessons(viewer):
     viewer.page.goto(viewer.address)
     cards = viewer.page.locator('[class*="st-key-card-"]')
-    expect(cards.locator("img")).to_have_count(len(SCENES))
-    expect(cards.locator("a")).to_have_count(len(SCENES))
+    expect(cards.locator("img")).to_have_count(len(LESSONS))
+    expect(cards.locator("a")).to_have_count(len(LESSONS))
     cards.nth(1).click()
     viewer.settled()
     assert viewer.page.url.endswith("/dirichlet")

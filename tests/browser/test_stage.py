@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from chanviz.figures.theme import DARK
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 
 # Records every call that redraws a whole figure.
 COUNT_REDRAWS = """() => {
@@ -26,7 +26,9 @@ def pixels(viewer):
     return np.asarray(Image.open(io.BytesIO(shot)).convert("L"), dtype=int)
 
 
-@pytest.mark.parametrize("link", [*SCENES, "dirichlet?counts=5e8,3e8,2e8", "simplex?probs=1,2,3,4"])
+@pytest.mark.parametrize(
+    "link", [*LESSONS, "dirichlet?counts=5e8,3e8,2e8", "simplex?probs=1,2,3,4"]
+)
 def test_a_moved_picture_looks_like_a_redrawn_one(link, viewer):
     viewer.open(link)
     before, (x, y) = pixels(viewer), viewer.centre()

@@ -4,7 +4,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 from chanviz.paths import APP_ROOT
 from tests.browser.harness import serving_chanviz
 
@@ -20,7 +20,7 @@ def test_the_wheel_serves_the_whole_app_from_any_folder(tmp_path, visit):
 
     with serving_chanviz(environment={"PYTHONPATH": str(tmp_path / "site")}) as address:
         viewer = visit(address)
-        for link in [*SCENES, "boundaries?data=penguins"]:
+        for link in [*LESSONS, "boundaries?data=penguins"]:
             assert viewer.open(link).headlines
         viewer.page.goto(address)
         expect(viewer.page.get_by_text("from the wheel")).to_be_visible()

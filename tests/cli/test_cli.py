@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from scipy.stats import pearsonr
 
 from chanviz.cli import main
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 from chanviz.paths import ASSETS
 
 
@@ -14,7 +14,7 @@ def compute(*arguments):
     return CliRunner().invoke(main, ["compute", *map(str, arguments)], catch_exceptions=False)
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_every_lesson_prints_json(name):
     assert len(json.loads(compute(name).stdout)) > 3
 

@@ -11,10 +11,10 @@ from scipy import special, stats
 import chanviz as cv
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Range, Sweep
-from chanviz.engine.exploring.variables import knobs_of
+from chanviz.engine.exploring.variables import variables_of
 from chanviz.engine.links import to_json
 from chanviz.figures.theme import LIGHT
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 from chanviz.maths.simplex import TRIANGLE
 from tests.lessons.looking import index_at, places, trace
 
@@ -29,7 +29,7 @@ def test_a_logarithmic_sweep_gives_the_evidence_in_its_curve_and_its_csv():
     sweep, alphas = swept("dirichlet?alpha=1", "alpha=0.01:100:5:log"), np.geomspace(0.01, 100, 5)
     expected = [stats.dirichlet_multinomial.logpmf([3, 1, 6], [a] * 3, 10) for a in alphas]
     sweep.show_measure("log_evidence")
-    figure = sweep.view(sweep.base, LIGHT).figures["sweep"]
+    figure = sweep.screen(sweep.base, LIGHT).figures["sweep"]
     np.testing.assert_allclose(places(figure, "curve").T, [np.log10(alphas), expected], atol=1e-9)
     np.testing.assert_allclose(places(figure, "shown"), [[0, -np.log(66)]], atol=1e-9)
     rows = list(csv.DictReader(io.StringIO(sweep.csv().decode("utf-8-sig"))))
@@ -43,7 +43,7 @@ def test_two_entries_of_one_vector_give_a_heat_map_the_right_way_round():
     errors = special.ndtr(-gaps / 2)
     np.testing.assert_allclose(sweep.measured["error rate"], errors, atol=1e-9)
     sweep.show_measure("error rate")
-    image = sweep.view(sweep.base, LIGHT).figures["sweep"]["layout"]["images"][0]
+    image = sweep.screen(sweep.base, LIGHT).figures["sweep"]["layout"]["images"][0]
     shares = (errors - errors.min()) / np.ptp(errors)
     np.testing.assert_allclose(index_at(image, *np.indices((4, 3))), 254 * shares, atol=0.51)
 
@@ -96,15 +96,15 @@ def test_an_animation_keeps_its_axes_and_colours():
     assert shade == pytest.approx(255 * first_peak / last_peak, abs=1.5)
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_each_lessons_first_slider_sweeps_as_it_is_offered(name):
     scene = cv.open_scene(name)
-    knob = next(iter(knobs_of(scene).values()))
-    sweep = Sweep(scene, [Range(knob.name, *knob.usual_range(), 3, knob.is_log)])
+    variable = next(iter(variables_of(scene).values()))
+    sweep = Sweep(scene, [Range(variable.name, *variable.usual_range(), 3, variable.is_log)])
     list(sweep.work)
     assert sweep.faults == []
     for step in sweep.scenes():
-        view = sweep.view(step, LIGHT)
+        view = sweep.screen(step, LIGHT)
         assert set(view.figures) == set(view.stage.grid.names)
 
 
@@ -120,7 +120,7 @@ def test_a_pin_shares_axes_and_lists_the_differences():
 
 def test_a_pin_shares_its_colour_scale_and_lets_it_shrink_again():
     def keys(now):
-        figures = pin.view(cv.open_scene("dirichlet", counts=now, alpha=1), LIGHT).figures
+        figures = pin.screen(cv.open_scene("dirichlet", counts=now, alpha=1), LIGHT).figures
         return [float(trace(figures[name], "key")["text"][-1]) for name in ("pinned", "posterior")]
 
     def peak(counts):
@@ -147,7 +147,7 @@ def test_a_sweep_says_when_no_number_changes():
 
 
 @pytest.mark.parametrize(
-    ("link", "knob", "absent"),
+    ("link", "variable", "absent"),
     [
         ("bayes-rule", "sds-2", "zoom"),
         ("compare", "counts_b-3", "counts_b-4"),
@@ -156,11 +156,11 @@ def test_a_sweep_says_when_no_number_changes():
         ("mixtures", "means-6", "means-7"),
     ],
 )
-def test_a_vector_that_is_left_empty_sweeps_from_the_values_in_use(link, knob, absent):
+def test_a_vector_that_is_left_empty_sweeps_from_the_values_in_use(link, variable, absent):
     scene = cv.open_scene(link)
-    knobs = knobs_of(scene)
-    assert absent not in knobs
-    same = scene.changed(knobs[knob].move(knobs[knob].value))
+    variables = variables_of(scene)
+    assert absent not in variables
+    same = scene.changed(variables[variable].move(variables[variable].value))
     assert same.measures() == pytest.approx(scene.measures(), nan_ok=True)
 
 
@@ -190,9 +190,9 @@ def test_very_different_peaks_share_a_logarithmic_scale():
     assert trace(figures["pinned"], "key")["text"] == trace(figures["posterior"], "key")["text"]
 
 
-@pytest.mark.parametrize("name", SCENES)
-def test_the_first_knob_changes_the_first_figure(name):
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_first_variable_changes_the_first_figure(name):
     scene = cv.open_scene(name)
-    knob = next(iter(knobs_of(scene).values()))
-    ends = [scene.changed(knob.move(end)) for end in knob.usual_range()]
+    variable = next(iter(variables_of(scene).values()))
+    ends = [scene.changed(variable.move(end)) for end in variable.usual_range()]
     assert len({to_json(next(iter(each.figures().values()))) for each in ends}) == 2

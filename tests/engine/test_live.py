@@ -2,8 +2,6 @@ import gc
 import json
 import weakref
 
-import pytest
-
 from chanviz.engine.data.datasets import MissingUploadError
 from chanviz.engine.data.uploads import Upload
 from chanviz.engine.frames import Conversation, Request
@@ -56,14 +54,14 @@ def test_a_frame_leaves_out_what_has_not_changed():
 def test_a_link_to_a_missing_column_keeps_the_rest():
     lesson, problems = opened("boundaries", data="iris", x="height", y="sepal_width_cm")
     assert problems[0].startswith("x must be a column of numbers (sepal_length_cm,")
-    assert lesson.shown.result.source.table.features[1] == "sepal_width_cm"
+    assert lesson.shown.view.source.table.features[1] == "sepal_width_cm"
 
 
 def test_an_upload_is_not_reachable_by_another_viewer():
     table = Upload(b"a,b,c\n1,2,3\n4,5,6\n", "table", "private.csv")
     owner, _ = opened("simplex", {table.name: table}, data=table.name)
     stranger, _ = opened("simplex", data=table.name)
-    assert owner.shown.result.table.n_rows == 2
+    assert owner.shown.view.table.n_rows == 2
     assert isinstance(stranger.shown.error, MissingUploadError)
     assert answer(Conversation(), stranger)["figures"] == {}
 

@@ -19,7 +19,7 @@ from chanviz.engine.saving.scene_file import read_scene, scene_json
 from chanviz.engine.saving.script import python_script
 from chanviz.engine.saving.tour import read_tour, tour_of
 from chanviz.engine.scene import Scene
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 
 SAVED = Path(__file__).parent.parent / "saved"
 ODD_NAME = 'a"""\'; import os #\\'
@@ -49,7 +49,7 @@ def table(tmp_path, monkeypatch):
 
 def test_a_scene_file_names_every_parameter():
     written = json.loads(scene_json(cv.open_scene("dirichlet", alpha=0.5)))
-    assert set(written["parameters"]) == set(load_scene("dirichlet").Params.model_fields)
+    assert set(written["parameters"]) == set(LESSONS["dirichlet"].params.model_fields)
 
 
 def test_a_bundle_carries_its_table_and_a_scene_file_asks_for_it(table):
@@ -98,8 +98,8 @@ def test_a_bundle_that_unpacks_to_too_much_is_refused():
 
 @given(st.data())
 def test_any_value_in_a_scene_file_is_accepted_or_named(data):
-    lesson = data.draw(st.sampled_from(list(SCENES)))
-    name = data.draw(st.sampled_from(list(load_scene(lesson).Params.model_fields)))
+    lesson = data.draw(st.sampled_from(list(LESSONS)))
+    name = data.draw(st.sampled_from(list(LESSONS[lesson].params.model_fields)))
     values = st.recursive(
         st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6),
         lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=2), inner),
@@ -122,7 +122,7 @@ def test_files_of_every_format_version_open_whole(path):
         assert json.loads(to_json(getattr(params, name))) == value
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_each_lesson_has_a_tour_that_asks_for_a_prediction(name):
     stops = tour_of(name).stops
     assert 4 <= stops[-1].step <= 8
@@ -163,7 +163,7 @@ def reproduces(scene):
     return to_json([made.numbers(), made.figures()]) == to_json([scene.numbers(), scene.figures()])
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_the_python_reproduces_the_view(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert reproduces(Scene(name, tour_of(name).stops[-1].scene.params, {}))

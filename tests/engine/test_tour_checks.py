@@ -8,7 +8,7 @@ import chanviz as cv
 from chanviz.engine.saving import tour
 from chanviz.engine.saving.scene_file import read_scene, scene_json
 from chanviz.engine.saving.tour import read_tour, tour_of
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 
 START = 'format = "chanviz tour"\nversion = 1\ntitle = "Week 3"\n'
 GOOD = START + '[[step]]\nscene = "simplex"\ntext = "First."\n'
@@ -56,7 +56,7 @@ def test_a_step_on_an_upload_is_checked_only_if_the_upload_is_there(tmp_path):
 
 def test_the_shipped_tours_open_without_being_computed(monkeypatch):
     monkeypatch.setattr(tour, "Scene", None)
-    assert all(tour_of.__wrapped__(name).stops for name in SCENES)
+    assert all(tour_of.__wrapped__(name).stops for name in LESSONS)
 
 
 def test_a_misspelt_key_of_a_scene_file_is_named():

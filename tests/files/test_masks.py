@@ -49,7 +49,7 @@ def test_a_mask_keeps_what_it_shows_in_the_lesson_and_its_bundle(name):
     scene = cv.open_scene("segmentation", data=image, mask=cv.File(content), method="otsu")
     reopened = read_scene(bundle(scene))
     for each in (scene, Scene(reopened.lesson, reopened.params, reopened.uploads)):
-        np.testing.assert_array_equal(each.result.subject.image.mask, expected)
+        np.testing.assert_array_equal(each.view.subject.image.mask, expected)
 
 
 def test_soft_edges_are_cut_at_half():

@@ -6,21 +6,43 @@ import io
 import numpy as np
 from PIL import Image
 
-from chanviz.engine.params import updated
-from chanviz.lessons import load_scene
+from chanviz.engine.data.uploads import Upload
+from chanviz.engine.live import LiveLesson
+from chanviz.engine.params import updated, validated
+from chanviz.engine.scene import Scene
+from chanviz.lessons import LESSONS
+
+
+def uploaded(content, file_name, kind):
+    return Upload(content, kind, file_name)
+
+
+def opened(name, data=None, draft=False, **settings):
+    """`data` is an upload or a sample's name."""
+    uploads = {data.name: data} if isinstance(data, Upload) else {}
+    if data is not None:
+        settings["data"] = next(iter(uploads), data)
+    return Scene(LESSONS[name], validated(LESSONS[name].params, settings), uploads, draft)
 
 
 def computed(name, data=None, **settings):
-    scene = load_scene(name)
-    return scene.compute(scene.Params(**settings, **({"data": data.name} if data else {})), data)
+    return opened(name, data, **settings).view
 
 
 def drawn(name, data=None, **settings):
-    return load_scene(name).draw(computed(name, data, **settings))
+    return opened(name, data, **settings).figures()
 
 
-def after_gesture(name, result, control, *values):
-    return updated(result.params, load_scene(name).stage(result).changes(control, values))
+def live(name, data=None, **settings):
+    """A viewer's state: `enter(field, text)` uses the toolbar, and `shown` is what follows."""
+    scene = opened(name, data, **settings)
+    lesson = LiveLesson(scene.lesson, scene.uploads)
+    lesson.show(scene.params)
+    return lesson
+
+
+def after_gesture(view, control, *values):
+    return updated(view.params, view.stage().changes(control, values))
 
 
 def trace(figure, name):

@@ -5,12 +5,11 @@ from scipy import stats
 from scipy.spatial import KDTree
 from sklearn.metrics import confusion_matrix
 
-from chanviz.engine.data.datasets import uploaded
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files import read_table
 from chanviz.lessons import boundaries
 from chanviz.paths import ASSETS
-from tests.lessons.looking import after_gesture, computed, drawn, picture, places, trace
+from tests.lessons.looking import after_gesture, computed, drawn, picture, places, trace, uploaded
 
 IRIS = read_table(ASSETS / "tables" / "iris.csv")
 

@@ -34,9 +34,9 @@ def test_the_page_names_its_estimator_and_offers_the_other():
 )
 def test_maximum_likelihood_matches_scikit_learn_also_when_cross_validated(covariance, model):
     scene = cv.open_scene(LINK, covariance=covariance, estimator="ml")
-    x, y = scene.result.source.table.rows, scene.result.source.table.true
+    x, y = scene.view.source.table.rows, scene.view.source.table.true
     expected = model.fit(x, y).predict_proba(x)
-    np.testing.assert_allclose(scene.result.classifier.predict_proba(x), expected, atol=1e-9)
+    np.testing.assert_allclose(scene.view.classifier.predict_proba(x), expected, atol=1e-9)
     model.set_params(priors=np.bincount(y) / len(y) if covariance != "shared" else None)
     held_out = cross_val_predict(model, x, y, cv=PredefinedSplit(stratified_folds(y, 10)))
     assert scene.numbers()["cross_validated_error"] == pytest.approx((held_out != y).mean())
@@ -44,7 +44,7 @@ def test_maximum_likelihood_matches_scikit_learn_also_when_cross_validated(covar
 
 @pytest.mark.parametrize(("estimator", "ddof"), [("unbiased", 1), ("ml", 0)])
 def test_the_learner_uses_the_estimator(estimator, ddof):
-    training = cv.open_scene("boundaries?view=learning", estimator=estimator).result.source.training
+    training = cv.open_scene("boundaries?view=learning", estimator=estimator).view.source.training
     for index, fitted in enumerate(training.learned.class_conditionals):
         own = training.rows[training.true == index]
         np.testing.assert_allclose(fitted.cov, np.cov(own.T, ddof=ddof))

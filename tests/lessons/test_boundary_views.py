@@ -8,14 +8,14 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from chanviz import BayesClassifier
-from chanviz.engine.data.datasets import resolved, uploaded
+from chanviz.engine.data.datasets import resolved
 from chanviz.figures.theme import CLASS_COLOURS, LIGHT
 from chanviz.lessons import boundaries
 from chanviz.lessons.boundaries import relief, textbook
 from chanviz.lessons.boundaries.params import EXAMPLES
 from chanviz.maths.classifier.fitting import stratified_folds
 from chanviz.maths.simplex import TRIANGLE
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace
+from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace, uploaded
 
 IRIS = resolved("iris", None, "table").content
 

@@ -5,11 +5,10 @@ import plotly.graph_objects as go
 import pytest
 from numpy.testing import assert_allclose
 
-from chanviz.engine.data.datasets import uploaded
 from chanviz.lessons import channels
 from chanviz.lessons.channels.params import KERNELS
 from chanviz.maths.simplex import TRIANGLE
-from tests.lessons.looking import after_gesture, computed, drawn, places, trace
+from tests.lessons.looking import after_gesture, computed, drawn, places, trace, uploaded
 
 VIEWS = {"encode": "value-1", "density": "edge", "uncertainty": "probe", "triangle": "value-1"}
 

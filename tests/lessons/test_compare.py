@@ -6,12 +6,11 @@ import plotly.graph_objects as go
 import pytest
 from scipy import stats
 
-from chanviz.engine.data.datasets import uploaded
 from chanviz.engine.params import ParameterError, validated
 from chanviz.lessons import compare
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.paths import ASSETS
-from tests.lessons.looking import after_gesture, computed, drawn, places, trace
+from tests.lessons.looking import after_gesture, computed, drawn, places, trace, uploaded
 
 
 def numbers(data=None, **settings):

@@ -46,26 +46,26 @@ ROUNDED = {
 def test_rounded_values_are_intervals(name, opened, rng):
     make, n_components = ROUNDED[name]
     scene = opened(make(rng))
-    assert scene.result.best_size == n_components
+    assert scene.view.best_size == n_components
     assert any("count as intervals" in note for note in scene.stage.notes)
 
 
 def test_rounded_values_are_intervals_for_laplacians_too(opened, rng):
     rows = rng.laplace([60.4, 200], [1.5, 1], (500, 2)).round().ravel()
-    assert opened(rows, family="laplace").result.best_size == 2
+    assert opened(rows, family="laplace").view.best_size == 2
 
 
 @pytest.mark.parametrize(("layout", "sizes"), [(parallel, [60, 100, 40]), (concentric, [80, 120])])
 def test_bic_picks_the_true_number_on_19_of_20_seeds(layout, sizes, opened):
     samples = (np.vstack(layout(np.random.default_rng(seed), sizes)) for seed in range(20))
-    assert sum(opened(rows).result.best_size == len(sizes) for rows in samples) >= 19
+    assert sum(opened(rows).view.best_size == len(sizes) for rows in samples) >= 19
 
 
 def test_a_poor_optimum_on_parallel_clusters_does_not_end_well(opened, rng):
     rows = np.vstack([rng.normal([0, y], [10, 1], (100, 2)) for y in (0, 7.5, 15)])
     poor = opened(rows, means=(-8, 0, 8, 0, 0, 11))
     good = opened(rows, means=(0, 0, 0, 7.5, 0, 15))
-    assert poor.result.run.log_likelihoods[-1] < good.result.run.log_likelihoods[-1] - 0.3
+    assert poor.view.run.log_likelihoods[-1] < good.view.run.log_likelihoods[-1] - 0.3
     assert poor.stage.headlines[1].value == "Stalls lower"
     assert good.stage.headlines[1].value == "Ends well"
 

@@ -3,11 +3,10 @@ import pytest
 from scipy import stats
 from sklearn.mixture import GaussianMixture
 
-from chanviz.engine.data.datasets import uploaded
 from chanviz.engine.params import ParameterError
 from chanviz.lessons import mixtures
 from chanviz.lessons.mixtures.params import MOST_STEPS
-from tests.lessons.looking import after_gesture, computed, drawn, places
+from tests.lessons.looking import after_gesture, computed, drawn, places, uploaded
 
 
 def headlines(result):

@@ -16,7 +16,7 @@ import chanviz as cv
 from chanviz.engine.data.uploads import Upload
 from chanviz.engine.params import ParameterError, validated
 from chanviz.engine.scene import Scene
-from chanviz.lessons import load_scene
+from chanviz.lessons import LESSONS
 from chanviz.lessons.onward import onward_from
 from chanviz.paths import ASSETS
 from tests.lessons.every_lesson.test_scenes import any_params
@@ -24,12 +24,12 @@ from tests.lessons.every_lesson.test_scenes import any_params
 
 def followed(scene):
     (step,) = onward_from(scene)
-    params = validated(load_scene(step.lesson).Params, step.settings)
+    params = validated(LESSONS[step.lesson].params, step.settings)
     return Scene(step.lesson, params, scene.uploads)
 
 
 def with_upload(lesson, data, **settings):
-    params = load_scene(lesson).Params(data=data.name, **settings)
+    params = LESSONS[lesson].params(data=data.name, **settings)
     return Scene(lesson, params, {data.name: data})
 
 
@@ -43,14 +43,14 @@ def bayes_error(densities, priors):
 def test_a_posterior_goes_to_compare_and_back():
     before = cv.open_scene("dirichlet?counts=4,0,9,2&alpha=0.5,0.5,0.5,0.5")
     there = followed(before)
-    assert there.result.comparison.posteriors[0].alpha.tolist() == [4.5, 0.5, 9.5, 2.5]
+    assert there.view.comparison.posteriors[0].alpha.tolist() == [4.5, 0.5, 9.5, 2.5]
     assert followed(there).measures() == pytest.approx(before.measures(), nan_ok=True)
 
 
 def test_a_drawn_histogram_goes_to_dirichlet_with_its_source():
     before = cv.open_scene("simplex?probs=1,0,3&n_trials=50&n_histograms=2")
     there = followed(before).params
-    assert list(there.counts) in before.result.drawn[0].tolist()
+    assert list(there.counts) in before.view.drawn[0].tolist()
     assert (sum(there.counts), there.source) == (50, (1, 0, 3))
 
 
@@ -67,7 +67,7 @@ def test_fitted_classes_keep_the_error_of_their_marginals(table, column, axis):
     fits = rows.groupby("species")[column].agg(["mean", "std", "size"])
     expected = bayes_error([*map(stats.norm, fits["mean"], fits["std"])], fits["size"] / len(rows))
     assert there.numbers()["error_of_bayes"] == pytest.approx(expected, abs=1e-6)
-    assert there.result.names == tuple(fits.index)
+    assert there.view.names == tuple(fits.index)
     params = there.params
     np.testing.assert_allclose(params.origin + params.unit * np.array(params.means), fits["mean"])
     assert there.figures()["densities"]["layout"]["xaxis"]["title"]["text"] == axis
@@ -137,7 +137,7 @@ def test_names_stay_text_and_survive_the_link(step, rng):
     table = pd.DataFrame({"<i>w</i>": 1e9 + rng.normal(size=60), "h": rng.normal(size=60)})
     data = Upload(table.assign(kind=names * 20).to_csv(index=False).encode(), "table")
     there = followed(with_upload("boundaries", data)).changed({"step": step})
-    assert there.result.names[:2] == tuple(names[:2])
+    assert there.view.names[:2] == tuple(names[:2])
     assert cv.open_scene(there.link).params == there.params
     figures = there.figures().values()
     texts = str([(each["layout"], [t.get("text") for t in each["data"]]) for each in figures])
@@ -159,7 +159,7 @@ def test_every_link_that_is_offered_gives_a_picture(name, data):
 
 def test_no_lesson_is_imported_before_it_is_needed():
     script = (
-        "import sys, chanviz.lessons.onward; from chanviz.scenes import SCENES;"
-        "print([m for m in sys.modules if m in SCENES.values() or m.endswith('_model')])"
+        "import sys, chanviz.lessons.onward; from chanviz.scenes import LESSONS;"
+        "print([m for m in sys.modules if m in LESSONS.values() or m.endswith('_model')])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import stats
 
-from chanviz.engine.data.datasets import uploaded
 from chanviz.lessons import random_fields as scene
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, places
+from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, uploaded
 
 NAME = "random-fields"
 X, Y = np.meshgrid(np.arange(96) + 0.5, np.arange(96)[::-1] + 0.5)

@@ -9,13 +9,13 @@ from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import digamma, gammaln
 
-from chanviz.engine.data.datasets import MissingUploadError, uploaded
+from chanviz.engine.data.datasets import MissingUploadError
 from chanviz.lessons import retrieval
 from chanviz.lessons.retrieval.model import COMPARISONS
 from chanviz.lessons.retrieval.tile_index import tile_features
 from chanviz.lessons.retrieval.tiles import collection
 from chanviz.maths.retrieval import within_class_cov
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace
+from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace, uploaded
 
 
 def upload(pixels, kind="PNG"):

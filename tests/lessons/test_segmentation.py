@@ -13,7 +13,6 @@ from sklearn.metrics import confusion_matrix, f1_score
 import chanviz as cv
 from chanviz import segment
 from chanviz.cli.segment import segment as segment_command
-from chanviz.engine.data.datasets import uploaded
 from chanviz.engine.params import ParameterError, updated
 from chanviz.engine.saving.tour import tour_of
 from chanviz.figures.theme import CLASS_COLOURS
@@ -23,7 +22,15 @@ from chanviz.lessons import segmentation
 from chanviz.lessons.shared.strokes import of_page, painted
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.paths import ASSETS
-from tests.lessons.looking import after_gesture, computed, index_at, picture, places, trace
+from tests.lessons.looking import (
+    after_gesture,
+    computed,
+    index_at,
+    picture,
+    places,
+    trace,
+    uploaded,
+)
 
 BRAIN, TRUTH = (
     read_image(ASSETS / "images" / f"brain-uneven{kind}.png").pixels for kind in ("", ".truth")
@@ -217,7 +224,7 @@ def test_masked_and_background_pixels_enter_no_statistic(stripes):
     for scene in (with_maps(padded, {"mask": inside}), with_maps(padded, {}, background="ignore")):
         for key in ("region_means", "region_shares"):
             np.testing.assert_allclose(scene.numbers()[key], expected[key])
-        np.testing.assert_array_equal(downloaded(scene.result) != 255, inside)
+        np.testing.assert_array_equal(downloaded(scene.view) != 255, inside)
 
 
 def test_tall_pixels_are_drawn_tall_and_found_again(stripes):
@@ -267,7 +274,7 @@ def test_the_saved_files_are_those_of_the_command(stack, tmp_path):
     (path := tmp_path / "cells.tif").write_bytes(stack)
     options = "--regions", "3", "--part", "2", "--statistics", "--out", str(tmp_path)
     assert CliRunner().invoke(segment_command, [str(path), *options]).exit_code == 0
-    saved = cv.open_scene("segmentation", data=cv.File(path, 2)).result.rung.in_full()
+    saved = cv.open_scene("segmentation", data=cv.File(path, 2)).view.rung.in_full()
     assert (tmp_path / "cells-slice-2-regions.png").read_bytes() == map_file(saved, CLASS_COLOURS)
     assert (tmp_path / "cells-slice-2-statistics.csv").read_bytes() == statistics_file(saved)
 
@@ -338,24 +345,24 @@ def test_strokes_stay_on_their_slice(stack):
         return cv.open_scene("segmentation", data=cv.File(stack, part), view="paint", **strokes)
 
     first = opened(1, {}).changed({"region": 2}).stage.changes("brush", [5, 9, 9, 30])
-    assert (downloaded(opened(1, first).result)[:, :20] == 2).all()
+    assert (downloaded(opened(1, first).view)[:, :20] == 2).all()
     second = opened(2, first)
-    np.testing.assert_array_equal(downloaded(second.result), downloaded(opened(2, {}).result))
+    np.testing.assert_array_equal(downloaded(second.view), downloaded(opened(2, {}).view))
     assert second.stage.changes("undo", []) == second.stage.changes("clear", []) == first
 
     both = second.stage.changes("brush", [5, 9, 9, 30])
-    assert (downloaded(opened(2, both).result)[:, :20] == 1).all()
-    assert (downloaded(opened(1, both).result)[:, :20] == 2).all()
+    assert (downloaded(opened(2, both).view)[:, :20] == 1).all()
+    assert (downloaded(opened(1, both).view)[:, :20] == 2).all()
     assert opened(2, both).stage.changes("clear", []) == first
 
     untied = {"strokes": of_page(first["strokes"], 0)}
-    assert (downloaded(opened(3, untied).result)[:, :20] == 2).all()
+    assert (downloaded(opened(3, untied).view)[:, :20] == 2).all()
 
 
 def test_saved_files_are_named_after_image_slice_and_method(stack, stripes, tmp_path):
     (path := tmp_path / "My cells: v1.2.tif").write_bytes(stack)
     scene = cv.open_scene("segmentation", data=cv.File(path, 2), method="mixture")
-    assert scene.result.file_stem == "My-cells-v1.2-slice-2-mixture"
+    assert scene.view.file_stem == "My-cells-v1.2-slice-2-mixture"
     scan = replace(upload(stripes), title="scan")
     assert lesson(scan).file_stem == "scan-potts"
 

@@ -60,7 +60,7 @@ def test_numbers_are_those_of_the_saved_map(view, zoom, scene, blobs, saved):
         np.take(means, decided).var() / pixels.var()
     )
     assert numbers["gain_range"] == pytest.approx((saved.gain.min(), saved.gain.max()))
-    posterior = saved.posterior[shown.result.site]
+    posterior = saved.posterior[shown.view.site]
     np.testing.assert_allclose(numbers["probe"]["posterior"], posterior, atol=1e-6)
     assert not any("≈" in headline.value for headline in shown.stage.headlines)
     if view == "compare":

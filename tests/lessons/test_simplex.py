@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from chanviz.engine.data.datasets import uploaded
 from chanviz.lessons import simplex
 from chanviz.maths.simplex import TRIANGLE, barycentric
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace
+from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace, uploaded
 
 
 def test_a_point_is_nearest_its_largest_bin_and_the_guides_read_it():

@@ -6,12 +6,20 @@ import pytest
 from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio
 
-from chanviz.engine.data.datasets import uploaded
 from chanviz.engine.params import ParameterError, validated
 from chanviz.lessons import smoothing
 from chanviz.lessons.smoothing.contest import GRIDS, filtered
 from chanviz.maths.simplex import TRIANGLE
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, picture, places, trace
+from tests.lessons.looking import (
+    after_gesture,
+    computed,
+    drawn,
+    index_at,
+    picture,
+    places,
+    trace,
+    uploaded,
+)
 
 
 def upload(pixels, kind="PNG"):

@@ -1,78 +1,59 @@
-"""Current numbers in TeX. Users' text never goes into a formula."""
+"""Formulas with the current numbers, written in TeX. Users' text never goes into one."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from chanviz.figures.text import from_log, number, percent
+from chanviz.cache import cached
+from chanviz.figures.text import number
 from chanviz.figures.theme import CLASS_COLOURS, bin_colours
-from chanviz.maths.arrays import Floats
 
 _MOST_ENTRIES = 6
+_NUMBER_TEXT = re.compile(r"<mtext>((?:[\d−∞>]|&lt;)[^<]*)</mtext>")
 
 
-def tex(text: str) -> str:
-    """A number as `figures.text` writes it."""
-    return "{" + text.replace(",", "{,}").replace("%", r"\%") + "}"
+@dataclass(frozen=True)
+class Formula:
+    """Its lines are aligned at their first `&`. Keep each within a phone's width.
+
+    The `caption` is plain text, and may hold users' text.
+    """
+
+    lines: Sequence[str]
+    caption: str = ""
+
+    def cells(self) -> list[str]:
+        """The two halves of each line, as MathML."""
+        halves = [line.split("&", 1) if "&" in line else ("", line) for line in self.lines]
+        return [_mathml(half.strip()) for pair in halves for half in pair]
+
+
+@cached(1024)
+def _mathml(source: str) -> str:
+    from latex2mathml.converter import convert
+
+    # A browser puts no space between an operator and a text, as it does before a number.
+    return _NUMBER_TEXT.sub(r"<mn>\1</mn>", convert(source)) if source else ""
+
+
+def tex(value: float | str, digits: int = 3) -> str:
+    """A number, or a number's text as `figures.text` writes it."""
+    text = value if isinstance(value, str) else number(value, digits)
+    return r"\text{" + text.replace("<", "&lt;") + "}"
+
+
+def coloured(colour: str, formula: str) -> str:
+    return rf"\textcolor{{{colour}}}{{{formula}}}"
 
 
 def in_class_colour(index: int, formula: str) -> str:
-    return rf"\textcolor{{{CLASS_COLOURS[index]}}}{{{formula}}}"
+    return coloured(CLASS_COLOURS[index], formula)
 
 
 def tex_vector(values: Iterable[float], digits: int = 3) -> str:
     """Each entry in its bin's colour; a long vector is cut short."""
-    entries = [tex(number(value, digits)) for value in values]
-    coloured = [
-        rf"\textcolor{{{c}}}{e}" for c, e in zip(bin_colours(len(entries)), entries, strict=True)
-    ]
-    if len(coloured) > _MOST_ENTRIES:
-        coloured = [*coloured[: _MOST_ENTRIES - 2], r"\dots", coloured[-1]]
-    return "(" + r",\ ".join(coloured) + ")"
-
-
-def aligned(lines: Iterable[str]) -> str:
-    return r"\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}"
-
-
-def quadratic(coefficients: Floats) -> str:
-    """From the coefficients of x^2, xy, y^2, x, y and 1."""
-    terms = [
-        f"{'-' if value < 0 else '+'} {tex(number(abs(value), 4))}{power}"
-        for value, power in zip(coefficients, ("x^2", "xy", "y^2", "x", "y", ""), strict=True)
-        if value
-    ]
-    return " ".join(terms).removeprefix("+") or "0"
-
-
-def bayes_rule_at(priors: Floats, log_likelihoods: Floats, posteriors: Floats) -> str:
-    """The posterior of the most probable class."""
-    winner = int(posteriors.argmax())
-    products = [
-        in_class_colour(k, rf"{tex(number(prior, 2))} \cdot {tex(from_log(log_likelihood, 2))}")
-        for k, (prior, log_likelihood) in enumerate(zip(priors, log_likelihoods, strict=True))
-    ]
-    omega, posterior = in_class_colour(winner, rf"\omega_{winner + 1}"), percent(posteriors[winner])
-    return aligned(
-        [
-            rf"P({omega} \mid x) &= \frac{{P({omega})\, p(x \mid {omega})}}"
-            r"{\sum_k P(\omega_k)\, p(x \mid \omega_k)}",
-            rf"&= \frac{{{products[winner]}}}{{{' + '.join(products)}}}",
-            ("&" if posterior.startswith(">") else "&= ") + tex(posterior),
-        ]
-    )
-
-
-def conditional_risks(loss: Floats, posteriors: Floats) -> str:
-    """Each decision's expected loss; `loss` may have a last column for reject."""
-    lines = []
-    for decision, costs in enumerate(loss.T):
-        risk = tex(number(float(costs @ posteriors)))
-        if decision == len(loss):
-            lines.append(rf"R(\text{{reject}} \mid x) &= {risk}")
-            continue
-        terms = [
-            rf"{tex(number(cost))} \cdot {in_class_colour(k, tex(number(share, 2)))}"
-            for k, (cost, share) in enumerate(zip(costs, posteriors, strict=True))
-        ]
-        omega = in_class_colour(decision, rf"\omega_{decision + 1}")
-        lines.append(rf"R({omega} \mid x) &= {' + '.join(terms)} = {risk}")
-    return aligned(lines)
+    texts = [tex(value, digits) for value in values]
+    entries = list(map(coloured, bin_colours(len(texts)), texts))
+    if len(entries) > _MOST_ENTRIES:
+        entries = [*entries[: _MOST_ENTRIES - 2], r"\dots", entries[-1]]
+    return "(" + ", ".join(entries) + ")"

@@ -7,12 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from chanviz.engine.controls.vectors import Entry, shared_out
+from chanviz.engine.controls.vectors import Entry
 from chanviz.engine.params import Changes
-from chanviz.maths.arrays import Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Handle:
     """A point of `figure` that can be dragged; `move` receives the pointer's x and y there.
 
@@ -31,7 +30,7 @@ class Handle:
     step: float = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Brush:
     """Painting on `figure`; `move` receives x, y, x, y, ... of the stroke so far."""
 
@@ -43,11 +42,12 @@ class Brush:
     radius: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Slider:
     """Neither `value` nor `move` rounds: `step` is for the browser, which steps a drag.
 
     With `speed`, in units a second, it also has a play button. `share` marks a part of a whole.
+    A typed number may lie beyond `low` and `high`, as far as `limits`.
     """
 
     name: str
@@ -61,15 +61,17 @@ class Slider:
     colour: str | None = None
     speed: float = 0
     share: Entry | None = None
+    limits: tuple[float, float] | None = None
 
     def changes(self, value: float) -> Changes:
-        if not self.low <= value <= self.high:
-            limits = f"from {self.low:,.12g} to {self.high:,.12g}"
+        least, most = self.limits or (self.low, self.high)
+        if not least <= value <= most:
+            limits = f"from {least:,.12g} to {most:,.12g}"
             raise ValueError(f"{self.label} must be {limits}; got {value:.12g}.")
         return self.move(value)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Button:
     """A button that `repeats` keeps pressing itself until it is pressed again."""
 
@@ -101,10 +103,12 @@ class Grid:
         return list(dict.fromkeys(" ".join(self.areas).split()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Stage:
     """`hovers` give the text for a point of a figure; `zooms` name the parameter of its zoom.
 
+    `chosen` has the columns and groups in use, by parameter, and `columns` the table's
+    columns that are read, if those are not just the same.
     `in_use` tells a sweep the values of vectors left empty, and has () for those without effect.
     `sweep_sliders` are not shown; a sweep uses them in place of a vector's plain entries.
     `nearest` gives it the nearest value that exists, for a slider that skips some.
@@ -112,13 +116,15 @@ class Stage:
 
     grid: Grid
     headlines: Sequence[Headline]
-    handles: Sequence[Handle]
-    sliders: Sequence[Slider]
+    handles: Sequence[Handle] = ()
+    sliders: Sequence[Slider] = ()
     buttons: Sequence[Button] = ()
     notes: Sequence[str] = ()
     hovers: Mapping[str, Callable[[float, float], str]] = field(default_factory=dict)
     zooms: Mapping[str, str] = field(default_factory=dict)
     brushes: Sequence[Brush] = ()
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    columns: Sequence[str] = ()
     in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     sweep_sliders: Sequence[Slider] = ()
     nearest: Mapping[str, Callable[[float], float]] = field(default_factory=dict)
@@ -144,35 +150,3 @@ class Stage:
         if name in self.zooms:
             return {self.zooms[name]: values}
         return {}  # the control left the stage while its gesture was on the way
-
-
-def share_slider(parameter: str, shares: Floats, index: int, label: str, colour: str) -> Slider:
-    """One of several shares that sum to 1; the others give way in proportion."""
-    entry = Entry(parameter, tuple(shares.tolist()), index)
-    return Slider(
-        name=f"{parameter}-{index + 1}",
-        label=label,
-        value=entry.values[index],
-        low=0,
-        high=1,
-        move=lambda share: {parameter: shared_out(entry.values, 1, {index: share})},
-        step=0.001,
-        colour=colour,
-        share=entry,
-    )
-
-
-def view_handle(figure: str, turn: float, tilt: float, tilts: tuple[float, float]) -> Handle:
-    """A figure's background, which turns the view by the parameters `turn` and `tilt`."""
-
-    def move(across: float, up: float) -> Changes:
-        turned, tilted = (turn + 70 * across + 180) % 360 - 180, tilt - 70 * up
-        return {"turn": round(turned, 1), "tilt": round(min(max(tilted, tilts[0]), tilts[1]), 1)}
-
-    return Handle("view", "Turn the view", figure, 0, 0, move, kind="surface")
-
-
-def pushed(thresholds: Floats, index: int, level: float) -> list[float]:
-    """Rising thresholds with one moved; it pushes along those that it meets."""
-    before, after = thresholds[:index].clip(max=level), thresholds[index + 1 :].clip(min=level)
-    return [*before.tolist(), level, *after.tolist()]

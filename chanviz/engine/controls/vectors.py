@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import nearest_counts
 
 
@@ -46,3 +47,9 @@ def shared_out(
         parts[largest] = significant(rest - (sum(parts) - parts[largest]))
     entries = {**dict(zip(free, parts, strict=True)), **held}
     return tuple(entries[index] for index in range(len(values)))
+
+
+def pushed(thresholds: Floats, index: int, level: float) -> list[float]:
+    """Rising thresholds with one moved; it pushes along those that it meets."""
+    before, after = thresholds[:index].clip(max=level), thresholds[index + 1 :].clip(min=level)
+    return [*before.tolist(), level, *after.tolist()]

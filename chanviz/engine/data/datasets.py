@@ -1,25 +1,23 @@
 """The data that a scene works on: a shipped sample, or an upload known by its digest."""
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from concurrent.futures import CancelledError, Future
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import AfterValidator, Field
 
 from chanviz import files
+from chanviz.cache import Cache, cached
 from chanviz.engine.data.references import Reference
 from chanviz.maths.arrays import OUTSIDE, RegionMap
 from chanviz.maths.image_sample import grey_levels
 from chanviz.paths import ASSETS
 
-T = TypeVar("T")
 Kind = Literal["table", "image", "map"]
-DataName = Annotated[str, Field(max_length=100)]
+DataName = Annotated[
+    str, Field(max_length=100, title="Data", description="A sample, or an upload.")
+]
 
 TABLES = {
     "penguins": "Palmer penguins",
@@ -41,7 +39,6 @@ IMAGES = {
     "text": "Handwriting",
 }
 
-_MOST_REMEMBERED = 24
 _N_LEVEL_ROWS = 1000
 
 
@@ -59,42 +56,8 @@ class MissingUploadError(ValueError):
         )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Remembering:
-    """Data that keeps what was lately derived from it."""
-
-    _memory: OrderedDict[Hashable, Future[Any]] = field(
-        default_factory=OrderedDict, init=False, repr=False
-    )
-    _lock: Any = field(default_factory=threading.Lock, init=False, repr=False)
-
-    def derived(self, function: Callable[..., T], *arguments: Hashable) -> T:
-        """`function(self, *arguments)`, remembered with the data and so released with it.
-
-        Viewers share the samples. Only those who ask for the same thing wait for one another.
-        """
-        key, own = (function, *arguments), Future[T]()
-        with self._lock:
-            answer = self._memory.setdefault(key, own)
-            self._memory.move_to_end(key)
-            if len(self._memory) > _MOST_REMEMBERED:
-                self._memory.popitem(last=False)
-        if answer is own:
-            try:
-                own.set_result(function(self, *arguments))
-            except BaseException:
-                with self._lock:
-                    self._memory.pop(key, None)
-                own.cancel()
-                raise
-        try:
-            return answer.result()
-        except CancelledError:  # another viewer's attempt failed
-            return self.derived(function, *arguments)
-
-
 @dataclass(frozen=True, eq=False)
-class Dataset(Remembering):
+class Dataset(Cache):
     """`content` is a DataFrame or an Image; `name` is what a parameter calls it.
 
     Exports use the `title`, which for a scan is not its file's name: that may be a patient's.
@@ -129,22 +92,17 @@ def names_data(samples: Mapping[str, str], optional: bool = False) -> AfterValid
     return AfterValidator(check)
 
 
-def uploaded(file: bytes, file_name: str, kind: Kind) -> Dataset:
-    from chanviz.engine.data.uploads import Upload
-
-    return Upload(file, kind, file_name).read()
-
-
 def resolved(name: str, data: Dataset | None, kind: Kind) -> Dataset:
-    """The given data, or else the sample of that name. Nothing stands in for an absent upload."""
-    if data is None and Reference.parsed(name):
+    return as_kind(data or sample(name), kind)
+
+
+def as_kind(data: Dataset, kind: Kind) -> Dataset:
+    """An image can stand as a table of its grey levels."""
+    if (data.kind, kind) == ("image", "table"):
+        return data.derived(_levels_table)
+    if data.kind != kind:
         raise MissingUploadError([kind])
-    found = data or _sample(name)
-    if (found.kind, kind) == ("image", "table"):
-        return found.derived(_levels_table)
-    if found.kind != kind:
-        raise MissingUploadError([kind])
-    return found
+    return data
 
 
 def _levels_table(image: Dataset) -> Dataset:
@@ -161,8 +119,8 @@ def _levels_table(image: Dataset) -> Dataset:
     return Dataset(image.name, image.title, "table", table)
 
 
-@cache
-def _sample(name: str) -> Dataset:
+@cached()
+def sample(name: str) -> Dataset:
     if name in TABLES:
         return Dataset(
             name, TABLES[name], "table", files.read_table(ASSETS / "tables" / f"{name}.csv")

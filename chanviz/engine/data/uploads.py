@@ -6,27 +6,28 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from chanviz import files
+from chanviz.cache import Cache, lazy
+from chanviz.engine.data.choice import DataChoice
 from chanviz.engine.data.datasets import (
     IMAGES,
     TABLES,
     Dataset,
     Kind,
     MissingUploadError,
-    Remembering,
-    resolved,
+    as_kind,
+    sample,
 )
 from chanviz.engine.data.references import Reference
-from chanviz.engine.params import ParameterError
+from chanviz.engine.params import P, ParameterError, Parameters
 from chanviz.maths.arrays import OUTSIDE, Bools, RegionMap
-from chanviz.maths.lazy import lazy
 
 FILE_PARAMETERS = ("data", "mask", "true_map")
 
-_MAP_TITLES = {"mask": "mask", "true_map": "true map"}
+MAP_TITLES = {"mask": "mask", "true_map": "true map"}
 
 
 @dataclass(frozen=True, eq=False)
-class Upload(Remembering):
+class Upload(Cache):
     """A file as it was given. Pasted cells have no `file_name`.
 
     One that came in a bundle has the bundle's `file_name`, and its `member` and `title` there.
@@ -49,8 +50,8 @@ class Upload(Remembering):
     @property
     def label(self) -> str:
         """What the viewer's own page calls it."""
-        if self.member in _MAP_TITLES:
-            return f"{self.file_name}: {_MAP_TITLES[self.member]}"
+        if self.member in MAP_TITLES:
+            return f"{self.file_name}: {MAP_TITLES[self.member]}"
         return self.file_name or "Pasted cells"
 
     def read(self, reference: Reference | None = None) -> Dataset:
@@ -78,55 +79,49 @@ def _read(upload: Upload, reference: Reference) -> Dataset:
     return Dataset(str(reference), "scan" if image.is_medical else title, "image", image)
 
 
-def kind_of(scene_module: Any, parameter: str) -> Kind:
-    return scene_module.DATA_KIND if parameter == "data" else "map"
+def data_name(params: Parameters) -> str:
+    return getattr(params, "data", "")
 
 
-def uses_data(scene_module: Any, params: Any) -> bool:
-    """A view that does not use the lesson's data asks for no file, and hands none on."""
-    if hasattr(scene_module, "uses_data"):
-        return scene_module.uses_data(params)
-    return hasattr(params, "data")
+def kind_of(choice: DataChoice[P], parameter: str) -> Kind:
+    return choice.kind if parameter == "data" else "map"
 
 
-def references_in(scene_module: Any, params: Any) -> dict[str, Reference]:
+def references_in(choice: DataChoice[P] | None, params: P) -> dict[str, Reference]:
     """The uploads that the scene uses, by the parameter that names each."""
-    if not uses_data(scene_module, params):
+    if choice is None or not choice.is_used(params):
         return {}
     named = {name: Reference.parsed(getattr(params, name, "")) for name in FILE_PARAMETERS}
     return {name: reference for name, reference in named.items() if reference}
 
 
-def chosen_data(scene_module: Any, params: Any, uploads: Uploads) -> Dataset | None:
+def chosen_data(choice: DataChoice[P] | None, params: P, uploads: Uploads) -> Dataset | None:
     """The sample or upload in use. None for data that the lesson generates."""
-    if not uses_data(scene_module, params):
+    if choice is None or not choice.is_used(params):
         return None
-    own = None
-    if (reference := Reference.parsed(params.data)) and reference.file in uploads:
-        try:
-            own = uploads[reference.file].read(reference)
-        except ValueError as error:
-            raise ParameterError("data", f"The file cannot be read: {error}.") from None
-    elif not reference and params.data not in TABLES | IMAGES:
-        return None
-    return resolved(params.data, own, scene_module.DATA_KIND)
+    name = data_name(params)
+    if (reference := Reference.parsed(name)) is None:
+        return as_kind(sample(name), choice.kind) if name in TABLES | IMAGES else None
+    if reference.file not in uploads:
+        raise MissingUploadError([choice.kind])
+    try:
+        own = uploads[reference.file].read(reference)
+    except ValueError as error:
+        raise ParameterError("data", f"The file cannot be read: {error}.") from None
+    return as_kind(own, choice.kind)
 
 
-def data_for(scene_module: Any, params: Any, uploads: Uploads) -> Dataset | None:
+def data_for(choice: DataChoice[P] | None, params: P, uploads: Uploads) -> Dataset | None:
     """The chosen data with its mask and true map."""
-    references = references_in(scene_module, params)
-    missing = [
-        _MAP_TITLES.get(parameter) or scene_module.DATA_KIND
-        for parameter, reference in references.items()
-        if reference.file not in uploads
-    ]
-    if missing:
-        raise MissingUploadError(missing)
-    data = chosen_data(scene_module, params, uploads)
+    references = references_in(choice, params)
+    absent = [name for name, reference in references.items() if reference.file not in uploads]
+    if choice and absent:
+        raise MissingUploadError([MAP_TITLES.get(name, choice.kind) for name in absent])
+    data = chosen_data(choice, params, uploads)
     references.pop("data", None)
     for parameter, reference in references.items():
-        # The upload remembers the pair, since a sample would keep it after its viewer has gone.
-        is_inverted = parameter == "mask" and params.invert_mask
+        # The upload keeps the pair, since a sample would keep it after its viewer has gone.
+        is_inverted = parameter == "mask" and getattr(params, "invert_mask", False)
         data = uploads[reference.file].derived(_attached, parameter, reference, data, is_inverted)
     return data
 
@@ -137,7 +132,7 @@ def read_map(upload: Upload, parameter: str, reference: Reference, data: Dataset
     try:
         return reader(upload.content, reference.index, like=data.content)
     except ValueError as error:
-        message = f"The {_MAP_TITLES[parameter]} cannot be used: {error}."
+        message = f"The {MAP_TITLES[parameter]} cannot be used: {error}."
         raise ParameterError(parameter, message) from None
 
 
@@ -151,9 +146,10 @@ def _attached(
         true_map: RegionMap = read_map(upload, parameter, reference, data)
         data, inside = replace(data, true_map=true_map), true_map != OUTSIDE
     if not (image.mask & inside).any():
-        title = _MAP_TITLES[parameter]
+        title = MAP_TITLES[parameter]
         if image.n_pages > 1:  # it may suit the other slices
             raise ValueError(f"The {title} keeps no pixel of this slice. Choose another slice.")
         raise ParameterError(parameter, f"The {title} keeps no pixel of the image.")
-    notes = (*image.notes, *files.map_notes(upload.content, reference.index, like=image))
+    assumed = files.map_notes(upload.content, reference.index, like=image)
+    notes = (*image.notes, *(f"{MAP_TITLES[parameter].capitalize()}: {each}" for each in assumed))
     return replace(data, content=replace(image, mask=image.mask & inside, notes=notes))

@@ -7,7 +7,7 @@ from typing import Any
 from chanviz.engine.controls.stage import Grid
 from chanviz.engine.exploring.figures import differences_figure
 from chanviz.engine.params import as_text, limits_of
-from chanviz.engine.scene import Scene, View
+from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import retitled
 from chanviz.figures.theme import LIGHT, Scales, Theme
@@ -62,7 +62,7 @@ class Pin:
         rows = [(name, pinned, now, now - pinned) for name, pinned, now in self.rows(scene)]
         return csv_bytes(["name", "pinned", "now", "difference"], rows)
 
-    def view(self, scene: Scene, theme: Theme) -> View:
+    def screen(self, scene: Scene, theme: Theme) -> Screen:
         name, before, now = self._on_shared_scales(scene, theme)
         changed = [row for row in self.rows(scene) if not math.isclose(*row[1:], abs_tol=1e-300)]
         shown = {
@@ -71,7 +71,7 @@ class Pin:
             "differences": differences_figure(changed, theme),
         }
         grid = Grid([f"pinned {name}", "differences differences"], [1, 1], [3.1, 1])
-        return View(shown, replace(scene.stage, grid=grid))
+        return Screen(shown, replace(scene.stage, grid=grid))
 
     def _on_shared_scales(self, scene: Scene, theme: Theme) -> tuple[str, Figure, Figure]:
         """The compared figure's name, and that figure as it was pinned and as it is now."""

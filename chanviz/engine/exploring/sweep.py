@@ -10,10 +10,10 @@ import numpy as np
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.controls.vectors import significant
 from chanviz.engine.exploring.figures import Steps, curve_figure, heat_map_figure
-from chanviz.engine.exploring.steps import Turner
-from chanviz.engine.exploring.variables import knob_named
-from chanviz.engine.params import Changes
-from chanviz.engine.scene import Scene, View
+from chanviz.engine.exploring.steps import StepMaker
+from chanviz.engine.exploring.variables import variable_named
+from chanviz.engine.params import Changes, Parameters
+from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import in_words, number, shortened
 from chanviz.figures.theme import LIGHT, Scales, Theme
@@ -29,9 +29,9 @@ _STEPS_A_SECOND = 8
 
 @dataclass(frozen=True)
 class Range:
-    """`knob` runs from `start` to `stop`, both included."""
+    """`variable` runs from `start` to `stop`, both included."""
 
-    knob: str
+    variable: str
     start: float
     stop: float
     n_steps: int
@@ -39,10 +39,12 @@ class Range:
 
     @staticmethod
     def parsed(text: str) -> "Range":
-        knob, _, numbers = text.partition("=")
+        variable, _, numbers = text.partition("=")
         try:
             start, stop, n_steps = numbers.removesuffix(":log").split(":")
-            return Range(knob, float(start), float(stop), int(n_steps), numbers.endswith(":log"))
+            return Range(
+                variable, float(start), float(stop), int(n_steps), numbers.endswith(":log")
+            )
         except ValueError:
             raise ValueError(
                 f"a sweep is written NAME=START:STOP:STEPS, with :log after it for a logarithmic "
@@ -51,21 +53,26 @@ class Range:
 
     def steps(self, scene: Scene, most: int) -> Steps:
         """Each step goes to the nearest value that exists, and each value is taken once."""
-        knob, ends = knob_named(scene, self.knob), (self.start, self.stop)
+        variable, ends = variable_named(scene, self.variable), (self.start, self.stop)
         require_whole("the number of steps", self.n_steps, 2, most)
-        if not all(knob.low <= end <= knob.high for end in ends):
+        if not all(variable.low <= end <= variable.high for end in ends):
             raise ValueError(
-                f"a sweep of {knob.title} must stay from {knob.low:,.12g} to {knob.high:,.12g}"
+                f"a sweep of {variable.title} must stay from {variable.low:,.12g} "
+                f"to {variable.high:,.12g}"
             )
         if self.is_log and min(ends) <= 0:
             raise ValueError("a logarithmic sweep must start and stop above 0")
         spaced = (np.geomspace if self.is_log else np.linspace)(*ends, self.n_steps)
-        nearest = scene.stage.nearest.get(self.knob, round if knob.is_whole else significant)
+        nearest = scene.stage.nearest.get(
+            self.variable, round if variable.is_whole else significant
+        )
         tidy = [nearest(value) for value in spaced]
-        values = np.array(list(dict.fromkeys(np.clip(tidy, knob.low, knob.high))), dtype=float)
+        values = np.array(
+            list(dict.fromkeys(np.clip(tidy, variable.low, variable.high))), dtype=float
+        )
         if len(values) < 2 or (self.is_log and values.min() <= 0):
-            raise ValueError(f"a sweep of {knob.title} must take at least two different values")
-        return Steps(knob.title, values, self.is_log)
+            raise ValueError(f"a sweep of {variable.title} must take at least two different values")
+        return Steps(variable.title, values, self.is_log)
 
 
 class Sweep:
@@ -75,13 +82,13 @@ class Sweep:
     """
 
     def __init__(self, base: Scene, ranges: Sequence[Range]) -> None:
-        self.knobs = [each.knob for each in ranges]
-        if len(ranges) not in (1, 2) or len(set(self.knobs)) < len(ranges):
+        self.variables = [each.variable for each in ranges]
+        if len(ranges) not in (1, 2) or len(set(self.variables)) < len(ranges):
             raise ValueError("a sweep takes one parameter, or two different ones")
         most = MOST_STEPS if len(ranges) == 1 else MOST_GRID_STEPS
         self.base, self.axes = base, [each.steps(base, most) for each in ranges]
         self.shape = tuple(len(axis.values) for axis in self.axes)
-        self.params: dict[Index, Any] = {}
+        self.params: dict[Index, Parameters] = {}
         self.measured: dict[str, Floats] = {}
         self.faults: list[str] = []
         self.figure = self.measure = ""
@@ -99,11 +106,11 @@ class Sweep:
         return (len(self.params) + len(self.faults)) / self.n_steps
 
     def _computed(self) -> Iterator[None]:
-        turner = Turner(self.base)
+        maker = StepMaker(self.base)
         for index in np.ndindex(self.shape):
             values = [float(axis.values[step]) for axis, step in zip(self.axes, index, strict=True)]
             try:
-                scene = turner.scene_at(dict(zip(self.knobs, values, strict=True)))
+                scene = maker.scene_at(dict(zip(self.variables, values, strict=True)))
             except ValueError as error:
                 self.faults.append(str(error))
             else:
@@ -133,9 +140,9 @@ class Sweep:
             known = shortened("; ".join(self.measure_names()), 600)
             raise ValueError(f"the number must be one of: {known}; got {shortened(name, 60)}")
 
-    def params_nearest(self, scene: Scene) -> Any:
+    def params_nearest(self, scene: Scene) -> Parameters:
         """Those of the step that is closest to the scene's own values."""
-        values = [knob_named(scene, name).value for name in self.knobs]
+        values = [variable_named(scene, name).value for name in self.variables]
         steps = [np.abs(a.values - v).argmin() for a, v in zip(self.axes, values, strict=True)]
         return self._params_at(steps)
 
@@ -145,7 +152,7 @@ class Sweep:
             + [values[index] for values in self.measured.values()]
             for index in self.params
         )
-        return csv_bytes([*self.knobs, *self.measured], rows)
+        return csv_bytes([*self.variables, *self.measured], rows)
 
     def scenes(self) -> Iterator[Scene]:
         for params in self.params.values():
@@ -155,7 +162,7 @@ class Sweep:
         """The scene's own figures, on axes and colours that fit every step."""
         return scene.figures_on(self._scales.copy(), theme)
 
-    def view(self, scene: Scene, theme: Theme) -> View:
+    def screen(self, scene: Scene, theme: Theme) -> Screen:
         figures, at, measure = self.figures(scene, theme), self._index_of(scene), self._measure
         name = self.figure if self.figure in figures else next(iter(figures))
         values = self.measured[measure]
@@ -164,7 +171,7 @@ class Sweep:
         else:
             plot = heat_map_figure(self.axes[0], self.axes[1], measure, values, at, theme)
         stage = replace(self.stage(scene), grid=Grid([f"{name} sweep"], [1.15, 1], [1]))
-        return View({name: figures[name], "sweep": plot}, stage)
+        return Screen({name: figures[name], "sweep": plot}, stage)
 
     @property
     def _measure(self) -> str:
@@ -174,7 +181,7 @@ class Sweep:
         """Empty if the scene is none of the steps."""
         return next((index for index, params in self.params.items() if params == scene.params), ())
 
-    def _params_at(self, wanted: Sequence[Any]) -> Any:
+    def _params_at(self, wanted: Sequence[Any]) -> Parameters:
         return self.params[min(self.params, key=lambda index: math.dist(index, wanted))]
 
     def _changes_at(self, wanted: Sequence[float]) -> Changes:
@@ -202,7 +209,12 @@ class Sweep:
             headlines.append(Headline(in_words(measure), number(value, 4)))
         sliders = [self._slider(axis, here) for axis in range(len(here))]
         return Stage(
-            grid, headlines or scene.stage.headlines, self._handles(here), sliders, (), notes
+            grid=grid,
+            headlines=headlines or scene.stage.headlines,
+            handles=self._handles(here),
+            sliders=sliders,
+            buttons=(),
+            notes=notes,
         )
 
     def _slider(self, axis: int, here: Index) -> Slider:
@@ -211,13 +223,30 @@ class Sweep:
 
         is_film = len(here) == 1
         label = "Step" if is_film else f"Step of {self.axes[axis].title}"
-        limits, speed = (1, self.shape[axis]), _STEPS_A_SECOND * is_film
-        return Slider(f"sweep-{axis + 1}", label, here[axis] + 1, *limits, move, 1, speed=speed)
+        limits, speed = (1, self.shape[axis]), _STEPS_A_SECOND if is_film else 0
+        return Slider(
+            name=f"sweep-{axis + 1}",
+            label=label,
+            value=here[axis] + 1,
+            low=limits[0],
+            high=limits[1],
+            move=move,
+            step=1,
+            speed=speed,
+        )
 
     def _handles(self, here: Index) -> list[Handle]:
         if len(here) == 2:
             return [
-                Handle("cell", "Step", "sweep", *here, lambda *to: self._changes_at(to), step=1)
+                Handle(
+                    name="cell",
+                    label="Step",
+                    figure="sweep",
+                    x=here[0],
+                    y=here[1],
+                    move=lambda *to: self._changes_at(to),
+                    step=1,
+                )
             ]
         places, values = self.axes[0].places, self.measured[self._measure]
 
@@ -226,6 +255,14 @@ class Sweep:
 
         gap = float(np.abs(np.diff(places)).min())
         handle = Handle(
-            "point", "Step", "sweep", places[here], values[here], move, None, "across", gap
+            name="point",
+            label="Step",
+            figure="sweep",
+            x=places[here],
+            y=values[here],
+            move=move,
+            colour=None,
+            kind="across",
+            step=gap,
         )
         return [handle] if np.isfinite(values[here]) else []

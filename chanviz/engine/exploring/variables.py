@@ -14,7 +14,7 @@ _WIDEST_USUAL = 400
 
 
 @dataclass(frozen=True)
-class Knob:
+class Variable:
     """`value` is the present one; `low` and `high` are the limits."""
 
     name: str
@@ -36,27 +36,27 @@ class Knob:
         return max(self.low, self.value - reach), min(self.high, self.value + reach)
 
 
-def knobs_of(scene: Scene) -> dict[str, Knob]:
+def variables_of(scene: Scene) -> dict[str, Variable]:
     """The stage's sliders first. An entry of a vector is named like `counts-2`, counted from 1."""
     sliders = [*scene.stage.sliders, *scene.stage.sweep_sliders]
     found = {each.name: _of_slider(each) for each in sliders if not each.name.startswith("brush")}
     for name, given in scene.params:
         in_use = scene.stage.in_use.get(name)
         value = given if in_use is None or (in_use and len(in_use) == len(given)) else in_use
-        for knob in _of_parameter(name, value, limits_of(type(scene.params), name)):
-            found.setdefault(knob.name, knob)
+        for variable in _of_parameter(name, value, limits_of(type(scene.params), name)):
+            found.setdefault(variable.name, variable)
     return found
 
 
-def knob_named(scene: Scene, name: str) -> Knob:
-    knobs = knobs_of(scene)
-    if name not in knobs:
-        raise ValueError(f"a sweep can turn {', '.join(knobs)}; got {shortened(name, 40)}")
-    return knobs[name]
+def variable_named(scene: Scene, name: str) -> Variable:
+    variables = variables_of(scene)
+    if name not in variables:
+        raise ValueError(f"a sweep can turn {', '.join(variables)}; got {shortened(name, 40)}")
+    return variables[name]
 
 
-def _of_slider(slider: Slider) -> Knob:
-    return Knob(
+def _of_slider(slider: Slider) -> Variable:
+    return Variable(
         name=slider.name,
         title=slider.label,
         value=slider.value,
@@ -70,21 +70,21 @@ def _of_slider(slider: Slider) -> Knob:
     )
 
 
-def _of_parameter(name: str, value: Any, limits: dict[str, Any]) -> list[Knob]:
+def _of_parameter(name: str, value: Any, limits: dict[str, Any]) -> list[Variable]:
     own = limits.get("items", limits)
     if "minimum" not in own or name.endswith(("zoom", "brush")):
         return []
     title, ends = limits["title"], (own["minimum"], own["maximum"])
     is_whole = own["type"] == "integer"
     if not isinstance(value, tuple):
-        return [Knob(name, title, value, *ends, lambda new: {name: new}, is_whole)]
+        return [Variable(name, title, value, *ends, lambda new: {name: new}, is_whole)]
 
-    def entry(index: int) -> Knob:
+    def entry(index: int) -> Variable:
         def move(new: float) -> Changes:
             return {name: (*value[:index], new, *value[index + 1 :])}
 
         is_alone = len(value) == 1
-        return Knob(
+        return Variable(
             name=name if is_alone else f"{name}-{index + 1}",
             title=title if is_alone else f"{title} [{index + 1}]",
             value=value[index],

@@ -6,16 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from chanviz.engine.data.datasets import Dataset, Kind, resolved
-from chanviz.engine.data.references import Reference
-from chanviz.engine.data.uploads import read_map
-from chanviz.engine.params import updated
+from chanviz.engine.data.datasets import Dataset, Kind, sample
+from chanviz.engine.data.uploads import data_name, read_map
+from chanviz.engine.params import Parameters, updated
 from chanviz.engine.saving.scene_file import SCENE_MEMBER, Saved, scene_json
 from chanviz.engine.scene import Scene
 from chanviz.figures.text import counted, shortened
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.source import MEGABYTE, MOST_MEGABYTES
-from chanviz.lessons.shared.strokes import of_page
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ def members_of(scene: Scene) -> dict[str, Member]:
         own = scene.uploads[reference.file].read(reference)
         members["data"] = _table(own, scene) if own.kind == "table" else _image(own)
     for parameter, reference in references.items():
-        image = resolved(scene.params.data, own, "image")
+        image = own or sample(data_name(scene.params))
         labels = read_map(scene.uploads[reference.file], parameter, reference, image)
         members[parameter] = _map(labels, is_mask=parameter == "mask")
     return members
@@ -54,21 +52,19 @@ def bundle(scene: Scene) -> bytes:
     return file.getvalue()
 
 
-def _bundled_params(scene: Scene) -> Any:
+def _bundled_params(scene: Scene) -> Parameters:
     """Each file of a bundle has one part, and a table has only the columns in use."""
-    changes: dict[str, Any] = {
-        name: str(Reference(reference.file)) for name, reference in scene.references.items()
-    }
-    if "data" in changes and scene.data:
-        if scene.lesson == "segmentation":
-            changes["strokes"] = of_page(scene.params.strokes, scene.data.content.page)
-        fields = type(scene.params).model_fields
-        changes |= {name: column for name, column in scene.columns.items() if name in fields}
+    changes: dict[str, Any] = {name: each.file for name, each in scene.references.items()}
+    if "data" in changes and scene.data and scene.lesson.data:
+        changes |= {k: v for k, v in scene.stage.chosen.items() if k in dict(scene.params)}
+        if scene.data.kind == "image":
+            changes |= scene.lesson.data.for_page_alone(scene.params, scene.data.content.page)
     return updated(scene.params, changes)
 
 
 def _table(data: Dataset, scene: Scene) -> Member:
-    table = data.content[[name for name in data.content if name in scene.columns.values()]]
+    used = scene.stage.columns or scene.stage.chosen.values()
+    table = data.content[[name for name in data.content if name in used]]
     table.attrs = {}
     names = ", ".join(f"'{shortened(name, 40)}'" for name in table)
     size = f"{counted(len(table), 'row')} of {counted(len(table.columns), 'column')}"

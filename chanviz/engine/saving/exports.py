@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from chanviz.engine.scene import View, flattened
+from chanviz.engine.scene import Screen, flattened
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import with_layout, without_background
 from chanviz.figures.sheet import cells, sheet
@@ -62,9 +62,9 @@ class Look:
         return max(1, _FILM_WIDTH / self.layout_size[0])
 
 
-def picture(view: View, look: Look) -> Figure:
-    """One figure with its width and height; `view` must be drawn in the look's theme."""
-    figures = view.figures
+def picture(screen: Screen, look: Look) -> Figure:
+    """One figure with its width and height; `screen` must be drawn in the look's theme."""
+    figures = screen.figures
     if look.figure not in ("", WHOLE_VIEW, *figures):
         raise ValueError(
             f"figure must be one of {', '.join(figures)}, or {WHOLE_VIEW} for all in one picture; "
@@ -73,8 +73,8 @@ def picture(view: View, look: Look) -> Figure:
     if look.transparent:
         figures = {name: without_background(figure) for name, figure in figures.items()}
     if look.figure == WHOLE_VIEW:
-        grid = view.stage.grid
-        captions = [(each.label, each.value, each.colour) for each in view.stage.headlines]
+        grid = screen.stage.grid
+        captions = [(each.label, each.value, each.colour) for each in screen.stage.headlines]
         places = cells(grid.areas, grid.columns, grid.rows)
         chosen = sheet(figures, places, captions, look.layout_size, look.theme)
     else:
@@ -85,9 +85,3 @@ def picture(view: View, look: Look) -> Figure:
 
 def numbers_csv(numbers: Mapping[str, Any]) -> bytes:
     return csv_bytes(["name", "value"], list(flattened(numbers)))
-
-
-def python_script(scene: Any) -> str:
-    from chanviz.engine.saving.script import python_script
-
-    return python_script(scene)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.saving.exports import WHOLE_VIEW, Look, picture
-from chanviz.engine.scene import Scene, View
+from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import retitled
 from chanviz.figures.text import plain
@@ -33,10 +33,10 @@ class Printer(ExitStack):
         self._render = self._render or self.enter_context(renderer())
         return self._render
 
-    def still(self, view: View, look: Look, kind: str) -> bytes:
+    def still(self, screen: Screen, look: Look, kind: str) -> bytes:
         if kind not in KINDS:
             raise ValueError(f"a picture's name must end in .{', .'.join(KINDS)}; got .{kind}")
-        figure = picture(view, look)
+        figure = picture(screen, look)
         if kind == "html":
             return html_page(figure)
         scale = look.png_scale if kind == "png" else look.vector_scale
@@ -51,20 +51,20 @@ def frames(sweep: Sweep, look: Look) -> Iterator[Figure]:
     if len(sweep.axes) > 1:
         raise ValueError("a film takes a sweep of one parameter")
     for scene in sweep.scenes():
-        yield picture(sweep_view(sweep, scene, look), replace(look, transparent=False))
+        yield picture(sweep_screen(sweep, scene, look), replace(look, transparent=False))
 
 
-def sweep_view(sweep: Sweep, scene: Scene, look: Look) -> View:
+def sweep_screen(sweep: Sweep, scene: Scene, look: Look) -> Screen:
     """The figure beside the curve or, for one figure alone, any of the scene's with its step."""
-    view = sweep.view(scene, look.theme)
+    screen = sweep.screen(scene, look.theme)
     if look.figure in (WHOLE_VIEW, "sweep"):
-        return view
-    step = ", ".join(f"{each.label}: {each.value}" for each in view.stage.headlines[:-1])
+        return screen
+    step = ", ".join(f"{each.label}: {each.value}" for each in screen.stage.headlines[:-1])
     figures = sweep.figures(scene, look.theme)
     if look.figure not in figures and look.figure in sweep.base.stage.grid.names:
         raise ValueError(f"the {look.figure} figure is not there at every step; choose another")
     titled = {name: retitled(each, after=f" · {plain(step, 70)}") for name, each in figures.items()}
-    return View(titled, view.stage)
+    return Screen(titled, screen.stage)
 
 
 def save_picture(
@@ -83,5 +83,5 @@ def save_picture(
     look, file = Look(figure, size, dark, transparent), Path(path)
     check_writable(file)
     with Printer() as printer:
-        content = printer.still(scene.view(look.theme), look, file.suffix[1:].lower())
+        content = printer.still(scene.screen(look.theme), look, file.suffix[1:].lower())
     write_whole({file: content})

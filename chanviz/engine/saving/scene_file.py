@@ -11,12 +11,12 @@ from pydantic import BaseModel, ConfigDict
 from chanviz.engine.data.datasets import Kind
 from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import FILE_PARAMETERS, Upload
-from chanviz.engine.params import updated, validated
-from chanviz.engine.saving.versioned import MOST_TEXT_BYTES, checked, require_lesson
+from chanviz.engine.lesson import Lesson, Lessons
+from chanviz.engine.params import Parameters, updated, validated
+from chanviz.engine.saving.versioned import MOST_TEXT_BYTES, checked, lesson_named
 from chanviz.engine.scene import Scene
 from chanviz.figures.text import shortened
 from chanviz.files.source import MOST_MEGABYTES, unpack_zip
-from chanviz.lessons import load_scene
 
 VERSION = 1
 SCENE_MEMBER = "scene.json"
@@ -43,14 +43,14 @@ class _Contents(BaseModel):
 class Saved:
     """A scene as it was read, not yet computed: its uploads may be absent."""
 
-    lesson: str
-    params: Any
+    lesson: Lesson[Any]
+    params: Parameters
     uploads: dict[str, Upload] = field(default_factory=dict)
 
 
 def scene_json(scene: Scene | Saved, files: dict[str, Any] | None = None) -> bytes:
     """Every parameter is written, so that a later change of a default does not reach the file."""
-    contents = {"format": _FORMAT, "version": VERSION, "lesson": scene.lesson}
+    contents = {"format": _FORMAT, "version": VERSION, "lesson": scene.lesson.name}
     contents |= {"parameters": dict(scene.params)} | ({"files": files} if files else {})
     return json.dumps(contents, indent=2, ensure_ascii=False).encode() + b"\n"
 
@@ -63,10 +63,10 @@ def is_bundle(content: bytes) -> bool:
         return False
 
 
-def read_scene(content: bytes, file_name: str = "") -> Saved:
+def read_scene(content: bytes, lessons: Lessons, file_name: str = "") -> Saved:
     """A scene file or a bundle. One bad value refuses it, since half a scene is another scene."""
     if not zipfile.is_zipfile(io.BytesIO(content)):
-        return _parsed(content)[0]
+        return _parsed(content, lessons)[0]
     members = unpack_zip(content, MOST_MEGABYTES)
 
     def member(name: str) -> bytes:
@@ -74,7 +74,7 @@ def read_scene(content: bytes, file_name: str = "") -> Saved:
             raise ValueError(f"the file is not a whole bundle: it has no {name}")
         return members[name]
 
-    saved, files = _parsed(member(SCENE_MEMBER))
+    saved, files = _parsed(member(SCENE_MEMBER), lessons)
     names = {}
     for parameter, file in files.items():
         if parameter not in FILE_PARAMETERS or not hasattr(saved.params, parameter):
@@ -89,7 +89,7 @@ def read_scene(content: bytes, file_name: str = "") -> Saved:
     return Saved(saved.lesson, updated(saved.params, names), saved.uploads)
 
 
-def _parsed(text: bytes) -> tuple[Saved, dict[str, _File]]:
+def _parsed(text: bytes, lessons: Lessons) -> tuple[Saved, dict[str, _File]]:
     if len(text) > MOST_TEXT_BYTES:
         raise ValueError("the file is not a chanviz scene: it is larger than 1 MB")
     try:
@@ -97,6 +97,5 @@ def _parsed(text: bytes) -> tuple[Saved, dict[str, _File]]:
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the file is not a chanviz scene: it is not JSON ({error})") from None
     contents = checked(_Contents, given, "scene", VERSION)
-    require_lesson(contents.lesson)
-    params = validated(load_scene(contents.lesson).Params, contents.parameters)
-    return Saved(contents.lesson, params), contents.files
+    lesson = lesson_named(contents.lesson, lessons)
+    return Saved(lesson, validated(lesson.params, contents.parameters)), contents.files

@@ -11,7 +11,7 @@ from chanviz.engine.scene import Scene
 
 def python_script(scene: Scene) -> str:
     """Users' text enters it only through `repr`."""
-    arguments = [repr(scene.lesson)]
+    arguments = [repr(scene.lesson.name)]
     for name in to_settings(scene.params):
         value = getattr(scene.params, name)
         if name in scene.references:
@@ -28,7 +28,7 @@ print(scene.numbers())
 
 # All of {", ".join(scene.stage.grid.names)} in one picture.
 # A name that ends in .png, .svg or .pdf works too, if Chrome is installed.
-cv.save_picture(scene, "{scene.lesson}.html", figure="{WHOLE_VIEW}")
+cv.save_picture(scene, "{scene.lesson.name}.html", figure="{WHOLE_VIEW}")
 """
 
 

@@ -2,34 +2,27 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated, Any, Self
-from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from chanviz.cache import cached
 from chanviz.engine.data.datasets import MissingUploadError
 from chanviz.engine.data.uploads import Uploads
-from chanviz.engine.links import split_link, strictly_from_settings, to_settings
+from chanviz.engine.lesson import Lesson, Lessons
+from chanviz.engine.links import PAGE_OPTIONS, split_link, strictly_from_settings, to_settings
 from chanviz.engine.saving.scene_file import Saved
-from chanviz.engine.saving.versioned import MOST_TEXT_BYTES, checked, require_lesson
+from chanviz.engine.saving.versioned import MOST_TEXT_BYTES, checked, lesson_named
 from chanviz.engine.scene import Scene
-from chanviz.lessons import SCENES, load_scene
 from chanviz.paths import ASSETS
 
 VERSION = 1
 MOST_STEPS = 100
 
 
-def _scene_of(link: str) -> Saved:
-    """Only the lesson's name and the settings are read from a link; nothing is fetched."""
-    lesson, pairs = scene_in(link.strip())
-    require_lesson(lesson)
-    return Saved(lesson, strictly_from_settings(load_scene(lesson).Params, pairs))
-
-
-_Link = Annotated[str, Field(max_length=8000), AfterValidator(_scene_of)]
+_Link = Annotated[str, Field(max_length=8000)]
 _Text = Annotated[str, Field(max_length=1000)]
 
 
@@ -63,7 +56,7 @@ class Stop:
     """One screen of a tour. A step that asks for a prediction has two."""
 
     step: int
-    scene: Any
+    scene: Saved
     text: str
     question: str = ""
     is_answer: bool = False
@@ -75,12 +68,12 @@ class Tour:
     stops: tuple[Stop, ...]
 
 
-def read_tour(content: bytes, uploads: Uploads | None = None) -> Tour:
+def read_tour(content: bytes, lessons: Lessons, uploads: Uploads | None = None) -> Tour:
     """Computes every stop, since some values prove bad only then, such as a column's name.
 
     A stop whose upload is not among `uploads` cannot be computed, and is accepted.
     """
-    tour = _parsed(content)
+    tour = _parsed(content, lessons)
     for stop in tour.stops:
         try:
             Scene(stop.scene.lesson, stop.scene.params, uploads or {})
@@ -92,7 +85,7 @@ def read_tour(content: bytes, uploads: Uploads | None = None) -> Tour:
     return tour
 
 
-def _parsed(content: bytes) -> Tour:
+def _parsed(content: bytes, lessons: Lessons) -> Tour:
     from bs4.dammit import UnicodeDammit
 
     if len(content) > MOST_TEXT_BYTES:
@@ -105,26 +98,39 @@ def _parsed(content: bytes) -> Tour:
     contents = checked(_Contents, given, "tour", VERSION)
     stops = []
     for number, step in enumerate(contents.step, start=1):
-        stops.append(Stop(number, step.scene, step.text, step.question))
+        scene = _scene_of(step.scene, lessons, f"step {number} scene")
+        stops.append(Stop(number, scene, step.text, step.question))
         if step.question:
-            stops.append(Stop(number, step.reveal or step.scene, step.answer, is_answer=True))
+            if step.reveal:
+                scene = _scene_of(step.reveal, lessons, f"step {number} reveal")
+            stops.append(Stop(number, scene, step.answer, is_answer=True))
     return Tour(contents.title, tuple(stops))
 
 
-def scene_in(link: str) -> tuple[str, list[tuple[str, str]]]:
-    """The lesson and the settings of a link. One with `tour=N` alone means that stop's scene."""
-    lesson, settings = split_link(link)
-    stop = dict(parse_qsl(urlsplit(link).query)).get("tour", "")
-    if lesson in SCENES and not settings and re.fullmatch("[1-9][0-9]{0,2}", stop):
-        settings = list(to_settings(tour_of(lesson).stops[: int(stop)][-1].scene.params).items())
-    return lesson, settings
+def _scene_of(link: str, lessons: Lessons, place: str) -> Saved:
+    """Only the lesson's name and the settings are read from a link; nothing is fetched."""
+    name, pairs = split_link(link.strip())
+    try:
+        lesson = lesson_named(name, lessons)
+        return Saved(lesson, strictly_from_settings(lesson.params, settings_in(lesson, pairs)))
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+def settings_in(lesson: Lesson[Any], pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Those of a link's pairs that are about the scene. `tour=N` alone means that stop's scene."""
+    settings = [pair for pair in pairs if pair[0] not in PAGE_OPTIONS]
+    stop = dict(pairs).get("tour", "")
+    if not settings and re.fullmatch("[1-9][0-9]{0,2}", stop):
+        return list(to_settings(tour_of(lesson).stops[: int(stop)][-1].scene.params).items())
+    return settings
 
 
 def tour_file(lesson: str) -> bytes:
     return (ASSETS / "tours" / f"{lesson}.toml").read_bytes()
 
 
-@cache
-def tour_of(lesson: str) -> Tour:
+@cached()
+def tour_of(lesson: Lesson[Any]) -> Tour:
     """The tests compute the shipped tours, so opening a page need not."""
-    return _parsed(tour_file(lesson))
+    return _parsed(tour_file(lesson.name), {lesson.name: lesson})

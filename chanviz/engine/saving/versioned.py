@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from chanviz.engine.params import P
+from chanviz.engine.lesson import Lesson, Lessons
 from chanviz.figures.text import shortened
-from chanviz.lessons import SCENES
+
+Model = TypeVar("Model", bound=BaseModel)
 
 MOST_TEXT_BYTES = 2**20
 
 
-def checked(model: type[P], contents: Any, kind: str, newest: int) -> P:
+def checked(model: type[Model], contents: Any, kind: str, newest: int) -> Model:
     """The version is read before anything else, which a newer one may have changed."""
     for key in ("format", "version"):
         if isinstance(contents, dict) and key not in contents:
@@ -60,8 +61,9 @@ def _unknown_key(given: str, keys: Collection[str]) -> str:
     return f'there is no key "{shortened(given, 40)}"; {advice}'
 
 
-def require_lesson(name: str) -> None:
-    if name not in SCENES:
+def lesson_named(name: str, lessons: Lessons) -> Lesson[Any]:
+    if name not in lessons:
         raise ValueError(
-            f"the lesson must be one of {', '.join(SCENES)}; got {shortened(name, 60)}"
+            f"the lesson must be one of {', '.join(lessons)}; got {shortened(name, 60)}"
         )
+    return lessons[name]

@@ -14,7 +14,7 @@ export default async function (component) {
 """
 
 
-@st.cache_resource(show_spinner=False)
+@st.cache_resource(show_spinner=False)  # for each runtime, which holds the registration
 def _component() -> Any:
     return st.components.v2.component("chanviz", js=_LOADER, isolate_styles=False)
 

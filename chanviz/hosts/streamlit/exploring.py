@@ -7,20 +7,22 @@ import streamlit as st
 
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import MOST_GRID_STEPS, MOST_STEPS, Range, Sweep
-from chanviz.engine.exploring.variables import Knob, knobs_of
+from chanviz.engine.exploring.variables import Variable, variables_of
+from chanviz.engine.params import P
 from chanviz.figures.text import in_words, shortened
-from chanviz.hosts.streamlit.session import Lesson, literal
+from chanviz.hosts.streamlit.session import literal
+from chanviz.hosts.streamlit.visit import Visit
 
 _SLICE_SECONDS = 0.3
 
 
-def _choose(lesson: Lesson, mode: Pin | Sweep, what: str, options: Sequence[str]) -> None:
+def _choose(visit: Visit[P], mode: Pin | Sweep, what: str, options: Sequence[str]) -> None:
     """A menu for the mode's attribute `what`."""
-    key, value = f"mode-{what}-{lesson.shown.revision}", getattr(mode, what)
+    key, value = f"mode-{what}-{visit.shown.revision}", getattr(mode, what)
 
     def apply() -> None:
         setattr(mode, what, st.session_state[key])
-        lesson.live.set_mode(mode)
+        visit.live.set_mode(mode)
 
     label, width = ("Number", 280) if what == "measure" else ("Figure", 170)
     index = options.index(value) if value in options else 0
@@ -36,16 +38,16 @@ def _choose(lesson: Lesson, mode: Pin | Sweep, what: str, options: Sequence[str]
     )
 
 
-def _figure_names(lesson: Lesson) -> list[str]:
+def _figure_names(visit: Visit[P]) -> list[str]:
     """The one with the main handle comes first, as it does on the stage."""
-    return list(scene.figures()) if (scene := lesson.shown.scene) else []
+    return list(scene.figures()) if (scene := visit.shown.scene) else []
 
 
-def show_pin_bar(lesson: Lesson, pin: Pin) -> None:
-    scene = lesson.shown.scene
+def show_pin_bar(visit: Visit[P], pin: Pin) -> None:
+    scene = visit.shown.scene
     with st.container(horizontal=True, vertical_alignment="center", key="mode"):
         st.markdown("**Pinned beside now:**", width="content")
-        _choose(lesson, pin, "figure", _figure_names(lesson))
+        _choose(visit, pin, "figure", _figure_names(visit))
         differing = [
             f"**{literal(name)}** {literal(shortened(before, 30)) or 'unset'} → "
             f"{literal(shortened(now, 30)) or 'unset'}"
@@ -53,21 +55,21 @@ def show_pin_bar(lesson: Lesson, pin: Pin) -> None:
         ]
         st.caption(" · ".join(differing) or "Now change something.", width="stretch")
         if scene:
-            _csv_button(lambda: pin.csv(scene), f"{scene.lesson}-differences.csv")
-        st.button("Unpin", on_click=lesson.live.set_mode, args=(None,))
+            _csv_button(lambda: pin.csv(scene), f"{scene.lesson.name}-differences.csv")
+        st.button("Unpin", on_click=visit.live.set_mode, args=(None,))
 
 
-def show_sweep_bar(lesson: Lesson, sweep: Sweep) -> None:
+def show_sweep_bar(visit: Visit[P], sweep: Sweep) -> None:
     def close() -> None:
-        lesson.live.set_mode(lesson.set_aside)
-        lesson.live.show(sweep.base.params)
+        visit.live.set_mode(visit.set_aside)
+        visit.live.show(sweep.base.params)
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="mode"):
-        _choose(lesson, sweep, "figure", _figure_names(lesson))
-        _choose(lesson, sweep, "measure", sweep.measure_names())
+        _choose(visit, sweep, "figure", _figure_names(visit))
+        _choose(visit, sweep, "measure", sweep.measure_names())
         st.space("stretch")
-        _csv_button(sweep.csv, f"{lesson.live.name}-sweep.csv")
-        st.button("Keep this step", on_click=lambda: lesson.live.set_mode(lesson.set_aside))
+        _csv_button(sweep.csv, f"{visit.name}-sweep.csv")
+        st.button("Keep this step", on_click=lambda: visit.live.set_mode(visit.set_aside))
         st.button("Close the sweep", on_click=close)
 
 
@@ -77,67 +79,71 @@ def _csv_button(content: Callable[[], bytes], file_name: str) -> None:
     )
 
 
-def sweep_dialog(lesson: Lesson) -> None:
-    if not lesson.dialog:  # Stop was pressed, and only the dialog has run again
+def sweep_dialog(visit: Visit[P]) -> None:
+    if not visit.dialog:  # Stop was pressed, and only the dialog has run again
         st.rerun()
-    if lesson.running:
-        _run(lesson, lesson.running)
+    if visit.running:
+        _run(visit, visit.running)
         return
-    scene, mode = lesson.live.shown.scene, lesson.live.shown.mode
-    if isinstance(mode, Sweep) and lesson.params in mode.params.values():
+    scene, mode = visit.live.shown.scene, visit.live.shown.mode
+    if isinstance(mode, Sweep) and visit.params in mode.params.values():
         scene = mode.base  # a step may have rounded it
     if scene is None:
         return
-    knobs = knobs_of(scene)
+    variables = variables_of(scene)
     st.caption("See how a number and a figure change with one parameter, or a number with two.")
     form = st.container()
-    has_second = st.toggle("A second parameter, for a heat map", disabled=len(knobs) < 2)
+    has_second = st.toggle("A second parameter, for a heat map", disabled=len(variables) < 2)
     with form:
-        ranges = [_range_row(knobs, "Parameter", has_second)]
+        ranges = [_range_row(variables, "Parameter", has_second)]
         if has_second:
-            others = {name: knob for name, knob in knobs.items() if name != ranges[0].knob}
+            others = {
+                name: variable for name, variable in variables.items() if name != ranges[0].variable
+            }
             ranges.append(_range_row(others, "Second parameter", has_second))
     if st.button("Run", type="primary"):
         try:
-            lesson.running = Sweep(scene, ranges)
+            visit.running = Sweep(scene, ranges)
         except ValueError as error:
             st.error(literal(f"{str(error)[0].upper()}{str(error)[1:]}."))
         else:
             st.rerun()
 
 
-def _range_row(knobs: dict[str, Knob], label: str, is_grid: bool) -> Range:
+def _range_row(variables: dict[str, Variable], label: str, is_grid: bool) -> Range:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(label, knobs, format_func=lambda each: knobs[each].title, width=220)
-        knob, key = knobs[name], f"{label}-{name}"
+        name = st.selectbox(
+            label, variables, format_func=lambda each: variables[each].title, width=220
+        )
+        variable, key = variables[name], f"{label}-{name}"
         start, stop = (
             st.number_input(word, value=float(end), format="%g", key=f"{key}-{word}", width=110)
-            for word, end in zip(("From", "To"), knob.usual_range(), strict=True)
+            for word, end in zip(("From", "To"), variable.usual_range(), strict=True)
         )
         most, usual = (MOST_GRID_STEPS, 15) if is_grid else (MOST_STEPS, 30)
         n_steps = st.number_input("Steps", 2, most, usual, key=f"{label}-{most}", width=80)
-        is_log = st.toggle("Log", knob.is_log, key=f"{key}-log")
+        is_log = st.toggle("Log", variable.is_log, key=f"{key}-log")
     return Range(name, start, stop, n_steps, is_log)
 
 
-def stop_sweep(lesson: Lesson) -> None:
+def stop_sweep(visit: Visit[P]) -> None:
     """Shows the steps that the running sweep has, if it has any."""
-    sweep, lesson.running, live = lesson.running, None, lesson.live
+    sweep, visit.running, live = visit.running, None, visit.live
     if sweep and sweep.params:
         if not isinstance(live.shown.mode, Sweep):
-            lesson.set_aside = live.shown.mode
+            visit.set_aside = live.shown.mode
         live.set_mode(sweep)
         live.show(sweep.params_nearest(sweep.base))
-        lesson.open_dialog()
+        visit.open_dialog()
 
 
-def _run(lesson: Lesson, sweep: Sweep) -> None:
+def _run(visit: Visit[P], sweep: Sweep) -> None:
     """Works in slices, between which the page can hear the Stop button."""
     st.progress(sweep.share_done, f"Sweeping: {sweep.share_done:.0%}")
-    st.button("Stop", on_click=stop_sweep, args=(lesson,))
+    st.button("Stop", on_click=stop_sweep, args=(visit,))
     deadline = time.monotonic() + _SLICE_SECONDS
     if not any(time.monotonic() > deadline for _ in sweep.work):
-        stop_sweep(lesson)
+        stop_sweep(visit)
         if not sweep.params:
             st.error(literal(f"No step has a result. {sweep.faults[0]}"))
             return

@@ -1,117 +1,73 @@
-"""The controls for a viewer's own files: choosing data, uploading it, and choosing a slice."""
-
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from typing import Any
+"""Uploading a viewer's own table, image, mask or true map."""
 
 import streamlit as st
 
-from chanviz.engine.data.datasets import IMAGES, Kind
-from chanviz.engine.data.references import Reference, file_of
-from chanviz.engine.data.uploads import Upload, kind_of
-from chanviz.engine.params import Changes, limits_of
+from chanviz.engine.data.uploads import MAP_TITLES, Upload
+from chanviz.engine.params import P, in_plain_words
 from chanviz.figures.text import shortened
-from chanviz.hosts.streamlit.controls import explain_refusal, menu, wired
-from chanviz.hosts.streamlit.dialogs.table import TITLE, table_dialog
-from chanviz.hosts.streamlit.session import Lesson, keep_upload, taken, uploads
-from chanviz.lessons.shared.strokes import on_page
+from chanviz.hosts.streamlit.dialogs import table
+from chanviz.hosts.streamlit.session import keep_upload, taken
+from chanviz.hosts.streamlit.visit import Visit
 
 
-def data_menu(
-    lesson: Lesson, samples: Mapping[str, str], forgotten: Changes, width: int = 200
-) -> None:
-    """Samples, the viewer's uploads, and an upload button. Other data resets `forgotten`."""
-    kind, chosen = lesson.live.module.DATA_KIND, file_of(lesson.params.data)
-    lesson.forgotten = forgotten
-    options = {**samples, **_titles(kind)}
-    if chosen not in options and (chosen in IMAGES or chosen in uploads()):
-        options[chosen] = f"Levels: {IMAGES.get(chosen) or uploads()[chosen].label}"
-    use = lesson.with_data
-    menu(lesson, "data", options, chosen, kind.capitalize(), use, "An absent upload", width)
-    _upload_button(lesson, "data", f"Your own {kind}", use)
-    if kind == "image":
-        _page_chooser(lesson)
+def show_own_data(visit: Visit[P]) -> None:
+    lesson = visit.live.lesson
+    if lesson.data is None:
         return
-    st.button(
-        "Preview or paste",
-        "preview",
-        help="Preview the table, choose how it is read and its columns, or paste one",
-        icon=":material/table_view:",
-        on_click=lesson.open_dialog,
-        args=(TITLE,),
-    )
-    if lesson.dialog == TITLE:
-
-        def close() -> None:
-            lesson.unread = None
-            lesson.open_dialog()
-
-        st.dialog(TITLE, width="large", on_dismiss=close)(table_dialog)(lesson)
-
-
-def map_menu(lesson: Lesson, name: str, width: int = 200) -> None:
-    """An uploaded mask or true map, for the parameter `name`."""
-    options, value = {"": "None", **_titles("map")}, getattr(lesson.params, name)
-    menu(lesson, name, options, file_of(value), placeholder="An absent upload", width=width)
-    label = limits_of(type(lesson.params), name)["title"].lower()
-    _upload_button(lesson, name, f"New {label}", lambda upload: {name: upload})
-
-
-def _titles(kind: Kind) -> dict[str, str]:
-    own = {name: each.label for name, each in uploads().items() if each.kind == kind}
-    titles = list(own.values())
-    return {
-        name: title if titles.count(title) == 1 else f"{title} ({name[-4:]})"
-        for name, title in own.items()
-    }
-
-
-def accept(lesson: Lesson, upload: Upload) -> None:
-    """Keeps a file that can be read. A table that cannot waits in the preview for settings."""
-    reference = lesson.reference_to(upload)
-    try:
-        if upload.kind != "map":  # a map is read with its image
-            upload.read(reference)
-    except ValueError as error:
-        if upload.kind == "table":
-            lesson.unread = upload, reference
-            lesson.open_dialog(TITLE)
-        raise ValueError(f"{shortened(upload.label, 60)} was not opened: {error}.") from None
-    keep_upload(upload)
-
-
-def _upload_button(
-    lesson: Lesson, parameter: str, label: str, use: Callable[[str], Changes]
-) -> None:
-    def take(file: Any) -> Changes:
-        upload = Upload(taken(file), kind_of(lesson.live.module, parameter), file.name)
-        accept(lesson, upload)
-        return use(upload.name)
-
-    name = "upload" if parameter == "data" else f"upload-{parameter}"
-    st.file_uploader(label, width=104, **wired(lesson, name, None, take))
-    explain_refusal(lesson, name)
-
-
-def _page_chooser(lesson: Lesson) -> None:
-    reference = Reference.parsed(lesson.params.data)
-    if not reference or reference.file not in uploads() or not lesson.data:
-        return
-    image = lesson.data.content
-
-    def turn_to(number: int) -> Changes:
-        changes = {"data": str(replace(reference, part=number))}
-        if lesson.live.name == "segmentation":
-            changes["strokes"] = on_page(lesson.live.shown.params.strokes, image.page)
-        return changes
-
-    if image.n_pages > 1:
-        st.number_input(
-            f"{'Slice' if image.is_medical else 'Page'} of {image.n_pages:,}",
-            1,
-            image.n_pages,
-            image.page + 1,
-            width=130,
-            **wired(lesson, "slice", image.page + 1, turn_to),
+    _upload_button(visit, "data", f"Your own {lesson.data.kind}")
+    if lesson.data.kind == "table":
+        st.button(
+            "Preview or paste",
+            "preview",
+            help="Preview the table, choose how it is read and its columns, or paste one",
+            icon=":material/table_view:",
+            on_click=visit.open_dialog,
+            args=(table.TITLE,),
         )
-        explain_refusal(lesson, "slice")
+    if maps := [name for name in MAP_TITLES if name in lesson.params.model_fields]:
+        with st.popover("Maps"):
+            for name in maps:
+                _upload_button(visit, name, f"Your own {MAP_TITLES[name]}")
+            st.caption("Under **More settings** you can invert the mask, or take one off.")
+
+
+def use_upload(visit: Visit[P], parameter: str, upload: Upload) -> None:
+    """A table that cannot be read waits in the preview, where other settings may read it."""
+    live = visit.live
+    if parameter != "data":  # a map is read with its image
+        keep_upload(upload)
+        live.change({parameter: upload.name})
+        return
+    try:
+        upload.read(visit.reference_to(upload))
+    except ValueError:
+        if upload.kind == "table":
+            visit.unread = upload, visit.reference_to(upload)
+            visit.open_dialog(table.TITLE)
+        raise
+    keep_upload(upload)
+    live.use_data(upload.name)
+
+
+def refusal(visit: Visit[P], file_name: str, error: ValueError) -> str:
+    cause = in_plain_words(error, visit.live.lesson.params).removesuffix(".")
+    return f"{shortened(file_name, 60)} was not opened: {cause}."
+
+
+def _upload_button(visit: Visit[P], parameter: str, label: str) -> None:
+    """After each file it gets a new key, and is then empty again."""
+    name = "upload" if parameter == "data" else f"upload-{parameter}"
+    key, choice = f"{name}--{visit.name}-{visit.n_uploads}", visit.live.lesson.data
+
+    def take() -> None:
+        # Indexing the state would let a waiting rerun abandon this callback, and lose the file.
+        if (file := st.session_state.to_dict().get(key)) is None:
+            return
+        visit.n_uploads += 1
+        kind = choice.kind if choice and parameter == "data" else "map"
+        try:
+            use_upload(visit, parameter, Upload(taken(file), kind, file.name))
+        except ValueError as error:
+            visit.upload_problem = visit.live.shown.revision, refusal(visit, file.name, error)
+
+    st.file_uploader(label, key=key, on_change=take, width=200 if parameter == "data" else 260)

@@ -1,83 +1,128 @@
-"""What every lesson's page has around its own controls and text."""
+"""What every lesson's page has: its tools, its heading, the stage and the ways onward."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
+from chanviz.engine.lesson import Lesson
 from chanviz.engine.live import LiveLesson
-from chanviz.engine.params import validated
-from chanviz.hosts.streamlit.address import follow_address
+from chanviz.engine.params import P, validated
 from chanviz.hosts.streamlit.components import mount
 from chanviz.hosts.streamlit.exploring import show_pin_bar, show_sweep_bar
-from chanviz.hosts.streamlit.options import PageOptions, style_sheet
-from chanviz.hosts.streamlit.session import Lesson, go_to, literal, uploads
+from chanviz.hosts.streamlit.options import PageOptions, hidden_parts, style_sheet
+from chanviz.hosts.streamlit.own_data import show_own_data
+from chanviz.hosts.streamlit.session import OWN_TOUR, PREVIOUS_PAGE, literal, uploads
 from chanviz.hosts.streamlit.tools import show_dialog, show_tools
 from chanviz.hosts.streamlit.tour_bar import show_tour_bar
-from chanviz.lessons import load_scene
-from chanviz.lessons.catalogue import ENTRIES
+from chanviz.hosts.streamlit.visit import Visit
+from chanviz.lessons import ENTRIES, LESSONS
 from chanviz.lessons.onward import onward_from
 
 _MOST_LINK_PROBLEMS = 6
 _SWEEP_INSTRUCTION = "Drag the **ring** in the sweep, or slide the **step**."
 
 
-def open_lesson(name: str, instruction: str | Callable[[Any], str]) -> Lesson:
-    """Reads or writes the link, and shows the heading with one sentence on what to drag."""
-    key = f"lesson {name}"
-    if key not in st.session_state:
-        live = LiveLesson(name, uploads())
-        st.session_state[key] = Lesson(live, live.shown)
-    lesson: Lesson = st.session_state[key]
-    follow_address(lesson)
-
-    mode = lesson.shown.mode
+def show_lesson(
+    lesson: Lesson[P],
+    instruction: str | Callable[[P], str],
+    downloads: Callable[[Visit[P]], None] | None = None,
+) -> Visit[P]:
+    """`instruction` is one sentence on what to drag. `downloads` stand beside the uploads."""
+    visit = _visit(lesson)
+    mode = visit.shown.mode
     # One container holds all that comes and goes, since a stage that changed its place on the
     # page would be mounted anew.
-    with st.container(key="presented" if lesson.options.present else "top"):
-        st.html(style_sheet(name, lesson.options, hides_toolbar=isinstance(mode, Sweep)))
-        show_tools(lesson)
-        if not show_tour_bar(lesson) and not isinstance(mode, Pin):
-            with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
-                st.title(ENTRIES[name].title, anchor=False, width="content")
-                own = instruction(lesson.params) if callable(instruction) else instruction
-                st.markdown(_SWEEP_INSTRUCTION if isinstance(mode, Sweep) else own)
-        if problems := lesson.link_problems[:_MOST_LINK_PROBLEMS]:
-            heading = "**Part of this link was left out. The rest applies.**"
-            st.warning("  \n".join([heading, *map(literal, problems)]))
-        if isinstance(mode, Pin):
-            show_pin_bar(lesson, mode)
-        elif isinstance(mode, Sweep):
-            show_sweep_bar(lesson, mode)
-    return lesson
+    with st.container(key="presented" if visit.options.present else "top"):
+        st.html(style_sheet(visit.options))
+        show_tools(visit)
+        with st.container(horizontal=True, vertical_alignment="center", key="head"):
+            if not show_tour_bar(visit) and not isinstance(mode, Pin):
+                own = instruction(visit.params) if callable(instruction) else instruction
+                _show_heading(lesson.name, _SWEEP_INSTRUCTION if isinstance(mode, Sweep) else own)
+            if isinstance(mode, Pin):
+                show_pin_bar(visit, mode)
+            if not isinstance(mode, Sweep) and (lesson.data or downloads):
+                with st.container(horizontal=True, width="content", key="files"):
+                    show_own_data(visit)
+                    if downloads:
+                        downloads(visit)
+        _show_problems(visit)
+        if isinstance(mode, Sweep):
+            show_sweep_bar(visit, mode)
+    _show_stage(visit)
+    show_dialog(visit)
+    return visit
 
 
-def show_stage(lesson: Lesson) -> None:
+def explain(text: str, caption: str = "") -> None:
+    with st.container(key="explanation"):
+        st.markdown(text)
+        if caption:
+            st.caption(caption)
+
+
+def _visit(lesson: Lesson[P]) -> Visit[P]:
+    """The page reads the address only when the viewer arrives. After that the stage follows it."""
+    key = f"lesson {lesson.name}"
+    if key not in st.session_state:
+        live = LiveLesson(lesson, uploads())
+        st.session_state[key] = Visit(live, live.shown)
+    visit: Visit[P] = st.session_state[key]
+    if st.session_state.get(PREVIOUS_PAGE) != lesson.name:
+        pairs = [(name, each) for name in st.query_params for each in st.query_params.get_all(name)]
+        context = get_script_run_ctx()
+        if visit.address is None or pairs or (context and context.is_history_navigation):
+            visit.close_sweep()
+            visit.open_link(pairs)
+        else:  # by the menu, to the lesson as it was left
+            visit.options, visit.address, visit.destination = PageOptions(), [], ""
+            visit.dialog, visit.running = "", None
+        st.session_state[PREVIOUS_PAGE] = lesson.name
+    visit.shown = visit.live.shown
+    return visit
+
+
+def _show_heading(name: str, instruction: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
+        st.title(ENTRIES[name].title, anchor=False, width="content")
+        st.markdown(instruction)
+
+
+def _show_problems(visit: Visit[P]) -> None:
+    query, problems = visit.link_problems
+    problems = problems[:_MOST_LINK_PROBLEMS] if query == visit.query else []
+    if visit.options.own_tour and OWN_TOUR not in st.session_state:
+        problems.append("A tour of your own does not travel in a link. Load it again with Open.")
+    if problems:
+        heading = "**Part of this link was left out. The rest applies.**"
+        st.warning("  \n".join([heading, *map(literal, problems)]))
+    revision, problem = visit.upload_problem
+    if problem and revision == visit.shown.revision:
+        st.error(literal(problem))
+
+
+def _show_stage(visit: Visit[P]) -> None:
     """The stage fetches its frames over its own socket, and asks for a rerun after a gesture."""
-    live = lesson.live
     mount(
-        "stage.js",
-        f"stage-{live.name}",
-        lesson=live.name,
-        token=live.token,
-        revision=lesson.shown.revision,
-        present=lesson.options.present,
+        "page.js",
+        f"stage-{visit.name}",
+        lesson=visit.name,
+        token=visit.token,
+        revision=visit.shown.revision,
+        destination=visit.destination,
+        present=visit.options.present,
+        fills_window="menu" in hidden_parts(visit.options),
     )
     with st.container(horizontal=True, horizontal_alignment="center", key="onward"):
-        for step in onward_from(lesson.shown.scene) if lesson.shown.scene else []:
-            params = validated(load_scene(step.lesson).Params, step.settings)
+        for step in onward_from(visit.shown.scene) if visit.shown.scene else []:
+            params = validated(LESSONS[step.lesson].params, step.settings)
             st.button(
                 step.label,
                 icon=":material/arrow_forward:",
                 icon_position="right",
-                on_click=go_to,
-                args=(step.lesson, params, PageOptions(hide=lesson.options.hide)),
+                on_click=visit.go_to,
+                args=(step.lesson, params, PageOptions(hide=visit.options.hide)),
             )
-    show_dialog(lesson)
-
-
-def show_class_symbols(names: Sequence[str]) -> None:
-    """Says which class each symbol of the formulas stands for."""
-    st.caption("; ".join(rf"$\omega_{k + 1}$ is {literal(name)}" for k, name in enumerate(names)))

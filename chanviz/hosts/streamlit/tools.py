@@ -7,23 +7,26 @@ import streamlit as st
 
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
+from chanviz.engine.params import P
+from chanviz.hosts.streamlit.dialogs import table
 from chanviz.hosts.streamlit.dialogs.export import export_dialog
 from chanviz.hosts.streamlit.dialogs.opening import open_dialog
 from chanviz.hosts.streamlit.dialogs.sharing import share_dialog
 from chanviz.hosts.streamlit.exploring import stop_sweep, sweep_dialog
-from chanviz.hosts.streamlit.session import Lesson
 from chanviz.hosts.streamlit.tour_bar import reset, start_tour
+from chanviz.hosts.streamlit.visit import Visit
 
-_DIALOGS: dict[str, tuple[Callable[[Lesson], None], Literal["small", "medium", "large"]]] = {
+_DIALOGS: dict[str, tuple[Callable[[Visit[Any]], None], Literal["small", "medium", "large"]]] = {
     "Sweep": (sweep_dialog, "medium"),
     "Export": (export_dialog, "large"),
     "Share": (share_dialog, "medium"),
     "Open": (open_dialog, "medium"),
+    table.TITLE: (table.table_dialog, "large"),
 }
 
 
-def show_tools(lesson: Lesson) -> None:
-    options, live, has_picture = lesson.options, lesson.live, lesson.shown.scene is not None
+def show_tools(visit: Visit[P]) -> None:
+    options, live, has_picture = visit.options, visit.live, visit.shown.scene is not None
 
     def tool(label: str, icon: str, action: Callable[[], Any], is_usable: bool = True) -> None:
         st.button(
@@ -40,27 +43,28 @@ def show_tools(lesson: Lesson) -> None:
 
     with st.container(horizontal=True, key="tools"):
         icon = ":material/restart_alt:"
-        st.button("Reset", "reset", on_click=reset, args=(lesson,), type="tertiary", icon=icon)
-        tool("Tour", "school", lambda: start_tour(lesson))
+        st.button("Reset", "reset", on_click=reset, args=(visit,), type="tertiary", icon=icon)
+        tool("Tour", "school", lambda: start_tour(visit))
         tool("Pin", "keep", pin, has_picture)
         if options.present:
-            is_sweep = isinstance(lesson.shown.mode, Sweep)
+            is_sweep = isinstance(visit.shown.mode, Sweep)
             shown = not options.controls
-            tool("Controls", "tune", lambda: lesson.set_options(controls=shown), not is_sweep)
-            tool("Leave", "close", lambda: lesson.set_options(present=False, controls=False))
+            tool("Controls", "tune", lambda: visit.set_options(controls=shown), not is_sweep)
+            tool("Leave", "close", lambda: visit.set_options(present=False, controls=False))
             return
-        tool("Sweep", "timeline", lambda: lesson.open_dialog("Sweep"), has_picture)
-        tool("Export", "download", lambda: lesson.open_dialog("Export"), has_picture)
-        tool("Share", "share", lambda: lesson.open_dialog("Share"), has_picture)
-        tool("Open", "folder_open", lambda: lesson.open_dialog("Open"))
-        tool("Present", "co_present", lambda: lesson.set_options(present=True))
+        tool("Sweep", "timeline", lambda: visit.open_dialog("Sweep"), has_picture)
+        tool("Export", "download", lambda: visit.open_dialog("Export"), has_picture)
+        tool("Share", "share", lambda: visit.open_dialog("Share"), has_picture)
+        tool("Open", "folder_open", lambda: visit.open_dialog("Open"))
+        tool("Present", "co_present", lambda: visit.set_options(present=True))
 
 
-def show_dialog(lesson: Lesson) -> None:
+def show_dialog(visit: Visit[P]) -> None:
     def close() -> None:
-        stop_sweep(lesson)
-        lesson.open_dialog()
+        stop_sweep(visit)
+        visit.unread = None
+        visit.open_dialog()
 
-    if lesson.dialog in _DIALOGS:
-        content, width = _DIALOGS[lesson.dialog]
-        st.dialog(lesson.dialog, width=width, on_dismiss=close)(content)(lesson)
+    if visit.dialog in _DIALOGS:
+        content, width = _DIALOGS[visit.dialog]
+        st.dialog(visit.dialog, width=width, on_dismiss=close)(content)(visit)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage, pushed
+from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.controls.vectors import pushed
 from chanviz.engine.params import Changes
 from chanviz.figures.text import number, percent, shortened
 from chanviz.figures.theme import CLASS_COLOURS
@@ -31,7 +32,12 @@ def stage(result: Result) -> Stage:
     priors = costs.prior_sliders(classifier.class_priors, names)
     bars = [_prior_handle(slider, index) for index, slider in enumerate(priors)]
     if params.step == "priors":
-        return Stage(Grid(["priors catch"], [1, 1.3], [1]), _headlines(result), bars, priors)
+        return Stage(
+            grid=Grid(["priors catch"], [1, 1.3], [1]),
+            headlines=_headlines(result),
+            handles=bars,
+            sliders=priors,
+        )
 
     sliders = priors
     if params.step in ("loss", "roc"):
@@ -59,14 +65,14 @@ def stage(result: Result) -> Stage:
     )
     hovers, zooms = {"densities": hover}, {"densities": "zoom"}
     return Stage(
-        grid,
-        _headlines(result),
-        handles + bars,
-        sliders,
-        _buttons(result),
-        _notes(result),
-        hovers,
-        zooms,
+        grid=grid,
+        headlines=_headlines(result),
+        handles=handles + bars,
+        sliders=sliders,
+        buttons=_buttons(result),
+        notes=_notes(result),
+        hovers=hovers,
+        zooms=zooms,
         in_use={"sds": tuple(result.sds.tolist()), "thresholds": ()},
         sweep_sliders=_threshold_sliders(result) if YOURS in result.rules else [],
     )
@@ -115,19 +121,19 @@ def _buttons(result: Result) -> list[Button]:
         kept = [float(own[np.abs(own - np.mean(means)).argmin()])]
         return [
             Button(
-                "second",
-                "Use one threshold",
-                "Remove the outer threshold",
-                lambda: {"thresholds": kept},
+                name="second",
+                label="Use one threshold",
+                description="Remove the outer threshold",
+                move=lambda: {"thresholds": kept},
             )
         ]
     both = sorted([float(own[0]), _level(2 * means[result.sds.argmin()] - own[0])])
     return [
         Button(
-            "second",
-            "Add a second threshold",
-            "Enclose the narrower class",
-            lambda: {"thresholds": both},
+            name="second",
+            label="Add a second threshold",
+            description="Enclose the narrower class",
+            move=lambda: {"thresholds": both},
         )
     ]
 
@@ -153,13 +159,28 @@ def _prior_handle(slider: Slider, index: int) -> Handle:
         return slider.move(round(min(max(height, 0), 1), 3))
 
     name = f"prior-{index + 1}"
-    return Handle(name, slider.label, "priors", index, slider.value, move, slider.colour, "upright")
+    return Handle(
+        name=name,
+        label=slider.label,
+        figure="priors",
+        x=index,
+        y=slider.value,
+        move=move,
+        colour=slider.colour,
+        kind="upright",
+    )
 
 
 def _probe_handle(result: Result) -> Handle:
     x, y = result.params.probe, 0.85 * result.window.top
     return Handle(
-        "probe", "The probe", "densities", x, y, lambda x, _: {"probe": _level(x)}, kind="across"
+        name="probe",
+        label="The probe",
+        figure="densities",
+        x=x,
+        y=y,
+        move=lambda x, _: {"probe": _level(x)},
+        kind="across",
     )
 
 
@@ -171,7 +192,15 @@ def _threshold_handles(result: Result) -> list[Handle]:
             return {"thresholds": pushed(thresholds, index, _level(x))}
 
         name, label = f"threshold-{index + 1}", f"Your threshold {index + 1}"
-        return Handle(name, label, "densities", thresholds[index], y, move, kind="across")
+        return Handle(
+            name=name,
+            label=label,
+            figure="densities",
+            x=thresholds[index],
+            y=y,
+            move=move,
+            kind="across",
+        )
 
     return [handle(index) for index in range(len(thresholds))]
 
@@ -212,14 +241,14 @@ def _density_handles(result: Result, index: int) -> list[Handle]:
     peak, flank = means[index], means[index] + side * sds[index]
     top, lower = np.interp([peak, flank], result.x, result.heights[:, index])
     mean = Handle(
-        f"mean-{index + 1}",
-        f"The mean of {name}",
-        "densities",
-        peak,
-        top,
-        move_mean,
-        CLASS_COLOURS[index],
-        "across",
+        name=f"mean-{index + 1}",
+        label=f"The mean of {name}",
+        figure="densities",
+        x=peak,
+        y=top,
+        move=move_mean,
+        colour=CLASS_COLOURS[index],
+        kind="across",
     )
     spread = replace(
         mean,

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from chanviz.engine.params import (
-    CONFIG,
     Changes,
     Commas,
     Coordinate,
+    Parameters,
     Proportions,
     Zoom,
     as_text,
@@ -40,9 +40,7 @@ _Level = Annotated[float, Field(ge=LEFT, le=RIGHT)]
 _Name = Annotated[str, Field(max_length=LONGEST_NAME)]
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     step: Step = Field("decision", title="Step")
     family: Literal["gaussian", "laplace"] = Field("gaussian", title="Densities")
     means: Annotated[tuple[_Level, ...], Commas] = Field(

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from chanviz.engine.controls.stage import Button, Grid, Headline, Slider, Stage, view_handle
+from chanviz.engine.controls.sliders import view_handle
+from chanviz.engine.controls.stage import Button, Grid, Headline, Slider, Stage
 from chanviz.figures.text import number, percent, shortened
 from chanviz.lessons.boundaries.borders import as_priors_alone
 from chanviz.lessons.boundaries.fitted_classes import TableFit
@@ -54,22 +55,22 @@ def stage(result: Result) -> Stage:
         buttons = [costs.reject_button(params.reject)]
     elif result.view == "learning":
         size = Slider(
-            "n_train",
-            "Training points n",
-            params.n_train,
-            LEAST_TRAINING,
-            MOST_TRAINING,
-            lambda n: {"n_train": round(n)},
-            1,
-            True,
+            name="n_train",
+            label="Training points n",
+            value=params.n_train,
+            low=LEAST_TRAINING,
+            high=MOST_TRAINING,
+            move=lambda n: {"n_train": round(n)},
+            step=1,
+            is_log=True,
         )
         sliders = [size, *sliders] if len(names) < 5 else [size]  # more would not fit
         buttons = [
             Button(
-                "redraw",
-                "Draw another set",
-                "New training points",
-                lambda: {"seed": (params.seed + 1) % 10**6},
+                name="redraw",
+                label="Draw another set",
+                description="New training points",
+                move=lambda: {"seed": (params.seed + 1) % 10**6},
             )
         ]
     if isinstance(source, TableFit) and not fits_mixtures(result):
@@ -89,14 +90,14 @@ def stage(result: Result) -> Stage:
             [1 + 0.1 * max(0, len(names) - 3), 1.05],
         )
     return Stage(
-        grid,
-        _headlines(result),
-        handles,
-        sliders,
-        buttons,
-        _notes(result),
-        {"plane": hover},
-        {"plane": "zoom"},
+        grid=grid,
+        headlines=_headlines(result),
+        handles=handles,
+        sliders=sliders,
+        buttons=buttons,
+        notes=_notes(result),
+        hovers={"plane": hover},
+        zooms={"plane": "zoom"},
         in_use=_in_use(result),
     )
 

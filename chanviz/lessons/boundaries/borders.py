@@ -1,10 +1,11 @@
 """The curves between a classifier's decision regions in the plane."""
 
-from functools import lru_cache, partial
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
+from chanviz.cache import cached
 from chanviz.figures.marks import Window, points
 from chanviz.figures.raster import contours
 from chanviz.maths.arrays import Floats
@@ -75,7 +76,7 @@ def _traced_curves(classifier: BayesClassifier, window: Window, n_nodes: int) ->
     n_rows = _NODES_AT_ONCE // len(x)
     strips = [(start, start + n_rows + 1) for start in range(0, len(y) - 1, n_rows)]
 
-    @lru_cache(1)
+    @cached(1)
     def posteriors_on(start: int, stop: int) -> Floats:
         return classifier.predict_proba(points(x, y[start:stop, None]))
 

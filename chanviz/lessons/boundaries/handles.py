@@ -56,7 +56,15 @@ def _point_handle(
     def move(x: float, y: float) -> Changes:
         return {parameter: rounded((x, y), decimals)}
 
-    return Handle(parameter.replace("_", "-"), label, "plane", at[0], at[1], move, colour)
+    return Handle(
+        name=parameter.replace("_", "-"),
+        label=label,
+        figure="plane",
+        x=at[0],
+        y=at[1],
+        move=move,
+        colour=colour,
+    )
 
 
 def _axis_handle(
@@ -75,4 +83,13 @@ def _axis_handle(
 
     name, (x, y) = ("long", "short")[which], axis_ends(gaussian, window)[which]
     label = f"The {name} axis of class {letter.upper()}"
-    return Handle(f"{name}-{letter}", label, "plane", x, y, move, colour, "small")
+    return Handle(
+        name=f"{name}-{letter}",
+        label=label,
+        figure="plane",
+        x=x,
+        y=y,
+        move=move,
+        colour=colour,
+        kind="small",
+    )

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from chanviz.cache import cached
 from chanviz.engine.data.datasets import Dataset, Kind, resolved
 from chanviz.engine.params import window_of
 from chanviz.figures.marks import Window, points, round_up
@@ -163,7 +163,7 @@ def _regions(classifier: BayesClassifier, window: Window, draft: bool) -> dict[s
     }
 
 
-_regions_by_hand = lru_cache(4)(_regions)  # what is fitted to an upload must not outlive it
+_regions_by_hand = cached(4)(_regions)  # what is fitted to an upload must not outlive it
 
 
 def _set_by_hand(params: Params, draft: bool) -> tuple[BayesClassifier, Exact]:
@@ -175,13 +175,13 @@ def _set_by_hand(params: Params, draft: bool) -> tuple[BayesClassifier, Exact]:
     return _assumed(classes, params.covariance, draft)
 
 
-@lru_cache(32)
+@cached(32)
 def _truth(classes: Params, draft: bool) -> tuple[BayesClassifier, Performance]:
     truth = costs.with_costs(BayesClassifier(classes_of(classes)), classes, classes.reject)
     return truth, truth.performance(draft=draft)
 
 
-@lru_cache(32)
+@cached(32)
 def _assumed(classes: Params, covariance: Covariance, draft: bool) -> tuple[BayesClassifier, Exact]:
     truth, best = _truth(classes, draft)
     if covariance == "full":
@@ -190,7 +190,7 @@ def _assumed(classes: Params, covariance: Covariance, draft: bool) -> tuple[Baye
     return rule, Exact(truth, best, rule.performance(truth, draft=draft))
 
 
-@lru_cache(32)
+@cached(32)
 def _learned(classes: Params, learner: Learner, n_train: int, seed: int, draft: bool) -> Exact:
     truth, best = _truth(classes, draft)
     training = trained(truth, n_train, learner, (seed, 0))

@@ -3,20 +3,11 @@
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
 from chanviz.engine.data.columns import MOST_CLASSES
 from chanviz.engine.data.datasets import TABLES, DataName, names_data
-from chanviz.engine.params import (
-    CONFIG,
-    ClassColumn,
-    Column,
-    Commas,
-    Coordinate,
-    Proportions,
-    Seed,
-    Zoom,
-)
+from chanviz.engine.params import Column, Commas, Coordinate, Parameters, Proportions, Seed, Zoom
 from chanviz.lessons.shared.costs import Loss, RejectCost
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.fitting import Estimator
@@ -61,13 +52,11 @@ Cov = Annotated[
 View = Literal["probe", "slice", "loss", "posterior", "risk", "densities", "learning"]
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     data: Annotated[DataName, names_data(SAMPLES, optional=True)] = ""
     x: Column = Field("", title="Across")
     y: Column = Field("", title="Up")
-    label: ClassColumn = Field("", title="Classes from")
+    label: Column = Field("", title="Classes from")
     n_classes: int = Field(3, ge=2, le=MOST_CLASSES, title="Classes")
     n_components: int = Field(1, ge=1, le=2, title="Gaussians per class")
     mean_a: Mean = (-2.4, -1.0)

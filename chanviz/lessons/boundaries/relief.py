@@ -4,11 +4,11 @@ It needs no WebGL, turns as fast as any other picture, and exports as it looks.
 """
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from PIL import ImageColor
 
+from chanviz.cache import cached
 from chanviz.figures.marks import Figure, Window, figure, labels, line, points
 from chanviz.figures.raster import Bytes, png_source, raster, shades
 from chanviz.figures.text import number, plain
@@ -32,7 +32,7 @@ def _turning(turn: float) -> Floats:
     return np.array([[cos, sin], [-sin, cos]])
 
 
-@cache
+@cached()
 def _palette(colours: tuple[str, ...]) -> Bytes:
     light = np.linspace(0, 1, _N_SHADES)[:, None]
     ramps = [

@@ -1,9 +1,8 @@
 """Textbook cases with too many features to draw, evaluated by the same classifier."""
 
-from functools import cache
-
 import numpy as np
 
+from chanviz.cache import cached
 from chanviz.engine.data.datasets import resolved
 from chanviz.lessons.shared.costs import rate
 from chanviz.maths.classifier.rule import BayesClassifier
@@ -21,7 +20,7 @@ _FUKUNAGA: dict[str, tuple[list[float], list[float]]] = {
 HEADINGS = ("Case", "Error", "Chernoff bound", "Bhattacharyya bound")
 
 
-@cache
+@cached()
 def many_feature_cases() -> list[tuple[str, str, str, str]]:
     rows = []
     for name, (mean, variances) in _FUKUNAGA.items():

@@ -1,13 +1,12 @@
 """Soft coefficients against the multinomial model: their covariance, and intervals' coverage."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from chanviz.cache import Cache, cached
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
-from chanviz.engine.data.datasets import Remembering
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed
@@ -32,13 +31,13 @@ SOURCES = {"flat": Source((1,), (0.5,), (0,)), "hill": Source((1,), (0.5,), (0.7
 _RUNS_DRAWN = 60
 
 
-@lru_cache(2)
+@cached(2)
 def _samples(truth: str, seed: int) -> Floats:
     """[runs, samples]. Fewer samples are the first of these, so that a slider acts smoothly."""
     return read_only(SOURCES[truth].sample((MOST_RUNS, MOST_SAMPLES), np.random.default_rng(seed)))
 
 
-class Experiment(Remembering):
+class Experiment(Cache):
     """MOST_RUNS samples from a known density, each encoded."""
 
     def __init__(self, basis: ChannelBasis, truth: str, n_samples: int, seed: int) -> None:
@@ -60,7 +59,7 @@ class Experiment(Remembering):
         return {name: covers(each, self.probs, sums, MASS) for name, each in posteriors.items()}
 
 
-_experiment = lru_cache(4)(Experiment)
+_experiment = cached(4)(Experiment)
 
 
 class Coverage:
@@ -139,7 +138,15 @@ class Coverage:
             headlines.append(Headline(label, "+" * (correlation >= 0.005) + fixed(correlation)))
         floor = figures.coverage_floor(self.coverages)
         handle = Handle(
-            "probe", "Channel", "coverage", self.chosen + 1, floor, move, None, "across", 1
+            name="probe",
+            label="Channel",
+            figure="coverage",
+            x=self.chosen + 1,
+            y=floor,
+            move=move,
+            colour=None,
+            kind="across",
+            step=1,
         )
         sliders = [
             parameter_slider(params, "n_runs", speed=40),
@@ -151,4 +158,4 @@ class Coverage:
         grid = Grid(
             ["multinomial exact simulated", "dirichlet calibrated coverage"], [1, 1, 1], [1.1, 1]
         )
-        return Stage(grid, headlines, [handle], sliders)
+        return Stage(grid=grid, headlines=headlines, handles=[handle], sliders=sliders)

@@ -1,15 +1,15 @@
 """Four density estimates from one sample, and how each depends on where the bins begin."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from chanviz.cache import Cache, cached
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.data import columns
-from chanviz.engine.data.datasets import Dataset, Remembering, resolved
+from chanviz.engine.data.datasets import Dataset, resolved
 from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure, Window, points
@@ -36,7 +36,7 @@ _POINTS_PER_BIN = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Sample(Remembering):
+class Sample(Cache):
     """Values as shares of the range that runs from `low` over `length`."""
 
     shares: Floats
@@ -48,7 +48,7 @@ class Sample(Remembering):
     notes: list[str]
 
 
-@lru_cache(8)
+@cached(8)
 def _generated(name: str, n_samples: int, domain: str, seed: int) -> Sample:
     shares = SOURCES[name].sample((MOST_SAMPLES,), np.random.default_rng(seed))[:n_samples]
     is_periodic = domain != "interval"
@@ -211,7 +211,15 @@ class Densities:
             return {"origin": round((x - sample.low) / sample.length * self.n_bins % 1, 2)}
 
         edge = sample.low + sample.length * (anchor + params.origin) / self.n_bins
-        handle = Handle("edge", "A bin edge", "histogram", edge, 0, move, kind="across")
+        handle = Handle(
+            name="edge",
+            label="A bin edge",
+            figure="histogram",
+            x=edge,
+            y=0,
+            move=move,
+            kind="across",
+        )
         headlines = [
             Headline(f"{title} moved", f"{share:.1%}", colour)
             for (title, colour), share in zip(figures.NAMES.values(), self.moved, strict=True)
@@ -223,4 +231,4 @@ class Densities:
         ]
         notes = ["Moved: the share of the mass, since origin 0.", *sample.notes]
         grid = Grid(["histogram polygon", "linear maxent"], [1, 1], [1, 1])
-        return Stage(grid, headlines, [handle], sliders, notes=notes)
+        return Stage(grid=grid, headlines=headlines, handles=[handle], sliders=sliders, notes=notes)

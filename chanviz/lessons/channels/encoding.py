@@ -68,12 +68,12 @@ class Values:
 
         return [
             Handle(
-                f"{name}-{index + 1}",
-                f"Value {index + 1}",
-                figure,
-                x,
-                y,
-                partial(move, index),
+                name=f"{name}-{index + 1}",
+                label=f"Value {index + 1}",
+                figure=figure,
+                x=x,
+                y=y,
+                move=partial(move, index),
                 kind="point" if self.basis.periodic else "across",
             )
             for index, (x, y) in enumerate(places.tolist())
@@ -90,13 +90,13 @@ class Values:
         unit, step = (", degrees", 0.1) if self.basis.periodic else ("", 0.001)
         return [
             Slider(
-                f"values-{index + 1}",
-                f"Value {indexed('x', index)}{unit}",
-                value,
-                0,
-                self.length,
-                partial(move, index),
-                step,
+                name=f"values-{index + 1}",
+                label=f"Value {indexed('x', index)}{unit}",
+                value=value,
+                low=0,
+                high=self.length,
+                move=partial(move, index),
+                step=step,
                 speed=self.length / 10 * (index == 0),
             )
             for index, value in enumerate(self.values.tolist())
@@ -163,7 +163,7 @@ class Encoding(Values):
             handles = self.handles("kernels", places, lambda x, _: x, "value")
             grid = Grid(["kernels", "vector", "decoded"], [1], [1.4, 1, 1.1])
         sliders = [*self.sliders(), parameter_slider(self.params, "n_channels")]
-        return Stage(grid, headlines, handles, sliders)
+        return Stage(grid=grid, headlines=headlines, handles=handles, sliders=sliders)
 
 
 class OnTriangle(Values):
@@ -211,4 +211,9 @@ class OnTriangle(Values):
             *self.handles("triangle", self.encoded @ TRIANGLE, share_at, "value"),
             *self.dial_handles("kernels", "dial"),
         ]
-        return Stage(Grid(["triangle kernels"], [1.3, 1], [1]), headlines, handles, self.sliders())
+        return Stage(
+            grid=Grid(["triangle kernels"], [1.3, 1], [1]),
+            headlines=headlines,
+            handles=handles,
+            sliders=self.sliders(),
+        )

@@ -1,12 +1,12 @@
 """The parameters of the channels lesson, which its four views share."""
 
-from functools import lru_cache
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from chanviz.cache import cached
 from chanviz.engine.data.datasets import TABLES, DataName, names_data
-from chanviz.engine.params import CONFIG, Column, Commas, Seed, Whole
+from chanviz.engine.params import Column, Commas, Parameters, Seed, Whole
 from chanviz.maths.channels.basis import ChannelBasis
 
 KERNELS = {
@@ -33,9 +33,7 @@ MOST_RUNS = 1000
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     view: Literal["encode", "density", "uncertainty", "triangle"] = Field("encode", title="View")
     kernel: Literal["rect", "linear", "cos2", "bspline", "gauss"] = Field("cos2", title="Kernel")
     domain: Literal["interval", "angle", "orientation"] = Field("interval", title="Domain")
@@ -59,7 +57,7 @@ class Params(BaseModel):
         return self.domain != "interval"
 
 
-@lru_cache(32)
+@cached(32)
 def shared_basis(n_channels: int, kernel: str, length: float, periodic: bool) -> ChannelBasis:
     """One object for each layout, so that its integrals are worked out once."""
     return ChannelBasis(n_channels, kernel, (0, length), periodic)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from chanviz.cache import Cache
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Stage
-from chanviz.engine.data.datasets import Dataset, Kind, Remembering, resolved
+from chanviz.engine.data.datasets import Dataset, Kind, resolved
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.theme import LIGHT, Theme
@@ -26,7 +27,7 @@ _VIEWS: dict[str, type[View]] = {
     "size": AgainstSize,
     "alpha": AgainstAlpha,
 }
-_OF_TYPED_COUNTS = Remembering()  # what follows from a table's counts stays with them
+_OF_TYPED_COUNTS = Cache()  # what follows from a table's counts stays with them
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,4 +78,12 @@ def stage(result: Result) -> Stage:
     if params.data:
         in_use = {"counts_a": (), "counts_b": ()}
     headlines, handles = view.headlines(), view.handles()
-    return Stage(view.grid(), headlines, handles, sliders, buttons, notes, in_use=in_use)
+    return Stage(
+        grid=view.grid(),
+        headlines=headlines,
+        handles=handles,
+        sliders=sliders,
+        buttons=buttons,
+        notes=notes,
+        in_use=in_use,
+    )

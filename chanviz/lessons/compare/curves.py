@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from chanviz.cache import Cache
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider
-from chanviz.engine.data.datasets import Remembering
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import from_log, number
@@ -15,7 +15,7 @@ from chanviz.lessons.compare.belief_figures import PAIR_COLOURS
 from chanviz.lessons.compare.evidence_figures import ONE_COLOUR, TWO_COLOUR, Series, Sweep
 from chanviz.lessons.compare.measures import Comparison
 from chanviz.lessons.compare.params import MOST_SIZE, Params
-from chanviz.lessons.dirichlet.params import LEAST_ALPHA, MOST_ALPHA
+from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA
 from chanviz.maths.arrays import Floats, defined
 from chanviz.maths.dirichlet.comparison import measured, simulated_pairs, spread
 from chanviz.maths.dirichlet.evidence import EmpiricalAlpha, empirical_alpha, log_evidence, verdict
@@ -39,7 +39,12 @@ _ALONE = {"even": "none, it is too even", "one bin": "none, it fills one bin", "
 def measure_buttons(params: Params) -> list[Button]:
     def button(name: str, label: str, full: str) -> Button:
         mark = "● " if name == params.measure else ""
-        return Button(name, mark + label, f"Plot: {full}", lambda: {"measure": name})
+        return Button(
+            name=name,
+            label=mark + label,
+            description=f"Plot: {full}",
+            move=lambda: {"measure": name},
+        )
 
     return [button(name, *texts) for name, texts in MEASURES.items()]
 
@@ -58,14 +63,12 @@ def n_runs(n_bins: int) -> int:
     return int(np.clip(900 // n_bins, 60, 300))
 
 
-def _pairs(_: Remembering, rows: Rows, sizes: tuple[float, ...], seed: int) -> Floats:
+def _pairs(_: Cache, rows: Rows, sizes: tuple[float, ...], seed: int) -> Floats:
     rng = np.random.default_rng(seed)
     return simulated_pairs(np.array(rows), np.array(sizes, dtype=int), n_runs(len(rows[0])), rng)
 
 
-def _spreads(
-    memory: Remembering, name: str, alpha: float, order: float, *experiment: Any
-) -> Floats:
+def _spreads(memory: Cache, name: str, alpha: float, order: float, *experiment: Any) -> Floats:
     """[world, size, 3]."""
     a, b = memory.derived(_pairs, *experiment)
     return spread(measured(name, b, a, np.full(a.shape[-1], alpha), order))
@@ -74,7 +77,7 @@ def _spreads(
 class AgainstSize:
     """Fresh pairs of every size, from one source and from two."""
 
-    def __init__(self, comparison: Comparison, memory: Remembering, draft: bool) -> None:
+    def __init__(self, comparison: Comparison, memory: Cache, draft: bool) -> None:
         self.comparison, self.params = comparison, comparison.params
         params, rows = self.params, _rows(comparison.pair.counts)
 
@@ -137,7 +140,18 @@ class AgainstSize:
         return notes
 
     def sliders(self) -> list[Slider]:
-        return [Slider("size", "Sample size M", self.params.size, 1, MOST_SIZE, _size, 1, True)]
+        return [
+            Slider(
+                name="size",
+                label="Sample size M",
+                value=self.params.size,
+                low=1,
+                high=MOST_SIZE,
+                move=_size,
+                step=1,
+                is_log=True,
+            )
+        ]
 
     def handles(self) -> list[Handle]:
         x, y = np.log10(self.params.size), float(figures.factor_height(self.factor[0]))
@@ -146,7 +160,19 @@ class AgainstSize:
             return _size(_two_digits(x, 1, MOST_SIZE))
 
         step = np.log10(1 + 1 / self.params.size)
-        return [Handle("cursor", "Sample size", "factor", x, y, move, ONE_COLOUR, "across", step)]
+        return [
+            Handle(
+                name="cursor",
+                label="Sample size",
+                figure="factor",
+                x=x,
+                y=y,
+                move=move,
+                colour=ONE_COLOUR,
+                kind="across",
+                step=step,
+            )
+        ]
 
 
 def _size(size: float) -> Changes:
@@ -157,7 +183,7 @@ def _two_digits(exponent: float, low: float, high: float) -> float:
     return float(f"{10 ** np.clip(exponent, np.log10(low), np.log10(high)):.2g}")
 
 
-def _optima(_: Remembering, rows: Rows) -> list[EmpiricalAlpha]:
+def _optima(_: Cache, rows: Rows) -> list[EmpiricalAlpha]:
     """For A, for B and for both."""
     return [*map(empirical_alpha, rows), empirical_alpha(rows)]
 
@@ -165,7 +191,7 @@ def _optima(_: Remembering, rows: Rows) -> list[EmpiricalAlpha]:
 class AgainstAlpha:
     """The pair itself under every prior, and the prior that the counts choose."""
 
-    def __init__(self, comparison: Comparison, memory: Remembering, draft: bool) -> None:
+    def __init__(self, comparison: Comparison, memory: Cache, draft: bool) -> None:
         self.comparison, self.params = comparison, comparison.params
         params, counts = self.params, comparison.pair.counts
         self.optima = memory.derived(_optima, _rows(counts))
@@ -233,7 +259,14 @@ class AgainstAlpha:
         if self.best.alpha not in self.peaks:
             return []
         changes = {"alpha": float(f"{self.best.alpha:.4g}")}
-        return [Button("best", "Use the best α", "Set α by empirical Bayes", lambda: changes)]
+        return [
+            Button(
+                name="best",
+                label="Use the best α",
+                description="Set α by empirical Bayes",
+                move=lambda: changes,
+            )
+        ]
 
     def handles(self) -> list[Handle]:
         x, y = np.log10(self.params.alpha), float(figures.factor_height(self.comparison.log_factor))
@@ -241,4 +274,16 @@ class AgainstAlpha:
         def move(x: float, _: float) -> Changes:
             return {"alpha": _two_digits(x, LEAST_ALPHA, MOST_ALPHA)}
 
-        return [Handle("cursor", "Prior strength", "factor", x, y, move, None, "across", 0.05)]
+        return [
+            Handle(
+                name="cursor",
+                label="Prior strength",
+                figure="factor",
+                x=x,
+                y=y,
+                move=move,
+                colour=None,
+                kind="across",
+                step=0.05,
+            )
+        ]

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from chanviz.engine.data.datasets import TABLES, DataName, Remembering, names_data
-from chanviz.engine.params import CONFIG, ClassColumn, Column, Commas, Seed, Whole
+from chanviz.cache import Cache
+from chanviz.engine.data.datasets import TABLES, DataName, names_data
+from chanviz.engine.params import Column, Commas, Parameters, Seed, Whole
 from chanviz.lessons.compare.tables.forms import Form
-from chanviz.lessons.dirichlet.params import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, MOST_COUNT
+from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, MOST_COUNT
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import nearest_counts
 
@@ -21,9 +22,7 @@ MOST_SIZE = 10**5
 LEAST_ORDER, MOST_ORDER = 0.05, 4
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     view: Literal["posteriors", "size", "alpha"] = Field("posteriors", title="View")
     counts_a: Counts = Field(
         (10, 0, 5),
@@ -46,7 +45,7 @@ class Params(BaseModel):
     data: Annotated[DataName, names_data(SAMPLES, optional=True)] = ""
     form: Literal["auto", Form] = Field("auto", title="The table holds")
     column: Column = Field("", title="Column to count")
-    by: ClassColumn = Field("", title="Grouped by")
+    by: Column = Field("", title="Grouped by")
     group_a: str = Field("", max_length=500, title="Group A")
     group_b: str = Field("", max_length=500, title="Group B")
     count_column: str = Field("", max_length=500, title="Counts")
@@ -64,7 +63,7 @@ class Params(BaseModel):
 
 
 @dataclass(frozen=True, eq=False)
-class Pair(Remembering):
+class Pair(Cache):
     """`counts` is [2, N]. A table's bins have `bin_names`, and `edges` if they cut up numbers."""
 
     counts: Floats

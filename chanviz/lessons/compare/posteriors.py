@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from chanviz.cache import Cache, lazy
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider
-from chanviz.engine.data.datasets import Remembering
 from chanviz.engine.params import Changes
 from chanviz.figures.bars import counts_top
 from chanviz.figures.estimates import MASSES
@@ -19,15 +19,14 @@ from chanviz.lessons.compare.belief_figures import LETTERS, PAIR_COLOURS, SHIFTS
 from chanviz.lessons.compare.evidence_figures import gauge_figure
 from chanviz.lessons.compare.measures import Comparison
 from chanviz.lessons.compare.tables.pair import NO_COLUMNS
-from chanviz.lessons.dirichlet.params import MOST_BINS, MOST_COUNT
 from chanviz.lessons.shared.belief import Update
 from chanviz.lessons.shared.belief_marginals import Curves
+from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 from chanviz.maths import simplex
 from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet.credible import LogitChart, log_probs_at
 from chanviz.maths.dirichlet.distribution import Dirichlet
 from chanviz.maths.dirichlet.evidence import verdict
-from chanviz.maths.lazy import lazy
 
 _SHARP_CONCENTRATION = 2000
 
@@ -37,7 +36,7 @@ def _in_words(value: float) -> str:
     return "infinite" if np.isinf(value) else number(value)
 
 
-def _regions(_: Remembering, alpha: tuple[float, ...], n_nodes: int) -> list[list[Floats]]:
+def _regions(_: Cache, alpha: tuple[float, ...], n_nodes: int) -> list[list[Floats]]:
     """For each of MASSES, the closed curves of probs around its highest-density region."""
     belief = Dirichlet(alpha)
     if belief.is_flat:
@@ -51,7 +50,7 @@ def _regions(_: Remembering, alpha: tuple[float, ...], n_nodes: int) -> list[lis
 
 
 class Posteriors:
-    def __init__(self, comparison: Comparison, memory: Remembering, draft: bool) -> None:
+    def __init__(self, comparison: Comparison, memory: Cache, draft: bool) -> None:
         self.comparison, self.params, self.pair = comparison, comparison.params, comparison.pair
         beliefs, counts = comparison.posteriors, self.pair.counts
         self.n_bins, self.means = counts.shape[1], np.array([each.mean for each in beliefs])
@@ -159,17 +158,25 @@ class Posteriors:
     def sliders(self) -> list[Slider]:
         if self.pair.chosen:
             n_bins = self.params.n_bins
-            slider = Slider("bins", "Bins", n_bins, 2, MOST_BINS, lambda n: {"n_bins": round(n)}, 1)
+            slider = Slider(
+                name="bins",
+                label="Bins",
+                value=n_bins,
+                low=2,
+                high=MOST_BINS,
+                move=lambda n: {"n_bins": round(n)},
+                step=1,
+            )
             return [slider] if self.pair.is_numeric else []
         return [
             Slider(
-                f"total-{letter.lower()}",
-                f"Observations in {letter}",
-                int(self.pair.counts[index].sum()),
-                1,
-                MOST_COUNT,
-                partial(self._scaled, index),
-                1,
+                name=f"total-{letter.lower()}",
+                label=f"Observations in {letter}",
+                value=int(self.pair.counts[index].sum()),
+                low=1,
+                high=MOST_COUNT,
+                move=partial(self._scaled, index),
+                step=1,
                 is_log=True,
                 colour=PAIR_COLOURS[index],
             )
@@ -191,7 +198,17 @@ class Posteriors:
         (x, y), letter = self.shares[index] @ corners, LETTERS[index]
         name, label = f"counts_{letter.lower()}", f"The shares in {letter}"
         kind: Any = "point" if self.n_bins == 3 else "across"
-        return Handle(name, label, "posteriors", x, y, move, PAIR_COLOURS[index], kind, 1 / total)
+        return Handle(
+            name=name,
+            label=label,
+            figure="posteriors",
+            x=x,
+            y=y,
+            move=move,
+            colour=PAIR_COLOURS[index],
+            kind=kind,
+            step=1 / total,
+        )
 
     def _bar(self, index: int, at: int) -> Handle:
         row, letter = self.pair.counts[index], LETTERS[index]
@@ -202,4 +219,14 @@ class Posteriors:
 
         name, label = f"{letter.lower()}-{at + 1}", f"{letter}’s count in bin {at + 1}"
         x, colour = at + 1 + SHIFTS[index], PAIR_COLOURS[index]
-        return Handle(name, label, "counts", x, row[at], move, colour, "upright", 1)
+        return Handle(
+            name=name,
+            label=label,
+            figure="counts",
+            x=x,
+            y=row[at],
+            move=move,
+            colour=colour,
+            kind="upright",
+            step=1,
+        )

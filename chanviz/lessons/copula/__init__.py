@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.data.columns import MOST_ROWS_DRAWN
 from chanviz.engine.data.datasets import TABLES, DataName, Dataset, Kind, names_data, resolved
-from chanviz.engine.params import CONFIG, Changes, Column, Commas, Seed, Whole, rounded
+from chanviz.engine.params import Changes, Column, Commas, Parameters, Seed, Whole, rounded
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed, from_log, number, shortened
 from chanviz.figures.theme import LIGHT, Theme
@@ -36,9 +36,7 @@ _N_MARGIN_BINS = 20
 _GRID = Grid(["scatter histogram correlation", "scatter channels evidence"], [2.2, 1.35, 1], [1, 1])
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     data: Annotated[DataName, names_data(SAMPLES, optional=True)] = ""
     x: Column = Field("", title="Across")
     y: Column = Field("", title="Up")
@@ -201,20 +199,36 @@ def stage(result: Result) -> Stage:
 
     (x, y), (u, v) = result.probe_places(), params.probe
     return Stage(
-        _GRID,
-        [
+        grid=_GRID,
+        headlines=[
             Headline("Bayes factor for dependence", from_log(result.estimates.log_bayes_factor, 2)),
             Headline("Pearson correlation", correlation("Pearson")),
             Headline("Channel density at the probe", fixed(result.probe_density), PROBE_COLOUR),
         ],
-        [
-            Handle("probe", "Probe in the scatter", "scatter", x, y, to_scatter, PROBE_COLOUR),
+        handles=[
+            Handle(
+                name="probe",
+                label="Probe in the scatter",
+                figure="scatter",
+                x=x,
+                y=y,
+                move=to_scatter,
+                colour=PROBE_COLOUR,
+            ),
             *(
-                Handle(f"probe-{name}", f"Probe on the {name}", name, u, v, to_square, PROBE_COLOUR)
+                Handle(
+                    name=f"probe-{name}",
+                    label=f"Probe on the {name}",
+                    figure=name,
+                    x=u,
+                    y=v,
+                    move=to_square,
+                    colour=PROBE_COLOUR,
+                )
                 for name in ("histogram", "channels")
             ),
         ],
-        _sliders(result),
+        sliders=_sliders(result),
         notes=pairs.notes,
         hovers={"scatter": over_scatter, "histogram": over_square, "channels": over_square},
     )

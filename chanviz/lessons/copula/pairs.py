@@ -1,12 +1,12 @@
 """The pairs of the copula lesson, and what it works out once for each set of them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from chanviz.cache import Cache, cached
 from chanviz.engine.data import columns
-from chanviz.engine.data.datasets import Dataset, Remembering
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_finite, outlier_notes, usable_rows
 from chanviz.figures.text import shortened
 from chanviz.lessons.copula.shapes import QUANTILES, Margin, Shape, uniform_pairs
@@ -26,7 +26,7 @@ _PIXEL_CENTRES = (np.arange(96) + 0.5) / 96
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs(Remembering):
+class Pairs(Cache):
     """`values` and `uniform` [2, n] are the rows that are drawn; `copula` has all of them."""
 
     names: list[str]
@@ -49,7 +49,7 @@ def _pairs(values: Floats, names: list[str], notes: list[str], seed: int) -> Pai
     return Pairs(names, notes, copula, axes, values[:, drawn], copula.points[drawn].T)
 
 
-@lru_cache(16)
+@cached(16)
 def generated(
     shape: Shape, dependence: float, margins: tuple[Margin, Margin], n_rows: int, seed: int
 ) -> Pairs:

@@ -10,8 +10,9 @@ from chanviz.engine.params import Changes
 from chanviz.figures.bars import counts_top
 from chanviz.figures.text import indexed
 from chanviz.figures.theme import bin_colours
-from chanviz.lessons.dirichlet.params import LEAST_ALPHA, MOST_ALPHA, MOST_COUNT, Params
+from chanviz.lessons.dirichlet.params import Params
 from chanviz.lessons.shared.belief import Update
+from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_COUNT
 from chanviz.maths import simplex
 from chanviz.maths.arrays import Floats
 
@@ -29,8 +30,25 @@ def sliders(params: Params, update: Update) -> list[Slider]:
     label = "Prior strength α" if len(params.alpha) == 1 else "Prior strength, mean α"
     shown = significant(mean_alpha)
     return [
-        Slider("alpha", label, shown, LEAST_ALPHA, MOST_ALPHA, scale_alpha, is_log=True),
-        Slider("total", "Observations M", total, 1, MOST_COUNT, scale_counts, 1, is_log=True),
+        Slider(
+            name="alpha",
+            label=label,
+            value=shown,
+            low=LEAST_ALPHA,
+            high=MOST_ALPHA,
+            move=scale_alpha,
+            is_log=True,
+        ),
+        Slider(
+            name="total",
+            label="Observations M",
+            value=total,
+            low=1,
+            high=MOST_COUNT,
+            move=scale_counts,
+            step=1,
+            is_log=True,
+        ),
     ]
 
 
@@ -50,7 +68,16 @@ def _ring(update: Update) -> Handle:
 
     (x, y), label = shares @ corners, "The observed proportions"
     kind: Any = "point" if is_triangle else "across"
-    return Handle("counts", label, "posterior", x, y, move, kind=kind, step=1 / total)
+    return Handle(
+        name="counts",
+        label=label,
+        figure="posterior",
+        x=x,
+        y=y,
+        move=move,
+        kind=kind,
+        step=1 / total,
+    )
 
 
 def _bar_handle(params: Params, index: int) -> Handle:
@@ -61,15 +88,15 @@ def _bar_handle(params: Params, index: int) -> Handle:
 
     colour, label = bin_colours(len(params.counts))[index], f"The count in bin {index + 1}"
     return Handle(
-        f"count-{index + 1}",
-        label,
-        "counts",
-        index + 1,
-        params.counts[index],
-        move,
-        colour,
-        "upright",
-        1,
+        name=f"count-{index + 1}",
+        label=label,
+        figure="counts",
+        x=index + 1,
+        y=params.counts[index],
+        move=move,
+        colour=colour,
+        kind="upright",
+        step=1,
     )
 
 
@@ -85,14 +112,36 @@ def buttons(params: Params) -> list[Button]:
 
     def adder(index: int, colour: str) -> Button:
         label, description = f"{indexed('c', index)} + 1", f"Add an observation to bin {index + 1}"
-        return Button(f"add-{index + 1}", label, description, lambda: add_to(index), colour)
+        return Button(
+            name=f"add-{index + 1}",
+            label=label,
+            description=description,
+            move=lambda: add_to(index),
+            colour=colour,
+        )
 
     at_random = "at random, from " + ("the true P" if params.source else "the posterior predictive")
     return [
         *(adder(index, colour) for index, colour in enumerate(bin_colours(n_bins))),
-        Button("observe", "Random + 1", f"Add an observation {at_random}", add_random),
-        Button("play", "Play", f"Keep adding observations {at_random}", add_random, repeats=True),
-        Button("clear", "Clear", "Forget all observations", lambda: {"counts": (0,) * n_bins}),
+        Button(
+            name="observe",
+            label="Random + 1",
+            description=f"Add an observation {at_random}",
+            move=add_random,
+        ),
+        Button(
+            name="play",
+            label="Play",
+            description=f"Keep adding observations {at_random}",
+            move=add_random,
+            repeats=True,
+        ),
+        Button(
+            name="clear",
+            label="Clear",
+            description="Forget all observations",
+            move=lambda: {"counts": (0,) * n_bins},
+        ),
     ]
 
 

@@ -1,38 +1,33 @@
-"""The parameters of the Dirichlet lesson, whose limits the compare lesson shares."""
+"""The parameters of the Dirichlet lesson."""
 
 from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from chanviz.engine.params import CONFIG, Commas, Proportions, Seed, Whole, Zoom
-
-MOST_BINS = 20
-MOST_COUNT = 10**9
-LEAST_ALPHA, MOST_ALPHA = 0.001, 1000
+from chanviz.engine.params import Commas, Parameters, Proportions, Seed, Whole, Zoom
+from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, Counts
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
-    counts: Annotated[tuple[Annotated[int, Field(ge=0, le=MOST_COUNT), Whole], ...], Commas] = (
-        Field(
-            (3, 1, 6),
-            min_length=2,
-            max_length=MOST_BINS,
-            title="Counts",
-            description="One whole number for each of 2 to 20 bins, with commas between bins.",
-        )
+class Params(Parameters):
+    counts: Counts = Field(
+        (3, 1, 6),
+        min_length=2,
+        max_length=MOST_BINS,
+        title="Counts",
+        description="One whole number for each bin.",
     )
     alpha: Annotated[tuple[Annotated[float, Field(ge=LEAST_ALPHA, le=MOST_ALPHA)], ...], Commas] = (
         Field(
             (2.0,),
             min_length=1,
             max_length=MOST_BINS,
-            title="α",
-            description="One number for all bins, or one for each.",
+            title="α, for all bins or for each",
+            description="The prior’s concentration, which acts like counts seen before.",
         )
     )
-    n_new: Annotated[int, Field(ge=1, le=500), Whole] = Field(10, title="Observations to predict")
+    n_new: Annotated[int, Field(ge=1, le=500), Whole] = Field(
+        10, title="Observations to predict", description="The size of the predicted histogram."
+    )
     source: Proportions = Field(
         (),
         max_length=MOST_BINS,

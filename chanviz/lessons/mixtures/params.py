@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from chanviz.engine.data.datasets import IMAGES, TABLES, DataName, names_data
-from chanviz.engine.params import CONFIG, Column, Commas, Coordinate, Seed, Whole, Zoom
+from chanviz.engine.params import Column, Commas, Coordinate, Parameters, Seed, Whole, Zoom
 from chanviz.maths.mixture.em import Family
 
 GENERATED = {"bells": "Generated: bells", "peaks": "Generated: peaks"}
@@ -19,9 +19,7 @@ LEAST_WIDTH, USUAL_WIDTH, MOST_WIDTH = 0.05, 0.4, 2
 MOST_TAIL = 50
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     view: Literal["plane", "line", "wavelets"] = Field("plane", title="View")
     data: Annotated[DataName, names_data(SAMPLES | IMAGES)] = "bells"
     x: Column = Field("", title="Across")

@@ -1,13 +1,13 @@
 """The points that the mixtures lesson fits, and what it works out once for each set of them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
+from chanviz.cache import Cache, cached
 from chanviz.engine.data import columns
-from chanviz.engine.data.datasets import Dataset, Remembering, resolved
+from chanviz.engine.data.datasets import Dataset, resolved
 from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
 from chanviz.figures.text import shortened
 from chanviz.lessons.mixtures.params import (
@@ -43,7 +43,7 @@ _SOURCES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Points(Remembering):
+class Points(Cache):
     """`rows` [n, d] are shown from `low` [d] to `high` [d].
 
     EM works on a family's `data`, where rounded values are intervals. In `plain` they are points.
@@ -103,7 +103,7 @@ def _grid_notes(rows: Floats, names: list[str], steps: Floats) -> list[str]:
     return [f"Rounded values count as intervals: {' and '.join(widths)}.", *notes]
 
 
-@lru_cache(16)
+@cached(16)
 def _generated(name: str, n_points: int, n_features: int, seed: int) -> Points:
     """Three clusters. Bells and peaks have the same means and covariances."""
     rng, clusters = np.random.default_rng(seed), []

@@ -189,15 +189,47 @@ class Steps:
         speed, widths = max(3, run.n_steps / 10), (limits.LEAST_WIDTH, limits.MOST_WIDTH)
         sliders = [
             Slider(
-                "step", f"EM step, of {run.n_steps}", step, 0, run.n_steps, go_to, 1, speed=speed
+                name="step",
+                label=f"EM step, of {run.n_steps}",
+                value=step,
+                low=0,
+                high=run.n_steps,
+                move=go_to,
+                step=1,
+                speed=speed,
             ),
-            Slider("width", "Starting width", params.width, *widths, widen, is_log=True),
+            Slider(
+                name="width",
+                label="Starting width",
+                value=params.width,
+                low=widths[0],
+                high=widths[1],
+                move=widen,
+                is_log=True,
+            ),
         ]
         buttons = [
-            Button("first", "Start", "Go to the start", partial(go_to, 0)),
-            Button("back", "− 1", "Go one step back", partial(go_to, step - 1)),
-            Button("forward", "+ 1", "Take one E-step and one M-step", partial(go_to, step + 1)),
-            Button("last", "End", "Go to the last step", partial(go_to, run.n_steps)),
+            Button(
+                name="first", label="Start", description="Go to the start", move=partial(go_to, 0)
+            ),
+            Button(
+                name="back",
+                label="− 1",
+                description="Go one step back",
+                move=partial(go_to, step - 1),
+            ),
+            Button(
+                name="forward",
+                label="+ 1",
+                description="Take one E-step and one M-step",
+                move=partial(go_to, step + 1),
+            ),
+            Button(
+                name="last",
+                label="End",
+                description="Go to the last step",
+                move=partial(go_to, run.n_steps),
+            ),
         ]
         headlines = [
             Headline("Log-likelihood a point", fixed(run.log_likelihoods[step], 3)),
@@ -213,7 +245,18 @@ class Steps:
         if self.is_line and params.view == "plane":
             notes = ["These data have one feature, so they are shown on the line.", *notes]
         in_use = {"means": tuple(self.run.estimates[0].means.ravel().tolist())}
-        return Stage(grid, headlines, handles, sliders, buttons, notes, hovers, zooms, (), in_use)
+        return Stage(
+            grid=grid,
+            headlines=headlines,
+            handles=handles,
+            sliders=sliders,
+            buttons=buttons,
+            notes=notes,
+            hovers=hovers,
+            zooms=zooms,
+            brushes=(),
+            in_use=in_use,
+        )
 
     def _outcome(self) -> Headline:
         end = self.run.log_likelihoods[-1]
@@ -237,5 +280,16 @@ class Steps:
         x, colour = means[index, 0], CLASS_COLOURS[index]
         if self.is_line:
             y = mixtures.start_height(self._bars()[1])
-            return Handle(name, label, "fit", x, y, move, colour, "across")
-        return Handle(name, label, "fit", x, means[index, 1], move, colour)
+            return Handle(
+                name=name,
+                label=label,
+                figure="fit",
+                x=x,
+                y=y,
+                move=move,
+                colour=colour,
+                kind="across",
+            )
+        return Handle(
+            name=name, label=label, figure="fit", x=x, y=means[index, 1], move=move, colour=colour
+        )

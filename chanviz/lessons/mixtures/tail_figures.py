@@ -1,11 +1,11 @@
 """Wavelet coefficients and the densities fitted to them, on a log axis."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 
 import numpy as np
 from PIL import ImageColor
 
+from chanviz.cache import cached
 from chanviz.figures.marks import (
     Figure,
     Window,
@@ -82,7 +82,7 @@ def tails_figure(
     )
 
 
-@cache
+@cached()
 def _band_palette() -> Bytes:
     others = np.array([ImageColor.getcolor(_TAIL_COLOUR, "RGBA"), (0, 0, 0, 0)], dtype=np.uint8)
     return np.vstack([ramp(["black", "#8c8c8c"], _N_GREYS), others])

@@ -158,7 +158,17 @@ class Tails:
         ]
         label, least = "Where the tail begins", 0.1 * fit.sd
         height = float(np.log10(fit.heights.max())) - 1.5
-        handle = Handle("cut", label, "tails", self.cut, height, move, None, "across", least)
+        handle = Handle(
+            name="cut",
+            label=label,
+            figure="tails",
+            x=self.cut,
+            y=height,
+            move=move,
+            colour=None,
+            kind="across",
+            step=least,
+        )
         slider = parameter_slider(
             self.params,
             "tail",
@@ -169,4 +179,6 @@ class Tails:
         )
         grid = Grid(["tails photo band", "tails held-out held-out"], [2.7, 1, 1], [1, 1])
         notes = [f"Fitted to {len(fit.training):,} coefficients; {len(fit.held_out):,} held out."]
-        return Stage(grid, headlines, [handle], [slider], notes=notes)
+        return Stage(
+            grid=grid, headlines=headlines, handles=[handle], sliders=[slider], notes=notes
+        )

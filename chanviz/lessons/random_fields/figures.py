@@ -1,11 +1,11 @@
 """Figures of a random field: its images, and per-region values over the grey levels."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from PIL import ImageColor
 
+from chanviz.cache import cached
 from chanviz.figures.marks import (
     Figure,
     Trace,
@@ -45,7 +45,7 @@ def _picture(title: str, indices: Ints, palette: Bytes, theme: Theme, is_draft: 
     return picture_figure(title, [raster(png_source(sharp, palette), window)], window, theme)
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def _greys(n_levels: int, tint: str, strength: float) -> Bytes:
     """The levels' greys, then the same mixed with `tint`."""
     greys = ramp(["black", "white"], n_levels)

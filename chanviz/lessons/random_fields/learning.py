@@ -1,10 +1,10 @@
 """Two views of a random field: learning its marginals back, and deciding each pixel's region."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from chanviz.cache import cached
 from chanviz.engine.controls.sliders import choice, setter
 from chanviz.engine.controls.stage import Grid, Headline, Slider, Stage
 from chanviz.figures.marks import Figure
@@ -34,7 +34,7 @@ _RULES = {
 }
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _visiting_order(seed: int) -> Ints:
     return read_only(uniforms(seed, 2).ravel().argsort())
 
@@ -61,8 +61,25 @@ def _seen_counts(model: Model, ranks: Ints, sizes: Ints) -> Ints:
 def _training_sliders(params: Params) -> list[Slider]:
     size, alpha = setter("n_train", round), setter("alpha")
     return [
-        Slider("n_train", "Pixels per region", params.n_train, 1, SIDE**2, size, 1, is_log=True),
-        Slider("alpha", "Prior α per level", params.alpha, *ALPHA_RANGE, alpha, is_log=True),
+        Slider(
+            name="n_train",
+            label="Pixels per region",
+            value=params.n_train,
+            low=1,
+            high=SIDE**2,
+            move=size,
+            step=1,
+            is_log=True,
+        ),
+        Slider(
+            name="alpha",
+            label="Prior α per level",
+            value=params.alpha,
+            low=ALPHA_RANGE[0],
+            high=ALPHA_RANGE[1],
+            move=alpha,
+            is_log=True,
+        ),
     ]
 
 
@@ -147,16 +164,18 @@ class Learning:
         if model.drifts:
             notes.append("One marginal per region cannot learn the drift.")
         return Stage(
-            Grid(["marginals image fresh", "estimates estimates scores"], [1, 0.9, 1], [1.1, 1]),
-            [
+            grid=Grid(
+                ["marginals image fresh", "estimates estimates scores"], [1, 0.9, 1], [1.1, 1]
+            ),
+            headlines=[
                 Headline("New image’s ln P per pixel: Dirichlet", nats(self.dirichlet_score, 3)),
                 Headline("Maximum likelihood (ML)", nats(self.ml_score, 3)),
                 Headline("The true field", nats(self.true_score, 3)),
             ],
-            model.handles(),
-            [*_training_sliders(self.params), *model.sliders()],
-            [model.resample_button()],
-            notes,
+            handles=model.handles(),
+            sliders=[*_training_sliders(self.params), *model.sliders()],
+            buttons=[model.resample_button()],
+            notes=notes,
         )
 
 
@@ -228,22 +247,22 @@ class Deciding:
             notes.append("It knows the drift, so its decisions change from column to column.")
         n_sliders = list(_RULES).index(params.rule)
         return Stage(
-            Grid(["marginals image map", "joint errors truth"], [1.2, 1.05, 0.85], [1, 1]),
-            [
+            grid=Grid(["marginals image map", "joint errors truth"], [1.2, 1.05, 0.85], [1, 1]),
+            headlines=[
                 Headline("Pixel error, predicted", _precisely(self.predicted)),
                 Headline(f"Counted (± {self.sd:.2%} by chance)", _precisely(self.counted)),
             ],
-            model.handles_with_column(),
-            [*_training_sliders(params)[:n_sliders], *model.sliders()],
-            [
+            handles=model.handles_with_column(),
+            sliders=[*_training_sliders(params)[:n_sliders], *model.sliders()],
+            buttons=[
                 *(
                     choice("rule", rule, params.rule, label, f"Decide with {marginals}")
                     for rule, (label, marginals) in _RULES.items()
                 ),
                 model.resample_button(),
             ],
-            notes,
-            {"image": model.hover(self.image)},
+            notes=notes,
+            hovers={"image": model.hover(self.image)},
         )
 
 

@@ -1,13 +1,13 @@
 """The field that the random-fields lesson's views share: its map, marginals and sampled images."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.special import softmax
 
+from chanviz.cache import cached, lazy
 from chanviz.engine.controls.sliders import setter
 from chanviz.engine.controls.stage import Button, Handle, Slider
 from chanviz.engine.params import Changes, rounded
@@ -29,7 +29,6 @@ from chanviz.lessons.random_fields.params import (
 from chanviz.lessons.shared.strokes import painted
 from chanviz.maths.arrays import Floats, Ints, read_only
 from chanviz.maths.bayes import confusion_counts
-from chanviz.maths.lazy import lazy
 from chanviz.maths.random_field import IndependentField, drifted_marginals
 from chanviz.maths.simplex import with_share
 
@@ -39,7 +38,7 @@ _WIDTHS = np.geomspace(*SD_RANGE, 200)
 _USUAL_TOP = 0.5  # above every bell, so the axis stays still while one is dragged
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def region_map_of(name: MapName, n_regions: int, strokes: str) -> Ints:
     """Strokes of a region that is no longer there are left out."""
     centres = (np.arange(SIDE) + 0.5) / SIDE
@@ -62,7 +61,7 @@ def region_map_of(name: MapName, n_regions: int, strokes: str) -> Ints:
     return read_only(np.where(paint < n_regions, paint, regions))
 
 
-@lru_cache(maxsize=12)
+@cached(12)
 def uniforms(seed: int, stream: int) -> Floats:
     """A number for every site, fixed while the marginals move."""
     return read_only(np.random.default_rng([seed, stream]).random((SIDE, SIDE)))
@@ -179,7 +178,15 @@ class Model:
         if getattr(self.params, BARS[index]):
             x, y = float(self.shapes[index].argmax()), self.shapes[index].max()
         label = f"Marginal of region {index + 1}"
-        return Handle(f"marginal-{index + 1}", label, "marginals", x, y, move, CLASS_COLOURS[index])
+        return Handle(
+            name=f"marginal-{index + 1}",
+            label=label,
+            figure="marginals",
+            x=x,
+            y=y,
+            move=move,
+            colour=CLASS_COLOURS[index],
+        )
 
     def _bar_handle(self, level: int) -> Handle:
         index, marginal = self.selected, self.shapes[self.selected]
@@ -189,7 +196,14 @@ class Model:
 
         label, colour = f"Level {level} of region {index + 1}", CLASS_COLOURS[index]
         return Handle(
-            f"bar-{level}", label, "marginals", level, marginal[level], move, colour, "upright"
+            name=f"bar-{level}",
+            label=label,
+            figure="marginals",
+            x=level,
+            y=marginal[level],
+            move=move,
+            colour=colour,
+            kind="upright",
         )
 
     def probe_handle(self) -> Handle:
@@ -198,16 +212,38 @@ class Model:
 
         column, row = self.params.probe
         x, y = column + 0.5, SIDE - row - 0.5
-        return Handle("probe", "Probe", "image", x, y, move, figures.ALARM, step=1)
+        return Handle(
+            name="probe",
+            label="Probe",
+            figure="image",
+            x=x,
+            y=y,
+            move=move,
+            colour=figures.ALARM,
+            step=1,
+        )
 
     def sliders(self) -> list[Slider]:
         limits, move = (-MOST_DRIFT, MOST_DRIFT), setter("drift")
-        drift = Slider("drift", "Drift, in levels", self.params.drift, *limits, move, 0.05)
+        drift = Slider(
+            name="drift",
+            label="Drift, in levels",
+            value=self.params.drift,
+            low=limits[0],
+            high=limits[1],
+            move=move,
+            step=0.05,
+        )
         return [drift] if self.drifts else []
 
     def resample_button(self) -> Button:
         changes = {"seed": (self.params.seed + 1) % 1_000_000}
-        return Button("resample", "New sample", "Draw new random numbers", lambda: changes)
+        return Button(
+            name="resample",
+            label="New sample",
+            description="Draw new random numbers",
+            move=lambda: changes,
+        )
 
     def notes(self) -> list[str]:
         empty = [str(index + 1) for index in np.flatnonzero(self.sizes == 0)]

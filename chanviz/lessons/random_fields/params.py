@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
-from chanviz.engine.params import CONFIG, Commas, Seed
+from chanviz.engine.params import Commas, Parameters, Seed
 from chanviz.lessons.shared.strokes import Strokes
 
 SIDE = 96
@@ -39,9 +39,7 @@ Sd = Annotated[float, Field(ge=SD_RANGE[0], le=SD_RANGE[1])]
 Place = Annotated[int, Field(ge=0, le=SIDE - 1)]
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     view: Literal["sample", "likelihood", "texture", "learn", "decide"] = Field(
         "sample", title="View"
     )

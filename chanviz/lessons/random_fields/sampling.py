@@ -25,7 +25,16 @@ _ORDERS = {
 
 
 def share_moved(params: Params) -> Slider:
-    return Slider("share", "Share of pixels", params.share, 0, 1, setter("share"), 0.01, speed=0.3)
+    return Slider(
+        name="share",
+        label="Share of pixels",
+        value=params.share,
+        low=0,
+        high=1,
+        move=setter("share"),
+        step=0.01,
+        speed=0.3,
+    )
 
 
 def next_shuffle(params: Params) -> Changes:
@@ -73,7 +82,15 @@ class Sampling:
         sliders, buttons, brushes = model.sliders(), [], []
         if not model.is_uniform:
             sliders.append(
-                Slider("brush-size", "Brush radius", params.brush, 1, 20, setter("brush", round), 1)
+                Slider(
+                    name="brush-size",
+                    label="Brush radius",
+                    value=params.brush,
+                    low=1,
+                    high=20,
+                    move=setter("brush", round),
+                    step=1,
+                )
             )
             for region, colour in enumerate(CLASS_COLOURS[: model.n_regions], start=1):
                 does = f"Paint region {region}, or edit its bars"
@@ -86,20 +103,24 @@ class Sampling:
         other = "bars" if params.edit == "bells" else "bells"
         does = "Drag whole marginals as bells, or one region’s bars singly"
         buttons += [
-            Button("edit", f"Drag {other}", does, lambda: {"edit": other}),
+            Button(
+                name="edit", label=f"Drag {other}", description=does, move=lambda: {"edit": other}
+            ),
             model.resample_button(),
         ]
         return Stage(
-            Grid(["map site image", "marginals marginals image"], [0.9, 1.15, 1.95], [1, 1.15]),
-            [
+            grid=Grid(
+                ["map site image", "marginals marginals image"], [0.9, 1.15, 1.95], [1, 1.15]
+            ),
+            headlines=[
                 Headline("Log-likelihood of this image", nats(self.log_likelihood)),
                 Headline("Its mean over all samples", nats(self.expected)),
             ],
-            [*model.handles(), model.probe_handle()],
-            sliders,
-            buttons,
-            model.notes(),
-            {"image": model.hover(model.image)},
+            handles=[*model.handles(), model.probe_handle()],
+            sliders=sliders,
+            buttons=buttons,
+            notes=model.notes(),
+            hovers={"image": model.hover(model.image)},
             brushes=brushes,
         )
 
@@ -152,10 +173,10 @@ class Likelihood:
         params, model = self.params, self.model
         buttons = [
             Button(
-                order,
-                ("✓ " if order == params.order else "") + label,
-                does,
-                {"order": order, **next_shuffle(params)}.copy,
+                name=order,
+                label=("✓ " if order == params.order else "") + label,
+                description=does,
+                move={"order": order, **next_shuffle(params)}.copy,
             )
             for order, (_, label, does) in _ORDERS.items()
         ]
@@ -166,15 +187,17 @@ class Likelihood:
         else:
             note = "The histograms are the same, and so is the likelihood."
         return Stage(
-            Grid(["marginals image shuffled", "counts potentials terms"], [1, 1, 1], [1.15, 1]),
-            [
+            grid=Grid(
+                ["marginals image shuffled", "counts potentials terms"], [1, 1, 1], [1.15, 1]
+            ),
+            headlines=[
                 Headline("Log-likelihood of the image", nats(self.log_likelihood)),
                 Headline("Of the rearranged image", nats(self.other_log_likelihood)),
                 Headline("Pixels that changed", f"{np.count_nonzero(self.other != model.image):,}"),
             ],
-            model.handles_with_column(),
-            [share_moved(params), *model.sliders()],
-            buttons,
-            [note, *model.notes()],
-            {"image": model.hover(model.image), "shuffled": model.hover(self.other)},
+            handles=model.handles_with_column(),
+            sliders=[share_moved(params), *model.sliders()],
+            buttons=buttons,
+            notes=[note, *model.notes()],
+            hovers={"image": model.hover(model.image), "shuffled": model.hover(self.other)},
         )

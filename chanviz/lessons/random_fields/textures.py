@@ -147,17 +147,45 @@ class Texture:
         label = "Distance, in pixels"
         real, mixed = (fixed(value) if np.isfinite(value) else "undefined" for value in self.at_lag)
         return Stage(
-            Grid(["image shuffled fresh", "counts correlation correlation"], [1, 1, 1], [1.4, 1]),
-            [
+            grid=Grid(
+                ["image shuffled fresh", "counts correlation correlation"], [1, 1, 1], [1.4, 1]
+            ),
+            headlines=[
                 Headline("Log-likelihood of the image", nats(self.log_likelihood)),
                 Headline("Of the shuffled image", nats(self.other_log_likelihood)),
                 Headline("Correlation: real, shuffled", f"{real}, {mixed}"),
             ],
-            [Handle("lag", label, "correlation", params.lag, 1, drag, kind="across", step=1)],
-            [
-                share_moved(params),
-                Slider("distance", label, params.lag, 1, MOST_LAG, setter("lag", round), 1),
+            handles=[
+                Handle(
+                    name="lag",
+                    label=label,
+                    figure="correlation",
+                    x=params.lag,
+                    y=1,
+                    move=drag,
+                    kind="across",
+                    step=1,
+                )
             ],
-            [Button("shuffle", "Shuffle again", "Another order", lambda: next_shuffle(params))],
+            sliders=[
+                share_moved(params),
+                Slider(
+                    name="distance",
+                    label=label,
+                    value=params.lag,
+                    low=1,
+                    high=MOST_LAG,
+                    move=setter("lag", round),
+                    step=1,
+                ),
+            ],
+            buttons=[
+                Button(
+                    name="shuffle",
+                    label="Shuffle again",
+                    description="Another order",
+                    move=lambda: next_shuffle(params),
+                )
+            ],
             notes=self.patch.notes,
         )

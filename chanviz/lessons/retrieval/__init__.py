@@ -44,9 +44,26 @@ def stage(result: Result) -> Stage:
     fusion_colour, query_colour = figures.FUSION_COLOUR, figures.QUERY_COLOUR
     weight, precision = precision_marks(result)[-1].tolist()
     handles = [
-        Handle("query", "Query window", "query", column, height - row, drag, query_colour, step=1),
         Handle(
-            "fusion", "Weight", "precision", weight, precision, weigh, fusion_colour, "across", 0.01
+            name="query",
+            label="Query window",
+            figure="query",
+            x=column,
+            y=height - row,
+            move=drag,
+            colour=query_colour,
+            step=1,
+        ),
+        Handle(
+            name="fusion",
+            label="Weight",
+            figure="precision",
+            x=weight,
+            y=precision,
+            move=weigh,
+            colour=fusion_colour,
+            kind="across",
+            step=0.01,
         ),
     ]
     sliders = [
@@ -54,8 +71,24 @@ def stage(result: Result) -> Stage:
             params, "weight", label="Wavelets’ weight w", step=0.01, colour=fusion_colour
         ),
         parameter_slider(params, "k", label="Results k"),
-        Slider("column", "Query column", column, 0, width, lambda x: drag(x, height - row), 1),
-        Slider("row", "Query row", row, 0, height, lambda y: drag(column, height - y), 1),
+        Slider(
+            name="column",
+            label="Query column",
+            value=column,
+            low=0,
+            high=width,
+            move=lambda x: drag(x, height - row),
+            step=1,
+        ),
+        Slider(
+            name="row",
+            label="Query row",
+            value=row,
+            low=0,
+            high=height,
+            move=lambda y: drag(column, height - y),
+            step=1,
+        ),
     ]
     if result.precision is None:
         headlines = [Headline(f"Precision at {params.k}", "undefined")]

@@ -1,10 +1,10 @@
 """Figures of a search by example: the query, its features, the ranking and its precision."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
+from chanviz.cache import cached
 from chanviz.figures.marks import (
     Figure,
     Trace,
@@ -35,7 +35,7 @@ _SMALL_MARGINS, _WIDER_MARGINS = (44, 12, 42, 38), (58, 10, 42, 38)
 _OFF_STAGE = -1e4  # where a mark waits, since one that comes and goes forces a full redraw
 
 
-@cache
+@cached()
 def _palette() -> Bytes:
     return np.vstack([ramp(["black", "white"], 255), np.zeros(4, dtype=np.uint8)])
 

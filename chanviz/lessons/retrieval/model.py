@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from chanviz.engine.data.datasets import IMAGES, DataName, Dataset, Kind, names_data, resolved
-from chanviz.engine.params import CONFIG, Commas, Zoom
+from chanviz.engine.params import Commas, Parameters, Zoom
 from chanviz.figures.marks import points
 from chanviz.figures.text import plain
 from chanviz.lessons.retrieval.tile_index import (
@@ -56,9 +56,7 @@ COMPARISONS = {
 HALF_TILE = TILE_SIDE // 2
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     data: Annotated[DataName, names_data(OUTSIDE_QUERIES, optional=True)] = ""
     query: Annotated[
         tuple[Annotated[int, Field(ge=0, le=SHEET_SIDE)], ...],

@@ -1,10 +1,10 @@
 """The collection's features and metrics, computed on first use, and how well they retrieve."""
 
-from functools import cache
 from typing import Literal
 
 import numpy as np
 
+from chanviz.cache import cached
 from chanviz.figures.raster import Bytes
 from chanviz.lessons.retrieval.tiles import collection
 from chanviz.maths.arrays import Floats, read_only
@@ -31,7 +31,7 @@ def features_of(tile: Bytes, family: Family) -> tuple[Floats, Floats]:
     return root_histogram(tile), mixture_parameters(band_mixtures(tile, family))
 
 
-@cache
+@cached()
 def tile_features(family: Family) -> tuple[Floats, Floats]:
     """Histograms and mixture parameters, a row for each tile."""
     histograms, parameters = zip(
@@ -40,7 +40,7 @@ def tile_features(family: Family) -> tuple[Floats, Floats]:
     return read_only(np.array(histograms)), read_only(np.array(parameters))
 
 
-@cache
+@cached()
 def metrics(family: Family, distance: Distance, picture: int | None) -> tuple[Metric, ...]:
     """One for each feature, for a query from `picture`.
 
@@ -57,12 +57,12 @@ def metrics(family: Family, distance: Distance, picture: int | None) -> tuple[Me
     )
 
 
-@cache
+@cached()
 def _tile_counts() -> Floats:
     return read_only(np.array([level_counts(tile) for tile in collection().tiles]))
 
 
-@cache
+@cached()
 def _divergences_between_tiles(kind: Divergence) -> tuple[Floats, float]:
     """[query, tile] in units of their mean, and that mean, over finite pairs of different tiles."""
     nats = histogram_divergences(kind, _tile_counts(), _tile_counts())
@@ -76,7 +76,7 @@ def divergences_from(query: Bytes, kind: Divergence) -> Floats:
     return nats / _divergences_between_tiles(kind)[1]
 
 
-@cache
+@cached()
 def _between_tiles(family: Family, distance: Distance) -> Floats:
     """Squared distances [feature, query, tile], with every tile as a query."""
     by_query = [
@@ -104,7 +104,7 @@ def mean_precision(
     return precision_at_k(pictures[found] == pictures[:, None]).mean(axis=0)
 
 
-@cache
+@cached()
 def mean_precision_curve(family: Family, distance: Distance, histograms: Comparison) -> Floats:
     """[weight, k - 1] at WEIGHTS."""
     rows = [mean_precision(family, distance, histograms, weight) for weight in WEIGHTS]

@@ -1,19 +1,18 @@
 """The pictures that the retrieval lesson searches, and those that its query is cut from."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from chanviz.cache import cached, lazy
 from chanviz.engine.data.datasets import Dataset, resolved
 from chanviz.figures.raster import Bytes
 from chanviz.lessons.retrieval.figures import picture_source
 from chanviz.maths.arrays import Ints
 from chanviz.maths.image_sample import grey_levels
-from chanviz.maths.lazy import lazy
 
 PICTURES = ("brick", "grass", "gravel", "tissue", "coins", "text", "camera", "retina", "cell")
 PICTURES_ACROSS = 3
@@ -56,7 +55,7 @@ def picture_at(places: Ints) -> Ints:
     return places // PICTURE_SIDE @ np.array([1, PICTURES_ACROSS])
 
 
-@cache
+@cached()
 def collection() -> Collection:
     squares = [_middle_square(resolved(name, None, "image").content.pixels) for name in PICTURES]
     starts = range(0, len(squares), PICTURES_ACROSS)

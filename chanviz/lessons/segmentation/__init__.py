@@ -141,12 +141,13 @@ def stage(result: Result) -> Stage:
         hovers["rival"] = controls.hover(result, result.rival)
     histograms = [name for name in ("histogram", "levels") if name in grid.names]
     return Stage(
-        grid,
-        [headline for *_, headline in _measures(result)],
-        *controls.handles_and_sliders(result, grid.names),
-        controls.buttons(result, grid.names),
-        controls.notes(result),
-        hovers,
-        dict.fromkeys(pictures, "zoom") | dict.fromkeys(histograms, "level_zoom"),
-        controls.brushes(result),
+        grid=grid,
+        headlines=[headline for *_, headline in _measures(result)],
+        handles=controls.handles_and_sliders(result, grid.names)[0],
+        sliders=controls.handles_and_sliders(result, grid.names)[1],
+        buttons=controls.buttons(result, grid.names),
+        notes=controls.notes(result),
+        hovers=hovers,
+        zooms=dict.fromkeys(pictures, "zoom") | dict.fromkeys(histograms, "level_zoom"),
+        brushes=controls.brushes(result),
     )

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from chanviz.engine.controls.sliders import choice, setter
-from chanviz.engine.controls.stage import Brush, Button, Handle, Slider, pushed
+from chanviz.engine.controls.stage import Brush, Button, Handle, Slider
+from chanviz.engine.controls.vectors import pushed
 from chanviz.engine.params import Changes, rounded
 from chanviz.figures.text import number, percent
 from chanviz.figures.theme import CLASS_COLOURS
@@ -32,7 +33,15 @@ def handles_and_sliders(result: Result, shown: Sequence[str]) -> tuple[list[Hand
     params, handles, sliders = result.params, [], []
     if params.view == "fit":
         move, value = setter("n_corrections", round), params.n_corrections
-        slider = Slider("corrections", "Terms of each sign", value, 0, MOST_CORRECTIONS, move, 1)
+        slider = Slider(
+            name="corrections",
+            label="Terms of each sign",
+            value=value,
+            low=0,
+            high=MOST_CORRECTIONS,
+            move=move,
+            step=1,
+        )
         return [_probe(result)], [slider]
     if rung := result.using("otsu"):
         for index in range(params.n_regions - 1):
@@ -43,10 +52,26 @@ def handles_and_sliders(result: Result, shown: Sequence[str]) -> tuple[list[Hand
     if rung := result.using("potts"):
         strength, move = rung.model.strength, setter("strength", lambda value: (value,))
         sliders.append(
-            Slider("strength", "Potts strength β", strength, 0, MOST_STRENGTH, move, 0.01)
+            Slider(
+                name="strength",
+                label="Potts strength β",
+                value=strength,
+                low=0,
+                high=MOST_STRENGTH,
+                move=move,
+                step=0.01,
+            )
         )
     if is_brushed(result):
-        size = Slider("brush-size", "Brush, %", params.brush, *BRUSH_RANGE, setter("brush"), 0.1)
+        size = Slider(
+            name="brush-size",
+            label="Brush, %",
+            value=params.brush,
+            low=BRUSH_RANGE[0],
+            high=BRUSH_RANGE[1],
+            move=setter("brush"),
+            step=0.1,
+        )
         sliders.append(size)
     return [*handles, _probe(result)], sliders
 
@@ -60,7 +85,15 @@ def _probe(result: Result) -> Handle:
         return {"probe": rounded(centre[::-1], len(str(max(height, width))))}
 
     x, y = result.probe_place
-    return Handle("probe", "Probe", "image", x, y, move, step=max(1, canvas.height / height))
+    return Handle(
+        name="probe",
+        label="Probe",
+        figure="image",
+        x=x,
+        y=y,
+        move=move,
+        step=max(1, canvas.height / height),
+    )
 
 
 def _threshold(result: Result, rung: Rung, index: int) -> tuple[Handle, Slider]:
@@ -80,8 +113,18 @@ def _threshold(result: Result, rung: Rung, index: int) -> tuple[Handle, Slider]:
     figure = "histogram" if rung is result.rung else "levels"
     x, y = grips[index] + image.gap, result.bars_of(rung).window.at(0, 0.85)[1]
     return (
-        Handle(name, label, figure, x, y, drag, kind="across", step=step),
-        Slider(f"level-{index + 1}", label, float(grips[index]), low, high, move, step),
+        Handle(
+            name=name, label=label, figure=figure, x=x, y=y, move=drag, kind="across", step=step
+        ),
+        Slider(
+            name=f"level-{index + 1}",
+            label=label,
+            value=float(grips[index]),
+            low=low,
+            high=high,
+            move=move,
+            step=step,
+        ),
     )
 
 
@@ -110,7 +153,14 @@ def buttons(result: Result, shown: Sequence[str]) -> list[Button]:
             def example() -> Changes:
                 return {**example_changes(result), **_taught(result)}
 
-            found.append(Button("example", "Example", "Take dabs from the true map", example))
+            found.append(
+                Button(
+                    name="example",
+                    label="Example",
+                    description="Take dabs from the true map",
+                    move=example,
+                )
+            )
     if params.view == "gain" and result.using(*WITH_GAIN):
         found += [choice("gain", key, params.gain, *texts) for key, texts in _GAINS.items()]
     if result.using("mixture", "gain") and not result.subject.is_colour:
@@ -134,7 +184,12 @@ def buttons(result: Result, shown: Sequence[str]) -> list[Button]:
 
 
 def _toggle(name: str, is_on: bool, other: object, label: str, description: str) -> Button:
-    return Button(name, f"✓ {label}" if is_on else label, description, lambda: {name: other})
+    return Button(
+        name=name,
+        label=f"✓ {label}" if is_on else label,
+        description=description,
+        move=lambda: {name: other},
+    )
 
 
 def _taught(result: Result) -> Changes:

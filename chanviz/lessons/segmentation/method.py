@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr
 
+from chanviz.cache import lazy
 from chanviz.lessons.segmentation.params import METHODS, Settings
 from chanviz.lessons.segmentation.subject import Subject, fitted_model
 from chanviz.lessons.segmentation.tiles import Sites, Tiles, affordable_pixels
 from chanviz.lessons.shared.grey_image import Frame
 from chanviz.lessons.shared.strokes import painted
 from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap
-from chanviz.maths.lazy import lazy
 from chanviz.maths.segmentation.methods import Segmentation, dice, threshold_model, with_strokes
 from chanviz.maths.segmentation.model import Probe
 from chanviz.maths.segmentation.statistics import (

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
-from chanviz.engine.params import CONFIG, Commas, Coordinate, Zoom
+from chanviz.engine.params import Commas, Coordinate, Parameters, Zoom
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.shared.strokes import StackStrokes, of_page
 from chanviz.maths.discrete_gaussians import MOST_CORRECTIONS
@@ -28,9 +28,7 @@ TAUGHT_BY_STROKES = ("strokes", *WITH_GAIN)
 Upload = Annotated[DataName, names_data({}, optional=True)]
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     data: Annotated[DataName, names_data(IMAGES)] = "brain-uneven"
     mask: Upload = Field("", title="Mask")
     invert_mask: bool = Field(False, title="Invert the mask")

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from chanviz.engine.data.datasets import Dataset, Remembering
+from chanviz.cache import Cache, lazy
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import ParameterError
 from chanviz.figures.marks import Window
 from chanviz.figures.regions import colour_source, hatching_source, map_source
@@ -26,7 +27,6 @@ from chanviz.lessons.shared.strokes import brush, painted
 from chanviz.maths.arrays import OUTSIDE, Floats, RegionMap
 from chanviz.maths.background import foreground
 from chanviz.maths.discrete_gaussians import DiscreteGaussians, fit_discrete_gaussians
-from chanviz.maths.lazy import lazy
 from chanviz.maths.segmentation.methods import RegionModel, fit_regions
 from chanviz.maths.segmentation.statistics import joint_counts, region_moments, strips
 
@@ -37,7 +37,7 @@ _MOST_DAB = 0.01  # of the image's longer side
 
 
 @dataclass(frozen=True, eq=False)
-class Subject(Remembering):
+class Subject(Cache):
     """`truth` numbers the true regions from the darkest."""
 
     image: Image

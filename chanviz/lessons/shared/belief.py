@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from chanviz.cache import lazy
 from chanviz.figures.text import from_log, number
 from chanviz.maths import multinomial, simplex
 from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet.distribution import Dirichlet
-from chanviz.maths.lazy import lazy
 
 Hovers = dict[str, Callable[[float, float], str]]
 

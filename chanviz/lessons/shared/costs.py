@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from chanviz.engine.controls.stage import Button, Headline, Slider, share_slider
+from chanviz.engine.controls.sliders import share_slider
+from chanviz.engine.controls.stage import Button, Headline, Slider
 from chanviz.engine.controls.vectors import significant
 from chanviz.engine.params import Changes, Commas, ParameterError
 from chanviz.figures.text import number, percent, shortened
@@ -68,7 +69,16 @@ def loss_sliders(loss: Floats, names: Sequence[str]) -> list[Slider]:
             return {"loss": changed.ravel().tolist()}
 
         label, colour = f"Missing {shortened(names[index], 11)} costs", CLASS_COLOURS[index]
-        return Slider(f"loss-{index + 1}", label, worst, 0.05, 20, move, is_log=True, colour=colour)
+        return Slider(
+            name=f"loss-{index + 1}",
+            label=label,
+            value=worst,
+            low=0.05,
+            high=20,
+            move=move,
+            is_log=True,
+            colour=colour,
+        )
 
     return [slider(index) for index in range(len(loss))]
 
@@ -76,14 +86,23 @@ def loss_sliders(loss: Floats, names: Sequence[str]) -> list[Slider]:
 def reject_slider(cost: float, loss: Floats) -> Slider:
     most = max(1.0, float(loss.max()))
     return Slider(
-        "reject_cost", "Rejecting costs", cost, 0, most, lambda v: {"reject_cost": v}, 0.005
+        name="reject_cost",
+        label="Rejecting costs",
+        value=cost,
+        low=0,
+        high=most,
+        move=lambda v: {"reject_cost": v},
+        step=0.005,
     )
 
 
 def reject_button(is_on: bool) -> Button:
     label = "Always decide" if is_on else "Allow rejecting"
     return Button(
-        "reject", label, "Whether the rule may refuse to decide", lambda: {"reject": not is_on}
+        name="reject",
+        label=label,
+        description="Whether the rule may refuse to decide",
+        move=lambda: {"reject": not is_on},
     )
 
 

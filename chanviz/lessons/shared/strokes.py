@@ -106,7 +106,14 @@ def brush(figure: str, image: Window, strokes: str, region: int, radius: float) 
         return {"strokes": require_room(f"{strokes}_{stroke}" if strokes else stroke)}
 
     reach = radius * max(image.width, image.height)
-    return Brush("brush", f"Paint region {region + 1}", figure, paint, CLASS_COLOURS[region], reach)
+    return Brush(
+        name="brush",
+        label=f"Paint region {region + 1}",
+        figure=figure,
+        move=paint,
+        colour=CLASS_COLOURS[region],
+        radius=reach,
+    )
 
 
 def _replaced(strokes: str) -> Changes:
@@ -116,8 +123,18 @@ def _replaced(strokes: str) -> Changes:
 def stroke_buttons(strokes: str, replaced: Callable[[str], Changes] = _replaced) -> list[Button]:
     earlier = strokes.rpartition("_")[0]
     return [
-        Button("undo", "Undo", "Take back the last stroke", lambda: replaced(earlier)),
-        Button("clear", "Clear", "Remove every stroke", lambda: replaced("")),
+        Button(
+            name="undo",
+            label="Undo",
+            description="Take back the last stroke",
+            move=lambda: replaced(earlier),
+        ),
+        Button(
+            name="clear",
+            label="Clear",
+            description="Remove every stroke",
+            move=lambda: replaced(""),
+        ),
     ]
 
 

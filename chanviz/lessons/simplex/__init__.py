@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.sliders import parameter_slider
-from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage, share_slider, view_handle
+from chanviz.engine.controls.sliders import parameter_slider, share_slider, view_handle
+from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.params import Changes, rounded
 from chanviz.figures.text import fixed, from_log, indexed, number, percent, shortened
 from chanviz.figures.theme import CLASS_COLOURS
@@ -32,7 +32,11 @@ def stage(result: Result) -> Stage:
 
     x, y = probs @ corners
     kind: Any = "across" if n_bins == 2 else "point"
-    handles = [Handle("P", "The point P", "simplex", x, y, move_point, kind=kind)]
+    handles = [
+        Handle(
+            name="P", label="The point P", figure="simplex", x=x, y=y, move=move_point, kind=kind
+        )
+    ]
     if n_bins > 3:
         handles.append(view_handle("simplex", params.turn, params.tilt, (-90, 90)))
     names = (
@@ -49,7 +53,16 @@ def stage(result: Result) -> Stage:
             Headline("P", ", ".join(map(fixed, probs))),
         ]
         grid = Grid(["simplex shares"], [2, 1], [1])
-        return Stage(grid, headlines, handles, sliders, (), table.notes, hovers, zooms)
+        return Stage(
+            grid=grid,
+            headlines=headlines,
+            handles=handles,
+            sliders=sliders,
+            buttons=(),
+            notes=table.notes,
+            hovers=hovers,
+            zooms=zooms,
+        )
 
     sliders[:0] = [
         *[parameter_slider(params, "phase", step=0.1, speed=18)] * (n_bins == 5),
@@ -68,7 +81,9 @@ def stage(result: Result) -> Stage:
             Headline("Its probability", percent(chances.max())),
         ]
     grid = Grid(["simplex moments", "simplex covariance"], [1.8, 1], [1, 1.15])
-    return Stage(grid, headlines, handles, sliders, hovers=hovers, zooms=zooms)
+    return Stage(
+        grid=grid, headlines=headlines, handles=handles, sliders=sliders, hovers=hovers, zooms=zooms
+    )
 
 
 def _hover(result: Result, x: float, y: float) -> str:

@@ -4,18 +4,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from chanviz.engine.data.datasets import TABLES, DataName, Dataset, Kind, names_data, resolved
-from chanviz.engine.params import (
-    CONFIG,
-    Column,
-    Proportions,
-    Seed,
-    Whole,
-    Zoom,
-    window_of,
-)
+from chanviz.engine.params import Column, Parameters, Proportions, Seed, Whole, Zoom, window_of
 from chanviz.figures import triangle
 from chanviz.figures.marks import points
 from chanviz.lessons.simplex.compositions import Compositions, compositions_of
@@ -30,9 +22,7 @@ MOST_LATTICE_TRIALS = {2: MOST_TRIALS, 3: 100, 4: 30, 5: 20}  # by the number of
 _DRAFT_CLOUD = 600  # histograms drawn during a drag; all count in the numbers
 
 
-class Params(BaseModel):
-    model_config = CONFIG
-
+class Params(Parameters):
     data: Annotated[DataName, names_data(TABLES, optional=True)] = ""
     part1: Column = Field("", title="First part")
     part2: Column = Field("", title="Second part")

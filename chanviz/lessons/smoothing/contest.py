@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.engine.data.datasets import Remembering
+from chanviz.cache import Cache
 from chanviz.lessons.smoothing.params import OutlierKind, Params
 from chanviz.maths.arrays import Bools
 from chanviz.maths.channels.kernels import Reals
@@ -29,7 +29,7 @@ GRIDS: dict[str, dict[int, Grids]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Filtered(Remembering):
+class Filtered(Cache):
     """`confidence` is the channel filter's alone."""
 
     setting: Setting
@@ -40,7 +40,7 @@ class Filtered(Remembering):
 
 
 @dataclass(frozen=True, eq=False)
-class Contest(Remembering):
+class Contest(Cache):
     """Levels run from 0 to 1."""
 
     clean: Reals

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from chanviz.cache import Cache, lazy
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
-from chanviz.engine.data.datasets import Remembering
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure, line, points
 from chanviz.figures.text import percent
@@ -22,7 +22,6 @@ from chanviz.lessons.smoothing.subject import Subject
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.channels.intrinsic_dimension import intrinsic_dimension
 from chanviz.maths.channels.kernels import Reals
-from chanviz.maths.lazy import lazy
 from chanviz.maths.simplex import TRIANGLE
 
 _MOST_DOTS = 900
@@ -33,7 +32,7 @@ Picture = Subject | Contest | Filtered
 
 
 @dataclass(frozen=True, eq=False)
-class Dimensions(Remembering):
+class Dimensions(Cache):
     shares: Reals  # [height, width, 3]
     mask: Bools | None
 
@@ -113,7 +112,15 @@ class Patches:
 
         x, y = self.shares @ TRIANGLE
         label = "Probe, on the triangle"
-        seeker = Handle("patch", label, "triangle", x, y, to_nearest_patch, PROBE_COLOUR)
+        seeker = Handle(
+            name="patch",
+            label=label,
+            figure="triangle",
+            x=x,
+            y=y,
+            move=to_nearest_patch,
+            colour=PROBE_COLOUR,
+        )
         headlines = [
             Headline(f"Probe: {kind}", percent(self.shares[k]), CLASS_COLOURS[k])
             for k, kind in enumerate(KINDS)
@@ -127,10 +134,12 @@ class Patches:
         if (n_dots := len(dimensions.sample)) < (n_patches := len(dimensions.pixels)):
             notes.append(f"The triangle shows {n_dots:,} of the {n_patches:,} patches.")
         return Stage(
-            Grid(["picture kinds triangle", "picture patch triangle"], [1.45, 1, 1.75], [1, 1]),
-            headlines,
-            [self.probe.handle("picture"), seeker],
-            sliders,
+            grid=Grid(
+                ["picture kinds triangle", "picture patch triangle"], [1.45, 1, 1.75], [1, 1]
+            ),
+            headlines=headlines,
+            handles=[self.probe.handle("picture"), seeker],
+            sliders=sliders,
             notes=notes,
             zooms={"picture": "zoom", "kinds": "zoom"},
         )

@@ -1,10 +1,9 @@
 """The flat / edge / junction triangle, and the colours that it lends to a map."""
 
-from functools import cache
-
 import numpy as np
 from PIL import ImageColor
 
+from chanviz.cache import cached
 from chanviz.figures import triangle
 from chanviz.figures.marks import Figure, dots, figure
 from chanviz.figures.raster import Bytes
@@ -24,7 +23,7 @@ def colour_indices(shares: Reals) -> Bytes:
     return (edge * (_STEPS + 1) + junction).astype(np.uint8)
 
 
-@cache
+@cached()
 def mixed_colours() -> Bytes:
     """The corners' colours, mixed by the shares."""
     edge, junction = np.divmod(np.arange((_STEPS + 1) ** 2), _STEPS + 1)

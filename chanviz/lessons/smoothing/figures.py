@@ -1,12 +1,12 @@
 """Figures of channel smoothing: pictures, signals, and the probe's channel vector."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chanviz.cache import cached
 from chanviz.figures.marks import (
     Figure,
     Trace,
@@ -62,7 +62,7 @@ def cropped(shape: tuple[int, ...], zoom: Window | None) -> Crop:
     return Crop(left, int(right), bottom, int(top))
 
 
-@cache
+@cached()
 def greys() -> Bytes:
     return ramp(["black", "white"], _CLEAR)
 
@@ -225,7 +225,7 @@ def field_source(field: Reals, theme: Theme) -> str:
     return png_source(shades(2 * np.asarray(field, float).T), _field_palette(theme))
 
 
-@cache
+@cached()
 def _field_palette(theme: Theme) -> Bytes:
     return ramp([theme.paper, FILTER_COLOURS["channels"]])
 

@@ -127,9 +127,25 @@ class Comparison:
         counts = FEWEST_CHANNELS, MOST_CHANNELS
         return [
             *noise_sliders(self.params),
-            Slider("n_channels", "Channels N", count, *counts, with_count, 1, colour=colour),
             Slider(
-                "sigma", "Their blur σ", sigma, 0.1, MOST_SIGMA, with_sigma, 0.05, colour=colour
+                name="n_channels",
+                label="Channels N",
+                value=count,
+                low=counts[0],
+                high=counts[1],
+                move=with_count,
+                step=1,
+                colour=colour,
+            ),
+            Slider(
+                name="sigma",
+                label="Their blur σ",
+                value=sigma,
+                low=0.1,
+                high=MOST_SIGMA,
+                move=with_sigma,
+                step=0.05,
+                colour=colour,
             ),
         ]
 
@@ -183,10 +199,10 @@ class FilteredImage(Comparison):
         ]
         notes = [self.verdict(), " ".join(self.subject.notes)]
         return Stage(
-            Grid(areas, [1, 1, 0.76, 0.2, 1], [1, 1]),
-            self.headlines(),
-            [self.probe.handle("noisy")],
-            self.sliders(),
+            grid=Grid(areas, [1, 1, 0.76, 0.2, 1], [1, 1]),
+            headlines=self.headlines(),
+            handles=[self.probe.handle("noisy")],
+            sliders=self.sliders(),
             notes=[note for note in notes if note],
             zooms=dict.fromkeys(["noisy", *FILTER_NAMES, "confidence"], "zoom"),
         )
@@ -224,9 +240,31 @@ class FilteredSignal(Comparison):
             return {"probe": (round(share, 3), self.params.probe[1])}
 
         x = self.index[0]
-        handle = Handle("probe", "Probe", "signal", x, 0.5, move, PROBE_COLOUR, "across", 1)
+        handle = Handle(
+            name="probe",
+            label="Probe",
+            figure="signal",
+            x=x,
+            y=0.5,
+            move=move,
+            colour=PROBE_COLOUR,
+            kind="across",
+            step=1,
+        )
         areas = ["signal signal vector", "confidence confidence vector", " ".join(FILTER_NAMES)]
         grid = Grid(areas, [1, 1, 1], [1.75, 1, 1.6])
         seed = (self.params.seed + 1) % (limits_of(Params, "seed")["maximum"] + 1)
-        again = Button("again", "New noise", "Draw the noise again", lambda: {"seed": seed})
-        return Stage(grid, self.headlines(), [handle], self.sliders(), [again], [self.verdict()])
+        again = Button(
+            name="again",
+            label="New noise",
+            description="Draw the noise again",
+            move=lambda: {"seed": seed},
+        )
+        return Stage(
+            grid=grid,
+            headlines=self.headlines(),
+            handles=[handle],
+            sliders=self.sliders(),
+            buttons=[again],
+            notes=[self.verdict()],
+        )

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import Field, field_validator
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
-from chanviz.engine.params import CONFIG, Commas, Seed, Zoom
+from chanviz.engine.params import Commas, Parameters, Seed, Zoom
 
 OutlierKind = Literal["extreme", "uniform"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -13,10 +13,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 FEWEST_CHANNELS, MOST_CHANNELS, MOST_SIGMA = 3, 24, 8
 
 
-class Params(BaseModel):
+class Params(Parameters):
     """A filter's setting of 0 stands for the best one at the current noise."""
-
-    model_config = CONFIG
 
     view: Literal["image", "signal", "dimension"] = Field("image", title="View")
     data: Annotated[DataName, names_data(IMAGES)] = "camera"

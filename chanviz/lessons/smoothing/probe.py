@@ -45,7 +45,16 @@ class ImageProbe:
             return self.moved_to(self.shape[0] - y, x)
 
         x, y = self.place
-        return Handle("probe", "Probe", figure, x, y, move, figures.PROBE_COLOUR, step=1)
+        return Handle(
+            name="probe",
+            label="Probe",
+            figure=figure,
+            x=x,
+            y=y,
+            move=move,
+            colour=figures.PROBE_COLOUR,
+            step=1,
+        )
 
     def picture(
         self, title: str, source: str, caption: str, theme: Theme, key: str | None = None

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chanviz.engine.data.datasets import Dataset, Remembering
+from chanviz.cache import Cache, cached, lazy
+from chanviz.engine.data.datasets import Dataset
 from chanviz.lessons.smoothing.contest import GRIDS, Contest, Setting, corrupted
 from chanviz.lessons.smoothing.params import Params
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.channels.kernels import Reals
 from chanviz.maths.image_sample import luma_of
-from chanviz.maths.lazy import lazy
 
 MOST_PIXELS_ACROSS = 256
 
@@ -26,7 +26,7 @@ _BLACK_AND_WHITE = (0.001, 0.999)  # quantiles, so that one hot pixel dims nothi
 
 
 @dataclass(frozen=True, eq=False)
-class Subject(Remembering):
+class Subject(Cache):
     """Clean levels from 0 to 1. `notes` say how they differ from the file's."""
 
     values: Reals
@@ -35,7 +35,7 @@ class Subject(Remembering):
 
     @lazy
     def _contests(self) -> Callable[..., Contest]:
-        return lru_cache(4)(partial(corrupted, self.values, self.mask))
+        return cached(4)(partial(corrupted, self.values, self.mask))
 
     def contest(self, params: Params) -> Contest:
         return self._contests(params.noise, params.outliers, params.outlier_kind, params.seed)
@@ -44,7 +44,7 @@ class Subject(Remembering):
     def _tuned_at(self) -> Callable[..., dict[str, Setting]]:
         contests = partial(corrupted, self.values, self.mask)
 
-        @lru_cache(256)
+        @cached(256)
         def settings(*noise: Any) -> dict[str, Setting]:
             contest = contests(*noise)
             return {name: contest.best(name).setting for name in GRIDS}
@@ -77,7 +77,7 @@ def _around(value: float, stops: tuple[float, ...]) -> set[float]:
     return {max(s for s in stops if s <= value), min(s for s in stops if s >= value)}
 
 
-@cache
+@cached()
 def signal_subject() -> Subject:
     """Steps high and low, a ramp and a wave."""
     x = (np.arange(_N_SAMPLES) + 0.5) / _N_SAMPLES

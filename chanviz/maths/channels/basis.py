@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from chanviz.cache import lazy
 from chanviz.maths.arrays import (
     Bools,
     Floats,
@@ -21,7 +22,6 @@ from chanviz.maths.arrays import (
 from chanviz.maths.channels.kernels import KERNELS, Kernel, Reals
 from chanviz.maths.channels.max_entropy import fit_multipliers
 from chanviz.maths.channels.posterior import ChannelPosterior
-from chanviz.maths.lazy import lazy
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(12)
 _FEWEST_PIECES = 32

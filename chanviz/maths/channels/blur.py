@@ -3,12 +3,12 @@
 On images, products with a band matrix give SciPy's results several times as fast.
 """
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
+from chanviz.cache import cached
 from chanviz.maths.arrays import Ints
 from chanviz.maths.channels.kernels import Reals
 
@@ -47,7 +47,7 @@ def _mirrored(first: int, last: int, size: int) -> Ints:
     return np.minimum(places, 2 * size - 1 - places)
 
 
-@lru_cache(64)
+@cached(64)
 def _band(sigma: float, radius: int, is_slope: bool, dtype: np.dtype[Any]) -> Reals:
     """Column j holds the weights from row j on."""
     offsets = np.arange(-radius, radius + 1) / (sigma if radius else 1)

@@ -1,12 +1,12 @@
 """Experiments on channel vectors, with a truth that is known."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.special import i0e
 
+from chanviz.cache import cached
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.channels.basis import ChannelBasis
 from chanviz.maths.channels.posterior import ChannelPosterior
@@ -54,7 +54,7 @@ def covers(posterior: ChannelPosterior, probs: Floats, sums: Bools, mass: float)
     return np.abs(posterior.cdf(sums @ probs, sums) - 0.5) <= mass / 2
 
 
-@cache
+@cached()
 def reachable_region(kernel: str) -> tuple[Floats, float]:
     """Where mixtures lie in TRIANGLE, for three periodic channels: an outline, and its share."""
     path = ChannelBasis(3, kernel, periodic=True).encode(np.arange(1536) / 1536) @ TRIANGLE

@@ -5,11 +5,11 @@ The line is cut into thin cells whose masses are exact. A curve takes the cells 
 
 import numpy as np
 
+from chanviz.cache import lazy
 from chanviz.maths.arrays import Floats
 from chanviz.maths.bayes import least_risky
 from chanviz.maths.classifier.performance import masses_between
 from chanviz.maths.classifier.rule import BayesClassifier
-from chanviz.maths.lazy import lazy
 
 
 class OperatingCurves:

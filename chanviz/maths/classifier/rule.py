@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chanviz.cache import lazy
 from chanviz.maths.arrays import (
     Floats,
     Ints,
@@ -33,7 +34,6 @@ from chanviz.maths.classifier.plane_masses import masses_in_plane
 from chanviz.maths.classifier.two_gaussians import ErrorBounds, confusion_of_two, error_bounds
 from chanviz.maths.constructors import on_class_only
 from chanviz.maths.densities import Density, Gaussian
-from chanviz.maths.lazy import lazy
 
 
 @dataclass(frozen=True, eq=False, init=False)

@@ -1,10 +1,9 @@
 """The Bayes factor for dependence between the rows and the columns of a table of counts."""
 
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from chanviz.cache import cached
 from chanviz.maths.arrays import Floats, as_finite
 from chanviz.maths.dirichlet.distribution import Dirichlet
 from chanviz.maths.stirling import log_beta_rest
@@ -59,7 +58,7 @@ def _log_beta_ratio(alpha: Floats) -> float:
     return float(joint - log_beta_rest(rows) - log_beta_rest(columns))
 
 
-@lru_cache
+@cached()
 def _log_prior_ratio(shape: tuple[int, ...]) -> float:
     return _log_beta_ratio(np.ones(shape))
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from chanviz.cache import lazy
 from chanviz.maths.arrays import Floats, Ints, as_finite, blocks, read_only, require_whole
 from chanviz.maths.channels.basis import ChannelBasis
 from chanviz.maths.copula.dependence import log_dependence_factor
-from chanviz.maths.lazy import lazy
 
 _MOST_BINS = 1024
 _POOLED_BINS = 512

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincc, betaln, gammaln, softmax
 
+from chanviz.cache import lazy
 from chanviz.maths import multinomial
 from chanviz.maths.arrays import (
     Floats,
@@ -20,7 +21,6 @@ from chanviz.maths.arrays import (
 )
 from chanviz.maths.dirichlet import divergences, evidence
 from chanviz.maths.dirichlet.beta import beta_tails
-from chanviz.maths.lazy import lazy
 from chanviz.maths.stirling import log_beta_rest, mean_log_ratio
 
 _SUM_TOLERANCE = 1e-6

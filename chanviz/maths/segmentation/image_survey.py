@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chanviz.cache import lazy
 from chanviz.maths.arrays import Bools, Ints
 from chanviz.maths.image_sample import Sample, brightness, sample_of
-from chanviz.maths.lazy import lazy
 from chanviz.maths.segmentation.blended_regions import region_cores
 from chanviz.maths.segmentation.description_length import Length, length_under_gain, with_neighbours
 from chanviz.maths.segmentation.gain_field import (

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chanviz.cache import lazy
 from chanviz.maths.arrays import (
     OUTSIDE,
     UNPAINTED,
@@ -22,7 +23,6 @@ from chanviz.maths.arrays import (
 )
 from chanviz.maths.bayes import most_probable
 from chanviz.maths.image_sample import bands_of, brightness, checked_image, counted, luma_of
-from chanviz.maths.lazy import lazy
 from chanviz.maths.mixture.model import Mixture
 from chanviz.maths.segmentation.gain_field import GainField
 from chanviz.maths.segmentation.level_rules import LevelRule

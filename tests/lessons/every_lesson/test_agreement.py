@@ -17,15 +17,15 @@ import chanviz as cv
 from chanviz.cli import main
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Range, Sweep
-from chanviz.engine.exploring.variables import knobs_of
+from chanviz.engine.exploring.variables import variables_of
 from chanviz.engine.frames import Conversation, Request
 from chanviz.engine.links import split_link
 from chanviz.engine.live import LiveLesson
-from chanviz.engine.saving.exports import numbers_csv, python_script
+from chanviz.engine.saving.exports import numbers_csv
+from chanviz.engine.saving.script import python_script
 from chanviz.engine.scene import flattened
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.region_files import map_file, statistics_file
-from chanviz.lessons import load_scene
 from tests.lessons.every_lesson.test_headline_numbers import every_view, readings, shows
 from tests.lessons.every_lesson.test_swept_values import awkward_value, rows_of
 
@@ -87,26 +87,26 @@ def command(*arguments):
     return outcome.stdout
 
 
-def moved_on_the_page(start, knob, value):
+def moved_on_the_page(start, variable, value):
     """The last frame and its scene, after a drag to `value` or an entry in a widget."""
     live, socket = LiveLesson(start.lesson, dict(start.uploads)), Conversation()
     assert live.open_link(split_link(start.link)[1]) == []
     requests = [Request()]
-    if knob.is_slider:
-        requests = [Request(control=knob.name, values=[value], final=f) for f in (False, True)]
+    if variable.is_slider:
+        requests = [Request(control=variable.name, values=[value], final=f) for f in (False, True)]
     else:
-        live.change(knob.move(value))
+        live.change(variable.move(value))
     frame = [json.loads(socket.answer(live, request)) for request in requests][-1]
     assert not frame["problem"]
     return frame, live.shown.scene
 
 
 def check_agreement(link, **files):
-    """Moves the first knob on the page, and then reaches that scene in every other way."""
+    """Moves the first variable on the page, and then reaches that scene in every other way."""
     start = cv.open_scene(link, **files)
-    knob = next(iter(knobs_of(start).values()))
-    value = awkward_value(knob)
-    frame, scene = moved_on_the_page(start, knob, value)
+    variable = next(iter(variables_of(start).values()))
+    value = awkward_value(variable)
+    frame, scene = moved_on_the_page(start, variable, value)
     texts = {name for name, item in flattened(scene.numbers()) if isinstance(item, str)}
     cells = [(row["name"], row["value"]) for row in rows_of(numbers_csv(scene.numbers()))]
     saved = numbers_in(cell for cell in cells if cell[0] not in texts)
@@ -117,11 +117,11 @@ def check_agreement(link, **files):
     for reading in shown:
         assert any(shows(reading, name, saved.get(name, own)) for name, own in leading), reading
 
-    sweep = Sweep(start, [Range(knob.name, value, knob.value, 2)])
+    sweep = Sweep(start, [Range(variable.name, value, variable.value, 2)])
     next(sweep.work)
     assert sweep.faults == []
     (row,) = rows_of(sweep.csv())
-    assert float(row[knob.name] if knob.name in saved else row.pop(knob.name)) == value
+    assert float(row[variable.name] if variable.name in saved else row.pop(variable.name)) == value
 
     options = [f"--{name.replace('_', '-')}={file.path}" for name, file in files.items()]
     printed = json.loads(command("compute", scene.link, *options))
@@ -141,7 +141,7 @@ def check_agreement(link, **files):
 
 def check_saved_map(scene, numbers, truth):
     """The numbers are counted again from the files under Save."""
-    result = scene.result.rung.in_full()
+    result = scene.view.rung.in_full()
     regions = np.asarray(Image.open(io.BytesIO(map_file(result, CLASS_COLOURS))))
     inside = regions != 255
     shares = np.bincount(regions[inside]) / inside.sum()
@@ -158,7 +158,7 @@ def check_saved_map(scene, numbers, truth):
 def test_on_the_samples(link):
     scene, numbers = check_agreement(link)
     if scene.lesson == "segmentation":
-        check_saved_map(scene, numbers, scene.result.subject.truth)
+        check_saved_map(scene, numbers, scene.view.subject.truth)
 
 
 @pytest.mark.parametrize("link", list(views_of("table")))

@@ -8,7 +8,7 @@ import pytest
 
 import chanviz as cv
 from chanviz.engine.params import limits_of
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 
 OTHER_STATES = [
     "simplex?data=iris",
@@ -28,8 +28,8 @@ _DIGITS = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ","
 
 
 def every_view():
-    for name in SCENES:
-        model = load_scene(name).Params
+    for name in LESSONS:
+        model = LESSONS[name].params
         options = {field: limits_of(model, field).get("enum") for field in model.model_fields}
         switches = [field for field in ("view", "step", "show") if options.get(field)]
         yield from [f"{name}?{f}={view}" for f in switches for view in options[f]] or [name]

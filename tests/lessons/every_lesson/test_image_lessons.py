@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import chanviz as cv
-from chanviz.lessons import load_scene
+from chanviz.lessons import LESSONS
 from tests.lessons.looking import places
 
 STROKES = "_".join(f"{k}.800.{1200 * k + 500}.100.{1200 * k + 500}.9900" for k in range(8))
@@ -37,7 +37,7 @@ def test_the_figure_draws_the_probe_where_its_handle_is(link):
     ],
 )
 def test_a_view_without_an_image_needs_no_upload(lesson, view):
-    module = load_scene(lesson)
+    module = LESSONS[lesson]
     params = module.Params(view=view, data=f"upload-{'0' * 16}")
     assert not module.uses_data(params)
     assert module.draw(module.compute(params, None))

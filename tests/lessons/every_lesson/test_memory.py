@@ -10,7 +10,7 @@ import chanviz as cv
 from chanviz.engine.data.datasets import IMAGES, resolved
 from chanviz.engine.params import limits_of
 from chanviz.engine.scene import Scene
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 from chanviz.lessons.boundaries import borders
 
 MOST_BYTES = 50e6
@@ -50,12 +50,12 @@ ON_A_TABLE = [
 
 
 def heavy_links():
-    for lesson in SCENES:
+    for lesson in LESSONS:
         parameter, settings = HEAVY[lesson]
         if not parameter:
             yield f"{lesson}?{settings}"
             continue
-        for view in limits_of(load_scene(lesson).Params, parameter)["enum"]:
+        for view in limits_of(LESSONS[lesson].params, parameter)["enum"]:
             yield f"{lesson}?{parameter}={view}&{settings}"
 
 
@@ -74,8 +74,8 @@ def peak_of(make_scene):
 def _samples_and_lessons_are_loaded():
     for name in IMAGES:
         resolved(name, None, "image")
-    for lesson in SCENES:
-        load_scene(lesson)
+    for lesson in LESSONS:
+        LESSONS[lesson]
 
 
 @pytest.fixture(scope="module")
@@ -96,12 +96,12 @@ def test_heavy_settings_fit(link):
 def test_a_large_table_fits(link, large_table):
     lesson, _, query = link.partition("?")
     settings = dict(pair.split("=") for pair in query.split("&") if pair)
-    params = load_scene(lesson).Params(data=large_table.params.data, **settings)
+    params = LESSONS[lesson].params(data=large_table.params.data, **settings)
     assert peak_of(lambda: Scene(lesson, params, large_table.uploads)) < MOST_BYTES
 
 
 def test_borders_traced_in_strips_have_no_gaps(monkeypatch):
-    result = cv.open_scene("boundaries?reject=true").result
+    result = cv.open_scene("boundaries?reject=true").view
 
     def length(curves):
         return sum(np.nansum(np.hypot(*np.diff(curve, axis=0).T)) for curve in curves)

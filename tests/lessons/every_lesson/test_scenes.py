@@ -16,7 +16,7 @@ from chanviz.engine.links import from_settings, split_link, to_settings
 from chanviz.engine.params import ParameterError, as_text, limits_of, updated
 from chanviz.engine.saving.scene_file import Saved, read_scene, scene_json
 from chanviz.figures.theme import CLASS_COLOURS, DARK
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 
 NAMES = {
     "data": ["", "iris", "penguins", "islands", "wine", "brain", "brain-uneven", "coins"],
@@ -50,7 +50,7 @@ def values_within(limits):
 
 
 def any_params(name):
-    model = load_scene(name).Params
+    model = LESSONS[name].params
     fields = {
         field: st.sampled_from(NAMES[key])
         if (key := field.split("_")[-1]) in NAMES
@@ -64,9 +64,9 @@ def any_params(name):
     )
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_any_parameters_give_a_picture_and_every_control_works(name):
-    scene, tried, pictured = load_scene(name), set(), set()
+    scene, tried, pictured = LESSONS[name], set(), set()
 
     @given(data=st.data())
     def try_parameters(data):
@@ -112,7 +112,7 @@ def check_picture_and_controls(scene, params, result, data):
         assert set(handle.move(*somewhere(handle.figure))) <= set(dict(params))
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", LESSONS)
 @given(data=st.data())
 def test_parameters_survive_the_link_and_the_file(name, data):
     params = data.draw(any_params(name))
@@ -121,10 +121,10 @@ def test_parameters_survive_the_link_and_the_file(name, data):
     assert read_scene(scene_json(Saved(name, params))) == Saved(name, params)
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", LESSONS)
 @given(data=st.data())
 def test_any_text_in_a_link_is_accepted_or_named(name, data):
-    model = load_scene(name).Params
+    model = LESSONS[name].params
     field = data.draw(st.sampled_from(list(model.model_fields)))
     text = data.draw(st.text(max_size=8) | st.text("0123456789,.-e naif", max_size=12))
     params, problems = from_settings(model, [(field, text)])
@@ -135,7 +135,7 @@ def test_any_text_in_a_link_is_accepted_or_named(name, data):
 
 def test_a_bad_value_is_named_with_its_range_and_the_rest_applies():
     pairs = split_link("/dirichlet?counts=3,-1,6&alpha=0.5&n_new=0&colour=red&seed=1&seed=2")[1]
-    params, problems = from_settings(load_scene("dirichlet").Params, pairs)
+    params, problems = from_settings(LESSONS["dirichlet"].params, pairs)
     assert to_settings(params) == {"alpha": "0.5"}
     assert problems[:3] == [
         "seed is given more than once.",
@@ -149,7 +149,7 @@ def test_a_bad_value_is_named_with_its_range_and_the_rest_applies():
 @pytest.mark.parametrize(
     "link",
     [
-        *SCENES,
+        *LESSONS,
         "simplex?probs=1,2",
         "simplex?probs=1,2,3,4,5&show=lattice",
         "simplex?show=variance",
@@ -162,7 +162,7 @@ def test_a_bad_value_is_named_with_its_range_and_the_rest_applies():
 )
 def test_plotly_accepts_the_figures(link):
     name, pairs = split_link(link)
-    scene = load_scene(name)
+    scene = LESSONS[name]
     for figure in scene.draw(scene.compute(from_settings(scene.Params, pairs)[0])).values():
         assert go.Figure(figure).layout.title.text
 
@@ -170,7 +170,7 @@ def test_plotly_accepts_the_figures(link):
 def test_importing_streamlit_does_not_change_a_figures_colours():
     import streamlit.elements.plotly_chart  # noqa: F401
 
-    scene = load_scene("boundaries")
+    scene = LESSONS["boundaries"]
     figure = go.Figure(scene.draw(scene.compute(scene.Params(data="iris")))["plane"])
     assert [t.marker.color for t in figure.data if t.name.startswith("rows")] == [
         *CLASS_COLOURS[:3]
@@ -184,9 +184,9 @@ import sys, chanviz
 
 chanviz.Dirichlet, chanviz.BayesClassifier, chanviz.fit_mixture, chanviz.segment
 print(*sys.modules)
-from chanviz.scenes import SCENES, load_scene
-for name in SCENES:
-    load_scene(name)
+from chanviz.scenes import LESSONS, load_scene
+for name in LESSONS:
+    LESSONS[name]
 scene = chanviz.open_scene("dirichlet")
 scene.numbers(), scene.figures()
 print(*sys.modules)
@@ -198,7 +198,7 @@ print(*sys.modules)
     maths, lessons, everything = (set(line.split()) for line in lines)
     assert "chanviz.maths.segmentation.methods" in maths
     assert not maths & {"streamlit", "plotly", "pandas"}
-    assert lessons >= set(SCENES.values())
+    assert lessons >= set(LESSONS.values())
     assert not lessons & {"streamlit", "pandas"}
     assert everything > lessons
     assert "streamlit" not in everything

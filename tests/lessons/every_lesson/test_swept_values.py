@@ -10,8 +10,8 @@ from scipy import stats
 
 import chanviz as cv
 from chanviz.engine.exploring.pin import Pin
-from chanviz.engine.exploring.steps import Turner
-from chanviz.engine.exploring.variables import knobs_of
+from chanviz.engine.exploring.steps import StepMaker
+from chanviz.engine.exploring.variables import variables_of
 from chanviz.engine.live import LiveLesson
 from chanviz.figures.theme import LIGHT
 from chanviz.lessons import simplex
@@ -34,25 +34,25 @@ def rows_of(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
-def awkward_value(knob):
+def awkward_value(variable):
     """Near the present value, and on no slider's grid."""
-    low, high = knob.usual_range()
-    if knob.is_whole:
-        return round(knob.value) + (-1 if knob.value - 1 >= low else 1)
-    away = high if high - knob.value > knob.value - low else low
-    return float(f"{knob.value + (away - knob.value) * np.pi / 2000:.12g}")
+    low, high = variable.usual_range()
+    if variable.is_whole:
+        return round(variable.value) + (-1 if variable.value - 1 >= low else 1)
+    away = high if high - variable.value > variable.value - low else low
+    return float(f"{variable.value + (away - variable.value) * np.pi / 2000:.12g}")
 
 
 @pytest.mark.parametrize("link", [*every_view(), *OTHER_STATES])
 def test_every_slider_takes_a_typed_value_as_it_is(link):
     scene = cv.open_scene(link)
     live = LiveLesson(scene.lesson, {})
-    for name, knob in knobs_of(scene).items():
+    for name, variable in variables_of(scene).items():
         if name not in [slider.name for slider in scene.stage.sliders]:
             continue
         live.show(scene.params)
-        shown = live.gesture(name, [value := awkward_value(knob)], is_final=True)
-        assert knobs_of(shown.scene)[name].value == pytest.approx(value, rel=1e-10), name
+        shown = live.gesture(name, [value := awkward_value(variable)], is_final=True)
+        assert variables_of(shown.scene)[name].value == pytest.approx(value, rel=1e-10), name
         if isinstance(given := getattr(shown.params, name, None), float):
             assert given == value, name
 
@@ -63,11 +63,11 @@ def test_every_slider_takes_a_typed_value_as_it_is(link):
 )
 def test_every_parameter_and_entry_can_be_swept(link):
     scene = cv.open_scene(link)
-    turner = Turner(scene)
-    for name, knob in knobs_of(scene).items():
-        if not knob.is_slider and name != "n_regions":  # it would fit the image again
-            params = turner.scene_at({name: (value := awkward_value(knob))}).params
-            parameter, position = knob.entry[::2] if knob.entry else (name, 0)
+    maker = StepMaker(scene)
+    for name, variable in variables_of(scene).items():
+        if not variable.is_slider and name != "n_regions":  # it would fit the image again
+            params = maker.scene_at({name: (value := awkward_value(variable))}).params
+            parameter, position = variable.entry[::2] if variable.entry else (name, 0)
             assert np.ravel(getattr(params, parameter))[position] == value
 
 
@@ -158,13 +158,13 @@ def test_a_cell_does_not_need_a_scene_halfway_to_it():
     assert list(sweep.params) == [(0, 1), (0, 2), (1, 1), (1, 2)]
 
 
-@pytest.mark.parametrize("knob", ["column", "query-1"])
+@pytest.mark.parametrize("variable", ["column", "query-1"])
 @pytest.mark.parametrize("link", ["retrieval", "retrieval?data=brain"])
-def test_where_only_some_values_exist_a_row_names_the_one_computed(link, knob):
-    sweep = swept(link, f"{knob}=0:512:9" if link == "retrieval" else f"{knob}=0:64:3")
+def test_where_only_some_values_exist_a_row_names_the_one_computed(link, variable):
+    sweep = swept(link, f"{variable}=0:512:9" if link == "retrieval" else f"{variable}=0:64:3")
     rows = rows_of(sweep.csv())
-    assert [row[knob] for row in rows] == [row["query [1]"] for row in rows]
-    assert (rows[0][knob], sweep.faults) == ("32.0", [])
+    assert [row[variable] for row in rows] == [row["query [1]"] for row in rows]
+    assert (rows[0][variable], sweep.faults) == ("32.0", [])
 
 
 def test_a_value_that_the_scene_does_not_take_is_a_gap():

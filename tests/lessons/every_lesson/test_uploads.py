@@ -14,7 +14,7 @@ from chanviz.engine.saving.exports import Look, numbers_csv, picture
 from chanviz.engine.scene import Scene
 from chanviz.figures.description import description
 from chanviz.files import Image, image_file
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 
 RNG = np.random.default_rng(3)
 IMAGES = {
@@ -27,8 +27,8 @@ IMAGES = {
 
 
 def views(kind):
-    for name in SCENES:
-        module = load_scene(name)
+    for name in LESSONS:
+        module = LESSONS[name]
         if getattr(module, "DATA_KIND", None) == kind:
             has_views = "view" in module.Params.model_fields
             for view in limits_of(module.Params, "view")["enum"] if has_views else [None]:
@@ -37,7 +37,7 @@ def views(kind):
 
 def opened(name, view, data, uploads=None):
     settings = {"data": data.name} | ({"view": view} if view else {})
-    params = validated(load_scene(name).Params, settings)
+    params = validated(LESSONS[name].params, settings)
     return Scene(name, params, {data.name: data} if uploads is None else uploads)
 
 
@@ -50,7 +50,7 @@ def marked_up_table():
 @pytest.mark.parametrize(("name", "view"), list(views("table")))
 def test_names_stay_text_in_figures_and_cells(name, view):
     scene = opened(name, view, marked_up_table())
-    assert b"<i>" not in to_json(picture(scene.view(), Look("view")))
+    assert b"<i>" not in to_json(picture(scene.screen(), Look("view")))
     assert not any(cell.startswith(b"=") for cell in numbers_csv(scene.numbers()).split(b","))
 
 
@@ -71,13 +71,13 @@ def test_an_awkward_image_gives_a_picture_or_a_message(name, view, kind):
 
 @pytest.mark.parametrize(("name", "view"), [*views("table"), *views("image")])
 def test_an_upload_serves_its_viewer_alone_and_ends_with_them(name, view):
-    if load_scene(name).DATA_KIND == "table":
+    if LESSONS[name].DATA_KIND == "table":
         data = marked_up_table()
     else:
         data = Upload(image_file(Image(IMAGES["signed"], np.ones((140, 150), bool))), "image")
     params = opened(name, view, data).params
     opened(name, view, data).figures()
-    if uses_data(load_scene(name), params):
+    if uses_data(LESSONS[name], params):
         with pytest.raises(MissingUploadError):
             opened(name, view, data, uploads={})
     else:

@@ -17,7 +17,7 @@ from chanviz.engine.links import to_json
 from chanviz.engine.saving.exports import WHOLE_VIEW, Look, picture
 from chanviz.engine.saving.printing import Printer
 from chanviz.figures.text import plain
-from chanviz.lessons import SCENES, load_scene
+from chanviz.lessons import LESSONS
 from tests.browser.harness import find_browser, require
 
 ODD = "%{y}\x01<q"
@@ -25,7 +25,7 @@ SHOWN = "%{y}[ \N{REPLACEMENT CHARACTER}]<q"  # a reader may make the control ch
 
 
 def views_of(lesson):
-    view = load_scene(lesson).Params.model_fields.get("view")
+    view = LESSONS[lesson].params.model_fields.get("view")
     return [f"{lesson}?view={each}" for each in get_args(view.annotation)] if view else [lesson]
 
 
@@ -66,10 +66,10 @@ def test_any_character_is_legal_in_xml():
     assert html.unescape(plain("Größe 类 😀 a&b %{y}")) == "Größe 类 😀 a&b %{y}"
 
 
-@pytest.mark.parametrize("link", [link for lesson in SCENES for link in views_of(lesson)])
+@pytest.mark.parametrize("link", [link for lesson in LESSONS for link in views_of(lesson)])
 def test_no_name_reaches_plotly_unescaped(link, own):
     scene, look = own(link), Look(WHOLE_VIEW)
-    for view in (scene.view(), Pin(scene).view(scene, look.theme)):
+    for view in (scene.screen(), Pin(scene).view(scene, look.theme)):
         texts = texts_in(json.loads(to_json(picture(view, look))))
         assert [text for text in texts if re.search("%{|\x01|<q|&amp;(lt|#)", text)] == []
 

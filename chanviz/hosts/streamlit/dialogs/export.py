@@ -6,19 +6,21 @@ import streamlit as st
 
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.links import to_json
+from chanviz.engine.params import P
 from chanviz.engine.saving.exports import SIZES, WHOLE_VIEW, Look, numbers_csv
 from chanviz.figures.description import description
 from chanviz.figures.theme import LIGHT
 from chanviz.hosts.streamlit.components import mount
 from chanviz.hosts.streamlit.server.export_socket import exported
-from chanviz.hosts.streamlit.session import Lesson, literal
+from chanviz.hosts.streamlit.session import literal
+from chanviz.hosts.streamlit.visit import Visit
 
 _SIZE_NAMES = {"slide": "Slide", "column": "Paper column", "square": "Square"}
 
 
-def export_dialog(lesson: Lesson) -> None:
-    shown = lesson.live.shown
-    if not (scene := shown.scene) or not (view := shown.view(LIGHT)):
+def export_dialog(visit: Visit[P]) -> None:
+    shown = visit.live.shown
+    if not (scene := shown.scene) or not (view := shown.screen(LIGHT)):
         return
     names = {**{name: name.capitalize() for name in view.figures}, WHOLE_VIEW: "The whole view"}
     settings, preview = st.columns([1, 2.6], gap="medium")
@@ -35,7 +37,7 @@ def export_dialog(lesson: Lesson) -> None:
         st.download_button(
             "The numbers as CSV",
             lambda: numbers_csv(scene.numbers()),
-            f"{scene.lesson}.csv",
+            f"{scene.lesson.name}.csv",
             "text/csv",
             icon=":material/table:",
             on_click="ignore",
@@ -50,13 +52,13 @@ def export_dialog(lesson: Lesson) -> None:
         mount(
             "printer.js",
             "printer",
-            token=lesson.live.token,
+            token=visit.token,
             look=asdict(look),
             figure=to_json(picture).decode(),
             description=description(view.figures[figure])
             if figure in view.figures
             else names[figure],
-            file_name=f"{scene.lesson}-{figure}",
+            file_name=f"{scene.lesson.name}-{figure}",
             png_scale=look.png_scale,
             vector_scale=look.vector_scale,
             film_scale=look.film_scale,

@@ -1,29 +1,28 @@
 """The dialog that hands a scene on: as a link, a frame, a file or a script."""
 
 import html
-from urllib.parse import urlencode
 
 import streamlit as st
 
-from chanviz.engine.params import limits_of
+from chanviz.engine.params import P
 from chanviz.engine.saving.bundle import bundle, members_of
 from chanviz.engine.saving.scene_file import scene_json
 from chanviz.engine.saving.script import python_script
 from chanviz.engine.scene import Scene
-from chanviz.hosts.streamlit.address import query_of
 from chanviz.hosts.streamlit.components import mount
-from chanviz.hosts.streamlit.options import PARTS, PageOptions
-from chanviz.hosts.streamlit.session import Lesson, literal
-from chanviz.lessons.catalogue import ENTRIES
+from chanviz.hosts.streamlit.options import PARTS, PageOptions, query_of
+from chanviz.hosts.streamlit.session import literal
+from chanviz.hosts.streamlit.visit import Visit
+from chanviz.lessons import ENTRIES
 
 
-def share_dialog(lesson: Lesson) -> None:
-    if not (scene := lesson.live.shown.scene):
+def share_dialog(visit: Visit[P]) -> None:
+    if not (scene := visit.live.shown.scene):
         return
     has_upload = bool(scene.references)
     link, embed, file, python = st.tabs(["Link", "Embed", "Save", "Show the Python"])
     with link:
-        _show_to_copy("link", _address(query_of(scene.params, lesson.options)))
+        _show_to_copy("link", _address(query_of(scene.params, visit.options)))
         if has_upload:
             st.caption("A link does not carry your upload. To hand that on too, save a bundle.")
     with embed:
@@ -34,7 +33,7 @@ def share_dialog(lesson: Lesson) -> None:
                 "picture from **Export** on the course page."
             )
         else:
-            _show_embedding(lesson, scene)
+            _show_embedding(visit, scene)
     with file:
         _show_saving(scene, has_upload)
     with python:
@@ -46,17 +45,14 @@ def _show_to_copy(what: str, text: str) -> None:
     mount("copy.js", f"copy-{what}", text=text, label=f"Copy the {what}")
 
 
-def _address(query: dict[str, str]) -> str:
-    return f"{st.context.url}?{urlencode(query, safe=',')}".removesuffix("?")
+def _address(query: str) -> str:
+    return f"{st.context.url}?{query}".removesuffix("?")
 
 
-def _show_embedding(lesson: Lesson, scene: Scene) -> None:
-    model, stage = type(scene.params), scene.stage
+def _show_embedding(visit: Visit[P], scene: Scene) -> None:
+    stage, toolbar = scene.stage, visit.live.toolbar(visit.live.shown)
     named = [(name, title) for name, (title, _) in PARTS.items()]
-    named += [
-        (name, limits_of(model, name)["title"] if name in model.model_fields else name.capitalize())
-        for name in lesson.widgets
-    ]
+    named += [(each.name, each.label) for each in (*toolbar.fields, *toolbar.settings)]
     named += [(each.name, f"Slider: {each.label}") for each in stage.sliders]
     named += [(each.name, f"Handle: {each.label}") for each in stage.handles]
     named += [(each.name, f"Button: {each.label}") for each in stage.buttons]
@@ -64,16 +60,18 @@ def _show_embedding(lesson: Lesson, scene: Scene) -> None:
     titles = {key: "; ".join(title for name, title in named if name == key) for key, _ in named}
     usual = ["menu", "tools", "explanation"]
     hidden = st.multiselect("Hide", titles, usual, format_func=titles.__getitem__)
-    options = PageOptions(tour=lesson.options.tour, hide=tuple(hidden))
-    address = html.escape(_address(query_of(scene.params, options) | {"embed": "true"}))
-    frame = f'title="{ENTRIES[scene.lesson].title}" width="100%" height="680" style="border: 0"'
+    options = PageOptions(tour=visit.options.tour, hide=tuple(hidden))
+    address = html.escape(_address(f"{query_of(scene.params, options)}&embed=true".lstrip("&")))
+    frame = (
+        f'title="{ENTRIES[scene.lesson.name].title}" width="100%" height="680" style="border: 0"'
+    )
     _show_to_copy("frame", f'<iframe src="{address}" {frame}></iframe>')
 
 
 def _show_saving(scene: Scene, has_upload: bool) -> None:
     st.caption("Open these again with **Open**, or give them to `chanviz render`.")
     with st.container(horizontal=True):
-        name, icon = scene.lesson, ":material/download:"
+        name, icon = scene.lesson.name, ":material/download:"
         st.download_button(
             "Scene file", scene_json(scene), f"{name}.json", icon=icon, on_click="ignore"
         )

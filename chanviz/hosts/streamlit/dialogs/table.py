@@ -1,6 +1,6 @@
 """The dialog that previews a table, settles how it is read, and takes pasted cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,13 +8,14 @@ from typing import Any
 import streamlit as st
 
 from chanviz import files
-from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.controls.data_fields import selection_changes
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.references import MOST_PARTS, Reference
-from chanviz.engine.data.uploads import Upload
-from chanviz.engine.params import Changes, limits_of
+from chanviz.engine.data.uploads import Upload, references_in
+from chanviz.engine.params import P, in_plain_words
 from chanviz.figures.text import counted, shortened
-from chanviz.hosts.streamlit.session import Lesson, keep_upload, literal, uploads
+from chanviz.hosts.streamlit.session import keep_upload, literal, uploads
+from chanviz.hosts.streamlit.visit import Visit
 
 TITLE = "Your table"
 
@@ -30,8 +31,10 @@ _SEPARATORS = {
 _DECIMAL_MARKS = {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
 
 
-def table_dialog(lesson: Lesson) -> None:
-    if own := lesson.unread or _in_use(lesson):
+def table_dialog(visit: Visit[P]) -> None:
+    live = visit.live
+    assert live.lesson.data is not None
+    if own := visit.unread or _in_use(visit):
         upload, reference = own
         try:
             data: Dataset | None = upload.read(reference)
@@ -40,43 +43,42 @@ def table_dialog(lesson: Lesson) -> None:
             st.error(literal(f"{shortened(upload.label, 60)} was not opened: {error}."))
         chosen = _reading(upload, reference, data.content.attrs if data else {})
         if chosen != reference:
-            _use(lesson, upload, chosen)
+            _use(visit, upload, chosen)
     else:
-        data = lesson.data
+        data = live.data(visit.params)
     if data:
         picked = _preview(data)
         if st.button("Use the selected columns", type="primary", disabled=not picked):
             try:
-                lesson.live.change({**lesson.forgotten, **_assigned(lesson, data, picked)})
+                live.change(selection_changes(live.lesson.data, visit.params, data, picked))
             except ValueError as error:
-                st.error(literal(str(error)))
+                st.error(literal(in_plain_words(error, live.lesson.params)))
             else:
-                lesson.open_dialog()
+                visit.open_dialog()
                 st.rerun()
     with st.form("paste", clear_on_submit=False, border=False):
         text = st.text_area("Paste cells from a spreadsheet, with their headings")
         if st.form_submit_button("Use the pasted cells"):
             pasted = Upload(text.encode(errors="replace"), "table")
-            _use(lesson, pasted, lesson.reference_to(pasted))
+            _use(visit, pasted, visit.reference_to(pasted))
 
 
-def _in_use(lesson: Lesson) -> tuple[Upload, Reference] | None:
-    reference = Reference.parsed(lesson.params.data)
+def _in_use(visit: Visit[P]) -> tuple[Upload, Reference] | None:
+    reference = references_in(visit.live.lesson.data, visit.params).get("data")
     upload = uploads().get(reference.file) if reference else None
     return (upload, reference) if reference and upload and upload.kind == "table" else None
 
 
-def _use(lesson: Lesson, upload: Upload, reference: Reference) -> None:
+def _use(visit: Visit[P], upload: Upload, reference: Reference) -> None:
     """Until the table can be read, the scene stays as it is."""
     try:
         upload.read(reference)
     except ValueError:
-        lesson.unread = upload, reference
+        visit.unread = upload, reference
     else:
-        lesson.unread = None
+        visit.unread = None
         keep_upload(upload)
-        is_same = str(reference) == lesson.live.shown.params.data
-        lesson.live.change({} if is_same else {"data": str(reference), **lesson.forgotten})
+        visit.live.use_table(reference)
     st.rerun()
 
 
@@ -136,20 +138,3 @@ def _preview(data: Dataset) -> list[str]:
         alt="The first rows of the table",
     )
     return list(state["selection"]["columns"])
-
-
-def _assigned(lesson: Lesson, data: Dataset, picked: Sequence[str]) -> Changes:
-    """Columns of numbers fill the lesson's menus for numbers in turn, and the rest its others."""
-    if hasattr(lesson.live.module, "with_columns"):
-        return lesson.live.module.with_columns(data, picked)
-    model = type(lesson.params)
-    holds = {name: limits_of(model, name).get("holds", "") for name in model.model_fields}
-    free, changes = [name for name in lesson.widgets if holds.get(name)], {}
-    for column in sorted(picked, key=lambda each: each in data.derived(numeric_columns)):
-        is_numeric = column in data.derived(numeric_columns)
-        fitting = [name for name in free if is_numeric or holds[name] == "classes"]
-        if not fitting:
-            raise ValueError(f"This lesson has no use for the column {shortened(column, 40)} too.")
-        changes[fitting[0]] = column
-        free.remove(fitting[0])
-    return changes

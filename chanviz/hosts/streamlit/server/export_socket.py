@@ -11,11 +11,13 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.links import to_json
-from chanviz.engine.live import LiveLesson, Shown
+from chanviz.engine.live import Shown
+from chanviz.engine.params import P
 from chanviz.engine.saving.exports import Look, picture
-from chanviz.engine.saving.printing import frames, sweep_view
+from chanviz.engine.saving.printing import frames, sweep_screen
 from chanviz.figures.marks import Figure
 from chanviz.files.figure_files import gif, html_page
+from chanviz.hosts.streamlit.visit import Visit
 
 _MOST_REASON_BYTES = 120  # what a closing socket can say
 
@@ -26,11 +28,11 @@ class _Order(BaseModel):
     look: Look
 
 
-def exported(shown: Shown, look: Look) -> Figure:
+def exported(shown: Shown[P], look: Look) -> Figure:
     """The picture of what is on the stage."""
     if shown.scene and isinstance(shown.mode, Sweep):
-        return picture(sweep_view(shown.mode, shown.scene, look), look)
-    if view := shown.view(look.theme):
+        return picture(sweep_screen(shown.mode, shown.scene, look), look)
+    if view := shown.screen(look.theme):
         return picture(view, look)
     raise ValueError("There is no picture to export.")
 
@@ -39,9 +41,9 @@ async def send_export(socket: WebSocket) -> None:
     await socket.accept()
     try:
         order = _Order.model_validate_json(await socket.receive_text())
-        if (lesson := LiveLesson.find(order.token)) is None:
+        if (visit := Visit.find(order.token)) is None:
             raise ValueError("The session has ended. Reload the page.")
-        shown, look = lesson.shown, order.look
+        shown, look = visit.live.shown, order.look
         if order.kind == "html":
             file = await run_in_threadpool(lambda: html_page(exported(shown, look)))
         elif isinstance(shown.mode, Sweep):

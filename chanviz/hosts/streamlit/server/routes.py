@@ -16,7 +16,7 @@ from chanviz.hosts.streamlit.server.absent_viewers import Farewells, keep_sessio
 from chanviz.hosts.streamlit.server.export_socket import send_export
 from chanviz.hosts.streamlit.server.guard import Guard
 from chanviz.hosts.streamlit.server.stage_socket import converse
-from chanviz.lessons import SCENES
+from chanviz.lessons import LESSONS
 from chanviz.lessons.opening import open_scene
 
 _EVERYWHERE = ("0.0.0.0", "::")
@@ -28,7 +28,7 @@ def routes() -> list[BaseRoute]:
         WebSocketRoute(f"{root}/_stage/socket", converse),
         WebSocketRoute(f"{root}/_stage/export", send_export),
         Route(root + "/_stage/{version}/{name}", web_files.serve_file),
-        *(Route(f"{root}/{name}", web_files.serve_lesson) for name in SCENES),
+        *(Route(f"{root}/{name}", web_files.serve_lesson) for name in LESSONS),
     ]
 
 
@@ -59,7 +59,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 def _prepare() -> None:
     """Loads every lesson and its samples, so that no viewer is the first."""
     web_files.compressed("plotly.js")
-    for link in [*SCENES, "retrieval?family=gaussian"]:
+    for link in [*LESSONS, "retrieval?family=gaussian"]:
         open_scene(link).figures()
 
 

@@ -1,7 +1,4 @@
-"""The stage's socket: a frame for each request, and one unasked when a widget has been used."""
-
-import asyncio
-from concurrent.futures import wait
+"""The stage's socket, which answers each request with a frame."""
 
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -9,52 +6,42 @@ from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from chanviz.engine.frames import Conversation, Request
-from chanviz.engine.live import LiveLesson
+from chanviz.engine.links import to_json
+from chanviz.hosts.streamlit.visit import Visit
 
-_MOST_HEAD_START_SECONDS = 0.2
+
+class _PageRequest(Request):
+    """With a `link`, the browser's address has become that query."""
+
+    link: str | None = None
 
 
 async def converse(socket: WebSocket) -> None:
-    """The first message is the lesson's token; each later one is a request, answered in turn."""
+    """The first message is the visit's token; each later one is a request, answered in turn."""
     await socket.accept()
     try:
-        line = _Line(socket, await socket.receive_text())
-        try:
-            while LiveLesson.find(line.token):
-                await line.answer(Request.model_validate_json(await socket.receive_text()))
-        finally:
-            line.is_open = False
+        token, conversation = await socket.receive_text(), Conversation()
+        while Visit.find(token):
+            request = _PageRequest.model_validate_json(await socket.receive_text())
+            await socket.send_bytes(await run_in_threadpool(_frame, token, conversation, request))
     except WebSocketDisconnect:
         return
-    except (ValidationError, LookupError):
+    except (ValidationError, _EndedError):
         pass
     await socket.close(WS_1008_POLICY_VIOLATION)
 
 
-class _Line:
-    """Frames leave in the order they were made, as each holds only what has changed."""
+class _EndedError(Exception):
+    pass
 
-    def __init__(self, socket: WebSocket, token: str) -> None:
-        self.token, self.is_open = token, True
-        self._socket, self._conversation, self._latest = socket, Conversation(), Request()
-        self._turn, self._loop = asyncio.Lock(), asyncio.get_running_loop()
 
-    async def answer(self, request: Request, unasked: int = 0) -> None:
-        async with self._turn:
-            self._latest = request
-            await self._socket.send_bytes(await run_in_threadpool(self._frame, request, unasked))
-
-    def _frame(self, request: Request, unasked: int) -> bytes:
-        # The lesson is looked up each time, so that an open socket keeps no upload in memory.
-        lesson = LiveLesson.find(self.token)
-        if lesson is None:
-            raise LookupError("the session has ended")
-        lesson.on_change = self._offer_frame
-        return self._conversation.answer(lesson, request, unasked)
-
-    def _offer_frame(self, revision: int) -> None:
-        """Holds the page's run back for the picture. Failing that, the stage asks after the run."""
-        if self.is_open and not self._turn.locked():
-            request = Request(dark=self._latest.dark, type_scale=self._latest.type_scale)
-            sending = asyncio.run_coroutine_threadsafe(self.answer(request, revision), self._loop)
-            wait([sending], _MOST_HEAD_START_SECONDS)
+def _frame(token: str, conversation: Conversation, request: _PageRequest) -> bytes:
+    # The visit is looked up each time, so that an open socket keeps no upload in memory.
+    if (visit := Visit.find(token)) is None:
+        raise _EndedError
+    if request.link is not None:
+        visit.follow_address(request.link)
+    frame = conversation.answer(visit.live, request)
+    if frame.get("final"):
+        frame["link"] = visit.new_address()
+    return to_json(frame)

@@ -2,34 +2,37 @@
 
 import gzip
 import hashlib
-from functools import cache
 from importlib.resources import files
 
 import plotly
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from chanviz.cache import cached
+
+_MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "woff2": "font/woff2"}
 _HEAD_START = """<script type="module">
-import "./_stage/{version}/stage.js";
+import "./_stage/{version}/page.js";
 import {{ loadLibrary }} from "./_stage/{version}/library.js";
 loadLibrary(new URL("_stage/{version}/", location.href));
 </script>"""
 
 
-@cache
+@cached()
 def _web_files() -> dict[str, bytes]:
-    own = {file.name: file.read_bytes() for file in (files("chanviz") / "web").iterdir()}
+    folders = [files(package) / "web" for package in ("chanviz", "chanviz.hosts.streamlit")]
+    own = {file.name: file.read_bytes() for folder in folders for file in folder.iterdir()}
     return own | {"plotly.js": (files("plotly") / "package_data" / "plotly.min.js").read_bytes()}
 
 
-@cache
+@cached()
 def files_version() -> str:
     """Part of the files' address, so that browsers may keep them for good."""
     own = [content for name, content in sorted(_web_files().items()) if name != "plotly.js"]
     return hashlib.sha256(b"".join([plotly.__version__.encode(), *own])).hexdigest()[:12]
 
 
-@cache
+@cached()
 def compressed(name: str) -> bytes:
     return gzip.compress(_web_files()[name], compresslevel=6)
 
@@ -39,7 +42,7 @@ def serve_file(request: Request) -> Response:
     if name not in _web_files():
         return Response(status_code=404)
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "gzip"}
-    media_type = "text/css" if name.endswith(".css") else "text/javascript"
+    media_type = _MEDIA_TYPES.get(name.rpartition(".")[2], "text/plain")
     return Response(compressed(name), headers=headers, media_type=media_type)
 
 

@@ -24,7 +24,7 @@ from chanviz.lessons.compare.tables.choices import (
     two_groups,
     two_of,
 )
-from chanviz.lessons.dirichlet.params import MOST_BINS, MOST_COUNT
+from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.simplex import nearest_counts
 

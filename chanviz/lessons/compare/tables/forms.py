@@ -8,7 +8,7 @@ import numpy as np
 
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
-from chanviz.lessons.dirichlet.params import MOST_BINS
+from chanviz.lessons.shared.histograms import MOST_BINS
 
 Form = Literal["grouped", "side-by-side", "count-columns", "count-rows", "count-list"]
 

@@ -25,7 +25,7 @@ from chanviz.lessons.compare.tables.choices import (
     two_groups,
     two_of,
 )
-from chanviz.lessons.dirichlet.params import MOST_BINS
+from chanviz.lessons.shared.histograms import MOST_BINS
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.channels.basis import ChannelBasis
 

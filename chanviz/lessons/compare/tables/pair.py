@@ -19,7 +19,7 @@ from chanviz.lessons.compare.tables.choices import (
 from chanviz.lessons.compare.tables.counts import from_columns, from_list, from_rows
 from chanviz.lessons.compare.tables.forms import FORMS, Form
 from chanviz.lessons.compare.tables.observations import from_groups, from_two_columns
-from chanviz.lessons.dirichlet.params import MOST_BINS, MOST_COUNT
+from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 
 NO_COLUMNS = {"form": "auto", **Asked()._asdict()}
 

@@ -1,0 +1,111 @@
+"""The fields that choose a lesson's data, its slice, its columns and its maps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from chanviz.engine.controls.fields import Box, Choice, Field, Toolbar, menu
+from chanviz.engine.data.choice import ColumnChoice, DataChoice
+from chanviz.engine.data.datasets import IMAGES, Dataset, Kind
+from chanviz.engine.data.references import Reference, file_of
+from chanviz.engine.data.uploads import MAP_TITLES, Uploads, data_name
+from chanviz.engine.params import Changes, P, Parameters, defaults_of
+from chanviz.figures.text import shortened
+
+_ABSENT = "An absent upload"
+
+
+def data_toolbar(
+    choice: DataChoice[P],
+    params: P,
+    uploads: Uploads,
+    *,
+    data: Dataset | None,
+    in_use: Mapping[str, str],
+) -> Toolbar:
+    """`data` is None if it is generated or absent, and `in_use` has the columns of the picture."""
+    if not choice.is_used(params):
+        return Toolbar()
+    fields: list[Field] = [_data_menu(choice, params, uploads)]
+    if data and data.kind == "image" and data.content.n_pages > 1:
+        fields.append(_page_box(choice, params, data))
+    if data and data.kind == "table":
+        fields += _column_menus(choice.columns(params, data, in_use), params, in_use)
+    maps = [name for name in MAP_TITLES if name in type(params).model_fields]
+    return Toolbar(fields=fields, settings=[_map_menu(params, name, uploads) for name in maps])
+
+
+def selection_changes(
+    choice: DataChoice[P], params: P, data: Dataset, selected: Sequence[str]
+) -> Changes:
+    """The columns that fit fewest menus choose first, such as one of text."""
+    defaults = defaults_of(type(params), choice.own_parameters)
+    if choice.from_selection:
+        return {**defaults, **choice.from_selection(data, selected)}
+    free, changes = list(choice.columns(params, data, {})), {}
+    for column in sorted(selected, key=lambda name: sum(name in each.options for each in free)):
+        fitting = [each for each in free if column in each.options]
+        if not fitting:
+            raise ValueError(f"This lesson has no use for the column {shortened(column, 40)} too.")
+        changes[fitting[0].name] = column
+        free.remove(fitting[0])
+    return {**defaults, **changes}
+
+
+def _data_menu(choice: DataChoice[P], params: P, uploads: Uploads) -> Choice:
+    chosen, options = (
+        file_of(data_name(params)),
+        {**choice.samples, **_titles(uploads, choice.kind)},
+    )
+    if chosen not in options and (chosen in IMAGES or chosen in uploads):
+        options[chosen] = f"Levels: {IMAGES.get(chosen) or uploads[chosen].label}"
+    field = menu(params, "data", options)
+    return replace(field, label=choice.kind.capitalize(), value=chosen, placeholder=_ABSENT)
+
+
+def _map_menu(params: Parameters, name: str, uploads: Uploads) -> Choice:
+    field = menu(params, name, {"": "None", **_titles(uploads, "map")})
+    return replace(field, value=file_of(getattr(params, name)), placeholder=_ABSENT)
+
+
+def _titles(uploads: Uploads, kind: Kind) -> dict[str, str]:
+    own = {name: shortened(each.label, 60) for name, each in uploads.items() if each.kind == kind}
+    titles = list(own.values())
+    return {
+        name: title if titles.count(title) == 1 else f"{title} ({name[-4:]})"
+        for name, title in own.items()
+    }
+
+
+def _page_box(choice: DataChoice[P], params: P, data: Dataset) -> Box:
+    image, word = data.content, "Slice" if data.content.is_medical else "Page"
+
+    def turn_to(text: str) -> Changes:
+        if not (text.isdecimal() and 1 <= int(text) <= image.n_pages):
+            raise ValueError(f"{word} must be a whole number from 1 to {image.n_pages:,}.")
+        reference = Reference(file_of(data.name), int(text))
+        return {"data": str(reference), **choice.on_leaving_page(params, image.page)}
+
+    return Box(
+        name="slice",
+        label=f"{word} of {image.n_pages:,}",
+        value=str(image.page + 1),
+        move=turn_to,
+        kind="number",
+        limits=(1, image.n_pages, 1),
+    )
+
+
+def _column_menus(
+    columns: Sequence[ColumnChoice], params: Parameters, in_use: Mapping[str, str]
+) -> list[Choice]:
+    """A choice fixes all the columns in use, so that the others stay as they are."""
+    shown = {each.name: in_use.get(each.name, getattr(params, each.name)) for each in columns}
+
+    def column_menu(column: ColumnChoice) -> Choice:
+        def choose(name: str) -> Changes:
+            return {**shown, **defaults_of(type(params), column.resets), column.name: name}
+
+        options = {name: column.titles.get(name, shortened(name, 60)) for name in column.options}
+        return replace(menu(params, column.name, options, move=choose), value=shown[column.name])
+
+    return [column_menu(each) for each in columns]

@@ -1,0 +1,49 @@
+"""What a lesson and its views give the engine."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol
+
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.stage import Stage
+from chanviz.engine.data.choice import DataChoice
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.params import P
+from chanviz.figures.marks import Figure
+from chanviz.figures.theme import Theme
+
+
+class View(Protocol):
+    """One way to look at a lesson, computed for given parameters."""
+
+    def numbers(self) -> dict[str, Any]:
+        """What `chanviz compute` prints, the headline numbers first."""
+
+    def figures(self, theme: Theme) -> dict[str, Figure]:
+        """The main figure first."""
+
+    def stage(self) -> Stage:
+        """The layout, the headlines and notes, and the handles, sliders and buttons."""
+
+    def toolbar(self) -> Toolbar:
+        """The fields that only this view has, or that show something computed."""
+
+    def formulas(self) -> Sequence[Formula]: ...
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lesson(Generic[P]):
+    """`compute` gets the parameters, the data, and whether a coarser draft will do.
+
+    `toolbar` has the fields that are shown in every view, and also when there is no picture.
+    """
+
+    name: str
+    params: type[P]
+    compute: Callable[[P, Dataset | None, bool], View]
+    toolbar: Callable[[P], Toolbar]
+    data: DataChoice[P] | None = None
+
+
+Lessons = Mapping[str, Lesson[Any]]

@@ -1,0 +1,47 @@
+// A presenter's keys. They press the page's buttons, one press for each run of the page.
+//
+// The presses that wait are kept here and not in a stage, since a tour may change lesson.
+
+const ARROWS = { ArrowLeft: "tour-back", ArrowRight: "tour-next" };
+const PRESENTER_KEYS = { PageUp: "tour-back", PageDown: "tour-next", Escape: "tool-leave" };
+const KEEPS_ALL = "textarea, [role=dialog], [role=menu], [role=listbox]";
+const KEEPS_ARROWS = "input, select, [role=radio]";
+const KEEPS_SPACE = ".cv-stage :is(button, input, select, summary), input, summary";
+
+const buttonOf = (name) => document.querySelector(`.st-key-${name} button`);
+const waiting = [];
+let isPressed = false;
+
+export const isTouring = () => Boolean(buttonOf("tour-next"));
+
+function buttonFor({ key, target }) {
+  if (key === " ") {
+    // The Tour button keeps the focus after its click, and would start the tour again.
+    const isOwn = target.closest(KEEPS_SPACE) || (target.closest("button") && !target.closest(".st-key-tool-tour"));
+    return isOwn ? null : "tour-next";
+  }
+  return PRESENTER_KEYS[key] ?? (target.closest(KEEPS_ARROWS) ? null : ARROWS[key]);
+}
+
+// Whether the key was a presenter's.
+export function hear(event) {
+  if (event.defaultPrevented || event.altKey || event.metaKey || event.target.closest(KEEPS_ALL)) return false;
+  const name = buttonFor(event);
+  if (!name || !(buttonOf(name) || isPressed)) return false;
+  event.preventDefault();
+  if (!(event.repeat && waiting.length)) waiting.push(name);
+  return true;
+}
+
+export function pressNext() {
+  while (!isPressed && waiting.length) {
+    const button = buttonOf(waiting.shift());
+    isPressed = Boolean(button && !button.disabled);
+    button?.click();
+  }
+}
+
+export function pageHasRun() {
+  isPressed = false;
+  pressNext();
+}

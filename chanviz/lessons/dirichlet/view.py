@@ -1,0 +1,129 @@
+"""The Dirichlet lesson's one view: the update, its counts and what it predicts."""
+
+from typing import Any
+
+import numpy as np
+
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula, tex, tex_vector
+from chanviz.engine.controls.stage import Grid, Headline, Stage
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.params import window_of
+from chanviz.figures.bars import counts_figure, predictive_figure
+from chanviz.figures.marks import Figure
+from chanviz.figures.text import fixed, from_log, number
+from chanviz.figures.theme import Theme
+from chanviz.lessons.dirichlet.controls import buttons, handles, sliders
+from chanviz.lessons.dirichlet.params import Params
+from chanviz.lessons.dirichlet.triangles import Triangles
+from chanviz.lessons.shared.belief import Update
+from chanviz.lessons.shared.belief_marginals import Curves, Intervals
+from chanviz.maths.arrays import Floats
+from chanviz.maths.dirichlet.distribution import Dirichlet
+
+
+class Inference:
+    def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
+        counts, zoom = np.array(params.counts, dtype=float), window_of(params.zoom)
+        self.params = params
+        self.update = update = Update(Dirichlet(np.resize(params.alpha, len(counts))), counts)
+        self.log_evidence = float(update.prior.log_evidence(counts))
+        cumulative = update.posterior.predictive_pmf(params.n_new).cumsum(axis=1)
+        low, high = ((cumulative < share).sum(axis=1) for share in (0.05, 0.95))
+        self.predicted_range = low, high
+        self.beliefs: Curves | Triangles | Intervals
+        if len(counts) == 2:
+            self.beliefs = Curves(update, zoom)
+        elif len(counts) == 3:
+            self.beliefs = Triangles(update, zoom, draft)
+        else:
+            self.beliefs = Intervals(update)
+
+    def numbers(self) -> dict[str, Any]:
+        posterior, estimates = self.update.posterior, self.update.estimates
+        learned = {"kl_from_prior": posterior.kl_divergence(self.update.prior)}
+        main = learned if posterior.n_bins > 3 else {}
+        return {
+            **main,
+            "log_evidence": self.log_evidence,
+            "mean": posterior.mean,
+            "mode": estimates["mode"],
+            "maximum_likelihood": estimates["max. likelihood"],
+            "central_95_percent_interval": np.column_stack(posterior.interval(0.95)),
+            "entropy": posterior.entropy(),
+            **learned,
+            "predicted_counts": self.params.n_new * posterior.mean,
+            "predicted_90_percent_range": np.column_stack(self.predicted_range),
+            "posterior_alpha": posterior.alpha,
+        }
+
+    def figures(self, theme: Theme) -> dict[str, Figure]:
+        n_new, beliefs = self.params.n_new, self.beliefs.draw(theme)
+        return {
+            **{name: beliefs[name] for name in ("posterior", "close-up") if name in beliefs},
+            **beliefs,
+            "counts": counts_figure(self.update.counts, theme),
+            "predictive": predictive_figure(
+                n_new * self.update.posterior.mean, *self.predicted_range, n_new, theme
+            ),
+        }
+
+    def stage(self) -> Stage:
+        params, update = self.params, self.update
+        is_pictured_whole = len(params.counts) <= 3
+        if is_pictured_whole:
+            main = Headline("Posterior mean", _shares_text(update.posterior.mean))
+        else:
+            learned = update.posterior.kl_divergence(update.prior)
+            main = Headline("Learned: KL from the prior", f"{number(learned)} nats")
+        return Stage(
+            grid=self._grid(),
+            headlines=[main, Headline("Evidence p(c)", from_log(self.log_evidence))],
+            handles=handles(params, update),
+            sliders=sliders(params, update),
+            buttons=buttons(params),
+            notes=[update.why_no_mode] if update.why_no_mode else [],
+            hovers=self.beliefs.hovers(),
+            zooms={"posterior": "zoom"} if is_pictured_whole else {},
+        )
+
+    def toolbar(self) -> Toolbar:
+        return Toolbar()
+
+    def formulas(self) -> list[Formula]:
+        counts, prior, posterior = self.update.counts, self.update.prior, self.update.posterior
+        return [
+            Formula([rf"c &= {tex_vector(counts)}", rf"\alpha &= {tex_vector(prior.alpha)}"]),
+            Formula(
+                [
+                    r"p(P \mid c) &= \mathrm{Dir}(c + \alpha)",
+                    rf"&= \mathrm{{Dir}}{tex_vector(posterior.alpha, 10)}",
+                ]
+            ),
+            Formula(
+                [
+                    r"p(c) &= \frac{M!}{\prod_n c_n!} \, \frac{B(c + \alpha)}{B(\alpha)}",
+                    f"&= {tex(from_log(self.log_evidence))}",
+                ]
+            ),
+        ]
+
+    def _grid(self) -> Grid:
+        has_close_up = self.beliefs.has_close_up
+        if len(self.update.counts) > 3:
+            upper = "close-up" if has_close_up else "prior"
+            return Grid([f"posterior {upper}", "counts predictive"], [2.4, 1], [1.35, 1])
+        large, small = (
+            ("close-up", "posterior") if self.update.is_sharp else ("posterior", "close-up")
+        )
+        left = ["prior prior"] * 3 + ["likelihood likelihood"] * 3
+        if has_close_up:
+            left = ["prior likelihood"] * 2 + [f"{small} {small}"] * 4
+        right = ["counts"] * 3 + ["predictive"] * 3
+        areas = [f"{first} {large} {last}" for first, last in zip(left, right, strict=True)]
+        return Grid(areas, [0.56, 0.56, 2.05, 1], [1] * 6)
+
+
+def _shares_text(shares: Floats) -> str:
+    decimals = 2 + int(shares.min() < 0.005) + int(shares.min() < 0.0005)
+    return ", ".join(fixed(share, decimals) for share in shares)

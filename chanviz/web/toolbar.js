@@ -1,0 +1,132 @@
+// The fields above the figures, and the further settings that open from there.
+
+import { element, reconcile, setText, TypedBox } from "./dom.js";
+
+let nGroups = 0;
+
+export class Toolbar {
+  constructor(stage) {
+    this.stage = stage;
+    this.groups = Object.fromEntries(
+      ["fields", "settings"].map((kind) => [kind, { views: new Map(), node: element("div", { className: `cv-${kind}` }) }]),
+    );
+    const summary = element("summary", {}, "More settings");
+    this.more = element("details", { className: "cv-more" }, summary, this.groups.settings.node);
+    this.more.onkeydown = (event) => {
+      if (event.key !== "Escape" || !this.more.open) return;
+      event.preventDefault();
+      this.more.open = false;
+      summary.focus();
+    };
+    this.node = element("div", { className: "cv-toolbar", hidden: true }, this.groups.fields.node, this.more);
+  }
+
+  show({ toolbar, refused }) {
+    this.node.hidden = !toolbar.fields.length && !toolbar.settings.length;
+    this.more.hidden = !toolbar.settings.length;
+    for (const [kind, { views, node }] of Object.entries(this.groups)) {
+      // One name may stand for a menu in one view and for a box in another.
+      const items = toolbar[kind].map((field) => ({ name: `${field.name} ${field.kind}`, field }));
+      reconcile(views, items, node, ({ field }) => new VIEWS[field.kind](this.stage, field));
+      for (const { name, field } of items) views.get(name).show(field, field.name === refused);
+    }
+  }
+}
+
+class FieldView {
+  constructor(stage, { name }, input, tag = "label") {
+    Object.assign(this, { stage, name, input });
+    this.label = element("span");
+    this.node = element(tag, { className: "cv-field" }, this.label, input);
+    input.dataset.control = name;
+  }
+
+  // What the viewer has chosen stays until Python has answered it.
+  show(field, isRefused) {
+    if (field !== this.field) {
+      setText(this.label, field.label);
+      this.node.title = field.help;
+      this.prepare?.(field);
+      this.field = field;
+    }
+    if (!this.stage.awaits(this.name)) this.display(field.value, isRefused);
+  }
+
+  enter(text) {
+    this.stage.enter(this.name, text);
+  }
+
+  hasOptions({ options }) {
+    return JSON.stringify(options) === JSON.stringify(this.field?.options);
+  }
+}
+
+class MenuView extends FieldView {
+  constructor(stage, field) {
+    super(stage, field, element("select"));
+    this.input.onchange = () => this.enter(this.input.value);
+  }
+
+  prepare(field) {
+    this.input.ariaLabel = field.label;
+    if (this.hasOptions(field) && field.placeholder === this.field.placeholder) return;
+    const none = element("option", { disabled: true, hidden: true, value: "\0" }, field.placeholder);
+    this.input.replaceChildren(none, ...field.options.map(([value, text]) => element("option", { value }, text)));
+  }
+
+  display(value) {
+    const index = 1 + this.field.options.findIndex(([key]) => key === value);
+    if (this.input.selectedIndex !== index) this.input.selectedIndex = index;
+  }
+}
+
+class SwitchView extends FieldView {
+  constructor(stage, field) {
+    super(stage, field, element("div", { className: "cv-switch", role: "radiogroup" }), "div");
+    this.group = `cv-switch-${nGroups++}`;
+    this.input.onchange = ({ target }) => this.enter(target.value);
+  }
+
+  prepare(field) {
+    this.input.ariaLabel = field.label;
+    if (this.hasOptions(field)) return;
+    const radio = (value) => element("input", { type: "radio", name: this.group, value });
+    this.input.replaceChildren(...field.options.map(([value, text]) => element("label", {}, radio(value), text)));
+  }
+
+  display(value) {
+    for (const radio of this.input.querySelectorAll("input")) radio.checked = radio.value === value;
+  }
+}
+
+class ToggleView extends FieldView {
+  constructor(stage, field) {
+    super(stage, field, element("input", { type: "checkbox" }));
+    this.node.classList.add("cv-toggle");
+    this.input.onchange = () => this.enter(String(this.input.checked));
+  }
+
+  display(value) {
+    this.input.checked = value === "true";
+  }
+}
+
+class BoxView extends FieldView {
+  constructor(stage, field) {
+    super(stage, field, element("input", { type: field.kind, autocomplete: "off", spellcheck: false }));
+    this.box = new TypedBox(this.input, () => this.enter(this.input.value));
+  }
+
+  prepare({ placeholder, limits }) {
+    this.input.placeholder = placeholder;
+    if (limits) [this.input.min, this.input.max, this.input.step] = limits;
+  }
+
+  // A refused text stays, to be corrected.
+  display(value, isRefused) {
+    this.input.ariaInvalid = isRefused;
+    if (!isRefused) this.box.show(value);
+  }
+}
+
+const VIEWS = { menu: MenuView, switch: SwitchView, toggle: ToggleView, text: BoxView, number: BoxView };
