@@ -49,32 +49,34 @@ class Survey:
     def independent_gain(self) -> GainField | None:
         """The gain, if pixels are independent given the map."""
         _, sharpest = self._sharpening
-        return self._checked(sharpest)
+        return (
+            self._best_of(self._plausible(sharpest)) if sharpest and self._sites.size else sharpest
+        )
 
     @lazy
     def blended_gain(self) -> GainField | None:
         """The gain, if regions drift by nature or blend across their edges."""
         ramp, _ = self._sharpening
-        return self._checked(self._levelling(ramp)) if ramp else None
+        levelling = self._levelling(ramp) if ramp else None
+        return self._best_of([levelling]) if levelling and self._sites.size else levelling
 
-    def _checked(self, proposed: GainField | None) -> GainField | None:
-        if proposed is None or not self._sites.size:
-            return proposed
-        fields = [proposed, self._plateaus] if self._plateaus else [proposed]
+    def _best_of(self, proposed: list[GainField]) -> GainField | None:
+        fields = [*proposed, *self._plausible(self._plateaus)]
         if best := self._shortest([None, *fields]):
             return best
         # These fields cancel steps, and may hide a true gain. Start again from none.
         return self._shortest([self._fresh, *fields] if self.gain else [None, self._fresh])
 
-    def _shortest(self, fields: list[GainField | None]) -> GainField | None:
-        """The first, unless a later one is clearly better. None stands for no gain.
+    def _plausible(self, gain: GainField | None) -> list[GainField]:
+        """A field found with no map may draw regions of its own. The levels then fit worse."""
+        worst = self._length(None).of_levels + CLEAR_SAVING / 2
+        return [gain] if gain and self._length(gain).of_levels < worst else []
 
-        A field that fits the levels worse than none has only drawn simple regions of its own.
-        """
-        best, worst_fit = fields[0], self._length(None).of_levels + CLEAR_SAVING / 2
+    def _shortest(self, fields: list[GainField | None]) -> GainField | None:
+        """The first, unless a later one is clearly better. None stands for no gain."""
+        best = fields[0]
         for other in fields[1:]:
-            total, of_levels = self._length(other)
-            if of_levels < worst_fit and total < self._length(best).total - CLEAR_SAVING:
+            if self._length(other).total < self._length(best).total - CLEAR_SAVING:
                 best = other
         return best
 
