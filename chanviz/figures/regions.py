@@ -35,7 +35,7 @@ def _region_palette() -> Bytes:
     return np.array([*colours, _CLEAR], dtype=np.uint8)
 
 
-def enlarged(indices: Bytes, side: int = _SHARP_SIDE) -> Bytes:
+def upscaled(indices: Bytes, side: int = _SHARP_SIDE) -> Bytes:
     """Pixels repeated, as viewers blur a small image and so mix neighbours' colours."""
     factor = max(1, side // max(indices.shape))
     return indices.repeat(factor, axis=0).repeat(factor, axis=1)
@@ -43,12 +43,12 @@ def enlarged(indices: Bytes, side: int = _SHARP_SIDE) -> Bytes:
 
 def map_source(region_map: Bytes, is_draft: bool) -> str:
     indices = np.minimum(region_map, len(CLASS_COLOURS))[::-1]
-    return png_source(indices if is_draft else enlarged(indices), _region_palette())
+    return png_source(indices if is_draft else upscaled(indices), _region_palette())
 
 
 def outline_source(region_map: Bytes) -> str:
     """Each region's rim in its own colour, and nothing within."""
-    regions = enlarged(np.minimum(region_map, len(CLASS_COLOURS))[::-1], _OUTLINED_SIDE)
+    regions = upscaled(np.minimum(region_map, len(CLASS_COLOURS))[::-1], _OUTLINED_SIDE)
     is_rim = np.zeros(regions.shape, dtype=bool)
     n = max(1, round(max(regions.shape) / _LINES_ACROSS))
     for first, second in (np.s_[n:], np.s_[:-n]), (np.s_[:, n:], np.s_[:, :-n]):
@@ -63,12 +63,12 @@ def error_source(region_map: Bytes, is_right: Bools, is_draft: bool) -> str:
     indices = np.minimum(region_map, len(CLASS_COLOURS))
     indices[is_right] = len(_region_palette())
     palette = np.vstack([_region_palette(), ramp([_RIGHT], 1)])
-    return png_source(indices[::-1] if is_draft else enlarged(indices[::-1]), palette)
+    return png_source(indices[::-1] if is_draft else upscaled(indices[::-1]), palette)
 
 
 def hatching_source(is_hatched: Bools) -> str:
     """Stripes over some pixels, and nothing over the others."""
-    hatched = enlarged(is_hatched[::-1].astype(np.uint8))
+    hatched = upscaled(is_hatched[::-1].astype(np.uint8))
     rows, columns = (np.arange(size, dtype=np.uint32) for size in hatched.shape)
     period = max(4, max(hatched.shape) // _STRIPES_ACROSS)
     is_stripe = (rows[:, None] + columns) % period < period // 4
@@ -80,7 +80,7 @@ def field_source(field: Floats, visible: Bools, palette: Bytes, is_draft: bool =
     """`field` runs from 0 to 1 through the first 255 colours of `palette`."""
     indices = np.where(visible, shades(np.where(visible, field, 0), 255), np.uint8(255))[::-1]
     colours = np.vstack([palette[:255], np.array(_CLEAR, dtype=np.uint8)])
-    return png_source(indices if is_draft else enlarged(indices), colours)
+    return png_source(indices if is_draft else upscaled(indices), colours)
 
 
 def grey_source(brightness: Floats, visible: Bools) -> str:
@@ -92,7 +92,7 @@ def colour_source(bands: Floats, visible: Bools) -> str:
     """`bands` [height, width, 3] run from 0 to 1."""
     opaque = visible[..., None]
     pixels = shades(np.dstack([np.where(opaque, bands, 0), opaque]))
-    return image_source(Image.fromarray(enlarged(pixels)))
+    return image_source(Image.fromarray(upscaled(pixels)))
 
 
 def picture_figure(title: str, layers: Sequence[Raster], window: Window, theme: Theme) -> Figure:

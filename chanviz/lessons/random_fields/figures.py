@@ -23,7 +23,7 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.raster import Bytes, png_source, ramp, raster
-from chanviz.figures.regions import enlarged, picture_figure
+from chanviz.figures.regions import picture_figure, upscaled
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Bools, Floats, Ints
 
@@ -40,7 +40,7 @@ def extent(image: Ints) -> Window:
 
 
 def _picture(title: str, indices: Ints, palette: Bytes, theme: Theme, is_draft: bool) -> Figure:
-    sharp = enlarged(indices[::-1].astype(np.uint8), _DRAFT_SIDE if is_draft else _SHARP_SIDE)
+    sharp = upscaled(indices[::-1].astype(np.uint8), _DRAFT_SIDE if is_draft else _SHARP_SIDE)
     window = extent(indices)
     return picture_figure(title, [raster(png_source(sharp, palette), window)], window, theme)
 

@@ -23,7 +23,7 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.raster import Bytes, colour_bar, png_source, ramp, raster, shades, viridis
-from chanviz.figures.regions import enlarged
+from chanviz.figures.regions import upscaled
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.channels.kernels import Reals
@@ -71,7 +71,7 @@ def indexed_source(indices: Bytes, palette: Bytes, mask: Bools | None, crop: Cro
     """At most 255 colours."""
     shown = crop.of(indices if mask is None else np.where(mask, indices, np.uint8(_CLEAR)))
     padded = np.pad(palette[:_CLEAR], ((0, 256 - min(len(palette), _CLEAR)), (0, 0)))
-    return png_source(enlarged(shown, _LEAST_PIXELS_ACROSS), padded)
+    return png_source(upscaled(shown, _LEAST_PIXELS_ACROSS), padded)
 
 
 def level_source(levels: Reals, palette: Bytes, mask: Bools | None, crop: Crop) -> str:
