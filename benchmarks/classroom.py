@@ -7,7 +7,7 @@ import statistics
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from itertools import cycle
 
 import psutil
@@ -31,7 +31,7 @@ class Visitor:
 
     def __init__(self, address, page, seed):
         self.address, self.page, self.rng = address.replace("http", "ws"), page, random.Random(seed)
-        self.elements, self.query, self.page_hash = [], "", ""
+        self.elements, self.page_hash = [], ""
 
     async def arrive(self, stack):
         self.socket = await stack.enter_async_context(self._connect("_stcore/stream"))
@@ -45,7 +45,6 @@ class Visitor:
         message = BackMsg()
         state = message.rerun_script
         state.page_name, state.page_script_hash = self.page, self.page_hash
-        state.query_string = self.query
         state.widget_states.widgets.extend(widgets)
         await self.socket.send(message.SerializeToString())
         self.elements = []
@@ -55,9 +54,7 @@ class Visitor:
             if kind == "script_finished":
                 assert not self.found("exception"), self.page
                 return
-            if kind == "page_info_changed":
-                self.query = answer.page_info_changed.query_string
-            elif kind == "navigation":
+            if kind == "navigation":
                 self.page_hash = answer.navigation.page_script_hash
             elif answer.delta.HasField("new_element"):
                 self.elements.append(answer.delta.new_element)
@@ -83,33 +80,23 @@ class Student(Visitor):
     def _mounted(self):
         return json.loads(self.found("bidi_component")[0].json)
 
-    async def _receive(self):
-        """Reads a frame but for its figures, and says whether it was asked for."""
-        answer = await self.stage.recv()
-        head = json.loads(answer[: answer.index(b',"final":')] + b"}")
-        self.controls = json.loads(b"{" + answer[answer.rindex(b'"grid":') :])
-        self.revision = head["revision"]
-        return not head["unasked"]
-
     async def frame(self, **request):
+        """Reads the answer but for its figures."""
         await self.stage.send(json.dumps(request))
-        while not await self._receive():
-            pass
+        answer = await self.stage.recv()
+        head = json.loads(answer[: answer.index(b',"figures":')] + b"}")
+        self.toolbar = head["toolbar"] or self.toolbar
+        self.controls = json.loads(b"{" + answer[answer.rindex(b'"grid":') :])
+
+    async def use_toolbar(self):
+        """Picks from the toolbar's first row of choices, or else from its first menu."""
+        choices = [field for field in self.toolbar["fields"] if "options" in field]
+        field = min(choices, key=lambda each: each["kind"] != "switch")
+        await self.frame(control=field["name"], text=self.rng.choice(field["options"])[0])
 
     async def use_widget(self):
-        """Picks from the toolbar's first row of choices, or else from its first menu."""
-        if groups := self.found("button_group"):
-            group = groups[0]
-            value = {"data": [self.rng.choice(group.options).content]}
-            await self.rerun(WidgetState(id=group.id, string_array_value=value))
-        else:
-            menu = self.found("selectbox")[0]
-            await self.rerun(WidgetState(id=menu.id, string_value=self.rng.choice(menu.options)))
-        with suppress(TimeoutError):
-            async with asyncio.timeout(0):
-                await self._receive()
-        if self.revision < self._mounted()["revision"]:  # as the browser, which asks only then
-            await self.frame()
+        await self.use_toolbar()
+        await self.rerun()
 
     async def use_slider(self):
         slider = self.rng.choice(self.controls["sliders"])
@@ -150,11 +137,10 @@ async def lecture(address, seconds):
             while due < start + seconds:
                 await asyncio.sleep(due - time.perf_counter())
                 is_slider = viewer.controls.get("sliders") and viewer.rng.random() < 0.5
-                await (viewer.use_slider() if is_slider else viewer.use_widget())
+                await (viewer.use_slider() if is_slider else viewer.use_toolbar())
                 # Counted from when it was due, so that a server that falls behind shows it.
                 delays.append((viewer.page, 1000 * (time.perf_counter() - due)))
-                if is_slider:
-                    await viewer.rerun()  # for the link and the formula, as the browser asks
+                await viewer.rerun()  # for the explanation, as the browser asks
                 due += PAUSE_SECONDS * viewer.rng.uniform(0.75, 1.25)
 
         await asyncio.gather(*map(attend, viewers))

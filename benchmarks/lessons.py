@@ -14,6 +14,7 @@ from benchmarks.segmenting import noisy_colours
 from chanviz.engine.data.uploads import Upload
 from chanviz.engine.saving.exports import Look, numbers_csv
 from chanviz.engine.saving.printing import Printer
+from chanviz.figures.theme import LIGHT
 from chanviz.files import read_table
 from chanviz.lessons import LESSONS
 
@@ -42,9 +43,8 @@ def _opening(lesson, kind, **settings):
     def prepared(size):
         content = table_file(size) if kind == "table" else image_file(round(size**0.5), 16)
         data = Upload(content, kind).read()
-        module = LESSONS[lesson]
-        params = module.Params(data=data.name, **settings)
-        return lambda: module.draw(module.compute(params, replace(data)))
+        params = LESSONS[lesson].params(data=data.name, **settings)
+        return lambda: LESSONS[lesson].compute(params, replace(data), False).figures(LIGHT)
 
     return prepared
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from benchmarks.inputs import image_file, table_file
 from benchmarks.report import heading, row, verdict
+from chanviz.engine.controls.fields import Choice
+from chanviz.lessons import LESSONS
 from tests.browser.harness import (
     PROJECTOR,
     Viewer,
@@ -18,7 +20,7 @@ from tests.browser.harness import (
 )
 
 SECONDS = 3
-LEAST_RATIO, MOST_OPENING_REDRAWS = 6, 4
+LEAST_RATIO, MOST_OPENING_REDRAWS, MOST_CHANGE_REDRAWS = 6, 4, 0.4
 
 # (title, link, handle or None for the main one, upload)
 DRAGS = [
@@ -132,7 +134,10 @@ def run():
 
 def _report_drags(viewer, stock_ms):
     heading("Drag", "Redraws a second", "Times the stock page", "Input to picture, ms", "Targets")
-    for title, link, handle, upload in DRAGS:
+    others = [
+        (name, name, None, None) for name in LESSONS if name not in {each[0] for each in DRAGS}
+    ]
+    for title, link, handle, upload in [*DRAGS, *others]:
         viewer.open(link)
         if upload:
             with viewer.redrawn():
@@ -143,35 +148,47 @@ def _report_drags(viewer, stock_ms):
 
 
 def _report_delays(viewer, stock_ms):
-    heading("Lesson", "Opening, ms", "Target", "A toolbar change, ms", "Target", "PNG 2×, ms")
-    for lesson, options in SWITCHES.items():
+    heading(
+        "Lesson",
+        "Opening, ms",
+        "Target",
+        "A toolbar change, ms",
+        "Of the stock page",
+        "Target",
+        "PNG 2×, ms",
+    )
+    for lesson in LESSONS:
         address = f"{viewer.address}/{lesson}"
         openings = [_opening_ms(viewer.page, address, "[data-settled=true]") for _ in range(3)]
         opening = statistics.median(openings)
-        change = statistics.median(_change_ms(viewer, option) for option in options * 4)
+        name, *options = SWITCHES.get(lesson) or _first_choice(lesson)
+        change = statistics.median(_change_ms(viewer, name, option) for option in options * 4)
         figure = viewer.page.locator("[data-figure]").first.get_attribute("data-figure")
         start = time.perf_counter()
         viewer.export(figure, "PNG 2×")
         export_ms = 1000 * (time.perf_counter() - start)
         is_prompt = opening < MOST_OPENING_REDRAWS * stock_ms
-        row(lesson, opening, verdict(is_prompt), change, verdict(change < stock_ms), export_ms)
+        share = change / stock_ms
+        changed = change, f"{share:.0%}", verdict(share <= MOST_CHANGE_REDRAWS)
+        row(lesson, opening, verdict(is_prompt), *changed, export_ms)
 
 
-# Two choices of a toolbar switch to go back and forth between, or of counts to type.
+# A field of the toolbar, and two of its choices to go back and forth between.
 SWITCHES = {
-    "simplex": ("Exact", "Experiment"),
-    "dirichlet": ("8, 2, 5", "3, 1, 6"),
-    "channels": ("3", "2"),
-    "compare": ("Sample size", "Posteriors"),
-    "copula": ("B-spline", "cos²"),
-    "bayes-rule": ("Loss", "Decision"),
-    "boundaries": ("4", "3"),
-    "mixtures": ("4", "3"),
-    "retrieval": ("Mahalanobis", "Euclidean"),
-    "random-fields": ("Inhomogeneous", "Piecewise"),
-    "segmentation": ("Errors", "Compare"),
-    "smoothing": ("Any level", "0 or 1"),
+    "simplex": ("show", "Exact", "Experiment"),
+    "dirichlet": ("counts", "8, 2, 5", "3, 1, 6"),
+    "channels": ("count", "3", "2"),
+    "compare": ("view", "Sample size", "Posteriors"),
+    "copula": ("kernel", "B-spline", "cos²"),
+    "bayes-rule": ("step", "Loss", "Decision"),
+    "boundaries": ("n_classes", "4", "3"),
+    "mixtures": ("n_components", "4", "3"),
+    "retrieval": ("distance", "Mahalanobis", "Euclidean"),
+    "random-fields": ("field", "Inhomogeneous", "Piecewise"),
+    "segmentation": ("view", "Errors", "Compare"),
+    "smoothing": ("outlier_kind", "Any level", "0 or 1"),
 }
+# From the key or the release that makes a change, to the animation frame after its picture.
 NEXT_FRAME = """event => {
   window.redraw = new Promise(done => addEventListener(event, () => {
     const start = performance.now();
@@ -181,10 +198,16 @@ NEXT_FRAME = """event => {
 }"""
 
 
-def _change_ms(viewer, option):
-    is_typed = "," in option
-    viewer.page.evaluate(NEXT_FRAME, "keydown" if is_typed else "pointerup")
-    viewer.type("Counts", option) if is_typed else viewer.switch(option)
+def _first_choice(lesson):
+    model = LESSONS[lesson]
+    field = next(each for each in model.toolbar(model.params()).fields if isinstance(each, Choice))
+    return field.name, *list(field.options.values())[1::-1]
+
+
+def _change_ms(viewer, name, option):
+    tag = viewer.control(name).evaluate("node => node.tagName")
+    viewer.page.evaluate(NEXT_FRAME, {"INPUT": "keydown", "SELECT": "input"}.get(tag, "pointerup"))
+    viewer.enter(name, option)
     elapsed = viewer.page.evaluate("window.redraw")
     viewer.settled().page.wait_for_timeout(200)
     return elapsed

@@ -9,6 +9,7 @@ from chanviz import open_scene
 from chanviz.figures.restyling import with_layout
 from chanviz.figures.theme import DARK, LIGHT
 from chanviz.files.renderer import renderer
+from chanviz.lessons import LESSONS
 from chanviz.paths import ASSETS
 from tests.browser.harness import PROJECTOR, Viewer, launched_browser, serving_chanviz
 
@@ -40,7 +41,8 @@ def save(content, path, top=0):
 
 def main():
     with renderer() as render:
-        for lesson, (link, name) in CARDS.items():
+        for lesson in LESSONS:
+            link, name = CARDS.get(lesson) or (lesson, next(iter(open_scene(lesson).figures())))
             for shade, theme in (("light", LIGHT), ("dark", DARK)):
                 figure = with_layout(open_scene(link).figures(theme)[name], **CARD_SIZE)
                 path = ASSETS / "gallery" / f"{lesson}-{shade}.png"

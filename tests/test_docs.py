@@ -10,12 +10,13 @@ from chanviz.engine.saving.tour import read_tour
 from chanviz.hosts.streamlit.options import PARTS
 from chanviz.lessons import LESSONS
 from chanviz.paths import APP_ROOT, ASSETS
+from docs.make_tables import table_of
 from tests.browser.harness import find_browser, require
 
 DOCS = APP_ROOT / "docs"
 PAGES = {
     str(page.relative_to(APP_ROOT).as_posix()): page.read_text("utf-8")
-    for page in [APP_ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+    for page in [APP_ROOT / "README.md", APP_ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 }
 
 
@@ -40,15 +41,12 @@ def test_command_examples_run(command, tmp_path, monkeypatch):
 
 
 def test_the_example_tour_opens():
-    assert len(read_tour(blocks("docs/teaching.md", "toml").encode()).stops) == 3
+    assert len(read_tour(blocks("docs/teaching.md", "toml").encode(), LESSONS).stops) == 3
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_every_parameter_is_in_the_manual(name):
-    page = PAGES[f"docs/lessons/{name}.md"]
-    fields = LESSONS[name].params.model_fields
-    fields = {re.sub("^(mean|cov|twin)_[b-e]$", r"\1_a", field) for field in fields}
-    assert {field for field in fields if f"`{field}`" not in page} == set()
+def test_the_table_of_parameters_is_the_generated_one(name):
+    assert table_of(name) in PAGES[f"docs/lessons/{name}.md"], "run python -m docs.make_tables"
 
 
 def test_every_part_that_hides_is_in_the_manual():

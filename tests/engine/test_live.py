@@ -1,21 +1,23 @@
-import gc
 import json
-import weakref
+
+import pytest
 
 from chanviz.engine.data.datasets import MissingUploadError
+from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import Upload
 from chanviz.engine.frames import Conversation, Request
+from chanviz.engine.links import to_json
 from chanviz.engine.live import LiveLesson
-from chanviz.lessons.mixtures.points import points_of
+from chanviz.lessons import LESSONS
 
 
 def opened(name, uploads=None, **settings):
-    lesson = LiveLesson(name, uploads or {})
+    lesson = LiveLesson(LESSONS[name], uploads or {})
     return lesson, lesson.open_link(list(settings.items()))
 
 
 def answer(conversation, lesson, **request):
-    return json.loads(conversation.answer(lesson, Request(**request)))
+    return json.loads(to_json(conversation.answer(lesson, Request(**request))))
 
 
 def test_only_a_final_gesture_changes_the_state():
@@ -54,31 +56,50 @@ def test_a_frame_leaves_out_what_has_not_changed():
 def test_a_link_to_a_missing_column_keeps_the_rest():
     lesson, problems = opened("boundaries", data="iris", x="height", y="sepal_width_cm")
     assert problems[0].startswith("x must be a column of numbers (sepal_length_cm,")
-    assert lesson.shown.view.source.table.features[1] == "sepal_width_cm"
+    assert lesson.shown.stage.chosen["y"] == "sepal_width_cm"
 
 
 def test_an_upload_is_not_reachable_by_another_viewer():
     table = Upload(b"a,b,c\n1,2,3\n4,5,6\n", "table", "private.csv")
     owner, _ = opened("simplex", {table.name: table}, data=table.name)
     stranger, _ = opened("simplex", data=table.name)
-    assert owner.shown.view.table.n_rows == 2
+    assert len(owner.shown.scene.data.content) == 2
     assert isinstance(stranger.shown.error, MissingUploadError)
     assert answer(Conversation(), stranger)["figures"] == {}
 
 
-def test_a_token_ends_with_its_lesson():
-    lesson, _ = opened("simplex")
-    token = lesson.token
-    assert LiveLesson.find(token) is lesson
-    del lesson
-    gc.collect()
-    assert LiveLesson.find(token) is None
+def test_a_frame_leaves_out_a_toolbar_and_formulas_that_have_not_changed():
+    (lesson, _), conversation = opened("dirichlet"), Conversation()
+    first, second = answer(conversation, lesson), answer(conversation, lesson)
+    assert all(first[part] and second[part] is None for part in ("toolbar", "formulas"))
+    draft = answer(conversation, lesson, control="total", values=[70], final=False)
+    assert "<mn>21</mn>" in draft["formulas"][0]["cells"][1]
+    assert draft["toolbar"]["fields"][2]["value"] == "21, 7, 42"
 
 
-def test_rows_fitted_by_em_end_with_their_upload():
-    table = Upload(b"a,b\n1,2\n4,9\n2,7\n8,1\n5,5\n", "table", "private.csv")
-    lesson, _ = opened("mixtures", {table.name: table}, data=table.name)
-    rows = weakref.ref(points_of(lesson.shown.params, table.read()))
-    del lesson, table
-    gc.collect()
-    assert rows() is None
+@pytest.mark.parametrize("text", ["1,200, 3,400", "1,5 3", "1, 2,5"])
+def test_commas_that_can_be_read_in_two_ways_are_refused(text):
+    lesson, _ = opened("dirichlet")
+    frame = answer(Conversation(), lesson, control="counts", text=text)
+    assert ("two ways" in frame["problem"], frame["refused"]) == (True, "counts")
+    assert lesson.shown.params.counts == (3, 1, 6)
+
+
+@pytest.mark.parametrize("text", ["1200,3400", "1200, 3400", "1200 3400"])
+def test_commas_or_spaces_alone_separate_numbers(text):
+    assert opened("dirichlet")[0].enter("counts", text).params.counts == (1200, 3400)
+
+
+def test_data_that_is_chosen_again_has_its_columns_again():
+    lesson, _ = opened("copula", data="iris", x="petal_width_cm")
+    assert lesson.enter("data", "wine").params.x == ""
+    assert lesson.enter("data", "iris").params.x == "petal_width_cm"
+
+
+def test_another_sheet_has_other_columns_and_the_same_file_keeps_its_own():
+    table = Upload(b"t\na,b,c\n1,2,3\n4,5,7\n2,1,1\n", "table")
+    lesson, _ = opened("copula", {table.name: table}, data=f"{table.name}.header-2", x="c")
+    lesson.use_data(table.name)
+    assert (lesson.shown.params.data, lesson.shown.params.x) == (f"{table.name}.header-2", "c")
+    lesson.use_table(Reference(table.name))
+    assert (lesson.shown.params.data, lesson.shown.params.x) == (table.name, "")

@@ -27,7 +27,7 @@ TOUR = 'format = "chanviz tour"\nversion = 1\ntitle = "T"\n[[step]]\n'
 
 
 def reopened(content):
-    saved = read_scene(content)
+    saved = read_scene(content, LESSONS)
     return Scene(saved.lesson, saved.params, saved.uploads)
 
 
@@ -85,7 +85,7 @@ def test_a_bundle_has_an_images_pixels_and_nothing_else_of_its_file(tmp_path):
 )
 def test_a_bad_scene_file_is_refused_with_its_cause(content, message):
     with pytest.raises(ValueError, match=message):
-        read_scene(content())
+        read_scene(content(), LESSONS)
 
 
 def test_a_bundle_that_unpacks_to_too_much_is_refused():
@@ -93,7 +93,7 @@ def test_a_bundle_that_unpacks_to_too_much_is_refused():
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("data", bytes(101 * 2**20))
     with pytest.raises(ValueError, match="100 MB"):
-        read_scene(file.getvalue())
+        read_scene(file.getvalue(), LESSONS)
 
 
 @given(st.data())
@@ -106,7 +106,9 @@ def test_any_value_in_a_scene_file_is_accepted_or_named(data):
         max_leaves=5,
     )
     try:
-        assert read_scene(edited(lesson=lesson, parameters={name: data.draw(values)})).params
+        assert read_scene(
+            edited(lesson=lesson, parameters={name: data.draw(values)}), LESSONS
+        ).params
     except ValueError as error:
         assert " must be " in str(error)
 
@@ -114,7 +116,7 @@ def test_any_value_in_a_scene_file_is_accepted_or_named(data):
 @pytest.mark.parametrize("path", sorted(SAVED.glob("*")), ids=lambda path: path.name)
 def test_files_of_every_format_version_open_whole(path):
     if path.suffix == ".toml":
-        assert len(read_tour(path.read_bytes()).stops) == 3
+        assert len(read_tour(path.read_bytes(), LESSONS).stops) == 3
         return
     params = cv.open_scene(path).params
     text = zipfile.ZipFile(path).read("scene.json") if path.suffix == ".zip" else path.read_bytes()
@@ -124,18 +126,18 @@ def test_files_of_every_format_version_open_whole(path):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_each_lesson_has_a_tour_that_asks_for_a_prediction(name):
-    stops = tour_of(name).stops
+    stops = tour_of(LESSONS[name]).stops
     assert 4 <= stops[-1].step <= 8
     assert any(stop.question for stop in stops)
     for stop in stops:
-        assert Scene(name, stop.scene.params, {}).stage.headlines
+        assert Scene(LESSONS[name], stop.scene.params, {}).stage.headlines
         assert len(stop.text + stop.question) < 300
 
 
 def test_a_tour_as_a_windows_editor_saves_it():
     text = TOUR + 'scene = "http://127.0.0.1:1/a/dirichlet?alpha=3&present=true"\ntext = "Größe"'
     for encoding in ("utf-8-sig", "utf-16", "cp1252"):
-        (stop,) = read_tour(text.replace("\n", "\r\n").encode(encoding)).stops
+        (stop,) = read_tour(text.replace("\n", "\r\n").encode(encoding), LESSONS).stops
         assert (stop.text, stop.scene.params.alpha) == ("Größe", (3,))
 
 
@@ -152,13 +154,13 @@ def test_a_tour_as_a_windows_editor_saves_it():
 )
 def test_a_bad_tour_is_refused_with_its_cause(text, message):
     with pytest.raises(ValueError, match=message):
-        read_tour(text.encode())
+        read_tour(text.encode(), LESSONS)
 
 
 def reproduces(scene):
     variables = {}
     exec(python_script(scene), variables)
-    assert "Plotly.newPlot" in Path(f"{scene.lesson}.html").read_text("utf-8")
+    assert "Plotly.newPlot" in Path(f"{scene.lesson.name}.html").read_text("utf-8")
     made = variables["scene"]
     return to_json([made.numbers(), made.figures()]) == to_json([scene.numbers(), scene.figures()])
 
@@ -166,7 +168,7 @@ def reproduces(scene):
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_python_reproduces_the_view(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert reproduces(Scene(name, tour_of(name).stops[-1].scene.params, {}))
+    assert reproduces(Scene(LESSONS[name], tour_of(LESSONS[name]).stops[-1].scene.params, {}))
 
 
 def test_users_text_stays_text_in_the_python(table):

@@ -42,25 +42,25 @@ def second_step(link):
 )
 def test_a_mistake_is_named_with_its_step(text, message):
     with pytest.raises(ValueError, match=message):
-        read_tour(text.encode())
+        read_tour(text.encode(), LESSONS)
 
 
 def test_a_step_on_an_upload_is_checked_only_if_the_upload_is_there(tmp_path):
     (path := tmp_path / "own.csv").write_text("a,b\n1,2\n3,1\n4,7\n2,9\n5,5\n")
     scene = cv.open_scene("copula", data=cv.File(path))
     text = second_step(f"{scene.link}&x=c").encode()
-    assert len(read_tour(text).stops) == 2
+    assert len(read_tour(text, LESSONS).stops) == 2
     with pytest.raises(ValueError, match=r"^step 2 scene: "):
-        read_tour(text, scene.uploads)
+        read_tour(text, LESSONS, scene.uploads)
 
 
 def test_the_shipped_tours_open_without_being_computed(monkeypatch):
     monkeypatch.setattr(tour, "Scene", None)
-    assert all(tour_of.__wrapped__(name).stops for name in LESSONS)
+    assert all(tour_of.__wrapped__(lesson).stops for lesson in LESSONS.values())
 
 
 def test_a_misspelt_key_of_a_scene_file_is_named():
     contents = json.loads(scene_json(cv.open_scene("simplex")))
     contents["paramters"] = contents.pop("parameters")
     with pytest.raises(ValueError, match='there is no key "paramters"; write "parameters"'):
-        read_scene(json.dumps(contents).encode())
+        read_scene(json.dumps(contents).encode(), LESSONS)

@@ -19,13 +19,14 @@ from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Range, Sweep
 from chanviz.engine.exploring.variables import variables_of
 from chanviz.engine.frames import Conversation, Request
-from chanviz.engine.links import split_link
+from chanviz.engine.links import split_link, to_json
 from chanviz.engine.live import LiveLesson
 from chanviz.engine.saving.exports import numbers_csv
 from chanviz.engine.saving.script import python_script
 from chanviz.engine.scene import flattened
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.region_files import map_file, statistics_file
+from chanviz.lessons import LESSONS
 from tests.lessons.every_lesson.test_headline_numbers import every_view, readings, shows
 from tests.lessons.every_lesson.test_swept_values import awkward_value, rows_of
 
@@ -35,7 +36,7 @@ SIDE, N_SLICES, PART = 1100, 3, 3  # the default slice is the first or the middl
 def views_of(kind):
     """The links to the views of every lesson that takes this kind of file."""
     for link in every_view():
-        if getattr(load_scene(split_link(link)[0]), "DATA_KIND", None) == kind:
+        if (choice := LESSONS[split_link(link)[0]].data) and choice.kind == kind:
             yield link
 
 
@@ -88,7 +89,7 @@ def command(*arguments):
 
 
 def moved_on_the_page(start, variable, value):
-    """The last frame and its scene, after a drag to `value` or an entry in a widget."""
+    """The last frame and its scene, after a drag to `value` or an entry in the toolbar."""
     live, socket = LiveLesson(start.lesson, dict(start.uploads)), Conversation()
     assert live.open_link(split_link(start.link)[1]) == []
     requests = [Request()]
@@ -96,7 +97,7 @@ def moved_on_the_page(start, variable, value):
         requests = [Request(control=variable.name, values=[value], final=f) for f in (False, True)]
     else:
         live.change(variable.move(value))
-    frame = [json.loads(socket.answer(live, request)) for request in requests][-1]
+    frame = [json.loads(to_json(socket.answer(live, request))) for request in requests][-1]
     assert not frame["problem"]
     return frame, live.shown.scene
 
@@ -157,7 +158,7 @@ def check_saved_map(scene, numbers, truth):
 @pytest.mark.parametrize("link", list(every_view()))
 def test_on_the_samples(link):
     scene, numbers = check_agreement(link)
-    if scene.lesson == "segmentation":
+    if scene.lesson.name == "segmentation":
         check_saved_map(scene, numbers, scene.view.subject.truth)
 
 

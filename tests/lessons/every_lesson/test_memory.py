@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import chanviz as cv
-from chanviz.engine.data.datasets import IMAGES, resolved
+from chanviz.engine.data.datasets import IMAGES, sample
 from chanviz.engine.params import limits_of
 from chanviz.engine.scene import Scene
 from chanviz.lessons import LESSONS
@@ -51,7 +51,7 @@ ON_A_TABLE = [
 
 def heavy_links():
     for lesson in LESSONS:
-        parameter, settings = HEAVY[lesson]
+        parameter, settings = HEAVY.get(lesson, (None, ""))
         if not parameter:
             yield f"{lesson}?{settings}"
             continue
@@ -73,7 +73,7 @@ def peak_of(make_scene):
 @pytest.fixture(scope="module", autouse=True)
 def _samples_and_lessons_are_loaded():
     for name in IMAGES:
-        resolved(name, None, "image")
+        sample(name)
     for lesson in LESSONS:
         LESSONS[lesson]
 
@@ -97,7 +97,7 @@ def test_a_large_table_fits(link, large_table):
     lesson, _, query = link.partition("?")
     settings = dict(pair.split("=") for pair in query.split("&") if pair)
     params = LESSONS[lesson].params(data=large_table.params.data, **settings)
-    assert peak_of(lambda: Scene(lesson, params, large_table.uploads)) < MOST_BYTES
+    assert peak_of(lambda: Scene(LESSONS[lesson], params, large_table.uploads)) < MOST_BYTES
 
 
 def test_borders_traced_in_strips_have_no_gaps(monkeypatch):

@@ -12,9 +12,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chanviz import open_scene
 from chanviz.engine.links import from_settings, split_link, to_settings
 from chanviz.engine.params import ParameterError, as_text, limits_of, updated
 from chanviz.engine.saving.scene_file import Saved, read_scene, scene_json
+from chanviz.engine.scene import Scene
 from chanviz.figures.theme import CLASS_COLOURS, DARK
 from chanviz.lessons import LESSONS
 
@@ -66,26 +68,26 @@ def any_params(name):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_any_parameters_give_a_picture_and_every_control_works(name):
-    scene, tried, pictured = LESSONS[name], set(), set()
+    tried, pictured = set(), set()
 
     @given(data=st.data())
     def try_parameters(data):
         params = data.draw(any_params(name))
         tried.add(params)
         try:
-            result = scene.compute(params, None, data.draw(st.booleans()))
+            scene = Scene(LESSONS[name], params, {}, draft=data.draw(st.booleans()))
         except ParameterError as error:
-            assert error.name in str(error)
+            assert error.name in type(params).model_fields
         else:
-            check_picture_and_controls(scene, params, result, data)
+            check_picture_and_controls(scene, params, data)
             pictured.add(params)
 
     try_parameters()
     assert len(pictured) >= max(5, len(tried) / 5), "nearly every case was refused"
 
 
-def check_picture_and_controls(scene, params, result, data):
-    figures, stage = scene.draw(result, DARK), scene.stage(result)
+def check_picture_and_controls(scene, params, data):
+    figures, stage = scene.figures(DARK), scene.stage
     assert set(figures) == set(" ".join(stage.grid.areas).split())
     for figure in figures.values():
         for axis in ("xaxis", "yaxis"):
@@ -95,7 +97,10 @@ def check_picture_and_controls(scene, params, result, data):
             assert not np.isinf([trace["x"], trace["y"]]).any()
             assert len(trace.get("text", trace["x"])) == len(trace["x"])
     assert "nan" not in str(stage.headlines).lower()
-    bounded = {k: v for k, v in scene.numbers(result).items() if not TRULY_INFINITE.search(k)}
+    assert scene.lesson.toolbar(params) + scene.view.toolbar()
+    for formula in scene.view.formulas():
+        assert not re.search(r"\\|nan\b", "".join(formula.cells()))
+    bounded = {k: v for k, v in scene.numbers().items() if not TRULY_INFINITE.search(k)}
     assert "Infinity" not in json.dumps(bounded, default=lambda array: array.tolist())
 
     def somewhere(figure):
@@ -118,7 +123,7 @@ def test_parameters_survive_the_link_and_the_file(name, data):
     params = data.draw(any_params(name))
     lesson, pairs = split_link(f"http://127.0.0.1:8501/{name}?{urlencode(to_settings(params))}")
     assert (lesson, *from_settings(type(params), pairs)) == (name, params, [])
-    assert read_scene(scene_json(Saved(name, params))) == Saved(name, params)
+    assert read_scene(scene_json(saved := Saved(LESSONS[name], params)), LESSONS) == saved
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -131,6 +136,12 @@ def test_any_text_in_a_link_is_accepted_or_named(name, data):
     if problems:
         assert params == model()
         assert problems[0].startswith(f"{field} must be ")
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_parameter_has_a_title_and_a_description(name):
+    fields = LESSONS[name].params.model_fields
+    assert [key for key, field in fields.items() if not (field.title and field.description)] == []
 
 
 def test_a_bad_value_is_named_with_its_range_and_the_rest_applies():
@@ -161,17 +172,14 @@ def test_a_bad_value_is_named_with_its_range_and_the_rest_applies():
     ],
 )
 def test_plotly_accepts_the_figures(link):
-    name, pairs = split_link(link)
-    scene = LESSONS[name]
-    for figure in scene.draw(scene.compute(from_settings(scene.Params, pairs)[0])).values():
+    for figure in open_scene(link).figures().values():
         assert go.Figure(figure).layout.title.text
 
 
 def test_importing_streamlit_does_not_change_a_figures_colours():
     import streamlit.elements.plotly_chart  # noqa: F401
 
-    scene = LESSONS["boundaries"]
-    figure = go.Figure(scene.draw(scene.compute(scene.Params(data="iris")))["plane"])
+    figure = go.Figure(open_scene("boundaries?data=iris").figures()["plane"])
     assert [t.marker.color for t in figure.data if t.name.startswith("rows")] == [
         *CLASS_COLOURS[:3]
     ]
@@ -184,7 +192,7 @@ import sys, chanviz
 
 chanviz.Dirichlet, chanviz.BayesClassifier, chanviz.fit_mixture, chanviz.segment
 print(*sys.modules)
-from chanviz.scenes import LESSONS, load_scene
+from chanviz.lessons import LESSONS
 for name in LESSONS:
     LESSONS[name]
 scene = chanviz.open_scene("dirichlet")
@@ -198,7 +206,7 @@ print(*sys.modules)
     maths, lessons, everything = (set(line.split()) for line in lines)
     assert "chanviz.maths.segmentation.methods" in maths
     assert not maths & {"streamlit", "plotly", "pandas"}
-    assert lessons >= set(LESSONS.values())
+    assert lessons >= {f"chanviz.lessons.{name.replace('-', '_')}" for name in LESSONS}
     assert not lessons & {"streamlit", "pandas"}
     assert everything > lessons
     assert "streamlit" not in everything

@@ -14,7 +14,6 @@ from chanviz.engine.exploring.steps import StepMaker
 from chanviz.engine.exploring.variables import variables_of
 from chanviz.engine.live import LiveLesson
 from chanviz.figures.theme import LIGHT
-from chanviz.lessons import simplex
 from tests.engine.test_exploring import swept
 from tests.lessons.every_lesson.test_headline_numbers import every_view
 from tests.lessons.looking import trace
@@ -173,14 +172,15 @@ def test_a_value_that_the_scene_does_not_take_is_a_gap():
 
 
 def test_a_slider_that_rounds_cannot_mislabel_a_row(monkeypatch):
-    stage = simplex.stage
+    kind = type(cv.open_scene("simplex").view)
+    stage = kind.stage
 
-    def rounding(result):
-        made = stage(result)
+    def rounding(view):
+        made = stage(view)
         sliders = [replace(s, move=lambda v, s=s: s.move(round(v, 1))) for s in made.sliders]
         return replace(made, sliders=sliders)
 
-    monkeypatch.setattr(simplex, "stage", rounding)
+    monkeypatch.setattr(kind, "stage", rounding)
     assert list(swept("simplex", "probs-1=0:1:5").params) == [(0,), (2,), (4,)]
 
 
@@ -220,6 +220,6 @@ def test_a_pin_keeps_the_numbers_that_only_one_scene_has():
     ]:
         row = next(row for row in rows_of(Pin(before).csv(now)) if row["name"] == "mean [3]")
         assert (float(row[column]), row[empty], row["difference"]) == (0.5, "", "")
-    assert trace(Pin(two).view(three, LIGHT).figures["differences"], "names")["text"][0].startswith(
-        "The first 5 of "
-    )
+    assert trace(Pin(two).screen(three, LIGHT).figures["differences"], "names")["text"][
+        0
+    ].startswith("The first 5 of ")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from chanviz.engine.data.datasets import MissingUploadError
-from chanviz.engine.data.uploads import Upload, uses_data
+from chanviz.engine.data.uploads import Upload
 from chanviz.engine.links import to_json
 from chanviz.engine.params import limits_of, validated
 from chanviz.engine.saving.exports import Look, numbers_csv, picture
@@ -28,17 +28,17 @@ IMAGES = {
 
 def views(kind):
     for name in LESSONS:
-        module = LESSONS[name]
-        if getattr(module, "DATA_KIND", None) == kind:
-            has_views = "view" in module.Params.model_fields
-            for view in limits_of(module.Params, "view")["enum"] if has_views else [None]:
+        lesson = LESSONS[name]
+        if lesson.data and lesson.data.kind == kind:
+            has_views = "view" in lesson.params.model_fields
+            for view in limits_of(lesson.params, "view")["enum"] if has_views else [None]:
                 yield name, view
 
 
 def opened(name, view, data, uploads=None):
     settings = {"data": data.name} | ({"view": view} if view else {})
     params = validated(LESSONS[name].params, settings)
-    return Scene(name, params, {data.name: data} if uploads is None else uploads)
+    return Scene(LESSONS[name], params, {data.name: data} if uploads is None else uploads)
 
 
 def marked_up_table():
@@ -71,13 +71,13 @@ def test_an_awkward_image_gives_a_picture_or_a_message(name, view, kind):
 
 @pytest.mark.parametrize(("name", "view"), [*views("table"), *views("image")])
 def test_an_upload_serves_its_viewer_alone_and_ends_with_them(name, view):
-    if LESSONS[name].DATA_KIND == "table":
+    if LESSONS[name].data.kind == "table":
         data = marked_up_table()
     else:
         data = Upload(image_file(Image(IMAGES["signed"], np.ones((140, 150), bool))), "image")
     params = opened(name, view, data).params
     opened(name, view, data).figures()
-    if uses_data(LESSONS[name], params):
+    if LESSONS[name].data.is_used(params):
         with pytest.raises(MissingUploadError):
             opened(name, view, data, uploads={})
     else:

@@ -40,13 +40,13 @@ def own(tmp_path_factory):
     Image.fromarray(rng.integers(0, 255, (140, 140), np.uint8)).save(folder / "image", "PNG")
 
     def opened(link):
-        module = load_scene(link.partition("?")[0])
+        choice = LESSONS[link.partition("?")[0]].data
         if link == "bayes-rule":
             return cv.open_scene(link, name1=f"{ODD}1", name2=f"{ODD}2", feature=ODD)
-        if "data" not in module.Params.model_fields:
+        if choice is None:
             return cv.open_scene(link)
-        path = folder / f"{ODD}.{module.DATA_KIND}"
-        path.write_bytes((folder / module.DATA_KIND).read_bytes())
+        path = folder / f"{ODD}.{choice.kind}"
+        path.write_bytes((folder / choice.kind).read_bytes())
         return cv.open_scene(link, data=cv.File(path))
 
     return opened
@@ -69,7 +69,8 @@ def test_any_character_is_legal_in_xml():
 @pytest.mark.parametrize("link", [link for lesson in LESSONS for link in views_of(lesson)])
 def test_no_name_reaches_plotly_unescaped(link, own):
     scene, look = own(link), Look(WHOLE_VIEW)
-    for view in (scene.screen(), Pin(scene).view(scene, look.theme)):
+    assert "<q" not in "".join(cell for each in scene.view.formulas() for cell in each.cells())
+    for view in (scene.screen(), Pin(scene).screen(scene, look.theme)):
         texts = texts_in(json.loads(to_json(picture(view, look))))
         assert [text for text in texts if re.search("%{|\x01|<q|&amp;(lt|#)", text)] == []
 
@@ -79,9 +80,9 @@ def test_names_are_drawn_as_typed_in_every_format(own):
     look = Look(WHOLE_VIEW)
     with Printer() as printer:
         for link in ("simplex", "channels?view=density", "copula", "bayes-rule", "mixtures"):
-            svg = ElementTree.fromstring(printer.still(own(link).view(), look, "svg"))
+            svg = ElementTree.fromstring(printer.still(own(link).screen(), look, "svg"))
             assert re.search(SHOWN, "".join(svg.itertext())), link
-        view = own("boundaries").view()
+        view = own("boundaries").screen()
         svg = ElementTree.fromstring(printer.still(view, Look(), "svg"))
         assert re.fullmatch(f"{SHOWN}0", svg.find(".//*[@class='xtitle']").text)
         for kind, start in (("png", b"\x89PNG"), ("pdf", b"%PDF"), ("html", b"<")):
