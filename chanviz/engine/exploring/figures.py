@@ -53,7 +53,7 @@ def curve_figure(steps: Steps, name: str, measured: Floats, at: int | None, them
         dots("shown", curve[here][known[here]], theme.accent, 12, edge=theme.paper),
     ]
     ticks = _log_ticks(window.left, window.right) if steps.is_log else {}
-    across = axis(theme, plain(steps.title, 40) + " (log scale)" * steps.is_log, **ticks)
+    across = axis(theme, _title(steps), **ticks)
     up = axis(theme, plain(in_words(name), 40), showgrid=True)
     return figure("The sweep", traces, window, theme, across, up, margins=(76, 22, 46, 36))
 
@@ -137,5 +137,9 @@ def _log_ticks(low: float, high: float) -> dict[str, Any]:
 def _step_axis(steps: Steps, theme: Theme) -> dict[str, Any]:
     shown = np.unique(np.linspace(0, len(steps.values) - 1, 5).round().astype(int)).tolist()
     texts = [number(steps.values[index]) for index in shown]
-    title = plain(steps.title, 40) + " (log scale)" * steps.is_log
+    title = _title(steps)
     return axis(theme, title, tickvals=shown, ticktext=texts, showline=False)
+
+
+def _title(steps: Steps) -> str:
+    return plain(steps.title, 40) + (" (log scale)" if steps.is_log else "")
