@@ -6,11 +6,11 @@ from chanviz.maths.simplex import TRIANGLE
 
 
 def test_values_merge_on_the_dial_and_one_traces_the_circle(viewer):
-    viewer.open("channels").choose("Domain", "Angle")
+    viewer.open("channels").enter("domain", "Angle")
     viewer.drag("value-2", viewer.position("kernels", 0, 1))
     assert viewer.headlines[2] == "1 of 2"
-    viewer.switch("1")
-    viewer.switch("Triangle")
+    viewer.enter("count", "1")
+    viewer.enter("view", "Triangle")
     viewer.drag("value-1", viewer.position("triangle", *([0.1, 0.1, 0.8] @ TRIANGLE)))
     assert float(viewer.settings["values"]) == pytest.approx(2 / 3, abs=0.005)
     assert viewer.headlines[::2] == ["1.000", "60.46%"]
@@ -20,7 +20,7 @@ def test_the_bin_origin_slides_over_an_uploaded_column(viewer):
     viewer.open("channels?view=density")
     with viewer.redrawn():
         viewer.upload("sizes.csv", b"mass,size\n" + b"1,10\n2,31\n5,47\n3,52\n9,110\n" * 9)
-    viewer.choose("Column", "size")
+    viewer.enter("column", "size")
     viewer.drag("edge", viewer.position("histogram", 68, 0))
     assert float(viewer.settings["origin"]) == pytest.approx(0.8, abs=0.03)
     histogram, _, linear, _ = (float(text.rstrip("%")) for text in viewer.headlines)
@@ -32,5 +32,5 @@ def test_the_coverages_differ_until_the_kernel_is_rectangular(viewer):
     assert viewer.headlines[0] == "99.6%"
     viewer.drag("probe", viewer.position("coverage", 8, 90))
     assert viewer.settings["channel"] == "8"
-    viewer.choose("Kernel", "Rectangular")
+    viewer.enter("kernel", "Rectangular")
     assert viewer.headlines[0] == viewer.headlines[1]

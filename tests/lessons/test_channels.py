@@ -5,20 +5,30 @@ import plotly.graph_objects as go
 import pytest
 from numpy.testing import assert_allclose
 
-from chanviz.lessons import channels
+from chanviz.engine.exploring.variables import variables_of
+from chanviz.figures.theme import LIGHT
 from chanviz.lessons.channels.params import KERNELS
 from chanviz.maths.simplex import TRIANGLE
-from tests.lessons.looking import after_gesture, computed, drawn, places, trace, uploaded
+from tests.lessons.looking import (
+    after_gesture,
+    computed,
+    drawn,
+    live,
+    opened,
+    places,
+    trace,
+    uploaded,
+)
 
 VIEWS = {"encode": "value-1", "density": "edge", "uncertainty": "probe", "triangle": "value-1"}
 
 
 def numbers(data=None, **settings):
-    return channels.numbers(computed("channels", data, **settings))
+    return opened("channels", data, **settings).numbers()
 
 
 def headlines(**settings):
-    return [each.value for each in channels.stage(computed("channels", **settings)).headlines]
+    return [each.value for each in opened("channels", **settings).stage.headlines]
 
 
 def table(values):
@@ -45,12 +55,12 @@ def test_values_merge_also_across_the_seam_of_a_circle():
 
 def test_handles_on_the_dial_and_on_the_triangle():
     result = computed("channels", domain="orientation")
-    assert after_gesture("channels", result, "value-2", 0, -1.3).values == (0.3, 0.75)
-    assert after_gesture("channels", result, "values-1", 45).values == (0.25, 0.73)
+    assert after_gesture(result, "value-2", 0, -1.3).values == (0.3, 0.75)
+    assert after_gesture(result, "values-1", 45).values == (0.25, 0.73)
     result = computed("channels", view="triangle", values=(0.1,))
-    assert_allclose(after_gesture("channels", result, "value-1", *TRIANGLE[1]).values, 1 / 3)
+    assert_allclose(after_gesture(result, "value-1", *TRIANGLE[1]).values, 1 / 3)
     assert headlines(view="triangle", values=(0.1,)) == ["1.000", "36.0°", "60.46%"]
-    circle = places(channels.draw(result)["triangle"], "single values")
+    circle = places(result.figures(LIGHT)["triangle"], "single values")
     assert_allclose(np.linalg.norm(circle - TRIANGLE.mean(axis=0), axis=1), np.sqrt(3) / 6)
 
 
@@ -113,10 +123,92 @@ def test_the_intervals_drawn_are_those_counted():
 @pytest.mark.parametrize("view", VIEWS)
 def test_plotly_accepts_each_view_and_a_drag_changes_no_layout(view, domain):
     result = computed("channels", view=view, domain=domain)
-    moved = channels.compute(after_gesture("channels", result, VIEWS[view], 0.93, 0.2))
+    moved = computed("channels", **dict(after_gesture(result, VIEWS[view], 0.93, 0.2)))
     assert moved.params != result.params
     for before, after in zip(
-        *(channels.draw(each).values() for each in (result, moved)), strict=True
+        *(each.figures(LIGHT).values() for each in (result, moved)), strict=True
     ):
         assert go.Figure(before).layout == go.Figure(after).layout
         assert len(before["data"]) == len(after["data"])
+
+
+def field_names(lesson):
+    toolbar = lesson.toolbar(lesson.shown)
+    return [each.name for each in toolbar.fields], [each.name for each in toolbar.settings]
+
+
+def test_each_view_has_its_own_fields():
+    lesson = live("channels")
+    for view, names in {
+        "density": (["data", "view", "kernel", "domain"], ["seed"]),
+        "uncertainty": (["view", "kernel", "domain", "truth"], ["alpha", "seed"]),
+        "triangle": (["view", "kernel", "count"], []),
+        "encode": (["view", "kernel", "domain", "count"], []),
+    }.items():
+        lesson.enter("view", view)
+        assert field_names(lesson) == names
+
+
+@pytest.mark.parametrize("view", ["encode", "triangle"])
+def test_placed_values_come_back_after_fewer_were_shown(view):
+    lesson = live("channels", view=view)
+    assert lesson.enter("count", "3").params.values == (0.3, 0.73, 0.5)
+    lesson.gesture("values-3", [0.9 * lesson.shown.scene.view.length], is_final=True)
+    assert lesson.enter("count", "1").params.values == (0.3,)
+    assert not any("spare" in name for name in variables_of(lesson.shown.scene))
+    lesson.gesture("values-1", [0], is_final=True)
+    assert lesson.enter("count", "2").params.values == (0, 0.73)
+    params = lesson.enter("count", "3").params
+    assert (params.values, params.spare_values) == ((0, 0.73, 0.9), ())
+
+
+def test_no_kernel_domain_or_view_moves_the_values():
+    lesson = live("channels", values=(0.12, 0.5, 0.97))
+    changes = [("kernel", kernel) for kernel in KERNELS]
+    changes += [("domain", domain) for domain in ("angle", "orientation", "interval")]
+    for name, text in [*changes, *(("view", view) for view in reversed(VIEWS))]:
+        params = lesson.enter(name, text).params
+        assert (getattr(params, name), params.values) == (text, (0.12, 0.5, 0.97))
+
+
+def test_a_table_keeps_its_column_through_other_views_and_data():
+    lesson = live("channels", "iris", view="density")
+    assert lesson.shown.scene.stage.chosen == {"column": "petal_length_cm"}
+    lesson.enter("column", "sepal_width_cm")
+    lesson.enter("view", "triangle")
+    lesson.enter("view", "density")
+    assert lesson.enter("data", "wine").scene.stage.chosen == {"column": "flavanoids"}
+    assert lesson.enter("data", "skewed").scene.stage.chosen == {}
+    assert lesson.enter("data", "iris").scene.stage.chosen == {"column": "sepal_width_cm"}
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_an_upload_is_shown_from_every_view_and_a_constant_column_is_no_dead_end(view):
+    upload = uploaded(b"same,size\n2,1\n2,5\n2,4\n", "sizes.csv", "table")
+    lesson = live("channels", view=view)
+    lesson.uploads[upload.name] = upload
+    lesson.use_data(upload.name)
+    assert "values that vary" in str(lesson.shown.error)
+    assert lesson.enter("column", "size").scene.numbers()["n_samples"] == 3
+
+
+def test_the_experiments_settings_change_its_coverage():
+    lesson = live("channels", view="uncertainty", n_samples=20)
+    found = [lesson.shown.scene.numbers()["calibrated_coverage"]]
+    for name, text in (("truth", "hill"), ("alpha", "4"), ("seed", "7")):
+        found.append(lesson.enter(name, text).scene.numbers()["calibrated_coverage"])
+    assert len(set(found)) == 4
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [
+        ({"values": (0.3,), "n_channels": 8}, "(k_{2}, k_{3}, k_{4}) &= (0.029, 0.603, 0.368)"),
+        ({"view": "density", "n_samples": 77}, "{77}"),
+        ({"view": "uncertainty", "domain": "angle"}, "{−2}"),
+        ({"view": "triangle", "values": (0.1,)}, "&= 1.000"),
+    ],
+)
+def test_formulas_have_the_current_numbers(settings, text):
+    formulas = computed("channels", **settings).formulas()
+    assert any(text in line for each in formulas for line in each.lines)

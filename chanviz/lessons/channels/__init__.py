@@ -1,44 +1,39 @@
 """Channel representations: encoding values, estimating densities, and honest uncertainty."""
 
-from typing import Any
+from collections.abc import Callable
 
-from chanviz.engine.controls.stage import Stage
-from chanviz.engine.data.datasets import Dataset, Kind
-from chanviz.figures.marks import Figure
-from chanviz.figures.theme import LIGHT, Theme
+from chanviz.engine.controls.fields import Toolbar, menu, switch
+from chanviz.engine.data.choice import ColumnChoice, DataChoice
+from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import Lesson, View
 from chanviz.lessons.channels.coverage import Coverage
 from chanviz.lessons.channels.densities import Densities
 from chanviz.lessons.channels.encoding import Encoding, OnTriangle
-from chanviz.lessons.channels.params import Params
+from chanviz.lessons.channels.params import KERNELS, SAMPLES, Params
 
-DATA_KIND: Kind = "table"
+VIEWS: dict[str, Callable[[Params, Dataset | None, bool], View]] = {
+    "encode": Encoding,
+    "density": Densities,
+    "uncertainty": Coverage,
+    "triangle": OnTriangle,
+}
 
-Result = Encoding | Densities | Coverage | OnTriangle
-
-
-def uses_data(params: Params) -> bool:
-    return params.view == "density"
-
-
-def columns_used(result: Densities) -> dict[str, str]:
-    return {"column": result.sample.name}
-
-
-def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
-    if params.view == "density":
-        return Densities(params, data)
-    if params.view == "uncertainty":
-        return Coverage(params)
-    return Encoding(params) if params.view == "encode" else OnTriangle(params)
-
-
-def numbers(result: Result) -> dict[str, Any]:
-    return result.numbers()
-
-
-def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
-    return result.draw(theme)
-
-
-def stage(result: Result) -> Stage:
-    return result.stage()
+LESSON: Lesson[Params] = Lesson(
+    name="channels",
+    params=Params,
+    compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
+    toolbar=lambda params: Toolbar(
+        fields=[switch(params, "view"), menu(params, "kernel", KERNELS)]
+    ),
+    data=DataChoice(
+        kind="table",
+        samples=SAMPLES,
+        own_parameters=["column"],
+        columns=lambda _, table, __: [
+            ColumnChoice(name="column", options=table.derived(numeric_columns))
+        ],
+        is_used=lambda params: VIEWS[params.view] is Densities,
+        to_show=lambda _: {"view": "density"},
+    ),
+)

@@ -5,13 +5,18 @@ from typing import Any
 import numpy as np
 
 from chanviz.cache import Cache, cached
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
-from chanviz.engine.params import Changes
+from chanviz.engine.data.datasets import Dataset
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import coverage_figures as figures
+from chanviz.lessons.channels import formulas
+from chanviz.lessons.channels.coverage_figures import MASS, RUNS_DRAWN
 from chanviz.lessons.channels.params import MOST_RUNS, MOST_SAMPLES, Params, shared_basis
 from chanviz.maths import multinomial
 from chanviz.maths.arrays import Bools, Floats, read_only
@@ -25,10 +30,7 @@ from chanviz.maths.channels.experiments import (
 )
 from chanviz.maths.channels.posterior import ChannelPosterior
 
-MASS = 0.95
 SOURCES = {"flat": Source((1,), (0.5,), (0,)), "hill": Source((1,), (0.5,), (0.7,))}
-
-_RUNS_DRAWN = 60
 
 
 @cached(2)
@@ -63,9 +65,9 @@ _experiment = cached(4)(Experiment)
 
 
 class Coverage:
-    def __init__(self, params: Params) -> None:
+    def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
         self.params, n_runs = params, params.n_runs
-        basis = shared_basis(params.n_channels, params.kernel, 1, params.is_periodic)
+        basis = shared_basis(params.n_channels, params.kernel, (0, 1), params.is_periodic)
         self.experiment = runs = _experiment(basis, params.truth, params.n_samples, params.seed)
         self.most_span = max(params.n_channels // 2, 2)
         self.span = min(params.span, self.most_span)
@@ -78,11 +80,12 @@ class Coverage:
             "exact": params.n_samples * runs.unit_cov,
             "simulated": np.cov(runs.coefficients[:n_runs].T),
         }
-        self.neighbour = self.chosen + (1 if self.chosen + 1 < params.n_channels else -1)
+        neighbour = self.chosen + (1 if self.chosen + 1 < params.n_channels else -1)
+        self.pair = self.chosen, neighbour
 
     def correlation(self, name: str) -> float:
         """Between the chosen channel and its neighbour."""
-        cov, first, second = self.covariances[name], self.chosen, self.neighbour
+        cov, (first, second) = self.covariances[name], self.pair
         return float(cov[first, second] / np.sqrt(cov[first, first] * cov[second, second]))
 
     def numbers(self) -> dict[str, Any]:
@@ -95,14 +98,14 @@ class Coverage:
             "true_probabilities": self.experiment.probs,
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         params, runs, chosen = self.params, self.experiment, self.sums[self.chosen]
         largest = theme.key_span("covariance", 0, self.covariances["multinomial"].max())[1]
         drawn = {
-            name: figures.matrix_figure(name, cov, largest, self.chosen, self.neighbour, theme)
+            name: figures.matrix_figure(name, cov, largest, self.pair, theme)
             for name, cov in self.covariances.items()
         }
-        latest = slice(max(params.n_runs - _RUNS_DRAWN, 0), params.n_runs)
+        latest = slice(max(params.n_runs - RUNS_DRAWN, 0), params.n_runs)
         truth = float(runs.probs @ chosen)
         # One scale for every channel, so that a drag moves no axis.
         truths = self.sums @ runs.probs
@@ -112,39 +115,38 @@ class Coverage:
         subject = f"channel {first}" if self.span == 1 else f"channels {first} to {last}"
         for name, posterior in runs.posteriors(params.alpha, latest).items():
             ends = posterior.interval(MASS, chosen)
-            drawn[name] = figures.intervals_figure(
-                name, ends, truth, subject, _RUNS_DRAWN, limits, theme
-            )
-        return {
-            "coverage": figures.coverage_figure(
-                self.coverages, MASS, self.span, self.chosen, theme
-            ),
-            **drawn,
-        }
+            drawn[name] = figures.intervals_figure(name, ends, truth, subject, limits, theme)
+        summary = figures.coverage_figure(self.coverages, self.span, self.chosen, theme)
+        return {"coverage": summary, **drawn}
+
+    def toolbar(self) -> Toolbar:
+        params, truths = self.params, {"flat": "Flat", "hill": "One hill"}
+        return Toolbar(
+            fields=[fields.menu(params, "domain"), fields.switch(params, "truth", truths)],
+            settings=[fields.box(params, "alpha"), fields.box(params, "seed")],
+        )
+
+    def formulas(self) -> list[Formula]:
+        return formulas.covariances(self.covariances, self.pair, self.params.n_samples)
 
     def stage(self) -> Stage:
         params, n_sums = self.params, len(self.sums)
-
-        def move(x: float, _: float) -> Changes:
-            return {"channel": min(max(round(x), 1), n_sums)}
-
         headlines = [
             Headline(f"{title} covers", f"{self.coverages[name].mean():.1%}", colour)
             for name, (title, colour, _) in figures.METHODS.items()
         ]
-        pair = f"Correlation of {self.chosen + 1} and {self.neighbour + 1}"
+        pair = f"Correlation of {self.chosen + 1} and {self.pair[1] + 1}"
         for name, label in (("exact", pair), ("multinomial", "… if it were multinomial")):
             correlation = self.correlation(name)
-            headlines.append(Headline(label, "+" * (correlation >= 0.005) + fixed(correlation)))
-        floor = figures.coverage_floor(self.coverages)
+            sign = "+" if correlation >= 0.005 else ""
+            headlines.append(Headline(label, sign + fixed(correlation)))
         handle = Handle(
             name="probe",
             label="Channel",
             figure="coverage",
             x=self.chosen + 1,
-            y=floor,
-            move=move,
-            colour=None,
+            y=figures.coverage_floor(self.coverages),
+            move=lambda x, _: {"channel": min(max(round(x), 1), n_sums)},
             kind="across",
             step=1,
         )

@@ -19,8 +19,10 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.text import number
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
-from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.arrays import Bools, Floats, Ints
 
+MASS = 0.95
+RUNS_DRAWN = 60
 METHODS = {
     "dirichlet": ("Dir(c + α) at 95%", CLASS_COLOURS[4], "square"),
     "calibrated": ("Calibrated at 95%", CLASS_COLOURS[2], "circle"),
@@ -34,11 +36,15 @@ _MATRICES = {
 _MARGINS = (62, 10, 50, 32)
 
 
+def _channel_ticks(size: int) -> Ints:
+    return np.arange(1, size + 1, 1 if size <= 12 else 2 if size <= 20 else 3)
+
+
 def matrix_figure(
-    name: str, cov: Floats, largest: float, chosen: int, neighbour: int, theme: Theme
+    name: str, cov: Floats, largest: float, pair: tuple[int, int], theme: Theme
 ) -> Figure:
     """Squares whose areas are the entries; `largest` fills a cell. Negative ones are hollow."""
-    size = len(cov)
+    size, chosen = len(cov), pair[0]
     x, y = np.meshgrid(np.arange(1.0, size + 1), -np.arange(1.0, size + 1))
     reach = 0.48 * np.sqrt(np.abs(cov) / largest)
 
@@ -47,11 +53,11 @@ def matrix_figure(
         return boxes(across - half, across + half, up - half, up + half)
 
     cells = Window(0.5, size + 0.5, -size - 0.5, -0.5)
-    first, last = sorted((chosen, neighbour))
+    first, last = sorted(pair)
     marked = boxes(first + 0.5, last + 1.5, -chosen - 1.5, -chosen - 0.5)
-    variance, shared = cov[chosen, chosen], cov[chosen, neighbour]
-    reading = f"variance {number(variance)}, neighbour {'+' * int(shared > 0)}{number(shared, 2)}"
-    ticks = np.arange(1, size + 1, 1 + (size > 12) + (size > 20))
+    sign = "+" if cov[pair] > 0 else ""
+    reading = f"variance {number(cov[chosen, chosen])}, neighbour {sign}{number(cov[pair], 2)}"
+    ticks = _channel_ticks(size)
     numbers, key = [str(tick) for tick in ticks], cells.at(1.03, [0.95, 0.85])
     traces = [
         line("frame", cells.corners[[0, 1, 2, 3, 0]], theme.grid, 1),
@@ -74,14 +80,13 @@ def intervals_figure(
     ends: tuple[Floats, Floats],
     truth: float,
     subject: str,
-    n_places: int,
     limits: tuple[float, float],
     theme: Theme,
 ) -> Figure:
     """The latest runs' intervals. One that misses the truth is in ink and has a dot."""
     (title, colour, _), (low, high) = METHODS[name], ends
     runs = np.arange(1 - len(low), 1)
-    window = Window(-n_places, 1, limits[0], limits[1] + 0.12 * (limits[1] - limits[0]))
+    window = Window(-RUNS_DRAWN, 1, limits[0], limits[1] + 0.12 * (limits[1] - limits[0]))
     missed = (low > truth) | (high < truth)
     hits, misses = (
         segments(points(runs[own], low[own]), points(runs[own], high[own]))
@@ -96,7 +101,7 @@ def intervals_figure(
         line("truth", points([window.left, window.right], truth), theme.ink, 1, "dash"),
         labels("count", window.at(0.02, 0.95), [text], theme.ink, 12, "middle right"),
     ]
-    ago = np.arange(0, n_places + 1, 20)
+    ago = np.arange(0, RUNS_DRAWN + 1, 20)
     axes = (
         axis(theme, "runs ago", tickvals=-ago, ticktext=[str(each) for each in ago]),
         axis(theme, "probability P", nticks=5),
@@ -111,12 +116,12 @@ def coverage_floor(coverages: Mapping[str, Floats]) -> int:
 
 
 def coverage_figure(
-    coverages: Mapping[str, Floats], mass: float, span: int, chosen: int, theme: Theme
+    coverages: Mapping[str, Floats], span: int, chosen: int, theme: Theme
 ) -> Figure:
     places = np.arange(1, len(coverages["calibrated"]) + 1)
     bottom = int(theme.span("coverage", coverage_floor(coverages), 100)[0])
     window = Window(0.4, len(places) + 0.6, bottom, 100 + (100 - bottom) / 6)
-    promised = points([window.left, window.right], 100 * mass)
+    promised = points([window.left, window.right], 100 * MASS)
     traces = [
         line("chosen", points(chosen + 1, [bottom, 100]), CLASS_COLOURS[1], 2),
         line("promised", promised, theme.ink, 1, "dash"),
@@ -128,11 +133,10 @@ def coverage_figure(
             dots(name, where, colour, 8 - index, symbol),
             labels("key", window.at(0.02 + 0.45 * index, 0.96), key, colour, 12, "middle right"),
         ]
-    every = 1 + (len(places) > 12) + (len(places) > 20)
     x_title = "channel" if span == 1 else f"first of {span} channels summed"
     ticks = {88: [90, 95, 100], 60: [60, 70, 80, 90, 100], -5: [0, 50, 100]}[bottom]
     axes = (
-        axis(theme, x_title, tickvals=places[::every], ticklabelstandoff=7),
+        axis(theme, x_title, tickvals=_channel_ticks(len(places)), ticklabelstandoff=7),
         axis(theme, "runs covered, %", tickvals=ticks),
     )
     return figure(

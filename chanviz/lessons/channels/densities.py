@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chanviz.cache import Cache, cached
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.data import columns
-from chanviz.engine.data.datasets import Dataset, resolved
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure, Window, points
@@ -17,6 +20,7 @@ from chanviz.figures.moving_axes import held
 from chanviz.figures.text import plain, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import density_figures as figures
+from chanviz.lessons.channels import formulas
 from chanviz.lessons.channels.params import AXIS_NAMES, LENGTHS, MOST_SAMPLES, Params
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.basis import ChannelBasis
@@ -131,13 +135,12 @@ def _over_origins(sample: Sample, kernel: str, n_bins: int) -> Floats:
 
 
 class Densities:
-    def __init__(self, params: Params, data: Dataset | None) -> None:
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
         self.params, self.n_bins = params, params.n_channels
-        if data is None and params.data in SOURCES:
+        if data is None:
             sample = _generated(params.data, params.n_samples, params.domain, params.seed)
         else:
-            table = resolved(params.data, data, "table")
-            sample = table.derived(_from_table, params.column, params.domain, params.seed)
+            sample = data.derived(_from_table, params.column, params.domain, params.seed)
         self.sample, self.x = sample, _grid(sample, self.n_bins)
         self.estimates = estimates_at(sample, params.kernel, self.n_bins, params.origin)
         self.others = sample.derived(_over_origins, params.kernel, self.n_bins)
@@ -168,7 +171,7 @@ class Densities:
     def _in_units(self, shares: Floats) -> Floats:
         return self.sample.low + shares * self.sample.length
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         sample, estimates = self.sample, self.estimates
 
         def curve(x: Floats, heights: Floats) -> Floats:
@@ -190,19 +193,13 @@ class Densities:
         outlines = [curve(x, each[stride]) for each in estimates.curves]
         edges = estimates.edges.clip(-margin, 1 + margin)
         outlines[0] = curve(np.repeat(edges, 2)[1:-1], np.repeat(estimates.heights, 2))
-        return {
-            name: figures.estimate_figure(
-                name,
-                outlines[index],
-                np.vstack(
-                    [curve(x, lowest[index, stride]), curve(x, highest[index, stride])[::-1]]
-                ),
-                None if self.errors is None else self.errors[index],
-                shared,
-                theme,
-            )
-            for index, name in enumerate(figures.NAMES)
-        }
+        drawn = {}
+        for index, name in enumerate(figures.NAMES):
+            below, above = curve(x, lowest[index, stride]), curve(x, highest[index, stride])
+            band = np.vstack([below, above[::-1]])
+            error = None if self.errors is None else self.errors[index]
+            drawn[name] = figures.estimate_figure(name, outlines[index], band, error, shared, theme)
+        return drawn
 
     def stage(self) -> Stage:
         params, sample, anchor = self.params, self.sample, self.n_bins // 2
@@ -225,10 +222,23 @@ class Densities:
             for (title, colour), share in zip(figures.NAMES.values(), self.moved, strict=True)
         ]
         sliders = [
-            parameter_slider(params, "origin", label="Bin origin", step=0.01, speed=0.3),
+            parameter_slider(params, "origin", step=0.01, speed=0.3),
             parameter_slider(params, "n_channels", label="Bins in the range"),
-            *[parameter_slider(params, "n_samples")] * (sample.source is not None),
         ]
-        notes = ["Moved: the share of the mass, since origin 0.", *sample.notes]
-        grid = Grid(["histogram polygon", "linear maxent"], [1, 1], [1, 1])
-        return Stage(grid=grid, headlines=headlines, handles=[handle], sliders=sliders, notes=notes)
+        if sample.source:
+            sliders.append(parameter_slider(params, "n_samples"))
+        return Stage(
+            grid=Grid(["histogram polygon", "linear maxent"], [1, 1], [1, 1]),
+            headlines=headlines,
+            handles=[handle],
+            sliders=sliders,
+            notes=["Moved: the share of the mass, since origin 0.", *sample.notes],
+            chosen={} if sample.source else {"column": sample.name},
+        )
+
+    def toolbar(self) -> Toolbar:
+        domain, seed = fields.menu(self.params, "domain"), fields.box(self.params, "seed")
+        return Toolbar(fields=[domain], settings=[seed])
+
+    def formulas(self) -> list[Formula]:
+        return formulas.densities(len(self.sample.shares))

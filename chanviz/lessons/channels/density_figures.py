@@ -2,17 +2,7 @@
 
 from typing import NamedTuple
 
-from chanviz.figures.marks import (
-    Figure,
-    Window,
-    area,
-    axis,
-    figure,
-    labels,
-    line,
-    points,
-    segments,
-)
+from chanviz.figures.marks import Figure, Window, area, axis, figure, labels, line, points, segments
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
 
@@ -38,12 +28,13 @@ def estimate_figure(
 ) -> Figure:
     (title, colour), window = NAMES[name], backdrop.window
     rug = segments(points(backdrop.rug, 0), points(backdrop.rug, 0.035 * window.top))
-    key = ["band: other origins", *["dashed: truth"] * (backdrop.truth is not None)]
+    key = ["band: other origins"]
     traces = [
         area("other origins", band, translucent(colour, 0.22)),
         line("samples", rug, translucent(theme.ink, 0.4), 1),
     ]
     if backdrop.truth is not None:
+        key.append("dashed: truth")
         text = [f"{error:.1%} misplaced"]
         traces += [
             line("truth", backdrop.truth, theme.ink, 1.5, "dash"),

@@ -1,26 +1,34 @@
 """The channels lesson's views of a few dragged values: encoded and read back, and on a triangle."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.controls.vectors import significant
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed, indexed, number
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import encoding_figures as figures
-from chanviz.lessons.channels.params import AXIS_NAMES, LENGTHS, Params, shared_basis
+from chanviz.lessons.channels import formulas
+from chanviz.lessons.channels.params import AXIS_NAMES, LENGTHS, MOST_VALUES, Params, shared_basis
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.experiments import reachable_region
 from chanviz.maths.simplex import TRIANGLE, probs_at
 
 _POINTS_PER_SPACING = 16
+_SPOTS = np.linspace(0.1, 0.9, 17).round(2)  # for a new value
+_IDLE = {"spare_values": ()}  # so that no sweep offers them
 _INRADIUS = np.sqrt(3) / 6
 
 
@@ -28,14 +36,16 @@ class Values:
     """One to three values, their channel vector and its modes."""
 
     def __init__(self, params: Params, n_channels: int, domain: str) -> None:
-        self.params, self.domain, self.length = params, domain, LENGTHS[domain]
-        basis = shared_basis(n_channels, params.kernel, self.length, domain != "interval")
+        self.params, self.x_title, self.length = params, AXIS_NAMES[domain], LENGTHS[domain]
+        basis = shared_basis(n_channels, params.kernel, (0, self.length), domain != "interval")
         self.basis, self.values = basis, self.length * np.array(params.values)
         self.encoded = basis.encode(self.values)
         self.coefficients = self.encoded.sum(axis=0)
         self.modes = basis.modes(self.coefficients.round(14))  # or rounding would pass for a mode
 
-    def text(self, value: float) -> str:
+    def text(self, value: float | None) -> str:
+        if value is None:
+            return "nothing"
         return f"{fixed(value, 1)}°" if self.basis.periodic else fixed(value, 3)
 
     def distance(self, first: Floats, second: Floats) -> Floats:
@@ -49,9 +59,19 @@ class Values:
         x = np.linspace(0, self.length, n_cells * max(_POINTS_PER_SPACING, 2 * (80 // n_cells)) + 1)
         if basis.kernel == "rect":
             x = np.add.outer(x, [-1e-9, 1e-9]).ravel()[1:-1]
-        return figures.Curves(
-            x, basis.encode(x), basis.centres, basis.spacing, self.length, basis.periodic
-        )
+        return figures.Curves(basis, x, basis.encode(x), self.x_title)
+
+    def toolbar(self) -> Toolbar:
+        menu = fields.switch(self.params, "values", fields.counts(1, MOST_VALUES), move=self._with)
+        count = replace(menu, name="count", value=len(self.values), help="How many are encoded.")
+        return Toolbar(fields=[count])
+
+    def _with(self, n_values: int) -> Changes:
+        """Values that were put aside come back first. A new one goes far from the others."""
+        values = [*self.params.values, *self.params.spare_values][:MOST_VALUES]
+        while len(values) < n_values:
+            values.append(float(_SPOTS[np.abs(_SPOTS[:, None] - values).min(axis=1).argmax()]))
+        return {"values": values[:n_values], "spare_values": values[n_values:]}
 
     def set_value(self, index: int, share: float) -> Changes:
         shares = list(self.params.values)
@@ -97,14 +117,14 @@ class Values:
                 high=self.length,
                 move=partial(move, index),
                 step=step,
-                speed=self.length / 10 * (index == 0),
+                speed=self.length / 10 if index == 0 else 0,
             )
             for index, value in enumerate(self.values.tolist())
         ]
 
 
 class Encoding(Values):
-    def __init__(self, params: Params) -> None:
+    def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
         super().__init__(params, params.n_channels, params.domain)
         self.first_decoded = self.largest_error = self.closest = None
         if len(self.modes.values):
@@ -127,27 +147,30 @@ class Encoding(Values):
             "values": self.values,
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
-        curves, modes = self.curves(), self.modes
+    def figures(self, theme: Theme) -> dict[str, Figure]:
+        curves, texts = self.curves(), [self.text(value) for value in self.modes.values]
         kernels = figures.dial_figure if self.basis.periodic else figures.kernels_figure
-        texts = [self.text(value) for value in modes.values]
-        found = figures.Found(modes.values, modes.peaks, modes.evidence, texts)
-        name = AXIS_NAMES[self.domain]
         return {
-            "kernels": kernels(curves, self.values, self.encoded, name, theme),
+            "kernels": kernels(curves, self.values, theme),
             "vector": figures.vector_figure(curves, self.encoded, theme),
             "decoded": figures.decoded_figure(
-                curves, self.coefficients, self.values, found, name, theme
+                curves, self.values, modes=self.modes, readings=texts, theme=theme
             ),
         }
 
+    def toolbar(self) -> Toolbar:
+        return Toolbar(fields=[fields.menu(self.params, "domain")]) + super().toolbar()
+
+    def formulas(self) -> list[Formula]:
+        return formulas.encoding(self.basis, self.values[0], self.encoded[0])
+
     def stage(self) -> Stage:
-        first, error, n_values = self.first_decoded, self.largest_error, len(self.values)
-        size = "undefined"
+        error, n_values = self.largest_error, len(self.values)
+        size, unit = "undefined", "°" if self.basis.periodic else ""
         if error is not None:
-            size = "0: exact" if error < 1e-9 else number(error, 2) + "°" * self.basis.periodic
+            size = "0: exact" if error < 1e-9 else number(error, 2) + unit
         headlines = [
-            Headline("x₁ reads back as", "nothing" if first is None else self.text(first)),
+            Headline("x₁ reads back as", self.text(self.first_decoded)),
             Headline("Largest error", size),
         ]
         if self.closest is not None:
@@ -163,13 +186,13 @@ class Encoding(Values):
             handles = self.handles("kernels", places, lambda x, _: x, "value")
             grid = Grid(["kernels", "vector", "decoded"], [1], [1.4, 1, 1.1])
         sliders = [*self.sliders(), parameter_slider(self.params, "n_channels")]
-        return Stage(grid=grid, headlines=headlines, handles=handles, sliders=sliders)
+        return Stage(grid=grid, headlines=headlines, handles=handles, sliders=sliders, in_use=_IDLE)
 
 
 class OnTriangle(Values):
     """Three channels on a circle, whose mean vector is a point of the triangle."""
 
-    def __init__(self, params: Params) -> None:
+    def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
         super().__init__(params, 3, "angle")
         self.probs = self.coefficients / len(self.values)
         self.radius = float(np.linalg.norm((self.probs - 1 / 3) @ TRIANGLE) / _INRADIUS)
@@ -185,14 +208,15 @@ class OnTriangle(Values):
             "values": self.values,
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         curves = self.curves()
         return {
             "triangle": figures.triangle_figure(curves, self.region, self.encoded, theme),
-            "kernels": figures.dial_figure(
-                curves, self.values, self.encoded, AXIS_NAMES[self.domain], theme
-            ),
+            "kernels": figures.dial_figure(curves, self.values, theme),
         }
+
+    def formulas(self) -> list[Formula]:
+        return formulas.on_triangle(self.probs, self.radius)
 
     def stage(self) -> Stage:
         def share_at(x: float, y: float) -> float:
@@ -202,18 +226,14 @@ class OnTriangle(Values):
 
         headlines = [
             Headline("From the centre, in circle radii", fixed(self.radius, 3)),
-            Headline(
-                "Reads back as", "nothing" if self.decoded is None else self.text(self.decoded)
-            ),
+            Headline("Reads back as", self.text(self.decoded)),
             Headline("Share of the triangle in reach", f"{self.reachable_share:.2%}"),
         ]
         handles = [
             *self.handles("triangle", self.encoded @ TRIANGLE, share_at, "value"),
             *self.dial_handles("kernels", "dial"),
         ]
+        grid = Grid(["triangle kernels"], [1.3, 1], [1])
         return Stage(
-            grid=Grid(["triangle kernels"], [1.3, 1], [1]),
-            headlines=headlines,
-            handles=handles,
-            sliders=self.sliders(),
+            grid=grid, headlines=headlines, handles=handles, sliders=self.sliders(), in_use=_IDLE
         )

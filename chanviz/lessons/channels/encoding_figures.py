@@ -26,6 +26,7 @@ from chanviz.figures.marks import (
 from chanviz.figures.text import fixed, indexed
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
+from chanviz.maths.channels.basis import ChannelBasis, Modes
 from chanviz.maths.simplex import TRIANGLE
 
 Place = Callable[[ArrayLike, ArrayLike], Floats]
@@ -37,29 +38,22 @@ _MARGINS = (58, 14, 42, 30)
 
 
 class Curves(NamedTuple):
-    """The kernels' heights [points, N] at x, on a domain from 0 to `length`."""
+    """The kernels' heights [points, N] at x, on a domain that begins at 0."""
 
+    basis: ChannelBasis
     x: Floats
     heights: Floats
-    centres: Floats
-    spacing: float
-    length: float
-    periodic: bool
+    x_title: str
 
     def window(self, top: float) -> Window:
         """The domain and every channel's bar."""
-        left = min(self.centres[0] - 0.45 * self.spacing, 0)
-        right = max(self.centres[-1] + 0.45 * self.spacing, self.length)
-        return Window(left - 0.01 * self.length, right + 0.01 * self.length, 0, top)
+        centres, spacing, length = self.basis.centres, self.basis.spacing, self.basis.length
+        left, right = min(centres[0] - 0.45 * spacing, 0), max(centres[-1] + 0.45 * spacing, length)
+        return Window(left - 0.01 * length, right + 0.01 * length, 0, top)
 
-
-class Found(NamedTuple):
-    """The modes of a channel vector."""
-
-    values: Floats
-    peaks: Floats
-    evidence: Floats
-    texts: Sequence[str]
+    def x_axis(self, theme: Theme) -> dict[str, Any]:
+        ticks = np.linspace(0, self.basis.length, 5 if self.basis.periodic else 6)
+        return axis(theme, self.x_title, tickvals=ticks)
 
 
 def on_dial(turns: ArrayLike, heights: ArrayLike) -> Floats:
@@ -76,16 +70,17 @@ def _value_names(n_values: int) -> list[str]:
     return [indexed("x", index) for index in range(n_values)]
 
 
-def _lit_kernels(curves: Curves, encoded: Floats, place: Place) -> list[Trace]:
+def _lit_kernels(curves: Curves, values: Floats, place: Place) -> list[Trace]:
     """Each kernel's outline, filled as far as it is lit. `place` maps x and heights to points."""
-    fullness = np.minimum(encoded.sum(axis=0) / curves.heights.max(axis=0), 1)
+    basis = curves.basis
+    fullness = np.minimum(basis.encode(values).sum(axis=0) / curves.heights.max(axis=0), 1)
     fills, outlines = [], []
     for channel, heights in enumerate(curves.heights.T):
         x, colour = curves.x, _colour(channel)
-        if curves.periodic:  # cut the circle opposite the kernel
-            x = (x - curves.centres[channel] + curves.length / 2) % curves.length
+        if basis.periodic:  # cut the circle opposite the kernel
+            x = (x - basis.centres[channel] + basis.length / 2) % basis.length
             order = np.argsort(x, kind="stable")
-            x, heights = x[order] + curves.centres[channel] - curves.length / 2, heights[order]
+            x, heights = x[order] + basis.centres[channel] - basis.length / 2, heights[order]
         first, last = np.flatnonzero(heights > _VISIBLE)[[0, -1]]
         x, heights = (each[max(first - 1, 0) : last + 2] for each in (x, heights))
         lit = np.vstack([place(x, fullness[channel] * heights), place(x[::-1], 0)])
@@ -94,27 +89,24 @@ def _lit_kernels(curves: Curves, encoded: Floats, place: Place) -> list[Trace]:
     return [*fills, *outlines]
 
 
-def kernels_figure(
-    curves: Curves, values: Floats, encoded: Floats, x_title: str, theme: Theme
-) -> Figure:
+def kernels_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
     top = curves.heights.max()
     window = curves.window(1.3 * top)
     names = kept_apart(points(1.2 * top, values), np.inf, 0.025)[:, ::-1]
     traces = [
-        *_lit_kernels(curves, encoded, points),
-        *_needles(values, encoded, 1.1 * top, points, theme),
+        *_lit_kernels(curves, values, points),
+        *_needles(curves, values, 1.1 * top, points, theme),
         labels("value names", names, _value_names(len(values)), theme.ink, 15, bold=True),
     ]
-    axes = _x_axis(curves, x_title, theme), axis(theme, "share kₙ(x)", nticks=4)
+    axes = curves.x_axis(theme), axis(theme, "share kₙ(x)", nticks=4)
     axes[0]["ticklabelstandoff"] = 8
     title = "Encode: a value lights its channels"
     return figure(title, traces, window, theme, *axes, margins=(58, 14, 50, 30))
 
 
-def _needles(
-    values: Floats, encoded: Floats, top: float, place: Place, theme: Theme
-) -> list[Trace]:
+def _needles(curves: Curves, values: Floats, top: float, place: Place, theme: Theme) -> list[Trace]:
     """A line at each value, with a dot where it meets a kernel."""
+    encoded = curves.basis.encode(values)
     owners, channels = np.nonzero(encoded > _VISIBLE)
     meetings = place(values[owners], encoded[owners, channels])
     return [
@@ -123,42 +115,42 @@ def _needles(
     ]
 
 
-def dial_figure(curves: Curves, values: Floats, encoded: Floats, name: str, theme: Theme) -> Figure:
+def dial_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
     top = curves.heights.max()
 
     def place(x: ArrayLike, heights: ArrayLike) -> Floats:
-        return on_dial(np.divide(x, curves.length), np.divide(heights, top))
+        return on_dial(np.divide(x, curves.basis.length), np.divide(heights, top))
 
-    quarters = np.arange(4) / 4 * curves.length
+    quarters = np.arange(4) / 4 * curves.basis.length
     tips = kept_apart(place(values, 1.3 * top), 0.24, 0.2)
-    numbers = [indexed("k", channel) for channel in range(len(curves.centres))]
+    numbers = [indexed("k", channel) for channel in range(len(curves.basis.centres))]
     traces = [
-        *_lit_kernels(curves, encoded, place),
+        *_lit_kernels(curves, values, place),
         line("ring", place(curves.x, 0), theme.muted, 1.5),
         labels("scale", place(quarters, -0.72 * top), [f"{q:g}°" for q in quarters], theme.muted),
-        labels("channels", place(curves.centres, -0.27 * top), numbers, theme.ink, 13),
-        *_needles(values, encoded, 1.12 * top, place, theme),
+        labels("channels", place(curves.basis.centres, -0.27 * top), numbers, theme.ink, 13),
+        *_needles(curves, values, 1.12 * top, place, theme),
         labels("value names", tips, _value_names(len(values)), theme.ink, 15, bold=True),
     ]
-    title = f"Encode: an {name.split()[0]} lights its channels"
+    title = f"Encode: an {curves.x_title.split()[0]} lights its channels"
     return figure(title, traces, Window(-2.15, 2.15, -2.15, 2.2), theme, equal_scales=True)
 
 
 def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
-    coefficients, centres = encoded.sum(axis=0), curves.centres
+    coefficients, centres = encoded.sum(axis=0), curves.basis.centres
     window = curves.window(1.28 * len(encoded) * curves.heights.max())
-    left, right = centres - 0.36 * curves.spacing, centres + 0.36 * curves.spacing
+    left, right = centres - 0.36 * curves.basis.spacing, centres + 0.36 * curves.basis.spacing
     traces = []
     for first in range(min(_N_COLOURS, len(centres))):
         own = slice(first, None, _N_COLOURS)
         outline = boxes(left[own], right[own], 0, coefficients[own])
         traces.append(area(f"bars {first + 1}", outline, _colour(first)))
-    is_tight = len(centres) > 14 and curves.periodic
+    is_tight = len(centres) > 14 and curves.basis.periodic
     lit = np.flatnonzero(coefficients >= 0.005)
-    texts = [fixed(each).removeprefix("0" * is_tight) for each in coefficients[lit]]
+    texts = [fixed(each).removeprefix("0" if is_tight else "") for each in coefficients[lit]]
     tops = points(centres[lit], coefficients[lit])
-    traces.append(labels("coefficients", tops, texts, theme.ink, 13 - 3 * is_tight, "top center"))
-    every = slice(None, None, 1 + is_tight)
+    size, every = (10, np.s_[::2]) if is_tight else (13, np.s_[:])
+    traces.append(labels("coefficients", tops, texts, theme.ink, size, "top center"))
     numbers = np.arange(1, len(centres) + 1)[every].astype(str).tolist()
     x_axis = axis(theme, "channel n", tickvals=centres[every], ticktext=numbers)
     y_axis = axis(theme, "cₙ", nticks=4)
@@ -167,35 +159,29 @@ def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
 
 
 def decoded_figure(
-    curves: Curves, coefficients: Floats, values: Floats, found: Found, x_title: str, theme: Theme
+    curves: Curves, values: Floats, *, modes: Modes, readings: Sequence[str], theme: Theme
 ) -> Figure:
+    coefficients = curves.basis.encode(values).sum(axis=0)
     tallest = len(values) * (curves.heights**2).sum(axis=1).max()
     window, match = curves.window(1.4 * tallest), points(curves.x, curves.heights @ coefficients)
-    tops = points(found.values, found.peaks)
+    tops = points(modes.values, modes.peaks)
     room = 0.13 * window.width
-    places = tops + points(0, (0.09 if curves.periodic else 0.19) * window.top)
+    places = tops + points(0, (0.09 if curves.basis.periodic else 0.19) * window.top)
     places[:, 0] = np.clip(places[:, 0], window.left + 0.8 * room, window.right - 0.8 * room)
     places = kept_apart(places, 2 * room, 0.15 * window.top)
-    texts = [
-        f"{text} ({fixed(evidence)})"
-        for text, evidence in zip(found.texts, found.evidence, strict=True)
-    ]
-    under = np.vstack([[0, 0], match, [curves.length, 0]])
+    texts = [f"{x} ({fixed(share)})" for x, share in zip(readings, modes.evidence, strict=True)]
+    under = np.vstack([[0, 0], match, [curves.basis.length, 0]])
     traces = [
         area("under the match", under, translucent(theme.accent, 0.16)),
         line("match", match, theme.accent, 2.5),
-        line("drops", segments(points(found.values, 0), tops), theme.accent, 1.5, "dot"),
+        line("drops", segments(points(modes.values, 0), tops), theme.accent, 1.5, "dot"),
         dots("values", points(values, 0), theme.ink, 11, "triangle-up"),
         dots("modes", tops, theme.accent, 11, edge=theme.paper),
         labels("readings", places, texts, theme.accent, 13, bold=True, halo=theme.paper),
     ]
-    axes = _x_axis(curves, x_title, theme), axis(theme, "c · k(x)", nticks=4)
+    axes = curves.x_axis(theme), axis(theme, "c · k(x)", nticks=4)
     title = "Decode: ● mode (its evidence), ▲ truth"
     return figure(title, traces, window, theme, *axes, margins=_MARGINS)
-
-
-def _x_axis(curves: Curves, title: str, theme: Theme) -> dict[str, Any]:
-    return axis(theme, title, tickvals=np.linspace(0, curves.length, 5 if curves.periodic else 6))
 
 
 def triangle_figure(curves: Curves, region: Floats, encoded: Floats, theme: Theme) -> Figure:

@@ -16,7 +16,6 @@ KERNELS = {
     "bspline": "B-spline",
     "gauss": "Gaussian",
 }
-DOMAINS = {"interval": "Interval", "angle": "Angle", "orientation": "Orientation"}
 LENGTHS = {"interval": 1, "angle": 360, "orientation": 180}
 AXIS_NAMES = {
     "interval": "value x",
@@ -25,31 +24,57 @@ AXIS_NAMES = {
 }
 GENERATED = {"bumps": "Generated: bumps", "skewed": "Generated: skewed"}
 SAMPLES = {**GENERATED, **{name: TABLES[name] for name in ("penguins", "iris", "wine")}}
-TRUTHS = {"flat": "Flat", "hill": "One hill"}
 
 MOST_SAMPLES = 1000
 MOST_RUNS = 1000
+MOST_VALUES = 3
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Shares = Annotated[tuple[Share, ...], Field(max_length=MOST_VALUES), Commas]
 
 
 class Params(Parameters):
-    view: Literal["encode", "density", "uncertainty", "triangle"] = Field("encode", title="View")
-    kernel: Literal["rect", "linear", "cos2", "bspline", "gauss"] = Field("cos2", title="Kernel")
-    domain: Literal["interval", "angle", "orientation"] = Field("interval", title="Domain")
-    n_channels: int = Field(10, ge=3, le=24, title="Channels N")
-    values: Annotated[tuple[Share, ...], Field(min_length=1, max_length=3), Commas] = Field(
-        (0.3, 0.73), title="Values", description="As shares of the domain, from 0 to 1."
+    view: Literal["encode", "density", "uncertainty", "triangle"] = Field(
+        "encode", title="View", description="What the lesson shows."
+    )
+    kernel: Literal["rect", "linear", "cos2", "bspline", "gauss"] = Field(
+        "cos2", title="Kernel", description="The shape of a channel."
+    )
+    domain: Literal["interval", "angle", "orientation"] = Field(
+        "interval", title="Domain", description="From 0 to 1, or a circle of 360° or of 180°."
+    )
+    n_channels: int = Field(
+        10, ge=3, le=24, title="Channels N", description="For a density, the bins across the range."
+    )
+    values: Shares = Field(
+        (0.3, 0.73), min_length=1, title="Values", description="Shares of the domain, from 0 to 1."
+    )
+    spare_values: Shares = Field(
+        (), title="Values put aside", description="They return when you ask for more values."
     )
     data: Annotated[DataName, names_data(SAMPLES)] = "bumps"
-    column: Column = Field("", title="Column")
-    origin: Share = Field(0.4, title="Bin origin, in bins")
-    n_samples: Annotated[int, Field(ge=10, le=MOST_SAMPLES), Whole] = Field(200, title="Samples M")
-    truth: Literal["flat", "hill"] = Field("flat", title="True density")
-    n_runs: Annotated[int, Field(ge=2, le=MOST_RUNS), Whole] = Field(MOST_RUNS, title="Runs")
-    channel: int = Field(5, ge=1, le=24, title="Channel")
-    span: int = Field(1, ge=1, le=12, title="Channels summed")
-    alpha: float = Field(0.5, ge=0.01, le=10, title="Prior α")
+    column: Column = Field(
+        "", title="Column", description="Read as degrees on a circle. Empty means a likely one."
+    )
+    origin: Share = Field(0.4, title="Bin origin", description="Where the bins begin, in bins.")
+    n_samples: Annotated[int, Field(ge=10, le=MOST_SAMPLES), Whole] = Field(
+        200, title="Samples M", description="The size of a generated sample."
+    )
+    truth: Literal["flat", "hill"] = Field(
+        "flat", title="True density", description="The experiment draws its samples from this."
+    )
+    n_runs: Annotated[int, Field(ge=2, le=MOST_RUNS), Whole] = Field(
+        MOST_RUNS, title="Runs", description="How many samples the experiment has drawn so far."
+    )
+    channel: Annotated[int, Field(ge=1, le=24)] = Field(
+        5, title="Channel", description="The one whose intervals are drawn, or the first of a sum."
+    )
+    span: Annotated[int, Field(ge=1, le=12)] = Field(
+        1, title="Channels summed", description="Intervals are for sums of up to half the channels."
+    )
+    alpha: float = Field(
+        0.5, ge=0.01, le=10, title="Prior α", description="The prior’s mass for each channel."
+    )
     seed: Seed = 0
 
     @property
@@ -57,7 +82,4 @@ class Params(Parameters):
         return self.domain != "interval"
 
 
-@cached(32)
-def shared_basis(n_channels: int, kernel: str, length: float, periodic: bool) -> ChannelBasis:
-    """One object for each layout, so that its integrals are worked out once."""
-    return ChannelBasis(n_channels, kernel, (0, length), periodic)
+shared_basis = cached(32)(ChannelBasis)  # so that each layout's integrals are worked out once

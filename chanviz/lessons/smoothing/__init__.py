@@ -1,42 +1,35 @@
 """Channel smoothing of an image and of a signal, and the intrinsic dimension of patches."""
 
-from typing import Any
+from collections.abc import Callable
 
-from chanviz.engine.controls.stage import Stage
-from chanviz.engine.data.datasets import Dataset, Kind, resolved
-from chanviz.figures.marks import Figure
-from chanviz.figures.theme import LIGHT, Theme
+from chanviz.engine.controls.fields import Toolbar, box, switch
+from chanviz.engine.data.choice import DataChoice
+from chanviz.engine.data.datasets import IMAGES, Dataset
+from chanviz.engine.lesson import Lesson, View
 from chanviz.lessons.smoothing.dimension import Patches
 from chanviz.lessons.smoothing.filters import FilteredImage, FilteredSignal
 from chanviz.lessons.smoothing.params import Params
-from chanviz.lessons.smoothing.subject import image_subject, signal_subject
 
-DATA_KIND: Kind = "image"
+VIEWS: dict[str, Callable[[Params, Dataset | None, bool], View]] = {
+    "image": FilteredImage,
+    "signal": FilteredSignal,
+    "dimension": Patches,
+}
+_TITLES = {"image": "Image", "signal": "Signal", "dimension": "Edges and junctions"}
 
-Result = FilteredImage | FilteredSignal | Patches
-
-
-def uses_data(params: Params) -> bool:
-    return params.view != "signal"
-
-
-def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
-    """A draft of the image view tries fewer settings, but scores its pictures in full."""
-    if not uses_data(params):
-        return FilteredSignal(params, signal_subject())
-    subject = resolved(params.data, data, DATA_KIND).derived(image_subject)
-    if params.view == "image":
-        return FilteredImage(params, subject, draft)
-    return Patches(params, subject)
-
-
-def numbers(result: Result) -> dict[str, Any]:
-    return result.numbers()
-
-
-def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
-    return result.draw(theme)
-
-
-def stage(result: Result) -> Stage:
-    return result.stage()
+LESSON: Lesson[Params] = Lesson(
+    name="smoothing",
+    params=Params,
+    compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
+    toolbar=lambda params: Toolbar(
+        fields=[switch(params, "view", _TITLES)],
+        settings=[box(params, "probe"), box(params, "seed")],
+    ),
+    data=DataChoice(
+        kind="image",
+        samples=IMAGES,
+        own_parameters=["zoom"],
+        is_used=lambda params: VIEWS[params.view] is not FilteredSignal,
+        to_show=lambda _: {"view": "image"},
+    ),
+)

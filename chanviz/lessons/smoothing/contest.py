@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from chanviz.cache import Cache
-from chanviz.lessons.smoothing.params import OutlierKind, Params
+from chanviz.cache import Cache, cached
+from chanviz.lessons.smoothing.params import Params
 from chanviz.maths.arrays import Bools
 from chanviz.maths.channels.kernels import Reals
 from chanviz.maths.channels.smoothing import channel_smooth, gaussian_smooth, median_smooth, psnr
@@ -75,7 +75,7 @@ class Contest(Cache):
                 (self.derived(filtered, name, each) for each in settings), key=lambda f: f.psnr
             )
         if name not in self.tuned:
-            tried = cache(partial(filtered, self, name))
+            tried = cached()(partial(filtered, self, name))
             self.tuned[name] = tried(_search(self, name, lambda setting: tried(setting).psnr))
         return self.tuned[name]
 
@@ -127,14 +127,3 @@ def _climb(score: Callable[[Setting], float], grids: Grids, start: Setting) -> S
         if better is None:
             return here
         here = better
-
-
-def corrupted(
-    clean: Reals, mask: Bools | None, noise: float, outliers: float, kind: OutlierKind, seed: int
-) -> Contest:
-    """Clipped Gaussian noise, then outliers. One seed's draws serve every amount of either."""
-    rng = np.random.default_rng(seed)
-    noisy = np.clip(clean + noise * rng.standard_normal(clean.shape, np.float32), 0, 1)
-    luck, level = rng.random((2, *clean.shape), np.float32)
-    noisy = np.where(luck < outliers, level.round() if kind == "extreme" else level, noisy)
-    return Contest(clean, noisy, mask, noise, outliers)

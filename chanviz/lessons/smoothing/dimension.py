@@ -6,19 +6,21 @@ from typing import Any
 import numpy as np
 
 from chanviz.cache import Cache, lazy
+from chanviz.engine.controls.fields import Toolbar, switch
+from chanviz.engine.controls.formulas import Formula, in_class_colour
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure, line, points
-from chanviz.figures.text import percent
+from chanviz.figures.text import fixed, percent
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.lessons.smoothing import dimension_figures as figures
-from chanviz.lessons.smoothing.contest import Contest, Filtered
 from chanviz.lessons.smoothing.dimension_figures import KINDS
 from chanviz.lessons.smoothing.figures import PROBE_COLOUR, Crop, indexed_source
 from chanviz.lessons.smoothing.params import Params
-from chanviz.lessons.smoothing.probe import ImageProbe, grey_of, noise_sliders
-from chanviz.lessons.smoothing.subject import Subject
+from chanviz.lessons.smoothing.probe import ImageProbe, Picture, grey_of, noise_sliders
+from chanviz.lessons.smoothing.subject import image_subject
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.channels.intrinsic_dimension import intrinsic_dimension
 from chanviz.maths.channels.kernels import Reals
@@ -27,8 +29,6 @@ from chanviz.maths.simplex import TRIANGLE
 _MOST_DOTS = 900
 _PATCH_RADIUS = 16
 _TURN = np.linspace(0, 2 * np.pi, 49)
-
-Picture = Subject | Contest | Filtered
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,9 @@ def _map_of(dimensions: Dimensions, crop: Crop) -> str:
 
 
 class Patches:
-    def __init__(self, params: Params, subject: Subject) -> None:
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        assert data is not None
+        subject = data.derived(image_subject)
         self.params, self.subject, self.probe = params, subject, ImageProbe(params, subject)
         self.picture: Picture = subject
         if params.patches != "clean":
@@ -84,7 +86,7 @@ class Patches:
             "probe_index": self.probe.index,
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         probe, sample = self.probe, self.dimensions.sample
         grey = self.picture.derived(grey_of, probe.crop)
         coloured = self.dimensions.derived(_map_of, probe.crop)
@@ -111,10 +113,9 @@ class Patches:
             return self.probe.moved_to(*divmod(int(nearest), self.probe.shape[1]))
 
         x, y = self.shares @ TRIANGLE
-        label = "Probe, on the triangle"
         seeker = Handle(
             name="patch",
-            label=label,
+            label="Probe, on the triangle",
             figure="triangle",
             x=x,
             y=y,
@@ -126,8 +127,8 @@ class Patches:
             for k, kind in enumerate(KINDS)
         ]
         sliders = [
-            parameter_slider(params, "patch_sigma", label="Patch σ", step=0.1),
-            parameter_slider(params, "contrast", label="Half-flat step", step=0.01),
+            parameter_slider(params, "patch_sigma", step=0.1),
+            parameter_slider(params, "contrast", step=0.01),
             *(noise_sliders(params) if params.patches != "clean" else []),
         ]
         notes = [" ".join(self.subject.notes)] if self.subject.notes else []
@@ -143,3 +144,18 @@ class Patches:
             notes=notes,
             zooms={"picture": "zoom", "kinds": "zoom"},
         )
+
+    def toolbar(self) -> Toolbar:
+        return Toolbar(fields=[switch(self.params, "patches")])
+
+    def formulas(self) -> list[Formula]:
+        flat, edge, junction = self.shares
+        measures = [rf"E &= \frac{{e_1 + e_2}}{{e_1 + e_2 + e_0}} = {fixed(1 - flat)}"]
+        if edge + junction > 1e-9:
+            ratio = fixed(edge / (edge + junction))
+            measures.append(rf"q &= \frac{{e_1 - e_2}}{{e_1 + e_2}} = {ratio}")
+        shares = [
+            in_class_colour(k, rf"\text{{{KINDS[k]}}}") + f" &= {rule} = {fixed(self.shares[k])}"
+            for k, rule in enumerate(("1 - E", "Eq", "E(1 - q)"))
+        ]
+        return [Formula(measures), Formula(shares)]

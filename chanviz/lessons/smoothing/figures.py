@@ -1,6 +1,7 @@
 """Figures of channel smoothing: pictures, signals, and the probe's channel vector."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,9 +36,11 @@ PROBE_COLOUR = CLASS_COLOURS[4]
 _CLEAR = 255  # the palette index of a pixel outside the mask
 _LEAST_PIXELS_ACROSS = 400
 _MOST_NAMED_MODES = 3
-_LEVEL_TICKS = [0, 0.25, 0.5, 0.75, 1]
+_LEVEL_TICKS = [0, 0.5, 1]
 _KEY_ROOM = 1.1  # times the length of the signal
 _SIGNAL_MARGINS = (54, 12, 42, 34)
+
+_frame = partial(figure, margins=(4, 4, 2, 32), equal_scales=True)
 
 
 class Crop(NamedTuple):
@@ -96,17 +99,14 @@ def picture_figure(
     under = points(x, extent.bottom - 0.055 * side)
     images = [raster(source, extent)]
     traces = [
-        dots("probe", probe[None][: int(is_shown)], PROBE_COLOUR, 11, "circle-open"),
+        dots("probe", [probe] if is_shown else [], PROBE_COLOUR, 11, "circle-open"),
         labels("caption", under, [caption], theme.ink),
     ]
     if key:
         ticks = [(0, "0"), (0.5, "50%"), (1, "100%")]
         bar, texts = colour_bar(viridis(), square.part(1.04, 1.09, 0.03, 0.8), key, ticks, theme)
         images, traces = [*images, bar], [*traces, *texts]
-    window = square.part(0, 1.3 if key else 1, -0.11, 1)
-    return figure(
-        title, traces, window, theme, images=images, margins=(4, 4, 2, 32), equal_scales=True
-    )
+    return _frame(title, traces, square.part(0, 1.3 if key else 1, -0.11, 1), theme, images=images)
 
 
 def patch_figure(
@@ -121,15 +121,8 @@ def patch_figure(
         line("probe", boxes(-0.5, 0.5, -0.5, 0.5), PROBE_COLOUR, 2),
         labels("caption", extent.at(0.5, -0.055), [caption], theme.ink),
     ]
-    return figure(
-        title,
-        traces,
-        extent.part(0, 1, -0.11, 1),
-        theme,
-        images=[raster(source, extent)],
-        margins=(4, 4, 2, 32),
-        equal_scales=True,
-    )
+    window = extent.part(0, 1, -0.11, 1)
+    return _frame(title, traces, window, theme, images=[raster(source, extent)])
 
 
 def vote_marks(offsets: Floats, weights: Floats, agrees: Bools) -> list[Trace]:
@@ -186,7 +179,7 @@ def vector_figure(
         traces,
         Window(-reach, 1 + reach, rows[-1] - 0.06, 0.72),
         theme,
-        axis(theme, "level", tickvals=_LEVEL_TICKS[::2]),
+        axis(theme, "level", tickvals=_LEVEL_TICKS),
         axis(theme, "coefficient", **ticks),
         margins=_SIGNAL_MARGINS,
     )
@@ -210,7 +203,7 @@ def _along_the_signal(
         Window(-0.5, room.right * n_samples - 0.5, room.bottom, room.top),
         theme,
         axis(theme, "sample", tickvals=np.arange(0, n_samples + 1, 100)),
-        axis(theme, quantity, tickvals=_LEVEL_TICKS[::2]),
+        axis(theme, quantity, tickvals=_LEVEL_TICKS),
         images,
         _SIGNAL_MARGINS,
     )

@@ -1,26 +1,34 @@
 """The views that compare the three filters: on an image, and on a signal."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Choice, Toolbar
+from chanviz.engine.controls.formulas import Formula, tex
+from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes, limits_of
 from chanviz.figures.marks import Figure, points
 from chanviz.figures.raster import viridis
+from chanviz.figures.text import fixed, percent
 from chanviz.figures.theme import Theme
 from chanviz.lessons.smoothing import figures
 from chanviz.lessons.smoothing.contest import Contest, Filtered
 from chanviz.lessons.smoothing.figures import FILTER_COLOURS, FILTER_NAMES, PROBE_COLOUR
-from chanviz.lessons.smoothing.params import FEWEST_CHANNELS, MOST_CHANNELS, MOST_SIGMA, Params
+from chanviz.lessons.smoothing.params import FEWEST_CHANNELS, Params
 from chanviz.lessons.smoothing.probe import ImageProbe, grey_of, noise_sliders
-from chanviz.lessons.smoothing.subject import Subject
+from chanviz.lessons.smoothing.subject import Subject, image_subject, signal_subject
 from chanviz.maths.channels.basis import ChannelBasis
 from chanviz.maths.channels.smoothing import MOST_PSNR, channel_field, psnr, votes_at
 
 _LEVELS = np.linspace(0, 1, 121)
 _PATCH_RADIUS = 5
+_SETTINGS = ("n_channels", "sigma", "gaussian_sigma", "median_size")
 _TIE = 0.15  # dB
 _WINS = {"channels": "Channels win", "gaussian": "The Gaussian wins", "median": "The median wins"}
 
@@ -32,12 +40,14 @@ def _decibels(score: float) -> str:
 class Comparison:
     """The filters' results, and the channel vector at the probe."""
 
-    def __init__(self, params: Params, subject: Subject, draft: bool = False) -> None:
+    def __init__(self, params: Params, subject: Subject, draft: bool) -> None:
         self.params, self.subject = params, subject
+        self.is_by_hand = any(params.model_dump(include=set(_SETTINGS)).values())
         self.contest = contest = subject.contest(params)
         self.entries = contest.entries(params, partial(subject.hints, params) if draft else None)
         self.noisy_psnr = psnr(contest.values, contest.clean, contest.mask)
         self.n_channels, self.sigma = self.entries["channels"].setting
+        self.in_use = {"n_channels": self.n_channels, "sigma": self.sigma}
         self.basis = ChannelBasis(self.n_channels)
         self.index = subject.index_at(params.probe)
         self.voters, self.weights = votes_at(
@@ -54,8 +64,7 @@ class Comparison:
             "probe_confidence": float(self.modes.evidence[0]),
             "probe_level": float(self.modes.values[0]),
             "noisy_psnr": self.noisy_psnr,
-            "n_channels": self.n_channels,
-            "sigma": self.sigma,
+            **self.in_use,
             "gaussian_sigma": self.entries["gaussian"].setting[0],
             "median_size": self.entries["median"].setting[0],
             "shape": self.contest.values.shape,
@@ -68,7 +77,7 @@ class Comparison:
     def caption(self, name: str) -> str:
         entry = self.entries[name]
         if name == "median":
-            window = " × ".join([str(entry.setting[0])] * entry.values.ndim)
+            window = " × ".join(str(entry.setting[0]) for _ in entry.values.shape)
             setting = f"window {window}"
         elif name == "channels":
             setting = f"N = {self.n_channels}, σ = {self.sigma:g}"
@@ -91,8 +100,7 @@ class Comparison:
 
     def verdict(self) -> str:
         params, entries = self.params, self.entries
-        by_hand = params.n_channels or params.sigma or params.gaussian_sigma or params.median_size
-        if not (params.noise or params.outliers or by_hand):
+        if not (params.noise or params.outliers or self.is_by_hand):
             return "With nothing added, no smoothing is best."
         first, second, _ = sorted(entries, key=lambda name: -entries[name].psnr)
         lead = round(entries[first].psnr, 1) - round(entries[second].psnr, 1)  # as they are shown
@@ -102,7 +110,7 @@ class Comparison:
             outcome = f"{_WINS[first]} by {lead:.1f} dB"
         else:
             outcome = _WINS[first]
-        if by_hand:
+        if self.is_by_hand:
             return outcome + ", as set by hand."
         return f"{outcome}; each {'at' if self.contest.tuned else 'near'} its best."
 
@@ -116,37 +124,38 @@ class Comparison:
 
     def sliders(self) -> list[Slider]:
         """Moving either of the channel filter's sliders fixes both."""
-        count, sigma, colour = self.n_channels, self.sigma, FILTER_COLOURS["channels"]
+        in_use, colour = self.in_use, FILTER_COLOURS["channels"]
 
-        def with_count(value: float) -> Changes:
-            return {"n_channels": round(value), "sigma": sigma}
+        def slider(name: str, low: float, step: float) -> Slider:
+            plain = parameter_slider(self.params, name, low=low, step=step, value=in_use[name])
+            return replace(plain, move=lambda value: {**in_use, **plain.move(value)}, colour=colour)
 
-        def with_sigma(value: float) -> Changes:
-            return {"n_channels": count, "sigma": value}
+        own = slider("n_channels", FEWEST_CHANNELS, step=1), slider("sigma", 0.1, step=0.05)
+        return [*noise_sliders(self.params), *own]
 
-        counts = FEWEST_CHANNELS, MOST_CHANNELS
+    def toolbar(self) -> Toolbar:
+        params, kinds = self.params, {"extreme": "0 or 1", "uniform": "Any level"}
+        tuning = Choice(
+            name="tuning",
+            label="Filter settings",
+            options={"best": "Best", "hand": "By hand"},
+            value="hand" if self.is_by_hand else "best",
+            move=lambda chosen: self.in_use if chosen == "hand" else dict.fromkeys(_SETTINGS, 0),
+            kind="switch",
+        )
+        sizes = {0: "The best"} | {size: str(size) for size in range(1, 17, 2)}
+        rivals = fields.box(params, "gaussian_sigma"), fields.menu(params, "median_size", sizes)
+        kind = fields.switch(params, "outlier_kind", kinds)
+        return Toolbar(fields=[kind, tuning], settings=rivals)
+
+    def formulas(self) -> list[Formula]:
+        level, confidence = self.modes.values[0], self.modes.evidence[0]
+        winners = " + ".join(fixed(value) for value in self.coefficients[self.is_won])
+        decoding = r"\hat{x} &= \mathrm{arg\,max}_x \textstyle\sum_n c_n\, k_n(x)"
         return [
-            *noise_sliders(self.params),
-            Slider(
-                name="n_channels",
-                label="Channels N",
-                value=count,
-                low=counts[0],
-                high=counts[1],
-                move=with_count,
-                step=1,
-                colour=colour,
-            ),
-            Slider(
-                name="sigma",
-                label="Their blur σ",
-                value=sigma,
-                low=0.1,
-                high=MOST_SIGMA,
-                move=with_sigma,
-                step=0.05,
-                colour=colour,
-            ),
+            Formula([r"c_n &= \textstyle\sum_i w_i\, k_n(x_i)"]),
+            Formula([decoding, f"&= {fixed(level)}"]),
+            Formula([rf"\text{{confidence}} &= {winners}", f"&= {tex(percent(confidence))}"]),
         ]
 
 
@@ -156,11 +165,14 @@ def _confidence_of(entry: Filtered, crop: figures.Crop) -> str:
 
 
 class FilteredImage(Comparison):
-    def __init__(self, params: Params, subject: Subject, draft: bool) -> None:
-        super().__init__(params, subject, draft)
-        self.probe = ImageProbe(params, subject)
+    """A draft tries fewer settings, but scores its pictures in full."""
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        assert data is not None
+        super().__init__(params, data.derived(image_subject), draft)
+        self.probe = ImageProbe(params, self.subject)
+
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         probe, crop = self.probe, self.probe.crop
         noisy = self.contest.derived(grey_of, crop)
         titles = {name: f"{title} filter" for name, title in FILTER_NAMES.items()}
@@ -215,7 +227,10 @@ def _field_of(contest: Contest, basis: ChannelBasis, sigma: float, theme: Theme)
 
 
 class FilteredSignal(Comparison):
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
+        super().__init__(params, signal_subject(), draft=False)
+
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         contest, (probe,) = self.contest, self.index
         field = contest.derived(_field_of, self.basis, self.sigma, theme)
         confidence = self.entries["channels"].confidence
@@ -239,12 +254,11 @@ class FilteredSignal(Comparison):
             share = (min(max(round(x), 0), n_samples - 1) + 0.5) / n_samples
             return {"probe": (round(share, 3), self.params.probe[1])}
 
-        x = self.index[0]
         handle = Handle(
             name="probe",
             label="Probe",
             figure="signal",
-            x=x,
+            x=self.index[0],
             y=0.5,
             move=move,
             colour=PROBE_COLOUR,

@@ -7,30 +7,47 @@ from pydantic import Field, field_validator
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
 from chanviz.engine.params import Commas, Parameters, Seed, Zoom
 
-OutlierKind = Literal["extreme", "uniform"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
-FEWEST_CHANNELS, MOST_CHANNELS, MOST_SIGMA = 3, 24, 8
+FEWEST_CHANNELS = 3
 
 
 class Params(Parameters):
-    """A filter's setting of 0 stands for the best one at the current noise."""
-
-    view: Literal["image", "signal", "dimension"] = Field("image", title="View")
+    view: Literal["image", "signal", "dimension"] = Field(
+        "image", title="View", description="What the lesson shows."
+    )
     data: Annotated[DataName, names_data(IMAGES)] = "camera"
     probe: Annotated[tuple[Share, ...], Field(min_length=2, max_length=2), Commas] = Field(
-        (0.279, 0.215), title="Probe", description="Shares of the width and, from the top, height"
+        (0.279, 0.215), title="Probe", description="Shares of the width and, from the top, height."
     )
-    noise: float = Field(0.05, ge=0, le=0.2)
-    outliers: float = Field(0.1, ge=0, le=0.6)
-    outlier_kind: OutlierKind = Field("extreme", title="Outliers")
-    n_channels: int = Field(0, ge=0, le=MOST_CHANNELS)
-    sigma: float = Field(0, ge=0, le=MOST_SIGMA)
-    gaussian_sigma: float = Field(0, ge=0, le=24, title="Gaussian σ (0 for the best)")
-    median_size: int = Field(0, ge=0, le=15, title="Median window")
-    patches: Literal["clean", "noisy", "smoothed"] = Field("clean", title="Patches of")
-    patch_sigma: float = Field(3, ge=1, le=8)
-    contrast: float = Field(0.15, ge=0.01, le=0.5)
+    noise: float = Field(
+        0.05, ge=0, le=0.2, title="Noise, sd", description="Noisy levels are clipped to 0 to 1."
+    )
+    outliers: float = Field(
+        0.1, ge=0, le=0.6, title="Share of outliers", description="These samples are replaced."
+    )
+    outlier_kind: Literal["extreme", "uniform"] = Field(
+        "extreme", title="Outliers", description="Black and white (salt and pepper), or any level."
+    )
+    n_channels: int = Field(
+        0, ge=0, le=24, title="Channels N", description="At least 3, or 0 for the best number."
+    )
+    sigma: float = Field(
+        0, ge=0, le=8, title="Their blur σ", description="Of the channels, or 0 for the best."
+    )
+    gaussian_sigma: float = Field(
+        0, ge=0, le=24, title="Gaussian σ (0 for the best)", description="In pixels or samples."
+    )
+    median_size: int = Field(
+        0, ge=0, le=15, title="Median window", description="An odd width, or 0 for the best."
+    )
+    patches: Literal["clean", "noisy", "smoothed"] = Field(
+        "clean", title="Patches of", description="The image whose patches are on the triangle."
+    )
+    patch_sigma: float = Field(3, ge=1, le=8, title="Patch σ", description="In pixels.")
+    contrast: Annotated[float, Field(ge=0.01, le=0.5)] = Field(
+        0.15, title="Half-flat step", description="A step of this height is half flat, half edge."
+    )
     zoom: Zoom = ()
     seed: Seed = 0
 

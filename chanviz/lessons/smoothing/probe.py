@@ -1,7 +1,5 @@
 """The probe in an image, and the controls that the smoothing lesson's views share."""
 
-from typing import Any
-
 import numpy as np
 
 from chanviz.engine.controls.sliders import parameter_slider
@@ -10,20 +8,22 @@ from chanviz.engine.params import Changes, rounded, window_of
 from chanviz.figures.marks import Figure, Trace, points
 from chanviz.figures.theme import Theme
 from chanviz.lessons.smoothing import figures
+from chanviz.lessons.smoothing.contest import Contest, Filtered
 from chanviz.lessons.smoothing.params import Params
 from chanviz.lessons.smoothing.subject import Subject
 from chanviz.maths.channels.kernels import Reals
 
+Picture = Subject | Contest | Filtered
+
 
 def noise_sliders(params: Params) -> list[Slider]:
     return [
-        parameter_slider(params, "noise", label="Noise, sd", step=0.005),
-        parameter_slider(params, "outliers", label="Share of outliers", step=0.01),
+        parameter_slider(params, "noise", step=0.005),
+        parameter_slider(params, "outliers", step=0.01),
     ]
 
 
-def grey_of(picture: Any, crop: figures.Crop) -> str:
-    """For `derived`, on anything with `values` and `mask`."""
+def grey_of(picture: Picture, crop: figures.Crop) -> str:
     return figures.level_source(picture.values, figures.greys(), picture.mask, crop)
 
 
@@ -41,17 +41,13 @@ class ImageProbe:
         return {"probe": rounded((pixel + 0.5) / sizes)}
 
     def handle(self, figure: str) -> Handle:
-        def move(x: float, y: float) -> Changes:
-            return self.moved_to(self.shape[0] - y, x)
-
-        x, y = self.place
         return Handle(
             name="probe",
             label="Probe",
             figure=figure,
-            x=x,
-            y=y,
-            move=move,
+            x=self.place[0],
+            y=self.place[1],
+            move=lambda x, y: self.moved_to(self.shape[0] - y, x),
             colour=figures.PROBE_COLOUR,
             step=1,
         )

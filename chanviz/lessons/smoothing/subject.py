@@ -4,18 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.cache import Cache, cached, lazy
 from chanviz.engine.data.datasets import Dataset
-from chanviz.lessons.smoothing.contest import GRIDS, Contest, Setting, corrupted
+from chanviz.lessons.smoothing.contest import Contest, Setting
 from chanviz.lessons.smoothing.params import Params
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.channels.kernels import Reals
-from chanviz.maths.image_sample import luma_of
+from chanviz.maths.image_sample import bounding_box, luma_of
 
 MOST_PIXELS_ACROSS = 256
 
@@ -24,32 +24,40 @@ _NOISES = (0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2)
 _OUTLIERS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6)
 _BLACK_AND_WHITE = (0.001, 0.999)  # quantiles, so that one hot pixel dims nothing
 
+Draws = tuple[Reals, Reals]
+
+
+class Noise(NamedTuple):
+    sd: float
+    outliers: float
+    kind: str
+    seed: int
+
 
 @dataclass(frozen=True, eq=False)
 class Subject(Cache):
-    """Clean levels from 0 to 1. `notes` say how they differ from the file's."""
+    """Clean levels from 0 to 1. `notes` say how they differ from the file's.
+
+    Contests are large and their settings small, so each has a cache of its own size. The caches
+    belong to the subject, and are released with it.
+    """
 
     values: Reals
     mask: Bools | None = None
     notes: tuple[str, ...] = ()
 
-    @lazy
-    def _contests(self) -> Callable[..., Contest]:
-        return cached(4)(partial(corrupted, self.values, self.mask))
-
     def contest(self, params: Params) -> Contest:
-        return self._contests(params.noise, params.outliers, params.outlier_kind, params.seed)
+        return self._contest(Noise(params.noise, params.outliers, params.outlier_kind, params.seed))
 
     @lazy
-    def _tuned_at(self) -> Callable[..., dict[str, Setting]]:
-        contests = partial(corrupted, self.values, self.mask)
+    def _contest(self) -> Callable[[Noise], Contest]:
+        draws = cached(1)(partial(_draws, self.values.shape))
+        return cached(6)(partial(_corrupted, self.values, self.mask, draws))
 
-        @cached(256)
-        def settings(*noise: Any) -> dict[str, Setting]:
-            contest = contests(*noise)
-            return {name: contest.best(name).setting for name in GRIDS}
-
-        return settings
+    @lazy
+    def _best_setting(self) -> Callable[[Noise, str], Setting]:
+        contest = self._contest
+        return cached(768)(lambda noise, name: contest(noise).best(name).setting)
 
     def hints(self, params: Params, name: str) -> list[Setting]:
         """A filter's best settings at the amounts of noise and outliers that bracket these.
@@ -58,8 +66,8 @@ class Subject(Cache):
         still, but misses rare outliers and can be 1 dB off.
         """
         corners = product(_around(params.noise, _NOISES), _around(params.outliers, _OUTLIERS))
-        tuned = (self._tuned_at(*corner, params.outlier_kind, params.seed) for corner in corners)
-        return sorted({settings[name] for settings in tuned})
+        noises = (Noise(*corner, params.outlier_kind, params.seed) for corner in corners)
+        return sorted({self._best_setting(noise, name) for noise in noises})
 
     def index_at(self, shares: tuple[float, ...]) -> tuple[int, ...]:
         """The sample at these shares of the width and the height, or the nearest in the mask."""
@@ -71,6 +79,22 @@ class Subject(Cache):
         rows, columns = np.nonzero(self.mask)
         nearest = np.argmin((rows - index[0]) ** 2 + (columns - index[1]) ** 2)
         return int(rows[nearest]), int(columns[nearest])
+
+
+def _draws(shape: tuple[int, ...], seed: int) -> Draws:
+    """One seed's draws serve every amount of noise and of outliers."""
+    rng = np.random.default_rng(seed)
+    return rng.standard_normal(shape, np.float32), rng.random((2, *shape), np.float32)
+
+
+def _corrupted(
+    clean: Reals, mask: Bools | None, draws: Callable[[int], Draws], noise: Noise
+) -> Contest:
+    """Clipped Gaussian noise, then outliers."""
+    normal, (luck, level) = draws(noise.seed)
+    strays = level.round() if noise.kind == "extreme" else level
+    noisy = np.where(luck < noise.outliers, strays, np.clip(clean + noise.sd * normal, 0, 1))
+    return Contest(clean, noisy, mask, noise=noise.sd, outliers=noise.outliers)
 
 
 def _around(value: float, stops: tuple[float, ...]) -> set[float]:
@@ -90,8 +114,7 @@ def image_subject(data: Dataset) -> Subject:
     image = data.content
     if not image.mask.any():
         raise ValueError("The image has no pixel to smooth: all are transparent or not finite.")
-    rows, columns = (np.flatnonzero(image.mask.any(axis=axis)) for axis in (1, 0))
-    part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    part = bounding_box(image.mask, image.mask.shape)
     pixels, mask = image.pixels[part], image.mask[part]
     factor = -(-max(mask.shape) // MOST_PIXELS_ACROSS)
     levels, inside = _reduced(pixels, mask, factor)
@@ -107,7 +130,7 @@ def image_subject(data: Dataset) -> Subject:
     if n_outside := image.mask.size - np.count_nonzero(image.mask):
         notes.append(f"Pixels left out, as outside the mask or without a value: {n_outside:,}.")
     if image.pixels.ndim == 3:
-        notes.append("Brightness only.")
+        notes.append("Only the brightness is used.")
     black, white = 0.0, 255.0
     if image.pixels.dtype != np.uint8 or levels.max() <= 1:
         black, white = np.quantile(levels[inside], _BLACK_AND_WHITE)
