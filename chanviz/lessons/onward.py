@@ -31,13 +31,18 @@ def onward_from(scene: Scene) -> list[Onward]:
 
 
 def _from_simplex(scene: Scene) -> Onward | None:
-    if scene.view.table:
+    from chanviz.lessons.simplex.histograms import Histograms
+
+    if not isinstance(scene.view, Histograms):
         return None
-    settings = {"counts": scene.view.first_drawn.tolist(), "source": scene.params.probs}
+    settings = {"counts": scene.view.histograms[0].tolist(), "source": scene.view.params.probs}
     return Onward("Infer P from one drawn histogram", "dirichlet", settings)
 
 
 def _from_dirichlet(scene: Scene) -> Onward | None:
+    from chanviz.lessons.dirichlet.params import Params
+
+    assert isinstance(scene.params, Params)
     alpha, *others = set(scene.params.alpha)
     if others:  # compare has one alpha for all bins
         return None
@@ -46,8 +51,11 @@ def _from_dirichlet(scene: Scene) -> Onward | None:
 
 
 def _from_compare(scene: Scene) -> Onward:
+    from chanviz.lessons.compare import AnyView
+
+    assert isinstance(scene.view, AnyView)
     counts = scene.view.comparison.pair.counts[0].astype(int).tolist()
-    settings = {"counts": counts, "alpha": (scene.params.alpha,)}
+    settings = {"counts": counts, "alpha": (scene.view.params.alpha,)}
     return Onward("See how A’s posterior arises", "dirichlet", settings)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -61,37 +62,37 @@ def round_values(low: float, high: float) -> tuple[Floats, list[str]]:
     return values, [number(value, digits) for value in values]
 
 
-def scatter_figure(across: Side, up: Side, caption: str, theme: Theme) -> Figure:
+def scatter_figure(sides: tuple[Side, Side], progress: float, theme: Theme) -> Figure:
     """The rows in a square, with each margin's histogram beside it.
 
     Ticks are traces, since they travel with the rows.
     """
+    across, up = sides
+    caption = "values" if progress < 0.01 else "ranks" if progress > 0.99 else f"{progress:.0%}"
     traces = [
-        line("frame", boxes(0, 1, 0, 1), theme.muted, 1),
-        *_side_traces(across, False, theme),
-        *_side_traces(up, True, theme),
+        line("frame", boxes(0, 1, 0, 1), theme.muted, width=1),
+        *_side_traces(across, theme, is_upright=False),
+        *_side_traces(up, theme, is_upright=True),
         _rows(points(across.rows, up.rows)),
         _probe(across.probe, up.probe, theme),
-        labels("caption", [1.13, 1.11], [caption], theme.ink, 13, bold=True),
+        labels("caption", [1.13, 1.11], [caption], theme.ink, bold=True),
     ]
     bare = {"showticklabels": False, "ticks": "", "showline": False}
-    x_axis, y_axis = (
-        axis(theme, f"{plain(side.name, 32)} (value → rank)", **bare) for side in (across, up)
-    )
+    x, y = (axis(theme, f"{plain(side.name, 32)} (value → rank)", **bare) for side in sides)
     window = Window(-0.03 - 0.017 * max(6, up.longest_text), 1.26, -0.07, 1.19)
-    title = "Uniformization: from values to ranks"
-    return figure(title, traces, window, theme, x_axis, y_axis, (), (26, 4, 28, 30), True)
+    square = partial(figure, x_axis=x, y_axis=y, margins=(26, 4, 28, 30), equal_scales=True)
+    return square("Uniformization: from values to ranks", traces, window, theme=theme)
 
 
 def _rows(places: Floats) -> Trace:
     """Many rows are short strokes of one path, which a browser moves faster than markers."""
     if len(places) <= _MOST_MARKERS:
-        return dots("rows", places, translucent(ROW_COLOUR, 0.7), 7)
+        return dots("rows", places, translucent(ROW_COLOUR, 0.7), size=7)
     reach = points(0.004, 0)
-    return line("strokes", segments(places - reach, places + reach).round(4), ROW_COLOUR, 3)
+    return line("strokes", segments(places - reach, places + reach).round(4), ROW_COLOUR, width=3)
 
 
-def _side_traces(side: Side, is_upright: bool, theme: Theme) -> list[Trace]:
+def _side_traces(side: Side, theme: Theme, *, is_upright: bool) -> list[Trace]:
     """Laid out for the axis across, and mirrored for the upright one."""
     edges = np.linspace(0, 1, len(side.histogram) + 1)
     tallest = theme.span(("margin", is_upright), 0, max(side.histogram.max(), 2))[1]
@@ -103,26 +104,19 @@ def _side_traces(side: Side, is_upright: bool, theme: Theme) -> list[Trace]:
     letter, anchor = ("y", "middle left") if is_upright else ("x", "bottom center")
     cells = segments(points(side.borders, 0), points(side.borders, 1))
     reach = _STRIP_FOOT + _STRIP_HEIGHT
-    words: Sequence[str]
+    words = side.probe_words if is_upright else [" ".join(side.probe_words)]
+    spots = points(side.probe, reach + 0.035)
     if is_upright:  # on two lines, since the square has little room beside it
-        spots, words = (
-            points(side.probe + np.array([0.027, -0.027]), reach + 0.07),
-            side.probe_words,
-        )
-    else:
-        spots, words = points(side.probe, reach + 0.035), [" ".join(side.probe_words)]
+        spots = points(side.probe + np.array([0.027, -0.027]), reach + 0.07)
+    strip = partial(boxes, bottom=_STRIP_FOOT, top=tops)
     traces = [
-        line("cells", cells, translucent(theme.muted, 0.35), 1),
-        area(
-            "margin", boxes(edges[:-1], edges[1:], _STRIP_FOOT, tops), translucent(ROW_COLOUR, 0.3)
-        ),
-        area(
-            "below", boxes(below[:-1], below[1:], _STRIP_FOOT, tops), translucent(ROW_COLOUR, 0.6)
-        ),
-        line("ticks", segments(points(ticks, 0), points(ticks, -0.012)), theme.muted, 1),
-        labels("scale", points(ticks, -0.02), texts, theme.muted, 12, anchor),
-        line("probe line", points(side.probe, [0, reach]), PROBE_COLOUR, 1.2, "dash"),
-        labels("share", spots, words, PROBE_COLOUR, 12, bold=True),
+        line("cells", cells, translucent(theme.muted, 0.35), width=1),
+        area("margin", strip(edges[:-1], edges[1:]), translucent(ROW_COLOUR, 0.3)),
+        area("below", strip(below[:-1], below[1:]), translucent(ROW_COLOUR, 0.6)),
+        line("ticks", segments(points(ticks, 0), points(ticks, -0.012)), theme.muted, width=1),
+        labels("scale", points(ticks, -0.02), texts, theme.muted, size=12, position=anchor),
+        line("probe line", points(side.probe, [0, reach]), PROBE_COLOUR, width=1.2, dash="dash"),
+        labels("share", spots, words, PROBE_COLOUR, size=12, bold=True),
     ]
     x, y = "yx" if is_upright else "xy"
     return [{**t, "name": f"{letter} {t['name']}", "x": t[x], "y": t[y]} for t in traces]
@@ -138,41 +132,45 @@ def _spaced(places: Floats, room: float) -> list[int]:
 
 
 def _probe(x: float, y: float, theme: Theme) -> Trace:
-    return dots("probe", [x, y], PROBE_COLOUR, 10, "diamond", theme.paper)
+    return dots("probe", [x, y], PROBE_COLOUR, size=10, symbol="diamond", edge=theme.paper)
 
 
 def density_figure(title: str, density: Floats, probe: Sequence[float], theme: Theme) -> Figure:
-    """density[u, v] on the unit square. A few cells are enlarged, so that they stay sharp."""
+    """density[u, v] on the unit square. A cell takes many pixels, so that it stays sharp."""
     repeats = 300 // len(density) if len(density) < 50 else 1
     indices = shades(density.T / TOP_DENSITY).repeat(repeats, 0).repeat(repeats, 1)
     ticks = [(level / TOP_DENSITY, str(level)) for level in range(TOP_DENSITY)]
-    bar, key = colour_bar(
-        viridis(), Window(1.06, 1.12, 0, 0.8), "density", [*ticks, (1, f"≥ {TOP_DENSITY}")], theme
+    ticks.append((1, f"≥ {TOP_DENSITY}"))
+    bar, key = colour_bar(viridis(), Window(1.06, 1.12, 0, 0.8), "density", ticks, theme)
+    share_axis = partial(axis, theme, tickvals=[0, 0.5, 1], showline=False)
+    return figure(
+        title,
+        [*key, _probe(probe[0], probe[1], theme)],
+        UNIT._replace(right=1.32),
+        theme=theme,
+        x_axis=share_axis("u: rank across"),
+        y_axis=share_axis("v: rank up"),
+        images=[raster(png_source(indices, viridis()), UNIT), bar],
+        margins=(50, 4, 46, 34),
+        equal_scales=True,
     )
-    x_axis, y_axis = (
-        axis(theme, name, tickvals=[0, 0.5, 1], showline=False)
-        for name in ("u: rank across", "v: rank up")
-    )
-    traces = [*key, _probe(probe[0], probe[1], theme)]
-    images = [raster(png_source(indices, viridis()), UNIT), bar]
-    window = UNIT._replace(right=1.32)
-    return figure(title, traces, window, theme, x_axis, y_axis, images, (50, 4, 46, 34), True)
 
 
 def correlation_figure(coefficients: Mapping[str, float | None], theme: Theme) -> Figure:
     lengths = np.array([value or 0 for value in coefficients.values()])
     rows = -np.arange(len(lengths))
     texts = ["none" if value is None else fixed(value) for value in coefficients.values()]
+    written = partial(labels, colour=theme.ink)
     traces = [
         area("tracks", boxes(-1, 1, rows - 0.15, rows + 0.15), theme.grid),
         area("bars", boxes(0, lengths, rows - 0.15, rows + 0.15), ROW_COLOUR),
-        line("zero", segments(points(0, rows - 0.2), points(0, rows + 0.2)), theme.muted, 1),
-        labels("names", points(-1, rows + 0.35), [*coefficients], theme.ink, 13, "middle right"),
-        labels("values", points(1, rows + 0.35), texts, theme.ink, 13, "middle left", True),
+        line("zero", segments(points(0, rows - 0.2), points(0, rows + 0.2)), theme.muted, width=1),
+        written("names", points(-1, rows + 0.35), [*coefficients], position="middle right"),
+        written("values", points(1, rows + 0.35), texts, position="middle left", bold=True),
     ]
     x_axis = axis(theme, "coefficient", tickvals=[-1, 0, 1], showline=False)
     window = Window(-1, 1, rows[-1] - 0.25, 0.7)
-    return figure("Correlation", traces, window, theme, x_axis, margins=(20, 14, 46, 34))
+    return figure("Correlation", traces, window, theme, x_axis=x_axis, margins=(20, 14, 46, 34))
 
 
 def evidence_figure(log_factor: float, verdict: Sequence[str], theme: Theme) -> Figure:
@@ -180,16 +178,15 @@ def evidence_figure(log_factor: float, verdict: Sequence[str], theme: Theme) -> 
     height = min(max(log_factor / _GAUGE_END, -1), 1)
     tip = height * (1.13 if abs(log_factor) > _GAUGE_END else 1)
     bar = points([0.05, 0.05, 0.15, 0.25, 0.25], [0, height, tip, height, 0])
-    side = 1 if log_factor >= 0 else -1
+    level = 0.5 if log_factor >= 0 else -0.5
+    written = partial(labels, colour=theme.ink, position="middle right", halo=theme.paper)
     traces = [
         area("bar", bar, theme.accent),
-        line("even", [[0, 0], [1, 0]], theme.muted, 1),
-        labels("value", [0.3, 0.5 * side + 0.25], [from_log(log_factor, 2)], theme.ink, 15,
-               "middle right", True, theme.paper),
-        labels("verdict", points(0.3, 0.5 * side + np.array([0, -0.22])), verdict, theme.ink, 12,
-               "middle right", halo=theme.paper),
-    ]  # fmt: skip
+        line("even", [[0, 0], [1, 0]], theme.muted, width=1),
+        written("value", [0.3, level + 0.25], [from_log(log_factor, 2)], size=15, bold=True),
+        written("verdict", points(0.3, level + np.array([0, -0.22])), verdict, size=12),
+    ]
     marks = {"tickvals": [-1, -0.5, 0, 0.5, 1], "ticktext": ["10⁻⁴", "0.01", "1", "100", "10⁴"]}
     y_axis = axis(theme, "dependent : independent", showgrid=True, showline=False, **marks)
     window = Window(0, 1, -1.2, 1.2)
-    return figure("Bayes factor", traces, window, theme, None, y_axis, margins=(62, 4, 20, 34))
+    return figure("Bayes factor", traces, window, theme, y_axis=y_axis, margins=(62, 4, 20, 34))

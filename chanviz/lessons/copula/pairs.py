@@ -10,10 +10,10 @@ from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_finite, outlier_notes, usable_rows
 from chanviz.figures.text import shortened
 from chanviz.lessons.copula.shapes import QUANTILES, Margin, Shape, uniform_pairs
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.basis import ChannelBasis
 from chanviz.maths.copula.dependence import log_dependence_factor, margin_surplus
-from chanviz.maths.copula.estimates import ChannelCopula, Copula
+from chanviz.maths.copula.estimates import Copula
 from chanviz.maths.copula.uniformization import Uniformization
 
 _PREFERRED = {
@@ -37,7 +37,7 @@ class Pairs(Cache):
     uniform: Floats
 
 
-def _pairs(values: Floats, names: list[str], notes: list[str], seed: int) -> Pairs:
+def _pairs(values: Floats, names: list[str], *, notes: list[str], seed: int) -> Pairs:
     copula = Copula(values[0], values[1], seed)
     axes = [Uniformization.of(*axis) for axis in zip(values, copula.ranks, strict=True)]
     constant = [name for name, axis in zip(names, axes, strict=True) if axis.is_constant]
@@ -46,16 +46,17 @@ def _pairs(values: Floats, names: list[str], notes: list[str], seed: int) -> Pai
     elif copula.has_ties:
         notes = [*notes, "Ties are spread at random in the pictures, and kept whole in the factor."]
     drawn = columns.rows_to_draw(copula.n_rows)
-    return Pairs(names, notes, copula, axes, values[:, drawn], copula.points[drawn].T)
+    uniform = copula.points[drawn].T
+    return Pairs(names, notes, copula, axes=axes, values=values[:, drawn], uniform=uniform)
 
 
 @cached(16)
 def generated(
     shape: Shape, dependence: float, margins: tuple[Margin, Margin], n_rows: int, seed: int
 ) -> Pairs:
-    uniform = uniform_pairs(shape, dependence, n_rows, seed)
+    uniform = uniform_pairs(shape, dependence, n_rows, seed=seed)
     values = [QUANTILES[margin](u) for margin, u in zip(margins, uniform, strict=True)]
-    return _pairs(np.stack(values), ["x", "y"], [], seed)
+    return _pairs(np.stack(values), ["x", "y"], notes=[], seed=seed)
 
 
 def from_table(table: Dataset, x: str, y: str, seed: int) -> Pairs:
@@ -68,31 +69,22 @@ def from_table(table: Dataset, x: str, y: str, seed: int) -> Pairs:
         both = " and ".join(f"'{shortened(name, 40)}'" for name in names)
         raise ValueError(f"A copula needs 2 rows with both {both}, and the table has {n_used}.")
     notes += outlier_notes(values, usable, names) + columns.drawing_notes(n_used)
-    return _pairs(complete, names, notes, seed)
+    return _pairs(complete, names, notes=notes, seed=seed)
 
 
-@dataclass(frozen=True, eq=False)
 class Estimates:
     """What one number of bins gives. Every matrix is [x, y]."""
 
-    table: Ints
-    log_bayes_factor: float
-    surplus: float
-    histogram: Floats
-    channels: ChannelCopula
-    channel_pixels: Floats
+    def __init__(self, pairs: Pairs, n_bins: int, kernel: str) -> None:
+        copula = pairs.copula
+        self.table, self.histogram = copula.table(n_bins), copula.histogram_density(n_bins)
+        self.log_bayes_factor = log_dependence_factor(self.table)
+        self.surplus = margin_surplus(self.table)
+        # Channels that are one bin apart are one or two more than the bins.
+        basis = ChannelBasis(n_bins + (1 if kernel == "linear" else 2), kernel)
+        self.channels = copula.channel_density(basis, pooled=copula.n_rows > _POOLED_ABOVE)
+        self.channel_pixels = self.channels.pdf(_PIXEL_CENTRES[:, None], _PIXEL_CENTRES)
 
-
-def estimates_of(pairs: Pairs, n_bins: int, kernel: str) -> Estimates:
-    """The channels are one bin apart, which takes one or two more of them than there are bins."""
-    copula, table = pairs.copula, pairs.copula.table(n_bins)
-    basis = ChannelBasis(n_bins + (1 if kernel == "linear" else 2), kernel)
-    channels = copula.channel_density(basis, pooled=copula.n_rows > _POOLED_ABOVE)
-    return Estimates(
-        table,
-        log_dependence_factor(table),
-        margin_surplus(table),
-        copula.histogram_density(n_bins),
-        channels,
-        channels.pdf(_PIXEL_CENTRES[:, None], _PIXEL_CENTRES),
-    )
+    def histogram_at(self, u: float, v: float) -> float:
+        n_bins = len(self.histogram)
+        return float(self.histogram[tuple(min(int(at * n_bins), n_bins - 1) for at in (u, v))])

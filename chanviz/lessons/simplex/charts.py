@@ -1,6 +1,7 @@
 """The bar charts beside the simplex: the counts' moments, and a table's mean composition."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -22,73 +23,50 @@ from chanviz.maths.arrays import Floats
 
 
 def moments_figure(
-    n_trials: int, theory: tuple[Floats, Floats], experiment: tuple[Floats, Floats], theme: Theme
+    n_trials: int, moments: Mapping[str, tuple[Floats, Floats]], theme: Theme
 ) -> Figure:
     """Each bin's mean count with a whisker of one standard deviation, in theory and as drawn."""
-    bins = np.arange(len(theory[0]))
-    font = 12 if len(bins) < 4 else 10
-    traces = []
-    for (means, spreads), shift, name in (
-        (theory, -0.21, "theory"),
-        (experiment, 0.21, "experiment"),
-    ):
-        x = bins + shift
-        for index in bins:
-            colour, bar = (
-                CLASS_COLOURS[index],
-                boxes(x[index] - 0.18, x[index] + 0.18, 0, means[index]),
-            )
+    bins, traces = np.arange(len(moments["theory"][0])), []
+    written = partial(labels, size=12 if len(bins) < 4 else 10, position="top center")
+    for (name, (means, spreads)), shift in zip(moments.items(), (-0.21, 0.21), strict=True):
+        x, ink = bins + shift, theme.accent if shift > 0 else theme.ink
+        for index, colour in zip(bins, CLASS_COLOURS, strict=False):
+            bar = boxes(x[index] - 0.18, x[index] + 0.18, 0, means[index])
             fill = translucent(colour, 0.15) if shift > 0 else colour
-            traces.append(area(f"{name} {index + 1}", bar, fill, colour))
-        ink = theme.accent if shift > 0 else theme.ink
+            traces.append(area(f"{name} {index + 1}", bar, fill, edge=colour))
+        tops = points(x, means + spreads)
         texts = [fixed(mean, 1 if n_trials <= 100 else 0) for mean in means]
         traces += [
-            line(
-                f"{name} spread",
-                segments(points(x, means - spreads), points(x, means + spreads)),
-                ink,
-            ),
-            labels(f"{name} means", points(x, means + spreads), texts, ink, font, "top center"),
+            line(f"{name} spread", segments(points(x, means - spreads), tops), ink),
+            written(f"{name} means", tops, texts, colour=ink),
         ]
     # Heights are shares of M, so that the axes hold still while M changes.
-    for trace in traces:
-        trace["y"] = trace["y"] / n_trials
-    names = [indexed("c", index) for index in range(len(bins))]
-    title = f"Mean ± sd: theory beside <span style='color:{theme.accent}'>experiment</span>"
+    marks = {"tickvals": [0, 0.5, 1], "ticktext": ["0", "M/2", "M"]}
     return figure(
-        title,
-        traces,
+        f"Mean ± sd: theory beside <span style='color:{theme.accent}'>experiment</span>",
+        [{**trace, "y": trace["y"] / n_trials} for trace in traces],
         Window(-0.55, len(bins) - 0.45, 0, 1.22),
-        theme,
-        axis(theme, tickvals=bins, ticktext=names, ticks=""),
-        axis(
-            theme,
-            "count",
-            tickvals=[0, 0.5, 1],
-            ticktext=["0", "M/2", "M"],
-            showgrid=True,
-            showline=False,
-        ),
+        theme=theme,
+        x_axis=axis(theme, tickvals=bins, ticktext=[indexed("c", n) for n in bins], ticks=""),
+        y_axis=axis(theme, "count", **marks, showgrid=True, showline=False),
         margins=(54, 12, 26, 34),
     )
 
 
-def shares_figure(names: Sequence[str], mean: Floats, probs: Floats, theme: Theme) -> Figure:
-    """The table's mean composition and P, each as one divided bar."""
-    traces = []
-    for row, (title, shares) in enumerate((("Mean of the rows", mean), ("P", probs))):
+def shares_figure(names: Sequence[str], bars: Mapping[str, Floats], theme: Theme) -> Figure:
+    """Compositions by their titles, each as one divided bar."""
+    traces, written = [], partial(labels, colour=theme.ink)
+    for row, (title, shares) in enumerate(bars.items()):
         ends, base = np.cumsum(shares), -1.2 * row
-        traces.append(labels(f"title {row}", [0, base + 0.55], [title], theme.ink, 13, "top right"))
+        traces.append(written(f"title {row}", [0, base + 0.55], [title], position="top right"))
         for index, (end, share) in enumerate(zip(ends, shares, strict=True)):
             bar = boxes(end - share, end, base, base + 0.5)
-            traces.append(area(f"{title} {index + 1}", bar, CLASS_COLOURS[index], theme.paper))
+            traces.append(area(f"{title} {index + 1}", bar, CLASS_COLOURS[index], edge=theme.paper))
         wide = shares > 0.1
-        texts = [fixed(share) for share in shares[wide]]
         where = points((ends - shares / 2)[wide], base - 0.18)
-        traces.append(labels(f"shares {row}", where, texts, theme.ink))
+        traces.append(written(f"shares {row}", where, [fixed(share) for share in shares[wide]]))
+    named = partial(labels, position="middle right", bold=True)
     for index, name in enumerate(names):
         where, text = points(0, -2 - 0.35 * index), ["■ " + plain(name, 32)]
-        traces.append(
-            labels(f"part {index + 1}", where, text, CLASS_COLOURS[index], 13, "middle right", True)
-        )
-    return figure("Parts of a whole", traces, Window(0, 1, -3.8, 1), theme)
+        traces.append(named(f"part {index + 1}", where, text, colour=CLASS_COLOURS[index]))
+    return figure("Parts of a whole", traces, Window(0, 1, -3.8, 1), theme=theme)

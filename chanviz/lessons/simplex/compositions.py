@@ -1,13 +1,12 @@
 """Three columns of a table as points of the triangle."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_finite, outlier_notes, rows_named, usable_rows
 from chanviz.figures.text import number, shortened
+from chanviz.lessons.simplex.params import PARTS
 from chanviz.maths.arrays import Bools, Floats
 
 _PREFERRED = {
@@ -18,24 +17,32 @@ _MOST_NAMED_ROWS = 12
 _ROUNDING = 1e-6  # of a row's largest part; enough for sums in single precision
 
 
-@dataclass(frozen=True, eq=False)
 class Compositions:
-    """`groups` pairs a class's name with the rows to draw; a few rows are named one by one."""
+    """`groups` pairs a class's name with the rows to draw. A few rows have `names` instead."""
 
-    columns: list[str]
-    groups: list[tuple[str, Floats]]
-    row_names: list[str]
-    mean: Floats
-    n_rows: int
-    n_left_out: int
-    notes: list[str]
+    def __init__(self, data: Dataset, *parts: str) -> None:
+        asked, signed = dict(zip(PARTS, parts, strict=True)), data.derived(_signed_columns)
+        self.parts = columns.chosen_features(data, asked, _PREFERRED.get(data.name, ()), *signed)
+        rows, usable, self.notes = _shares(columns.values_of(data, self.parts), self.parts)
+        self.mean, self.n_rows = rows.mean(axis=0), len(rows)
+        self.n_left_out, drawn = len(usable) - len(rows), columns.rows_to_draw(len(rows))
+
+        table, numeric = data.content, data.derived(columns.numeric_columns)
+        texts = [name for name in table if name not in numeric and table[name].count()]
+        classes = [name for name in data.derived(columns.class_columns) if name in texts]
+        self.groups, self.names, self.columns_read = [("", rows[drawn])], [], list(self.parts)
+        if texts and len(rows) <= _MOST_NAMED_ROWS:
+            self.names = table[texts[0]][usable].fillna("").tolist()
+            self.columns_read.append(texts[0])
+        elif classes:
+            indices, names = columns.classes_of(table[classes[0]][usable].fillna("(none)"))
+            if len(names) <= columns.MOST_CLASSES:
+                self.groups = [(n, rows[drawn][indices[drawn] == k]) for k, n in enumerate(names)]
+                self.columns_read.append(classes[0])
 
 
-def compositions_of(data: Dataset, *parts: str) -> Compositions:
-    asked = {f"part{index + 1}": name for index, name in enumerate(parts)}
-    signed = data.derived(_signed_columns)
-    names = columns.chosen_features(data, asked, _PREFERRED.get(data.name, ()), *signed)
-    amounts = columns.values_of(data, names)
+def _shares(amounts: Floats, names: list[str]) -> tuple[Floats, Bools, list[str]]:
+    """The usable rows divided by their sums, which rows those are, and notes for the viewer."""
     # Divided by the row's largest part first, or the sum could overflow.
     largest = np.abs(amounts).max(axis=1, keepdims=True)
     with np.errstate(invalid="ignore"):
@@ -54,25 +61,8 @@ def compositions_of(data: Dataset, *parts: str) -> Compositions:
     if (is_rounded := usable & (amounts < 0).any(axis=1)).any():
         notes.append(f"A part below 0 by a rounding error counts as 0 ({rows_named(is_rounded)}).")
     rows = np.maximum(relative[usable], 0)
-    rows /= rows.sum(axis=1, keepdims=True)
-    drawn = columns.rows_to_draw(len(rows))
-
-    table, numeric = data.content, data.derived(columns.numeric_columns)
-    texts = [name for name in table if name not in numeric and table[name].count()]
-    classes = [name for name in data.derived(columns.class_columns) if name in texts]
-    groups, row_names = [("", rows[drawn])], []
-    if texts and len(rows) <= _MOST_NAMED_ROWS:
-        row_names = table[texts[0]][usable].fillna("").tolist()
-    elif classes:
-        indices, class_names = columns.classes_of(table[classes[0]][usable].fillna("(none)"))
-        if len(class_names) <= columns.MOST_CLASSES:
-            groups = [
-                (name, rows[drawn][indices[drawn] == k]) for k, name in enumerate(class_names)
-            ]
-
-    n_left_out = len(usable) - len(rows)
     notes += outlier_notes(amounts, usable, names) + columns.drawing_notes(len(rows))
-    return Compositions(names, groups, row_names, rows.mean(axis=0), len(rows), n_left_out, notes)
+    return rows / rows.sum(axis=1, keepdims=True), usable, notes
 
 
 def _are_many(is_negative: Bools, column: Floats) -> bool:

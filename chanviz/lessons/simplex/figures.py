@@ -1,19 +1,21 @@
-"""Figures of the simplex lesson: the simplex in each dimension, and what is drawn on it."""
+"""The simplex in each dimension, with P and a view's overlay on it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 from PIL import ImageColor
 
 from chanviz.figures import triangle
+from chanviz.figures.keys import key_lines
 from chanviz.figures.marks import (
     Figure,
     Trace,
     Window,
     area,
     axis,
-    boxes,
     dots,
     figure,
     joined,
@@ -25,233 +27,168 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.raster import Raster, colour_bar, png_source, raster, shades
-from chanviz.figures.text import fixed, indexed, number, plain
-from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
+from chanviz.figures.text import fixed, indexed, number
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.lessons.simplex.point import Point
 from chanviz.maths.arrays import Bools, Floats, Ints
-from chanviz.maths.simplex import TRIANGLE
 
-SOLID_WINDOW = Window(-1.3, 1.3, -1.2, 1.2)
+_SOLID_WINDOW = Window(-1.3, 1.3, -1.2, 1.2)
+_SIDE_IN_PIXELS = 430
+
+_reading = partial(labels, size=15, bold=True)
 
 
-def key_boxes(window: Window, has_colour_bar: bool) -> list[Window]:
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    """What a view draws on the simplex.
+
+    `key` has lines of (text, colour), `on_top` lies over the theory's ellipse, and `variances`
+    shade the triangle's pixels. `quantity` names the upright axis of the interval.
+    """
+
+    title: str
+    traces: Sequence[Trace]
+    key: Sequence[tuple[str, str]] = ()
+    on_top: Sequence[Trace] = ()
+    variances: Floats | None = None
+    images: Sequence[Raster] = ()
+    quantity: str = "probability"
+
+
+def window_around(point: Point) -> Window:
+    return (point.zoom or triangle.WINDOW) if point.n_bins == 3 else _SOLID_WINDOW
+
+
+def discs(point: Point, weights: Floats, *, name: str, theme: Theme) -> Floats:
+    """Diameters for areas in proportion to `weights`. The largest fills a lattice point's room."""
+    spacing = _SIDE_IN_PIXELS / point.params.n_trials * (1.2 / window_around(point).width)
+    largest = np.clip(spacing * 0.95, 4, 26)
+    weight_per_area = theme.key_span((name, "discs"), 0, weights.max() / largest**2)[1]
+    return np.sqrt(weights / weight_per_area).round(1)
+
+
+def shape_figure(point: Point, overlay: Overlay, *, ellipse: Floats, theme: Theme) -> Figure:
+    """Histograms on the triangle or a solid, with the theory's `ellipse` and a key."""
+    window = window_around(point)
+    bar, images = _shading(point, overlay.variances, theme)
+    traces = [*overlay.traces, line("theory ellipse", ellipse, theme.ink), *overlay.on_top]
+    if point.zoom and point.n_bins == 3:
+        backing = joined(box.corners for box in _key_boxes(window, bool(bar)))
+        traces.append(area("key backing", backing, theme.paper))
+    key, step = [("━  theory, 95%", theme.ink), *overlay.key], -0.048 * window.height
+    traces += bar + key_lines(key, window.at(0, 0.98), step=step, size=13, theme=theme)
+    complete = Overlay(overlay.title, traces, images=images)
+    if point.n_bins > 3:
+        return _solid_figure(point, complete, theme)
+    return triangle_figure(point, complete, names=["bin 1", "bin 2", "bin 3"], theme=theme)
+
+
+def _shading(point: Point, field: Floats | None, theme: Theme) -> tuple[list[Trace], list[Raster]]:
+    """The total variance, which is largest at the centre, as one hue that fades to the paper."""
+    if field is None:
+        return [], []
+    palette = np.array([(*ImageColor.getrgb(theme.accent), a) for a in range(150)], np.uint8)
+    most = theme.span("total variance", 0, point.params.n_trials * 2 / 3)[1]
+    ticks = [(0.0, "0"), (0.5, number(most / 2)), (1.0, number(most))]
+    place = window_around(point).part(0.76, 0.785, 0.66, 0.9)
+    bar, texts = colour_bar(palette, place, "total variance", ticks=ticks, theme=theme)
+    source = png_source(shades(field / most, len(palette)), palette)
+    return texts, [raster(source, triangle.painted_window(point.zoom)), bar]
+
+
+def _key_boxes(window: Window, has_colour_bar: bool) -> list[Window]:
     """The parts of a window that its key and its colour bar take."""
-    return [window.part(0, 0.32, 0.85, 1), *[window.part(0.73, 1, 0.62, 1)] * has_colour_bar]
+    key = window.part(0, 0.32, 0.85, 1)
+    return [key, window.part(0.73, 1, 0.62, 1)] if has_colour_bar else [key]
 
 
 def triangle_figure(
-    title: str,
-    probs: Floats,
-    names: Sequence[str],
-    layers: Sequence[Trace],
-    images: Sequence[Raster],
-    window: Window | None,
-    theme: Theme,
+    point: Point, overlay: Overlay, *, names: Sequence[str], theme: Theme
 ) -> Figure:
-    """The triangle with P, a guide line to each scale, and `layers` under them."""
-    place = probs @ TRIANGLE
-    traces = [triangle.cut_out(theme)] if images else [] if window else [triangle.grid(theme)]
-    traces += [triangle.outline(theme), *layers, *triangle.corner_names(names, drop=0.1)]
+    """The triangle with P, a guide line to each scale, and the overlay's traces under them."""
+    probs, zoom, images = point.probs, point.zoom, overlay.images
+    place, reading = probs @ point.corners, partial(_reading, halo=theme.paper)
+    traces = [triangle.cut_out(theme)] if images else [] if zoom else [triangle.grid(theme)]
+    traces += [triangle.outline(theme), *overlay.traces, *triangle.corner_names(names, drop=0.1)]
     for index, (share, colour) in enumerate(zip(probs, CLASS_COLOURS, strict=False)):
-        guide = [place, triangle.scale_point(index, share, 0.016)]
         spot, anchor = triangle.scale_point(index, share, 0.024), triangle.SCALE_ANCHORS[index]
-        text = [fixed(share)]
         traces += [
-            line(f"guide {index + 1}", guide, colour, 2),
-            labels(f"reading {index + 1}", spot, text, colour, 15, anchor, True, theme.paper),
+            line(f"guide {index + 1}", [place, triangle.scale_point(index, share, 0.016)], colour),
+            reading(f"reading {index + 1}", spot, [fixed(share)], colour=colour, position=anchor),
         ]
-    if window is None:
+    if zoom is None:
         traces += triangle.scales(probs)
     else:  # the readings may be out of view
-        taken = key_boxes(window, bool(images))
-        traces += triangle.zoomed_scales(window, taken, CLASS_COLOURS, theme.paper)
-        whole = ["P = " + ", ".join(fixed(share, 3) for share in probs)]
-        traces.append(
-            labels("P read", window.at(0.5, 0.1), whole, theme.ink, 15, bold=True, halo=theme.paper)
-        )
-    traces += _point(place, theme)
-    return figure(title, traces, window or triangle.WINDOW, theme, images=images, equal_scales=True)
+        taken = _key_boxes(zoom, bool(images))
+        traces += triangle.zoomed_scales(zoom, taken, CLASS_COLOURS, halo=theme.paper)
+        text = "P = " + ", ".join(fixed(share, 3) for share in probs)
+        traces.append(reading("P read", zoom.at(0.5, 0.1), [text], colour=theme.ink))
+    traces, window = traces + _marked(place, theme), window_around(point)
+    return figure(overlay.title, traces, window, theme=theme, images=images, equal_scales=True)
 
 
-def solid_figure(
-    title: str,
-    probs: Floats,
-    corners: Floats,
-    layers: Sequence[Trace],
-    theme: Theme,
-) -> Figure:
-    """A projected tetrahedron or 4-simplex; `corners` are (right, up, toward the viewer)."""
-    flat, depth = corners[:, :2], corners[:, 2]
-    place = probs @ flat
-    edges = np.array(list(combinations(range(len(corners)), 2)))
-    behind = _hidden_edges(corners, edges)
+def _solid_figure(point: Point, overlay: Overlay, theme: Theme) -> Figure:
+    """A projected tetrahedron or 4-simplex."""
+    flat, depth = point.flat_corners, point.corners[:, 2]
+    place, edges = point.probs @ flat, np.array(list(combinations(range(point.n_bins), 2)))
+    behind = _hidden_edges(depth, edges)
     away = flat / np.maximum(np.hypot(*flat.T), 1e-9)[:, None] * [0.25, 0.13]
-    spots = kept_apart(flat + away, 0.3, 0.085)
-    faces = [flat[list(face)] for face in combinations(range(len(corners)), 3)]
+    spots, tint = kept_apart(flat + away, 0.3, 0.085), translucent(theme.muted, 0.035)
     traces = [
-        area(f"face {n}", face, translucent(theme.muted, 0.035)) for n, face in enumerate(faces)
+        *(area(f"face {n}", face, tint) for n, face in enumerate(combinations(flat, 3))),
+        line("far edges", segments(*flat[edges[behind].T]), theme.muted, width=1, dash="dot"),
+        *overlay.traces,
+        line("near edges", segments(*flat[edges[~behind].T]), theme.muted, width=1.8),
     ]
-    traces += [
-        line("far edges", segments(*flat[edges[behind].T]), theme.muted, 1, "dot"),
-        *layers,
-        line("near edges", segments(*flat[edges[~behind].T]), theme.muted, 1.8),
-    ]
-    for index, (share, colour) in enumerate(zip(probs, CLASS_COLOURS, strict=False)):
+    for index, (share, colour) in enumerate(zip(point.probs, CLASS_COLOURS, strict=False)):
         end = share * flat[index] + (1 - share) * flat[(index + 1) % len(flat)]
-        reading = f"{indexed('P', index)} {fixed(share)}"
+        text = f"{indexed('P', index)} {fixed(share)}"
         traces += [
-            line(f"guide {index + 1}", [place, end], colour, 1.5),
-            dots(f"guide end {index + 1}", end, colour, 6),
-            dots(f"corner {index + 1}", flat[index], colour, np.array([11 + 4 * depth[index]])),
-            labels(
-                f"reading {index + 1}",
-                spots[index],
-                [reading],
-                colour,
-                15,
-                bold=True,
-                halo=theme.paper,
-            ),
+            line(f"guide {index + 1}", [place, end], colour, width=1.5),
+            dots(f"guide end {index + 1}", end, colour, size=6),
+            dots(f"corner {index + 1}", flat[index], colour, size=11 + 4 * depth[[index]]),
+            _reading(f"reading {index + 1}", spots[index], [text], colour=colour, halo=theme.paper),
         ]
-    return figure(title, traces + _point(place, theme), SOLID_WINDOW, theme, equal_scales=True)
+    traces += _marked(place, theme)
+    return figure(overlay.title, traces, _SOLID_WINDOW, theme=theme, equal_scales=True)
 
 
-def _hidden_edges(corners: Floats, edges: Ints) -> Bools:
+def _hidden_edges(depth: Floats, edges: Ints) -> Bools:
     """Edges that lie behind a tetrahedron. In four dimensions, simply the far ones."""
-    if len(corners) > 4:
-        return corners[edges, 2].sum(axis=1) < 0
+    if len(depth) > 4:
+        return depth[edges].sum(axis=1) < 0
     # A face looks at the viewer when the corner opposite it lies behind the centre.
-    return np.array([(np.delete(corners[:, 2], edge) > 0).all() for edge in edges])
+    return np.array([(np.delete(depth, edge) > 0).all() for edge in edges])
 
 
-def interval_figure(
-    title: str,
-    share: float,
-    layers: Sequence[Trace],
-    height: float,
-    y_title: str,
-    zoom: Window | None,
-    theme: Theme,
-) -> Figure:
-    """The interval from bin 2's corner to bin 1's, with `layers` standing on it."""
-    top = theme.span(y_title, 0, round_up(max(height, 1e-3) * 1.1))[1]
-    traces = [*layers, line("guide", points(share, [0, top]), theme.muted, 1, "dot")]
+def _marked(place: Floats, theme: Theme) -> list[Trace]:
+    name = partial(labels, size=16, position="top right", bold=True, halo=theme.paper)
+    return [
+        dots("P", place, theme.ink, size=11, edge=theme.paper),
+        name("P name", place, ["    P"], colour=theme.ink),
+    ]
+
+
+def interval_figure(point: Point, overlay: Overlay, theme: Theme) -> Figure:
+    """The interval from bin 2's corner to bin 1's, with the overlay's traces standing on it."""
+    share, height = point.probs[0], max(np.nanmax(trace["y"]) for trace in overlay.traces)
+    top = theme.span(overlay.quantity, 0, round_up(max(height, 1e-3) * 1.1))[1]
+    guide = line("guide", points(share, [0, top]), theme.muted, width=1, dash="dot")
+    traces = [*overlay.traces, guide]
     # P₁ is the distance from bin 2's corner, and P₂ the distance from bin 1's.
-    for index, (end, position) in enumerate(((0, "bottom right"), (1, "bottom left"))):
-        colour, length = CLASS_COLOURS[index], abs(share - end)
-        reading = f"{indexed('P', index)} = {fixed(length)}"
+    for end, anchor in enumerate(("bottom right", "bottom left")):
+        colour, text = CLASS_COLOURS[end], f"{indexed('P', end)} = {fixed(abs(share - end))}"
         traces += [
-            line(f"guide {index + 1}", points([end, share], 0), colour, 6),
-            labels(
-                f"reading {index + 1}", [end, -0.03 * top], [reading], colour, 15, position, True
-            ),
+            line(f"guide {end + 1}", points([end, share], 0), colour, width=6),
+            _reading(f"reading {end + 1}", [end, -0.03 * top], [text], colour, position=anchor),
         ]
-    traces.append(dots("P", [share, 0], theme.ink, 11, edge=theme.paper))
-    step = round_up(top / 5, (1, 2, 5))
+    ticks = None if point.zoom else np.arange(0, top * 1.001, round_up(top / 5, (1, 2, 5))).round(9)
     return figure(
-        title,
-        traces,
-        zoom or Window(-0.03, 1.03, -0.11 * top, top),
-        theme,
-        axis(theme, "share of bin 1 (0: always bin 2, 1: always bin 1)"),
-        axis(
-            theme,
-            y_title,
-            showline=False,
-            showgrid=True,
-            tickvals=None if zoom else np.arange(0, top * 1.001, step).round(9),
-        ),
+        overlay.title,
+        [*traces, dots("P", [share, 0], theme.ink, size=11, edge=theme.paper)],
+        point.zoom or Window(-0.03, 1.03, -0.11 * top, top),
+        theme=theme,
+        x_axis=axis(theme, "share of bin 1 (0: always bin 2, 1: always bin 1)"),
+        y_axis=axis(theme, overlay.quantity, showline=False, showgrid=True, tickvals=ticks),
         margins=(62, 12, 48, 40),
     )
-
-
-def _point(place: Floats, theme: Theme) -> list[Trace]:
-    return [
-        dots("P", place, theme.ink, 11, edge=theme.paper),
-        labels("P name", place, ["    P"], theme.ink, 16, "top right", True, theme.paper),
-    ]
-
-
-def bubbles(
-    name: str, places: Floats, weights: Floats, spacing: float, colour: str, theme: Theme
-) -> Trace:
-    """Discs with areas in proportion to `weights`; `spacing` is the lattice's, in pixels."""
-    largest = np.clip(spacing * 0.95, 4, 26)
-    weight_per_area = theme.key_span((name, "discs"), 0, weights.max() / largest**2)[1]
-    return dots(name, places, colour, np.sqrt(weights / weight_per_area).round(1))
-
-
-def ellipses(theory: Floats, experiment: Floats | None, theme: Theme) -> list[Trace]:
-    traces = [line("theory ellipse", theory, theme.ink, 2)]
-    if experiment is not None:
-        traces.append(line("experiment ellipse", experiment, theme.accent, 2, "dash"))
-    return traces
-
-
-def stems(
-    places: Floats, exact: Floats, seen: tuple[Floats, Floats] | None, theme: Theme
-) -> list[Trace]:
-    """On the interval: exact probabilities as pins, over bars for the shares that were `seen`."""
-    traces = [line("stems", segments(points(places, 0), points(places, exact)), theme.muted, 1)]
-    if seen:
-        where, shares = seen
-        reach = 0.4 * min(np.diff(places).min(initial=1), 0.06)
-        bars = boxes(where - reach, where + reach, 0, shares)
-        traces = [area("cloud", bars, translucent(theme.accent, 0.55))]
-    return [*traces, dots("exact", points(places, exact), theme.ink, 7 if len(places) < 45 else 4)]
-
-
-def variance_shading(
-    field: Floats, most: float, painted: Window, window: Window, theme: Theme
-) -> tuple[list[Trace], list[Raster]]:
-    """The total variance, which is `most` at the centre, as one hue that fades to the paper."""
-    palette = np.array(
-        [(*ImageColor.getrgb(theme.accent), alpha) for alpha in range(150)], np.uint8
-    )
-    most = theme.span("total variance", 0, most)[1]
-    ticks = [(0.0, "0"), (0.5, number(most / 2)), (1.0, number(most))]
-    bar, texts = colour_bar(
-        palette, window.part(0.76, 0.785, 0.66, 0.9), "total variance", ticks, theme
-    )
-    return texts, [raster(png_source(shades(field / most, len(palette)), palette), painted), bar]
-
-
-def compositions(
-    groups: Sequence[tuple[str, Floats]], row_names: Sequence[str], window: Window, theme: Theme
-) -> list[Trace]:
-    """Rows of a table on the triangle. The corners own the first three colours, so groups don't."""
-    colours = (theme.accent, *CLASS_COLOURS[3:6], theme.muted, theme.ink)
-    size = 12 if row_names else 7 if sum(len(rows) for _, rows in groups) < 600 else 4
-    traces = []
-    for index, (name, rows) in enumerate(groups):
-        colour, symbol = colours[index], CLASS_SYMBOLS[index]
-        traces.append(
-            dots(f"rows {index}", rows @ TRIANGLE, translucent(colour, 0.7), size, symbol)
-        )
-        if name:
-            spot = window.at(0.02, 0.97 - 0.05 * index)
-            traces += [
-                dots(f"group {index}", spot, colour, 9, symbol),
-                labels(
-                    f"group name {index}",
-                    spot,
-                    ["   " + plain(name)],
-                    theme.ink,
-                    13,
-                    "middle right",
-                ),
-            ]
-    if row_names:
-        texts = ["   " + plain(name, 14) for name in row_names]
-        where = groups[0][1] @ TRIANGLE
-        traces.append(
-            labels("row names", where, texts, theme.ink, 13, "top right", halo=theme.paper)
-        )
-    return traces
-
-
-def ellipse_field(curves: Floats, theme: Theme) -> Trace:
-    return line("ellipses", joined(curves), translucent(theme.ink, 0.55), 1)
-
-
-def lattice_points(places: Floats, theme: Theme) -> Trace:
-    return dots("lattice", places, theme.muted, 2)

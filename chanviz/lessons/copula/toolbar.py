@@ -1,0 +1,42 @@
+"""Choosing the copula lesson's pairs and its kernel."""
+
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.data.choice import ColumnChoice, DataChoice
+from chanviz.engine.data.columns import numeric_columns
+from chanviz.lessons.copula.params import SAMPLES, Params
+
+_SHAPES = {
+    "line": "Line",
+    "tail": "Tight tail",
+    "valley": "Valley",
+    "wave": "Wave",
+    "cross": "Cross",
+}
+_MARGINS = {
+    "normal": "Normal",
+    "uniform": "Uniform",
+    "skewed": "Skewed",
+    "heavy": "Heavy tails",
+    "bimodal": "Two bumps",
+    "tied": "Five values",
+}
+_GENERATING = {"shape": _SHAPES, "margin_x": _MARGINS, "margin_y": _MARGINS}
+_KERNELS = {"linear": "Linear", "cos2": "cos²", "bspline": "B-spline"}
+
+DATA: DataChoice[Params] = DataChoice(
+    kind="table",
+    samples={"": "Generated", **SAMPLES},
+    own_parameters=("x", "y"),
+    columns=lambda _, data, __: [
+        ColumnChoice(name=name, options=data.derived(numeric_columns)) for name in ("x", "y")
+    ],
+)
+
+
+def toolbar(params: Params) -> Toolbar:
+    menus = [] if params.data else [fields.menu(params, *each) for each in _GENERATING.items()]
+    return Toolbar(
+        fields=[*menus, fields.switch(params, "kernel", _KERNELS)],
+        settings=[fields.box(params, "probe"), fields.box(params, "seed")],
+    )

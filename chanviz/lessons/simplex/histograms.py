@@ -1,0 +1,231 @@
+"""The three views of histograms of M trials: drawn, exact, and by their variance."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from chanviz.cache import lazy
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula, tex, tex_vector
+from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.stage import Grid, Headline, Stage
+from chanviz.figures import triangle
+from chanviz.figures.marks import Figure, Trace, area, boxes, dots, joined, line, points, segments
+from chanviz.figures.matrix import covariance_figure
+from chanviz.figures.text import fixed, from_log, indexed, number, percent
+from chanviz.figures.theme import Theme, translucent
+from chanviz.lessons.simplex.charts import moments_figure
+from chanviz.lessons.simplex.figures import Overlay, discs, interval_figure, shape_figure
+from chanviz.lessons.simplex.params import Params, most_trials
+from chanviz.lessons.simplex.point import Point
+from chanviz.lessons.simplex.toolbar import histograms_toolbar
+from chanviz.maths import multinomial, simplex
+from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.densities import ellipse, radius_holding
+
+_DRAFT_CLOUD = 600  # histograms drawn during a drag; all count in the numbers
+_LEAST_SHARE_DRAWN = 0.004  # of the likeliest histogram's probability
+_RADIUS = radius_holding(0.95)
+
+
+class Histograms(ABC):
+    """The experiment and its theory. A view adds what is drawn on the simplex."""
+
+    def __init__(self, params: Params, draft: bool) -> None:
+        self.params, self.point, self.n_trials = params, Point(params), params.n_trials
+        self.probs, self.to_picture = self.point.probs, self.point.flat_corners / self.n_trials
+        trials = multinomial.uniform_trials(params.seed, self.n_trials, params.n_histograms)
+        self.histograms = drawn = multinomial.histograms_of(trials, self.probs)
+        self.mean = self.n_trials * self.probs
+        self.cov = multinomial.covariance(self.probs, self.n_trials)
+        self.sample_mean, self.sample_cov = drawn.mean(axis=0), np.cov(drawn.T)
+        is_cut = draft and self.point.n_bins > 2
+        self.distinct, self.shares = multinomial.tally(drawn[:_DRAFT_CLOUD] if is_cut else drawn)
+
+    @lazy
+    def exact(self) -> tuple[Ints, Floats]:
+        """Every possible histogram, and its probability."""
+        lattice = simplex.lattice(self.point.n_bins, self.n_trials)
+        return lattice, np.exp(multinomial.logpmf(lattice, self.probs))
+
+    def numbers(self) -> dict[str, Any]:
+        return {**self._summary(), "probabilities": self.probs}
+
+    def figures(self, theme: Theme) -> dict[str, Figure]:
+        if self.point.n_bins == 2:
+            main = self._on_interval(theme)
+        else:
+            theory = self._ellipse(self.mean, self.cov)
+            main = shape_figure(self.point, self._overlay(theme), ellipse=theory, theme=theme)
+        moments = {
+            "theory": (self.mean, np.sqrt(np.diag(self.cov))),
+            "experiment": (self.sample_mean, np.sqrt(np.diag(self.sample_cov))),
+        }
+        return {
+            "simplex": main,
+            "moments": moments_figure(self.n_trials, moments, theme),
+            "covariance": covariance_figure(self.cov, self.sample_cov, theme),
+        }
+
+    def stage(self) -> Stage:
+        params, n_bins = self.params, self.point.n_bins
+        sliders = [
+            parameter_slider(
+                params, "n_trials", high=most_trials(n_bins, params.show), is_log=True, limits=None
+            ),
+            parameter_slider(params, "n_histograms", is_log=True),
+        ]
+        if n_bins == 5:
+            sliders.insert(0, parameter_slider(params, "phase", step=0.1, speed=18))
+        grid = Grid(["simplex moments", "simplex covariance"], [1.8, 1], [1, 1.15])
+        stage = Stage(grid=grid, headlines=self._headlines(), sliders=sliders)
+        return self.point.added_to(stage, [indexed("P", n) for n in range(n_bins)], self._hover)
+
+    def toolbar(self) -> Toolbar:
+        return histograms_toolbar(self.params)
+
+    def formulas(self) -> list[Formula]:
+        first, rest, second = map(tex, (self.probs[0], 1 - self.probs[0], self.probs[1]))
+        mean = [
+            r"\mathrm{E}[c] &= M P",
+            rf"&= {self.n_trials} \cdot {tex_vector(self.probs)}",
+            f"&= {tex_vector(self.mean)}",
+        ]
+        variance = [
+            r"\mathrm{var}[c_1] &= M P_1 (1 - P_1)",
+            rf"&= {self.n_trials} \cdot {first} \cdot {rest}",
+            f"&= {tex(self.cov[0, 0])}",
+        ]
+        covariance = [
+            r"\mathrm{cov}[c_1, c_2] &= -M P_1 P_2",
+            rf"&= -{self.n_trials} \cdot {first} \cdot {second}",
+            f"&= {tex(self.cov[0, 1])}",
+        ]
+        return [Formula(mean), Formula(variance), Formula(covariance)]
+
+    @abstractmethod
+    def _on_interval(self, theme: Theme) -> Figure:
+        """The main figure for two bins."""
+
+    @abstractmethod
+    def _overlay(self, theme: Theme) -> Overlay:
+        """What is drawn on the triangle or a solid."""
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            "total_variance": np.trace(self.cov),
+            "sample_total_variance": np.trace(self.sample_cov),
+            "mean": self.mean,
+            "covariance": self.cov,
+            "sample_mean": self.sample_mean,
+            "sample_covariance": self.sample_cov,
+        }
+
+    def _likeliest(self) -> dict[str, Any]:
+        lattice, chances = self.exact
+        best = chances.argmax()
+        return {"likeliest_probability": chances[best], "likeliest_histogram": lattice[best]}
+
+    def _headlines(self) -> list[Headline]:
+        return [
+            Headline("Total variance, theory", number(np.trace(self.cov))),
+            Headline("In the experiment", number(np.trace(self.sample_cov))),
+        ]
+
+    def _hover(self, probs: Floats) -> str:
+        counts = simplex.nearest_counts(probs, self.n_trials)
+        share = self.shares[(self.distinct == counts).all(axis=1)].sum()
+        chance = from_log(float(multinomial.logpmf(counts, self.probs)))
+        histogram = ", ".join(map(str, counts))
+        return f"histogram {histogram}\nprobability {chance}\nshare drawn {number(share)}"
+
+    def _ellipse(self, mean: Floats, cov: Floats, radius: float = _RADIUS, n: int = 97) -> Floats:
+        projected = self.to_picture.T @ cov @ self.to_picture
+        return ellipse(mean @ self.to_picture, projected, radius, n_points=n)
+
+    def _pins(self, theme: Theme) -> tuple[Floats, Trace]:
+        """The exact probabilities on the interval, as points and as their trace."""
+        lattice, chances = self.exact
+        visible = (chances > _LEAST_SHARE_DRAWN * chances.max()) | (self.n_trials <= 60)
+        pins = points(lattice[visible, 0] / self.n_trials, chances[visible])
+        return pins, dots("exact", pins, theme.ink, size=7 if len(pins) < 45 else 4)
+
+
+class Cloud(Histograms):
+    def _summary(self) -> dict[str, Any]:
+        return super()._summary() | (self._likeliest() if self.point.n_bins == 2 else {})
+
+    def _on_interval(self, theme: Theme) -> Figure:
+        (pins, exact), x = self._pins(theme), self.distinct[:, 0] / self.n_trials
+        reach = 0.4 * min(np.diff(pins[:, 0]).min(initial=1), 0.06)
+        bars = boxes(x - reach, x + reach, 0, self.shares)
+        traces = [area("cloud", bars, translucent(theme.accent, 0.55)), exact]
+        return interval_figure(self.point, Overlay("Drawn (bars) and exact (dots)", traces), theme)
+
+    def _overlay(self, theme: Theme) -> Overlay:
+        colour, places = translucent(theme.accent, 0.5), self.distinct @ self.to_picture
+        sizes = discs(self.point, self.shares, name="cloud", theme=theme)
+        measured = self._ellipse(self.sample_mean, self.sample_cov)
+        return Overlay(
+            "Many histograms of M trials",
+            [dots("cloud", places, colour, size=sizes)],
+            key=[("╍  experiment, 95%", theme.accent), ("●  area: times drawn", theme.accent)],
+            on_top=[line("experiment ellipse", measured, theme.accent, dash="dash")],
+        )
+
+
+class Lattice(Histograms):
+    def _summary(self) -> dict[str, Any]:
+        return self._likeliest() | super()._summary()
+
+    def _headlines(self) -> list[Headline]:
+        chance, histogram = self._likeliest().values()
+        return [
+            Headline("Likeliest histogram", ", ".join(map(str, histogram))),
+            Headline("Its probability", percent(chance)),
+        ]
+
+    def _on_interval(self, theme: Theme) -> Figure:
+        pins, exact = self._pins(theme)
+        stems = line("stems", segments(points(pins[:, 0], 0), pins), theme.muted, width=1)
+        return interval_figure(self.point, Overlay("Exact probabilities", [stems, exact]), theme)
+
+    def _overlay(self, theme: Theme) -> Overlay:
+        lattice, chances = self.exact
+        visible = chances > _LEAST_SHARE_DRAWN * chances.max()
+        colour, places = translucent(theme.accent, 0.75), lattice[visible] @ self.to_picture
+        sizes = discs(self.point, chances[visible], name="exact", theme=theme)
+        traces = [dots("exact", places, colour, size=sizes)]
+        if len(lattice) <= 900:
+            traces.insert(0, dots("lattice", lattice @ self.to_picture, theme.muted, size=2))
+        key = [("●  area: probability", theme.accent)]
+        return Overlay("Exact multinomial probabilities", traces, key=key)
+
+
+class Variance(Histograms):
+    def _hover(self, probs: Floats) -> str:
+        total = np.trace(multinomial.covariance(probs, self.n_trials))
+        return ", ".join(fixed(share, 3) for share in probs) + f"\ntotal variance {number(total)}"
+
+    def _on_interval(self, theme: Theme) -> Figure:
+        sites = simplex.lattice(2, 100) / 100
+        curve = points(sites[:, 0], multinomial.covariance(sites, self.n_trials)[:, 0, 0])
+        traces = [line("variance", curve, theme.accent, width=2.5)]
+        overlay = Overlay("Variance is least at the ends", traces, quantity="variance of a count")
+        return interval_figure(self.point, overlay, theme)
+
+    def _overlay(self, theme: Theme) -> Overlay:
+        n_steps, variances = {3: 8, 4: 4, 5: 3}[self.point.n_bins], None
+        sites = simplex.lattice(self.point.n_bins, n_steps) / n_steps
+        covs = multinomial.covariance(sites, self.n_trials)
+        curves = joined(self._ellipse(sites * self.n_trials, covs, radius=0.5, n=33))
+        if self.point.n_bins == 3:
+            pixels = triangle.pixel_probs(triangle.painted_window(self.point.zoom), 96)
+            variances = self.n_trials * (pixels * (1 - pixels)).sum(axis=-1)
+        return Overlay(
+            "Variance shrinks toward the corners",
+            [line("ellipses", curves, translucent(theme.ink, 0.55), width=1)],
+            key=[("○  ½ sd, elsewhere", theme.muted)],
+            variances=variances,
+        )
