@@ -14,7 +14,7 @@ def setter(name: str, kind: Callable[[float], Any] = float) -> Callable[[float],
     return lambda value: {name: kind(value)}
 
 
-def parameter_slider(params: Parameters, name: str, **overrides: Any) -> Slider:
+def parameter_slider(params: Parameters, name: str, /, **overrides: Any) -> Slider:
     """`overrides` are fields of Slider. A whole-number parameter moves in steps of 1."""
     limits = limits_of(type(params), name)
     is_whole = limits["type"] == "integer"
