@@ -154,7 +154,7 @@ class LiveLesson(Generic[P]):
             changes = stage.changes(control, values)
             if slider and is_typed and values:
                 changes = {**changes, **self._typed_shares(slider, values[0])}
-            shown = self._evaluated(updated(self.shown.params, changes), draft=not is_final)
+            shown = self._evaluated(self._changed(changes), draft=not is_final)
             if shown.error:
                 raise shown.error
             if is_final:

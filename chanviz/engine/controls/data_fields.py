@@ -99,7 +99,8 @@ def _column_menus(
     columns: Sequence[ColumnChoice], params: Parameters, in_use: Mapping[str, str]
 ) -> list[Choice]:
     """A choice fixes all the columns in use, so that the others stay as they are."""
-    shown = {each.name: in_use.get(each.name, getattr(params, each.name)) for each in columns}
+    asked = {each.name: each.current or getattr(params, each.name) for each in columns}
+    shown = {name: in_use.get(name, value) for name, value in asked.items()}
 
     def column_menu(column: ColumnChoice) -> Choice:
         def choose(name: str) -> Changes:

@@ -16,6 +16,7 @@ class ColumnChoice:
     options: Sequence[str]
     resets: Sequence[str] = ()
     titles: Mapping[str, str] = field(default_factory=dict)  # for options that are no columns
+    current: str = ""  # the option in force, if it is known even without a picture
 
 
 @dataclass(frozen=True, kw_only=True)
