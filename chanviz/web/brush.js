@@ -25,6 +25,10 @@ export class BrushView {
     this.node.onkeyup = (event) => event.key === " " && this.release();
   }
 
+  dispose() {
+    this.release();
+  }
+
   show(brush) {
     this.brush = brush;
     this.node.ariaLabel = `${brush.label}: drag, or hold Space and use the arrow keys`;
@@ -54,7 +58,7 @@ export class BrushView {
 
   begin() {
     this.path = [];
-    this.stage.beginGesture();
+    this.stage.beginGesture(() => this.release());
     this.moveTo(this.at);
   }
 

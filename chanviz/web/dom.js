@@ -27,6 +27,16 @@ export function reconcile(views, items, parent, create) {
   });
 }
 
+// The key is used up, so that the host does not also act on it.
+export function closeOnEscape(details) {
+  details.onkeydown = (event) => {
+    if (event.key !== "Escape" || !details.open) return;
+    event.preventDefault();
+    details.open = false;
+    details.querySelector("summary").focus();
+  };
+}
+
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 // An input that commits on Enter, on leaving it and on its arrows. A frame never overwrites typing.

@@ -17,6 +17,10 @@ export class HandleView {
     this.node.onkeyup = (event) => event.key in ARROWS && this.release();
   }
 
+  dispose() {
+    this.release();
+  }
+
   show(handle) {
     if (handle.kind !== this.handle?.kind || handle.label !== this.handle.label) {
       this.node.dataset.kind = handle.kind;
@@ -40,7 +44,7 @@ export class HandleView {
     const from = this.held ?? this.plot.toPixels([this.handle.x, this.handle.y]);
     this.gesture = { from, pointer, shift: [0, 0], values: null };
     this.plot.holdAxes(this.handle.kind === "upright");
-    this.stage.beginGesture();
+    this.stage.beginGesture(() => this.release());
   }
 
   grab(event) {

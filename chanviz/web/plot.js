@@ -1,7 +1,7 @@
 // One mounted Plotly figure, with its handles, zoom, hover text and downloads.
 
 import { BrushView } from "./brush.js";
-import { clamp, element, reconcile, setText } from "./dom.js";
+import { clamp, closeOnEscape, element, reconcile, setText } from "./dom.js";
 import { HandleView } from "./handle.js";
 import { patch } from "./patch.js";
 
@@ -34,6 +34,7 @@ export class Plot {
   // Not purged: Plotly holds the graph nowhere else, and its late mouse handlers need the layout.
   dispose() {
     this.observer.disconnect();
+    for (const handle of this.handles.values()) handle.dispose();
   }
 
   show(frame) {
@@ -166,7 +167,7 @@ export class Plot {
       return element("button", { onclick }, text);
     });
     menu.append(element("div", {}, ...choices));
-    menu.addEventListener("keydown", (event) => event.key === "Escape" && (menu.open = false));
+    closeOnEscape(menu);
     return menu;
   }
 }

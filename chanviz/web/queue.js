@@ -1,4 +1,11 @@
-// Requests to Python: one in flight, the newest draft wins, and no final one is dropped.
+// Requests to Python: one in flight, the newest draft wins, and no finished gesture is dropped.
+
+// A `refresh` only asks for the picture, which any later final request also brings.
+function isOutdated(waiting, next) {
+  if (waiting.hover) return true;
+  if (waiting.refresh) return next.final;
+  return !waiting.final && waiting.control === next.control;
+}
 
 export class RequestQueue {
   waiting = [];
@@ -15,8 +22,7 @@ export class RequestQueue {
   }
 
   push(request) {
-    const last = this.waiting.at(-1);
-    if (last && (last.hover || (!last.final && last.control === request.control))) this.waiting.pop();
+    if (this.waiting.length && isOutdated(this.waiting.at(-1), request)) this.waiting.pop();
     this.waiting.push(request);
     this.sendNext();
   }
@@ -34,8 +40,9 @@ export class RequestQueue {
     this.sendNext();
   }
 
-  // The request in flight may have been applied, so it is not repeated.
+  // A gesture in flight may have been applied, so it is not repeated. Any other request is.
   interrupt() {
+    if (this.inFlight && !this.inFlight.control) this.waiting.unshift(this.inFlight);
     this.isOpen = false;
     this.inFlight = null;
   }

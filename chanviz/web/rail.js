@@ -60,7 +60,8 @@ function playable(stage, button, tick, onStop) {
     frame = stage.stopPlaying = null;
     button.ariaPressed = "false";
     setText(button, "▶\ufe0e Play");
-    onStop();
+    onStop?.();
+    stage.endGesture();
   };
   const run = (before) => {
     frame = requestAnimationFrame((now) => {
@@ -71,7 +72,7 @@ function playable(stage, button, tick, onStop) {
   Object.assign(button, { ariaPressed: "false", textContent: "▶\ufe0e Play" });
   button.onclick = () => {
     if (frame !== null) return stop();
-    stage.beginGesture();
+    stage.beginGesture(stop);
     stage.stopPlaying = stop;
     button.ariaPressed = "true";
     setText(button, "❚❚ Pause");
@@ -92,7 +93,7 @@ class ButtonView {
       waited = 0;
       stage.send({ control: name, final: true });
     };
-    this.dispose = playable(stage, this.node, tick, () => stage.endGesture(name, null));
+    this.dispose = playable(stage, this.node, tick);
   }
 
   show({ label, description, colour, repeats }) {
@@ -106,9 +107,9 @@ class SliderView {
   constructor(stage, { name, speed }) {
     Object.assign(this, { stage, name, held: null });
     this.label = element("span");
-    this.twin = element("input", { type: "number", step: "any" });
+    this.twin = element("input", { type: "number", step: "any", autocomplete: "off" });
     this.box = new TypedBox(this.twin, () => this.typed());
-    this.range = element("input", { type: "range", min: 0, max: SLIDER_POSITIONS, step: "any" });
+    this.range = element("input", { type: "range", min: 0, max: SLIDER_POSITIONS, step: "any", autocomplete: "off" });
     this.range.dataset.handle = name;
     this.range.oninput = () => this.slide(this.valueAt(this.range.valueAsNumber));
     this.range.onchange = this.range.onpointerup = this.range.onblur = () => this.release();
@@ -126,11 +127,16 @@ class SliderView {
       exact = low + (((exact ?? value) - low + speed * seconds) % (high - low));
       this.hold(this.snapped(exact));
     };
-    this.dispose = playable(this.stage, button, tick, () => {
+    this.stopPlaying = playable(this.stage, button, tick, () => {
       exact = null;
       this.release();
     });
     this.node.append(button);
+  }
+
+  dispose() {
+    this.stopPlaying?.();
+    this.release();
   }
 
   show(slider) {
@@ -179,7 +185,7 @@ class SliderView {
   }
 
   slide(value) {
-    if (this.held === null || this.stage.stopPlaying) this.stage.beginGesture();
+    if (this.held === null || this.stage.stopPlaying) this.stage.beginGesture(() => this.release());
     this.hold(value);
   }
 

@@ -13,7 +13,8 @@ import { Toolbar } from "./toolbar.js";
 
 export class Stage {
   plots = new Map();
-  isInGesture = false;
+  release = null; // ends the gesture that is under way
+  stopPlaying = null;
   look = { dark: false, typeScale: 1, height: 560 };
 
   // `library` promises Plotly. `onFrame` hears each frame with its request, and `onRest` the last
@@ -53,7 +54,7 @@ export class Stage {
 
   dispose() {
     this.onRest = null;
-    this.stopPlaying?.();
+    this.letGo();
     this.transport.close();
     this.observer.disconnect();
     cancelAnimationFrame(this.scheduled);
@@ -80,6 +81,11 @@ export class Stage {
     return this.queue.isBusy;
   }
 
+  // No gesture is under way, and the answer to the last one is drawn.
+  get isAtRest() {
+    return Boolean(this.Plotly && this.frame?.final) && !this.scheduled && !this.isBusy && !this.release;
+  }
+
   // Whether a request of this control has yet to be answered.
   awaits(control) {
     return [this.queue.inFlight, ...this.queue.waiting].some((request) => request?.control === control);
@@ -92,12 +98,18 @@ export class Stage {
 
   // Asks for the picture, as when the host has changed the state.
   refresh() {
-    this.send({ final: true });
+    this.send({ refresh: true, final: true });
   }
 
-  beginGesture() {
+  beginGesture(release) {
     this.stopPlaying?.();
-    this.isInGesture = true;
+    this.release = release;
+  }
+
+  // Ends a drag or Play where it is, as before the host changes the state.
+  letGo() {
+    this.stopPlaying?.();
+    this.release?.();
   }
 
   preview(control, values) {
@@ -106,7 +118,7 @@ export class Stage {
 
   // Without values, the gesture has nothing left to commit.
   endGesture(control, values) {
-    this.isInGesture = false;
+    this.release = null;
     if (values) this.send({ control, values, final: true });
     else this.rest();
   }
@@ -121,7 +133,8 @@ export class Stage {
   }
 
   rest() {
-    if (!this.isInGesture && !this.isBusy && this.frame?.final) this.onRest?.(this.frame);
+    if (this.isAtRest) this.onRest?.(this.frame);
+    this.markSettled();
   }
 
   receive(answer) {
@@ -151,13 +164,11 @@ export class Stage {
     }
     this.node.dataset.frame++;
     this.rest();
-    this.markSettled();
   }
 
   // For scripts that drive the page: the picture, the controls and the host all show one state.
   markSettled() {
-    const isDrawn = Boolean(this.Plotly && this.frame?.final) && !this.scheduled && !this.isBusy;
-    this.node.dataset.settled = isDrawn && this.isHostSettled(this.frame);
+    this.node.dataset.settled = this.isAtRest && this.isHostSettled(this.frame);
   }
 
   arrange({ areas, columns, rows }) {

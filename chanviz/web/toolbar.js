@@ -1,8 +1,6 @@
 // The fields above the figures, and the further settings that open from there.
 
-import { element, reconcile, setText, TypedBox } from "./dom.js";
-
-let nGroups = 0;
+import { closeOnEscape, element, reconcile, setText, TypedBox } from "./dom.js";
 
 export class Toolbar {
   constructor(stage) {
@@ -10,15 +8,13 @@ export class Toolbar {
     this.groups = Object.fromEntries(
       ["fields", "settings"].map((kind) => [kind, { views: new Map(), node: element("div", { className: `cv-${kind}` }) }]),
     );
-    const summary = element("summary", {}, "More settings");
+    const summary = element("summary", { ariaLabel: "More settings" }, "More", element("span", {}, " settings"));
     this.more = element("details", { className: "cv-more" }, summary, this.groups.settings.node);
-    this.more.onkeydown = (event) => {
-      if (event.key !== "Escape" || !this.more.open) return;
-      event.preventDefault();
-      this.more.open = false;
-      summary.focus();
-    };
-    this.node = element("div", { className: "cv-toolbar", hidden: true }, this.groups.fields.node, this.more);
+    closeOnEscape(this.more);
+    // A form keeps its radio buttons apart from another stage's. Without autocomplete, the browser
+    // puts no old values back after Back.
+    const form = { autocomplete: "off", noValidate: true, onsubmit: (event) => event.preventDefault() };
+    this.node = element("form", { className: "cv-toolbar", hidden: true, ...form }, this.groups.fields.node, this.more);
   }
 
   show({ toolbar, refused }) {
@@ -83,14 +79,13 @@ class MenuView extends FieldView {
 class SwitchView extends FieldView {
   constructor(stage, field) {
     super(stage, field, element("div", { className: "cv-switch", role: "radiogroup" }), "div");
-    this.group = `cv-switch-${nGroups++}`;
     this.input.onchange = ({ target }) => this.enter(target.value);
   }
 
   prepare(field) {
     this.input.ariaLabel = field.label;
     if (this.hasOptions(field)) return;
-    const radio = (value) => element("input", { type: "radio", name: this.group, value });
+    const radio = (value) => element("input", { type: "radio", name: `switch ${this.name}`, value });
     this.input.replaceChildren(...field.options.map(([value, text]) => element("label", {}, radio(value), text)));
   }
 
@@ -113,7 +108,7 @@ class ToggleView extends FieldView {
 
 class BoxView extends FieldView {
   constructor(stage, field) {
-    super(stage, field, element("input", { type: field.kind, autocomplete: "off", spellcheck: false }));
+    super(stage, field, element("input", { type: field.kind, spellcheck: false }));
     this.box = new TypedBox(this.input, () => this.enter(this.input.value));
   }
 

@@ -5,6 +5,7 @@ from tests.browser.harness import (
     Viewer,
     find_browser,
     launched_browser,
+    network_to,
     require,
     serving_chanviz,
 )
@@ -44,3 +45,12 @@ def visit(browser, address):
 @pytest.fixture
 def viewer(visit):
     return visit()
+
+
+@pytest.fixture
+def distant_viewer(visit, address):
+    """Each message takes 150 ms there and back."""
+    with network_to(address, round_trip=0.15) as (distant, _):
+        viewer = visit(distant)
+        yield viewer
+        viewer.page.close()

@@ -7,12 +7,16 @@ import os
 import re
 import shutil
 import socket
+import socketserver
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from contextlib import contextmanager
+from collections import deque
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from select import select
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -27,6 +31,7 @@ BROWSER_PATHS = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
 PROJECTOR = {"width": 1366, "height": 768}
+PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
 
 expect.set_options(timeout=20_000)
 
@@ -96,6 +101,40 @@ def _is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+@contextmanager
+def network_to(address, round_trip=0):
+    """A relay to our server, and an event that cuts every connection while it is set."""
+    is_down = threading.Event()
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            near, far = (
+                self.request,
+                socket.create_connection(("127.0.0.1", urlsplit(address).port)),
+            )
+            open_ends, on_the_way = [near, far], deque()
+            with far, suppress(OSError):
+                while not is_down.is_set():
+                    for end in select(open_ends, [], [], 0.005 if on_the_way else 0.05)[0]:
+                        if not (data := end.recv(2**16)):
+                            open_ends.remove(end)
+                        due = time.monotonic() + round_trip / 2
+                        on_the_way.append((due, near if end is far else far, data))
+                    while on_the_way and on_the_way[0][0] <= time.monotonic():
+                        _, end, data = on_the_way.popleft()
+                        if not data:
+                            return
+                        end.sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        threading.Thread(target=relay.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{relay.server_address[1]}", is_down
+        finally:
+            is_down.set()
+            relay.shutdown()
+
+
 class Viewer:
     """One person at the dashboard."""
 
@@ -108,11 +147,14 @@ class Viewer:
         self.page.goto(f"{self.address}/{link}")
         return self.settled()
 
-    def go(self, lesson):
-        """By the menu, which keeps the session."""
+    def click_in_menu(self, lesson):
         entry = ENTRIES[lesson]
         self.page.get_by_test_id("stHeader").get_by_role("button", name=entry.chapter).click()
         self.page.get_by_role("menuitem", name=entry.menu).click()
+
+    def go(self, lesson):
+        """By the menu, which keeps the session."""
+        self.click_in_menu(lesson)
         expect(self.page.locator(f".st-key-stage-{lesson} [data-frame]")).to_be_visible()
         return self.settled()
 
@@ -138,6 +180,16 @@ class Viewer:
     @property
     def frame(self):
         return int(self.stage.get_attribute("data-frame"))
+
+    @property
+    def link(self):
+        return self.page.evaluate("location.pathname.slice(1) + location.search")
+
+    @property
+    def history(self):
+        """The links that Back and Forward lead through."""
+        addresses = self.page.evaluate("navigation.entries().map(entry => entry.url)")
+        return [each.removeprefix(f"{self.address}/") for each in addresses]
 
     @property
     def settings(self):

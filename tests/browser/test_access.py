@@ -7,10 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from chanviz.lessons import LESSONS
-from tests.browser.harness import require
+from tests.browser.harness import PHONE, require
 
 OWN_MARKUP = ".cv-stage, .cv-printer, .st-key-tour, .st-key-tools, .st-key-heading"
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +40,46 @@ def test_axe_finds_nothing_serious_in_light_or_on_a_dark_phone(lesson, viewer, v
     assert serious_violations(phone, axe) == []
     main = phone.page.get_by_test_id("stMain")
     assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_phone_shows_the_picture_and_a_finger_reaches_every_field(lesson, visit):
+    phone = visit(**PHONE).open(lesson)
+    picture = phone.page.locator(".cv-figure").first.bounding_box()
+    assert picture["y"] + 0.8 * picture["height"] <= PHONE["viewport"]["height"]
+    for more in phone.page.locator(".cv-more:visible summary").all():
+        more.tap()
+        expect(phone.page.locator(".cv-settings")).to_be_in_viewport(ratio=0.5)
+        more.tap()
+
+    touch, row = phone.page.context.new_cdp_session(phone.page), phone.page.locator(".cv-fields")
+    box = row.bounding_box()
+    x, y = box["x"] + 0.8 * box["width"], box["y"] + box["height"] - 20  # on a control
+    for _ in range(row.evaluate("row => Math.ceil((row.scrollWidth - row.clientWidth) / 120)")):
+        for step in range(9):
+            kind, points = "touchMove" if step else "touchStart", [{"x": x - 22 * step, "y": y}]
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(row.locator(".cv-field").last).to_be_in_viewport(ratio=0.95)
+    assert phone.settled().settings == {}
+
+
+def test_the_toolbar_by_keyboard_alone(viewer, axe):
+    keyboard = viewer.open("dirichlet").page.keyboard
+    viewer.control("bins").focus()
+    with viewer.redrawn():
+        keyboard.press("ArrowDown")
+    assert viewer.settings == {"counts": "3,1,6,0"}
+    keyboard.press("Tab")
+    keyboard.type("2, 5")
+    with viewer.redrawn():
+        keyboard.press("Tab")
+    for key in ("Tab", "Tab", "Enter", "Tab", "7"):
+        keyboard.press(key)
+    with viewer.redrawn():
+        keyboard.press("Enter")
+    assert viewer.settings == {"counts": "2,5", "n_new": "7"}
+    assert serious_violations(viewer, axe) == []
 
 
 def test_a_description_follows_the_picture(viewer):

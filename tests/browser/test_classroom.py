@@ -5,13 +5,10 @@ import os
 import re
 import shutil
 import socket
-import socketserver
 import sys
-import threading
 import time
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
-from select import select
 from urllib.parse import urlsplit
 
 import pytest
@@ -25,6 +22,7 @@ from tests.browser.harness import (
     Viewer,
     find_browser,
     free_port,
+    network_to,
     require,
     serving,
     serving_chanviz,
@@ -129,30 +127,6 @@ def test_a_closed_tab_is_released_though_no_other_follows(leave, hasty_address, 
         time.sleep(0.5)
 
 
-@contextmanager
-def network_to(address):
-    """A relay to our server, and an event that cuts every connection while it is set."""
-    is_down = threading.Event()
-
-    class Relay(socketserver.BaseRequestHandler):
-        def handle(self):
-            far = socket.create_connection(("127.0.0.1", urlsplit(address).port))
-            with far, suppress(OSError):
-                while not is_down.is_set():
-                    for end in select([self.request, far], [], [], 0.05)[0]:
-                        if not (data := end.recv(2**16)):
-                            return
-                        (self.request if end is far else far).sendall(data)
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
-        threading.Thread(target=relay.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{relay.server_address[1]}", is_down
-        finally:
-            is_down.set()
-            relay.shutdown()
-
-
 TOUR = """format = "chanviz tour"
 version = 1
 title = "Week 1"
@@ -222,12 +196,12 @@ def test_a_dropped_connection_comes_back_to_the_same_picture(viewer):
         };"""
     )
     with viewer.open("dirichlet?alpha=1").redrawn():
-        viewer.page.locator("[data-button=add-1]").click()
+        viewer.control("add-1").click()
     before = viewer.figures()
     viewer.page.evaluate("sockets.splice(0).forEach(each => each.close())")
     viewer.page.wait_for_function("sockets.filter(each => each.readyState === 1).length === 2")
     expect(viewer.page.locator(".cv-offline")).to_have_count(0)
     assert viewer.settled().figures() == before
     with viewer.redrawn():
-        viewer.page.locator("[data-button=add-1]").click()
+        viewer.control("add-1").click()
     assert viewer.settings == {"counts": "5,1,6", "alpha": "1"}

@@ -11,7 +11,8 @@ from playwright.sync_api import expect
 from chanviz.lessons import LESSONS
 from chanviz.maths.simplex import TRIANGLE
 
-# lesson: the main handle's figure, where it is dragged to, and the link that results
+# lesson: the main handle's figure, where it is dragged to, and the link that results.
+# Any other lesson's main handle is dragged a little way.
 DRAGS = {
     "simplex": ("simplex", [0.1, 0.6, 0.3] @ TRIANGLE, "probs", [0.1, 0.6, 0.3], 0.005),
     "dirichlet": ("posterior", [0.1, 0.7, 0.2] @ TRIANGLE, "counts", [1, 7, 2], 0),
@@ -34,8 +35,13 @@ def vector(text):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_drag_reload_and_export(lesson, viewer, visit):
-    figure, target, parameter, expected, tolerance = DRAGS[lesson]
-    viewer.open(lesson)
+    x, y = viewer.open(lesson).centre()
+    if lesson in DRAGS:
+        figure, target, parameter, expected, tolerance = DRAGS[lesson]
+        end = viewer.position(figure, *target)
+    else:
+        figure = viewer.page.locator("[data-figure]").first.get_attribute("data-figure")
+        end = x + 40, y + 40
     graph = viewer.graph(figure)
     mounted, frame, headlines = (
         graph.locator("svg").first.element_handle(),
@@ -44,16 +50,18 @@ def test_drag_reload_and_export(lesson, viewer, visit):
     )
     drawing = graph.inner_html()
 
-    viewer.drag(None, viewer.position(figure, *target), release=False)
+    viewer.drag(None, end, release=False)
     expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(headlines)
     assert viewer.frame > frame
     assert graph.inner_html() != drawing
     assert viewer.settings == {}
     viewer.release()
     assert mounted.evaluate("node => node.isConnected")
-    np.testing.assert_allclose(vector(viewer.settings[parameter]), expected, atol=tolerance)
+    assert viewer.settings
+    if lesson in DRAGS:
+        np.testing.assert_allclose(vector(viewer.settings[parameter]), expected, atol=tolerance)
 
-    link = viewer.page.evaluate("location.pathname.slice(1) + location.search")
+    link = viewer.link
     assert "%2C" not in link
     shown = viewer.figures(), viewer.headlines
     for other in (visit().open(link), viewer.reload()):
@@ -121,16 +129,22 @@ CLIPPED_TEXT = """panels => panels.flatMap(panel => {
       || box.top < frame.top - 1 || box.bottom > frame.bottom + 1);
   }).map(text => text.textContent);
 })"""
+OVERFLOWING = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(e => e.innerText)"
 
 
 @pytest.mark.parametrize("link", LINKS)
 def test_everything_fits_a_projector(link, viewer):
     viewer.open(link)
-    box = viewer.stage.bounding_box()
+    box = viewer.page.locator(".cv-body").bounding_box()
     assert box["y"] + box["height"] <= 768
     assert viewer.page.locator("[data-figure]").evaluate_all(CLIPPED_TEXT) == []
-    expect(viewer.page.locator(".katex")).not_to_have_count(0)
+    expect(viewer.page.locator(".cv-formula math")).not_to_have_count(0)
+    assert "\\" not in "".join(viewer.page.locator(".cv-formula math").all_text_contents())
     assert viewer.page.locator(".katex-error, [data-testid=stException]").count() == 0
+
+    viewer.page.set_viewport_size({"width": 1280, "height": 720})
+    assert viewer.page.locator(".cv-toolbar").bounding_box()["height"] < 70  # one row
+    assert viewer.page.locator(".cv-fields, .cv-fields span").evaluate_all(OVERFLOWING) == []
 
 
 def test_home_cards_lead_to_the_lessons(viewer):
@@ -144,10 +158,10 @@ def test_home_cards_lead_to_the_lessons(viewer):
 
 
 def test_the_tetrahedron_turns_and_the_4_simplex_plays(viewer):
-    viewer.open("simplex").switch("Tetrahedron")
+    viewer.open("simplex").enter("shape", "Tetrahedron")
     viewer.pull(viewer.position("simplex", -1, -1), viewer.position("simplex", 0, -1))
     assert float(viewer.settings["turn"]) == pytest.approx(90, abs=1)
-    viewer.switch("4-simplex")
+    viewer.enter("shape", "4-simplex")
     viewer.page.get_by_role("button", name="Play").click()
     viewer.page.wait_for_function(
         f"document.querySelector('[data-frame]').dataset.frame > {viewer.frame + 10}"
@@ -159,11 +173,10 @@ def test_the_tetrahedron_turns_and_the_4_simplex_plays(viewer):
 
 def test_observations_by_typing_dragging_and_playing(viewer):
     viewer.open("dirichlet")
-    with viewer.redrawn():
-        viewer.type("Counts", "2, 0, 1, 4")
+    viewer.enter("counts", "2, 0, 1, 4")
     viewer.drag("count-2", viewer.position("counts", 2, 9))
-    expect(viewer.page.get_by_role("textbox", name="Counts")).to_have_value("2, 9, 1, 4")
-    viewer.choose("Prior", "Perks")
+    expect(viewer.control("counts")).to_have_value("2, 9, 1, 4")
+    viewer.enter("prior", "Perks")
     assert viewer.settings == {"counts": "2,9,1,4", "alpha": "0.25"}
     viewer.page.get_by_role("button", name="Play").click()
     viewer.page.wait_for_function(
@@ -184,7 +197,7 @@ def test_an_uploaded_image_downloads_as_a_palette_map(viewer):
     Image.fromarray(np.array([[0, 300], [20000, 65535]], np.uint16)).save(file, "PNG")
     with viewer.open("segmentation").redrawn():
         viewer.upload("levels.png", file.getvalue())
-    viewer.choose("Regions", "4")
+    viewer.enter("n_regions", "4")
     viewer.press("Save")
     region_map = Image.open(io.BytesIO(viewer.download("Region map")))
     assert (region_map.mode, np.asarray(region_map).tolist()) == ("P", [[0, 1], [2, 3]])

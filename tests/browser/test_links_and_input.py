@@ -34,11 +34,11 @@ def test_a_restarted_server_comes_back_to_the_same_picture(visit):
     with serving_chanviz(port) as address:
         viewer = visit(address).open("dirichlet")
         with viewer.redrawn():
-            viewer.page.locator("[data-button=add-1]").click()
+            viewer.control("add-1").click()
     with serving_chanviz(port):
         expect(viewer.page.locator(".cv-offline")).to_have_count(0)
         with viewer.settled().redrawn():
-            viewer.page.locator("[data-button=add-1]").click()
+            viewer.control("add-1").click()
         assert viewer.settings == {"counts": "5,1,6"}
 
 
@@ -54,10 +54,10 @@ def test_back_undoes_and_a_lesson_keeps_its_state_while_away(viewer):
     viewer.open("dirichlet")
     for _ in range(2):
         with viewer.redrawn():
-            viewer.page.locator("[data-button=add-2]").click()
+            viewer.control("add-2").click()
     with viewer.redrawn():
         viewer.page.go_back()
-    expect(viewer.page.get_by_role("textbox", name="Counts")).to_have_value("3, 2, 6")
+    expect(viewer.control("counts")).to_have_value("3, 2, 6")
     viewer.go("simplex")
     expect(viewer.graph("simplex")).to_be_visible()
     assert viewer.settled().settings == {}
@@ -70,22 +70,22 @@ def test_back_undoes_and_a_lesson_keeps_its_state_while_away(viewer):
 
 
 @pytest.mark.parametrize(
-    ("link", "label", "text", "message"),
+    ("link", "name", "text", "message"),
     [
         (
             "dirichlet?alpha=0.5",
-            "Counts",
+            "counts",
             "3, -1, 6",
-            "counts must be 2 to 20 whole numbers from 0",
+            "Counts must be 2 to 20 whole numbers from 0",
         ),
-        ("boundaries?n_classes=2", "Covariance of B", "1, 2, 4", "not singular"),
+        ("boundaries?n_classes=2", "cov_b", "1, 2, 4", "not singular"),
     ],
 )
-def test_a_bad_entry_is_explained_and_the_rest_stays(link, label, text, message, viewer):
+def test_a_bad_entry_is_explained_and_the_rest_stays(link, name, text, message, viewer):
     settings, figures = viewer.open(link).settings, viewer.figures()
-    viewer.page.get_by_text("More settings").click()
-    viewer.type(label, text)
-    expect(viewer.page.get_by_test_id("stAlert")).to_contain_text(message)
+    viewer.enter(name, text)
+    expect(viewer.page.locator(".cv-problem")).to_contain_text(message)
+    expect(viewer.control(name)).to_have_value(text)
     assert (viewer.settled().settings, viewer.figures()) == (settings, figures)
 
 
@@ -96,8 +96,8 @@ def test_an_upload_survives_and_a_link_asks_for_it(viewer, visit):
         "class_priors-1",
         (viewer.centre("class_priors-1")[0] + 50, viewer.centre("class_priors-1")[1]),
     )
-    viewer.choose("Across", "Breite")
-    viewer.choose("Up", "Länge")
+    viewer.enter("x", "Breite")
+    viewer.enter("y", "Länge")
     expect(viewer.graph("plane").locator(".ytitle")).to_have_text("Länge")
 
     viewer.upload("holiday.png", b"\x89PNG\r\n\x1a\n\0\0")

@@ -26,7 +26,7 @@ def test_an_uploaded_image_leads_through_mixtures_to_bayes_rule(viewer):
     assert viewer.settings == {"view": "line", "data": upload, "n_components": "2"}
     expect(viewer.graph("fit").locator(".xtitle")).to_have_text("grey level")
     with viewer.redrawn():
-        viewer.page.locator('[data-button="last"]').click()
+        viewer.control("last").click()
 
     follow(viewer, "Decide between these components", "bayes-rule", "densities")
     expect(viewer.graph("densities").locator(".xtitle")).to_contain_text("x = (grey level − ")
@@ -47,7 +47,7 @@ def test_a_tables_names_reach_bayes_rule_as_text(viewer):
     with viewer.open("boundaries").redrawn():
         viewer.upload("own.csv", "\n".join(["<i>w</i>,h,kind", *rows]).encode())
     follow(viewer, "horizontal feature alone", "bayes-rule", "densities")
-    viewer.reload().switch("Priors")
+    viewer.reload().enter("step", "Priors")
     expect(viewer.graph("priors")).to_contain_text("<b>a, b</b>")
     explanation = viewer.page.locator(".st-key-explanation")
     expect(explanation).to_contain_text("A new case arrives")

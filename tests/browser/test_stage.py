@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from chanviz.figures.theme import DARK
 from chanviz.lessons import LESSONS
+from tests.browser.harness import PHONE
 
 # Records every call that redraws a whole figure.
 COUNT_REDRAWS = """() => {
@@ -67,14 +68,8 @@ def test_zoom_survives_a_drag_and_a_reload(viewer):
     assert view() == [-6, 6, -5, 5]
 
 
-def test_the_last_gesture_wins_however_slow_the_answers(viewer):
-    viewer.page.add_init_script(
-        """const send = WebSocket.prototype.send;
-        WebSocket.prototype.send = function (data) {
-          setTimeout(() => send.call(this, data), 150);
-        };"""
-    )
-    viewer.open("dirichlet")
+def test_the_last_gesture_wins_however_slow_the_answers(distant_viewer):
+    viewer = distant_viewer.open("dirichlet")
     for name, (bin_number, count) in {
         "count-1": (1, 7),
         "count-2": (2, 5),
@@ -83,9 +78,9 @@ def test_the_last_gesture_wins_however_slow_the_answers(viewer):
         viewer.drag(name, viewer.position("counts", bin_number, count), release=False)
         viewer.page.mouse.up()
     for _ in range(5):
-        viewer.page.locator("[data-button=add-3]").click()
+        viewer.control("add-3").click()
     assert viewer.settled().settings == {"counts": "7,5,7"}
-    expect(viewer.page.get_by_role("textbox", name="Counts")).to_have_value("7, 5, 7")
+    expect(viewer.control("counts")).to_have_value("7, 5, 7")
 
 
 def test_a_slider_is_live_and_has_a_numeric_twin(viewer):
@@ -120,7 +115,7 @@ def test_handles_and_sliders_follow_the_keyboard(viewer):
 
 
 def test_a_finger_drags_a_handle_on_a_phone(visit):
-    viewer = visit(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    viewer = visit(**PHONE)
     viewer.open("boundaries").handle().scroll_into_view_if_needed()
     touch = viewer.page.context.new_cdp_session(viewer.page)
     with viewer.redrawn():
@@ -175,26 +170,57 @@ def page_held_back(viewer, link):
         socket.send(answer)
 
 
-def test_a_widgets_picture_does_not_wait_for_the_page(visit):
+def test_a_fields_picture_does_not_wait_for_the_page(visit):
     viewer = visit(color_scheme="dark")
     expected = visit(color_scheme="dark").open("dirichlet?counts=8,2,5")
     with page_held_back(viewer, "dirichlet"):
         frame = viewer.frame
-        viewer.type("Counts", "8, 2, 5")
+        viewer.control("counts").fill("8, 2, 5")
+        viewer.page.keyboard.press("Enter")
         expect(viewer.stage).not_to_have_attribute("data-frame", str(frame))
         assert (viewer.headlines, viewer.figures()) == (expected.headlines, expected.figures())
     assert viewer.settled().settings == {"counts": "8,2,5"}
 
 
-def test_a_replaced_widgets_late_value_undoes_no_choice(viewer):
-    """The first choice replaces the menu of examples, whose old value comes with the second."""
-    with page_held_back(viewer, "boundaries"):
-        for choice in ("5", "Diagonal"):
-            frame = viewer.frame
-            viewer.page.get_by_role("radio", name=choice, exact=True).click()
-            expect(viewer.stage).not_to_have_attribute("data-frame", str(frame))
-            viewer.page.wait_for_timeout(500)
-    viewer.page.wait_for_url("**covariance=diagonal**")
-    assert viewer.settled().settings == {"n_classes": "5", "covariance": "diagonal"}
-    chosen = viewer.page.locator(".st-key-toolbar [aria-checked=true]")
-    expect(chosen).to_have_text(["5", "Diagonal"])
+def test_formulas_and_fields_follow_a_drag(viewer):
+    formulas = viewer.open("dirichlet?alpha=1").page.locator(".cv-formulas")
+    expect(formulas).to_contain_text("(4,2,7)")
+    viewer.drag("count-2", viewer.position("counts", 2, 8), release=False)
+    expect(formulas).to_contain_text("(4,9,7)")
+    expect(viewer.control("counts")).to_have_value("3, 8, 6")
+    assert viewer.settings == {"alpha": "1"}
+
+
+def test_a_change_draws_only_the_figures_that_it_changes_and_each_once(viewer):
+    viewer.open("dirichlet").page.evaluate(COUNT_REDRAWS)
+    for name, text in [("bins", "5"), ("alpha", "2"), ("seed", "3")]:
+        figures, frame = viewer.figures(), viewer.frame
+        viewer.page.evaluate("window.redraws = 0")
+        viewer.enter(name, text)
+        viewer.page.wait_for_timeout(300)
+        assert viewer.frame == frame + 1
+        assert viewer.page.evaluate("window.redraws") == len(set(viewer.figures()) - set(figures))
+
+
+def test_more_settings_stays_open_after_a_change(viewer):
+    viewer.open("dirichlet").enter("seed", "7")
+    expect(viewer.page.locator("[data-control=seed]")).to_be_focused()
+    viewer.enter("bins", "4")
+    expect(viewer.page.locator("[data-control=seed]")).to_be_visible()
+    viewer.control("seed").press("Escape")
+    expect(viewer.page.locator("[data-control=seed]")).to_be_hidden()
+
+
+@pytest.mark.parametrize("start", ["", "compare"])
+def test_dark_survives_another_lesson_and_a_reload(start, viewer):
+    def choose(theme):
+        viewer.page.get_by_test_id("stMainMenu").click()
+        viewer.page.get_by_role("menuitemradio", name=theme).click()
+        viewer.page.keyboard.press("Escape")
+
+    viewer.page.goto(f"{viewer.address}/{start}")
+    choose("Dark")
+    expect(viewer.go("dirichlet").reload().stage).to_have_attribute("data-dark", "true")
+    choose("Light")
+    expect(viewer.stage).to_have_attribute("data-dark", "false")
+    expect(viewer.open("compare").stage).to_have_attribute("data-dark", "false")

@@ -3,7 +3,10 @@
 import html
 import re
 
+import pytest
 from playwright.sync_api import expect
+
+from chanviz.hosts.streamlit.options import PARTS
 
 ODD_TEXT = "<img src=x onerror=alert(1)> **bold** $x$ :red[a] [link](http://127.0.0.1:1)"
 OWN_TOUR = f"""format = "chanviz tour"
@@ -71,7 +74,7 @@ def test_presenting_fills_the_window_with_large_type(visit):
         viewer.press("Present")
     expect(viewer.page.get_by_test_id("stHeader")).to_be_hidden()
     assert title.bounding_box()["height"] > 1.5 * usual
-    box = viewer.stage.bounding_box()
+    box = viewer.page.locator(".cv-body").bounding_box()
     assert box["height"] > 900
     assert box["y"] + box["height"] <= 1080
     viewer.drag(None, viewer.position("plane", -3, 2))
@@ -96,7 +99,7 @@ def test_the_embedding_code_hides_the_chosen_controls(viewer, visit):
     embedded = visit().open(link)
     for hidden in (
         embedded.handle("alpha"),
-        embedded.page.get_by_role("textbox", name="Counts"),
+        embedded.control("counts"),
         embedded.page.get_by_test_id("stHeader"),
         embedded.page.locator(".st-key-tool-export"),
     ):
@@ -132,7 +135,72 @@ def test_quick_presses_all_count_and_keep_a_pin(viewer):
 def test_reset_returns_to_the_embedded_scene_or_the_tours_stop(viewer):
     for link, counts in (("counts=9,1,6&hide=menu,tools", "9,1,6"), ("tour=5", "5,0,3")):
         with viewer.open(f"dirichlet?{link}").redrawn():
-            viewer.page.locator("[data-button=add-1]").click()
+            viewer.control("add-1").click()
         with viewer.redrawn():
             viewer.press("Reset")
         assert viewer.settings["counts"] == counts
+
+
+def test_quick_presses_all_count_while_a_tour_changes_lesson(distant_viewer):
+    lessons = ["dirichlet", "compare", "compare", "dirichlet", "compare", "dirichlet", "dirichlet"]
+    steps = [f'[[step]]\nscene = "{name}"\ntext = "Text."\n' for name in [*lessons, "compare"]]
+    viewer = distant_viewer.open("dirichlet")
+    viewer.press("Open")
+    expect(viewer.page.get_by_role("dialog").locator("input[type=file]")).to_be_attached()
+    viewer.upload("tour.toml", "".join([OWN_TOUR.partition("[[")[0], *steps]).encode())
+    expect(viewer.page.get_by_role("dialog")).to_have_count(0)
+    expect(tour_text(viewer)).to_contain_text("step 1 of 8")
+    for _ in range(6):
+        viewer.page.keyboard.press("PageDown")
+        viewer.page.wait_for_timeout(120)
+    expect(tour_text(viewer)).to_contain_text("step 7 of 8", timeout=60_000)
+    viewer.settled().page.wait_for_timeout(1000)
+    stops = [(link.partition("?")[0], link.rpartition("=")[2]) for link in viewer.history[1:]]
+    assert stops == [(name, str(stop)) for stop, name in enumerate(lessons, start=1)]
+
+
+def test_space_goes_on_with_a_tour_and_escape_leaves_presenting(viewer):
+    with viewer.open("dirichlet?present=true").redrawn():
+        viewer.press("Tour")
+    for stop in ("2", "3"):
+        with viewer.redrawn():
+            viewer.page.keyboard.press("Space")
+        assert viewer.settings["tour"] == stop
+    viewer.page.locator(".cv-download summary").first.click()
+    viewer.page.keyboard.press("Escape")  # closes only that menu
+    with viewer.redrawn():
+        viewer.page.keyboard.press("PageDown")
+    assert "present" in viewer.settings
+    with viewer.redrawn():
+        viewer.page.keyboard.press("Escape")
+    assert (viewer.settings["tour"], "present" in viewer.settings) == ("4", False)
+    expect(viewer.control("counts")).to_be_visible()
+
+
+# The names of released links, and `settings`, each with something that it hides.
+HIDDEN = {
+    "menu": "[data-testid=stHeader]",
+    "tools": ".st-key-tool-share button",
+    "reset": ".st-key-reset button",
+    "heading": "h1",
+    "toolbar": "[data-control=bins]",
+    "settings": ".cv-more summary",
+    "handles": "[data-handle=count-1]",
+    "sliders": "[data-handle=total]",
+    "buttons": "[data-control=clear]",
+    "headlines": "output",
+    "downloads": ".cv-download summary",
+    "explanation": ".cv-formula, .katex",
+    "prior": "[data-control=prior]",
+    "add-1": "[data-control=add-1]",
+}
+
+
+@pytest.mark.parametrize("names", [list(HIDDEN)[:7], list(HIDDEN)[7:], ["settings", "reset"]])
+def test_a_link_hides_what_it_names_and_no_more(names, viewer):
+    assert set(PARTS) <= set(HIDDEN)
+    viewer.open(f"dirichlet?hide={','.join(names)}")
+    for name, selector in HIDDEN.items():
+        is_hidden = name in names or (name == "prior" and "toolbar" in names)
+        expect(viewer.page.locator(selector).first).to_be_attached()
+        expect(viewer.page.locator(selector).first, name).to_be_visible(visible=not is_hidden)

@@ -113,6 +113,7 @@ def _show_stage(visit: Visit[P]) -> None:
         token=visit.token,
         revision=visit.shown.revision,
         destination=visit.destination,
+        options=visit.options.model_dump_json(),
         present=visit.options.present,
         fills_window="menu" in hidden_parts(visit.options),
     )

@@ -28,7 +28,7 @@ def routes() -> list[BaseRoute]:
         WebSocketRoute(f"{root}/_stage/socket", converse),
         WebSocketRoute(f"{root}/_stage/export", send_export),
         Route(root + "/_stage/{version}/{name}", web_files.serve_file),
-        *(Route(f"{root}/{name}", web_files.serve_lesson) for name in LESSONS),
+        *(Route(f"{root}/{name}", web_files.serve_page) for name in ["", *LESSONS]),
     ]
 
 

@@ -11,7 +11,8 @@ from starlette.responses import HTMLResponse, Response
 from chanviz.cache import cached
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "woff2": "font/woff2"}
-_HEAD_START = """<script type="module">
+_HEAD_START = """<script>{theme}</script>
+<script type="module">
 import "./_stage/{version}/page.js";
 import {{ loadLibrary }} from "./_stage/{version}/library.js";
 loadLibrary(new URL("_stage/{version}/", location.href));
@@ -46,8 +47,9 @@ def serve_file(request: Request) -> Response:
     return Response(compressed(name), headers=headers, media_type=media_type)
 
 
-def serve_lesson(_: Request) -> Response:
+def serve_page(_: Request) -> Response:
     """Streamlit's own page, which here loads the stage while Streamlit connects."""
     page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
-    page = page.replace("</head>", _HEAD_START.format(version=files_version()) + "</head>")
+    head = _HEAD_START.format(theme=_web_files()["theme.js"].decode(), version=files_version())
+    page = page.replace("</head>", f"{head}</head>")
     return HTMLResponse(page, headers={"Cache-Control": "no-cache"})

@@ -5,10 +5,24 @@
 
 const STREAMLIT_OPTIONS = ["embed", "embed_options"];
 
+// Each run of a page makes Streamlit add that page to the history, unless the address names it. A run
+// that Back has overtaken would so undo the Back. Until the viewer follows a link, such entries are refused.
+let mayChangePage = true;
+
+addEventListener("popstate", () => (mayChangePage = false));
+for (const event of ["pointerdown", "click", "keydown"]) {
+  addEventListener(event, ({ target }) => (mayChangePage ||= Boolean(target.closest?.("a, [role=menuitem]"))), true);
+}
+window.navigation?.addEventListener("navigate", (event) => {
+  const { sameDocument, url } = event.destination;
+  const isOtherPage = event.navigationType === "push" && sameDocument && new URL(url).pathname !== location.pathname;
+  if (isOtherPage && !mayChangePage) event.preventDefault();
+});
+
 export class Address {
   constructor(stage) {
     this.stage = stage;
-    this.path = location.pathname;
+    this.path = new URL(stage.name, location.href).pathname;
     this.known = null;
   }
 
@@ -18,9 +32,11 @@ export class Address {
   }
 
   follow() {
-    if (!this.isHere || location.search === this.known) return;
+    if (this.isHere && location.search === this.known) return;
+    this.known = null;
+    this.stage.letGo();
+    if (!this.isHere) return;
     this.known = location.search;
-    this.stage.stopPlaying?.();
     this.stage.send({ link: location.search.slice(1), final: true });
   }
 
@@ -43,7 +59,7 @@ export class Address {
   // Streamlit opens the page that the address names, as it does after Back.
   leaveFor(link) {
     const [lesson, query = ""] = link.split("?");
-    this.known = null;
+    mayChangePage = true;
     history.pushState(null, "", addressOf(lesson, query));
     dispatchEvent(new PopStateEvent("popstate"));
   }

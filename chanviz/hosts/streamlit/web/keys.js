@@ -1,4 +1,4 @@
-// A presenter's keys. They press the page's buttons, one press for each run of the page.
+// A presenter's keys. They press the page's buttons, each press once the one before it is shown.
 //
 // The presses that wait are kept here and not in a stage, since a tour may change lesson.
 
@@ -27,7 +27,7 @@ function buttonFor({ key, target }) {
 export function hear(event) {
   if (event.defaultPrevented || event.altKey || event.metaKey || event.target.closest(KEEPS_ALL)) return false;
   const name = buttonFor(event);
-  if (!name || !(buttonOf(name) || isPressed)) return false;
+  if (!name || !(buttonOf(name) || isPressed || waiting.length)) return false;
   event.preventDefault();
   if (!(event.repeat && waiting.length)) waiting.push(name);
   return true;
@@ -41,7 +41,13 @@ export function pressNext() {
   }
 }
 
-export function pageHasRun() {
+export function pressIsAnswered() {
   isPressed = false;
-  pressNext();
 }
+
+// Back or Forward may overtake a press, which is then never answered.
+addEventListener("popstate", ({ isTrusted }) => {
+  if (!isTrusted) return;
+  waiting.length = 0;
+  isPressed = false;
+});

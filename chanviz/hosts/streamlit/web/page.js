@@ -10,6 +10,7 @@ import { Stage } from "./stage.js";
 const PRESENTED_SIZE = [1120, 630]; // the window whose type a larger one enlarges
 const NARROW_WIDTHS = [720, 1060]; // below the first, the figures are stacked
 const HEIGHTS = [460, 960]; // of the toolbar and the figures, unless they may fill the window
+const RERUN_DELAY_MS = 50;
 
 const pages = new WeakMap();
 let current, lastLesson;
@@ -17,8 +18,8 @@ let current, lastLesson;
 addEventListener("popstate", () => current?.address.follow());
 document.addEventListener("keydown", (event) => {
   if (!keys.hear(event)) return;
-  current?.stage.stopPlaying?.();
-  keys.pressNext();
+  current?.stage.letGo();
+  current?.pressKeys();
 });
 
 // Streamlit calls this after every run of the page, and when the theme changes.
@@ -38,17 +39,17 @@ export function mount(component, folder) {
 class Page {
   constructor({ parentElement: parent, data }, folder) {
     this.main = parent.closest("[data-testid=stMainBlockContainer]");
-    const transport = new SocketTransport(new URL("../socket", folder).href.replace(/^http/, "ws"), {
+    this.transport = new SocketTransport(new URL("../socket", folder).href.replace(/^http/, "ws"), {
       greeting: () => this.data.token,
       onExpired: () => this.askForRerun(), // a restarted server opens the lesson from the link
     });
     this.stage = new Stage(parent, {
       name: data.lesson,
-      transport,
+      transport: this.transport,
       library: loadLibrary(folder),
       onFrame: (frame, request) => this.address.onFrame(frame, request),
       onRest: (frame) => this.rest(frame),
-      isHostSettled: (frame) => frame.revision === this.data.revision && !this.data.destination,
+      isHostSettled: (frame) => this.shows(frame),
     });
     this.address = new Address(this.stage);
 
@@ -69,6 +70,7 @@ class Page {
   }
 
   dispose() {
+    clearTimeout(this.rerun);
     this.listening.abort();
     this.observer.disconnect();
     this.stage.dispose();
@@ -81,22 +83,37 @@ class Page {
     const [red, green, blue] = getComputedStyle(this.main).color.match(/[\d.]+/g).map(Number);
     this.stage.setLook({ dark: red + green + blue > 384 });
     this.fit();
+    if (data.options !== before?.options) keys.pressIsAnswered();
     if (data.destination) {
       if (data.destination !== before?.destination && this.address.isHere) this.address.leaveFor(data.destination);
     } else {
       const isNewSession = data.token !== before?.token;
       if (isNewSession) this.address.known = null;
+      if (isNewSession && before) this.transport.reconnect();
       this.address.follow();
       if (!isNewSession && data.revision > (this.stage.frame?.revision ?? before.revision)) this.stage.refresh();
-      keys.pageHasRun();
     }
     this.stage.markSettled();
+    this.pressKeys();
   }
 
-  // A rerun brings the explanation and the page's tools up to date.
+  shows(frame) {
+    return frame.revision === this.data.revision && !this.data.destination && this.address.isHere;
+  }
+
+  pressKeys() {
+    if (this.stage.isAtRest && this.shows(this.stage.frame)) keys.pressNext();
+  }
+
+  // A rerun brings the explanation and the page's tools up to date. It waits a moment, so as not to
+  // slow the picture down, and quick changes share one.
   rest(frame) {
     this.address.onRest(frame);
-    if (frame.revision > this.data.revision && this.address.isHere) this.askForRerun();
+    this.pressKeys();
+    clearTimeout(this.rerun);
+    this.rerun = setTimeout(() => {
+      if (frame.revision > this.data.revision && this.address.isHere) this.askForRerun();
+    }, RERUN_DELAY_MS);
   }
 
   // The stage takes the height that the page leaves it, and sizes its type to the window.

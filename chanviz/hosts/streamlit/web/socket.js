@@ -27,6 +27,11 @@ export class SocketTransport {
     this.socket.send(JSON.stringify(request));
   }
 
+  // Greets the server anew.
+  reconnect() {
+    this.socket.close();
+  }
+
   close() {
     clearTimeout(this.retry);
     this.socket.onclose = this.socket.onmessage = null;
