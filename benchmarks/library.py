@@ -86,7 +86,7 @@ def mixture_jobs(n_rows, n_features):
     yield (
         f"`fit_mixture`, 20 steps, {n_rows:,} x {n_features}",
         "scikit-learn",
-        lambda: cv.fit_mixture(x, 3, tolerance=-np.inf, most_steps=20),
+        lambda: cv.fit_mixture(x, 3, tolerance=-np.inf, most_steps=20, search=False),
         peer_fit,
     )
 

@@ -61,7 +61,13 @@ def fit_discrete_gaussians(
     def fitted(masses: Floats, most: int) -> Mixture:
         n_terms, floor = min(most, int(np.count_nonzero(masses))), np.diff(at).min() ** 2 / 12
         return fit_mixture(
-            at, n_terms, sample_weight=masses, min_variance=floor, tolerance=1e-5, most_steps=100
+            at,
+            n_terms,
+            sample_weight=masses,
+            min_variance=floor,
+            tolerance=1e-5,
+            most_steps=100,
+            search=False,
         )
 
     def terms_of(mixture: Mixture) -> Floats:

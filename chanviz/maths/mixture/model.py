@@ -113,6 +113,7 @@ def fit_mixture(
     min_variance: ArrayLike | None = None,
     tolerance: float = TOLERANCE,
     most_steps: int = MOST_STEPS,
+    search: bool = True,
 ) -> Mixture:
     """The likeliest mixture that EM finds for x [n] or [n, d], from several starts.
 
@@ -128,7 +129,8 @@ def fit_mixture(
                      the step between the values (pi times that for "laplace", which then peaks
                      as high), so that nothing collapses onto a repeated value.
     tolerance        EM ends when a step gains fewer nats per row, or else after `most_steps`
-    most_steps       less than the default asks for a quick fit: one run, from k-means clusters
+    search           False asks for a quick fit: one run from k-means clusters, on the values as
+                     points. With `start` or `fixed_locations` there is always one run.
     """
     if family not in get_args(Family):
         raise ValueError(f"family must be one of {get_args(Family)}; got {family!r}")
@@ -136,6 +138,8 @@ def fit_mixture(
     require_whole("most_steps", most_steps, 0)
     if not isinstance(tolerance, int | float | np.floating) or np.isnan(tolerance):
         raise ValueError(f"tolerance must be a number; got {tolerance!r}")
+    if not isinstance(search, bool | np.bool_):
+        raise ValueError(f"search must be True or False; got {search!r}")
     rows, counts = _checked_rows(x, sample_weight)
     n_features = rows.shape[1]
     floor = None if min_variance is None else _checked_floor(min_variance, n_features)
@@ -152,11 +156,11 @@ def fit_mixture(
         locations = _checked_locations(fixed_locations, n_components, n_features)
         first = given._replace(means=locations) if given else nested_start(data, locations)
 
-    if start is None and fixed_locations is None and most_steps >= MOST_STEPS and n_components > 1:
+    if search and start is None and fixed_locations is None and n_components > 1:
         steps = grid_steps(rows, counts) if floor is None else np.zeros(n_features)
         rounded = as_intervals(rows, counts, steps, family) if steps.any() else data
-        search = Search(rounded, data, family, max(counts.sum(), len(counts)))
-        last = _searched(search, first, steps, tolerance, most_steps)
+        starts = Search(rounded, data, family, max(counts.sum(), len(counts)))
+        last = _searched(starts, first, steps, tolerance, most_steps)
     else:
         *_, (last, _) = em_steps(
             data, first, family, tolerance, most_steps, fixed_locations is None

@@ -28,6 +28,7 @@ def colour_mixture(values: Floats, n_regions: int, most_steps: int = 100) -> Mix
         min_variance=least_sd_of(values) ** 2,
         tolerance=1e-4,
         most_steps=most_steps,
+        search=False,
     )
     order = np.argsort(brightness(mixture.means.T))
     return Mixture(mixture.weights[order], [mixture.components[index] for index in order])

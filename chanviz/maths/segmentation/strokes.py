@@ -25,7 +25,7 @@ from chanviz.maths.segmentation.marginals import (
     N_BINS,
     Bins,
     Blend,
-    Laws,
+    Densities,
     Marginals,
     Tables,
     learned_tables,
@@ -91,8 +91,8 @@ def with_strokes(
         return model
     # An unpainted region gets a stand-in, to which the blend gives no weight.
     groups = [values[:, painted == region] if sizes[region] else values for region in places]
-    laws = _blended(model.laws, groups, Bins(*model.level_range), doubt * (sizes > 0))
-    return replace(model, laws=laws, priors=(1 - doubt) * model.priors + doubt / n_regions)
+    marginals = _blended(model.laws, groups, Bins(*model.level_range), doubt * (sizes > 0))
+    return replace(model, laws=marginals, priors=(1 - doubt) * model.priors + doubt / n_regions)
 
 
 def _painted(
@@ -128,7 +128,7 @@ def _painted(
 def _blended(old: Marginals, groups: list[Floats], bins: Bins, shares: Floats) -> Marginals:
     least_sd = _LEAST_SD * (bins.high - bins.low)
     if len(groups[0]) == 3:
-        learned = Laws(tuple(_colours(group, least_sd) for group in groups))
+        learned = Densities(tuple(_colours(group, least_sd) for group in groups))
         return learned if shares.min() == 1 else Blend(old, learned, shares)
     counts = np.array([np.bincount(bins.of(group[0]), minlength=N_BINS) for group in groups])
     blend = Blend(old, learned_tables(bins, counts, least_sd), shares)
@@ -138,7 +138,9 @@ def _blended(old: Marginals, groups: list[Floats], bins: Bins, shares: Floats) -
 def _colours(values: Floats, least_sd: float) -> Density:
     most = int(np.clip(values.shape[1] // _PIXELS_A_COLOUR, 1, _MOST_COLOURS))
     n_colours = len(first_distinct(values, most))
-    return fit_mixture(values.T, n_colours, min_variance=least_sd**2, tolerance=1e-2, most_steps=4)
+    return fit_mixture(
+        values.T, n_colours, min_variance=least_sd**2, tolerance=1e-2, most_steps=4, search=False
+    )
 
 
 def unpainted_regions(
