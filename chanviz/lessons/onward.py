@@ -61,8 +61,10 @@ def _from_compare(scene: Scene) -> Onward:
 
 def _from_segmentation(scene: Scene) -> Onward | None:
     from chanviz.lessons.mixtures.params import MOST_COMPONENTS
+    from chanviz.lessons.segmentation.params import Params
 
     params = scene.params
+    assert isinstance(params, Params)
     # Mixtures would count the pixels that these leave out.
     has_map = bool(scene.references.keys() - {"data"})
     if has_map or params.background == "ignore" or params.n_regions > MOST_COMPONENTS:
@@ -92,8 +94,10 @@ def _from_boundaries(scene: Scene) -> Onward | None:
 
 
 def _from_mixtures(scene: Scene) -> Onward | None:
+    from chanviz.lessons.mixtures.steps import Steps
+
     steps = scene.view
-    if scene.params.view == "wavelets" or not steps.is_line:
+    if not isinstance(steps, Steps) or not steps.is_line:
         return None
     weights, means, covs = steps.run.estimates[steps.step]
     names = [f"component {k + 1}" for k in range(len(weights))]

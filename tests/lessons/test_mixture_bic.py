@@ -5,9 +5,9 @@ import pytest
 from sklearn.mixture import GaussianMixture
 
 import chanviz as cv
-from chanviz.lessons import mixtures
+from chanviz.figures.theme import LIGHT
 from tests.lessons.looking import computed, places
-from tests.maths.test_mixture_search import concentric, parallel
+from tests.maths.mixture.test_mixture_search import concentric, parallel
 
 
 @pytest.fixture
@@ -75,16 +75,16 @@ def test_the_chart_is_never_worse_than_the_fit_shown(size):
     result = computed("mixtures", n_components=size, step=150)
     rows = result.points.rows
     shown = (6 * size - 1) * np.log(len(rows)) - 2 * result.mixture.logpdf(rows).sum()
-    charted = places(mixtures.draw(result)["bic"], "Gaussian")[size - 1, 1]
+    charted = places(result.figures(LIGHT)["bic"], "Gaussian")[size - 1, 1]
     assert charted <= shown + 0.01
-    assert charted == pytest.approx(mixtures.numbers(result)["bic"]["gaussian"][size - 1])
+    assert charted == pytest.approx(result.numbers()["bic"]["gaussian"][size - 1])
 
 
 def test_the_chart_has_the_best_start_whichever_size_is_shown():
     result = computed("mixtures")
     rows = result.points.rows
     peer = GaussianMixture(2, n_init=10, init_params="random_from_data", tol=1e-6, random_state=0)
-    bics = mixtures.numbers(result)["bic"]["gaussian"]
+    bics = result.numbers()["bic"]["gaussian"]
     assert bics[1] == pytest.approx(peer.fit(rows).bic(rows), abs=0.05)
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import stats
 
-from chanviz.lessons import random_fields as scene
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, uploaded
+from chanviz.figures.theme import LIGHT
+from tests.lessons.looking import after_gesture, computed, drawn, index_at, live, places, uploaded
 
 NAME = "random-fields"
 X, Y = np.meshgrid(np.arange(96) + 0.5, np.arange(96)[::-1] + 0.5)
@@ -25,7 +25,7 @@ def bars(figure, region):
 
 
 def numbers(data=None, **settings):
-    return scene.numbers(computed(NAME, data, **settings))
+    return computed(NAME, data, **settings).numbers()
 
 
 def upload(pixels):
@@ -47,8 +47,8 @@ def test_the_likelihood_is_that_of_the_drawn_image_map_and_bars(field):
 
 def test_the_handle_follows_the_pointer_and_a_small_drag_changes_few_pixels():
     before = computed(NAME)
-    after = scene.compute(after_gesture(NAME, before, "marginal-1", 4.1, 0.266))
-    handle = scene.stage(after).handles[0]
+    after = computed(NAME, **dict(after_gesture(before, "marginal-1", 4.1, 0.266)))
+    handle = after.stage().handles[0]
     assert (handle.x, handle.y) == pytest.approx((4.1, 0.266), abs=0.002)
     change = after.model.image.astype(int) - before.model.image
     assert not change[before.model.region_map != 0].any()
@@ -56,15 +56,15 @@ def test_the_handle_follows_the_pointer_and_a_small_drag_changes_few_pixels():
 
 
 def test_a_bar_can_be_emptied_and_a_bell_restores_it():
-    params = after_gesture(NAME, computed(NAME, edit="bars"), "bar-8", 8, -0.1)
+    params = after_gesture(computed(NAME, edit="bars"), "bar-8", 8, -0.1)
     result = computed(NAME, bars_b=params.bars_b)
     assert result.model.histograms(result.model.image)[1, 8] == 0
-    assert after_gesture(NAME, result, "marginal-2", 8, 0.3).bars_b == ()
+    assert after_gesture(result, "marginal-2", 8, 0.3).bars_b == ()
 
 
 def test_a_stroke_changes_the_map_and_the_image_under_it():
     before = computed(NAME, map="blank", region=3)
-    figures = scene.draw(scene.compute(after_gesture(NAME, before, "brush", 10, 80, 60, 80)))
+    figures = computed(NAME, **dict(after_gesture(before, "brush", 10, 80, 60, 80))).figures(LIGHT)
     stroke = seen(figures["map"]) == 2
     assert stroke[16, 10:60].all()
     assert not stroke[30:].any()
@@ -110,7 +110,7 @@ def test_the_drawn_products_are_histograms_times_potentials():
 
 @pytest.mark.parametrize("data", ["brick", "grass", "gravel", "brain"])
 def test_a_shuffled_texture_is_as_likely_but_uncorrelated(data):
-    found = scene.numbers(scene.compute(scene.Params(view="texture", data=data)))
+    found = computed(NAME, view="texture", data=data).numbers()
     counts = found["histograms"][0]
     assert found["log_likelihood"] == pytest.approx(-counts.sum() * stats.entropy(counts))
     assert found["rearranged_log_likelihood"] == found["log_likelihood"]
@@ -124,8 +124,8 @@ def test_awkward_uploads():
     with pytest.raises(ValueError, match="no pixel"):
         computed(NAME, upload(np.zeros((9, 9, 4), np.uint8)), view="texture")
     result = computed(NAME, upload(np.arange(5, dtype=np.uint16)[:, None]), view="texture")
-    assert scene.stage(result).headlines[2].value == "undefined, undefined"
-    assert scene.draw(result)
+    assert result.stage().headlines[2].value == "undefined, undefined"
+    assert result.figures(LIGHT)
 
 
 def test_learning_uses_the_marked_pixels_and_an_empty_bin_breaks_ml():
@@ -199,7 +199,52 @@ def test_a_drag_keeps_every_layout_and_plotly_accepts_it(view):
 def test_bars_with_gaps_give_finite_figures(weights, view, field, map_name):
     settings = {"bars_a": [*weights[:-1], 1], "order": "mixed", "rule": "ml", "n_train": 1}
     result = computed(NAME, view=view, field=field, map=map_name, **settings)
-    for figure in scene.draw(result).values():
+    for figure in result.figures(LIGHT).values():
         assert not any(np.isinf([each["x"], each["y"]]).any() for each in figure["data"])
-    assert "nan" not in str(scene.stage(result).headlines)
-    assert "NaN" not in json.dumps(scene.numbers(result), default=lambda array: array.tolist())
+    assert "nan" not in str(result.stage().headlines)
+    assert "NaN" not in json.dumps(result.numbers(), default=lambda array: array.tolist())
+
+
+def test_strokes_stay_on_another_map_until_they_are_cleared():
+    lesson = live(NAME, region=3)
+    lesson.gesture("brush", [10, 80, 60, 80], is_final=True)
+    assert (seen(lesson.enter("map", "blank").scene.figures()["map"])[16, 10:60] == 2).all()
+    assert not seen(lesson.gesture("clear", [], is_final=True).scene.figures()["map"]).any()
+
+
+def test_regions_that_come_back_have_their_centres_widths_and_bars():
+    lesson = live(NAME, means=(2, 5, 9, 12), sds=(1, 2, 3, 4), bars_c=range(16))
+    before = lesson.shown.scene.numbers()["marginals"]
+    two = lesson.enter("n_regions", "2").scene.numbers()["marginals"]
+    np.testing.assert_array_equal(two, before[:2])
+    lesson.gesture("marginal-1", [3, 0.2], is_final=True)
+    lesson.enter("n_regions", "3")
+    four = lesson.enter("n_regions", "4").scene.numbers()["marginals"]
+    np.testing.assert_array_equal(four[1:], before[1:])
+
+
+def test_the_toolbar_has_a_map_only_where_one_is_used():
+    lesson = live(NAME)
+    for name, text, has_map in [
+        ("field", "homogeneous", False),
+        ("view", "decide", True),
+        ("view", "texture", False),
+    ]:
+        assert bool(lesson.toolbar(lesson.enter(name, text)).named("map")) == has_map
+
+
+@pytest.mark.parametrize(("shape", "is_noted"), [((20, 20, 3), True), ((20, 20), False)])
+def test_an_upload_opens_the_textures_and_a_colour_one_gets_a_note(shape, is_noted, rng):
+    own, lesson = upload(rng.integers(256, size=shape, dtype=np.uint8)), live(NAME, view="learn")
+    lesson.uploads[own.name] = own
+    lesson.use_data(own.name)
+    assert lesson.shown.params.view == "texture"
+    assert ("Brightness only." in lesson.shown.scene.notes) == is_noted
+
+
+@pytest.mark.parametrize("field", ["piecewise", "inhomogeneous"])
+@pytest.mark.parametrize("view", ["sample", "likelihood", "texture", "decide"])
+def test_the_formulas_end_in_the_main_number(view, field):
+    result = computed(NAME, view=view, field=field)
+    cells = "".join(cell for formula in result.formulas() for cell in formula.cells())
+    assert result.stage().headlines[0].value in cells

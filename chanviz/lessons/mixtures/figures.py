@@ -1,6 +1,6 @@
-"""A mixture's components over its data, with the paths on which EM moves them."""
+"""A mixture's components on the paths that EM takes, and how well they fit the data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -18,10 +18,12 @@ from chanviz.figures.marks import (
     points,
     round_up,
 )
+from chanviz.figures.moving_axes import Scale, held, moving_figure, rescaled
 from chanviz.figures.text import plain
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
 from chanviz.maths.arrays import Floats
 
+_MARGINS = 68, 12, 44, 34
 _HEADROOM = 1.2  # over the tallest bar
 _STARTS_AT = -0.3  # of the tallest bar
 
@@ -65,8 +67,7 @@ def start_height(heights: Floats) -> float:
 
 
 def line_figure(
-    edges: Floats,
-    heights: Floats,
+    histogram: tuple[Floats, Floats],
     x: Floats,
     joint: Floats,
     paths: Floats,
@@ -75,7 +76,8 @@ def line_figure(
     zoom: Window | None,
     theme: Theme,
 ) -> Figure:
-    """`joint` [n, K] is weight x density at x. `paths` [K, steps] rise to the axis over time."""
+    """`joint` [n, K] is weight x density at x. `paths` [K, steps, 1] rise to the axis in time."""
+    (edges, heights), paths = histogram, paths[..., 0]
     start, top = theme.span("density", start_height(heights), _HEADROOM * heights.max())
     window = zoom or Window(x[0], x[-1], 1.3 * start, top)
     ceiling = 2 * max(top, window.top)
@@ -100,15 +102,9 @@ def line_figure(
     ]
     highest = window.top if window.top > 0 else top
     ticks = np.arange(0, highest, round_up(highest / 4, (1, 2, 5))).tolist()
-    return figure(
-        "Data, components and their sum",
-        traces,
-        window,
-        theme,
-        axis(theme, plain(axis_name, 50)),
-        axis(theme, "density", tickvals=ticks, showgrid=True, showline=False),
-        margins=(68, 12, 44, 34),
-    )
+    density_axis = axis(theme, "density", tickvals=ticks, showgrid=True, showline=False)
+    axes = axis(theme, plain(axis_name, 50)), density_axis
+    return figure("Data, components and their sum", traces, window, theme, *axes, margins=_MARGINS)
 
 
 def responsibility_figure(x: Floats, shares: Floats, axis_name: str, theme: Theme) -> Figure:
@@ -131,5 +127,71 @@ def responsibility_figure(x: Floats, shares: Floats, axis_name: str, theme: Them
         theme,
         axis(theme, plain(axis_name, 50)),
         axis(theme, "share", tickvals=[0, 0.5, 1], showline=False),
-        margins=(68, 12, 44, 34),
+        margins=_MARGINS,
+    )
+
+
+def climb_figure(scores: Floats, step: int, reference: float, theme: Theme) -> Figure:
+    """A start far below the first step is cut off, or it would flatten the rest of the climb."""
+    high, first = max(scores[-1], reference), min(scores[1], reference)
+    low = min(max(scores[0], first - max(high - first, 0.1)), first, high - 0.05)
+    window = Window(0, max(len(scores) - 1, 5), low - 0.05 * (high - low), high + (high - low) / 5)
+    window = held(window, "climb", theme)
+    curve = points(np.arange(len(scores)), scores)
+    if scores[0] < window.bottom:
+        curve[0] = (window.bottom - scores[0]) / (scores[1] - scores[0]), window.bottom
+    level = points([0, window.right], reference)
+    has_room_above = scores[-1] < reference + 0.02 * window.height
+    traces = [
+        line("reference", level, theme.muted, 1, "dash"),
+        line("now", points(step, [window.bottom, curve[step, 1]]), theme.grid, 2),
+        line("ahead", curve[step:], theme.accent, 1.5, "dot"),
+        line("climbed", curve[: step + 1], theme.accent, 2.5),
+        dots("step", [step, scores[step]], theme.accent, 10),
+    ]
+    name = level[1] + [0, (0.07 if has_room_above else -0.07) * window.height]
+    text = ["best of other starts"]
+    traces.append(labels("name", name, text, theme.muted, 12, "middle left", halo=theme.paper))
+    scales = Scale("EM step", 5), Scale("nats a point", 5)
+    return moving_figure("Log-likelihood", rescaled(traces, window), window, scales, theme)
+
+
+def bic_figure(
+    bics: Mapping[str, Floats], steady: Floats, family: str, chosen: int, theme: Theme
+) -> Figure:
+    """A curve for each family, from one component up. `family` and `chosen` are those in use.
+
+    The axis is made for the values `steady`, which no drag changes, while the curves fit on it.
+    """
+    every = np.array(list(bics.values()))
+    if every.min() < steady.min() - 0.05 * np.ptp(steady):
+        steady = every
+    sizes, span = np.arange(1, every.shape[1] + 1), max(np.ptp(steady), 1)
+    right = sizes[-1] + (0.4 if len(bics) == 1 else 0.34 * len(sizes))
+    window = Window(0.6, right, steady.min() - 0.24 * span, steady.min() + 1.1 * span)
+    window = held(window, "bic", theme)
+    traces = [line("chosen", points(chosen, [window.bottom, window.top]), theme.grid, 14)]
+    ends = kept_apart(points(sizes[-1], every[:, -1]), 1, 0.13 * span)
+    for (name, values), end in zip(bics.items(), ends, strict=True):
+        colour, dash = (theme.accent, "solid") if name == family else (theme.muted, "dot")
+        traces += [
+            line(name, points(sizes, values), colour, 2, dash),
+            dots(f"{name} fits", points(sizes, values), colour, 7),
+        ]
+        if len(bics) > 1:
+            traces.append(labels(f"{name} name", end, [f"   {name}"], colour, 12, "middle right"))
+    best = points(sizes, bics[family])[bics[family].argmin()]
+    text = f"best {family}" if len(bics) > 1 else "lowest"
+    traces += [
+        dots("lowest", best, theme.ink, 14, "circle-open"),
+        labels("lowest name", best - [0, 0.14 * span], [text], theme.ink, 12),
+    ]
+    return figure(
+        "BIC: misfit plus a price for parameters",
+        traces,
+        window,
+        theme,
+        axis(theme, "components", tickvals=sizes.tolist()),
+        axis(theme, "BIC", showgrid=True, showline=False, nticks=5, tickformat=",.0f"),
+        margins=_MARGINS,
     )

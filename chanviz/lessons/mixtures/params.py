@@ -15,31 +15,57 @@ FAMILIES: dict[Family, str] = {"gaussian": "Gaussian", "laplace": "Laplacian"}
 MOST_COMPONENTS = 6
 MOST_STEPS = 150
 MOST_POINTS = 1000
-LEAST_WIDTH, USUAL_WIDTH, MOST_WIDTH = 0.05, 0.4, 2
+USUAL_WIDTH = 0.4
 MOST_TAIL = 50
+N_RANDOM_STARTS = 24
 
 
 class Params(Parameters):
-    view: Literal["plane", "line", "wavelets"] = Field("plane", title="View")
-    data: Annotated[DataName, names_data(SAMPLES | IMAGES)] = "bells"
-    x: Column = Field("", title="Across")
-    y: Column = Field("", title="Up")
-    n_points: Annotated[int, Field(ge=5, le=MOST_POINTS), Whole] = Field(
-        300, title="Generated points"
+    view: Literal["plane", "line", "wavelets"] = Field(
+        "plane", title="View", description="EM on two features or on one, or an image’s wavelets."
     )
-    family: Family = Field("gaussian", title="Family")
-    n_components: int = Field(3, ge=1, le=MOST_COMPONENTS, title="Components")
-    start: Literal["rough", "unlucky"] = Field("rough", title="Start")
+    data: Annotated[DataName, names_data(SAMPLES | IMAGES)] = Field(
+        "bells", description="Generated clusters, a table, or the grey levels of an image."
+    )
+    x: Column = Field("", title="Across", description="A column of numbers. Empty picks one.")
+    y: Column = Field("", title="Up", description="The second column, for the plane.")
+    n_points: Annotated[int, Field(ge=5, le=MOST_POINTS), Whole] = Field(
+        300, title="Generated points", description="The size of the generated data."
+    )
+    family: Family = Field(
+        "gaussian", title="Family", description="On the line. The plane is always Gaussian."
+    )
+    n_components: Annotated[int, Field(ge=1, le=MOST_COMPONENTS)] = Field(
+        3, title="Components", description="At most the number of distinct points."
+    )
+    start: Literal["rough", "unlucky"] = Field(
+        "rough",
+        title="Start",
+        description=f"Evenly spaced means, or the worst of {N_RANDOM_STARTS} random starts.",
+    )
     means: Annotated[tuple[Coordinate, ...], Field(max_length=2 * MOST_COMPONENTS), Commas] = Field(
         (),
         title="Starting means",
-        description="One number for each component, or x, y for each in the plane.",
+        description="Your own start, near the data: x for each component, or x, y for each.",
     )
-    width: float = Field(USUAL_WIDTH, ge=LEAST_WIDTH, le=MOST_WIDTH, title="Starting width")
-    step: int = Field(3, ge=0, le=MOST_STEPS, title="EM step")
-    image: Literal["camera", "coins", "cell", "brain"] = Field("coins", title="Image")
-    level: int = Field(1, ge=1, le=3, title="Level")
-    band: Literal["horizontal", "vertical", "diagonal"] = Field("vertical", title="Edges")
-    tail: float = Field(5, ge=0, le=MOST_TAIL, title="Tail, in standard deviations")
-    seed: Seed = 0
+    n_placed: Annotated[int, Field(ge=0, le=MOST_COMPONENTS)] = Field(
+        0, title="Placed starts", description="How many means you gave. 0 is one per component."
+    )
+    width: Annotated[float, Field(ge=0.05, le=2)] = Field(
+        USUAL_WIDTH, title="Starting width", description="In standard deviations of the data."
+    )
+    step: Annotated[int, Field(ge=0, le=MOST_STEPS)] = Field(
+        3, title="EM step", description="A step past the end of the run shows the end."
+    )
+    image: Literal["camera", "coins", "cell", "brain"] = Field(
+        "coins", title="Image", description="The image whose wavelet coefficients are fitted."
+    )
+    level: int = Field(1, ge=1, le=3, title="Level", description="1 is the finest wavelet level.")
+    band: Literal["horizontal", "vertical", "diagonal"] = Field(
+        "vertical", title="Edges", description="The edges that the sub-band responds to."
+    )
+    tail: Annotated[float, Field(ge=0, le=MOST_TAIL)] = Field(
+        5, title="Tail from, in SDs", description="It stops at the largest held-out coefficient."
+    )
+    seed: Seed = Field(0, description="Picks the generated, fitted or held-out data.")
     zoom: Zoom = ()

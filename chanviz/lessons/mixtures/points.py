@@ -1,33 +1,23 @@
-"""The points that the mixtures lesson fits, and what it works out once for each set of them."""
+"""The points that the mixtures lesson fits: generated, or rows of a table."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
 from chanviz.cache import Cache, cached
 from chanviz.engine.data import columns
-from chanviz.engine.data.datasets import Dataset, resolved
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
 from chanviz.figures.text import shortened
 from chanviz.lessons.mixtures.params import (
     FAMILIES,
-    GENERATED,
-    MOST_COMPONENTS,
     MOST_POINTS,
-    MOST_STEPS,
-    USUAL_WIDTH,
     Params,
 )
 from chanviz.maths.arrays import Floats
 from chanviz.maths.densities import Gaussian, Laplace
-from chanviz.maths.mixture.em import Estimate, Family, Observations, em_steps, observations
+from chanviz.maths.mixture.em import Family, Observations, observations
 from chanviz.maths.mixture.grid import as_intervals, grid_steps, piled_ends
-from chanviz.maths.mixture.search import Search
-from chanviz.maths.mixture.start import clustered_start
-
-TOLERANCE = 1e-5  # nats a point
-N_RANDOM_STARTS = 24
 
 _PREFERRED = {
     "penguins": ("flipper_length_mm", "bill_length_mm"),
@@ -59,13 +49,16 @@ class Points(Cache):
     high: Floats
     n_distinct: int
 
+    @property
+    def decimals(self) -> int:
+        """As many as a dragged place needs."""
+        return 3 - int(np.floor(np.log10((self.high - self.low).min())))
 
-def points_of(params: Params, data: Dataset | None) -> Points:
-    n_features = 2 if params.view == "plane" else 1
-    if data is None and params.data in GENERATED:
-        return _generated(params.data, params.n_points, n_features, params.seed)
-    table = resolved(params.data, data, "table")
-    n_features = min(n_features, len(table.content.columns))  # such as an image's grey levels
+
+def points_of(params: Params, table: Dataset | None, most_columns: int = 2) -> Points:
+    if table is None:
+        return _generated(params.data, params.n_points, most_columns, params.seed)
+    n_features = min(most_columns, len(table.content.columns))  # such as an image's grey levels
     return table.derived(_from_table, (params.x, params.y)[:n_features], params.seed)
 
 
@@ -135,78 +128,3 @@ def _from_table(table: Dataset, asked: tuple[str, ...], seed: int) -> Points:
                 f"A mixture needs values that vary, and those of '{shortened(name, 40)}' do not."
             )
     return _points(rows, names, notes)
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """EM's start and steps, with the log-likelihood of each in nats a point."""
-
-    estimates: tuple[Estimate, ...]
-    log_likelihoods: Floats
-
-    @property
-    def n_steps(self) -> int:
-        return len(self.estimates) - 1
-
-    @property
-    def has_converged(self) -> bool:
-        return bool(self.log_likelihoods[-1] - self.log_likelihoods[-2] < TOLERANCE)
-
-
-def _run(
-    points: Points,
-    start: Estimate,
-    family: Family,
-    tolerance: float = TOLERANCE,
-    most_steps: int = MOST_STEPS,
-) -> Run:
-    steps = em_steps(points.data[family], start, family, tolerance, most_steps)
-    estimates, scores = zip(*steps, strict=True)
-    return Run(estimates, np.array(scores))
-
-
-def _start_at(points: Points, means: Floats, width: float) -> Estimate:
-    """Equal weights, and standard deviations of `width` times the data's."""
-    cov, size = np.diag(width**2 * points.rows.var(axis=0)), len(means)
-    return Estimate(np.full(size, 1 / size), means, np.tile(cov, (size, 1, 1)))
-
-
-def run_from(points: Points, means: tuple[float, ...], width: float, family: Family) -> Run:
-    return _run(points, _start_at(points, np.reshape(means, (-1, len(points.low))), width), family)
-
-
-def rough_means(points: Points, n_components: int) -> Floats:
-    """Evenly from left to right, and in the plane alternately high and low."""
-    index = np.arange(n_components)
-    shares = np.column_stack([0.1 + 0.6 * (index + 0.5) / n_components, 0.8 - 0.6 * (index % 2)])
-    return points.low + shares[:, : len(points.low)] * (points.high - points.low)
-
-
-def unlucky_means(points: Points, n_components: int, family: Family) -> Floats:
-    """Of several starts at random nodes of a grid over the data, the one that ends lowest.
-
-    These runs go on for longer than usual, so that a plateau does not pass for an optimum.
-    """
-    rng, n_features = np.random.default_rng(0), len(points.low)
-    shares = np.array(list(product(np.linspace(0.15, 0.85, 8 // n_features), repeat=n_features)))
-    nodes = points.low + shares * (points.high - points.low)
-
-    def end(means: Floats) -> float:
-        start = _start_at(points, means, USUAL_WIDTH)
-        return _run(points, start, family, TOLERANCE / 100, 2 * MOST_STEPS).log_likelihoods[-1]
-
-    choices = (rng.choice(len(nodes), n_components, replace=False) for _ in range(N_RANDOM_STARTS))
-    return min((nodes[np.sort(choice)] for choice in choices), key=end)
-
-
-def best_heights(points: Points, family: Family) -> Floats:
-    """For 1, 2, ... components, the log-likelihood a point of the best of several starts."""
-    search = Search(points.data[family], points.plain, family, len(points.rows))
-    fits = search.best_fits(min(MOST_COMPONENTS, points.n_distinct))
-    return np.array([fit.log_likelihood for fit in fits])
-
-
-def k_means_height(points: Points, n_components: int, family: Family) -> float:
-    return float(
-        _run(points, clustered_start(points.plain, n_components), family).log_likelihoods[-1]
-    )

@@ -1,35 +1,29 @@
 """EM step by step, on a line or in the plane, from a start that can be dragged."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.stage import Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.params import Changes, ParameterError, rounded, window_of
+from chanviz.engine.params import Changes, rounded, window_of
 from chanviz.figures import plane
 from chanviz.figures.marks import Figure, Window, points
 from chanviz.figures.moving_axes import held
 from chanviz.figures.text import fixed, percent
 from chanviz.figures.theme import CLASS_COLOURS, Theme
-from chanviz.lessons.mixtures import figures as mixtures
-from chanviz.lessons.mixtures import params as limits
-from chanviz.lessons.mixtures import progress_figures as em_progress
+from chanviz.lessons.mixtures import controls, figures, runs
+from chanviz.lessons.mixtures.formulas import EM_STEP, mixture_formula
 from chanviz.lessons.mixtures.params import FAMILIES, Params
-from chanviz.lessons.mixtures.points import (
-    best_heights,
-    k_means_height,
-    points_of,
-    rough_means,
-    run_from,
-    unlucky_means,
-)
+from chanviz.lessons.mixtures.points import points_of
 from chanviz.maths.arrays import Floats
 from chanviz.maths.bayes import bayes_rule, most_probable
 from chanviz.maths.densities import ellipse
 from chanviz.maths.mixture.em import Family
-from chanviz.maths.mixture.model import bic, mixture_of, n_free_parameters
+from chanviz.maths.mixture.model import mixture_of
 from chanviz.maths.mixture.search import SAME_HEIGHT, needles
 
 _MOST_BARS = 60
@@ -38,50 +32,24 @@ _MOST_BARS = 60
 class Steps:
     """A run of EM, seen at one step. `mixture` is the estimate there."""
 
+    most_columns = 2
+
     def __init__(self, params: Params, data: Dataset | None, is_draft: bool) -> None:
-        self.params, self.is_draft, self.points = params, is_draft, points_of(params, data)
-        self.is_line, self.zoom = len(self.points.names) == 1, window_of(params.zoom)
+        self.params, self.is_draft, self.zoom = params, is_draft, window_of(params.zoom)
+        self.points = shown = points_of(params, data, self.most_columns)
+        self.is_line, self.is_table = len(shown.names) == 1, data is not None
         self.family: Family = params.family if self.is_line else "gaussian"
-        spans = self.points.high - self.points.low
-        self.decimals = 3 - int(np.floor(np.log10(spans.min())))
-        self.start = rounded(self._starting_means().ravel(), self.decimals)
-        self.run = self.points.derived(run_from, self.start, params.width, self.family)
+        self.start = rounded(runs.starting_means(params, shown, self.family).flat, shown.decimals)
+        self.run = shown.derived(runs.run_from, self.start, params.width, self.family)
         self.step = min(params.step, self.run.n_steps)
         self.mixture = mixture_of(self.run.estimates[self.step], self.family)
-        heights = {family: self.points.derived(best_heights, family) for family in self.points.data}
+        heights = {family: shown.derived(runs.best_heights, family) for family in shown.data}
         self.reference = heights[self.family][params.n_components - 1]
-        self.searched_bics = {family: self._bics(each) for family, each in heights.items()}
+        self.searched_bics = {family: runs.bics_of(shown, each) for family, each in heights.items()}
         with_this_run = heights[self.family].copy()
         with_this_run[params.n_components - 1] = max(self.reference, self.run.log_likelihoods[-1])
-        self.bics = {**self.searched_bics, self.family: self._bics(with_this_run)}
+        self.bics = {**self.searched_bics, self.family: runs.bics_of(shown, with_this_run)}
         self.best_size = int(self.bics[self.family].argmin()) + 1
-
-    def _bics(self, heights: Floats) -> Floats:
-        n_rows, n_features = self.points.rows.shape
-        return np.array(
-            [
-                bic(n_rows * height, n_free_parameters(size, n_features), n_rows)
-                for size, height in enumerate(heights, start=1)
-            ]
-        )
-
-    def _starting_means(self) -> Floats:
-        params, shown, size = self.params, self.points, self.params.n_components
-        if size > shown.n_distinct:
-            message = f"at most {shown.n_distinct}, the number of distinct points; got {size}"
-            raise ParameterError("n_components", f"n_components must be {message}.")
-        if not params.means:
-            if params.start == "rough":
-                return rough_means(shown, size)
-            return shown.derived(unlucky_means, size, self.family)
-        n_needed = size * len(shown.low)
-        if len(params.means) != n_needed:
-            message = f"{n_needed} numbers for {size} components; got {len(params.means)}"
-            raise ParameterError("means", f"means must be {message}.")
-        means = np.reshape(params.means, (size, -1))
-        if (np.abs(means - (shown.low + shown.high) / 2) > shown.high - shown.low).any():
-            raise ParameterError("means", "means must lie in or near the range of the data.")
-        return means
 
     def numbers(self) -> dict[str, Any]:
         return {
@@ -89,7 +57,7 @@ class Steps:
             "final_log_likelihood_per_point": self.run.log_likelihoods[-1],
             "n_components_by_bic": self.best_size,
             "log_likelihood_from_k_means": self.points.derived(
-                k_means_height, self.params.n_components, self.family
+                runs.k_means_height, self.params.n_components, self.family
             ),
             "log_likelihood_from_other_starts": self.reference,
             "n_steps": self.run.n_steps,
@@ -104,16 +72,14 @@ class Steps:
             "columns": self.points.names,
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         paths = np.stack([estimate.means for estimate in self.run.estimates], axis=1)
         bics = {FAMILIES[family]: values for family, values in self.bics.items()}
-        searched = np.array(list(self.searched_bics.values()))
+        scores, searched = self.run.log_likelihoods, np.array(list(self.searched_bics.values()))
         return {
             **(self._line_figures if self.is_line else self._plane_figures)(paths, theme),
-            "climb": em_progress.climb_figure(
-                self.run.log_likelihoods, self.step, self.reference, theme
-            ),
-            "bic": em_progress.bic_figure(
+            "climb": figures.climb_figure(scores, self.step, self.reference, theme),
+            "bic": figures.bic_figure(
                 bics, searched, FAMILIES[self.family], self.params.n_components, theme
             ),
         }
@@ -132,7 +98,7 @@ class Steps:
         first, now = self.run.estimates[0], self.run.estimates[self.step]
         rings = np.stack([ellipse(each.means, each.covs, 2, 61) for each in (first, now)], axis=1)
         groups = [shown.rows[owners == index] for index in range(size)]
-        layers = mixtures.plane_components(groups, rings, paths, self.step, theme)
+        layers = figures.plane_components(groups, rings, paths, self.step, theme)
         title = "Components and their responsibilities"
         return {"fit": plane.plane_figure(title, layers, key, regions, window, shown.names, theme)}
 
@@ -144,24 +110,12 @@ class Steps:
         # Extra points around each mean resolve a narrow peak and a Laplacian's corner.
         around = now.means + np.sqrt(now.covs[:, 0]) * np.linspace(-3, 3, 25)
         x = np.union1d(evenly, around.clip(evenly[0], evenly[-1]))
-        log_joint = self.mixture.log_joint(x)
-        (edges, heights), (name,) = self._bars(), shown.names
-        return {
-            "fit": mixtures.line_figure(
-                edges,
-                heights,
-                x,
-                np.exp(log_joint),
-                paths[..., 0],
-                self.step,
-                name,
-                self.zoom,
-                theme,
-            ),
-            "responsibilities": mixtures.responsibility_figure(
-                x, bayes_rule(log_joint)[0], name, theme
-            ),
-        }
+        log_joint, (name,) = self.mixture.log_joint(x), shown.names
+        fit = figures.line_figure(
+            self._bars(), x, np.exp(log_joint), paths, self.step, name, self.zoom, theme
+        )
+        shares = figures.responsibility_figure(x, bayes_rule(log_joint)[0], name, theme)
+        return {"fit": fit, "responsibilities": shares}
 
     def _bars(self) -> tuple[Floats, Floats]:
         """Edges and densities. A bar spans whole steps of rounded data, or bars form a comb."""
@@ -173,90 +127,50 @@ class Steps:
         return edges, np.histogram(values, edges, density=True)[0]
 
     def stage(self) -> Stage:
-        params, run, step = self.params, self.run, self.step
-
-        def go_to(target: float) -> Changes:
-            """The last step stands for the end, wherever another start may put it."""
-            return {"step": limits.MOST_STEPS if target >= run.n_steps else max(round(target), 0)}
-
-        def widen(width: float) -> Changes:
-            return {"width": width}
-
-        def hover(x: float, y: float) -> str:
-            shares = self.mixture.responsibilities(x if self.is_line else [x, y])
-            return "\n".join(f"component {k + 1}: {percent(p)}" for k, p in enumerate(shares))
-
-        speed, widths = max(3, run.n_steps / 10), (limits.LEAST_WIDTH, limits.MOST_WIDTH)
-        sliders = [
-            Slider(
-                name="step",
-                label=f"EM step, of {run.n_steps}",
-                value=step,
-                low=0,
-                high=run.n_steps,
-                move=go_to,
-                step=1,
-                speed=speed,
-            ),
-            Slider(
-                name="width",
-                label="Starting width",
-                value=params.width,
-                low=widths[0],
-                high=widths[1],
-                move=widen,
-                is_log=True,
-            ),
-        ]
-        buttons = [
-            Button(
-                name="first", label="Start", description="Go to the start", move=partial(go_to, 0)
-            ),
-            Button(
-                name="back",
-                label="− 1",
-                description="Go one step back",
-                move=partial(go_to, step - 1),
-            ),
-            Button(
-                name="forward",
-                label="+ 1",
-                description="Take one E-step and one M-step",
-                move=partial(go_to, step + 1),
-            ),
-            Button(
-                name="last",
-                label="End",
-                description="Go to the last step",
-                move=partial(go_to, run.n_steps),
-            ),
-        ]
-        headlines = [
-            Headline("Log-likelihood a point", fixed(run.log_likelihoods[step], 3)),
-            self._outcome(),
-            Headline("Components that BIC picks", str(self.best_size)),
-        ]
-        areas = ["fit climb", "fit bic"]
-        grid = Grid(areas, [1.75, 1], [1, 1])
+        params, run, notes = self.params, self.run, self.points.notes
+        areas, rows, starts = ["fit climb", "fit bic"], [1.0, 1.0], run.estimates[0].means
         if self.is_line:
-            grid = Grid([*areas, "responsibilities bic"], [1.75, 1], [1, 0.36, 0.64])
-        handles = [self._handle(index) for index in range(params.n_components)]
-        notes, hovers, zooms = self.points.notes, {"fit": hover}, {"fit": "zoom"}
-        if self.is_line and params.view == "plane":
+            areas, rows = [*areas, "responsibilities bic"], [1, 0.36, 0.64]
+            starts = points(starts[:, 0], figures.start_height(self._bars()[1]))
+        if len(self.points.names) < self.most_columns:
             notes = ["These data have one feature, so they are shown on the line.", *notes]
-        in_use = {"means": tuple(self.run.estimates[0].means.ravel().tolist())}
         return Stage(
-            grid=grid,
-            headlines=headlines,
-            handles=handles,
-            sliders=sliders,
-            buttons=buttons,
+            grid=Grid(areas, [1.75, 1], rows),
+            headlines=[
+                Headline("Log-likelihood a point", fixed(run.log_likelihoods[self.step], 3)),
+                self._outcome(),
+                Headline("Components that BIC picks", str(self.best_size)),
+            ],
+            handles=controls.start_handles(params, self.points, starts),
+            sliders=controls.sliders(params, run, self.step),
+            buttons=controls.buttons(run, self.step),
             notes=notes,
-            hovers=hovers,
-            zooms=zooms,
-            brushes=(),
-            in_use=in_use,
+            hovers={"fit": self._hover},
+            zooms={"fit": "zoom"},
+            chosen=dict(zip("xy", self.points.names, strict=False)) if self.is_table else {},
+            in_use={"means": params.means or self.start, "n_placed": ()},
         )
+
+    def toolbar(self) -> Toolbar:
+        params = self.params
+
+        def place(means: tuple[float, ...]) -> Changes:
+            """Editing some of the numbers leaves them the starts of the same components."""
+            is_edit = len(means) == len(params.means)
+            n_placed = params.n_placed if is_edit and params.n_placed else params.n_components
+            return {"means": means, "n_placed": n_placed if means else 0}
+
+        return Toolbar(
+            fields=[fields.switch(params, "family", FAMILIES)] if self.is_line else [],
+            settings=[fields.box(params, "means", move=place, placeholder=self.start)],
+        )
+
+    def formulas(self) -> list[Formula]:
+        return [mixture_formula("p(x)", self.mixture, CLASS_COLOURS), EM_STEP]
+
+    def _hover(self, x: float, y: float) -> str:
+        shares = self.mixture.responsibilities(x if self.is_line else [x, y])
+        return "\n".join(f"component {k + 1}: {percent(p)}" for k, p in enumerate(shares))
 
     def _outcome(self) -> Headline:
         end = self.run.log_likelihoods[-1]
@@ -268,28 +182,6 @@ class Steps:
             return Headline(label, "Fits a few points" if has_needle else "Beats the others")
         return Headline(label, "Stalls lower" if self.run.has_converged else "Still climbing")
 
-    def _handle(self, index: int) -> Handle:
-        means, shown = self.run.estimates[0].means, self.points
 
-        def move(x: float, y: float) -> Changes:
-            moved = means.copy()
-            moved[index] = np.clip([x, y][: len(shown.low)], shown.low, shown.high)
-            return {"means": rounded(moved.ravel(), self.decimals)}
-
-        name, label = f"start-{index + 1}", f"The start of component {index + 1}"
-        x, colour = means[index, 0], CLASS_COLOURS[index]
-        if self.is_line:
-            y = mixtures.start_height(self._bars()[1])
-            return Handle(
-                name=name,
-                label=label,
-                figure="fit",
-                x=x,
-                y=y,
-                move=move,
-                colour=colour,
-                kind="across",
-            )
-        return Handle(
-            name=name, label=label, figure="fit", x=x, y=means[index, 1], move=move, colour=colour
-        )
+class StepsOnLine(Steps):
+    most_columns = 1

@@ -21,7 +21,7 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.moving_axes import held
 from chanviz.figures.raster import Bytes, png_source, ramp, shades
-from chanviz.figures.text import fixed, power_of_ten
+from chanviz.figures.text import counted, fixed, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
 
@@ -112,7 +112,7 @@ def scores_figure(scores: Sequence[tuple[int, str, float]], theme: Theme) -> Fig
                 "score", spot, [f"   {fixed(score, 3)}"], theme.ink, 13, "middle right", is_best
             ),
         ]
-    names = [f"{size} {name}{'s' * (size > 1)}" for size, name, _ in scores]
+    names = [counted(size, name) for size, name, _ in scores]
     rows = {"tickvals": spots[:, 1].tolist(), "ticktext": names, "ticks": ""}
     return figure(
         "Held-out log-likelihood",

@@ -5,17 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
-from chanviz.engine.data.datasets import Dataset, resolved
-from chanviz.engine.params import Changes
+from chanviz.engine.data.datasets import IMAGES, Dataset, sample
+from chanviz.engine.params import Changes, limits_of
 from chanviz.figures.marks import Figure, Window
 from chanviz.figures.raster import raster
 from chanviz.figures.regions import picture_figure
 from chanviz.figures.text import fixed, number
 from chanviz.figures.theme import Theme
-from chanviz.lessons.mixtures import tail_figures as figures
+from chanviz.lessons.mixtures.formulas import mixture_formula
 from chanviz.lessons.mixtures.params import FAMILIES, MOST_TAIL, Params
+from chanviz.lessons.mixtures.tail_figures import COLOURS, band_source, scores_figure, tails_figure
 from chanviz.lessons.shared.grey_image import grey_image, preview_of
 from chanviz.maths.arrays import Floats
 from chanviz.maths.histogram import histogram_of
@@ -83,8 +87,10 @@ def share_beyond(mixture: Mixture, cut: float) -> float:
 class Tails:
     """The fits to one sub-band, and what they say of the coefficients larger than `cut`."""
 
-    def __init__(self, params: Params) -> None:
-        self.params, self.image = params, resolved(params.image, None, "image")
+    most_columns = 0
+
+    def __init__(self, params: Params, _data: Dataset | None, _is_draft: bool) -> None:
+        self.params, self.image = params, sample(params.image)
         self.fit = fit = self.image.derived(band_fit, params.level, params.band, params.seed)
         self.most_tail = min(float(np.floor(10 * fit.edges[-1] / fit.sd) / 10), MOST_TAIL)
         self.tail = min(params.tail, self.most_tail)
@@ -115,7 +121,7 @@ class Tails:
             "n_held_out": len(fit.held_out),
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         fit, preview = self.fit, self.image.derived(preview_of, None, 360)
         x = _finest_at_zero(fit.edges[-1], 241)
         curves = {name: fit.models[family, 2].logpdf(x) for family, name in FAMILIES.items()}
@@ -123,20 +129,15 @@ class Tails:
         rarest = 1 / (len(fit.held_out) * (fit.edges[1] - fit.edges[0]))
         height, width = np.array(fit.coefficients.shape) * 2**self.params.level
         top = self.image.derived(grey_image).grey.shape[0]
-        band = raster(
-            figures.band_source(
-                np.abs(fit.coefficients), self.cut, theme.key_span("band", 0, 3 * fit.sd)[1]
-            ),
-            Window(0, int(width), top - int(height), top),
-        )
+        brightest = theme.key_span("band", 0, 3 * fit.sd)[1]
+        source = band_source(np.abs(fit.coefficients), self.cut, brightest)
+        band = raster(source, Window(0, int(width), top - int(height), top))
         photo = raster(preview.source, preview.extent)
         return {
-            "tails": figures.tails_figure(
-                fit.edges, fit.heights, rarest, x, curves, self.cut, theme
-            ),
+            "tails": tails_figure(fit.edges, fit.heights, rarest, x, curves, self.cut, theme),
             "photo": picture_figure("Image", [photo], preview.window, theme),
             "band": picture_figure("Tail in yellow", [band], preview.window, theme),
-            "held-out": figures.scores_figure(scores, theme),
+            "held-out": scores_figure(scores, theme),
         }
 
     def stage(self) -> Stage:
@@ -150,35 +151,35 @@ class Tails:
             Headline(f"Held out, {winner}s lead by", f"{fixed(abs(self.lead), 3)} nats"),
             Headline(f"Held out and beyond ±{number(self.cut)}", f"{self.n_beyond:,}"),
             *(
-                Headline(
-                    f"Two {name}s expect", number(self.expected[family]), figures.COLOURS[name]
-                )
+                Headline(f"Two {name}s expect", number(self.expected[family]), COLOURS[name])
                 for family, name in FAMILIES.items()
             ),
         ]
-        label, least = "Where the tail begins", 0.1 * fit.sd
-        height = float(np.log10(fit.heights.max())) - 1.5
         handle = Handle(
             name="cut",
-            label=label,
+            label="Where the tail begins",
             figure="tails",
             x=self.cut,
-            y=height,
+            y=float(np.log10(fit.heights.max())) - 1.5,
             move=move,
-            colour=None,
             kind="across",
-            step=least,
+            step=0.1 * fit.sd,
         )
-        slider = parameter_slider(
-            self.params,
-            "tail",
-            label="Tail from, in SDs",
-            value=self.tail,
-            high=self.most_tail,
-            step=0.1,
-        )
+        tail = parameter_slider(self.params, "tail", value=self.tail, high=self.most_tail, step=0.1)
         grid = Grid(["tails photo band", "tails held-out held-out"], [2.7, 1, 1], [1, 1])
         notes = [f"Fitted to {len(fit.training):,} coefficients; {len(fit.held_out):,} held out."]
-        return Stage(
-            grid=grid, headlines=headlines, handles=[handle], sliders=[slider], notes=notes
-        )
+        return Stage(grid=grid, headlines=headlines, handles=[handle], sliders=[tail], notes=notes)
+
+    def toolbar(self) -> Toolbar:
+        images = {name: IMAGES[name] for name in limits_of(Params, "image")["enum"]}
+        image = fields.menu(self.params, "image", images)
+        level = fields.switch(self.params, "level", {1: "1: fine", 2: "2", 3: "3: coarse"})
+        return Toolbar(fields=[image, level, fields.switch(self.params, "band")])
+
+    def formulas(self) -> list[Formula]:
+        return [
+            mixture_formula(
+                rf"p_\text{{{name}}}(c)", self.fit.models[family, 2], [COLOURS[name]] * 2
+            )
+            for family, name in FAMILIES.items()
+        ]

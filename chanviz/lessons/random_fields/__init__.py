@@ -1,46 +1,34 @@
 """Independent random fields: sampled, scored, compared with real textures, learnt and decided."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
 
-from chanviz.engine.controls.stage import Stage
-from chanviz.engine.data.datasets import Dataset, Kind, resolved
-from chanviz.figures.marks import Figure
-from chanviz.figures.theme import LIGHT, Theme
+from chanviz.engine.controls.fields import Toolbar, switch
+from chanviz.engine.data.choice import DataChoice
+from chanviz.engine.data.datasets import IMAGES, Dataset
+from chanviz.engine.lesson import Lesson, View
 from chanviz.lessons.random_fields.learning import Deciding, Learning
 from chanviz.lessons.random_fields.params import Params
 from chanviz.lessons.random_fields.sampling import Likelihood, Sampling
 from chanviz.lessons.random_fields.textures import Texture
 
-DATA_KIND: Kind = "image"
-
-Result = Sampling | Likelihood | Texture | Learning | Deciding
-
-_VIEWS: dict[str, type[Sampling | Likelihood | Learning | Deciding]] = {
+_VIEWS: dict[str, Callable[[Params, Dataset | None, bool], View]] = {
     "sample": Sampling,
     "likelihood": Likelihood,
+    "texture": Texture,
     "learn": Learning,
     "decide": Deciding,
 }
+_TITLES = {name: name.capitalize() for name in _VIEWS} | {"texture": "Textures"}
 
-
-def uses_data(params: Params) -> bool:
-    return params.view == "texture"
-
-
-def compute(params: Params, data: Dataset | None = None, draft: bool = False) -> Result:
-    if uses_data(params):
-        return Texture(params, resolved(params.data, data, DATA_KIND), draft)
-    return _VIEWS[params.view](params, draft)
-
-
-def numbers(result: Result) -> dict[str, Any]:
-    return result.numbers()
-
-
-def draw(result: Result, theme: Theme = LIGHT) -> dict[str, Figure]:
-    return result.draw(theme)
-
-
-def stage(result: Result) -> Stage:
-    return replace(result.stage(), in_use={"region": ()})  # it only says what a gesture edits
+LESSON = Lesson(
+    name="random-fields",
+    params=Params,
+    compute=lambda params, data, draft: _VIEWS[params.view](params, data, draft),
+    toolbar=lambda params: Toolbar(fields=[switch(params, "view", _TITLES)]),
+    data=DataChoice[Params](
+        kind="image",
+        samples={name: IMAGES[name] for name in ("brick", "grass", "gravel")} | IMAGES,
+        is_used=lambda params: _VIEWS[params.view] is Texture,
+        to_show=lambda _: {"view": "texture"},
+    ),
+)

@@ -25,11 +25,13 @@ from chanviz.figures.marks import (
 from chanviz.figures.raster import Bytes, png_source, ramp, raster
 from chanviz.figures.regions import picture_figure, upscaled
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.lessons.random_fields.params import N_LEVELS
 from chanviz.maths.arrays import Bools, Floats, Ints
 
 Marked = tuple[Bools, str, float]  # some pixels, a colour, and how much of it they take
 
 ALARM = "#e8384f"
+MARGINS = 60, 10, 42, 36
 
 _SHARP_SIDE, _DRAFT_SIDE = 600, 200
 _HIGHEST_POTENTIAL = 10
@@ -46,24 +48,18 @@ def _picture(title: str, indices: Ints, palette: Bytes, theme: Theme, is_draft: 
 
 
 @cached(16)
-def _greys(n_levels: int, tint: str, strength: float) -> Bytes:
+def _greys(tint: str, strength: float) -> Bytes:
     """The levels' greys, then the same mixed with `tint`."""
-    greys = ramp(["black", "white"], n_levels)
+    greys = ramp(["black", "white"], N_LEVELS)
     tinted = (1 - strength) * greys + strength * np.array(ImageColor.getcolor(tint, "RGBA"))
     return np.vstack([greys, tinted.round().astype(np.uint8)])
 
 
 def levels_picture(
-    title: str,
-    levels: Ints,
-    n_levels: int,
-    theme: Theme,
-    is_draft: bool,
-    marked: Marked | None = None,
+    title: str, levels: Ints, theme: Theme, is_draft: bool, marked: Marked | None = None
 ) -> Figure:
     is_marked, tint, strength = marked or (False, "black", 0)
-    palette = _greys(n_levels, tint, strength)
-    return _picture(title, levels + n_levels * is_marked, palette, theme, is_draft)
+    return _picture(title, levels + N_LEVELS * is_marked, _greys(tint, strength), theme, is_draft)
 
 
 def map_picture(title: str, region_map: Ints, theme: Theme, is_draft: bool) -> Figure:
@@ -73,19 +69,13 @@ def map_picture(title: str, region_map: Ints, theme: Theme, is_draft: bool) -> F
 def over_levels(
     title: str, unit: str, traces: Sequence[Trace], window: Window, theme: Theme
 ) -> Figure:
-    return figure(
-        title,
-        traces,
-        window,
-        theme,
-        axis(theme, "grey level q", tickvals=np.arange(0, window.right, 3)),
-        axis(theme, unit, showline=False, showgrid=True, nticks=6, exponentformat="none"),
-        margins=(60, 10, 42, 36),
-    )
+    levels = axis(theme, "grey level q", tickvals=np.arange(0, window.right, 3))
+    values = axis(theme, unit, showline=False, showgrid=True, nticks=6, exponentformat="none")
+    return figure(title, traces, window, theme, levels, values, margins=MARGINS)
 
 
-def level_window(n_levels: int, top: float) -> Window:
-    return Window(-0.7, n_levels - 0.3, 0, top)
+def level_window(top: float) -> Window:
+    return Window(-0.7, N_LEVELS - 0.3, 0, top)
 
 
 def region_bars(heights: Floats | Ints, opacity: float = 0.35) -> list[Trace]:
@@ -121,7 +111,7 @@ def level_bars(
     lift: float = 0.02,
 ) -> Figure:
     """`marks` are dots to compare with. The axis ends at `top` unless a bar needs more."""
-    window = level_window(heights.shape[1], max(top, 1e-9))
+    window = level_window(max(top, 1e-9))
     if heights.max() > top:
         window = window._replace(top=round_up(heights.max(), (1, 2, 5)))
     traces, levels = region_bars(heights), np.arange(heights.shape[1])
@@ -136,10 +126,9 @@ def level_bars(
 
 def potentials_figure(title: str, potentials: Floats, theme: Theme) -> Figure:
     """Curves leave by the top of the figure where a level is all but impossible."""
-    n_levels = potentials.shape[1]
-    window, traces = level_window(n_levels, _HIGHEST_POTENTIAL), []
+    window, traces = level_window(_HIGHEST_POTENTIAL), []
     for index, row in enumerate(np.minimum(potentials, 100 * _HIGHEST_POTENTIAL)):
-        where, colour = points(np.arange(n_levels), row), CLASS_COLOURS[index]
+        where, colour = points(np.arange(N_LEVELS), row), CLASS_COLOURS[index]
         traces += [
             line(f"curve {index + 1}", where, colour),
             dots(f"V {index + 1}", where, colour, 6),
@@ -152,7 +141,7 @@ def site_figure(marginal: Floats, uniform: float, level: int, theme: Theme) -> F
     """The bars of one site's marginal, stacked to a staircase that its uniform number hits."""
     levels, tops = np.arange(len(marginal)), marginal.cumsum()
     steps = boxes(levels - 0.5, levels + 0.5, tops - marginal, tops)
-    window = level_window(len(marginal), 1.04)
+    window = level_window(1.04)
     path = points([window.left, level, level], [uniform, uniform, 0])
     is_bright = tops[len(tops) // 2 - 1] < 0.5  # then the staircase leaves the top left free
     corner = window.at(0.2, [0.88, 0.76]) if is_bright else window.at(0.8, [0.24, 0.12])
@@ -186,12 +175,6 @@ def correlation_figure(real: Floats, shuffled: Floats, lag: int, theme: Theme) -
         f"Correlation along a row: <span style='color:{CLASS_COLOURS[0]}'>real</span>, and "
         f"<span style='color:{CLASS_COLOURS[4]}'>shuffled</span>"
     )
-    return figure(
-        title,
-        traces,
-        window,
-        theme,
-        axis(theme, "distance between two pixels"),
-        axis(theme, "correlation", showline=False, showgrid=True, nticks=5),
-        margins=(60, 10, 42, 36),
-    )
+    distances = axis(theme, "distance between two pixels")
+    correlations = axis(theme, "correlation", showline=False, showgrid=True, nticks=5)
+    return figure(title, traces, window, theme, distances, correlations, margins=MARGINS)

@@ -5,15 +5,19 @@ from typing import Any
 import numpy as np
 
 from chanviz.cache import cached
-from chanviz.engine.controls.sliders import choice, setter
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
+from chanviz.engine.controls.sliders import choice, parameter_slider
 from chanviz.engine.controls.stage import Grid, Headline, Slider, Stage
+from chanviz.engine.data.datasets import Dataset
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import percent
+from chanviz.figures.text import counted, percent
 from chanviz.figures.theme import Theme
-from chanviz.lessons.random_fields import estimate_figures as figures
+from chanviz.lessons.random_fields import charts, controls
 from chanviz.lessons.random_fields.figures import ALARM
-from chanviz.lessons.random_fields.model import Model, nats, uniforms
-from chanviz.lessons.random_fields.params import ALPHA_RANGE, N_LEVELS, SIDE, Params
+from chanviz.lessons.random_fields.formulas import nats, summed, tex_nats
+from chanviz.lessons.random_fields.model import Model, uniforms
+from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, Params
 from chanviz.maths.arrays import Floats, Ints, defined, read_only
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.dirichlet.distribution import Dirichlet
@@ -59,34 +63,13 @@ def _seen_counts(model: Model, ranks: Ints, sizes: Ints) -> Ints:
 
 
 def _training_sliders(params: Params) -> list[Slider]:
-    size, alpha = setter("n_train", round), setter("alpha")
-    return [
-        Slider(
-            name="n_train",
-            label="Pixels per region",
-            value=params.n_train,
-            low=1,
-            high=SIDE**2,
-            move=size,
-            step=1,
-            is_log=True,
-        ),
-        Slider(
-            name="alpha",
-            label="Prior α per level",
-            value=params.alpha,
-            low=ALPHA_RANGE[0],
-            high=ALPHA_RANGE[1],
-            move=alpha,
-            is_log=True,
-        ),
-    ]
+    return [parameter_slider(params, name, is_log=True) for name in ("n_train", "alpha")]
 
 
 class Learning:
     """Scores are log-likelihoods per pixel of a second image, which no estimate has seen."""
 
-    def __init__(self, params: Params, is_draft: bool) -> None:
+    def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
         self.params, self.model = params, (model := Model(params, is_draft))
         ranks = _ranks(model)
         self.is_seen = ranks < params.n_train
@@ -130,7 +113,7 @@ class Learning:
             **self.model.numbers(),
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         model = self.model
         low, high = np.stack([posterior.interval(0.9) for posterior in self.posteriors], axis=1)
         tint = round(0.7 - 0.4 * float(self.is_seen.mean()), 1)  # or it would drown the image
@@ -138,15 +121,15 @@ class Learning:
             "The image to learn from", model.image, theme, (self.is_seen, _SEEN, tint)
         )
         fresh = model.picture("A new image", model.new_image, theme, (self.is_impossible, ALARM, 1))
-        fresh = figures.ringed(fresh, self.is_impossible, ALARM)
+        fresh = charts.ringed(fresh, self.is_impossible, ALARM)
         return {
             "marginals": model.marginals_figure(theme),
-            "image": figures.captioned(seen, f"Seen (yellow): {self.counts.sum():,}", theme.ink),
-            "fresh": figures.captioned(fresh, f"Impossible under ML: {self.missed.sum():,}", ALARM),
-            "estimates": figures.estimates_figure(
+            "image": charts.captioned(seen, f"Seen (yellow): {self.counts.sum():,}", theme.ink),
+            "fresh": charts.captioned(fresh, f"Impossible under ML: {self.missed.sum():,}", ALARM),
+            "estimates": charts.estimates_figure(
                 self.averaged, self.ml, (low, self.means, high), self.missed > 0, model.top, theme
             ),
-            "scores": figures.scores_figure(
+            "scores": charts.scores_figure(
                 self.sizes,
                 self.ml_curve,
                 self.dirichlet_curve,
@@ -159,7 +142,7 @@ class Learning:
     def stage(self) -> Stage:
         model, notes = self.model, self.model.notes()
         if n_bins := np.count_nonzero(self.missed):
-            bins = "1 empty bin" if n_bins == 1 else f"{n_bins} empty bins"
+            bins = counted(int(n_bins), "empty bin")
             notes.insert(0, f"The new image has pixels in {bins} (×), where ML says never.")
         if model.drifts:
             notes.append("One marginal per region cannot learn the drift.")
@@ -172,11 +155,37 @@ class Learning:
                 Headline("Maximum likelihood (ML)", nats(self.ml_score, 3)),
                 Headline("The true field", nats(self.true_score, 3)),
             ],
-            handles=model.handles(),
-            sliders=[*_training_sliders(self.params), *model.sliders()],
-            buttons=[model.resample_button()],
+            handles=controls.handles(model),
+            sliders=[*_training_sliders(self.params), *controls.drift_sliders(model)],
+            buttons=[controls.resample_button(self.params)],
             notes=notes,
+            in_use=controls.NOT_SWEPT,
         )
+
+    def toolbar(self) -> Toolbar:
+        return controls.field_toolbar(self.model)
+
+    def formulas(self) -> list[Formula]:
+        """For the empty bin that does most harm, or else the fullest bin."""
+        weights = self.missed if self.missed.any() else self.counts
+        region, level = divmod(int(weights.argmax()), N_LEVELS)
+        count, total = tex(self.counts[region, level]), tex(self.counts[region].sum())
+        alpha, given = tex(self.params.alpha), rf"({level} \mid {region + 1})"
+
+        def estimate(name: str, rule: str, fraction: str, *, prob: float) -> Formula:
+            symbol = in_class_colour(region, rf"P_\text{{{name}}}{given}")
+            potential = rf"V &= -\ln P = {tex_nats(-np.log(prob) if prob else np.inf, 2)}"
+            return Formula([f"{symbol} &= {rule}", f"&= {fraction} = {tex(prob)}", potential])
+
+        ml = rf"\frac{{h{given}}}{{n}}", rf"\frac{{{count}}}{{{total}}}"
+        dirichlet = (
+            rf"\frac{{h{given} + \alpha}}{{n + {N_LEVELS}\alpha}}",
+            rf"\frac{{{count} + {alpha}}}{{{total} + {N_LEVELS} \cdot {alpha}}}",
+        )
+        return [
+            estimate("ML", *ml, prob=self.ml[region, level]),
+            estimate("Dirichlet", *dirichlet, prob=self.means[region, level]),
+        ]
 
 
 class Deciding:
@@ -185,13 +194,13 @@ class Deciding:
     A learnt rule is tried on a second image, so that its errors are independent of its training.
     """
 
-    def __init__(self, params: Params, is_draft: bool) -> None:
+    def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
         self.params, self.model = params, (model := Model(params, is_draft, keeps_map=True))
         self.priors = model.sizes / SIDE**2
         self.image, believed = model.image, model.by_column
         if params.rule != "true":
             counts = _seen_counts(model, _ranks(model), np.array([params.n_train]))[0]
-            learnt = estimated_marginals(counts, params.alpha * (params.rule == "dirichlet"))
+            learnt = estimated_marginals(counts, params.alpha if params.rule == "dirichlet" else 0)
             self.image, believed = model.new_image, np.broadcast_to(learnt[:, None], believed.shape)
         self.decisions = most_probable_regions(believed, self.priors)  # [column, level]
         self.decided = self.decisions[model.columns, self.image]
@@ -220,21 +229,21 @@ class Deciding:
             **self.model.numbers(),
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         model = self.model
         title = "Image g" if self.params.rule == "true" else "A new image"
         return {
             "marginals": model.marginals_figure(theme),
-            "image": model.probed_if_drifting(model.picture(title, self.image, theme)),
+            "image": model.image_picture(title, self.image, theme),
             "map": model.map_picture("Map decided pixel by pixel", self.decided, theme),
-            "joint": figures.joint_figure(
+            "joint": charts.joint_figure(
                 f"P(ℓ) P(q | ℓ){model.probe_place}; errors solid",
                 self.priors[:, None] * model.at_probe,
                 self.decisions[model.columns[self.params.probe[0]]],
                 self.priors.max() * model.top,
                 theme,
             ),
-            "errors": figures.errors_figure(self.rows, theme),
+            "errors": charts.errors_figure(self.rows, theme),
             "truth": model.map_picture("True map m", model.region_map, theme),
         }
 
@@ -252,18 +261,34 @@ class Deciding:
                 Headline("Pixel error, predicted", _precisely(self.predicted)),
                 Headline(f"Counted (± {self.sd:.2%} by chance)", _precisely(self.counted)),
             ],
-            handles=model.handles_with_column(),
-            sliders=[*_training_sliders(params)[:n_sliders], *model.sliders()],
+            handles=controls.handles(model, has_probe=model.drifts),
+            sliders=[*_training_sliders(params)[:n_sliders], *controls.drift_sliders(model)],
             buttons=[
                 *(
                     choice("rule", rule, params.rule, label, f"Decide with {marginals}")
                     for rule, (label, marginals) in _RULES.items()
                 ),
-                model.resample_button(),
+                controls.resample_button(self.params),
             ],
             notes=notes,
             hovers={"image": model.hover(self.image)},
+            in_use=controls.NOT_SWEPT,
         )
+
+    def toolbar(self) -> Toolbar:
+        return controls.field_toolbar(self.model)
+
+    def formulas(self) -> list[Formula]:
+        terms = [
+            in_class_colour(k, rf"{tex(prior)} \cdot {tex(f'{self.rows[k, 0]:.2%}')}")
+            for k, prior in enumerate(self.priors)
+        ]
+        rule = r"\text{predicted} &= \sum_\ell P(\ell)\, P(\text{error} \mid \ell)"
+        fraction = rf"{tex(round(self.counted * SIDE**2))} \,/\, {tex(SIDE**2)}"
+        return [
+            Formula([rule, *summed(terms, "+"), f"&= {tex(f'{self.predicted:.2%}')}"]),
+            Formula([rf"\text{{counted}} &= {fraction} = {tex(f'{self.counted:.2%}')}"]),
+        ]
 
 
 def _precisely(share: float) -> str:

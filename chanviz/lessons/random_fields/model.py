@@ -8,33 +8,19 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import softmax
 
 from chanviz.cache import cached, lazy
-from chanviz.engine.controls.sliders import setter
-from chanviz.engine.controls.stage import Button, Handle, Slider
-from chanviz.engine.params import Changes, rounded
 from chanviz.figures.marks import Figure, points
 from chanviz.figures.regions import with_probe
 from chanviz.figures.text import number
-from chanviz.figures.theme import CLASS_COLOURS, Theme
+from chanviz.figures.theme import Theme
 from chanviz.lessons.random_fields import figures
-from chanviz.lessons.random_fields.params import (
-    BARS,
-    MEAN_RANGE,
-    MOST_DRIFT,
-    N_LEVELS,
-    SD_RANGE,
-    SIDE,
-    MapName,
-    Params,
-)
+from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, MapName, Params
 from chanviz.lessons.shared.strokes import painted
 from chanviz.maths.arrays import Floats, Ints, read_only
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.random_field import IndependentField, drifted_marginals
-from chanviz.maths.simplex import with_share
 
 LEVELS = np.arange(N_LEVELS)
 
-_WIDTHS = np.geomspace(*SD_RANGE, 200)
 _USUAL_TOP = 0.5  # above every bell, so the axis stays still while one is dragged
 
 
@@ -67,9 +53,8 @@ def uniforms(seed: int, stream: int) -> Floats:
     return read_only(np.random.default_rng([seed, stream]).random((SIDE, SIDE)))
 
 
-def bell_heights(mean: float, sds: Floats) -> Floats:
-    """The height at its centre of a bell that sums to 1 over the levels."""
-    return 1 / np.exp(-0.5 * ((LEVELS - mean) / sds[..., None]) ** 2).sum(axis=-1)
+def shuffle_rng(seed: int, n_shuffles: int) -> np.random.Generator:
+    return np.random.default_rng([seed, 3, n_shuffles])
 
 
 class Model:
@@ -85,25 +70,24 @@ class Model:
         self.drifts = params.field == "inhomogeneous"
         self.sds = np.resize(params.sds, len(params.means))
         bells = softmax(-0.5 * ((LEVELS - np.c_[list(params.means)]) / np.c_[self.sds]) ** 2, 1)
-        for bell, name in zip(bells, BARS, strict=False):
-            if bars := getattr(params, name):
+        for bell, bars in zip(bells, params.bars, strict=False):
+            if bars:
                 bell[:] = np.divide(bars, sum(bars))
         self.shapes = bells[:1] if self.is_uniform else bells  # those that can be dragged
         self.selected = min(params.region, len(self.shapes)) - 1
 
         self.n_regions = len(bells) if keeps_map else len(self.shapes)
-        self.region_map = region_map_of(
-            params.map if self.n_regions > 1 else "blank",
-            self.n_regions,
-            params.strokes if self.n_regions > 1 else "",
-        )
+        self.region_map = region_map_of("blank", 1, "")
+        if self.n_regions > 1:
+            self.region_map = region_map_of(params.map, self.n_regions, params.strokes)
         self.sizes = np.bincount(self.region_map.ravel(), minlength=self.n_regions)
         self.marginals = np.broadcast_to(self.shapes, (self.n_regions, N_LEVELS))
         drifts = np.linspace(-params.drift, params.drift, SIDE) if self.drifts else np.zeros(1)
         self.by_column = drifted_marginals(self.marginals, drifts)
-        self.columns = np.arange(SIDE) * self.drifts
+        self.columns = np.arange(SIDE) if self.drifts else np.zeros(SIDE, dtype=int)
         groups = self.region_map.astype(np.intp) * len(drifts) + self.columns
         self.field = IndependentField(self.by_column.reshape(-1, N_LEVELS), groups)
+        self.probe_centre = points(params.probe[0] + 0.5, SIDE - params.probe[1] - 0.5)
 
     @lazy
     def image(self) -> Ints:
@@ -132,18 +116,12 @@ class Model:
     def picture(
         self, title: str, image: Ints, theme: Theme, marked: figures.Marked | None = None
     ) -> Figure:
-        return figures.levels_picture(title, image, N_LEVELS, theme, self.is_draft, marked)
+        return figures.levels_picture(title, image, theme, self.is_draft, marked)
 
-    def with_probe(self, picture: Figure) -> Figure:
-        probe = self.probe_handle()
-        return with_probe(picture, points(probe.x, probe.y))
-
-    def probed_if_drifting(self, picture: Figure) -> Figure:
-        """For views in which the probe only chooses a column."""
-        return self.with_probe(picture) if self.drifts else picture
-
-    def handles_with_column(self) -> list[Handle]:
-        return [*self.handles(), self.probe_handle()] if self.drifts else self.handles()
+    def image_picture(self, title: str, image: Ints, theme: Theme) -> Figure:
+        """For views in which the probe only chooses a column, and so shows only with drift."""
+        picture = self.picture(title, image, theme)
+        return with_probe(picture, self.probe_centre) if self.drifts else picture
 
     def map_picture(self, title: str, region_map: Ints, theme: Theme) -> Figure:
         return figures.map_picture(title, region_map, theme, self.is_draft)
@@ -156,94 +134,6 @@ class Model:
         title = "Marginal P(q)" if self.is_uniform else "Marginals P(q | ℓ)"
         title += " at the centre" if self.drifts else ""
         return figures.level_bars(title, "probability", self.shapes, self.top, theme, lift=0.075)
-
-    def handles(self) -> list[Handle]:
-        if self.params.edit == "bars":
-            return [self._bar_handle(level) for level in range(N_LEVELS)]
-        return [self._bell_handle(index) for index in range(len(self.shapes))]
-
-    def _bell_handle(self, index: int) -> Handle:
-        means, sds = list(self.params.means), self.sds.tolist()
-
-        def move(x: float, y: float) -> Changes:
-            mean = float(np.clip(x, *MEAN_RANGE))
-            sd = np.interp(-y, -bell_heights(mean, _WIDTHS), _WIDTHS)
-            return {
-                "means": rounded([*means[:index], mean, *means[index + 1 :]], 2),
-                "sds": rounded([*sds[:index], sd, *sds[index + 1 :]], 2),
-                BARS[index]: (),
-            }
-
-        x, y = means[index], float(bell_heights(means[index], self.sds[index]))
-        if getattr(self.params, BARS[index]):
-            x, y = float(self.shapes[index].argmax()), self.shapes[index].max()
-        label = f"Marginal of region {index + 1}"
-        return Handle(
-            name=f"marginal-{index + 1}",
-            label=label,
-            figure="marginals",
-            x=x,
-            y=y,
-            move=move,
-            colour=CLASS_COLOURS[index],
-        )
-
-    def _bar_handle(self, level: int) -> Handle:
-        index, marginal = self.selected, self.shapes[self.selected]
-
-        def move(_: float, y: float) -> Changes:
-            return {BARS[index]: rounded(with_share(marginal, level, min(max(y, 0), 1)), 5)}
-
-        label, colour = f"Level {level} of region {index + 1}", CLASS_COLOURS[index]
-        return Handle(
-            name=f"bar-{level}",
-            label=label,
-            figure="marginals",
-            x=level,
-            y=marginal[level],
-            move=move,
-            colour=colour,
-            kind="upright",
-        )
-
-    def probe_handle(self) -> Handle:
-        def move(x: float, y: float) -> Changes:
-            return {"probe": np.clip([x, SIDE - y], 0, SIDE - 1).astype(int).tolist()}
-
-        column, row = self.params.probe
-        x, y = column + 0.5, SIDE - row - 0.5
-        return Handle(
-            name="probe",
-            label="Probe",
-            figure="image",
-            x=x,
-            y=y,
-            move=move,
-            colour=figures.ALARM,
-            step=1,
-        )
-
-    def sliders(self) -> list[Slider]:
-        limits, move = (-MOST_DRIFT, MOST_DRIFT), setter("drift")
-        drift = Slider(
-            name="drift",
-            label="Drift, in levels",
-            value=self.params.drift,
-            low=limits[0],
-            high=limits[1],
-            move=move,
-            step=0.05,
-        )
-        return [drift] if self.drifts else []
-
-    def resample_button(self) -> Button:
-        changes = {"seed": (self.params.seed + 1) % 1_000_000}
-        return Button(
-            name="resample",
-            label="New sample",
-            description="Draw new random numbers",
-            move=lambda: changes,
-        )
 
     def notes(self) -> list[str]:
         empty = [str(index + 1) for index in np.flatnonzero(self.sizes == 0)]
@@ -261,7 +151,3 @@ class Model:
             )
 
         return text
-
-
-def nats(value: float, decimals: int = 1) -> str:
-    return f"{value:z,.{decimals}f}".replace("inf", "∞").replace("-", "−")

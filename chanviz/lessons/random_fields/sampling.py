@@ -1,16 +1,21 @@
 """Two views of a random field: sampling an image, and the likelihood of that image."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.sliders import choice, setter
-from chanviz.engine.controls.stage import Button, Grid, Headline, Slider, Stage
-from chanviz.engine.params import Changes
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
+from chanviz.engine.controls.sliders import choice, parameter_slider
+from chanviz.engine.controls.stage import Button, Grid, Headline, Stage
+from chanviz.engine.data.datasets import Dataset
 from chanviz.figures.marks import Figure
+from chanviz.figures.regions import with_probe
 from chanviz.figures.theme import CLASS_COLOURS, Theme
-from chanviz.lessons.random_fields import figures
-from chanviz.lessons.random_fields.model import Model, nats, uniforms
+from chanviz.lessons.random_fields import controls, figures
+from chanviz.lessons.random_fields.formulas import inner_product, nats, summed, tex_nats
+from chanviz.lessons.random_fields.model import Model, shuffle_rng, uniforms
 from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, Params
 from chanviz.lessons.shared.strokes import brush, stroke_buttons
 from chanviz.maths.arrays import defined
@@ -24,29 +29,8 @@ _ORDERS = {
 }
 
 
-def share_moved(params: Params) -> Slider:
-    return Slider(
-        name="share",
-        label="Share of pixels",
-        value=params.share,
-        low=0,
-        high=1,
-        move=setter("share"),
-        step=0.01,
-        speed=0.3,
-    )
-
-
-def next_shuffle(params: Params) -> Changes:
-    return {"n_shuffles": (params.n_shuffles + 1) % 1000}
-
-
-def shuffle_rng(seed: int, n_shuffles: int) -> np.random.Generator:
-    return np.random.default_rng([seed, 3, n_shuffles])
-
-
 class Sampling:
-    def __init__(self, params: Params, is_draft: bool) -> None:
+    def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
         self.params, self.model = params, (model := Model(params, is_draft))
         self.log_likelihood = model.field.log_likelihood(model.image)
         self.expected = 0.0 - model.field.entropy()
@@ -65,33 +49,22 @@ class Sampling:
             **self.model.numbers(),
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         model = self.model
         title = "Map m: a single region" if model.is_uniform else "Region map m"
+        image = model.picture("Image g, sampled from the field", model.image, theme)
         return {
             "marginals": model.marginals_figure(theme),
-            "image": model.with_probe(
-                model.picture("Image g, sampled from the field", model.image, theme)
-            ),
+            "image": with_probe(image, model.probe_centre),
             "map": model.map_picture(title, model.region_map, theme),
             "site": figures.site_figure(self.marginal, self.uniform, self.level, theme),
         }
 
     def stage(self) -> Stage:
         params, model = self.params, self.model
-        sliders, buttons, brushes = model.sliders(), [], []
+        sliders, buttons, brushes = controls.drift_sliders(model), [], []
         if not model.is_uniform:
-            sliders.append(
-                Slider(
-                    name="brush-size",
-                    label="Brush radius",
-                    value=params.brush,
-                    low=1,
-                    high=20,
-                    move=setter("brush", round),
-                    step=1,
-                )
-            )
+            sliders.append(parameter_slider(params, "brush", name="brush-size"))
             for region, colour in enumerate(CLASS_COLOURS[: model.n_regions], start=1):
                 does = f"Paint region {region}, or edit its bars"
                 buttons.append(
@@ -106,7 +79,7 @@ class Sampling:
             Button(
                 name="edit", label=f"Drag {other}", description=does, move=lambda: {"edit": other}
             ),
-            model.resample_button(),
+            controls.resample_button(self.params),
         ]
         return Stage(
             grid=Grid(
@@ -116,17 +89,34 @@ class Sampling:
                 Headline("Log-likelihood of this image", nats(self.log_likelihood)),
                 Headline("Its mean over all samples", nats(self.expected)),
             ],
-            handles=[*model.handles(), model.probe_handle()],
+            handles=controls.handles(model, has_probe=True),
             sliders=sliders,
             buttons=buttons,
             notes=model.notes(),
             hovers={"image": model.hover(model.image)},
             brushes=brushes,
+            in_use=controls.NOT_SWEPT,
         )
+
+    def toolbar(self) -> Toolbar:
+        return controls.field_toolbar(self.model)
+
+    def formulas(self) -> list[Formula]:
+        prob, level = self.marginal[self.level], self.level
+        image = [
+            r"P(g) &= \prod_r P_r(g(r))",
+            r"&= e^{-\sum_r \sum_q V_r(q)\, \delta(g(r) - q)}",
+            f"&= e^{{{tex_nats(self.log_likelihood)}}}",
+        ]
+        site = [
+            rf"V_r({level}) &= -\ln " + in_class_colour(self.region, f"P_r({level})"),
+            rf"&= -\ln {tex(prob)} = {tex_nats(-np.log(prob), 2)}",
+        ]
+        return [Formula(image), Formula(site, f"At the probe, 1 term of {SIDE**2:,}")]
 
 
 class Likelihood:
-    def __init__(self, params: Params, is_draft: bool) -> None:
+    def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
         self.params, self.model = params, (model := Model(params, is_draft))
         rearranged = sorted_within if params.order == "sorted" else shuffled
         regions = np.zeros_like(model.region_map) if params.order == "mixed" else model.region_map
@@ -151,13 +141,13 @@ class Likelihood:
             **self.model.numbers(),
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         model, most = self.model, self.model.sizes.max() * self.model.top
         title = "Histograms h (dots: rearranged)"
         terms = "Sums of V over those pixels" if model.drifts else "Products h · V"
         return {
             "marginals": model.marginals_figure(theme),
-            "image": model.probed_if_drifting(model.picture("Image g", model.image, theme)),
+            "image": model.image_picture("Image g", model.image, theme),
             "shuffled": model.picture(_ORDERS[self.params.order][0], self.other, theme),
             "counts": figures.level_bars(
                 title, "pixels", self.counts, most, theme, marks=self.other_counts
@@ -170,16 +160,11 @@ class Likelihood:
         }
 
     def stage(self) -> Stage:
-        params, model = self.params, self.model
-        buttons = [
-            Button(
-                name=order,
-                label=("✓ " if order == params.order else "") + label,
-                description=does,
-                move={"order": order, **next_shuffle(params)}.copy,
-            )
-            for order, (_, label, does) in _ORDERS.items()
-        ]
+        params, model, buttons = self.params, self.model, []
+        for order, (_, label, does) in _ORDERS.items():
+            text = f"✓ {label}" if order == params.order else label
+            move = partial(controls.reshuffled, params, order=order)
+            buttons.append(Button(name=order, label=text, description=does, move=move))
         if not np.array_equal(self.counts, self.other_counts):
             note = "Pixels have changed region, so the histograms have changed too."
         elif model.drifts and params.drift:
@@ -195,9 +180,25 @@ class Likelihood:
                 Headline("Of the rearranged image", nats(self.other_log_likelihood)),
                 Headline("Pixels that changed", f"{np.count_nonzero(self.other != model.image):,}"),
             ],
-            handles=model.handles_with_column(),
-            sliders=[share_moved(params), *model.sliders()],
+            handles=controls.handles(model, has_probe=model.drifts),
+            sliders=[controls.share_slider(params), *controls.drift_sliders(model)],
             buttons=buttons,
             notes=[note, *model.notes()],
             hovers={"image": model.hover(model.image), "shuffled": model.hover(self.other)},
+            in_use=controls.NOT_SWEPT,
         )
+
+    def toolbar(self) -> Toolbar:
+        return controls.field_toolbar(self.model)
+
+    def formulas(self) -> list[Formula]:
+        total = f"&= {tex_nats(self.log_likelihood)}"
+        if self.model.drifts:
+            sums = [in_class_colour(k, tex_nats(row.sum())) for k, row in enumerate(self.terms)]
+            rule = r"\ln P(g) &= -\sum_\ell \sum_{r \in R_\ell} V_r(g(r))"
+            return [Formula([rule, *summed(sums, "-"), total])]
+        rule = r"\ln P(g \mid m) = -\sum_{\ell, q} h(q \mid \ell)\, V_{q:\ell}"
+        return [
+            Formula([r"V_{q:\ell} = -\ln P(q \mid \ell)"]),
+            Formula([rule, *inner_product(self.counts, self.potentials), total]),
+        ]

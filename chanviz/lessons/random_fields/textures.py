@@ -1,22 +1,25 @@
 """A real texture beside its shuffled self: what an independent field cannot tell apart."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.sliders import setter
-from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
 from chanviz.files import Image
-from chanviz.lessons.random_fields import figures
-from chanviz.lessons.random_fields.model import nats
+from chanviz.lessons.random_fields import controls, figures
+from chanviz.lessons.random_fields.formulas import inner_product, nats, tex_nats
+from chanviz.lessons.random_fields.model import shuffle_rng
 from chanviz.lessons.random_fields.params import MOST_LAG, N_LEVELS, Params
-from chanviz.lessons.random_fields.sampling import next_shuffle, share_moved, shuffle_rng
 from chanviz.maths.arrays import Bools, Floats, Ints, defined
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.random_field import IndependentField, row_correlations, shuffled
@@ -95,7 +98,8 @@ def _sampled_patch(data: Dataset, seed: int) -> Ints:
 
 
 class Texture:
-    def __init__(self, params: Params, data: Dataset, is_draft: bool) -> None:
+    def __init__(self, params: Params, data: Dataset | None, is_draft: bool) -> None:
+        assert data is not None
         self.params, self.is_draft = params, is_draft
         self.patch = patch = data.derived(patch_of)
         shuffle = params.seed, params.n_shuffles, params.share
@@ -116,7 +120,7 @@ class Texture:
             "marginals": self.patch.field.marginals,
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
+    def figures(self, theme: Theme) -> dict[str, Figure]:
         patch = self.patch
         pictures = {
             "image": (f"A real image, in {N_LEVELS} levels", patch.levels),
@@ -130,7 +134,7 @@ class Texture:
                 patch.correlations, self.other_correlations, self.params.lag, theme
             ),
             **{
-                name: figures.levels_picture(text, levels, N_LEVELS, theme, self.is_draft, outside)
+                name: figures.levels_picture(text, levels, theme, self.is_draft, outside)
                 for name, (text, levels) in pictures.items()
             },
             "counts": figures.level_bars(
@@ -144,7 +148,21 @@ class Texture:
         def drag(x: float, _: float) -> Changes:
             return {"lag": round(min(max(x, 1), MOST_LAG))}
 
-        label = "Distance, in pixels"
+        slider = parameter_slider(params, "lag", name="distance")
+        handle = Handle(
+            name="lag",
+            label=slider.label,
+            figure="correlation",
+            x=params.lag,
+            y=1,
+            move=drag,
+            kind="across",
+            step=1,
+        )
+        move = partial(controls.reshuffled, params)
+        again = Button(
+            name="shuffle", label="Shuffle again", description="Another order", move=move
+        )
         real, mixed = (fixed(value) if np.isfinite(value) else "undefined" for value in self.at_lag)
         return Stage(
             grid=Grid(
@@ -155,37 +173,21 @@ class Texture:
                 Headline("Of the shuffled image", nats(self.other_log_likelihood)),
                 Headline("Correlation: real, shuffled", f"{real}, {mixed}"),
             ],
-            handles=[
-                Handle(
-                    name="lag",
-                    label=label,
-                    figure="correlation",
-                    x=params.lag,
-                    y=1,
-                    move=drag,
-                    kind="across",
-                    step=1,
-                )
-            ],
-            sliders=[
-                share_moved(params),
-                Slider(
-                    name="distance",
-                    label=label,
-                    value=params.lag,
-                    low=1,
-                    high=MOST_LAG,
-                    move=setter("lag", round),
-                    step=1,
-                ),
-            ],
-            buttons=[
-                Button(
-                    name="shuffle",
-                    label="Shuffle again",
-                    description="Another order",
-                    move=lambda: next_shuffle(params),
-                )
-            ],
+            handles=[handle],
+            sliders=[controls.share_slider(params), slider],
+            buttons=[again],
             notes=self.patch.notes,
+            in_use=controls.NOT_SWEPT,
         )
+
+    def toolbar(self) -> Toolbar:
+        return Toolbar()
+
+    def formulas(self) -> list[Formula]:
+        lines = [
+            r"\ln P(g) = -\sum_q h(q)\, V_q",
+            *inner_product(self.counts, self.patch.field.potentials),
+            rf"= {tex_nats(self.log_likelihood)} \text{{ for the image,}}",
+            rf"\quad {tex_nats(self.other_log_likelihood)} \text{{ for its shuffle}}",
+        ]
+        return [Formula(lines)]

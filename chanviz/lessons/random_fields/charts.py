@@ -16,7 +16,13 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
-from chanviz.lessons.random_fields.figures import ALARM, level_window, over_levels, region_bars
+from chanviz.lessons.random_fields.figures import (
+    ALARM,
+    MARGINS,
+    level_window,
+    over_levels,
+    region_bars,
+)
 from chanviz.maths.arrays import Bools, Floats, Ints
 
 _MOST_RINGS = 40
@@ -71,21 +77,12 @@ def estimates_figure(
         dots("empty", points(x, np.where(is_fatal, -0.06 * top, -top)), ALARM, 8, "x"),
         labels("names", points(x.mean(axis=1), 0.95 * top), names, theme.ink, 13, bold=True),
     ]
-    shown = x[:, ::5]
-    return figure(
-        "ML (bars), Dirichlet (dots), truth (line)",
-        traces,
-        Window(-1, x.max() + 1, -0.12 * top, top),
-        theme,
-        axis(
-            theme,
-            "grey level q",
-            tickvals=shown.ravel(),
-            ticktext=[str(level) for level in shown[0]] * n_regions,
-        ),
-        axis(theme, "probability", showline=False, showgrid=True, nticks=6),
-        margins=(60, 10, 42, 36),
-    )
+    ticks = [str(level) for level in x[0, ::5]] * n_regions
+    levels = axis(theme, "grey level q", tickvals=x[:, ::5].ravel(), ticktext=ticks)
+    probs = axis(theme, "probability", showline=False, showgrid=True, nticks=6)
+    title = "ML (bars), Dirichlet (dots), truth (line)"
+    window = Window(-1, x.max() + 1, -0.12 * top, top)
+    return figure(title, traces, window, theme, levels, probs, margins=MARGINS)
 
 
 def scores_figure(
@@ -96,6 +93,8 @@ def scores_figure(
     lowest = min(dirichlet.min(), ml[~is_lost].min(initial=0))
     window = Window(-0.1, 4.05, *theme.span("scores", -3.6 if lowest > -3.1 else -7.2, 0))
     floor, now = 0.94 * window.bottom, np.log10(n_train)
+    on_curve = [2.6, np.interp(2.6, x, dirichlet) - 0.08]
+    lost = "ML: −∞" if is_lost.any() else ""
     traces = [
         line("now", [[now, window.bottom], [now, window.top]], theme.muted, 1),
         line("true", [[window.left, true], [window.right, true]], theme.muted, 1.5, "dot"),
@@ -103,24 +102,8 @@ def scores_figure(
         dots("ml", points(x, np.where(is_lost, 1, ml)), ALARM, 6),
         dots("ml lost", points(x, np.where(is_lost, floor, 1)), ALARM, 6, "x"),
         labels("true name", [0, min(true, -0.4)], ["true field"], theme.muted, 12, "top right"),
-        labels(
-            "dirichlet name",
-            [2.6, np.interp(2.6, x, dirichlet) - 0.08],
-            ["Dirichlet"],
-            theme.accent,
-            12,
-            "bottom right",
-            True,
-        ),
-        labels(
-            "ml name",
-            [2.6, floor + 0.08],
-            ["ML: −∞" if is_lost.any() else ""],
-            ALARM,
-            12,
-            "top right",
-            True,
-        ),
+        labels("dirichlet name", on_curve, ["Dirichlet"], theme.accent, 12, "bottom right", True),
+        labels("ml name", [2.6, floor + 0.08], [lost], ALARM, 12, "top right", True),
     ]
     ticks = {"tickvals": [0, 1, 2, 3], "ticktext": ["1", "10", "100", "1,000"]}
     return figure(
@@ -152,7 +135,7 @@ def joint_figure(title: str, joint: Floats, decisions: Ints, top: float, theme: 
         ]
     texts = [str(region + 1) for region in decisions]
     traces.append(labels("decisions", points(levels, -0.09 * top), texts, theme.ink, 11))
-    window = level_window(len(levels), top)._replace(bottom=-0.15 * top)
+    window = level_window(top)._replace(bottom=-0.15 * top)
     drawn = over_levels(title, "probability", traces, window, theme)
     drawn["layout"]["xaxis"]["title"]["text"] = "grey level q, and the region decided"
     return drawn

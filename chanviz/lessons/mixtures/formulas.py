@@ -1,0 +1,32 @@
+"""A mixture written out with its present numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chanviz.engine.controls.formulas import Formula, coloured, tex
+from chanviz.figures.text import fixed
+from chanviz.maths.densities import Density, Laplace
+from chanviz.maths.mixture.model import Mixture
+
+EM_STEP = Formula(
+    [r"r_k(x) &= w_k\, p_k(x) \,/\, p(x)", r"w_k^{\text{next}} &= \frac{1}{n} \sum_i r_k(x_i)"]
+)
+
+
+def mixture_formula(name: str, mixture: Mixture, colours: Sequence[str]) -> Formula:
+    """A term on each line, so that it fits a phone."""
+    first, *others = (
+        coloured(colours[k], rf"{tex(fixed(weight))}\,{_density(mixture.components[k], k)}")
+        for k, weight in enumerate(mixture.weights)
+    )
+    return Formula([f"{name} &= {first}", *(f"&+ {term}" for term in others)])
+
+
+def _density(component: Density, index: int) -> str:
+    mean, variance = ", ".join(map(tex, component.mean)), component.cov[0, 0]
+    if component.n_features > 1:
+        return rf"\mathcal{{N}}(({mean}), \Sigma_{index + 1})"
+    if isinstance(component, Laplace):
+        return rf"\mathcal{{L}}({mean}, {tex(np.sqrt(variance / 2))})"
+    return rf"\mathcal{{N}}({mean}, {tex(np.sqrt(variance))}^2)"

@@ -1,0 +1,132 @@
+"""Runs of EM on the lesson's points: where they start, and how high they end."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from chanviz.engine.params import ParameterError
+from chanviz.figures.text import counted
+from chanviz.lessons.mixtures.params import (
+    MOST_COMPONENTS,
+    MOST_STEPS,
+    N_RANDOM_STARTS,
+    USUAL_WIDTH,
+    Params,
+)
+from chanviz.lessons.mixtures.points import Points
+from chanviz.maths.arrays import Floats
+from chanviz.maths.mixture.em import Estimate, Family, em_steps
+from chanviz.maths.mixture.model import bic, n_free_parameters
+from chanviz.maths.mixture.search import Search
+from chanviz.maths.mixture.start import clustered_start
+
+TOLERANCE = 1e-5  # nats a point
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """EM's start and steps, with the log-likelihood of each in nats a point."""
+
+    estimates: tuple[Estimate, ...]
+    log_likelihoods: Floats
+
+    @property
+    def n_steps(self) -> int:
+        return len(self.estimates) - 1
+
+    @property
+    def has_converged(self) -> bool:
+        return bool(self.log_likelihoods[-1] - self.log_likelihoods[-2] < TOLERANCE)
+
+
+def _run(
+    points: Points,
+    start: Estimate,
+    family: Family,
+    tolerance: float = TOLERANCE,
+    most_steps: int = MOST_STEPS,
+) -> Run:
+    steps = em_steps(points.data[family], start, family, tolerance, most_steps)
+    estimates, scores = zip(*steps, strict=True)
+    return Run(estimates, np.array(scores))
+
+
+def _start_at(points: Points, means: Floats, width: float) -> Estimate:
+    """Equal weights, and standard deviations of `width` times the data's."""
+    cov, size = np.diag(width**2 * points.rows.var(axis=0)), len(means)
+    return Estimate(np.full(size, 1 / size), means, np.tile(cov, (size, 1, 1)))
+
+
+def run_from(points: Points, means: tuple[float, ...], width: float, family: Family) -> Run:
+    return _run(points, _start_at(points, np.reshape(means, (-1, len(points.low))), width), family)
+
+
+def placed_means(params: Params) -> Floats:
+    """The starts that the viewer placed: [n, 1] if that was on the line, or else [n, 2]."""
+    n_placed, n_given = params.n_placed or params.n_components, len(params.means)
+    if n_given not in (n_placed, 2 * n_placed):
+        wanted = f"one or two numbers for each of {counted(n_placed, 'component')}"
+        raise ParameterError("means", f"means must be {wanted}; got {counted(n_given, 'number')}.")
+    return np.reshape(params.means, (n_placed, -1))
+
+
+def starting_means(params: Params, points: Points, family: Family) -> Floats:
+    """What the viewer has not placed, a further component or a y, comes from the rough start."""
+    size = params.n_components
+    if size > points.n_distinct:
+        message = f"at most {points.n_distinct}, the number of distinct points; got {size}"
+        raise ParameterError("n_components", f"n_components must be {message}.")
+    if params.start == "unlucky" and not params.means:
+        return points.derived(_unlucky_means, size, family)
+    means = _rough_means(points, size)
+    if params.means:
+        placed = placed_means(params)[:size, : len(points.low)]
+        means[: len(placed), : placed.shape[1]] = placed
+    if (np.abs(means - (points.low + points.high) / 2) > points.high - points.low).any():
+        raise ParameterError("means", "means must lie in or near the range of the data.")
+    return means
+
+
+def _rough_means(points: Points, n_components: int) -> Floats:
+    """Evenly from left to right, and in the plane alternately high and low."""
+    index = np.arange(n_components)
+    shares = np.column_stack([0.1 + 0.6 * (index + 0.5) / n_components, 0.8 - 0.6 * (index % 2)])
+    return points.low + shares[:, : len(points.low)] * (points.high - points.low)
+
+
+def _unlucky_means(points: Points, n_components: int, family: Family) -> Floats:
+    """Of several starts at random nodes of a grid over the data, the one that ends lowest.
+
+    These runs go on for longer than usual, so that a plateau does not pass for an optimum.
+    """
+    rng, n_features = np.random.default_rng(0), len(points.low)
+    shares = np.array(list(product(np.linspace(0.15, 0.85, 8 // n_features), repeat=n_features)))
+    nodes = points.low + shares * (points.high - points.low)
+
+    def end(means: Floats) -> float:
+        start = _start_at(points, means, USUAL_WIDTH)
+        return _run(points, start, family, TOLERANCE / 100, 2 * MOST_STEPS).log_likelihoods[-1]
+
+    choices = (rng.choice(len(nodes), n_components, replace=False) for _ in range(N_RANDOM_STARTS))
+    return min((nodes[np.sort(choice)] for choice in choices), key=end)
+
+
+def best_heights(points: Points, family: Family) -> Floats:
+    """For 1, 2, ... components, the log-likelihood a point of the best of several starts."""
+    search = Search(points.data[family], points.plain, family, len(points.rows))
+    fits = search.best_fits(min(MOST_COMPONENTS, points.n_distinct))
+    return np.array([fit.log_likelihood for fit in fits])
+
+
+def bics_of(points: Points, heights: Floats) -> Floats:
+    """The BIC for 1, 2, ... components, from their log-likelihoods a point."""
+    n_rows, n_features = points.rows.shape
+    sizes = (n_free_parameters(size, n_features) for size in range(1, len(heights) + 1))
+    return np.array([bic(n_rows * h, size, n_rows) for h, size in zip(heights, sizes, strict=True)])
+
+
+def k_means_height(points: Points, n_components: int, family: Family) -> float:
+    return float(
+        _run(points, clustered_start(points.plain, n_components), family).log_likelihoods[-1]
+    )

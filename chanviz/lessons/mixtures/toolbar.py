@@ -1,0 +1,57 @@
+"""The mixtures lesson's views, its choice of data, and the fields that need no picture."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.data.choice import ColumnChoice, DataChoice
+from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.params import Changes
+from chanviz.lessons.mixtures.params import GENERATED, MOST_STEPS, SAMPLES, Params
+from chanviz.lessons.mixtures.steps import Steps, StepsOnLine
+from chanviz.lessons.mixtures.tails import Tails
+
+VIEWS: dict[str, type[Steps | Tails]] = {"plane": Steps, "line": StepsOnLine, "wavelets": Tails}
+
+_IN_DATA_UNITS = ("means", "n_placed", "zoom")
+
+
+def _columns(params: Params, table: Dataset, _: Mapping[str, str]) -> list[ColumnChoice]:
+    axes = "xy"[: min(VIEWS[params.view].most_columns, len(table.content.columns))]
+    options = table.derived(numeric_columns)
+    return [ColumnChoice(name=name, options=options, resets=_IN_DATA_UNITS) for name in axes]
+
+
+DATA = DataChoice[Params](
+    kind="table",
+    samples=SAMPLES,
+    own_parameters=("x", "y", *_IN_DATA_UNITS),
+    columns=_columns,
+    is_used=lambda params: VIEWS[params.view].most_columns > 0,
+    to_show=lambda _: {"view": "plane"},
+)
+
+
+def toolbar(params: Params) -> Toolbar:
+    def with_components(n_components: int) -> Changes:
+        n_placed = params.n_placed or params.n_components
+        return {"n_components": n_components, "n_placed": n_placed if params.means else 0}
+
+    def with_start(start: str) -> Changes:
+        """An unlucky start shows at its end, where it is stuck."""
+        step = MOST_STEPS if start == "unlucky" else 0
+        return {"start": start, "step": step, "means": (), "n_placed": 0}
+
+    view = fields.switch(params, "view", move=lambda view: {"view": view, "zoom": ()})
+    seed = fields.box(params, "seed")
+    if not DATA.is_used(params):
+        return Toolbar(fields=[view], settings=[seed])
+    start = fields.menu(params, "start", move=with_start)
+    if params.means:
+        start = replace(start, value=None, placeholder="By hand")
+    return Toolbar(
+        fields=[view, fields.menu(params, "n_components", move=with_components), start],
+        settings=[fields.box(params, "n_points"), seed] if params.data in GENERATED else [seed],
+    )
