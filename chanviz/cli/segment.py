@@ -125,6 +125,8 @@ def segment(
                     gain=_GAINS[gain],
                     progress=partial(advance, n_done),
                 )
+                if strays := result.model.strays:
+                    note(path, f"hot or dead pixels left out of the fit: {strays.count:,}")
                 files = {target: write(result) for target, write in targets.items()}
                 outdated = _outdated(out, stem, files=files, inputs=inputs)
                 write_whole(files, remove=outdated)

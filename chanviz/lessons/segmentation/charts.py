@@ -22,7 +22,9 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.text import number, percent
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.lessons.shared.grey_image import Bars
 from chanviz.maths.arrays import Floats
+from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.simplex import TRIANGLE
 
 
@@ -39,21 +41,21 @@ def bar_outline(
 
 def histogram_figure(
     title: str,
+    bars: Bars,
+    *,
     level_name: str,
-    bars: Floats,
     curves: Sequence[Floats],
     thresholds: Floats,
     gap: float,
     probed: Sequence[float],
-    window: Window,
     theme: Theme,
 ) -> Figure:
-    """The outline `bars`, under a curve [n, 2] for each region that starts and ends on the axis.
+    """The bars, under a curve [n, 2] for each region that starts and ends on the axis.
 
     A threshold is drawn `gap` above its value, between that level's bar and the next. `probed`
     has the probe's level, if it has one.
     """
-    traces = [area("bars", _capped(bars, window), translucent(theme.muted, 0.25))]
+    window, traces = bars.window, [_bars_trace(bars, theme)]
     peaks = np.array([_name_place(curve, window) for curve in curves]).reshape(-1, 2)
     peaks = kept_apart(peaks, 0.03 * window.width, 0.09 * window.top)
     for index, (curve, peak) in enumerate(zip(curves, peaks, strict=True)):
@@ -61,7 +63,15 @@ def histogram_figure(
         name = [str(index) if curve[:, 1].any() else ""]  # it may lie wholly beyond the axis
         traces += [
             area(f"region {index}", _capped(curve, window), translucent(colour, 0.3), colour),
-            labels(f"name {index}", peak, name, theme.ink, 13, "top center", True, theme.paper),
+            labels(
+                f"name {index}",
+                peak,
+                name,
+                theme.ink,
+                position="top center",
+                bold=True,
+                halo=theme.paper,
+            ),
         ]
     places = thresholds + gap
     marks = segments(points(places, 0), points(places, 0.9 * window.top))
@@ -71,16 +81,28 @@ def histogram_figure(
     tops = points(places[roomy], 0.96 * window.top)
     traces += [
         line("thresholds", marks, theme.ink, 1.5),
-        labels("levels", tops, texts, theme.ink, 12, "top center"),
+        labels("levels", tops, texts, theme.ink, size=12, position="top center"),
         _probe_mark(probed, window, theme),
     ]
     return _over_levels(title, level_name, traces, window, theme)
 
 
+def _bars_trace(bars: Bars, theme: Theme) -> Trace:
+    outline = _capped(bar_outline(bars.edges, bars.heights), bars.window)
+    return area("bars", outline, translucent(theme.muted, 0.25))
+
+
 def _probe_mark(probed: Sequence[float], window: Window, theme: Theme) -> Trace:
     """Empty where a zoom has left the level out, as markers are not clipped."""
     shown = [level for level in probed if window.left <= level <= window.right]
-    return dots("probe", points(shown, window.bottom), theme.accent, 12, "triangle-up", theme.paper)
+    return dots(
+        "probe",
+        points(shown, window.bottom),
+        theme.accent,
+        size=12,
+        symbol="triangle-up",
+        edge=theme.paper,
+    )
 
 
 def _capped(curve: Floats, window: Window) -> Floats:
@@ -102,28 +124,25 @@ def _over_levels(
     counts = axis(theme, "pixels per bar", showline=False, showgrid=True, nticks=4)
     is_16_bit = 1e3 < max(abs(window.left), abs(window.right)) < 1e5
     levels = axis(theme, level_name, nticks=6) | ({"exponentformat": "none"} if is_16_bit else {})
-    return figure(title, traces, window, theme, levels, counts, margins=(58, 12, 44, 44))
+    return figure(
+        title, traces, window, theme, x_axis=levels, y_axis=counts, margins=(58, 12, 44, 44)
+    )
 
 
 def combination_figures(
-    edges: Floats,
-    heights: Floats,
-    terms: Floats,
-    n_dominant: int,
-    probed: Sequence[float],
-    window: Window,
-    theme: Theme,
+    bars: Bars, fit: DiscreteGaussians, *, probed: Sequence[float], theme: Theme
 ) -> dict[str, Figure]:
-    """`terms` [terms, bars] are signed and in pixels; the first `n_dominant` are the modes."""
+    edges, heights, window = bars.edges, bars.heights, bars.window
+    terms, n_dominant = fit.terms * heights.sum(), fit.n_dominant
     x, dominant = (edges[1:] + edges[:-1]) / 2, terms[:n_dominant].sum(axis=0)
     corrections, misfit, grey = terms[n_dominant:], heights - dominant, theme.muted
-    whole = [
-        area("bars", _capped(bar_outline(edges, heights), window), translucent(grey, 0.25)),
+    sums = [
+        _bars_trace(bars, theme),
         *(
             line(f"mode {k}", _capped(points(x, term), window), CLASS_COLOURS[k], 1.5)
             for k, term in enumerate(terms[:n_dominant])
         ),
-        line("mixture", _capped(points(x, dominant), window), theme.ink, 1.5, "dash"),
+        line("mixture", _capped(points(x, dominant), window), theme.ink, width=1.5, dash="dash"),
         line("combination", _capped(points(x, terms.sum(axis=0)), window), theme.accent, 2.5),
         _probe_mark(probed, window, theme),
     ]
@@ -140,7 +159,7 @@ def combination_figures(
         "The mixture’s misfit, and signed terms",
     )
     return {
-        "fit": _over_levels(titles[0], "grey level", whole, window, theme),
+        "fit": _over_levels(titles[0], "grey level", sums, window, theme),
         "corrections": _over_levels(titles[1], "grey level", parts, signed, theme),
     }
 
@@ -162,7 +181,14 @@ def rows_figure(
     """A row for each region. A column has a heading, bars' lengths from 0 to 1, and their texts."""
     rows, width = -np.arange(len(names), dtype=float), 2.3 if len(columns) > 1 else 1.25
     traces = [
-        labels("names", points(0, rows), [f"{n}  " for n in names], theme.ink, 12, "middle left")
+        labels(
+            "names",
+            points(0, rows),
+            [f"{n}  " for n in names],
+            theme.ink,
+            size=12,
+            position="middle left",
+        )
     ]
     for index, (heading, lengths, texts) in enumerate(columns):
         left = index * width
@@ -170,8 +196,15 @@ def rows_figure(
         traces += [
             line(f"{heading} base", [[left, 0.4], [left, rows[-1] - 0.4]], theme.muted, 1),
             *_row_bars(heading, lengths, left),
-            labels(heading, ends, beside, theme.ink, 12, "middle right"),
-            labels(f"{heading} title", [left, 0.45], [heading], theme.muted, 12, "top right"),
+            labels(heading, ends, beside, theme.ink, size=12, position="middle right"),
+            labels(
+                f"{heading} title",
+                [left, 0.45],
+                [heading],
+                theme.muted,
+                size=12,
+                position="top right",
+            ),
         ]
     window = Window(0, width * len(columns), min(rows[-1], -2) - 0.5, 0.5)
     return figure(title, traces, window, theme, margins=(16 + 7 * max(map(len, names)), 4, 8, 56))
@@ -188,20 +221,15 @@ def probe_figure(title: str, likelihoods: Floats, posterior: Floats, theme: Them
 
 def simplex_figure(names: Sequence[str], path: Floats, theme: Theme) -> Figure:
     """`path` [2, 3] is the posterior from the level alone, then in the end; or it is empty."""
-    places = path @ TRIANGLE
+    places, centre = path @ TRIANGLE, TRIANGLE.mean(axis=0)
+    borders = segments(centre, 1.5 * centre - TRIANGLE / 2)
     traces = [
         triangle.grid(theme),
         triangle.outline(theme),
-        line(
-            "borders",
-            segments(TRIANGLE.mean(axis=0), (1.5 * TRIANGLE.mean(axis=0) - TRIANGLE / 2)),
-            theme.muted,
-            1,
-            "dot",
-        ),
+        line("borders", borders, theme.muted, width=1, dash="dot"),
         *triangle.corner_names(names, 12, 0.09),
         line("shift", places, theme.accent, 1.5),
-        dots("alone", places[:1], theme.accent, 13, "circle-open"),
+        dots("alone", places[:1], theme.accent, size=13, symbol="circle-open"),
         dots("posterior", places[1:], theme.accent, 9),
     ]
     title = "Posterior ●, by its level alone ○"

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, field_validator
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
 from chanviz.engine.params import Commas, Coordinate, Parameters, Zoom
@@ -14,7 +14,6 @@ from chanviz.maths.segmentation.methods import MOST_STRENGTH, Method
 from chanviz.maths.segmentation.presmoothing import MOST_SMOOTHING
 
 MOST_REGIONS = len(CLASS_COLOURS)
-BRUSH_RANGE = (0.2, 8)
 METHODS: dict[Method, str] = {
     "otsu": "Thresholds",
     "mixture": "Mixture",
@@ -22,56 +21,100 @@ METHODS: dict[Method, str] = {
     "gain": "Gain field",
     "potts": "Potts prior",
 }
-WITH_GAIN = ("gain", "potts")
-TAUGHT_BY_STROKES = ("strokes", *WITH_GAIN)
+WITH_GAIN: tuple[Method, ...] = ("gain", "potts")
+TAUGHT_BY_STROKES: tuple[Method, ...] = ("strokes", *WITH_GAIN)
 
+ViewName = Literal["compare", "paint", "probe", "gain", "errors", "fit"]
 Upload = Annotated[DataName, names_data({}, optional=True)]
 
 
 class Params(Parameters):
     data: Annotated[DataName, names_data(IMAGES)] = "brain-uneven"
-    mask: Upload = Field("", title="Mask")
-    invert_mask: bool = Field(False, title="Invert the mask")
-    true_map: Upload = Field("", title="True map")
-    background: Literal["keep", "ignore"] = Field("keep", title="Background")
-    view: Literal["compare", "paint", "probe", "gain", "errors", "fit"] = Field(
-        "compare", title="View"
+    mask: Upload = Field(
+        "", title="Mask", description="An upload of the image’s size. Black pixels are left out."
     )
-    n_regions: int = Field(3, ge=2, le=MOST_REGIONS, title="Regions")
-    method: Method = Field("potts", title="Method")
-    rival: Method = Field("otsu", title="Compared with")
-    thresholds: Annotated[tuple[Coordinate, ...], Field(max_length=MOST_REGIONS - 1), Commas] = ()
-    family: Family = "gaussian"
-    gain: Literal["auto", "on", "off"] = "auto"
-    strength: Annotated[
-        tuple[Annotated[float, Field(ge=0, le=MOST_STRENGTH)], ...], Field(max_length=1), Commas
-    ] = ()
-    smoothing: Annotated[
-        tuple[Annotated[float, Field(ge=0, le=MOST_SMOOTHING)], ...],
-        Field(max_length=1, title="Smoothing, in pixels"),
-        Commas,
-    ] = ()
-    strokes: StackStrokes = ""
-    region: int = Field(1, ge=0, le=MOST_REGIONS - 1)
-    brush: float = Field(1, ge=BRUSH_RANGE[0], le=BRUSH_RANGE[1])
-    probe: Annotated[
-        tuple[Annotated[float, Field(ge=0, le=1)], ...],
-        Field(min_length=2, max_length=2, title="Probe: across, down (0 to 1)"),
-        Commas,
-    ] = (0.35, 0.35)
-    outlines: bool = False
-    n_corrections: int = Field(4, ge=0, le=MOST_CORRECTIONS)
+    invert_mask: bool = Field(
+        False, title="Invert the mask", description="Keeps only what the uploaded mask leaves out."
+    )
+    true_map: Upload = Field(
+        "", title="True map", description="An upload of the image’s size, to score the map against."
+    )
+    background: Literal["keep", "ignore"] = Field(
+        "keep",
+        title="Background",
+        description="Whatever joins the image’s edge through pixels of about the edge’s grey "
+        "level. Enclosed holes stay.",
+    )
+    view: ViewName = Field("compare", title="View", description="What the pictures show.")
+    n_regions: int = Field(
+        3, ge=2, le=MOST_REGIONS, title="Regions", description="How many regions the map has."
+    )
+    method: Method = Field("potts", title="Method", description="Each method adds one idea.")
+    rival: Method = Field("otsu", title="Compared with", description="The method on the left.")
+    thresholds: Annotated[tuple[Coordinate, ...], Commas] = Field(
+        (),
+        max_length=MOST_REGIONS - 1,
+        title="Thresholds",
+        description="Rising; each is the top level of its darker region. Otsu’s method adds any "
+        "that are missing, and any extra ones wait for more regions.",
+    )
+    family: Family = Field(
+        "gaussian",
+        title="Marginals",
+        description="Their shape in the mixture and gain field methods, on grey images.",
+    )
+    gain: Literal["auto", "on", "off"] = Field(
+        "auto", title="Gain field", description="Auto keeps a field only if the data support it."
+    )
+    strength: Annotated[tuple[Annotated[float, Field(ge=0, le=MOST_STRENGTH)], ...], Commas] = (
+        Field((), max_length=1, title="Potts strength β", description="Empty estimates it.")
+    )
+    smoothing: Annotated[tuple[Annotated[float, Field(ge=0, le=MOST_SMOOTHING)], ...], Commas] = (
+        Field(
+            (),
+            max_length=1,
+            title="Smoothing, in pixels",
+            description="A blur before the Potts method. Empty decides from the data.",
+        )
+    )
+    strokes: StackStrokes = Field(
+        "", description="They teach the last three methods, on the slice where they were painted."
+    )
+    region: int = Field(
+        1,
+        ge=0,
+        le=MOST_REGIONS - 1,
+        title="Region",
+        description="The one that is painted, or whose posterior is shown.",
+    )
+    brush: float = Field(
+        1, ge=0.2, le=8, title="Brush, %", description="Its radius, in percent of the longer side."
+    )
+    probe: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], Commas] = Field(
+        (0.35, 0.35),
+        min_length=2,
+        max_length=2,
+        title="Probe: across, down (0 to 1)",
+        description="The place of the pixel that the charts and formulas follow.",
+    )
+    outlines: bool = Field(
+        False, title="Outlines", description="Draws the regions’ outlines on the image."
+    )
+    n_corrections: int = Field(
+        4,
+        ge=0,
+        le=MOST_CORRECTIONS,
+        title="Terms of each sign",
+        description="The Gaussians that correct the mixture in the Fit view.",
+    )
     zoom: Zoom = ()
-    level_zoom: Zoom = ()
+    level_zoom: Zoom = Field((), title="Histogram zoom", description="The same for the histograms.")
 
     @field_validator("thresholds")
     @classmethod
-    def _between_regions(cls, values: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
-        n_needed = info.data.get("n_regions", len(values) + 1) - 1
-        if values and (len(values) != n_needed or list(values) != sorted(values)):
-            raise ValueError(
-                f"empty, or {n_needed} levels in rising order, one fewer than n_regions"
-            )
+    def _rising(cls, values: tuple[float, ...]) -> tuple[float, ...]:
+        if list(values) != sorted(values):
+            raise ValueError("levels in rising order")
         return values
 
 
@@ -93,7 +136,7 @@ class Settings(NamedTuple):
         return self._replace(strength=None, thresholds=(), strokes="")
 
 
-def settings_of(params: Params, method: Method, is_colour: bool, page: int) -> Settings:
+def settings_of(params: Params, method: Method, *, is_colour: bool, page: int) -> Settings:
     is_potts, has_bells = method == "potts", method in ("mixture", "gain") and not is_colour
     has_gain = method in WITH_GAIN and params.gain != "auto"
     on_this_page = of_page(params.strokes, page) if method in TAUGHT_BY_STROKES else ""
@@ -101,10 +144,10 @@ def settings_of(params: Params, method: Method, is_colour: bool, page: int) -> S
     return Settings(
         method,
         params.n_regions,
-        params.family if has_bells else "gaussian",
-        params.gain == "on" if has_gain else None,
-        params.smoothing[0] if is_potts and params.smoothing else None,
-        params.strength[0] if is_potts and params.strength else None,
-        params.thresholds if method == "otsu" else (),
-        "_".join(stroke for stroke in strokes if int(stroke[0]) < params.n_regions),
+        family=params.family if has_bells else "gaussian",
+        gain=params.gain == "on" if has_gain else None,
+        smoothing=params.smoothing[0] if is_potts and params.smoothing else None,
+        strength=params.strength[0] if is_potts and params.strength else None,
+        thresholds=params.thresholds[: params.n_regions - 1] if method == "otsu" else (),
+        strokes="_".join(stroke for stroke in strokes if int(stroke[0]) < params.n_regions),
     )

@@ -64,7 +64,7 @@ class Subject(Cache):
         return Frame.around(self.grey)
 
     @property
-    def whole(self) -> Frame:
+    def overview(self) -> Frame:
         """The pixels that a picture of everything inside the mask shows."""
         return self.box.thinned(PREVIEW_PIXELS)
 
@@ -82,7 +82,7 @@ class Subject(Cache):
 
     def frame_of(self, zoom: Window | None) -> Frame:
         if zoom is None:
-            return self.whole
+            return self.overview
         corners = self.pixel_at(zoom.left, zoom.top), self.pixel_at(zoom.right, zoom.bottom)
         (top, left), (bottom, right) = (
             [min(max(place, 0), size - 1) for place, size in zip(corner, self.shape, strict=True)]
@@ -107,7 +107,7 @@ def subject_of(data: Dataset, ignores_background: bool) -> Subject:
     truth, n_true = (None, 0) if data.true_map is None else _darkest_first(data.true_map, grey)
     n_masked = image.mask.size - int(np.count_nonzero(image.mask))
     return Subject(
-        data.content, grey, truth, n_true, background_share=float(share), n_masked=n_masked
+        data.content, grey, truth, n_true=n_true, background_share=float(share), n_masked=n_masked
     )
 
 
@@ -153,7 +153,7 @@ def level_bars(subject: Subject, settings: Settings, zoom: Window | None) -> Bar
     model, bars = subject.derived(fitted_model, settings), subject.derived(raw_bars, zoom)
     if not (model.gain or model.smoothing):
         return bars
-    levels = _levels_over(subject, model, subject.whole)
+    levels = _levels_over(subject, model, subject.overview)
     return bars_like(bars, levels[np.isfinite(levels)], zoom)
 
 
@@ -226,7 +226,7 @@ def stroke_picture(subject: Subject, strokes: str) -> str:
 def example_strokes(subject: Subject) -> str:
     """For each true region, a dab where it is thickest in each ninth of the image."""
     assert subject.truth is not None
-    frame, strokes, (height, width) = subject.whole, "", subject.shape
+    frame, strokes, (height, width) = subject.overview, "", subject.shape
     truth = subject.truth[frame.slices]
     thirds = [np.array_split(np.arange(size), min(3, size)) for size in truth.shape]
     for region in range(subject.n_true):

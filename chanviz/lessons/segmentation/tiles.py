@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr
 
 from chanviz.files import Image
 from chanviz.lessons.segmentation.params import MOST_REGIONS
@@ -20,6 +19,7 @@ from chanviz.maths.arrays import UNPAINTED, Floats, Ints, RegionMap
 from chanviz.maths.image_sample import tiles_at
 from chanviz.maths.segmentation.gain_field import GainField, corrected
 from chanviz.maths.segmentation.methods import RegionModel, Segmentation
+from chanviz.maths.segmentation.model import PosteriorReceiver
 from chanviz.maths.segmentation.statistics import joint_counts
 
 _WORK = 650_000  # pixels times regions that a draft decides, which sets the time that it takes
@@ -68,7 +68,9 @@ class Tiles:
         self.strata = np.ravel_multi_index(regions, self.sizes.shape, mode="clip")
         self._pixels: dict[GainField | None, NDArray[Any]] = {None: image.pixels[self._places]}
 
-    def applied(self, model: RegionModel, strokes: RegionMap | None) -> Segmentation:
+    def applied(
+        self, model: RegionModel, strokes: RegionMap | None, on_posterior: PosteriorReceiver | None
+    ) -> Segmentation:
         """The tiles, side by side."""
         if (gain := model.gain) not in self._pixels:
             sample, strays = self._sample, model.strays
@@ -82,6 +84,7 @@ class Tiles:
             self._pixels[gain],
             self._inside,
             strokes=None if strokes is None else strokes[self._places],
+            on_posterior=on_posterior,
         )
 
 
@@ -99,10 +102,11 @@ class Sites:
         if strokes is not None:
             is_painted = strokes != UNPAINTED
             is_painted &= tiles.mask
-            sizes = sizes - joint_counts([each[is_painted] for each in tiles.maps], MOST_REGIONS)
-            is_free, n_painted = ~is_painted[tiles.places], int(np.count_nonzero(is_painted))
-            step = math.ceil(math.sqrt(n_painted / _MOST_PAINTED)) or 1
-            painted = step * np.array(np.nonzero(is_painted[::step, ::step]))
+            flat = np.flatnonzero(is_painted)
+            sizes = sizes - joint_counts([each.take(flat) for each in tiles.maps], MOST_REGIONS)
+            is_free, n_painted = ~is_painted[tiles.places], len(flat)
+            kept = flat[:: math.ceil(n_painted / _MOST_PAINTED) or 1]
+            painted = np.array(np.unravel_index(kept, strokes.shape))
         strata, weights = tiles.strata[is_free], 1 / tiles.chances[is_free]
         weights *= sizes.ravel()[strata] / np.bincount(strata, weights)[strata]
         weights *= sizes.sum() / max(weights.sum(), 1)  # for the tiny strata that no tile met
@@ -116,9 +120,9 @@ class Sites:
         decided = in_tiles.region_map[self.tiles.is_core][self._is_free]
         return decided if self.strokes is None else np.r_[decided, self.strokes[self._painted]]
 
-    def mean_entropy(self, in_tiles: Segmentation) -> float:
-        """A painted pixel has none."""
-        entropy = entr(in_tiles.posterior[self.tiles.is_core][self._is_free]).sum(axis=1)
+    def mean_entropy(self, in_tiles: NDArray[Any]) -> float:
+        """From the entropy of each of the tiles' pixels. A painted pixel has none."""
+        entropy = in_tiles[self.tiles.is_core][self._is_free]
         return float(entropy @ self.weights[: len(entropy)] / self.weights.sum())
 
 

@@ -41,6 +41,7 @@ from chanviz.maths.segmentation.strays import Strays
 
 Box = tuple[slice, slice]
 Progress = Callable[[float], object]
+PosteriorReceiver = Callable[[Box, Field], object]
 
 WHOLE: Box = (slice(None), slice(None))
 
@@ -109,11 +110,14 @@ class RegionModel:
         window: Box = WHOLE,
         draft: bool = False,
         progress: Progress | None = None,
+        on_posterior: PosteriorReceiver | None = None,
     ) -> "Segmentation":
         """The regions of `pixels[window]`. Pixels, mask and strokes cover the whole image.
 
         A window gives that part of the whole map. A window with steps, as in `np.s_[::8, ::8]`,
         is a preview: the pixels it keeps are taken as neighbours. `draft` makes fewer sweeps.
+        `on_posterior` is called with each block of the window and its posterior [regions, h, w],
+        which saves computing that again.
         """
         image, inside = checked_image(pixels, mask)
         if self.n_bands == 3 and image.ndim == 2:
@@ -124,7 +128,7 @@ class RegionModel:
         spans = _checked_window(window, image.shape)
         n_sweeps = (DRAFT_SWEEPS if draft else SWEEPS) if self.strength else 0
         view = _View(self, image, inside, painted, spans, n_sweeps)
-        return Segmentation(view.region_map(progress or (lambda _: None)), self, view)
+        return Segmentation(view.region_map(progress or (lambda _: None), on_posterior), self, view)
 
     def log_joint(self, bands: Floats) -> Field:
         """ln(prior x likelihood) [regions, h, w] of `bands`, less each pixel's largest."""
@@ -149,11 +153,16 @@ class _View:
     def shape(self) -> tuple[int, int]:
         return len(self.spans[0]), len(self.spans[1])
 
-    def region_map(self, progress: Progress) -> RegionMap:
+    def region_map(self, progress: Progress, on_posterior: PosteriorReceiver | None) -> RegionMap:
         progress(0.0)
-        region_map, blocks = np.empty(self.shape, dtype=np.uint8), list(self._blocks())
+        rule, region_map = self.model.rule, np.empty(self.shape, dtype=np.uint8)
+        blocks = list(self._blocks(in_strips=bool(rule) and not on_posterior))
         for n_done, block in enumerate(blocks, 1):
-            region_map[block] = self._regions(block)
+            if on_posterior or not rule:
+                posterior = self.posterior(block)
+            if on_posterior:
+                on_posterior(block, posterior)
+            region_map[block] = self._by_rule(rule, block) if rule else _likeliest(posterior)
             progress(n_done / len(blocks))
         return region_map
 
@@ -167,9 +176,9 @@ class _View:
         return np.moveaxis(whole, 0, -1)
 
     def posterior(self, block: Box) -> Field:
-        if self.model.method == "otsu":
+        if self.model.method == "otsu" and self.model.rule:
             regions = np.arange(self.model.n_regions)[:, None, None]
-            return (self._regions(block) == regions).astype(np.float32)
+            return (self._by_rule(self.model.rule, block) == regions).astype(np.float32)
         source, core = self._source(block, self.n_sweeps + self.model.reach)
         levels, inside = self._levels(source)
         log_joint = self.model.log_joint(levels)
@@ -189,14 +198,10 @@ class _View:
         levels, inside = self._levels(source)
         return np.where(inside, levels, np.nan)[:, *core]
 
-    def _regions(self, block: Box) -> RegionMap:
-        if (rule := self.model.rule) is not None:
-            source, _ = self._source(block, 0)
-            pixels, mask = self.image[source], None if self.mask is None else self.mask[source]
-            return rule.apply(luma_of(pixels), counted(pixels, mask))
-        posterior = self.posterior(block)
-        regions = most_probable(posterior.transpose(1, 2, 0))  # type: ignore[arg-type]
-        return np.where(posterior.any(axis=0), regions, OUTSIDE).astype(np.uint8)
+    def _by_rule(self, rule: LevelRule, block: Box) -> RegionMap:
+        source, _ = self._source(block, 0)
+        pixels, mask = self.image[source], None if self.mask is None else self.mask[source]
+        return rule.apply(luma_of(pixels), counted(pixels, mask))
 
     def _levels(self, source: Box) -> tuple[Floats, Bools]:
         model, pixels = self.model, self.image[source]
@@ -209,11 +214,11 @@ class _View:
             bands /= model.gain.at(*(np.r_[side] for side in source))
         return smoothed(bands, inside, model.smoothing), inside
 
-    def _blocks(self) -> Iterator[Box]:
-        """Near-equal blocks. A rule needs no neighbours, so it takes long strips."""
+    def _blocks(self, in_strips: bool = False) -> Iterator[Box]:
+        """Near-equal blocks. Long strips suit a rule, which needs no neighbours."""
         height, width = self.shape
-        tall = max(1, 2**20 // width) if self.model.rule else max(_BLOCK, _BLOCK**2 // width)
-        wide = width if self.model.rule else max(_BLOCK, _BLOCK**2 // height)
+        tall = max(1, 2**20 // width) if in_strips else max(_BLOCK, _BLOCK**2 // width)
+        wide = width if in_strips else max(_BLOCK, _BLOCK**2 // height)
         rows, columns = _cuts(height, tall), _cuts(width, wide)
         return product(rows, columns)
 
@@ -227,6 +232,11 @@ class _View:
             source.append(slice(part.start - before * step, stop, step))
             core.append(slice(before, before + len(part)))
         return (source[0], source[1]), (core[0], core[1])
+
+
+def _likeliest(posterior: Field) -> RegionMap:
+    regions = most_probable(posterior.transpose(1, 2, 0))  # type: ignore[arg-type]
+    return np.where(posterior.any(axis=0), regions, OUTSIDE).astype(np.uint8)
 
 
 def _cuts(size: int, most: int) -> list[slice]:

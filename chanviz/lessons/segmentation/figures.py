@@ -1,0 +1,234 @@
+"""The segmentation lesson's pictures, and the numbers for its charts."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chanviz.figures import regions
+from chanviz.figures.marks import Figure, points
+from chanviz.figures.matrix import confusion_figure
+from chanviz.figures.raster import Raster, raster, viridis
+from chanviz.figures.text import fixed
+from chanviz.figures.theme import Theme
+from chanviz.lessons.segmentation import charts
+from chanviz.lessons.segmentation.model import Model
+from chanviz.lessons.segmentation.params import METHODS, TAUGHT_BY_STROKES
+from chanviz.lessons.segmentation.results import MethodResult
+from chanviz.lessons.segmentation.subject import (
+    corrected_picture,
+    image_picture,
+    mask_picture,
+    paired_truth,
+    raw_bars,
+    stroke_picture,
+    true_picture,
+)
+from chanviz.lessons.shared.grey_image import Bars, Frame
+from chanviz.maths.arrays import OUTSIDE, Floats
+from chanviz.maths.discrete_gaussians import DiscreteGaussians
+from chanviz.maths.image_sample import brightness
+from chanviz.maths.segmentation.methods import dice
+
+_CURVE_POINTS = 300
+_LEAST_GAIN_SHOWN = 1.05
+
+
+class Painter:
+    """Draws each of the figures that the views choose from."""
+
+    def __init__(self, model: Model, theme: Theme) -> None:
+        self.model, self.theme = model, theme
+        self.subject, self.result, self.frame = model.subject, model.result, model.frame
+        self.extent = self.subject.extent(model.frame)
+
+    def with_probe(self, picture: Figure) -> Figure:
+        (x, y), window = self.model.probe_place, self.model.window
+        is_shown = window.left <= x <= window.right and window.bottom <= y <= window.top
+        places = points(x, y)[None] if is_shown else np.empty((0, 2))  # markers are not clipped
+        return regions.with_probe(picture, places)
+
+    def image(self, has_brush: bool = False) -> Figure:
+        layers, taught = [self._photograph()], self.model.using(*TAUGHT_BY_STROKES)
+        strokes = taught.settings.strokes if taught else ""
+        if strokes or has_brush:
+            layers.append(raster(stroke_picture(self.subject, strokes), self.subject.canvas, 0.9))
+        if self.model.shows_mask:
+            source = self.subject.derived(mask_picture, self.frame)
+            # Plotly draws only one of two images in the same place.
+            layers.append(raster(source, self.extent.part(0, 1, -1e-9, 1)))
+        title = "Image, for painting" if has_brush else "Image"
+        return self.with_probe(self._picture(title, *layers))
+
+    def map(self, result: MethodResult) -> Figure:
+        # A title is part of the layout, so it must not change when a drag takes over from Otsu.
+        title = "Thresholds" if result is self.model.using("otsu") else self.model.title_of(result)
+        if self.model.params.outlines:
+            outlines = raster(result.derived(_outline_source, self.frame), self.extent, 0.99)
+            return self._picture(f"{title}: outlines", self._photograph(), outlines)
+        return self._picture(f"{title}: map", self._layer(result.derived(_map_source, self.frame)))
+
+    def truth(self) -> Figure:
+        source = self.subject.derived(true_picture, self.frame, self.result.pairing)
+        return self._picture("True map", self._layer(source))
+
+    def errors(self) -> Figure:
+        source = self.result.derived(_error_source, self.frame)
+        return self._picture("Errors, coloured as decided", self._layer(source))
+
+    def posterior(self) -> Figure:
+        source = self.result.derived(_posterior_source, self.frame, self.model.region)
+        title = f"Posterior of region {self.model.names[self.model.region].replace(' ', ': ')}"
+        return self._keyed(title, source, unit="P", texts=["0", "0.5", "1"])
+
+    def uncertainty(self) -> Figure:
+        most = np.log(self.model.params.n_regions)
+        source = self.result.derived(_entropy_source, self.frame, most)
+        texts = ["0", fixed(most / 2), fixed(most)]
+        return self._keyed("Uncertainty: its entropy", source, unit="nats", texts=texts)
+
+    def gain(self) -> Figure:
+        gain = self.result.model.gain
+        reach = max(*np.abs(gain.limits if gain else [0]), np.log(_LEAST_GAIN_SHOWN))
+        source = self.result.derived(_gain_source, self.frame, reach)
+        texts = [fixed(np.exp(-reach)), "1", fixed(np.exp(reach))]
+        title = "Gain field" if gain else "No gain field"
+        return self._keyed(title, source, unit="gain", texts=texts)
+
+    def corrected(self) -> Figure:
+        source = self.subject.derived(corrected_picture, self.result.settings.fitted, self.frame)
+        title = "Image ÷ gain, smoothed" if self.result.model.smoothing else "Image ÷ gain"
+        return self._picture(title, self._layer(source))
+
+    def probe(self) -> Figure:
+        probe, params = self.model.probe, self.model.params
+        title = f"{METHODS[params.method]}, at the probe"
+        values = (probe.likelihoods, probe.posterior) if probe else np.zeros((2, params.n_regions))
+        return charts.probe_figure(
+            title if probe else "The probe is outside the mask", values[0], values[1], self.theme
+        )
+
+    def simplex(self) -> Figure:
+        probe, alone = self.model.probe, self.model.posterior_alone
+        path = np.array([alone, probe.posterior]) if probe else np.empty((0, 3))
+        return charts.simplex_figure(self.model.names[:3], path, self.theme)
+
+    def confusion(self) -> Figure:
+        title = "Pixels: true region (row), decided"
+        return confusion_figure(self.result.confusion, self.model.names, self.theme, title)
+
+    def dice(self) -> Figure:
+        scores = dice(self.result.confusion)
+        texts = [
+            f"{score:.3f}" if true < self.subject.n_true else "no true region"
+            for score, true in zip(scores, self.result.pairing, strict=True)
+        ]
+        column = "Dice", scores, texts
+        return charts.rows_figure("Overlap with the truth", self.model.names, [column], self.theme)
+
+    def combination(self, fit: DiscreteGaussians) -> dict[str, Figure]:
+        bars = self.subject.derived(raw_bars, None)
+        return charts.combination_figures(bars, fit, probed=self._probed(), theme=self.theme)
+
+    def _probed(self) -> list[float]:
+        """The probe's grey level, unless it is outside the mask."""
+        site = self.model.site
+        return [float(self.subject.grey.grey[site])] if self.subject.image.mask[site] else []
+
+    def _layer(self, source: str) -> Raster:
+        return raster(source, self.extent)
+
+    def _photograph(self) -> Raster:
+        return self._layer(self.subject.derived(image_picture, self.frame))
+
+    def _picture(self, title: str, *layers: Raster) -> Figure:
+        return regions.picture_figure(title, layers, self.model.window, self.theme)
+
+    def _keyed(self, title: str, source: str, *, unit: str, texts: list[str]) -> Figure:
+        return regions.keyed_figure(
+            title,
+            self._layer(source),
+            self.model.window,
+            palette=viridis(),
+            unit=unit,
+            ticks=list(zip((0, 0.5, 1), texts, strict=True)),
+            theme=self.theme,
+        )
+
+    def histogram(self, result: MethodResult | None) -> Figure:
+        """Of the levels that a method sees, or else of the image's own."""
+        bars, probed, grey = self.model.bars_of(result), self._probed(), self.subject.grey
+        title, thresholds, steps = "Histogram of the image", np.empty(0), ""
+        if result:
+            model = result.model
+            steps = (" ÷ gain" if model.gain else "") + (", smoothed" if model.smoothing else "")
+            is_cut = model.method == "otsu"
+            title = "Histogram, with thresholds" if is_cut else "Histogram, with marginals"
+            if is_cut and result is not self.model.using("otsu"):
+                title = "Histogram, cut by Otsu"
+            thresholds = model.rule.thresholds if model.rule else thresholds
+            if steps:
+                probe = (
+                    self.model.probe if result is self.result else result.probe(*self.model.site)
+                )
+                probed = [float(brightness(probe.level))] if probe else []
+        return charts.histogram_figure(
+            title,
+            bars,
+            level_name=("luma" if self.subject.is_colour else "grey level") + steps,
+            curves=_curves(result, bars, grey.gap) if result else [],
+            thresholds=thresholds,
+            gap=grey.gap,
+            probed=probed,
+            theme=self.theme,
+        )
+
+
+def _map_source(result: MethodResult, frame: Frame) -> str:
+    return regions.map_source(result.map_over(frame), result.is_draft)
+
+
+def _outline_source(result: MethodResult, frame: Frame) -> str:
+    return regions.outline_source(result.map_over(frame))
+
+
+def _error_source(result: MethodResult, frame: Frame) -> str:
+    truth = paired_truth(result.subject, result.drawn(frame), result.pairing)
+    decided = np.where(truth == OUTSIDE, truth, result.map_over(frame))
+    return regions.error_source(decided, (decided == truth) & (truth != OUTSIDE), result.is_draft)
+
+
+def _posterior_source(result: MethodResult, frame: Frame, region: int) -> str:
+    return _field_source(result, frame, result.doubts_over(frame).posterior[region])
+
+
+def _entropy_source(result: MethodResult, frame: Frame, most: float) -> str:
+    return _field_source(result, frame, result.doubts_over(frame).entropy / most)
+
+
+def _gain_source(result: MethodResult, frame: Frame, reach: float) -> str:
+    gain, drawn = result.model.gain, result.drawn(frame)
+    gains = gain.at(*(np.r_[side] for side in drawn.slices)) if gain else np.ones(drawn.shape)
+    return _field_source(result, frame, 0.5 + np.log(gains) / (2 * reach))
+
+
+def _field_source(result: MethodResult, frame: Frame, field: NDArray[Any]) -> str:
+    inside = result.subject.image.mask[result.drawn(frame).slices]
+    return regions.field_source(field.astype(float), inside, viridis(), is_draft=result.is_draft)
+
+
+def _curves(result: MethodResult, bars: Bars, gap: float) -> list[Floats]:
+    """Each region's marginal times its share, in pixels per bar."""
+    model, edges = result.model, bars.edges
+    if model.method == "otsu" and model.rule:
+        cuts = np.r_[-np.inf, model.rule.thresholds + gap, np.inf]
+        return [charts.bar_outline(edges, bars.heights, *ends) for ends in pairwise(cuts)]
+    levels = np.linspace(edges[0], edges[-1], _CURVE_POINTS)
+    if mixture := model.mixture:  # or a narrow component could fall between the points
+        peaks = brightness(np.array([part.mean for part in mixture.components]).T)
+        levels = np.sort(np.r_[levels, peaks.clip(edges[0], edges[-1])])
+    shares = result.moments[0] if result.settings.strokes else model.shares
+    heights = model.marginals(levels) * np.nan_to_num(shares) * bars.pixels_per_density
+    heights = heights.round(3)  # shorter numbers make a lighter frame
+    return [points(np.r_[edges[0], levels, edges[-1]], np.r_[0, each, 0]) for each in heights.T]

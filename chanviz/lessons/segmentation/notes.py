@@ -1,0 +1,60 @@
+"""What the segmentation lesson says beside its pictures, in several views."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chanviz.figures.text import counted, number, percent
+from chanviz.lessons.segmentation.model import Model
+from chanviz.lessons.segmentation.params import WITH_GAIN
+
+
+def _listed(regions: Sequence[int]) -> str:
+    return f"{'regions' if len(regions) > 1 else 'region'} {', '.join(map(str, regions))}"
+
+
+def method_notes(model: Model, own: Sequence[str]) -> list[str]:
+    """With the view's `own` notes among them."""
+    params, subject, found = model.params, model.subject, []
+    if model.is_estimated:
+        found.append("Until you let go, the map is a preview and ≈ marks an estimate.")
+    if (waiting := model.using("strokes")) and waiting.unpainted:
+        found.append(f"Paint {_listed(waiting.unpainted)}. Until then a mixture stands in.")
+    elif (taught := model.using(*WITH_GAIN)) and taught.settings.strokes:
+        found.append(f"The strokes also teach the {taught.title}.")
+    found += own
+    if model.is_scored and subject.n_true != params.n_regions:
+        regions = counted(subject.n_true, "region")
+        found.append(f"The true map has {regions}; any without a partner scores 0.")
+    if subject.is_colour and model.using("otsu"):
+        found.append("Thresholds see only brightness; the other methods see colour.")
+    for each in model.results:
+        if strays := each.model.strays:
+            found.append(f"{each.title}: hot or dead pixels left out of the fit: {strays.count:,}.")
+        rule = each.model.rule
+        if rule and len(set(rule.regions.tolist())) < len(rule.regions):
+            found.append("A wide component wins on both sides of a narrow one.")
+        if empty := np.flatnonzero(each.moments[0] == 0).tolist():
+            found.append(f"{each.title}: no pixel falls in {_listed(empty)}.")
+    return found
+
+
+def image_notes(model: Model) -> list[str]:
+    bars, found = model.bars_of(None), []
+    if model.shows_mask:
+        n_masked, size = model.subject.n_masked, model.subject.uncropped.n_pixels
+        mask = "inverted mask" if model.params.mask and model.params.invert_mask else "mask"
+        found.append(
+            f"Left out, and hatched: {n_masked:,} of {size:,} pixels ({percent(n_masked / size)}), "
+            f"which are outside the {mask} or have no value."
+        )
+    if model.params.background == "ignore":
+        share = model.subject.background_share
+        found.append(
+            f"Left out as background: {percent(share)}." if share else "No background was found."
+        )
+    if bars.is_cropped:
+        found.append("A few stray levels lie beyond the histogram’s axis.")
+    if bars.is_cut:
+        found.append(f"The tallest bar, {number(bars.heights.max())} pixels, is cut off.")
+    return found

@@ -1,0 +1,54 @@
+"""The segmentation lesson's views, methods and settings."""
+
+from functools import partial
+
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Field, Toolbar
+from chanviz.engine.data.datasets import IMAGES, sample
+from chanviz.engine.params import Changes
+from chanviz.lessons.segmentation.params import METHODS, Params, ViewName
+from chanviz.lessons.segmentation.subject import example_strokes, subject_of
+from chanviz.lessons.segmentation.views import VIEWS
+from chanviz.maths.segmentation.methods import Method
+
+_NUMBERED = {name: f"{step} {title}" for step, (name, title) in enumerate(METHODS.items(), start=1)}
+
+
+def toolbar(params: Params) -> Toolbar:
+    """All are here and none in a view, as each may lead out of a state without a picture."""
+    methods = [
+        fields.menu(params, name, _NUMBERED, move=partial(_with_method, params, name))
+        for name in VIEWS[params.view].method_menus
+    ]
+    of_mask: list[Field] = [fields.toggle(params, "invert_mask")] if params.mask else []
+    return Toolbar(
+        fields=[
+            fields.switch(params, "view", move=partial(_with_view, params)),
+            *methods,
+            fields.menu(params, "n_regions"),
+        ],
+        settings=[
+            *of_mask,
+            fields.switch(params, "background"),
+            fields.switch(params, "gain"),
+            fields.box(params, "smoothing", placeholder="Automatic"),
+            fields.box(params, "probe"),
+        ],
+    )
+
+
+def _with_method(params: Params, name: str, method: Method) -> Changes:
+    """On a sample with a true map, the strokes method opens with an example."""
+    if method == "strokes" and params.data in IMAGES and not (params.strokes or params.true_map):
+        subject = sample(params.data).derived(subject_of, params.background == "ignore")
+        if subject.n_true == params.n_regions:
+            return {name: method, "strokes": subject.derived(example_strokes)}
+    return {name: method}
+
+
+def _with_view(params: Params, view: ViewName) -> Changes:
+    """A view that would show nothing of the present method takes the first that suits it."""
+    suited = VIEWS[view].suited_methods
+    if params.method in suited:
+        return {"view": view}
+    return {"view": view, **_with_method(params, "method", suited[0])}
