@@ -25,5 +25,5 @@ def test_an_uploaded_query_is_ranked_but_not_scored(viewer, rng):
     assert viewer.headlines == ["undefined"]
     viewer.drag("query", viewer.position("query", 100, 200))
     np.testing.assert_allclose(np.array(viewer.settings["query"].split(","), int), 100, atol=2)
-    viewer.choose("Image", "The collection")
+    viewer.enter("data", "The collection")
     assert len(viewer.headlines) == 3

@@ -7,14 +7,16 @@ import pytest
 from scipy import stats
 
 from chanviz.engine.params import ParameterError, validated
-from chanviz.lessons import compare
+from chanviz.figures.theme import LIGHT
+from chanviz.lessons.compare.params import Params
+from chanviz.lessons.compare.toolbar import EXAMPLES
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.paths import ASSETS
-from tests.lessons.looking import after_gesture, computed, drawn, places, trace, uploaded
+from tests.lessons.looking import after_gesture, computed, drawn, live, places, trace, uploaded
 
 
 def numbers(data=None, **settings):
-    return compare.numbers(computed("compare", data, **settings))
+    return computed("compare", data, **settings).numbers()
 
 
 def table(text):
@@ -44,7 +46,7 @@ def test_the_numbers_and_the_table_hold_the_reference_values(reference):
 
 
 def test_the_lesson_opens_on_an_infinite_plug_in_kl_beside_a_finite_one():
-    _, plug_in, posterior = compare.stage(computed("compare")).headlines
+    _, plug_in, posterior = computed("compare").stage().headlines
     assert plug_in.value == "∞"
     assert float(posterior.value) > 0
 
@@ -58,7 +60,7 @@ def test_a_alone_is_compared_with_its_total_spread_evenly(counts):
 
 def test_histograms_of_unlike_length_are_refused():
     with pytest.raises(ParameterError, match=r"counts_b must be empty, or .* 2 bins"):
-        validated(compare.Params, {"counts_a": "1,2", "counts_b": "1,2,3"})
+        validated(Params, {"counts_a": "1,2", "counts_b": "1,2,3"})
 
 
 def winding(outline, spots):
@@ -88,18 +90,18 @@ def test_marginal_intervals_match_scipy():
 
 def test_a_drag_moves_one_histogram_and_changes_no_layout():
     before = computed("compare")
-    moved = after_gesture("compare", before, "counts_a", *np.array([0.2, 0.6, 0.2]) @ TRIANGLE)
+    moved = after_gesture(before, "counts_a", *np.array([0.2, 0.6, 0.2]) @ TRIANGLE)
     assert (moved.counts_a, moved.counts_b) == ((3, 9, 3), (5, 5, 5))
-    assert after_gesture("compare", before, "a-2", 0, 7.2).counts_b == (5, 5, 5)
-    assert after_gesture("compare", before, "total-b", 300).counts_b == (100, 100, 100)
-    after = compare.draw(compare.compute(moved))
-    for name, figure in compare.draw(before).items():
+    assert after_gesture(before, "a-2", 0, 7.2).counts_b == (5, 5, 5)
+    assert after_gesture(before, "total-b", 300).counts_b == (100, 100, 100)
+    after = drawn("compare", **dict(moved))
+    for name, figure in before.figures(LIGHT).items():
         assert str(figure["layout"]) == str(after[name]["layout"])
         assert len(figure["data"]) == len(after[name]["data"])
 
 
 def test_only_the_bayes_factor_gathers_evidence_for_one_source():
-    view = computed("compare", view="size", counts_a=(5, 3, 2), counts_b=(2, 3, 5)).view
+    view = computed("compare", view="size", counts_a=(5, 3, 2), counts_b=(2, 3, 5))
     (one, two), late = view.factors[..., 1], slice(-7, None)
     assert (np.diff(one[late]) > 0).all()
     assert (np.diff(two[late]) < 0).all()
@@ -113,14 +115,14 @@ def test_only_the_bayes_factor_gathers_evidence_for_one_source():
 def test_the_alpha_view_plots_what_the_slider_gives():
     settings = {"counts_a": (12, 1, 0, 5, 2), "counts_b": (3, 9, 1, 0, 0), "measure": "hellinger"}
     result = computed("compare", view="alpha", **settings)
-    figures, at_ten = compare.draw(result), numbers(alpha=10, **settings)
+    figures, at_ten = result.figures(LIGHT), numbers(alpha=10, **settings)
     factor = np.interp(1, *places(figures["factor"], "A and B").T)
     assert np.sinh(factor) * np.log(10) == pytest.approx(at_ten["log_bayes_factor"])
     distance = np.interp(1, *places(figures["measure"], "posteriors").T)
     assert distance == pytest.approx(at_ten["hellinger_distance"])
-    assert compare.numbers(result)["empirical_alpha_for_a"] == pytest.approx(0.657236624323705)
+    assert result.numbers()["empirical_alpha_for_a"] == pytest.approx(0.657236624323705)
     both = places(figures["evidence"], "both")
-    best = after_gesture("compare", result, "best").alpha
+    best = after_gesture(result, "best").alpha
     assert 10 ** both[both[:, 1].argmax(), 0] == pytest.approx(best, 1e-3)
 
 
@@ -129,7 +131,7 @@ def test_the_alpha_view_plots_what_the_slider_gives():
     [((7, 6, 7), (6, 8, 6), "α → ∞"), ((9, 0), (0, 6), "α → 0"), ((1, 0), (0, 0), "every α")],
 )
 def test_a_missing_optimum_is_explained(a, b, words):
-    stage = compare.stage(computed("compare", view="alpha", counts_a=a, counts_b=b))
+    stage = computed("compare", view="alpha", counts_a=a, counts_b=b).stage()
     assert words in stage.notes[1]
     assert "best" not in [button.name for button in stage.buttons]
 
@@ -139,7 +141,7 @@ def test_two_groups_of_a_table_match_pandas():
     chosen = {"data": "penguins", "by": "sex", "group_a": "male", "group_b": "female"}
 
     def counts(**settings):
-        return compare.compute(compare.Params(**chosen, **settings)).comparison.pair.counts
+        return computed("compare", **chosen, **settings).comparison.pair.counts
 
     np.testing.assert_array_equal(
         counts(column="island"), pd.crosstab(penguins.sex, penguins.island)[::-1]
@@ -163,10 +165,10 @@ def test_an_upload_is_counted_escaped_and_left_by_a_drag():
     data = table("kind,answer\n<b>x,yes\n<b>x,no\ny,no\ny,<i>so\ny,\ny,no\n")
     result = computed("compare", data)
     assert result.comparison.pair.counts.tolist() == [[0, 1, 1], [1, 2, 0]]
-    assert "1 row left out: a value is missing (row 5)." in compare.stage(result).notes
-    assert "<b>" not in str(compare.draw(result))
-    assert "<i>" not in str(compare.draw(result))
-    left = after_gesture("compare", result, "b-3", 0, 4)
+    assert "1 row left out: a value is missing (row 5)." in result.stage().notes
+    assert "<b>" not in str(result.figures(LIGHT))
+    assert "<i>" not in str(result.figures(LIGHT))
+    left = after_gesture(result, "b-3", 0, 4)
     assert (left.data, left.counts_a, left.counts_b) == ("", (0, 1, 1), (1, 2, 4))
 
 
@@ -193,3 +195,83 @@ def test_plotly_accepts_every_view(view):
 def test_the_rings_that_the_key_names_are_part_of_the_figure():
     ring = trace(drawn("compare", counts_a=(10, 0, 5))["posteriors"], "observed A")
     np.testing.assert_allclose([*ring["x"], *ring["y"]], [1 / 6, 3**0.5 / 6])
+
+
+def typed_counts(shown):
+    return shown.params.counts_a, shown.params.counts_b
+
+
+def test_typing_a_leaves_b_as_it_is_shown():
+    shown = live("compare", counts_a=(6, 0, 3)).enter("counts_a", "9, 9, 9")
+    assert typed_counts(shown) == ((9, 9, 9), (3, 3, 3))
+
+
+def test_another_number_of_bins_pads_or_cuts_a_typed_b():
+    lesson = live("compare", counts_b=(4, 5, 6))
+    assert typed_counts(lesson.enter("counts_a", "1 2 3 4 5")) == ((1, 2, 3, 4, 5), (4, 5, 6, 0, 0))
+    assert typed_counts(lesson.enter("counts_a", "1, 2")) == ((1, 2), (4, 5))
+    assert typed_counts(lesson.enter("counts_b", "")) == ((1, 2), ())
+    assert typed_counts(lesson.enter("counts_a", "1, 2, 3")) == ((1, 2, 3), ())
+
+
+def test_an_example_sets_the_counts_and_nothing_else():
+    lesson = live("compare", view="alpha", alpha=3, seed=4)
+    for title in EXAMPLES:
+        shown = lesson.enter("example", title)
+        assert lesson.toolbar(shown).named("example").value == title
+        assert (shown.params.view, shown.params.alpha, shown.params.seed) == ("alpha", 3, 4)
+    assert typed_counts(lesson.enter("example", "A loaded die")) == ((8, 9, 7, 11, 6, 39), ())
+
+
+def test_the_seed_is_offered_where_it_counts():
+    lesson = live("compare", "penguins")
+    assert lesson.toolbar(lesson.shown).named("seed") is None
+    before = lesson.enter("view", "size").scene.view.factors
+    assert not np.array_equal(lesson.enter("seed", "1").scene.view.factors, before)
+
+
+def test_typed_counts_and_a_tables_columns_outlast_each_other():
+    lesson = live("compare", counts_a=(1, 2), counts_b=(3, 4))
+    lesson.enter("data", "penguins")
+    lesson.enter("column", "body_mass_g")
+    assert typed_counts(lesson.enter("data", "")) == ((1, 2), (3, 4))
+    assert lesson.enter("data", "penguins").params.column == "body_mass_g"
+    lesson.enter("group_b", "Gentoo")
+    left = lesson.gesture("a-1", [0, 7], is_final=True).params
+    assert (left.data, left.column, left.counts_a[0]) == ("", "", 7)
+    back = lesson.enter("data", "penguins").params
+    assert (back.column, back.group_b) == ("body_mass_g", "Gentoo")
+
+
+def test_another_column_of_groups_keeps_the_counted_column():
+    lesson = live("compare", "penguins", column="body_mass_g", group_b="Gentoo")
+    chosen = lesson.enter("by", "sex").stage.chosen
+    assert [chosen[name] for name in ("column", "group_a", "group_b")] == [
+        "body_mass_g",
+        "female",
+        "male",
+    ]
+
+
+def test_a_form_without_a_picture_is_no_dead_end():
+    lesson = live("compare", table("g,same,x\na,1,2.5\na,1,3\nb,1,7\nb,1,9\n"), column="x")
+    assert lesson.enter("form", "count-rows").error
+    assert lesson.toolbar(lesson.shown).named("form").value == "count-rows"
+    assert "must hold a range" in str(lesson.enter("form", "grouped").error)
+    assert lesson.enter("column", "x").scene
+
+
+def test_the_likely_form_is_shown_and_kept_while_there_is_no_picture():
+    data, lesson = table("bin,x,y,z\nu,1,-2,3\nv,4,5,6\n"), live("compare")
+    lesson.uploads[data.name] = data
+    lesson.change({"data": data.name, "column_b": "y"})
+    assert lesson.shown.error
+    assert lesson.toolbar(lesson.shown).named("form").value == "count-columns"
+    assert lesson.enter("column_b", "z").scene.numbers()["counts_b"].tolist() == [3, 6]
+
+
+def test_the_formulas_hold_the_headline_numbers():
+    view = computed("compare")
+    factor, _, kl = view.stage().headlines
+    for formula, headline in zip(view.formulas(), (factor, kl), strict=True):
+        assert f"<mn>{headline.value}</mn>" in "".join(formula.cells())

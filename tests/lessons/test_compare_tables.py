@@ -6,7 +6,7 @@ import pytest
 from scipy.special import gammaln
 
 import chanviz as cv
-from chanviz.lessons.compare.tables.pair import choices_among
+from chanviz.lessons.compare.tables.pair import from_selection
 
 
 @pytest.fixture
@@ -154,7 +154,7 @@ def test_the_viewer_has_the_last_word(opened):
 
 def test_columns_picked_in_the_preview_are_read_in_their_own_form(opened):
     scene = opened("x,y,z\n5,120,20\n9,30,110\n2,8,40")
-    assert counts_of(scene.changed(choices_among(scene.data, ["y", "z"]))) == [A, B]
+    assert counts_of(scene.changed(from_selection(scene.data, ["y", "z"]))) == [A, B]
 
 
 def test_what_is_left_out_or_filled_in_is_named(opened):
@@ -170,3 +170,20 @@ def test_what_is_left_out_or_filled_in_is_named(opened):
 def test_a_cell_that_is_no_count_is_named(opened, cell):
     with pytest.raises(ValueError, match=r"whole numbers .* 'y' holds .* \(row 2\)"):
         opened(f"x,y\n1,2\n3,{cell}\n5,1\n", form="count-columns")
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("kind,size,x\nx,u,1\nx,v,2\nother,u,3\nother,v,4", None),
+        (
+            "group,low,mid,high,note\nnote,120,30,8,p\ny,20,110,40,q",
+            ["group", "low", "mid", "high"],
+        ),
+        ("diet,score,grouped,x\nx,12.5,1,3\nx,15,1,4\ny,30,2,6\ny,33,1,5", ["diet", "score"]),
+        ("A,B,C\n120,20,1\n30,110,5\n8,40,7", ["A", "B"]),
+    ],
+)
+def test_the_stage_names_the_columns_that_are_read_and_no_group(opened, text, read):
+    scene = opened(text)
+    assert sorted(scene.stage.columns) == sorted(read or scene.data.content)

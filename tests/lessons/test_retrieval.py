@@ -1,6 +1,7 @@
 """The retrieval lesson: its numbers, what its figures show, and queries of any kind."""
 
 import io
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -10,12 +11,26 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.special import digamma, gammaln
 
 from chanviz.engine.data.datasets import MissingUploadError
-from chanviz.lessons import retrieval
-from chanviz.lessons.retrieval.model import COMPARISONS
+from chanviz.figures.theme import LIGHT
+from chanviz.lessons.retrieval.params import COMPARISONS
 from chanviz.lessons.retrieval.tile_index import tile_features
-from chanviz.lessons.retrieval.tiles import collection
+from chanviz.lessons.retrieval.tiles import collection, sheet_of
 from chanviz.maths.retrieval import within_class_cov
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace, uploaded
+from tests.lessons.looking import (
+    after_gesture,
+    computed,
+    drawn,
+    index_at,
+    live,
+    opened,
+    places,
+    trace,
+    uploaded,
+)
+
+
+def searched(data=None, **settings):
+    return computed("retrieval", data, **settings).search
 
 
 def upload(pixels, kind="PNG"):
@@ -40,7 +55,7 @@ def test_precision_matches_a_search_with_scipy(family, distance):
     is_right = pictures[nearest] == pictures[:, None]
 
     settings = {"family": family, "distance": distance, "weight": 0.63, "k": 7}
-    result = computed("retrieval", query=(3 * 64 + 32, 9 * 64 + 32), **settings)
+    result = searched(query=(3 * 64 + 32, 9 * 64 + 32), **settings)
     np.testing.assert_array_equal(result.found[2, :7], nearest[9 * 12 + 3])
     assert result.precision[2] == pytest.approx(is_right[9 * 12 + 3].mean())
     assert result.mean_precision[2] == pytest.approx(is_right.mean())
@@ -50,7 +65,7 @@ def test_precision_matches_a_search_with_scipy(family, distance):
     ("query", "n_left_out"), [((96, 96), 1), ((97, 96), 2), ((400, 400), 4), ((768, 255), 1)]
 )
 def test_exactly_the_tiles_that_share_a_pixel_with_the_query_are_left_out(query, n_left_out):
-    result, covered = computed("retrieval", query=query), np.zeros((768, 768), dtype=bool)
+    result, covered = searched(query=query), np.zeros((768, 768), dtype=bool)
     column, row = result.corner
     covered[row : row + 64, column : column + 64] = True
     touched = covered.reshape(12, 64, 12, 64).any(axis=(1, 3)).ravel()
@@ -83,30 +98,30 @@ def test_rankings_by_divergence_match_the_textbook_formulas(kind):
     counts = np.array([np.histogram(tile, 16, (0, 256))[0] for tile in tiles.tiles])
     nats = textbook_divergences(kind, counts[:, None], counts)
     nearest = np.lexsort([nats, ~others])[:, :10]
-    result = computed("retrieval", query=(3 * 64 + 32, 9 * 64 + 32), histograms=kind)
+    result = searched(query=(3 * 64 + 32, 9 * 64 + 32), histograms=kind)
     typical = nats[others & np.isfinite(nats)].mean()
     np.testing.assert_allclose(result.distances[0], nats[9 * 12 + 3] / typical, atol=1e-9)
     np.testing.assert_array_equal(result.found[0], nearest[9 * 12 + 3])
     is_right = tiles.pictures[nearest] == tiles.pictures[:, None]
     assert result.mean_precision[0] == pytest.approx(is_right.mean())
-    assert result.mean_precision[1] == computed("retrieval").mean_precision[1]
+    assert result.mean_precision[1] == searched().mean_precision[1]
 
 
 def test_the_ends_of_the_weight_are_the_two_features():
     for weight in (0, 1):
-        result = computed("retrieval", weight=weight)
+        result = searched(weight=weight)
         np.testing.assert_array_equal(result.found[2], result.found[weight])
         assert result.mean_precision[2] == result.mean_precision[weight]
 
 
 def test_the_lesson_opens_where_fusion_beats_both_features():
-    histogram, wavelets, fusion = computed("retrieval").precision
+    histogram, wavelets, fusion = searched().precision
     assert fusion > max(histogram, wavelets)
 
 
 def test_the_figures_show_the_ranking():
-    result, tiles = computed("retrieval"), collection()
-    figures = retrieval.draw(result)
+    result, tiles = searched(), collection()
+    figures = drawn("retrieval")
     ranked_at = places(figures["query"], "ranks")
     assert np.abs(ranked_at * [1, -1] + [0, 768] - tiles.corners[result.found[2]] - 32).max() < 16
 
@@ -124,9 +139,9 @@ def test_a_drag_moves_the_window_and_changes_no_layout():
         return {**figure["layout"], "images": images}, [each["name"] for each in figure["data"]]
 
     before = computed("retrieval")
-    assert after_gesture("retrieval", before, "query", 100.2, 700).query == (100, 68)
+    assert after_gesture(before, "query", 100.2, 700).query == (100, 68)
     after = drawn("retrieval", query=(700, 700), weight=0.1, k=3)
-    for name, figure in retrieval.draw(before).items():
+    for name, figure in before.figures(LIGHT).items():
         assert skeleton(figure) == skeleton(after[name])
 
 
@@ -140,12 +155,13 @@ def test_a_drag_moves_the_window_and_changes_no_layout():
     ids=["8-bit", "16-bit", "colour"],
 )
 def test_an_uploaded_tile_finds_itself_and_has_no_precision(converted):
-    result = computed("retrieval", upload(converted(collection().tiles[17])))
+    view = computed("retrieval", upload(converted(collection().tiles[17])))
+    result = view.search
     assert result.found[:, 0].tolist() == [17] * 3
     np.testing.assert_allclose(result.distances[:, 17], 0, atol=1e-20)
-    assert retrieval.numbers(result)["precision"] is None
-    assert "undefined" in retrieval.stage(result).notes[0]
-    figures = retrieval.draw(result)
+    assert view.numbers()["precision"] is None
+    assert "undefined" in view.stage().notes[0]
+    figures = view.figures(LIGHT)
     assert trace(figures["ranking"], "scores")["text"] == ["no score"] * 3
     assert "<b>" not in figures["query"]["layout"]["title"]["text"]
 
@@ -163,15 +179,74 @@ def test_an_uploaded_tile_finds_itself_and_has_no_precision(converted):
     ],
 )
 def test_any_image_is_a_query(shape, dtype, top, expected, note, rng):
-    result = computed("retrieval", upload((top * rng.random(shape)).astype(dtype), "TIFF"))
+    view = computed("retrieval", upload((top * rng.random(shape)).astype(dtype), "TIFF"))
+    result = view.search
     assert result.sheet.pixels.shape == expected
     assert np.isfinite(result.distances).all()
-    assert note in retrieval.stage(result).notes[1]
-    assert retrieval.draw(result)
+    assert note in view.stage().notes[1]
+    assert view.figures(LIGHT)
 
 
 def test_an_absent_or_empty_upload_is_explained():
     with pytest.raises(MissingUploadError):
-        retrieval.compute(retrieval.Params(data="upload-" + "0" * 16))
+        opened("retrieval", "upload-" + "0" * 16)
     with pytest.raises(ValueError, match="no pixel"):
-        computed("retrieval", upload(np.zeros((8, 8, 4), np.uint8)))
+        searched(upload(np.zeros((8, 8, 4), np.uint8)))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "n_bands", "white"),
+    [(np.uint8, 3, 255), (np.uint8, 4, 255), (np.uint16, 1, 65535), (np.float32, 1, 1)],
+)
+def test_a_large_image_is_shrunk_in_little_memory(dtype, n_bands, white):
+    wave = 0.5 + 0.5 * np.sin(np.arange(4096, dtype=np.float32) / 37)
+    shares = np.outer(wave, wave[::-1])
+    pixels = np.dstack([(white * shares).astype(dtype)] * n_bands).squeeze()
+    if n_bands == 4:
+        pixels[..., 3] = 255
+        pixels[1000:1500, :, 3] = 0
+        shares[1000:1500] = np.median(shares[pixels[..., 3] > 0])
+    if n_bands > 1:
+        pixels[0, 0, 0] ^= 1  # or it would be read as a grey image
+    data = upload(pixels, "TIFF").read()
+    tracemalloc.start()
+    try:
+        sheet, peak = sheet_of(data), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 30e6
+    at_once = Image.fromarray(255 * shares).resize((768, 768), Image.Resampling.LANCZOS)
+    np.testing.assert_allclose(sheet.pixels, np.clip(at_once, 0, 255), atol=2)
+
+
+def test_pixels_that_are_not_finite_take_the_median_level():
+    pixels = np.tile(np.float32([0, 1, 1, 5]), (64, 16))
+    pixels[0, :2] = np.nan, np.inf
+    assert searched(upload(pixels, "TIFF")).sheet.pixels[0, :5].tolist() == [51, 51, 51, 255, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("histograms", "kl"), ("family", "gaussian"), ("distance", "mahalanobis"), ("band", 4)],
+)
+def test_a_field_changes_its_parameter_alone(name, value):
+    lesson = live("retrieval", query=(96, 96), weight=0.2)
+    before = dict(lesson.shown.params)
+    assert dict(lesson.enter(name, str(value)).params) == {**before, name: value}
+
+
+def test_each_image_keeps_its_own_window_and_zoom():
+    lesson = live("retrieval", query=(96, 96), zoom=(0, 300, 400, 700))
+    before = lesson.shown.params
+    assert lesson.enter("data", "brain").params.zoom == ()
+    assert lesson.gesture("column", [50], is_final=True).params.query[0] == 50
+    assert lesson.enter("data", "").params == before
+
+
+@pytest.mark.parametrize("histograms", COMPARISONS)
+def test_the_formula_ends_in_the_best_tiles_distance(histograms):
+    view = computed("retrieval", histograms=histograms, distance="mahalanobis")
+    features, fusion = view.formulas()
+    assert not any("\\" in cell for cell in features.cells() + fusion.cells())
+    best = view.numbers()["squared_distances"]["fusion"][0]
+    assert f"{best:.3g}<" in fusion.cells()[-1].replace("−", "-")

@@ -1,19 +1,32 @@
 """The measures of two histograms against the sample size, and against the prior's alpha."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from chanviz.cache import Cache
-from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider
+from chanviz.engine.controls.fields import Toolbar, box
+from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import from_log, number
 from chanviz.figures.theme import Theme
-from chanviz.lessons.compare import evidence_figures as figures
-from chanviz.lessons.compare.belief_figures import PAIR_COLOURS
-from chanviz.lessons.compare.evidence_figures import ONE_COLOUR, TWO_COLOUR, Series, Sweep
-from chanviz.lessons.compare.measures import Comparison
+from chanviz.lessons.compare.evidence_figures import (
+    ONE_COLOUR,
+    TWO_COLOUR,
+    LogAxis,
+    Series,
+    distance_figure,
+    divergence_figure,
+    factor_figure,
+    factor_height,
+    peaks_figure,
+)
+from chanviz.lessons.compare.figures import PAIR_COLOURS
+from chanviz.lessons.compare.model import Comparison
 from chanviz.lessons.compare.params import MOST_SIZE, Params
 from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA
 from chanviz.maths.arrays import Floats, defined
@@ -21,6 +34,7 @@ from chanviz.maths.dirichlet.comparison import measured, simulated_pairs, spread
 from chanviz.maths.dirichlet.evidence import EmpiricalAlpha, empirical_alpha, log_evidence, verdict
 
 Rows = tuple[tuple[float, ...], ...]
+Experiment = tuple[Rows, tuple[float, ...], int]  # the counts, the sample sizes and the seed
 
 SIZES = np.rint(np.geomspace(1, MOST_SIZE, 16))
 ALPHAS = np.geomspace(LEAST_ALPHA, MOST_ALPHA, 121)
@@ -36,55 +50,79 @@ _NO_OPTIMUM = {"even": "none: α → ∞", "one bin": "none: α → 0", "too few
 _ALONE = {"even": "none, it is too even", "one bin": "none, it fills one bin", "too few": "any"}
 
 
-def measure_buttons(params: Params) -> list[Button]:
-    def button(name: str, label: str, full: str) -> Button:
-        mark = "● " if name == params.measure else ""
-        return Button(
+def _measure_buttons(params: Params) -> list[Button]:
+    return [
+        Button(
             name=name,
-            label=mark + label,
-            description=f"Plot: {full}",
-            move=lambda: {"measure": name},
+            label=f"● {label}" if name == params.measure else label,
+            description=f"Plot: {full_name}",
+            move=partial(dict, measure=name),
         )
+        for name, (label, full_name) in MEASURES.items()
+    ]
 
-    return [button(name, *texts) for name, texts in MEASURES.items()]
+
+def _prior_sliders(params: Params) -> list[Slider]:
+    alpha = parameter_slider(params, "alpha", is_log=True)
+    order = parameter_slider(params, "order", step=0.05)
+    return [alpha, order] if params.measure == "renyi" else [alpha]
 
 
-def _measure_figure(params: Params, sweep: Sweep, series: list[Series], theme: Theme) -> Figure:
-    kind = figures.distance_figure if params.measure == "hellinger" else figures.divergence_figure
-    return kind(MEASURES[params.measure][1], sweep, series, theme)
+def _cursor(slider: Slider, log_factor: float, *, step: float, colour: str | None = None) -> Handle:
+    """A ring on the Bayes factor's curve, which moves the slider to values of two digits."""
+
+    def move(x: float, _: float) -> Changes:
+        return slider.move(float(f"{10 ** np.clip(x, *np.log10([slider.low, slider.high])):.2g}"))
+
+    return Handle(
+        name="cursor",
+        label=slider.label,
+        figure="factor",
+        x=np.log10(slider.value),
+        y=float(factor_height(log_factor)),
+        move=move,
+        colour=colour,
+        kind="across",
+        step=step,
+    )
+
+
+def _measure_figure(params: Params, across: LogAxis, series: list[Series], theme: Theme) -> Figure:
+    draw = distance_figure if params.measure == "hellinger" else divergence_figure
+    return draw(MEASURES[params.measure][1], across, series, theme)
 
 
 def _rows(counts: Floats) -> Rows:
     return tuple(map(tuple, counts.tolist()))
 
 
-def n_runs(n_bins: int) -> int:
+def _n_runs(n_bins: int) -> int:
     """Fewer for many bins, where the measures also vary less."""
     return int(np.clip(900 // n_bins, 60, 300))
 
 
 def _pairs(_: Cache, rows: Rows, sizes: tuple[float, ...], seed: int) -> Floats:
     rng = np.random.default_rng(seed)
-    return simulated_pairs(np.array(rows), np.array(sizes, dtype=int), n_runs(len(rows[0])), rng)
+    return simulated_pairs(np.array(rows), np.array(sizes, dtype=int), _n_runs(len(rows[0])), rng)
 
 
-def _spreads(memory: Cache, name: str, alpha: float, order: float, *experiment: Any) -> Floats:
+def _spreads(cache: Cache, name: str, alpha: float, order: float, experiment: Experiment) -> Floats:
     """[world, size, 3]."""
-    a, b = memory.derived(_pairs, *experiment)
+    a, b = cache.derived(_pairs, *experiment)
     return spread(measured(name, b, a, np.full(a.shape[-1], alpha), order))
 
 
 class AgainstSize:
     """Fresh pairs of every size, from one source and from two."""
 
-    def __init__(self, comparison: Comparison, memory: Cache, draft: bool) -> None:
+    def __init__(self, comparison: Comparison) -> None:
         self.comparison, self.params = comparison, comparison.params
-        params, rows = self.params, _rows(comparison.pair.counts)
+        params, cache, rows = self.params, comparison.cache, _rows(comparison.pair.counts)
 
         def spreads(name: str, sizes: tuple[float, ...]) -> Floats:
             alpha = 1 if name == "plug-in" else params.alpha
             order = params.order if name == "renyi" else 1
-            return memory.derived(_spreads, name, alpha, order, rows, sizes, params.seed)
+            return cache.derived(_spreads, name, alpha, order, (rows, sizes, params.seed))
 
         names = "bayes-factor", params.measure, "plug-in"
         self.factors, self.measures, self.plug_ins = (spreads(n, tuple(SIZES)) for n in names)
@@ -100,8 +138,8 @@ class AgainstSize:
             **self.comparison.numbers(),
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
-        sweep = Sweep("observations M in each histogram", SIZES, self.params.size)
+    def figures(self, theme: Theme) -> dict[str, Figure]:
+        across = LogAxis("observations M in each histogram", SIZES, self.params.size)
 
         def worlds(values: Floats) -> list[Series]:
             return [
@@ -111,76 +149,41 @@ class AgainstSize:
 
         title = "Bayes factor of simulated pairs"
         return {
-            "factor": figures.factor_figure(title, sweep, worlds(self.factors), theme),
-            "measure": _measure_figure(self.params, sweep, worlds(self.measures), theme),
-            "plugin": figures.divergence_figure(
-                "Plug-in KL(B‖A)", sweep, worlds(self.plug_ins), theme
-            ),
+            "factor": factor_figure(title, across, worlds(self.factors), theme),
+            "measure": _measure_figure(self.params, across, worlds(self.measures), theme),
+            "plugin": divergence_figure("Plug-in KL(B‖A)", across, worlds(self.plug_ins), theme),
         }
 
-    def grid(self) -> Grid:
-        return Grid(["factor measure", "factor plugin"], [1.1, 1], [1, 1])
-
-    def headlines(self) -> list[Headline]:
-        label = MEASURES[self.params.measure][0].replace("Predictive", "Surprise")
-        return [
-            Headline("Bayes factor, if one source", from_log(self.factor[0]), ONE_COLOUR),
-            Headline("Bayes factor, if two sources", from_log(self.factor[1]), TWO_COLOUR),
-            Headline(f"{label}, if one source", number(self.measure[0]), ONE_COLOUR),
-        ]
-
-    def notes(self) -> list[str]:
-        a, b = self.comparison.pair.counts
+    def stage(self) -> Stage:
+        params, (a, b) = self.params, self.comparison.pair.counts
+        size = parameter_slider(params, "size", is_log=True)
+        step = np.log10(1 + 1 / params.size)
+        label = MEASURES[params.measure][0].replace("Predictive", "Surprise")
         notes = [
-            f"Median and middle 80% of {n_runs(len(a))} pairs, drawn from A and B pooled (one "
+            f"Median and middle 80% of {_n_runs(len(a))} pairs, drawn from A and B pooled (one "
             "source) or from each one’s shares (two)."
         ]
         if np.allclose(a * b.sum(), b * a.sum(), rtol=1e-12) and a.any() == b.any():
             notes.append("A and B have equal shares, so both worlds are the same.")
-        return notes
+        stage = Stage(
+            grid=Grid(["factor measure", "factor plugin"], [1.1, 1], [1, 1]),
+            headlines=[
+                Headline("Bayes factor, if one source", from_log(self.factor[0]), ONE_COLOUR),
+                Headline("Bayes factor, if two sources", from_log(self.factor[1]), TWO_COLOUR),
+                Headline(f"{label}, if one source", number(self.measure[0]), ONE_COLOUR),
+            ],
+            handles=[_cursor(size, self.factor[0], step=step, colour=ONE_COLOUR)],
+            sliders=[size, *_prior_sliders(params)],
+            buttons=_measure_buttons(params),
+            notes=notes,
+        )
+        return self.comparison.with_pair(stage)
 
-    def sliders(self) -> list[Slider]:
-        return [
-            Slider(
-                name="size",
-                label="Sample size M",
-                value=self.params.size,
-                low=1,
-                high=MOST_SIZE,
-                move=_size,
-                step=1,
-                is_log=True,
-            )
-        ]
+    def toolbar(self) -> Toolbar:
+        return Toolbar(settings=[box(self.params, "seed")])
 
-    def handles(self) -> list[Handle]:
-        x, y = np.log10(self.params.size), float(figures.factor_height(self.factor[0]))
-
-        def move(x: float, _: float) -> Changes:
-            return _size(_two_digits(x, 1, MOST_SIZE))
-
-        step = np.log10(1 + 1 / self.params.size)
-        return [
-            Handle(
-                name="cursor",
-                label="Sample size",
-                figure="factor",
-                x=x,
-                y=y,
-                move=move,
-                colour=ONE_COLOUR,
-                kind="across",
-                step=step,
-            )
-        ]
-
-
-def _size(size: float) -> Changes:
-    return {"size": round(size)}
-
-
-def _two_digits(exponent: float, low: float, high: float) -> float:
-    return float(f"{10 ** np.clip(exponent, np.log10(low), np.log10(high)):.2g}")
+    def formulas(self) -> list[Formula]:
+        return self.comparison.formulas()
 
 
 def _optima(_: Cache, rows: Rows) -> list[EmpiricalAlpha]:
@@ -191,10 +194,10 @@ def _optima(_: Cache, rows: Rows) -> list[EmpiricalAlpha]:
 class AgainstAlpha:
     """The pair itself under every prior, and the prior that the counts choose."""
 
-    def __init__(self, comparison: Comparison, memory: Cache, draft: bool) -> None:
+    def __init__(self, comparison: Comparison) -> None:
         self.comparison, self.params = comparison, comparison.params
         params, counts = self.params, comparison.pair.counts
-        self.optima = memory.derived(_optima, _rows(counts))
+        self.optima = comparison.cache.derived(_optima, _rows(counts))
         self.best = self.optima[-1]
         peaks = np.array([each.alpha or 0 for each in self.optima])
         self.peaks = peaks[(peaks >= LEAST_ALPHA) & (peaks <= MOST_ALPHA)]
@@ -217,8 +220,8 @@ class AgainstAlpha:
             **self.comparison.numbers(),
         }
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
-        sweep = Sweep("prior strength α", self.alphas, self.params.alpha)
+    def figures(self, theme: Theme) -> dict[str, Figure]:
+        across = LogAxis("prior strength α", self.alphas, self.params.alpha)
         factors = [Series("A and B", self.factors, theme.accent)]
         measures = [Series("posteriors", self.measures, theme.accent)]
         if self.params.measure == "kl" and self.comparison.plug_in is not None:
@@ -227,19 +230,36 @@ class AgainstAlpha:
         looks = ("A", "B", "both"), self.evidence, (*PAIR_COLOURS, theme.accent)
         evidence = [Series(*look) for look in zip(*looks, ("dot", "dash", "solid"), strict=True)]
         return {
-            "factor": figures.factor_figure("Bayes factor under each prior", sweep, factors, theme),
-            "measure": _measure_figure(self.params, sweep, measures, theme),
-            "evidence": figures.peaks_figure(sweep, evidence, self.peaks, theme),
+            "factor": factor_figure("Bayes factor under each prior", across, factors, theme),
+            "measure": _measure_figure(self.params, across, measures, theme),
+            "evidence": peaks_figure(across, evidence, self.peaks, theme),
         }
 
-    def grid(self) -> Grid:
-        return Grid(["factor measure", "factor evidence"], [1.1, 1], [1, 1])
+    def stage(self) -> Stage:
+        it, best = self.comparison, self.best
+        sliders, buttons = _prior_sliders(self.params), _measure_buttons(self.params)
+        if best.alpha in self.peaks:
+            move = partial(dict, alpha=float(f"{best.alpha:.4g}"))
+            label, description = "Use the best α", "Set α by empirical Bayes"
+            buttons.append(Button(name="best", label=label, description=description, move=move))
+        text = number(best.alpha) if best.alpha else _NO_OPTIMUM[best.case]
+        stage = Stage(
+            grid=Grid(["factor measure", "factor evidence"], [1.1, 1], [1, 1]),
+            headlines=[it.factor_headline, Headline("Empirical-Bayes α, for both", text)],
+            handles=[_cursor(sliders[0], it.log_factor, step=0.05)],
+            sliders=sliders,
+            buttons=buttons,
+            notes=self._notes(),
+        )
+        return it.with_pair(stage)
 
-    def headlines(self) -> list[Headline]:
-        best = number(self.best.alpha) if self.best.alpha else _NO_OPTIMUM[self.best.case]
-        return [self.comparison.factor_headline, Headline("Empirical-Bayes α, for both", best)]
+    def toolbar(self) -> Toolbar:
+        return Toolbar()
 
-    def notes(self) -> list[str]:
+    def formulas(self) -> list[Formula]:
+        return self.comparison.formulas()
+
+    def _notes(self) -> list[str]:
         notes = [f"{verdict(self.comparison.log_factor).capitalize()}."]
         if self.best.reason:
             return [*notes, f"No best α: {self.best.reason}."]
@@ -251,39 +271,3 @@ class AgainstAlpha:
         if self.best.alpha not in self.peaks:
             notes.append("The best α for both lies beyond the plot.")
         return notes
-
-    def sliders(self) -> list[Slider]:
-        return []
-
-    def buttons(self) -> list[Button]:
-        if self.best.alpha not in self.peaks:
-            return []
-        changes = {"alpha": float(f"{self.best.alpha:.4g}")}
-        return [
-            Button(
-                name="best",
-                label="Use the best α",
-                description="Set α by empirical Bayes",
-                move=lambda: changes,
-            )
-        ]
-
-    def handles(self) -> list[Handle]:
-        x, y = np.log10(self.params.alpha), float(figures.factor_height(self.comparison.log_factor))
-
-        def move(x: float, _: float) -> Changes:
-            return {"alpha": _two_digits(x, LEAST_ALPHA, MOST_ALPHA)}
-
-        return [
-            Handle(
-                name="cursor",
-                label="Prior strength",
-                figure="factor",
-                x=x,
-                y=y,
-                move=move,
-                colour=None,
-                kind="across",
-                step=0.05,
-            )
-        ]

@@ -23,7 +23,7 @@ from chanviz.figures.marks import (
 from chanviz.figures.text import number, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
-from chanviz.maths.dirichlet.evidence import STRENGTHS
+from chanviz.maths.dirichlet.evidence import STRENGTHS, verdict
 
 ONE_COLOUR, TWO_COLOUR = WORLD_COLOURS = CLASS_COLOURS[2], CLASS_COLOURS[4]
 
@@ -33,7 +33,7 @@ _MOST_DECADES = 12
 _NEARLY_ZERO = 1e-12
 
 
-def gauge_figure(log_factor: float, words: str, theme: Theme) -> Figure:
+def gauge_figure(log_factor: float, theme: Theme) -> Figure:
     """The needle rests at an end of the scale when the factor lies beyond it."""
     needle = np.clip(log_factor / np.log(10), -_GAUGE_END, _GAUGE_END)
     window, ends = Window(-3.3, 3.3, 0, 3), np.array([[-1], [1]]) * _BORDERS
@@ -46,7 +46,7 @@ def gauge_figure(log_factor: float, words: str, theme: Theme) -> Figure:
         ),
         labels("sides", [[-2, 0.5], [2, 0.5]], ["two sources", "one source"], theme.ink, 12),
         dots("needle", [needle, 1.2], theme.ink, 15, "triangle-down"),
-        labels("verdict", [0, 2.35], [words], theme.ink, 16, bold=True),
+        labels("verdict", [0, 2.35], [verdict(log_factor).capitalize()], theme.ink, 16, bold=True),
     ]
     texts = [text for least in STRENGTHS.values() for text in (f"1/{least}", str(least))]
     x_axis = axis(theme, "Bayes factor", tickvals=ends.T.ravel(), ticktext=texts, showline=False)
@@ -64,8 +64,8 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
-    """What a figure's curves run over, on a logarithmic axis, with a cursor."""
+class LogAxis:
+    """What a figure's curves run over, with a cursor."""
 
     title: str
     nodes: Floats
@@ -93,14 +93,15 @@ def _power(exponent: float) -> str:
 
 def _curves_figure(
     title: str,
-    sweep: Sweep,
+    across: LogAxis,
     series: Sequence[Series],
     scale: _Scale,
+    *,
     theme: Theme,
     behind: Sequence[Trace] = (),
     before: Sequence[Trace] = (),
 ) -> Figure:
-    x = np.log10(sweep.nodes)
+    x = np.log10(across.nodes)
     window, traces = Window(x[0], x[-1], scale.bottom, scale.top), list(behind)
     middles = [heights[:, 1] if heights.ndim == 2 else heights for heights in scale.heights]
     ends = points(x[-1], np.clip([middle[-1] for middle in middles], scale.bottom, scale.top))
@@ -112,43 +113,48 @@ def _curves_figure(
             traces.append(area(f"{each.name} band", band, translucent(each.colour, 0.2)))
         traces += [
             line(each.name, points(x, middle), each.colour, 2.5, each.dash),
-            labels("name", end, [f" {each.name}"], each.colour, 12, "middle right", True),
+            labels("name", end, [f" {each.name}"], each.colour, 12, "middle right", bold=True),
         ]
-    cursor = points(np.log10(sweep.cursor), [min(scale.ticks), max(scale.ticks)])
+    cursor = points(np.log10(across.cursor), [min(scale.ticks), max(scale.ticks)])
     traces += [line("cursor", cursor, theme.muted, 1), *before]
     ticks = {"tickvals": list(scale.ticks), "ticktext": list(scale.ticks.values())}
     y_axis = axis(theme, scale.title, showgrid=True, showline=False, **ticks)
-    return figure(title, traces, window, theme, sweep.axis(theme), y_axis, margins=(74, 84, 44, 38))
+    return figure(
+        title, traces, window, theme, across.axis(theme), y_axis, margins=(74, 84, 44, 38)
+    )
 
 
-def factor_height(log_factor: Any) -> Floats:
+def factor_height(log_factor: Floats | float) -> Floats:
     """Even near a factor of 1 and logarithmic far from it, as factors can have a billion digits."""
     return np.arcsinh(log_factor / np.log(10))
 
 
-def factor_figure(title: str, sweep: Sweep, series: Sequence[Series], theme: Theme) -> Figure:
+def factor_figure(title: str, across: LogAxis, series: Sequence[Series], theme: Theme) -> Figure:
     """The series hold the factor's natural logarithm."""
     heights = [factor_height(each.values) for each in series]
     ends = np.array(theme.span(title, np.min(heights), np.max(heights)))
-    rungs = [1, *[3] * bool(np.abs(ends).max() < np.arcsinh(100)), *10 ** np.arange(1, 14)]
+    smallest = [1, 3] if np.abs(ends).max() < np.arcsinh(100) else [1]
+    sizes = [*smallest, *10 ** np.arange(1, 14)]
     ticks = {0.0: "0"}
     for side, sign in ((-1, "−"), (1, "+")):
-        last = np.searchsorted(np.arcsinh(rungs), np.max(side * ends))
-        for rung in rungs[: max(int(last), 1) + 1]:
-            ticks[float(np.arcsinh(side * rung))] = sign + _power(np.log10(rung))
+        last = np.searchsorted(np.arcsinh(sizes), np.max(side * ends))
+        for size in sizes[: max(int(last), 1) + 1]:
+            ticks[float(np.arcsinh(side * size))] = sign + _power(np.log10(size))
     bottom, top = min(ticks), max(ticks)
     room = 0.06 * (top - bottom)
     scale = _Scale("log₁₀ of the Bayes factor", heights, ticks, bottom - room, top + room)
-    left, right = np.log10(sweep.nodes[[0, -1]])
+    left, right = np.log10(across.nodes[[0, -1]])
     undecided = boxes(left, right, *np.arcsinh(_BORDERS[0] * np.array([-1, 1])))
     sides = ["  ↑ favours one source", "  ↓ favours two sources"]
     places = points(left, [top + room / 2, bottom - room / 2])
     behind = [area("undecided", undecided, translucent(theme.muted, 0.16))]
     before = [labels("sides", places, sides, theme.muted, 12, "middle right", halo=theme.paper)]
-    return _curves_figure(title, sweep, series, scale, theme, behind, before)
+    return _curves_figure(title, across, series, scale, theme=theme, behind=behind, before=before)
 
 
-def divergence_figure(title: str, sweep: Sweep, series: Sequence[Series], theme: Theme) -> Figure:
+def divergence_figure(
+    title: str, across: LogAxis, series: Sequence[Series], theme: Theme
+) -> Figure:
     """On a logarithmic axis, with a row of their own for 0 and for infinity."""
     values = np.array([each.values for each in series])
     logs = np.log10(values[(values > _NEARLY_ZERO) & np.isfinite(values)])
@@ -165,19 +171,19 @@ def divergence_figure(title: str, sweep: Sweep, series: Sequence[Series], theme:
     heights[values <= _NEARLY_ZERO] = low - step
     limits = min(ticks) - 0.15 * step, max(ticks) + 0.15 * step
     scale = _Scale("nats (log scale)", list(heights), ticks, *limits)
-    return _curves_figure(title, sweep, series, scale, theme)
+    return _curves_figure(title, across, series, scale, theme=theme)
 
 
-def distance_figure(title: str, sweep: Sweep, series: Sequence[Series], theme: Theme) -> Figure:
+def distance_figure(title: str, across: LogAxis, series: Sequence[Series], theme: Theme) -> Figure:
     """For values from 0 to 1."""
     heights = [each.values for each in series]
     scale = _Scale("distance", heights, {0: "0", 0.5: "0.5", 1: "1"}, -0.03, 1.03)
-    return _curves_figure(title, sweep, series, scale, theme)
+    return _curves_figure(title, across, series, scale, theme=theme)
 
 
-def peaks_figure(sweep: Sweep, series: Sequence[Series], peaks: Floats, theme: Theme) -> Figure:
+def peaks_figure(across: LogAxis, series: Sequence[Series], peaks: Floats, theme: Theme) -> Figure:
     """Evidence as a share of its highest, with a mark at each of the alphas `peaks`."""
     heights = [each.values for each in series]
     scale = _Scale("share of its highest", heights, {0: "0", 0.5: "0.5", 1: "1"}, -0.03, 1.08)
     marks = [dots("peaks", points(np.log10(peaks), 1), theme.ink, 8, edge=theme.paper)]
-    return _curves_figure("Evidence p(c | α)", sweep, series, scale, theme, before=marks)
+    return _curves_figure("Evidence p(c | α)", across, series, scale, theme=theme, before=marks)

@@ -8,28 +8,28 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from chanviz.cache import Cache
 from chanviz.engine.data.datasets import TABLES, DataName, names_data
-from chanviz.engine.params import Column, Commas, Parameters, Seed, Whole
+from chanviz.engine.params import Column, Parameters, Seed, Whole
 from chanviz.lessons.compare.tables.forms import Form
-from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, MOST_COUNT
+from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, Counts
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import nearest_counts
 
-Counts = Annotated[tuple[Annotated[int, Field(ge=0, le=MOST_COUNT), Whole], ...], Commas]
 Measure = Literal["kl", "symmetrised", "renyi", "hellinger", "predictive"]
 
 SAMPLES = {name: TABLES[name] for name in ("penguins", "iris", "wine")}
 MOST_SIZE = 10**5
-LEAST_ORDER, MOST_ORDER = 0.05, 4
 
 
 class Params(Parameters):
-    view: Literal["posteriors", "size", "alpha"] = Field("posteriors", title="View")
+    view: Literal["posteriors", "size", "alpha"] = Field(
+        "posteriors", title="View", description="The pair itself, or curves over its size or α."
+    )
     counts_a: Counts = Field(
         (10, 0, 5),
         min_length=2,
         max_length=MOST_BINS,
         title="Counts A",
-        description="One whole number for each of 2 to 20 bins, with commas between bins.",
+        description="One whole number for each bin, with commas between bins.",
     )
     counts_b: Counts = Field(
         (),
@@ -37,21 +37,35 @@ class Params(Parameters):
         title="Counts B",
         description="As many bins as A. Empty means A’s total, spread evenly.",
     )
-    alpha: float = Field(1, ge=LEAST_ALPHA, le=MOST_ALPHA)
-    order: float = Field(0.5, ge=LEAST_ORDER, le=MOST_ORDER)
-    measure: Measure = "kl"
-    size: Annotated[int, Field(ge=1, le=MOST_SIZE), Whole] = 100
+    alpha: Annotated[float, Field(ge=LEAST_ALPHA, le=MOST_ALPHA)] = Field(
+        1, title="Prior strength α", description="The prior of every bin."
+    )
+    order: float = Field(
+        0.5, ge=0.05, le=4, title="Rényi order", description="The order of the Rényi divergence."
+    )
+    measure: Measure = Field("kl", title="Measure", description="Plotted against size and α.")
+    size: Annotated[int, Field(ge=1, le=MOST_SIZE), Whole] = Field(
+        100, title="Sample size M", description="The size of the simulated pairs at the cursor."
+    )
     seed: Seed = 0
-    data: Annotated[DataName, names_data(SAMPLES, optional=True)] = ""
-    form: Literal["auto", Form] = Field("auto", title="The table holds")
-    column: Column = Field("", title="Column to count")
-    by: Column = Field("", title="Grouped by")
-    group_a: str = Field("", max_length=500, title="Group A")
-    group_b: str = Field("", max_length=500, title="Group B")
-    count_column: str = Field("", max_length=500, title="Counts")
-    column_a: str = Field("", max_length=500, title="Column A")
-    column_b: str = Field("", max_length=500, title="Column B")
-    n_bins: int = Field(3, ge=2, le=MOST_BINS)
+    data: Annotated[DataName, names_data(SAMPLES, optional=True)] = Field(
+        "", description="A table replaces the typed counts."
+    )
+    form: Literal["auto", Form] = Field(
+        "auto", title="The table holds", description="How the table gives the two histograms."
+    )
+    column: Column = Field(
+        "", title="Bins from", description="The column that is counted, or that names the bins."
+    )
+    by: Column = Field("", title="Grouped by", description="The column that names the groups.")
+    group_a: Column = Field("", title="Group A", description="The group that gives A.")
+    group_b: Column = Field("", title="Group B", description="The group that gives B.")
+    count_column: Column = Field("", title="Counts", description="The column of a list’s counts.")
+    column_a: Column = Field("", title="Column A", description="A’s counts or observations.")
+    column_b: Column = Field("", title="Column B", description="B’s counts or observations.")
+    n_bins: Annotated[int, Field(ge=2, le=MOST_BINS)] = Field(
+        3, title="Bins", description="For observations: equal bins over the range of A and B."
+    )
 
     @field_validator("counts_b")
     @classmethod
@@ -70,8 +84,8 @@ class Pair(Cache):
     names: tuple[str, str] = ("A", "B")
     bin_names: tuple[str, ...] = ()
     edges: tuple[str, ...] = ()
-    bin_columns: tuple[str, ...] = ()  # if each bin is a column of the table
     chosen: dict[str, str] = field(default_factory=dict)  # the form, columns and groups in use
+    columns: tuple[str, ...] = ()  # those that are read
     notes: tuple[str, ...] = ()
     is_numeric: bool = False
 

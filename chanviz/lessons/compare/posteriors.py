@@ -1,32 +1,35 @@
 """Two histograms as two posteriors, beside a table of their measures."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chanviz.cache import Cache, lazy
-from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.params import Changes
 from chanviz.figures.bars import counts_top
 from chanviz.figures.estimates import MASSES
 from chanviz.figures.marks import Figure
 from chanviz.figures.raster import contours
-from chanviz.figures.text import from_log, indexed, number
+from chanviz.figures.text import from_log, number
 from chanviz.figures.theme import Theme
-from chanviz.lessons.compare import belief_figures as figures
-from chanviz.lessons.compare.belief_figures import LETTERS, PAIR_COLOURS, SHIFTS
+from chanviz.lessons.compare import figures
 from chanviz.lessons.compare.evidence_figures import gauge_figure
-from chanviz.lessons.compare.measures import Comparison
-from chanviz.lessons.compare.tables.pair import NO_COLUMNS
+from chanviz.lessons.compare.figures import LETTERS, PAIR_COLOURS, SHIFTS
+from chanviz.lessons.compare.model import Comparison
 from chanviz.lessons.shared.belief import Update
 from chanviz.lessons.shared.belief_marginals import Curves
-from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
+from chanviz.lessons.shared.histograms import MOST_COUNT
 from chanviz.maths import simplex
 from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet.credible import LogitChart, log_probs_at
 from chanviz.maths.dirichlet.distribution import Dirichlet
-from chanviz.maths.dirichlet.evidence import verdict
 
 _SHARP_CONCENTRATION = 2000
 
@@ -50,18 +53,13 @@ def _regions(_: Cache, alpha: tuple[float, ...], n_nodes: int) -> list[list[Floa
 
 
 class Posteriors:
-    def __init__(self, comparison: Comparison, memory: Cache, draft: bool) -> None:
+    def __init__(self, comparison: Comparison) -> None:
         self.comparison, self.params, self.pair = comparison, comparison.params, comparison.pair
         beliefs, counts = comparison.posteriors, self.pair.counts
         self.n_bins, self.means = counts.shape[1], np.array([each.mean for each in beliefs])
         totals = counts.sum(axis=1, keepdims=True)
         self.shares = np.where(totals > 0, counts / np.maximum(totals, 1), self.means)
         self.is_sharp = bool(totals.min() >= _SHARP_CONCENTRATION)
-        if self.n_bins == 3:
-            self.regions = [
-                memory.derived(_regions, tuple(each.alpha), 120 if draft else 400)
-                for each in beliefs
-            ]
 
     @lazy
     def bands(self) -> Floats:
@@ -84,36 +82,60 @@ class Posteriors:
             ("… from the prior alone", [*map(from_log, it.log_evidence)]),
         ]
 
-    def draw(self, theme: Theme) -> dict[str, Figure]:
-        pair, log_factor = self.pair, self.comparison.log_factor
-        x_axis = figures.named_bins(
-            self.n_bins, pair.chosen.get("column", ""), pair.bin_names, pair.edges, theme
-        )
-        if self.n_bins == 2:
-            curves = [
-                Curves(Update(self.comparison.prior, row), None).curves["posterior"]
-                for row in pair.counts
-            ]
-            top = 1.08 * max(curve.window.top for curve in curves)
-            title = f"P({pair.bin_names[0]})" if pair.bin_names else "P₁ (and P₂ = 1 − P₁)"
-            densities = [curve.density for curve in curves]
-            main = figures.pair_curves_figure(densities, top, pair.names, title, theme)
-        elif self.n_bins == 3:
-            corners = pair.bin_names or [indexed("P", index) + " = 1" for index in range(3)]
-            main = figures.pair_triangle_figure(
-                self.regions, self.means, self.shares, pair.names, corners, not self.is_sharp, theme
-            )
-        else:
-            main = figures.pair_intervals_figure(self.bands, self.means, pair.names, x_axis, theme)
-        return {
-            "posteriors": main,
-            "verdict": gauge_figure(log_factor, verdict(log_factor).capitalize(), theme),
+    def figures(self, theme: Theme) -> dict[str, Figure]:
+        drawn = {
+            "posteriors": self._main_figure(theme),
+            "verdict": gauge_figure(self.comparison.log_factor, theme),
             "measures": figures.measures_figure(self._rows(), theme),
-            "counts": figures.pair_counts_figure(pair.counts, x_axis, theme),
-            **({"gap": figures.gap_figure(self.bands, self.means, theme)} if self.is_sharp else {}),
+            "counts": figures.counts_figure(self.pair, theme),
         }
+        if self.is_sharp:
+            drawn["gap"] = figures.gap_figure(self.bands, self.means, theme)
+        return drawn
 
-    def grid(self) -> Grid:
+    def _main_figure(self, theme: Theme) -> Figure:
+        pair, it = self.pair, self.comparison
+        if self.n_bins > 3:
+            return figures.intervals_figure(pair, self.bands, self.means, theme=theme)
+        if self.n_bins == 2:
+            both = [Curves(Update(it.prior, row), None).curves["posterior"] for row in pair.counts]
+            top = 1.08 * max(curve.window.top for curve in both)
+            return figures.curves_figure(pair, [own.density for own in both], top=top, theme=theme)
+        n_nodes = 120 if it.draft else 400
+        regions = [it.cache.derived(_regions, tuple(own.alpha), n_nodes) for own in it.posteriors]
+        return figures.triangle_figure(
+            pair, regions, self.means, shares=self.shares, is_small=self.is_sharp, theme=theme
+        )
+
+    def stage(self) -> Stage:
+        it, indices = self.comparison, range(2)
+        rings = [self._ring(index) for index in indices] if self.n_bins <= 3 else []
+        bars = [self._bar(index, at) for index in indices for at in range(self.n_bins)]
+        plug_in = "undefined" if it.plug_in is None else number(it.plug_in[0])
+        stage = Stage(
+            grid=self._grid(),
+            headlines=[
+                it.factor_headline,
+                Headline("Plug-in KL(B‖A)", plug_in),
+                Headline("Posteriors’ KL(B‖A)", number(it.kl[0])),
+            ],
+            handles=rings + bars,
+            sliders=[
+                *self._count_sliders(),
+                parameter_slider(self.params, "alpha", is_log=True),
+                parameter_slider(self.params, "order", step=0.05),
+            ],
+            notes=self._notes(),
+        )
+        return it.with_pair(stage)
+
+    def toolbar(self) -> Toolbar:
+        return Toolbar()
+
+    def formulas(self) -> list[Formula]:
+        return self.comparison.formulas()
+
+    def _grid(self) -> Grid:
         if self.n_bins > 3:
             last = "gap" if self.is_sharp else "measures"
             areas = ["posteriors verdict", "posteriors measures", f"counts {last}"]
@@ -123,16 +145,7 @@ class Posteriors:
             areas[-1] = "gap counts"
         return Grid(areas, [1.3, 1], [0.72, 1.1, 1.05])
 
-    def headlines(self) -> list[Headline]:
-        it = self.comparison
-        plug_in = "undefined" if it.plug_in is None else number(it.plug_in[0])
-        return [
-            it.factor_headline,
-            Headline("Plug-in KL(B‖A)", plug_in),
-            Headline("Posteriors’ KL(B‖A)", number(it.kl[0])),
-        ]
-
-    def notes(self) -> list[str]:
+    def _notes(self) -> list[str]:
         it, notes = self.comparison, []
         if it.plug_in is None:
             notes.append("An empty histogram has no shares to plug in; its posterior is the prior.")
@@ -146,28 +159,19 @@ class Posteriors:
             notes.append("A drag leaves the table and keeps its counts.")
         return notes
 
-    def _with(self, index: int, row: Any) -> Changes:
+    def _with(self, index: int, row: ArrayLike) -> Changes:
         """Both histograms are written out, so that the other stays as it is shown."""
-        rows = self.pair.counts.astype(int).tolist()
-        rows[index] = [int(count) for count in row]
-        return {"counts_a": rows[0], "counts_b": rows[1], "data": "", **NO_COLUMNS}
+        rows = self.pair.counts.astype(int)
+        rows[index] = row
+        return {"counts_a": rows[0].tolist(), "counts_b": rows[1].tolist(), "data": ""}
 
     def _scaled(self, index: int, total: float) -> Changes:
         return self._with(index, simplex.nearest_counts(self.shares[index], round(total)))
 
-    def sliders(self) -> list[Slider]:
+    def _count_sliders(self) -> list[Slider]:
         if self.pair.chosen:
-            n_bins = self.params.n_bins
-            slider = Slider(
-                name="bins",
-                label="Bins",
-                value=n_bins,
-                low=2,
-                high=MOST_BINS,
-                move=lambda n: {"n_bins": round(n)},
-                step=1,
-            )
-            return [slider] if self.pair.is_numeric else []
+            bins = replace(parameter_slider(self.params, "n_bins"), name="bins")
+            return [bins] if self.pair.is_numeric else []
         return [
             Slider(
                 name=f"total-{letter.lower()}",
@@ -183,10 +187,6 @@ class Posteriors:
             for index, letter in enumerate(LETTERS)
         ]
 
-    def handles(self) -> list[Handle]:
-        rings = [self._ring(index) for index in range(2)] if self.n_bins <= 3 else []
-        return rings + [self._bar(index, at) for index in range(2) for at in range(self.n_bins)]
-
     def _ring(self, index: int) -> Handle:
         total = min(int(self.pair.counts[index].sum()), MOST_COUNT) or 10
         corners = simplex.TRIANGLE if self.n_bins == 3 else simplex.INTERVAL
@@ -196,17 +196,15 @@ class Posteriors:
             return self._with(index, simplex.nearest_counts(shares, total))
 
         (x, y), letter = self.shares[index] @ corners, LETTERS[index]
-        name, label = f"counts_{letter.lower()}", f"The shares in {letter}"
-        kind: Any = "point" if self.n_bins == 3 else "across"
         return Handle(
-            name=name,
-            label=label,
+            name=f"counts_{letter.lower()}",
+            label=f"The shares in {letter}",
             figure="posteriors",
             x=x,
             y=y,
             move=move,
             colour=PAIR_COLOURS[index],
-            kind=kind,
+            kind="point" if self.n_bins == 3 else "across",
             step=1 / total,
         )
 
@@ -217,16 +215,14 @@ class Posteriors:
             count = np.clip(height, 0, min(counts_top(self.pair.counts), MOST_COUNT))
             return self._with(index, [*row[:at], round(count), *row[at + 1 :]])
 
-        name, label = f"{letter.lower()}-{at + 1}", f"{letter}’s count in bin {at + 1}"
-        x, colour = at + 1 + SHIFTS[index], PAIR_COLOURS[index]
         return Handle(
-            name=name,
-            label=label,
+            name=f"{letter.lower()}-{at + 1}",
+            label=f"{letter}’s count in bin {at + 1}",
             figure="counts",
-            x=x,
+            x=at + 1 + SHIFTS[index],
             y=row[at],
             move=move,
-            colour=colour,
+            colour=PAIR_COLOURS[index],
             kind="upright",
             step=1,
         )

@@ -27,16 +27,12 @@ N_RESULTS = 10  # a query overlaps at most 4 of its picture's 16 tiles, so all 1
 WEIGHTS = read_only(np.arange(51) / 50)
 
 
-def features_of(tile: Bytes, family: Family) -> tuple[Floats, Floats]:
-    return root_histogram(tile), mixture_parameters(band_mixtures(tile, family))
-
-
 @cached()
 def tile_features(family: Family) -> tuple[Floats, Floats]:
     """Histograms and mixture parameters, a row for each tile."""
-    histograms, parameters = zip(
-        *(features_of(tile, family) for tile in collection().tiles), strict=True
-    )
+    tiles = collection().tiles
+    histograms = [root_histogram(tile) for tile in tiles]
+    parameters = [mixture_parameters(band_mixtures(tile, family)) for tile in tiles]
     return read_only(np.array(histograms)), read_only(np.array(parameters))
 
 

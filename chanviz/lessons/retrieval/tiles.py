@@ -1,18 +1,16 @@
 """The pictures that the retrieval lesson searches, and those that its query is cut from."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from chanviz.cache import cached, lazy
-from chanviz.engine.data.datasets import Dataset, resolved
-from chanviz.figures.raster import Bytes
-from chanviz.lessons.retrieval.figures import picture_source
+from chanviz.engine.data.datasets import Dataset, sample
+from chanviz.figures.raster import Bytes, png_source, ramp
 from chanviz.maths.arrays import Ints
-from chanviz.maths.image_sample import grey_levels
+from chanviz.maths.image_sample import luma_of
+from chanviz.maths.segmentation.statistics import strips
 
 PICTURES = ("brick", "grass", "gravel", "tissue", "coins", "text", "camera", "retina", "cell")
 PICTURES_ACROSS = 3
@@ -21,6 +19,7 @@ TILE_SIDE = 64
 SHEET_SIDE = PICTURES_ACROSS * PICTURE_SIDE
 
 _LEAST_FULL_16_BIT = 2**14  # below this, a 16-bit file more likely holds 10 to 14-bit data
+_MEDIAN_SAMPLE = 2**20  # pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,7 @@ class Sheet:
 
     @lazy
     def source(self) -> str:
-        return picture_source(self.pixels)
+        return png_source(self.pixels[::-1], ramp(["black", "white"]))
 
     def cut(self, corner: Ints) -> Bytes:
         """The tile whose top left pixel is at this column and row."""
@@ -57,7 +56,7 @@ def picture_at(places: Ints) -> Ints:
 
 @cached()
 def collection() -> Collection:
-    squares = [_middle_square(resolved(name, None, "image").content.pixels) for name in PICTURES]
+    squares = [_middle_square(sample(name).content.pixels) for name in PICTURES]
     starts = range(0, len(squares), PICTURES_ACROSS)
     sheet = Sheet(np.block([squares[start : start + PICTURES_ACROSS] for start in starts]))
     steps = range(0, SHEET_SIDE, TILE_SIDE)
@@ -80,34 +79,31 @@ def sheet_of(data: Dataset) -> Sheet:
         raise ValueError(
             "The image has no pixel to search with: all are transparent or not finite."
         )
-    grey, _ = grey_levels(image.pixels, image.mask)
     if image.pixels.ndim == 3:
         notes.append("Only brightness is compared, not colour.")
-    is_whole = image.mask.all()
-    visible = grey if is_whole else grey[image.mask]
-    full_range = _full_range(visible)
-    black, white = full_range or (float(visible.min()), float(visible.max()))
-    if not full_range:
+    black, median, white = _visible_levels(data)
+    if image.pixels.dtype == np.uint8 and white > 1:
+        black, white = 0, 255
+    elif image.pixels.dtype == np.uint16 and white >= _LEAST_FULL_16_BIT:
+        black, white = 0, 65535
+    else:
         notes.append("Its levels are stretched to run from 0 to 255.")
-    if not is_whole:
-        grey = np.where(image.mask, grey, grey.dtype.type(np.median(visible)))
+    if not image.mask.all():
         notes.append("Missing pixels take the median level.")
+    scale = min(1, SHEET_SIDE / max(image.mask.shape))
+    height, width = (max(round(side * scale), 1) for side in image.mask.shape)
+    if scale < 1:
+        notes.append(f"It is shrunk to {width} × {height} pixels.")
 
-    if full_range != (0, 255):
-        # Halved first, as the span of 32-bit floats may itself be too large for one.
-        halves = grey / np.float32(2)
-        halves -= black / 2
-        halves /= (white - black) / 2 or 1
-        grey = halves.astype(np.float32, copy=False)
-        grey *= 255
-    picture = Image.fromarray(grey)
-    if max(grey.shape) > SHEET_SIDE:
-        # Pillow's `thumbnail` would round a thin strip down to nothing.
-        width, height = (
-            max(round(side * SHEET_SIDE / max(grey.shape)), 1) for side in picture.size
-        )
-        picture = picture.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
-        notes.append(f"It is shrunk to {picture.width} × {picture.height} pixels.")
+    # Each strip is narrowed at once, so that no copy of the whole image is made.
+    narrow = Image.new("F", (width, len(image.mask)))
+    for rows in strips(image.mask.shape):
+        # Halved first, as the span of the levels may itself be too large for a float.
+        halves = np.where(image.mask[rows], luma_of(image.pixels[rows]), np.float64(median)) / 2
+        shares = (halves - black / 2) / (white / 2 - black / 2 or 1)
+        strip = Image.fromarray(255 * shares.astype(np.float32))
+        narrow.paste(strip.resize((width, strip.height), Image.Resampling.LANCZOS), (0, rows.start))
+    picture = narrow.resize((width, height), Image.Resampling.LANCZOS)
     pixels = np.rint(np.clip(np.asarray(picture), 0, 255)).astype(np.uint8)
     if min(pixels.shape) < TILE_SIDE:
         missing = [(0, max(0, TILE_SIDE - length)) for length in pixels.shape]
@@ -116,10 +112,13 @@ def sheet_of(data: Dataset) -> Sheet:
     return Sheet(pixels, tuple(notes))
 
 
-def _full_range(levels: NDArray[Any]) -> tuple[float, float] | None:
-    """Black and white, if the pixels' type says what they are."""
-    if levels.dtype == np.uint8 and levels.max() > 1:
-        return 0, 255
-    if levels.dtype == np.uint16 and levels.max() >= _LEAST_FULL_16_BIT:
-        return 0, 65535
-    return None
+def _visible_levels(data: Dataset) -> tuple[float, float, float]:
+    """The lowest, the median and the highest. A large image's median is that of a sample."""
+    image, ends, samples = data.content, [], []
+    step = 1 + np.count_nonzero(image.mask) // _MEDIAN_SAMPLE
+    for rows in strips(image.mask.shape):
+        visible = luma_of(image.pixels[rows])[image.mask[rows]]
+        if visible.size:
+            ends += [float(visible.min()), float(visible.max())]
+            samples.append(visible[::step].astype(float))
+    return min(ends), float(np.median(np.concatenate(samples))), max(ends)

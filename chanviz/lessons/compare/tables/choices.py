@@ -7,11 +7,8 @@ import numpy as np
 
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.data.unusable_rows import (
-    counted,
-)
 from chanviz.engine.params import as_text
-from chanviz.figures.text import shortened
+from chanviz.figures.text import counted, shortened
 from chanviz.lessons.compare.tables import forms
 from chanviz.maths.arrays import Bools, Ints
 
@@ -26,18 +23,20 @@ class Asked(NamedTuple):
     count_column: str = ""
     column_a: str = ""
     column_b: str = ""
+    n_bins: int = 3
+
+
+CHOICES = Asked._fields[:-1]
 
 
 class Groups(NamedTuple):
-    names: tuple[str, str]
+    """A and B among the groups of a column. The arrays have an entry for each row."""
+
+    chosen: dict[str, str]
     members: list[Bools]
     either: Bools
     has_none: Bools
     notes: list[str]
-
-    @property
-    def chosen(self) -> dict[str, str]:
-        return {"group_a": self.names[0], "group_b": self.names[1]}
 
 
 def grouping_columns(data: Dataset) -> list[str]:
@@ -61,15 +60,16 @@ def labels_in(data: Dataset, column: str, keeps_order: bool) -> tuple[Ints, list
     return indices, [as_text(value) for value in values]
 
 
-def two_groups(data: Dataset, asked: Asked, by: str, keeps_order: bool) -> Groups:
+def two_groups(data: Dataset, asked: Asked, by: str, *, keeps_order: bool) -> Groups:
     groups, known = data.derived(labels_in, by, keeps_order)
     wanted = {"group_a": asked.group_a, "group_b": asked.group_b}
-    names = two_of(known, wanted, "one of the groups")
-    members = [groups == known.index(name) for name in names]
+    a, b = two_of(known, wanted, "one of the groups")
+    members = [groups == known.index(name) for name in (a, b)]
     either = members[0] | members[1]
     n_others = int((~either & (groups >= 0)).sum())
     notes = [f"Other groups hold {counted(n_others, 'row')}."] if n_others else []
-    return Groups(names, members, either, groups < 0, notes)
+    chosen = {"by": by, "group_a": a, "group_b": b}
+    return Groups(chosen, members, either=either, has_none=groups < 0, notes=notes)
 
 
 def two_of(options: Sequence[str], wanted: dict[str, str], kind: str) -> tuple[str, str]:

@@ -1,35 +1,23 @@
-"""Two histograms from a table of counts, each with an account of how it was read."""
+"""Two histograms from a table of counts. Each pair's first note says how it was read."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.data.unusable_rows import (
-    counted,
-    rows_named,
-    usable_rows,
-)
+from chanviz.engine.data.unusable_rows import rows_named, usable_rows
 from chanviz.engine.params import as_text
-from chanviz.figures.text import shortened
+from chanviz.figures.text import counted, shortened
 from chanviz.lessons.compare.params import Pair
-from chanviz.lessons.compare.tables import forms
-from chanviz.lessons.compare.tables.choices import (
-    Asked,
-    grouping_columns,
-    labels_in,
-    quoted,
-    two_groups,
-    two_of,
-)
+from chanviz.lessons.compare.tables import choices, forms
+from chanviz.lessons.compare.tables.choices import Asked, labels_in, quoted, two_groups, two_of
 from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
-from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.simplex import nearest_counts
 
 
-def from_columns(data: Dataset, asked: Asked) -> tuple[Pair, str]:
+def from_columns(data: Dataset, asked: Asked) -> Pair:
     wanted = {"column_a": asked.column_a, "column_b": asked.column_b}
     columns.require_column("column", asked.column, list(data.content), "a column")
     column = asked.column or data.derived(forms.naming_column)
@@ -39,17 +27,16 @@ def from_columns(data: Dataset, asked: Asked) -> tuple[Pair, str]:
     bins, bin_names = data.derived(labels_in, column, True)
     usable, notes = usable_rows({"the bin has no name": bins < 0})
     cells, blanks = _counts_in(data, list(dict.fromkeys([a, b])), usable)
-    counts = [np.bincount(bins[usable], own[usable], len(bin_names)) for own in cells.T[[0, -1]]]
-    chosen, account = {"column_a": a, "column_b": b, "column": column}, "each row is a bin"
+    counts = np.array([_summed(own, bins, usable) for own in cells.T[[0, -1]]])
+    account = "each row is a bin"
     if len(options) == 1 and not asked.column_b:
-        counts[1][:] = nearest_counts(np.ones(len(bin_names)), int(counts[0].sum()))
-        b, chosen["column_b"] = "even", ""
+        b, counts[1] = "", nearest_counts(np.ones(len(bin_names)), int(counts[0].sum()))
         account += ", and B is A’s total spread evenly"
-    pair = Pair(np.array(counts, dtype=float), (a, b), tuple(bin_names), chosen=chosen)
-    return replace(pair, notes=(*notes, *blanks)), account
+    chosen = {"column_a": a, "column_b": b, "column": column}
+    return Pair(counts, bin_names=tuple(bin_names), chosen=chosen, notes=(account, *notes, *blanks))
 
 
-def from_rows(data: Dataset, asked: Asked) -> tuple[Pair, str]:
+def from_rows(data: Dataset, asked: Asked) -> Pair:
     columns.require_column("by", asked.by, list(data.content), "a column")
     by = asked.by or data.derived(forms.naming_column)
     groups = two_groups(data, asked, by, keeps_order=True)
@@ -64,13 +51,13 @@ def from_rows(data: Dataset, asked: Asked) -> tuple[Pair, str]:
     if unused := [name for name in data.content if name not in (by, *bins)]:
         notes.append(f"Columns that are not bins: {shortened(', '.join(unused), 80)}.")
     counts = np.array([cells[own].sum(axis=0) for own in groups.members])
-    pair = Pair(counts, groups.names, tuple(bins), chosen={"by": by, **groups.chosen})
-    notes += [*blanks, *groups.notes]
-    return replace(pair, bin_columns=tuple(bins), notes=tuple(notes)), "each column is a bin"
+    notes = ["each column is a bin", *notes, *blanks, *groups.notes]
+    names = tuple(bins)
+    return Pair(counts, bin_names=names, chosen=groups.chosen, columns=names, notes=tuple(notes))
 
 
-def from_list(data: Dataset, asked: Asked) -> tuple[Pair, str]:
-    table, groupings = data.content, data.derived(grouping_columns)
+def from_list(data: Dataset, asked: Asked) -> Pair:
+    table, groupings = data.content, data.derived(choices.grouping_columns)
     numeric = data.derived(columns.numeric_columns)
     columns.require_column("count_column", asked.count_column, numeric, "a column of numbers")
     columns.require_column("by", asked.by, groupings, "a column of groups")
@@ -92,14 +79,15 @@ def from_list(data: Dataset, asked: Asked) -> tuple[Pair, str]:
         {"the group is missing": groups.has_none, "the bin has no name": groups.either & (bins < 0)}
     )
     cells, blanks = _counts_in(data, [count], usable & groups.either)
-    counts = [
-        np.bincount(bins[own & usable], cells[own & usable, 0], len(bin_names))
-        for own in groups.members
-    ]
-    chosen = {"count_column": count, "column": column, "by": by, **groups.chosen}
-    pair = Pair(np.array(counts, dtype=float), groups.names, tuple(bin_names), chosen=chosen)
+    counts = np.array([_summed(cells[:, 0], bins, own & usable) for own in groups.members])
+    chosen = {"count_column": count, "column": column, **groups.chosen}
     account = f"{quoted(count)} is summed for each {quoted(column)} and {quoted(by)}"
-    return replace(pair, notes=(*notes, *blanks, *groups.notes)), account
+    notes = [account, *notes, *blanks, *groups.notes]
+    return Pair(counts, bin_names=tuple(bin_names), chosen=chosen, notes=tuple(notes))
+
+
+def _summed(cells: Floats, bins: Ints, used: Bools) -> Floats:
+    return np.bincount(bins[used], cells[used], bins.max(initial=-1) + 1).astype(float)
 
 
 def _count_candidates(data: Dataset, names: str) -> list[str]:

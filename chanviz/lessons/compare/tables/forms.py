@@ -12,7 +12,7 @@ from chanviz.lessons.shared.histograms import MOST_BINS
 
 Form = Literal["grouped", "side-by-side", "count-columns", "count-rows", "count-list"]
 
-FORMS: dict[Form, str] = {
+FORMS = {
     "grouped": "Observations in groups",
     "side-by-side": "Observations side by side",
     "count-columns": "Counts in columns",

@@ -1,4 +1,4 @@
-"""Two histograms from a table of observations, each with an account of how it was read."""
+"""Two histograms from a table of observations. Each pair's first note says how it was read."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,30 +8,18 @@ import numpy as np
 
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.data.unusable_rows import (
-    not_measured,
-    outlier_notes,
-    usable_rows,
-)
-from chanviz.engine.params import ParameterError
-from chanviz.figures.text import number, shortened
+from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, usable_rows
+from chanviz.figures.text import number
 from chanviz.lessons.compare.params import Pair
-from chanviz.lessons.compare.tables import forms
-from chanviz.lessons.compare.tables.choices import (
-    Asked,
-    countable_columns,
-    grouping_columns,
-    quoted,
-    two_groups,
-    two_of,
-)
+from chanviz.lessons.compare.tables import choices, forms
+from chanviz.lessons.compare.tables.choices import Asked, countable_columns, quoted
 from chanviz.lessons.shared.histograms import MOST_BINS
-from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.arrays import Bools
 from chanviz.maths.channels.basis import ChannelBasis
 
 
-def from_groups(data: Dataset, asked: Asked, n_bins: int) -> tuple[Pair, str]:
-    groupings, countable = data.derived(grouping_columns), data.derived(countable_columns)
+def from_groups(data: Dataset, asked: Asked) -> Pair:
+    groupings, countable = data.derived(choices.grouping_columns), data.derived(countable_columns)
     if not groupings or len(countable) < 2:
         raise ValueError(
             f"This needs a column of 2 to {MOST_BINS} groups, and another of numbers or of up to "
@@ -47,18 +35,18 @@ def from_groups(data: Dataset, asked: Asked, n_bins: int) -> tuple[Pair, str]:
         likely = columns.chosen_features(data, {"column": ""}, (), *avoided) if has_numbers else []
         column = next(name for name in [*likely, *countable] if name != by)
 
-    groups = two_groups(data, asked, by, keeps_order=False)
+    groups = choices.two_groups(data, asked, by, keeps_order=False)
     cells = data.content[column]
     causes = {"the group is missing": groups.has_none, **_faults(cells, groups.either)}
     usable, notes = usable_rows(causes)
     notes += _outliers(cells, usable & groups.either)
-    pair = _tallied(cells, [own & usable for own in groups.members], n_bins, column)
-    chosen = {"column": column, "by": by, **groups.chosen}
-    pair = replace(pair, names=groups.names, chosen=chosen, notes=(*notes, *groups.notes))
-    return pair, f"each row is one {quoted(column)}, grouped by {quoted(by)}"
+    pair = _tallied(cells, [own & usable for own in groups.members], asked.n_bins)
+    account = f"each row is one {quoted(column)}, grouped by {quoted(by)}"
+    chosen = {"column": column, **groups.chosen}
+    return replace(pair, chosen=chosen, notes=(account, *notes, *groups.notes))
 
 
-def from_two_columns(data: Dataset, asked: Asked, n_bins: int) -> tuple[Pair, str]:
+def from_two_columns(data: Dataset, asked: Asked) -> Pair:
     import pandas as pd
 
     table, numeric = data.content, data.derived(columns.numeric_columns)
@@ -68,7 +56,7 @@ def from_two_columns(data: Dataset, asked: Asked, n_bins: int) -> tuple[Pair, st
     likely = sorted(countable, key=lambda name: is_index and name == names)
     if len(likely) < 2:
         raise ValueError(f"This needs two columns of numbers, or of up to {MOST_BINS} categories.")
-    a, b = two_of(likely, {"column_a": asked.column_a, "column_b": asked.column_b}, kind)
+    a, b = choices.two_of(likely, {"column_a": asked.column_a, "column_b": asked.column_b}, kind)
     if (a in numeric) != (b in numeric):
         raise ValueError(
             f"{quoted(a)} and {quoted(b)} must both hold numbers, or both hold categories."
@@ -81,9 +69,9 @@ def from_two_columns(data: Dataset, asked: Asked, n_bins: int) -> tuple[Pair, st
         notes += [f"In {quoted(name)}, {note}" for note in left_out] + _outliers(cells, usable)
         kept.append(cells[usable])
     in_a = np.arange(len(kept[0]) + len(kept[1])) < len(kept[0])
-    pair = _tallied(pd.concat(kept), [in_a, ~in_a], n_bins, a, "column_a")
-    pair = replace(pair, names=(a, b), chosen={"column_a": a, "column_b": b}, notes=tuple(notes))
-    return pair, f"{len(kept[0]):,} in {quoted(a)} and {len(kept[1]):,} in {quoted(b)}"
+    pair = _tallied(pd.concat(kept).rename(a), [in_a, ~in_a], asked.n_bins)
+    account = f"{len(kept[0]):,} in {quoted(a)} and {len(kept[1]):,} in {quoted(b)}"
+    return replace(pair, chosen={"column_a": a, "column_b": b}, notes=(account, *notes))
 
 
 def _holds_numbers(cells: Any) -> bool:
@@ -104,9 +92,7 @@ def _outliers(cells: Any, used: Bools) -> list[str]:
     return outlier_notes(cells.to_numpy(dtype=float)[:, None], used, [cells.name])
 
 
-def _tallied(
-    cells: Any, members: Sequence[Bools], n_bins: int, column: str, parameter: str = "column"
-) -> Pair:
+def _tallied(cells: Any, members: Sequence[Bools], n_bins: int) -> Pair:
     """Observations in a bin for each value, or if they are many numbers in `n_bins` equal ones."""
     is_numeric = _holds_numbers(cells)
     if is_numeric:
@@ -116,21 +102,15 @@ def _tallied(
         counts = [np.bincount(bins[own], minlength=len(bin_names)) for own in members]
         return Pair(np.array(counts, float), bin_names=tuple(bin_names), is_numeric=is_numeric)
     values = cells.to_numpy(dtype=float)
-    limits = _equal_bins(values[members[0] | members[1]], n_bins, column, parameter)
-    basis = ChannelBasis(n_bins, "rect", (limits[0], limits[-1]))
+    used = values[members[0] | members[1]]
+    low, high = (float(used.min()), float(used.max())) if len(used) else (0, 0)
+    if not 1e-12 * max(abs(low), abs(high)) < high - low < np.inf:
+        raise ValueError(
+            f"The column must hold a range of numbers in A and B; {quoted(cells.name)} does not."
+        )
+    limits, basis = np.linspace(low, high, n_bins + 1), ChannelBasis(n_bins, "rect", (low, high))
     counts = [basis.accumulate(values[own]).astype(int) for own in members]
     digits = 2 + int(np.log10(np.abs(limits).max() / (limits[1] - limits[0])) + 0.5)
     edges = tuple(number(limit, min(digits, 12)) for limit in limits)
     names = tuple(f"{edges[index]} to {edges[index + 1]}" for index in range(n_bins))
     return Pair(np.array(counts, float), bin_names=names, edges=edges, is_numeric=True)
-
-
-def _equal_bins(values: Floats, n_bins: int, column: str, parameter: str) -> Floats:
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0, 0)
-    if not 1e-12 * max(abs(low), abs(high)) < high - low < np.inf:
-        raise ParameterError(
-            parameter,
-            f"{parameter} must hold a range of numbers in A and B; "
-            f"{shortened(column, 60)} does not.",
-        )
-    return np.linspace(low, high, n_bins + 1)

@@ -1,37 +1,37 @@
 """Two histograms from a table in any of its forms."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from chanviz.engine.data import columns
+from chanviz.engine.data.choice import ColumnChoice
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes, validated
 from chanviz.lessons.compare.params import Pair, Params
-from chanviz.lessons.compare.tables import forms
-from chanviz.lessons.compare.tables.choices import (
-    Asked,
-    countable_columns,
-    grouping_columns,
-    labels_in,
-)
-from chanviz.lessons.compare.tables.counts import from_columns, from_list, from_rows
+from chanviz.lessons.compare.tables import choices, counts, forms, observations
+from chanviz.lessons.compare.tables.choices import CHOICES, Asked
 from chanviz.lessons.compare.tables.forms import FORMS, Form
-from chanviz.lessons.compare.tables.observations import from_groups, from_two_columns
 from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 
-NO_COLUMNS = {"form": "auto", **Asked()._asdict()}
-
+_READERS = {
+    "grouped": observations.from_groups,
+    "side-by-side": observations.from_two_columns,
+    "count-columns": counts.from_columns,
+    "count-rows": counts.from_rows,
+    "count-list": counts.from_list,
+}
+_GROUPS = ("group_a", "group_b")
 _MOST_OFFERED = 1000  # groups in a menu
 
 
 def pair_from(data: Dataset, params: Params) -> Pair:
-    asked = Asked(*(getattr(params, name) for name in Asked._fields))
-    return data.derived(_table_pair, form_of(data, params), asked, params.n_bins)
+    asked = Asked(**params.model_dump(include=set(Asked._fields)))
+    return data.derived(_table_pair, _form_of(data, params), asked)
 
 
-def form_of(data: Dataset, params: Params) -> Form:
+def _form_of(data: Dataset, params: Params) -> Form:
     """The form that is asked for, or that the chosen columns imply, or else the likely one."""
     if params.form != "auto":
         return params.form
@@ -45,57 +45,57 @@ def form_of(data: Dataset, params: Params) -> Form:
     return data.derived(forms.likely_form)
 
 
-def choices_among(data: Dataset, picked: Sequence[str]) -> Changes:
+def from_selection(data: Dataset, selected: Sequence[str]) -> Changes:
     """The parameters that compare these columns, in the form that they are likely in."""
-    if len(picked) == 1:
-        return {"column": picked[0]}
-    return pair_from(
-        replace(data, content=data.content[list(picked)]), validated(Params, {})
-    ).chosen
+    if len(selected) == 1:
+        return {"column": selected[0]}
+    part = replace(data, content=data.content[list(selected)])
+    return pair_from(part, validated(Params, {})).chosen
 
 
-def options_in(data: Dataset, form: Form, by: str) -> dict[str, list[str]]:
-    """What each parameter that this form uses may be. The groups are those of the column `by`."""
+def column_menus(params: Params, data: Dataset, in_use: Mapping[str, str]) -> list[ColumnChoice]:
+    """The table's form, then the columns and groups that this form uses."""
+    form, by = _form_of(data, params), in_use.get("by", params.by)
     numeric, every = data.derived(columns.numeric_columns), list(data.content)
-    countable, groupings = data.derived(countable_columns), data.derived(grouping_columns)
-    if form == "side-by-side":
-        return {"column_a": countable, "column_b": countable}
-    if form == "count-columns":
-        return {"column_a": numeric, "column_b": numeric, "column": every}
-    if form == "count-rows":
-        options = {"by": every}
-    elif form == "count-list":
-        options = {"count_column": numeric, "column": every, "by": groupings}
-    else:
-        options = {"column": countable, "by": groupings}
-    if by in options["by"] or (form == "count-rows" and not by):
-        groups = data.derived(labels_in, by, form != "grouped")[1][:_MOST_OFFERED]
-        options |= {"group_a": groups, "group_b": groups}
-    return options
+    countable = data.derived(choices.countable_columns)
+    groupings = data.derived(choices.grouping_columns)
+    options = {
+        "grouped": {"column": countable, "by": groupings},
+        "side-by-side": {"column_a": countable, "column_b": countable},
+        "count-columns": {"column_a": numeric, "column_b": numeric, "column": every},
+        "count-rows": {"by": every},
+        "count-list": {"count_column": numeric, "column": every, "by": groupings},
+    }[form]
+    if by in options.get("by", ()) or (form == "count-rows" and not by):
+        groups = data.derived(choices.labels_in, by, form != "grouped")[1]
+        options |= dict.fromkeys(_GROUPS, groups[:_MOST_OFFERED])
+    return [
+        ColumnChoice(name="form", options=list(FORMS), titles=FORMS, resets=CHOICES, current=form),
+        *(
+            ColumnChoice(name=name, options=own, resets=_GROUPS if name == "by" else ())
+            for name, own in options.items()
+        ),
+    ]
 
 
-def _table_pair(data: Dataset, form: Form, asked: Asked, n_bins: int) -> Pair:
-    if form == "grouped":
-        pair, account = from_groups(data, asked, n_bins)
-    elif form == "side-by-side":
-        pair, account = from_two_columns(data, asked, n_bins)
-    elif form == "count-columns":
-        pair, account = from_columns(data, asked)
-    elif form == "count-rows":
-        pair, account = from_rows(data, asked)
-    else:
-        pair, account = from_list(data, asked)
-    pair = _with_few_bins(pair)
+def _table_pair(data: Dataset, form: Form, asked: Asked) -> Pair:
+    pair = _with_few_bins(_READERS[form](data, asked))
     if pair.counts.max() > MOST_COUNT:
         raise ValueError(f"A bin can hold at most {MOST_COUNT:,} counts, and one holds more.")
-    notes = [f"Read as {FORMS[form].lower()}: {account}.", *pair.notes]
-    if pair.names[0] == pair.names[1]:
+    chosen, (account, *notes) = pair.chosen, pair.notes
+    if "by" in chosen:
+        a, b = chosen["group_a"], chosen["group_b"]
+    else:
+        a, b = chosen["column_a"], chosen["column_b"] or "even"
+    if a == b:
         notes.append("A and B are the same data, so they are no independent samples.")
+    named = [column for name, column in chosen.items() if column and name not in _GROUPS]
     return replace(
         pair,
-        names=(f"A: {pair.names[0]}", f"B: {pair.names[1]}"),
-        chosen={"form": form, **pair.chosen},
-        notes=tuple(notes),
+        names=(f"A: {a}", f"B: {b}"),
+        chosen={"form": form, **chosen},
+        columns=(*named, *pair.columns),
+        notes=(f"Read as {FORMS[form].lower()}: {account}.", *notes),
     )
 
 

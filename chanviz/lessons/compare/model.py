@@ -1,23 +1,32 @@
-"""Every measure of how far apart two histograms are, which the compare lesson's views share."""
+"""What the views share: the two histograms, and every measure of how far apart they are."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.stage import Headline
+from chanviz.cache import Cache
+from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
+from chanviz.engine.controls.stage import Headline, Stage
+from chanviz.engine.data.datasets import Dataset
 from chanviz.figures.text import from_log
-from chanviz.lessons.compare.params import Pair, Params
+from chanviz.lessons.compare.params import Params, typed_pair
+from chanviz.lessons.compare.tables.pair import pair_from
 from chanviz.maths.arrays import Floats, defined
 from chanviz.maths.dirichlet.comparison import measured
 from chanviz.maths.dirichlet.distribution import Dirichlet
 from chanviz.maths.dirichlet.evidence import verdict
 
+_OF_TYPED_COUNTS = Cache()  # what follows from a table's counts stays with them
+
 
 class Comparison:
     """The measures of a pair. Those of length 2 hold B against A, then A against B."""
 
-    def __init__(self, params: Params, pair: Pair) -> None:
-        self.params, self.pair, counts = params, pair, pair.counts
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        self.params, self.draft = params, draft
+        self.pair = pair_from(data, params) if data else typed_pair(params)
+        self.cache, counts = self.pair if data else _OF_TYPED_COUNTS, self.pair.counts
         self.prior = Dirichlet(np.full(counts.shape[1], params.alpha))
         self.log_factor = float(self.prior.log_bayes_factor(*counts))
         self.plug_in = self._both_ways("plug-in") if counts.any(axis=1).all() else None
@@ -36,7 +45,7 @@ class Comparison:
         return Headline("Bayes factor for one source", from_log(self.log_factor))
 
     def numbers(self) -> dict[str, Any]:
-        plug_in: Any = [None] * 2 if self.plug_in is None else self.plug_in
+        plug_in = np.full(2, np.nan) if self.plug_in is None else self.plug_in
         directed = {
             "plug_in_kl_{}_against_{}": plug_in,
             "kl_{}_against_{}": self.kl,
@@ -58,3 +67,30 @@ class Comparison:
             **self.pair.chosen,
             **({"bins": self.pair.bin_names} if self.pair.bin_names else {}),
         }
+
+    def with_pair(self, stage: Stage) -> Stage:
+        """A view's stage, which also says where the two histograms come from."""
+        pair = self.pair
+        typed = {"counts_b": tuple(pair.counts[1].tolist())}
+        return replace(
+            stage,
+            notes=[*pair.notes, *stage.notes],
+            chosen=pair.chosen,
+            columns=pair.columns,
+            in_use={"counts_a": (), "counts_b": ()} if pair.chosen else typed,
+        )
+
+    def formulas(self) -> list[Formula]:
+        a, b = in_class_colour(0, "A"), in_class_colour(1, "B")
+        given, alone = (tex(from_log(logs[0])) for logs in (self.log_predictive, self.log_evidence))
+        after_a, after_b = (rf"\mathrm{{Dir}}({counts} + \alpha)" for counts in (a, b))
+        factor = [
+            rf"&\frac{{p({a}, {b} \mid \text{{one source}})}}{{p({a}, {b} \mid \text{{two}})}}"
+            rf" = \frac{{p({b} \mid {a})}}{{p({b})}}",
+            rf"&= \frac{{{given}}}{{{alone}}} = {tex(from_log(self.log_factor))}",
+        ]
+        kl = [
+            rf"&\mathrm{{KL}}({b} \,\Vert\, {a}) = {tex(self.kl[0])}",
+            rf"&= \int {after_b} \ln \frac{{{after_b}}}{{{after_a}}} \, dP",
+        ]
+        return [Formula(factor, caption=verdict(self.log_factor)), Formula(kl)]

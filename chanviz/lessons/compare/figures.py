@@ -25,10 +25,13 @@ from chanviz.figures.marks import (
     round_up,
 )
 from chanviz.figures.moving_axes import UNIT, Scale, held, moving_figure, rescaled
-from chanviz.figures.text import number, plain, power_of_ten
+from chanviz.figures.text import indexed, number, plain, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
+from chanviz.lessons.compare.params import Pair
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE
+
+Regions = Sequence[Sequence[Sequence[Floats]]]  # [histogram, mass]: closed curves of probs
 
 LETTERS = "AB"
 PAIR_COLOURS = CLASS_COLOURS[:2]
@@ -37,10 +40,9 @@ SHIFTS = (-0.2, 0.2)  # of A's and B's marks from the middle of their bin
 _DASHES = ("solid", "dash")
 
 
-def named_bins(
-    n_bins: int, title: str, names: Sequence[str], edges: Sequence[str], theme: Theme
-) -> dict[str, Any]:
+def _named_bins(pair: Pair, theme: Theme) -> dict[str, Any]:
     """The axis of bins: numbered, named one by one, or marked at their edges."""
+    n_bins, names, edges = pair.counts.shape[1], pair.bin_names, pair.edges
     if not names:
         return bin_axis(n_bins, True, theme)
     if edges:
@@ -48,10 +50,10 @@ def named_bins(
         at, texts = np.arange(0.5, n_bins + 1)[::every], list(edges[::every])
     else:
         at, texts = np.arange(1.0, n_bins + 1), [plain(n, max(3, 60 // n_bins)) for n in names]
-    return axis(theme, plain(title, 40), tickvals=at, ticktext=texts)
+    return axis(theme, plain(pair.chosen.get("column", ""), 40), tickvals=at, ticktext=texts)
 
 
-def _mean(index: int, where: Any, size: float, theme: Theme) -> Trace:
+def _mean(index: int, where: Floats, size: float, theme: Theme) -> Trace:
     name, symbol = f"mean {LETTERS[index]}", CLASS_SYMBOLS[index]
     return dots(name, where, PAIR_COLOURS[index], size, symbol, theme.paper)
 
@@ -62,20 +64,13 @@ def _key(names: Sequence[str], spots: Floats, theme: Theme) -> list[Trace]:
         text, colour = ["   " + plain(name, 20)], PAIR_COLOURS[index]
         traces += [
             {**_mean(index, spot, 10, theme), "name": "key symbol"},
-            labels("key", spot, text, colour, 13, "middle right", True, theme.paper),
+            labels("key", spot, text, colour, position="middle right", bold=True, halo=theme.paper),
         ]
     return traces
 
 
-def _letters(places: Floats, theme: Theme) -> list[Trace]:
-    return [
-        labels(f"name {letter}", place, [letter], colour, 16, bold=True, halo=theme.paper)
-        for letter, place, colour in zip(LETTERS, places, PAIR_COLOURS, strict=True)
-    ]
-
-
-def pair_counts_figure(counts: Floats, x_axis: dict[str, Any], theme: Theme) -> Figure:
-    n_bins, top = counts.shape[1], counts_top(counts)
+def counts_figure(pair: Pair, theme: Theme) -> Figure:
+    counts, n_bins, top = pair.counts, pair.counts.shape[1], counts_top(pair.counts)
     is_legible = n_bins * (len(number(counts.max())) + 2) < (22 if n_bins <= 3 else 42)
     traces = []
     for letter, row, shift, colour in zip(LETTERS, counts, SHIFTS, PAIR_COLOURS, strict=True):
@@ -84,31 +79,23 @@ def pair_counts_figure(counts: Floats, x_axis: dict[str, Any], theme: Theme) -> 
         places = points(middles, row + 0.06 * top)[: len(texts)]
         traces += [
             area(f"bars {letter}", boxes(middles - 0.18, middles + 0.18, 0, row), colour),
-            labels(f"counts {letter}", places, texts, theme.ink, 12, "top center", True),
+            labels(f"counts {letter}", places, texts, theme.ink, 12, "top center", bold=True),
         ]
-    y_axis = count_axis(top, theme)
+    x_axis, y_axis = _named_bins(pair, theme), count_axis(top, theme)
     window, title = Window(0.4, n_bins + 0.6, 0, top), "Counts: A left, B right"
     return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 40))
 
 
-def pair_triangle_figure(
-    regions: Sequence[Sequence[Sequence[Floats]]],
-    means: Floats,
-    shares: Floats,
-    names: Sequence[str],
-    corners: Sequence[str],
-    is_large: bool,
-    theme: Theme,
+def triangle_figure(
+    pair: Pair, regions: Regions, means: Floats, *, shares: Floats, is_small: bool, theme: Theme
 ) -> Figure:
-    """`regions` has, for each histogram and each of MASSES, closed curves of probs."""
-    inks, window = [theme.muted] * 3, triangle.WINDOW
+    corners = pair.bin_names or [indexed("P", index) + " = 1" for index in range(3)]
+    corners, window = [plain(name, 18 if is_small else 28) for name in corners], triangle.WINDOW
     traces = [
         triangle.grid(theme),
         triangle.outline(theme),
-        *triangle.scales(colours=inks),
-        *triangle.corner_names(
-            [plain(name, 28 if is_large else 18) for name in corners], 14, 0.1, [theme.ink] * 3
-        ),
+        *triangle.scales(colours=[theme.muted] * 3),
+        *triangle.corner_names(corners, size=14, drop=0.1, colours=[theme.ink] * 3),
     ]
     for letter, own, colour, dash in zip(LETTERS, regions, PAIR_COLOURS, _DASHES, strict=True):
         outlines = [joined(curve @ TRIANGLE for curve in curves) for curves in own]
@@ -118,33 +105,26 @@ def pair_triangle_figure(
         ]
         traces.append(line(f"edge {letter}", outlines[-1], colour, 1.5, dash))
     key = ["regions: 50, 80, 95%", "rings: observed shares", "dots: posterior means"]
-    key, line_height = (key, 0.045) if is_large else ([], 0.07)
-    letters = kept_apart(
-        shares @ TRIANGLE + [1.2 * line_height, line_height], line_height, line_height
-    )
+    key, height = ([], 0.07) if is_small else (key, 0.045)
+    key_places = window.at(1, [0.96, 0.915, 0.87][: len(key)])
+    letter_places = kept_apart(shares @ TRIANGLE + [1.2 * height, height], height, height)
     traces += [
         *(_mean(index, mean @ TRIANGLE, 10, theme) for index, mean in enumerate(means)),
         *(  # under the handles, which an export leaves out
             dots(f"observed {letter}", own @ TRIANGLE, colour, 18, "circle-open")
             for letter, own, colour in zip(LETTERS, shares, PAIR_COLOURS, strict=True)
         ),
-        *_letters(letters, theme),
-        *_key(names, window.at(0.04, [0.96, 0.96 - line_height]), theme),
-        labels(
-            "legend",
-            window.at(1, [0.96, 0.915, 0.87][: len(key)]),
-            key,
-            theme.muted,
-            12,
-            "middle left",
+        *(
+            labels(f"name {letter}", place, [letter], colour, 16, bold=True, halo=theme.paper)
+            for letter, place, colour in zip(LETTERS, letter_places, PAIR_COLOURS, strict=True)
         ),
+        *_key(pair.names, window.at(0.04, [0.96, 0.96 - height]), theme),
+        labels("legend", key_places, key, theme.muted, size=12, position="middle left"),
     ]
     return figure("Two posteriors Dir(c + α)", traces, window, theme, equal_scales=True)
 
 
-def pair_curves_figure(
-    curves: Sequence[Floats], top: float, names: Sequence[str], x_title: str, theme: Theme
-) -> Figure:
+def curves_figure(pair: Pair, curves: Sequence[Floats], *, top: float, theme: Theme) -> Figure:
     """Two densities [n, 2] on the interval; the figure's x is the first bin's probability."""
     top, traces = theme.key_span("density", 0, top)[1], []
     for letter, curve, colour, dash in zip(LETTERS, curves, PAIR_COLOURS, _DASHES, strict=True):
@@ -155,7 +135,8 @@ def pair_curves_figure(
             line(f"density {letter}", shown, colour, 2.5, dash),
         ]
     window = Window(0, 1, 0, top)
-    traces = [*rescaled(traces, window), *_key(names, UNIT.at([0.06, 0.5], 0.975), theme)]
+    traces = [*rescaled(traces, window), *_key(pair.names, UNIT.at([0.06, 0.5], 0.975), theme)]
+    x_title = f"P({pair.bin_names[0]})" if pair.bin_names else "P₁ (and P₂ = 1 − P₁)"
     scales = Scale(plain(x_title, 50), 6), Scale("density", 5)
     return moving_figure("Two posteriors Dir(c + α)", traces, window, scales, theme)
 
@@ -171,16 +152,12 @@ def _intervals(bands: Floats, means: Floats, theme: Theme) -> list[Trace]:
     return traces
 
 
-def pair_intervals_figure(
-    bands: Floats, means: Floats, names: Sequence[str], x_axis: dict[str, Any], theme: Theme
-) -> Figure:
+def intervals_figure(pair: Pair, bands: Floats, means: Floats, *, theme: Theme) -> Figure:
     """`bands` is [histogram, mass, end, bin]: the central intervals of MASSES."""
     top = theme.span("intervals", 0, min(1, round_up(max(bands.max(), means.max()))))[1]
     window = Window(0.4, means.shape[1] + 0.6, -0.02 * top, 1.1 * top)
-    traces = [
-        *_intervals(bands, means, theme),
-        *_key(names, window.at([0.03, 0.5], 0.99), theme),
-    ]
+    key = _key(pair.names, window.at([0.03, 0.5], 0.99), theme)
+    traces, x_axis = [*_intervals(bands, means, theme), *key], _named_bins(pair, theme)
     y_axis = axis(theme, "probability P", showgrid=True, showline=False, nticks=6)
     title = "Posteriors: 50, 80 and 95% intervals"
     return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 42))

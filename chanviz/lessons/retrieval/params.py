@@ -1,0 +1,52 @@
+"""The parameters of the retrieval lesson."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from chanviz.engine.data.datasets import IMAGES, DataName, names_data
+from chanviz.engine.params import Commas, Parameters, Zoom
+from chanviz.lessons.retrieval.tile_index import N_RESULTS, Comparison, Distance
+from chanviz.lessons.retrieval.tiles import SHEET_SIDE
+from chanviz.maths.mixture.em import Family
+from chanviz.maths.texture import BAND_NAMES
+
+SAMPLES = {"brain": IMAGES["brain"]}
+COMPARISONS = {
+    "roots": "Square roots",
+    "plug-in": "Plug-in KL",
+    "kl": "Posterior KL",
+    "symmetrised": "Symmetrised KL",
+    "renyi": "Rényi ½",
+    "bayes-factor": "Bayes factor",
+}
+
+Place = Annotated[int, Field(ge=0, le=SHEET_SIDE)]
+
+
+class Params(Parameters):
+    data: Annotated[DataName, names_data(SAMPLES, optional=True)] = Field(
+        "", description="The image that the query is cut from. Empty means the collection."
+    )
+    query: Annotated[tuple[Place, ...], Field(min_length=2, max_length=2), Commas] = Field(
+        (224, 448), title="Query", description="The column and row of the window’s centre."
+    )
+    weight: float = Field(
+        0.7, ge=0, le=1, title="Wavelets’ weight w", description="Their share of the fusion."
+    )
+    k: Annotated[int, Field(ge=1, le=N_RESULTS)] = Field(
+        N_RESULTS, title="Results k", description="How many results are scored."
+    )
+    family: Family = Field(
+        "laplace", title="Sub-band mixture", description="The shape of its two components."
+    )
+    distance: Distance = Field(
+        "euclidean", title="Distance", description="For the wavelets, and for square roots."
+    )
+    histograms: Comparison = Field(
+        "roots", title="Compare histograms by", description="Square roots, or a divergence."
+    )
+    band: Annotated[int, Field(ge=1, le=len(BAND_NAMES))] = Field(
+        1, title="Sub-band shown", description="Fine, then coarse: horizontal, vertical, diagonal."
+    )
+    zoom: Zoom = ()
