@@ -44,7 +44,7 @@ def _start_of(file: BinaryIO, n_bytes: int) -> bytes:
     return content.getvalue()
 
 
-def unpack_zip(content: bytes, most_megabytes: int) -> dict[str, bytes]:
+def unpack_zip(content: bytes, most_megabytes: int | None = None) -> dict[str, bytes]:
     """The files of a zip archive by name, if together they stay within the limit.
 
     The declared sizes are checked before anything is unpacked, and no file is unpacked past its
@@ -64,6 +64,14 @@ def unpack_zip(content: bytes, most_megabytes: int) -> dict[str, bytes]:
         raise ValueError("the file is damaged, incomplete or protected by a password") from None
 
 
-def require_unpacked_size(n_bytes: int, most_megabytes: int) -> None:
+def read_unpacked(file: io.BufferedIOBase) -> bytes:
+    """All of a file that is unpacked as it is read, if that stays within the limit."""
+    content = file.read(MOST_UNPACKED_MEGABYTES * MEGABYTE + 1)
+    require_unpacked_size(len(content))
+    return content
+
+
+def require_unpacked_size(n_bytes: int, most_megabytes: int | None = None) -> None:
+    most_megabytes = MOST_UNPACKED_MEGABYTES if most_megabytes is None else most_megabytes
     if n_bytes > most_megabytes * MEGABYTE:
         raise RefusalError(f"unpacked, the file is larger than the limit of {most_megabytes} MB")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.files.test_medical import NAME, dicom
+from tests.files.images.test_medical import NAME, dicom
 
 
 def workbook():

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from chanviz.files.images.pixels import Geometry, Image, counted, upright
+from chanviz.files.images.pixels import Geometry, Image, upright
 from chanviz.files.images.stack import Stack
+from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError
 from chanviz.maths.arrays import Floats
 

@@ -15,7 +15,6 @@ from pydicom.filereader import read_dataset, read_preamble
 from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 
-from chanviz.files import source
 from chanviz.files.images.pixels import (
     Geometry,
     Image,
@@ -25,7 +24,7 @@ from chanviz.files.images.pixels import (
     rescaled,
 )
 from chanviz.files.images.stack import Stack
-from chanviz.files.source import RefusalError
+from chanviz.files.source import RefusalError, require_unpacked_size
 from chanviz.maths.arrays import Bools, Floats
 
 _SPACINGS = ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing", "PixelAspectRatio")
@@ -88,7 +87,7 @@ def _require_inflated_size(content: bytes) -> None:
         inflater, n_bytes = zlib.decompressobj(-zlib.MAX_WBITS), 0
         while chunk := file.read(2**14):
             n_bytes += len(inflater.decompress(chunk))
-            source.require_unpacked_size(n_bytes, source.MOST_UNPACKED_MEGABYTES)
+            require_unpacked_size(n_bytes)
 
 
 def _frame(dataset: Dataset, page: int, n_pages: int) -> NDArray[Any]:

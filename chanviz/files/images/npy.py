@@ -5,8 +5,9 @@ import math
 
 import numpy as np
 
-from chanviz.files.images.pixels import Geometry, Image, counted, from_bands, require_size
+from chanviz.files.images.pixels import Geometry, Image, from_bands, require_size
 from chanviz.files.images.stack import Stack
+from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError
 
 

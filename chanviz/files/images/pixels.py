@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError
 from chanviz.maths.arrays import Bools, Floats
 
@@ -83,10 +84,6 @@ def rescaled(stored: NDArray[Any], slope: float, intercept: float) -> NDArray[An
             if np.iinfo(dtype).min <= values.min() and values.max() <= np.iinfo(dtype).max:
                 return values.astype(dtype)
     return values
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def left_out(count: int, noun: str) -> list[str]:

@@ -9,12 +9,11 @@ from contextlib import contextmanager
 from PIL import UnidentifiedImageError
 from PIL.Image import DecompressionBombError
 
-from chanviz.files import source as sources
 from chanviz.files.images.npy import open_npy
 from chanviz.files.images.pictures import PICTURE_SIGNATURE, open_picture
 from chanviz.files.images.pixels import Image, too_large
 from chanviz.files.images.stack import Stack
-from chanviz.files.source import RefusalError, Source, read_bytes
+from chanviz.files.source import RefusalError, Source, read_bytes, read_unpacked
 from chanviz.maths.arrays import require_whole
 
 _FORMATS = "PNG, JPEG, WebP, TIFF, DICOM or NIfTI image, nor BMP, GIF, PGM, MGZ or NumPy's .npy"
@@ -77,8 +76,7 @@ def _stack(content: bytes, as_map: bool) -> Stack:
 
         return open_mgh(file) if is_mgh else open_nifti(file)
     if is_packed:
-        content = file.read(sources.MOST_UNPACKED_MEGABYTES * sources.MEGABYTE + 1)
-        sources.require_unpacked_size(len(content), sources.MOST_UNPACKED_MEGABYTES)
+        content = read_unpacked(file)
 
     if start[128:132] != b"DICM":  # A DICOM file may begin like any other.
         if PICTURE_SIGNATURE.match(start):

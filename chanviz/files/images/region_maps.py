@@ -19,11 +19,11 @@ from chanviz.files.images.reader import opened
 from chanviz.files.images.stack import Stack
 from chanviz.files.source import RefusalError, Source
 from chanviz.maths.arrays import OUTSIDE, Bools, Ints, RegionMap
+from chanviz.maths.image_sample import LUMA
 
 _SMALL_LABELS = 64  # Grey levels that are meant to be seen reach further.
 _FEW_LEVELS, _WHITE = 16, 240
 _JPEG_BLOCK, _RIPPLE = 8, 255 - _WHITE
-_LUMA = (0.299, 0.587, 0.114)
 
 
 def read_label_map(
@@ -120,7 +120,7 @@ def _levels(stack: Stack, image: Image) -> NDArray[Any]:
 
 def _shades(image: Image) -> NDArray[Any]:
     """What orders the labels: the index, the grey value, or a colour's brightness."""
-    return (image.pixels @ _LUMA).round(6) if image.pixels.ndim == 3 else image.pixels
+    return (image.pixels @ LUMA).round(6) if image.pixels.ndim == 3 else image.pixels
 
 
 def _is_mostly_white(levels: NDArray[Any]) -> bool:
@@ -206,7 +206,7 @@ def _ranked(pixels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
         labels = (np.cumsum(is_used) - 1)[codes]
     values = np.empty((labels.max(initial=-1) + 1, *pixels.shape[1:]), pixels.dtype)
     values[labels] = pixels
-    order = np.argsort(values @ _LUMA if values.ndim == 2 else values, kind="stable")
+    order = np.argsort(values @ LUMA if values.ndim == 2 else values, kind="stable")
     return values[order], np.argsort(order)[labels]
 
 

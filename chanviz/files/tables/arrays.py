@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from chanviz.files import source
-from chanviz.files.tables.cells import Columns
-from chanviz.files.tables.notes import listed, quoted, were
-from chanviz.files.tables.typed_formats import plain_columns, require_shape
+from chanviz.files.notes import quoted
+from chanviz.files.source import RefusalError, require_unpacked_size
+from chanviz.files.tables.reading import Reading
+from chanviz.files.tables.typed_formats import plain_table, require_shape
 
 _MAT_HEADER_BYTES = 128
 _MAT_COMPRESSED = 15
@@ -41,15 +41,15 @@ class Variables:
         self._sheets = {", ".join(together): together} | {name: [name] for name in by_size}
         self.names = list(self._sheets) if len(self._sheets) > 1 else []
 
-    def columns(self, index: int) -> Columns:
-        chosen = list(self._sheets.values())[index]
+    def table(self, index: int | None, reading: Reading) -> pa.Table:
+        reading.sheet = index or 0
+        chosen = list(self._sheets.values())[reading.sheet]
         n_columns = sum(math.prod(self._arrays[name].shape[1:]) for name in chosen)
         require_shape(len(self._arrays[chosen[0]]), n_columns)
         named = [each for name in chosen for each in _named_columns(name, self._arrays[name])]
-        notes = []
-        if others := [quoted(name) for name in self._all if name not in chosen]:
-            notes.append(f"{were(len(others), 'other variable')} left out: {listed(others)}.")
-        return plain_columns([name for name, _ in named], [_arrow(c) for _, c in named], notes)
+        others = [quoted(name) for name in self._all if name not in chosen]
+        reading.note(len(others), "other variable(s)", "left out", examples=others)
+        return plain_table([name for name, _ in named], [_arrow(c) for _, c in named], reading)
 
 
 def _rows(value: Any) -> NDArray[Any] | None:
@@ -74,10 +74,8 @@ def _named_columns(name: str, array: NDArray[Any]) -> list[tuple[str, NDArray[An
 
 
 def _arrow(column: NDArray[Any]) -> pa.ChunkedArray:
-    if column.dtype.kind in "iuf":
-        return pa.chunked_array([column.astype(float)])
-    if column.dtype.kind == "b":
-        return pa.chunked_array([column])
+    if column.dtype.kind in "biuf":
+        return pa.chunked_array([column if column.dtype == bool else column.astype(float)])
     texts = np.strings.decode(column, errors="replace") if column.dtype.kind == "S" else column
     return pa.chunked_array([[str(text).rstrip() for text in texts]], pa.string())
 
@@ -110,10 +108,10 @@ def mat_variables(content: bytes) -> Variables:
     try:
         _require_small_unpacked(content)
         n_values = sum(math.prod(shape) for _, shape, _ in whosmat(io.BytesIO(content)))
-        source.require_unpacked_size(8 * n_values, source.MOST_UNPACKED_MEGABYTES)
+        require_unpacked_size(8 * n_values)
         with warnings.catch_warnings(action="ignore"):
             found = loadmat(io.BytesIO(content), simplify_cells=True)
-    except source.RefusalError:
+    except RefusalError:
         raise
     except Exception:  # SciPy has no one error for a damaged file.
         raise ValueError("the MATLAB file is damaged, or holds objects such as tables") from None
@@ -142,4 +140,4 @@ def _require_small_unpacked(content: bytes) -> None:
             start = zlib.decompressobj().decompress(content[at : at + size], tag.size)
             n_bytes += tag.unpack(start)[1]
         at += size
-    source.require_unpacked_size(n_bytes, source.MOST_UNPACKED_MEGABYTES)
+    require_unpacked_size(n_bytes)

@@ -1,107 +1,62 @@
 """From the cells of a text or a sheet to typed columns, without blank rows and totals."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chanviz.files.tables import layout as limits
-from chanviz.files.tables.column_types import Typing
+from chanviz.files.notes import quoted
+from chanviz.files.tables.column_types import Column, Typing
 from chanviz.files.tables.layout import Layout
-from chanviz.files.tables.notes import listed, quoted, were
-from chanviz.files.tables.numbers import is_missing, is_number, unit_of
+from chanviz.files.tables.numbers import is_number, is_text
+from chanviz.files.tables.reading import LINES_EXAMINED, MOST_FOOTER_ROWS, Reading, require_size
 from chanviz.maths.arrays import Ints
 
 LONGEST_NAME = 500
 
-_TOTAL = (
+_TOTAL = re.compile(
     r"(?i)((grand )?totale?|sum|summe|gesamt|count|average|avg|mean|mittelwert|median"
     r"|min(imum)?|max(imum)?|sd|sem|st(an)?d(ard)?[ .]*(dev(iation)?)?|stdev|variance)[.:]?"
 )
 _CONTROL_CHARACTER = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"  # but not a tab or a line break
 
 
-@dataclass(frozen=True)
-class Settings:
-    """What the user has settled. With `keep_all`, no row is taken for units or a total."""
-
-    separator: str | None
-    header: int | None
-    decimal: str | None
-    keep_all: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Cells:
-    """The trimmed cells below the header. `stored` has a sheet's true numbers among them."""
-
-    texts: list[pa.ChunkedArray]
-    row_numbers: Ints
-    layout: Layout
-    separator: str | None
-    notes: list[str]
-    stored: list[pa.ChunkedArray] = field(default_factory=list)
-
-
-@dataclass(frozen=True, eq=False)
-class Columns:
-    """Columns of floats or strings, and how they were read."""
-
-    names: list[str]
-    arrays: list[pa.ChunkedArray]
-    notes: list[str]
-    separator: str | None = None
-    header: int | None = None
-    decimal: str | None = None
-
-
-def typed_columns(cells: Cells, settings: Settings) -> Columns:
-    filled = [pc.binary_length(column).to_numpy() > 0 for column in cells.texts]
-    kept = [at for at, name in enumerate(cells.layout.names) if name or filled[at].any()]
-    row_is_used = sum(filled[1:], start=filled[0])
-    notes = [*cells.layout.notes, *cells.notes]
-    used = np.flatnonzero(row_is_used)
-    if not len(used):
+def typed_table(
+    texts: list[Column],
+    row_numbers: Ints,
+    *,
+    layout: Layout,
+    reading: Reading,
+    stored: Sequence[Column] = (),
+) -> pa.Table:
+    """From the trimmed cells below the header. `stored` has a sheet's true numbers among them."""
+    filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in texts])
+    kept = [at for at, name in enumerate(layout.names) if name or filled[at].any()]
+    is_used = filled.any(axis=0)
+    if not is_used.any():
         raise ValueError("the table has no rows below its header")
-    footer = [] if settings.keep_all else _footer_rows([cells.texts[at] for at in kept], used)
-    row_is_used[footer] = False
-    row_is_used |= settings.keep_all
-    row_numbers = cells.row_numbers[row_is_used]
-    if n_empty := int(row_numbers[-1]) - cells.layout.n_above - len(row_numbers):
-        notes.append(f"{were(n_empty, 'empty row')} left out.")
-    if footer:
-        starts = listed([quoted(cells.texts[kept[0]][row].as_py()) for row in footer[::-1]])
-        notes.append(f"{were(len(footer), 'row', 'of totals or notes')} left out: {starts}.")
-    limits.require_size(len(row_numbers), len(kept))
-    names, name_notes = distinct_names(cells.layout.names)
+    is_used |= reading.keep_all
+    footer = [] if reading.keep_all else _footer([texts[at] for at in kept], is_used.nonzero()[0])
+    is_used[footer] = False
+    row_numbers = row_numbers[is_used]
+    reading.note(row_numbers[-1] - layout.n_above - len(row_numbers), "empty row(s)", "left out")
+    starts = (quoted(texts[kept[0]][row].as_py()) for row in reversed(footer))
+    reading.note(len(footer), "row(s) of totals or notes", "left out", examples=starts)
+    require_size(len(row_numbers), len(kept))
+    names = distinct_names(layout.names, reading)
 
-    def named(arrays: list[pa.ChunkedArray]) -> dict[str, pa.ChunkedArray]:
-        return {
-            names[at]: arrays[at] if row_is_used.all() else arrays[at].filter(row_is_used)
-            for at in kept
-        }
+    def named(columns: Sequence[Column]) -> dict[str, Column]:
+        if not is_used.all():
+            columns = [column.filter(is_used) for column in columns]
+        return {names[at]: columns[at] for at in kept} if columns else {}
 
-    typing = Typing(
-        row_numbers=row_numbers,
-        separator=cells.separator,
-        decimal=settings.decimal,
-        keep_labels=settings.keep_all,
-    )
-    typed = typing.columns(named(cells.texts), named(cells.stored) if cells.stored else {})
-    return Columns(
-        names=list(typed),
-        arrays=list(typed.values()),
-        notes=[*notes, *name_notes, *typing.notes],
-        separator=cells.separator,
-        header=cells.layout.header,
-        decimal=typing.decimal,
-    )
+    return pa.table(Typing(row_numbers, reading).columns(named(texts), named(stored)))
 
 
-def distinct_names(names: list[str]) -> tuple[list[str], list[str]]:
-    """Names that a link can hold, one line each, and a note if any had to be cut."""
+def distinct_names(names: list[str], reading: Reading) -> list[str]:
+    """Names that a link can hold, one line each."""
     distinct: dict[str, None] = {}
     n_cut = 0
     for position, given in enumerate(names, start=1):
@@ -113,34 +68,38 @@ def distinct_names(names: list[str]) -> tuple[list[str], list[str]]:
             name = f"{stem[: LONGEST_NAME - 10]} ({position})"
             position += 1
         distinct[name] = None
-    notes = [f"{were(n_cut, 'column name')} cut to {LONGEST_NAME} characters."] if n_cut else []
-    return list(distinct), notes
+    reading.note(n_cut, "column name(s)", f"cut to {LONGEST_NAME} characters")
+    return list(distinct)
 
 
-def printable_labels(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, int]:
-    """The column with spaces for control characters, and the number of cells that had one."""
-    others = column.filter(pc.invert(pc.ascii_is_printable(column)))  # only to save time
-    n_changed = pc.sum(pc.match_substring_regex(others, _CONTROL_CHARACTER)).as_py()
-    if not n_changed:
-        return column, 0
-    spaced = pc.replace_substring_regex(column, _CONTROL_CHARACTER, " ")
-    return pc.utf8_trim_whitespace(spaced), n_changed
+def printable(table: pa.Table, reading: Reading) -> pa.Table:
+    """The table with spaces in place of control characters."""
+    n_changed = 0
+    for at, column in enumerate(table.columns):
+        if column.type != pa.string():
+            continue
+        others = column.filter(pc.invert(pc.ascii_is_printable(column)))  # only to save time
+        if others and (
+            count := pc.sum(pc.match_substring_regex(others, _CONTROL_CHARACTER)).as_py()
+        ):
+            spaced = pc.replace_substring_regex(column, _CONTROL_CHARACTER, " ")
+            table = table.set_column(at, table.field(at), pc.utf8_trim_whitespace(spaced))
+            n_changed += count
+    reading.note(n_changed, "cell(s)", "cleared of control characters")
+    return table
 
 
-def _footer_rows(columns: list[pa.ChunkedArray], used: Ints) -> list[int]:
+def _footer(columns: list[Column], used: Ints) -> list[int]:
     """Totals and notes at the end: rows that start with a text that no other row starts with."""
     footer: list[int] = []
     if len(columns) == 1:  # In a list of words, the last is no note.
-        start = columns[0].take(used[: limits.LINES_EXAMINED]).to_pylist()
-        if 2 * sum(unit_of(cell) is None and not is_missing(cell) for cell in start) > len(start):
+        start = columns[0].take(used[:LINES_EXAMINED]).to_pylist()
+        if 2 * sum(map(is_text, start)) > len(start):
             return []
-    for row in used[:0:-1][: limits.MOST_FOOTER_ROWS].tolist():
+    for row in used[:0:-1][:MOST_FOOTER_ROWS].tolist():
         first, *others = (column[row].as_py() for column in columns)
-        is_total = re.fullmatch(_TOTAL, first) and all(
-            unit_of(cell) is not None or is_missing(cell) for cell in others
-        )
-        is_note = not any(others) and unit_of(first) is None and not is_missing(first)
-        is_note = is_note and not is_number(first.lstrip("<>≤≥ "))
+        is_total = _TOTAL.fullmatch(first) and not any(map(is_text, others))
+        is_note = not any(others) and is_text(first) and not is_number(first.lstrip("<>≤≥ "))
         if not (is_total or is_note) or pc.sum(pc.equal(columns[0], first)).as_py() > 1:
             break
         footer.append(row)

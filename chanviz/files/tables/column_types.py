@@ -2,45 +2,42 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chanviz.files.tables.notes import listed, quoted, were
+from chanviz.files.notes import quoted
 from chanviz.files.tables.numbers import (
     DECIMAL_MARKS,
     GROUPING,
+    INFINITE,
     MISSING_NUMBER,
     MISSING_TEXT,
     SPELLINGS,
     unit_of,
 )
+from chanviz.files.tables.reading import Reading
 from chanviz.maths.arrays import Ints
 
-_CELLS_TRIED_FIRST = 64
+_N_EXAMPLES = 64
+_N_TRIED_FIRST = 16  # Arrow tests every cell of a column, even if the first one fails.
 _EITHER_WAY = "^[-+−]?(?:[0-9]+|[1-9][0-9]{0,2}[.,][0-9]{3})$"
-_INFINITE = "^[-+]?(?:inf|Inf)$"
 _MOST_LABELS = 10
 _NUMBER_START = re.compile(r"\W*\d")
 
 Column: TypeAlias = pa.ChunkedArray
 
 
-@dataclass(eq=False)
 class Typing:
-    """Turns columns of strings into floats or labels, and keeps notes of what that changed."""
+    """Turns columns of strings into floats or labels, and settles `reading.decimal`."""
 
-    row_numbers: Ints
-    separator: str | None
-    decimal: str | None  # found by `columns` if None
-    keep_labels: bool  # even those such as "NA", unless the numbers use them for missing
-    notes: list[str] = field(default_factory=list)
-    _in_use: set[str] = field(default_factory=set)  # decimal marks
-    _markers: Counter[str] = field(default_factory=Counter)  # for missing, among the numbers
-    _told: Counter[str] = field(default_factory=Counter)  # markers that get a note
+    def __init__(self, row_numbers: Ints, reading: Reading) -> None:
+        self.row_numbers, self.reading = row_numbers, reading
+        self.decimals_in_use: set[str] = set()
+        self.markers_in_use: set[str] = set()  # for a missing number
+        self.markers_to_note: Counter[str] = Counter()
 
     def columns(self, texts: dict[str, Column], stored: dict[str, Column]) -> dict[str, Column]:
         """A column like 1,234 that reads both ways follows the table's other columns.
@@ -48,7 +45,7 @@ class Typing:
         `stored` holds the values that a sheet stores as numbers: they have no spelling, so only
         the rest is judged.
         """
-        typed, undecided, in_use = {}, {}, self._in_use
+        typed, undecided, in_use = {}, {}, self.decimals_in_use
         for name, column in texts.items():
             if name in stored:
                 if stored[name].null_count == 0:
@@ -66,37 +63,33 @@ class Typing:
             typed[name] = _as_floats(cells, decimal)
         for name in typed.keys() & stored.keys():
             typed[name] = pc.coalesce(stored[name], typed[name])
-        self.decimal = self.decimal or ("comma" if in_use == {"comma"} else "point")
-        columns = {
-            name: typed[name] if name in typed else self._labels(column)
-            for name, column in texts.items()
-        }
-        for marker, count in self._told.items():
-            self.notes.append(f"{were(count, 'cell', f'with {quoted(marker)}')} read as missing.")
-        return columns
+        self.reading.decimal = self.reading.decimal or ("comma" if in_use == {"comma"} else "point")
+        typed |= {name: self._labels(column) for name, column in texts.items() if name not in typed}
+        for marker, count in self.markers_to_note.items():
+            self.reading.note(count, f"cell(s) with {quoted(marker)}", "read as missing")
+        return {name: typed[name] for name in texts}
 
     def _spelled_numbers(
         self, name: str, column: Column, stored: Column | None
     ) -> tuple[Column, list[str]]:
         """A column's numbers, and the decimal marks that fit them: none if it is text."""
+        decimal, has_commas = self.reading.decimal, self.reading.separator == "comma"
         cells, plain = column, _plain_floats(column)
         if plain is None or pc.any(pc.is_nan(plain)).as_py():
-            cells = _with_nulls(column, pa.array(MISSING_NUMBER))
+            cells = _with_nulls(column, MISSING_NUMBER)
             plain = plain if cells is column else _plain_floats(cells)
-        markers = column.filter(cells.is_null()) if cells.null_count else None
-        if plain is not None and self.decimal != "comma":
-            is_settled = self.decimal or (self.separator == "comma" and "point" in self._in_use)
-            if is_settled or not _all_match(cells, _EITHER_WAY):
-                cells, decimals = plain, ["point"]
-            else:  # Between commas, a point is a decimal point.
-                cells, decimals = plain if self.separator == "comma" else cells, list(SPELLINGS)
-        else:
+        is_missing = cells.is_null() if cells.null_count else None
+        if plain is None or decimal == "comma":
             cells, decimals = self._written_numbers(name, cells, stored)
-        if decimals and markers is not None:
-            tally = _tally(markers)
+        elif decimal or (has_commas and "point" in self.decimals_in_use) or _shows_point(cells):
+            cells, decimals = plain, ["point"]
+        else:  # Between commas, a point is a decimal point.
+            cells, decimals = plain if has_commas else cells, list(SPELLINGS)
+        if decimals and is_missing is not None:
+            markers = _tally(column.filter(is_missing))
             if cells.null_count < len(cells) or stored is not None:
-                self._markers.update(tally)
-            self._told.update({text: n for text, n in tally.items() if text not in MISSING_TEXT})
+                self.markers_in_use.update(markers)
+            self.markers_to_note.update({m: markers[m] for m in markers if m not in MISSING_TEXT})
         return cells, decimals
 
     def _written_numbers(
@@ -104,20 +97,16 @@ class Typing:
     ) -> tuple[Column, list[str]]:
         """The same for numbers with units, grouped digits or stray cells among them."""
         n_stored = 0 if stored is None else len(stored) - stored.null_count
-        filled = cells.drop_null()
-        step = max(1, len(filled) // _CELLS_TRIED_FIRST)
-        examples = [
-            cell
-            for part in filled.chunks
-            for cell in part.take(np.arange(0, len(part), step)).to_pylist()
-        ]
-        if not n_stored and 2 * sum(map(_starts_as_number, examples)) < len(examples):
+        filled = cells.drop_null() if cells.null_count else cells
+        step = max(1, len(filled) // _N_EXAMPLES)
+        examples = [cell for part in filled.chunks for cell in part[::step].to_pylist()]
+        if not n_stored and 2 * len(list(filter(_NUMBER_START.match, examples))) < len(examples):
             return cells, []
         bare, unit = _without_unit(cells, examples, n_stored)
         fits = {
-            decimal: pc.match_substring_regex(bare, f"{spelling}|{_INFINITE}")
+            decimal: pc.match_substring_regex(bare, f"{spelling}|{INFINITE}")
             for decimal, spelling in SPELLINGS.items()
-            if self.decimal in (None, decimal)
+            if self.reading.decimal in (None, decimal)
         }
         counts = {decimal: pc.sum(fit, min_count=0).as_py() for decimal, fit in fits.items()}
         decimals = [decimal for decimal in fits if counts[decimal] == max(counts.values())]
@@ -132,55 +121,52 @@ class Typing:
             self._note_strays(name, strays, pc.invert(fit))
             bare = pc.if_else(fit, bare, None)
         if unit:
-            self.notes.append(f"In column {quoted(name)}, the unit {quoted(unit)} was taken off.")
+            self.reading.notes.append(
+                f"In column {quoted(name)}, the unit {quoted(unit)} was taken off."
+            )
         return bare, decimals
 
     def _note_strays(self, name: str, strays: Column, is_stray: Column) -> None:
         rows = self.row_numbers[np.flatnonzero(is_stray.fill_null(False).to_numpy())]
-        first = zip(strays[:3].to_pylist(), rows, strict=False)
-        where = listed([f"{quoted(text)} in row {row}" for text, row in first], len(strays))
-        self.notes.append(
-            f"In column {quoted(name)}, {were(len(strays), 'cell', 'without a plain number')} "
-            f"read as missing: {where}."
-        )
+        places = (f"{quoted(c.as_py())} in row {row}" for c, row in zip(strays, rows, strict=True))
+        what = "cell(s) without a plain number"
+        self.reading.note(len(strays), what, "read as missing", examples=places)
+        self.reading.notes[-1] = f"In column {quoted(name)}, {self.reading.notes[-1]}"
 
     def _only_reading(self, name: str, cells: Column) -> str:
         """The decimal mark of a column on which no other column sheds light."""
         if cells.type == pa.float64():
             return "point"
         doubtful = cells.filter(pc.match_substring(cells, ","))
-        if not len(doubtful) and self.separator != "comma":
+        if not len(doubtful) and self.reading.separator != "comma":
             # Programs write 3.600 and 1.800. Spreadsheets, or 987 beside them, may mean thousands.
             pointed = cells.filter(pc.match_substring(cells, "."))
             has_whole = len(pointed) < len(cells) - cells.null_count
-            if has_whole or self.separator in ("semicolon", "tab"):
+            if has_whole or self.reading.separator in ("semicolon", "tab"):
                 doubtful = pointed
         if not len(doubtful):
             return "point"
         value = doubtful[0].as_py()
-        pair = ", or set the separator to comma for two columns"
+        advice = "set the decimal mark to point or comma"
+        if self.reading.separator == "none" and "," in value:
+            advice += ", or set the separator to comma for two columns"
         raise ValueError(
             f"in column {quoted(name)}, {value} could mean {value.replace(',', '.')} or "
-            f"{re.sub('[.,]', '', value)}; set the decimal mark to point or comma"
-            + (pair if self.separator == "none" and "," in value else "")
+            f"{re.sub('[.,]', '', value)}; {advice}"
         )
 
     def _labels(self, column: Column) -> Column:
         """Text, with missing values where it has the markers that the numbers have."""
-        found = _tally(column.filter(pc.is_in(column, pa.array(MISSING_NUMBER))))
-        missing = [text for text in found if text == "" or text in self._markers]
-        told = [text for text in missing if text not in MISSING_TEXT]
-        if not self.keep_labels:
+        found = _tally(column.filter(pc.is_in(column, pa.array(MISSING_NUMBER, pa.string()))))
+        missing = [text for text in found if text == "" or text in self.markers_in_use]
+        noted = [text for text in missing if text not in MISSING_TEXT]
+        if not self.reading.keep_all:
             usual = [text for text in found if text in MISSING_TEXT and text not in missing]
             if "NA" in usual and _has_codes(column):
                 usual.remove("NA")
-            missing, told = missing + usual, told + usual
-        self._told.update({text: found[text] for text in told})
-        return _with_nulls(column, pa.array(missing)) if missing else column
-
-
-def _starts_as_number(cell: str) -> bool:
-    return _NUMBER_START.match(cell) is not None
+            missing, noted = missing + usual, noted + usual
+        self.markers_to_note.update({text: found[text] for text in noted})
+        return _with_nulls(column, missing) if missing else column
 
 
 def _has_codes(column: Column) -> bool:
@@ -216,26 +202,28 @@ def _without_unit(cells: Column, examples: list[str], n_stored: int) -> tuple[Co
 
 
 def _tally(cells: Column) -> dict[str, int]:
-    return {each["values"]: each["counts"] for each in cells.drop_null().value_counts().to_pylist()}
+    counts = cells.value_counts().to_pylist() if cells else []
+    return {each["values"]: each["counts"] for each in counts if each["values"] is not None}
 
 
-def _with_nulls(column: Column, spellings: pa.Array) -> Column:
-    missing = pc.is_in(column, spellings)
+def _with_nulls(column: Column, spellings: list[str]) -> Column:
+    missing = pc.is_in(column, pa.array(spellings, pa.string()))
     return pc.if_else(missing, None, column) if pc.any(missing).as_py() else column
 
 
-def _all_match(cells: Column, pattern: str) -> bool:
-    return all(
-        pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py()
-        for part in (cells[:_CELLS_TRIED_FIRST], cells)
-    )
+def _shows_point(cells: Column) -> bool:
+    """Whether one of these plain numbers, unlike 1.234, can only have a decimal point."""
+    if not all(re.match(_EITHER_WAY, cell) for cell in cells[:_N_TRIED_FIRST].to_pylist() if cell):
+        return True
+    return not pc.all(pc.match_substring_regex(cells, _EITHER_WAY), min_count=0).as_py()
 
 
 def _plain_floats(cells: Column) -> Column | None:
     try:
-        cells[:_CELLS_TRIED_FIRST].cast(pa.float64())
+        for cell in cells[:_N_TRIED_FIRST].to_pylist():
+            float(0 if cell is None else cell)
         return cells.cast(pa.float64())
-    except pa.ArrowInvalid:
+    except ValueError:
         return None
 
 

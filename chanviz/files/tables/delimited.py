@@ -7,76 +7,78 @@ import re
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
+import pyarrow.csv
 
-from chanviz.files.tables import layout as limits
-from chanviz.files.tables.cells import Cells, Settings
-from chanviz.files.tables.layout import Layout, find_layout
-from chanviz.files.tables.notes import counted, were
+from chanviz.files.notes import counted
+from chanviz.files.tables.cells import typed_table
+from chanviz.files.tables.layout import find_layout
 from chanviz.files.tables.numbers import is_missing, is_number, unit_of
+from chanviz.files.tables.reading import LINES_EXAMINED, Reading, most_lines, require_size
 from chanviz.files.tables.separators import (
     SEPARATORS,
     Dialect,
+    content_lines,
     find_quote,
     find_separator,
-    is_comment,
 )
 
-_FILLED_ROW = rb'(?:[\s,;|]*+(?:"[^"]*+"|[^\n"]++)++)'
+_FILLED_ROW = r'(?:[\s,;|]*+(?:"[^"]*+"|[^\n"]++)++)'
 _CHARACTERS_EXAMINED = 1 << 20
 _BYTES_WORTH_THREADS = 1 << 20
 _EXCEL_HINT = re.compile(r"sep=([\t;,| ])[ \t]*(?=\n)")
-_EITHER_WAY = {
-    "none": "The commas were read as decimal commas in one column. "
+_EITHER_WAY = {  # by the separator that was found, and the mark in every line
+    ("none", ","): "The commas were read as decimal commas in one column. "
     "For two columns, set the separator to comma.",
-    "space": "The spaces were read as separators. If they group thousands, "
+    ("none", " "): "The spaces were read as part of the numbers in one column. "
+    "For two columns, set the separator to space.",
+    ("space", " "): "The spaces were read as separators. If they group thousands, "
     "set the separator to none.",
 }
 
 
-def text_cells(text: str, settings: Settings) -> Cells:
+def text_table(text: str, reading: Reading) -> pa.Table:
     try:
-        return _text_cells(text, settings)
+        return _text_table(text, reading)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise ValueError(f"the table cannot be read; check its quotation marks ({error})") from None
 
 
-def _text_cells(text: str, settings: Settings) -> Cells:
-    separator, notes = settings.separator, []
+def _text_table(text: str, reading: Reading) -> pa.Table:
+    separator, decimal = reading.separator, reading.decimal
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]
         separator = separator or next(name for name, c in SEPARATORS.items() if c == hint[1])
-    n_above = max((settings.header or 0) - 1, 0)
-    lines = _first_lines(text, n_above + limits.LINES_EXAMINED)
+    n_above = max((reading.header or 0) - 1, 0)
+    lines = _first_lines(text, n_above + LINES_EXAMINED)
     quote = find_quote(lines[n_above:])
-    may_be_list = separator in (None, "none") and not settings.header and len(lines) < 4
-    if may_be_list and (values := _listed_values(text.strip(), separator, settings.decimal)):
-        notes.append(f"The {len(values):,} values on one line were read as one column.")
+    may_be_list = separator in (None, "none") and not reading.header and len(lines) < 4
+    if may_be_list and (values := _listed_values(text.strip(), separator, decimal)):
+        reading.notes.append(f"The {len(values):,} values on one line were read as one column.")
         text, separator = "\n".join(values), "none"
-        lines = _first_lines(text, limits.LINES_EXAMINED)
-    dialect = Dialect(separator or find_separator(lines[n_above:], quote, settings.decimal), quote)
+        lines = _first_lines(text, LINES_EXAMINED)
+    reading.separator = separator or find_separator(lines[n_above:], quote, decimal)
+    dialect = Dialect(reading.separator, quote)
     rows, ends = dialect.rows(lines)
-    layout = find_layout(rows, dialect.separator, settings.header, settings.keep_all)
-    limits.require_size(0, len(layout.names))
+    layout = find_layout(rows, reading)
+    require_size(0, len(layout.names))
     first_line = ends[layout.n_above]
-    if separator is None and _reads_either_way(lines[first_line:], dialect, layout):
-        notes.append(_EITHER_WAY[dialect.separator])
+    if separator is None:
+        reading.notes += _other_readings(lines[first_line:], dialect.separator)
 
     body = "".join(text.split("\n", first_line)[first_line:])
     if dialect.separator == "space" and "#" in body:
         body, n_comments = re.subn(r"(?m)^#+(?: .*)?$", "", body)
-        if n_comments:
-            notes.append(f"{were(n_comments, 'comment', 'among the rows')} left out.")
+        reading.note(n_comments, "comment(s) among the rows", "left out")
     if body.endswith("\n\n"):
         body = body.rstrip("\n") + "\n"
-    _require_few_lines(body.encode())
+    _require_few_lines(body)
     if dialect.separator == "space":
         body = dialect.delimited_text(body)
     columns = _read_cells(body, dialect, len(layout.names), first_line)
     if not body.isascii() or any(blank in body for blank in set(' \t"') - {dialect.delimiter}):
         columns = [pc.utf8_trim_whitespace(column) for column in columns]
     row_numbers = layout.n_above + 1 + np.arange(len(columns[0]))
-    return Cells(columns, row_numbers, layout, dialect.separator, notes=notes)
+    return typed_table(columns, row_numbers, layout=layout, reading=reading)
 
 
 def _first_lines(text: str, count: int) -> list[str]:
@@ -100,21 +102,26 @@ def _listed_values(text: str, separator: str | None, decimal: str | None) -> lis
     return []
 
 
-def _reads_either_way(lines: list[str], dialect: Dialect, layout: Layout) -> bool:
-    """Whether each line is one number, and as well two."""
-    if dialect.separator != "space" and (dialect.separator != "none" or layout.header):
-        return False
-    mark = " " if dialect.separator == "space" else ","
-    texts = [line.strip() for line in lines if line.strip() and not is_comment(line)]
-    return all(mark in text and is_number(text) for text in texts)
+def _other_readings(lines: list[str], separator: str) -> list[str]:
+    """A note if each line is one number, such as "84,66" or "170 120", and as well two."""
+    if separator not in ("none", "space"):
+        return []
+    texts = [line.strip() for line in content_lines(lines)]
+    if separator == "none":
+        texts = list(filter(is_number, texts))
+    return [
+        note
+        for (found, mark), note in _EITHER_WAY.items()
+        if found == separator and texts and all(mark in text and is_number(text) for text in texts)
+    ]
 
 
-def _require_few_lines(text: bytes) -> None:
+def _require_few_lines(text: str) -> None:
     """Blank lines, and line breaks within quotes, do not count."""
-    most = limits.most_lines()
-    n_breaks = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-    if n_breaks > most and re.match(b"%s{%d}+" % (_FILLED_ROW, most), text):
-        limits.require_size(most, 0)
+    most = most_lines()
+    may_be_many = len(text) > most and text.count("\n") > most
+    if may_be_many and re.match(f"{_FILLED_ROW}{{{most}}}+", text, re.ASCII):
+        require_size(most, 0)
 
 
 def _read_cells(body: str, dialect: Dialect, width: int, first_line: int) -> list[pa.ChunkedArray]:
@@ -124,18 +131,18 @@ def _read_cells(body: str, dialect: Dialect, width: int, first_line: int) -> lis
     # lets an unclosed quote swallow the rest of the file.
     if quote not in body or (body.count(quote) % 2 == 0 and f" {quote}" not in body):
         try:
-            return arrow_csv.read_csv(
+            return pyarrow.csv.read_csv(
                 pa.py_buffer(content),
-                arrow_csv.ReadOptions(
+                pyarrow.csv.ReadOptions(
                     column_names=keys, use_threads=len(content) > _BYTES_WORTH_THREADS
                 ),
-                arrow_csv.ParseOptions(
+                pyarrow.csv.ParseOptions(
                     delimiter=dialect.delimiter,
                     quote_char=quote,
                     newlines_in_values=quote in body,
                     ignore_empty_lines=False,
                 ),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
             ).columns
         except pa.ArrowInvalid:
             pass

@@ -3,17 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile, zip_longest
+from statistics import mode
 from typing import NamedTuple
 
-from chanviz.files.tables.notes import listed, quoted, were
+from chanviz.files.notes import quoted
 from chanviz.files.tables.numbers import is_missing, is_number, unit_of
-
-MOST_ROWS = 1_000_000
-MOST_COLUMNS = 2_000
-MOST_FOOTER_ROWS = 10
-LINES_EXAMINED = 200
+from chanviz.files.tables.reading import MOST_COLUMNS, Reading, require_size
 
 _MOST_HEADER_ROWS = 4
 _ROWS_FOR_TYPES = 20
@@ -27,72 +23,52 @@ class Row(NamedTuple):
     is_comment: bool = False
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     names: list[str]  # empty where the header has no name
-    header: int  # the number of its row, or 0 if there is none
     n_above: int  # rows above the data
-    notes: list[str]
-
-
-def most_lines() -> int:
-    """More lines than this cannot be within the limit, whatever stands around the rows."""
-    return MOST_ROWS + LINES_EXAMINED + MOST_FOOTER_ROWS
-
-
-def require_size(n_rows: int, n_columns: int) -> None:
-    if n_rows > MOST_ROWS:
-        raise ValueError(f"the table has more than the limit of {MOST_ROWS:,} rows")
-    if n_columns > MOST_COLUMNS:
-        raise ValueError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
 
 
 def usual_length(lengths: Iterable[int]) -> int:
     """The commonest length above 1, the longer on a tie."""
-    tally = Counter(length for length in lengths if length > 1)
-    return max(tally, key=lambda length: (tally[length], length), default=1)
+    tally = Counter(lengths)
+    return max(tally.keys() - {0, 1}, key=lambda length: (tally[length], length), default=1)
 
 
-def find_layout(
-    rows: list[Row], separator: str | None, header: int | None, keep_all: bool
-) -> Layout:
-    """From the first rows that are not blank. With `keep_all`, data follows the header at once."""
+def find_layout(rows: list[Row], reading: Reading) -> Layout:
+    """From the first rows that are not blank. It settles `reading.header`."""
+    header = reading.header
     if not rows:
         raise ValueError("the table has no rows")
     if header and header not in (row.number for row in rows):
         raise ValueError(f"row {header} is empty or past the end; choose another header row")
-    n_skipped = sum(row.number < (header or 0) for row in rows)
-    head = _Head(rows[n_skipped:], separator)
+    head = _Head(
+        [row for row in rows if row.number >= header] if header else rows, reading.separator
+    )
     if header is None:
         start, has_header = head.start()
     elif header:
         start, has_header = 0, True
-    elif keep_all:
+    elif reading.keep_all:
         start, has_header = next((at for at, r in enumerate(rows) if not r.is_comment), 0), False
     else:
         start, has_header = head.first_without_header(), False
 
-    notes = []
-    if n_skipped + start:
-        notes.append(f"{were(n_skipped + start, 'row', 'above the table')} left out.")
     first = head.rows[start]
+    reading.header = first.number if has_header else 0
+    reading.note(rows.index(first), "row(s) above the table", "left out")
     if not has_header:
         if header is None:
-            notes.append("The first row was read as data, not as column names.")
-        n_above = 0 if keep_all and not start else first.number - 1
-        return Layout([""] * max(len(first.cells), head.width), 0, n_above, notes)
+            reading.notes.append("The first row was read as data, not as column names.")
+        n_above = 0 if reading.keep_all and not start else first.number - 1
+        return Layout([""] * max(len(first.cells), head.width), n_above)
     names = head.aligned(start)
     if header is None and any(map(is_number, names)):
-        notes.append("The numbers in the first row were read as column names.")
-    n_extra = 0 if keep_all else head.count_extra_headers(start)
-    if n_extra:
-        extra = head.rows[start + 1 : start + 1 + n_extra]
-        shown = listed([quoted(", ".join(filter(None, row.cells))) for row in extra])
-        notes.append(
-            f"{were(n_extra, 'row', 'below the header')} read as units or descriptions "
-            f"and left out: {shown}."
-        )
-    return Layout(names, first.number, head.rows[start + n_extra].number, notes)
+        reading.notes.append("The numbers in the first row were read as column names.")
+    n_extra = 0 if reading.keep_all else head.count_extra_headers(start)
+    extra = (quoted(", ".join(filter(None, row.cells))) for row in head.rows[start + 1 :][:n_extra])
+    action = "read as units or descriptions and left out"
+    reading.note(n_extra, "row(s) below the header", action, examples=extra)
+    return Layout(names, head.rows[start + n_extra].number)
 
 
 class _Head:
@@ -106,9 +82,10 @@ class _Head:
         plain = [row.cells for row in rows if not row.is_comment] or [rows[0].cells]
         self.width = usual_length(map(len, plain))
         require_size(0, self.width)
-        self.usual = usual_length(map(_filled, plain))
-        if 2 * sum(_filled(cells) > 1 for cells in plain) < len(plain) and separator is None:
-            self.usual = 1  # a sheet with one column, below a wider title
+        n_filled = list(map(_filled, plain))
+        self.usual_filled = usual_length(n_filled)
+        if separator is None and 2 * sum(n > 1 for n in n_filled) < len(plain):
+            self.usual_filled = 1  # a sheet with one column, below a wider title
         self.units = _units_of_number_columns(plain)
         self.first_numbers = next((at for at in range(len(rows)) if self._is_numbers(at)), None)
 
@@ -155,7 +132,7 @@ class _Head:
         if len(extra) >= _MOST_HEADER_ROWS:
             return 0
         words = [at for at in extra if not self._is_dashes(at)]
-        n_words = sum(len(self._over_numbers(at)) for at in words)
+        n_words = sum(len(self._in_number_columns(at)) for at in words)
         if any(self._labels_recur(at, extra[-1] + 1) for at in words):
             return 0
         if n_words <= 1 and any(map(self._labels, words)):  # such as "Ann, absent"
@@ -167,7 +144,7 @@ class _Head:
         full = (
             at
             for at, row in enumerate(self.rows)
-            if not row.is_comment and _filled(row.cells) >= self.usual - self._has_corner(at)
+            if not row.is_comment and _filled(row.cells) >= self.usual_filled - self._has_corner(at)
         )
         start = next(full, 0)
         later = {each for row in self.rows[start + 1 :] for each in enumerate(row.cells)}
@@ -193,9 +170,9 @@ class _Head:
 
     def _header_of(self, run: list[int]) -> int:
         """Its first full row; but in a narrow table, titles and settings are full rows too."""
-        last, n_full = run[-1], sum(_filled(self.rows[at].cells) >= self.usual for at in run)
+        last, n_full = run[-1], sum(_filled(self.rows[at].cells) >= self.usual_filled for at in run)
         are_names = all(cell[:1].isalpha() for cell in self.rows[last].cells if cell)
-        is_narrow = self.usual <= 2 and self.usual < n_full <= _MOST_HEADER_ROWS
+        is_narrow = self.usual_filled <= 2 and self.usual_filled < n_full <= _MOST_HEADER_ROWS
         if is_narrow and are_names and not self._labels_recur(last, last + 1):
             return last
 
@@ -207,20 +184,22 @@ class _Head:
     def _can_be_header(self, at: int) -> bool:
         """A title is shorter than the rows. Directly above data, two words are a header still."""
         cells = self.aligned(at)
-        if _filled(cells) >= self.usual - (len(cells) >= self.width):
+        if _filled(cells) >= self.usual_filled - (len(cells) >= self.width):
             return True
         is_above_data = not self._is_words(at + 1) and not self._has_numbers_as_names(at + 1)
         return _filled(cells) > 1 and self._fits(at + 1) and is_above_data
 
     def _has_numbers_as_names(self, at: int) -> bool:
         """Rising whole numbers are names if years or positions, or a scale beside a new word."""
-        above = [cell for _, cell in self._over_numbers(at)]
-        others = [cell for index, cell in self._over_numbers(at) if not self._is_value(index, cell)]
+        above = [cell for _, cell in self._in_number_columns(at)]
+        others = [
+            cell for index, cell in self._in_number_columns(at) if not self._is_value(index, cell)
+        ]
         if others:  # such as "id, x, 2019", but not "<0.01, 2.5"
             return len(others) == len(above) or not all(cell[0] in "<>≤≥" for cell in others)
         cells = self.rows[at].cells
         whole = [int(cell) for cell in above if re.fullmatch(r"[0-9]{1,6}", cell)]
-        if len(whole) < len(above) or whole != sorted(set(whole)) or any(map(_is_marker, cells)):
+        if len(whole) < len(above) or whole != sorted(set(whole)) or _has_marker(cells):
             return False
         if cells[0] == "" and whole == list(range(len(cells) - 1)):  # from pandas
             return True
@@ -229,7 +208,9 @@ class _Head:
         if (whole[0] >= 1800 and whole[-1] <= 2200) or whole == list(range(len(cells))):
             return True
         below = range(at + 1, len(self.rows))
-        is_unlike_data = not all(c.isdigit() for row in below for _, c in self._over_numbers(row))
+        is_unlike_data = not all(
+            c.isdigit() for row in below for _, c in self._in_number_columns(row)
+        )
         is_series = len(whole) > 2 and len({b - a for a, b in pairwise(whole)}) == 1
         has_new_word = bool(self._labels(at)) and not self._labels_recur(at, at + 1)
         return has_new_word and (is_unlike_data or is_series)
@@ -243,12 +224,12 @@ class _Head:
         if self.separator == "space":
             return len(cells) == self.width
         if len(cells) >= self.width and not self._is_words(at):
-            return _filled(cells) > 1 or any(map(is_number, cells)) or self.usual == 1
-        return _filled(cells) >= min(self.usual, max(2, self.usual - 1))
+            return _filled(cells) > 1 or any(map(is_number, cells)) or self.usual_filled == 1
+        return _filled(cells) >= min(self.usual_filled, max(2, self.usual_filled - 1))
 
     def _is_numbers(self, at: int) -> bool:
-        row, above = self.rows[at], self._over_numbers(at)
-        if row.is_comment or _filled(row.cells) < self.usual or not self._fits(at):
+        row, above = self.rows[at], self._in_number_columns(at)
+        if row.is_comment or _filled(row.cells) < self.usual_filled or not self._fits(at):
             return False
         return bool(above) and all(self._is_value(index, cell) for index, cell in above)
 
@@ -272,7 +253,7 @@ class _Head:
     def _is_value(self, index: int, cell: str) -> bool:
         return unit_of(cell) in ("", self.units[index])
 
-    def _over_numbers(self, at: int) -> list[tuple[int, str]]:
+    def _in_number_columns(self, at: int) -> list[tuple[int, str]]:
         cells = enumerate(self.rows[at].cells)
         return [(index, c) for index, c in cells if index in self.units and not is_missing(c)]
 
@@ -285,13 +266,11 @@ def _units_of_number_columns(rows: list[list[str]]) -> dict[int, str]:
     """By index, the columns that are mainly numbers in the lower rows, which are surely data."""
     lower = rows[len(rows) // 2 :][:_ROWS_FOR_TYPES]
     units = {}
-    for index in range(min(max(map(len, lower)), MOST_COLUMNS)):
-        cells = [row[index] for row in lower if index < len(row) and not is_missing(row[index])]
-        tally = Counter(map(unit_of, cells))
-        n_words = tally.pop(None, 0)
-        for unit, count in tally.most_common(1):
-            if count >= n_words and unit is not None:
-                units[index] = unit
+    for index, column in enumerate(islice(zip_longest(*lower, fillvalue=""), MOST_COLUMNS)):
+        found = [unit_of(cell) for cell in column if not is_missing(cell)]
+        unit = mode([each for each in found if each is not None] or [None])
+        if unit is not None and found.count(unit) >= found.count(None):
+            units[index] = unit
     return units
 
 
@@ -303,5 +282,6 @@ def _are_distinct(cells: list[str]) -> bool:
     return len(set(cells) - {""}) == _filled(cells)
 
 
-def _is_marker(cell: str) -> bool:
-    return bool(cell) and is_missing(cell)
+def _has_marker(cells: list[str]) -> bool:
+    """Whether a cell spells out that it is missing."""
+    return any(map(is_missing, filter(None, cells)))

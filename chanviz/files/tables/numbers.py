@@ -17,10 +17,11 @@ def _spelling(decimal: str, fraction: str) -> str:
     return f"^[-+−]?(?:{whole}(?:{fraction})?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
 
 
+INFINITE = "^[-+]?(?:inf|Inf)$"
 SPELLINGS = {"point": _spelling("point", r"\.[0-9]*"), "comma": _spelling("comma", ",[0-9]+")}
 
 _MISSING = frozenset(MISSING_NUMBER)
-_ANY_SPELLING = re.compile("|".join(SPELLINGS.values()) + "|^[-+]?(?:inf|Inf)$")
+_ANY_SPELLING = re.compile("|".join([*SPELLINGS.values(), INFINITE]))
 _WITH_UNIT = re.compile(
     r"-?([$€£¥]\s?)?[-−+]?([0-9](?:[0-9.,]*[0-9])?)(\s?[%€°º][CF]?|\s[^\s0-9,;|]{1,7})?"
 )
@@ -36,6 +37,11 @@ def has_decimal_comma(cell: str) -> bool:
 
 def is_missing(cell: str) -> bool:
     return cell in _MISSING
+
+
+def is_text(cell: str) -> bool:
+    """Neither missing nor a number, with or without a unit."""
+    return cell not in _MISSING and unit_of(cell) is None
 
 
 def unit_of(cell: str) -> str | None:

@@ -3,24 +3,16 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-import pyarrow as pa
 from bs4.dammit import UnicodeDammit
 
-from chanviz.files import source as sources
-from chanviz.files.source import Source, read_bytes
+from chanviz.files.source import Source, read_bytes, unpack_zip
 from chanviz.files.tables.arrays import Variables, mat_variables, npy_variables
-from chanviz.files.tables.cells import (
-    Columns,
-    Settings,
-    distinct_names,
-    printable_labels,
-    typed_columns,
-)
-from chanviz.files.tables.delimited import text_cells
-from chanviz.files.tables.notes import were
+from chanviz.files.tables.cells import printable
+from chanviz.files.tables.delimited import text_table
 from chanviz.files.tables.numbers import DECIMAL_MARKS
+from chanviz.files.tables.reading import Reading
 from chanviz.files.tables.separators import SEPARATORS
-from chanviz.files.tables.typed_formats import arff_columns, is_arff, parquet_columns
+from chanviz.files.tables.typed_formats import arff_table, is_arff, parquet_table
 from chanviz.maths.arrays import require_whole
 
 if TYPE_CHECKING:
@@ -85,20 +77,18 @@ def read_table(
     names = book.names if book else []
     index = _sheet_index(sheet, names)
     keep_all = None not in (header, decimal) and (book is not None or separator is not None)
-    settings = Settings(separator=separator, header=header, decimal=decimal, keep_all=keep_all)
-    if isinstance(book, Variables):
-        columns = book.columns(index or 0)
-    elif book is not None:
-        index, columns = book.columns(index, settings)
+    reading = Reading(separator=separator, header=header, decimal=decimal, keep_all=keep_all)
+    if book is not None:
+        table = book.table(index, reading)
     elif content.startswith(b"PAR1") and b"\0" in content:
-        columns = parquet_columns(content)
-    elif is_arff(text := _decoded(content)):
-        columns = arff_columns(text)
+        table = parquet_table(content, reading)
     else:
-        columns = typed_columns(text_cells(text, settings), settings)
-    table = _frame(columns)
-    table.attrs.update(sheets=names, sheet=index or 0)
-    return table
+        text = _decoded(content)
+        table = arff_table(text, reading) if is_arff(text) else text_table(text, reading)
+    frame = printable(table, reading).to_pandas(use_threads=False)
+    frame.attrs.update(notes=reading.notes, sheets=names, sheet=reading.sheet)
+    frame.attrs.update(separator=reading.separator, header=reading.header, decimal=reading.decimal)
+    return frame
 
 
 def sheet_names(source: Source) -> list[str]:
@@ -123,16 +113,16 @@ def _book(content: bytes) -> "Workbook | Variables | None":
         return npy_variables({"": content})
     if content.startswith(b"MATLAB ") and content[126:128] in (b"IM", b"MI"):
         return mat_variables(content)
-    parts = None
+    parts = {}
     if content.startswith(b"PK\x03\x04"):
-        parts = sources.unpack_zip(content, sources.MOST_UNPACKED_MEGABYTES)
+        parts = unpack_zip(content)
         if all(name.endswith(".npy") for name in parts):
             return npy_variables(parts)
     elif not content.startswith(b"\xd0\xcf\x11\xe0"):
         return None
     from chanviz.files.tables.workbooks import Workbook
 
-    return Workbook(content, parts or {})
+    return Workbook(content, parts)
 
 
 def _sheet_index(sheet: int | str | None, names: list[str]) -> int | None:
@@ -158,20 +148,3 @@ def _decoded(content: bytes) -> str:
             "so it cannot be read as a table"
         )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _frame(columns: Columns) -> "pd.DataFrame":
-    names, name_notes = distinct_names(columns.names)
-    arrays, n_changed = list(columns.arrays), 0
-    for at, array in enumerate(arrays):
-        if array.type == pa.string():
-            arrays[at], count = printable_labels(array)
-            n_changed += count
-    table = pa.table(arrays, names=names).to_pandas(use_threads=False)
-    notes = [*columns.notes, *name_notes]
-    if n_changed:
-        notes.append(f"{were(n_changed, 'cell')} cleared of control characters.")
-    table.attrs.update(
-        notes=notes, separator=columns.separator, header=columns.header, decimal=columns.decimal
-    )
-    return table

@@ -1,23 +1,20 @@
 """What separates the cells of a text, and how its lines split into rows."""
 
+import _csv
 import csv
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from chanviz.files.tables.layout import Row, usual_length
-from chanviz.files.tables.numbers import has_decimal_comma, is_missing, is_number, unit_of
-
-if TYPE_CHECKING:
-    from _csv import Reader
+from chanviz.files.tables.numbers import has_decimal_comma, is_missing, is_number, is_text, unit_of
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "none": ""}
 
 _MARKS = ("tab", "semicolon", "comma", "bar")  # On a tie the earlier wins: numbers hold commas too.
 _LAST_ROWS = 20  # of those examined, which are surely data
-_COMMENT = re.compile(r"#+(?: +|$)")
+_COMMENT = re.compile(r"^#+(?: +|$)")
 _CELL_START = r"(?:^|[,;|\t ])"
 _OPENING_QUOTE = re.compile(rf"(?m){_CELL_START}'")
 _IN_SINGLE_QUOTES = re.compile(rf"(?m){_CELL_START}'(?:[^'\n]|'')*'(?=$|[,;|\t ])")
@@ -34,18 +31,19 @@ class Dialect:
         """What is between the cells of a line after `delimited`."""
         return SEPARATORS[self.separator].strip(" ") or _UNIT_SEPARATOR
 
-    def delimited(self, line: str) -> str:
-        """The line with one character between its cells."""
+    def delimited(self, lines: list[str]) -> list[str]:
+        """The lines with one character between their cells."""
         if self.separator != "space":
-            return line
-        mark = self.quote
-        line = line.replace("\\" + mark, mark + mark)  # R's way to write a quote within quotes
-        return self.delimiter.join(re.findall(f"(?:{mark}[^{mark}]*{mark})+|[^ \t\n]+", line))
+            return lines
+        mark, join = self.quote, self.delimiter.join
+        cell = re.compile(f"(?:{mark}[^{mark}]*{mark})+|[^ \t\n]+")
+        # R writes a quote within quotes after a backslash.
+        return [join(cell.findall(line.replace("\\" + mark, 2 * mark))) for line in lines]
 
     def delimited_text(self, text: str) -> str:
-        """The same for many lines, and faster."""
+        """The same for a whole text, and faster."""
         if self.quote in text:
-            return "\n".join(map(self.delimited, text.split("\n")))
+            return "\n".join(self.delimited(text.split("\n")))
         text = text.replace("\t", " ")
         while "  " in text:
             text = text.replace("  ", " ")
@@ -53,7 +51,7 @@ class Dialect:
             text.replace(" \n", "\n").replace("\n ", "\n").strip(" ").replace(" ", self.delimiter)
         )
 
-    def reader(self, lines: Iterable[str]) -> "Reader":
+    def reader(self, lines: Iterable[str]) -> "_csv.Reader":
         """The cells of lines that are already delimited."""
         return csv.reader(
             lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True
@@ -61,22 +59,19 @@ class Dialect:
 
     def rows(self, lines: list[str]) -> tuple[list[Row], list[int]]:
         """The rows that are not blank, and for each count of rows the lines that they take."""
-        marks = list(map(_COMMENT.match, lines))
-        bare = [
-            line[mark.end() :] if mark else line for line, mark in zip(lines, marks, strict=True)
-        ]
-        reader = self.reader(map(self.delimited, bare))
+        bare = [_COMMENT.sub("", line) if line[0] == "#" else line for line in lines]
+        reader = self.reader(self.delimited(bare))
         rows, ends = [], [0]
         for number, cells in enumerate(reader, start=1):
-            stripped = list(map(str.strip, cells))
-            if any(stripped):
-                rows.append(Row(number, stripped, marks[ends[-1]] is not None))
+            if any(stripped := list(map(str.strip, cells))):
+                rows.append(Row(number, stripped, lines[ends[-1]] != bare[ends[-1]]))
             ends.append(reader.line_num)
         return rows, ends
 
 
-def is_comment(line: str) -> bool:
-    return _COMMENT.match(line) is not None
+def content_lines(lines: list[str]) -> list[str]:
+    """Those that are neither blank nor comments."""
+    return [line for line in lines if line.strip() and (line[0] != "#" or not _COMMENT.match(line))]
 
 
 def find_quote(lines: list[str]) -> str:
@@ -90,13 +85,13 @@ def find_quote(lines: list[str]) -> str:
 
 def find_separator(lines: list[str], quote: str, decimal: str | None) -> str:
     """The mark that gives the most rows of one length; else runs of blanks; else none."""
-    comments = list(takewhile(is_comment, lines))
-    lines = [line for line in lines if line.strip() and not is_comment(line)]
+    comments = list(takewhile(_COMMENT.match, lines))
+    lines = content_lines(lines)
     text = "".join(lines)
 
     def split(separator: str, lines: list[str] = lines) -> list[list[str]]:
         dialect = Dialect(separator, quote)
-        return list(filter(any, dialect.reader(map(dialect.delimited, lines))))
+        return list(filter(any, dialect.reader(dialect.delimited(lines))))
 
     readings = {mark: split(mark) for mark in _MARKS if SEPARATORS[mark] in text}
     mark = max(readings, key=lambda each: _regularity(readings[each]), default=None)
@@ -152,11 +147,11 @@ def _may_hide_columns(rows: list[list[str]], has_commas: bool) -> bool:
 def _is_one_column(lines: list[str], quote: str) -> bool:
     """Whether the commas are inside numbers, one to a line, with at most one name above them."""
     texts = [line.strip() for line in lines]
-    if all(unit_of(text) is None and not is_missing(text) for text in texts[-_LAST_ROWS:]):
+    if all(map(is_text, texts[-_LAST_ROWS:])):
         return False
     first = next((at for at, text in enumerate(texts) if unit_of(text) is not None), 0)
     above = list(Dialect("comma", quote).reader(t for t in texts[:first] if not is_missing(t)))
-    words = [text for text in texts[first:] if unit_of(text) is None and not is_missing(text)]
+    words = list(filter(is_text, texts[first:]))
     if any("," in text for text in words) or 2 * len(words) >= len(texts) - first:
         return False
     if len({unit_of(text) for text in texts[first:]} - {"", None}) > 1:

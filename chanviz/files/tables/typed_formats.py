@@ -7,30 +7,30 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chanviz.files import source
-from chanviz.files.tables import layout
-from chanviz.files.tables.cells import Columns
-from chanviz.files.tables.notes import listed, quoted, were
+from chanviz.files.notes import quoted
+from chanviz.files.source import require_unpacked_size
+from chanviz.files.tables.cells import distinct_names
+from chanviz.files.tables.reading import LINES_EXAMINED, MOST_ROWS, Reading, require_size
 
 _ARFF_ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('[^'\n]*'|"[^"\n]*"|[^\s{]+)\s*(.*)$""")
 _ARFF_START = re.compile(r"(?i)(?:\s*+%.*+)*+\s*+@relation\s")
 
 
 def require_shape(n_rows: int, n_columns: int) -> None:
-    layout.require_size(n_rows, n_columns)
-    source.require_unpacked_size(8 * n_rows * n_columns, source.MOST_UNPACKED_MEGABYTES)
+    require_size(n_rows, n_columns)
+    require_unpacked_size(8 * n_rows * n_columns)
 
 
-def plain_columns(names: list[str], arrays: list[pa.ChunkedArray], notes: list[str]) -> Columns:
+def plain_table(names: list[str], columns: list[pa.ChunkedArray], reading: Reading) -> pa.Table:
     """Numbers as floats and other single values as text, with nothing read into them."""
-    plain = list(map(_plain, arrays))
-    kept = [at for at, column in enumerate(plain) if column is not None]
-    if not kept or not len(arrays[0]):
+    reading.separator = reading.header = reading.decimal = None
+    plain = dict(zip(distinct_names(names, reading), map(_plain, columns), strict=True))
+    table = pa.table({name: column for name, column in plain.items() if column is not None})
+    if not len(table):
         raise ValueError("the table has no rows of numbers or text")
-    if others := [quoted(name) for name, c in zip(names, plain, strict=True) if c is None]:
-        which = "of neither numbers nor text"
-        notes = [*notes, f"{were(len(others), 'column', which)} left out: {listed(others)}."]
-    return Columns([names[at] for at in kept], [plain[at] for at in kept], notes)
+    others = [quoted(name) for name, column in plain.items() if column is None]
+    reading.note(len(others), "column(s) of neither numbers nor text", "left out", examples=others)
+    return table
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
@@ -47,15 +47,14 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
         return None
 
 
-def parquet_columns(content: bytes) -> Columns:
-    import pyarrow.parquet as parquet
+def parquet_table(content: bytes, reading: Reading) -> pa.Table:
+    from pyarrow import parquet
 
     try:
         about = parquet.read_metadata(pa.BufferReader(content))
         require_shape(about.num_rows, about.num_columns)
         groups = [about.row_group(index) for index in range(about.num_row_groups)]
-        n_bytes = sum(group.total_byte_size for group in groups)
-        source.require_unpacked_size(n_bytes, source.MOST_UNPACKED_MEGABYTES)
+        require_unpacked_size(sum(group.total_byte_size for group in groups))
         # Each distinct text is decoded once, so its repeats can be measured before they are made.
         file = parquet.ParquetFile(
             pa.BufferReader(content), read_dictionary=list(range(about.num_columns))
@@ -63,11 +62,9 @@ def parquet_columns(content: bytes) -> Columns:
         table = file.read(use_threads=False)
     except (pa.ArrowException, OSError):
         raise ValueError("the Parquet file is damaged or incomplete") from None
-    source.require_unpacked_size(
-        sum(map(_text_size, table.columns)), source.MOST_UNPACKED_MEGABYTES
-    )
+    require_unpacked_size(sum(map(_text_size, table.columns)))
     names = [re.sub(r"^__index_level_\d+__$", "", name) for name in table.column_names]
-    return plain_columns(names, table.columns, [])
+    return plain_table(names, table.columns, reading)
 
 
 def _text_size(column: pa.ChunkedArray) -> int:
@@ -81,7 +78,7 @@ def is_arff(text: str) -> bool:
     return _ARFF_START.match(text) is not None
 
 
-def arff_columns(text: str) -> Columns:
+def arff_table(text: str, reading: Reading) -> pa.Table:
     """Through liac-arff. SciPy's reader refuses strings, accents, sparse rows and many quotes."""
     import arff  # type: ignore[import-untyped]
 
@@ -89,19 +86,15 @@ def arff_columns(text: str) -> Columns:
     try:
         found = arff.load(io.StringIO(text), return_type=arff.DENSE_GEN)
         names = [name for name, _ in found["attributes"]]
-        require_shape(text.count("\n") - len(names) - layout.LINES_EXAMINED, len(names))
-        rows = list(islice(found["data"], layout.MOST_ROWS + 1))
+        require_shape(text.count("\n") - len(names) - LINES_EXAMINED, len(names))
+        rows = list(islice(found["data"], MOST_ROWS + 1))
     except arff.ArffException as error:
         cause = str(error).replace(" at line -1", "").replace(" in line -1", "")
         raise ValueError(f"the ARFF file cannot be read ({cause[:200]})") from None
     require_shape(len(rows), len(names))
-    arrays = [
-        pa.chunked_array(
-            [[row[at] for row in rows]], pa.float64() if kind == "REAL" else pa.string()
-        )
-        for at, (_, kind) in enumerate(found["attributes"])
-    ]
-    return plain_columns(names, arrays, [])
+    types = [pa.float64() if kind == "REAL" else pa.string() for _, kind in found["attributes"]]
+    columns = [pa.chunked_array([[row[at] for row in rows]], kind) for at, kind in enumerate(types)]
+    return plain_table(names, columns, reading)
 
 
 def _plain_attribute(line: re.Match[str]) -> str:

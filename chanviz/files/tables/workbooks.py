@@ -7,8 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,12 +15,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine as calamine
 
-from chanviz.files.tables import layout
-from chanviz.files.tables.cells import Cells, Columns, Settings, typed_columns
+from chanviz.files.notes import counted
+from chanviz.files.tables.cells import typed_table
 from chanviz.files.tables.extents import ods_extent, xlsx_extent, xlsx_sheet
 from chanviz.files.tables.layout import Row, find_layout
-from chanviz.files.tables.notes import counted, were
 from chanviz.files.tables.numbers import is_missing, is_number
+from chanviz.files.tables.reading import (
+    LINES_EXAMINED,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Reading,
+    most_lines,
+)
 
 MOST_CELLS = 12_000_000  # about as many as fit in the unpacked size
 
@@ -33,15 +38,14 @@ _NO_RESULT = re.compile(
 _ZERO_RESULT = b"</f><v>0</v>"
 
 
-@dataclass(frozen=True)
-class _Sheet:
+class _Sheet(NamedTuple):
     rows: list[list[Any]]  # those that are not blank
     row_numbers: list[int]
     notes: list[str]
 
     def head(self, header: int | None = None) -> list[Row]:
         """The rows from which the layout is found, as a CSV file would spell them."""
-        count = bisect_left(self.row_numbers, header or 0) + layout.LINES_EXAMINED
+        count = bisect_left(self.row_numbers, header or 0) + LINES_EXAMINED
         numbered = zip(self.row_numbers, self.rows[:count], strict=False)
         rows = (Row(number, list(map(_text, cells))) for number, cells in numbered)
         return [row for row in rows if any(row.cells)]
@@ -54,29 +58,18 @@ class Workbook:
             raise ValueError("the file is an archive, but not an xlsx or ods workbook")
         if b"fullCalcOnLoad" in parts.get("xl/workbook.xml", b""):
             parts = {name: _without_stand_in_results(part) for name, part in parts.items()}
-        self._parts = parts
+        self._parts, self._is_ods = parts, "content.xml" in parts
         with _explained_failures():
-            if "content.xml" in self._parts:
-                _require_extent(*ods_extent(self._parts))
-            self._book = calamine.load_workbook(self._repacked() or io.BytesIO(content))
+            if self._is_ods:
+                _require_extent(*ods_extent(parts))
+            self._book = calamine.load_workbook(io.BytesIO(_repacked(parts) if parts else content))
         self.names = self._book.sheet_names
 
-    def _repacked(self) -> io.BytesIO | None:
-        """calamine unpacks past a declared size, so it is given only what has been checked."""
-        if not self._parts:
-            return None
-        file = io.BytesIO()
-        with zipfile.ZipFile(file, "w") as archive:
-            for name, part in self._parts.items():
-                archive.writestr(name, part)
-        file.seek(0)
-        return file
-
-    def columns(self, index: int | None, settings: Settings) -> tuple[int, Columns]:
-        """The index of the sheet that was read, and its table."""
+    def table(self, index: int | None, reading: Reading) -> pa.Table:
         index, sheet = self._default() if index is None else (index, self._sheet(index))
+        reading.sheet, reading.separator = index, None
         try:
-            return index, typed_columns(_cells(sheet, settings), settings)
+            return _table(sheet, reading)
         except ValueError as error:
             where = f"on the sheet '{self.names[index]}', " if len(self.names) > 1 else ""
             message = ". ".join([f"{where}{error}", *(note.rstrip(".") for note in sheet.notes)])
@@ -97,14 +90,14 @@ class Workbook:
 
     def _sheet(self, index: int) -> _Sheet:
         """Errors are blank, and cells merged downwards are repeated."""
-        is_ods, notes = "content.xml" in self._parts, []
+        is_ods, found = self._is_ods, Reading()
         with _explained_failures():
             if self._book.sheets_metadata[index].typ != calamine.SheetTypeEnum.WorkSheet:
                 return _Sheet([], [], [])
             if self._parts and not is_ods:
                 xml = xlsx_sheet(self._parts, self.names[index])
                 _require_extent(*xlsx_extent(xml))
-                notes = _blank_cell_notes(xml)
+                _note_blank_cells(xml, found)
             sheet = self._book.get_sheet_by_index(index, load_merged_cells=not is_ods)
             _require_extent(sheet.height, sheet.width)
             rows = sheet.to_python()
@@ -117,9 +110,17 @@ class Workbook:
                 for row in merged[1:]:
                     row[left - before] = merged[0][left - before]
                     n_repeated += 1
-        if n_repeated:
-            notes.append(f"{were(n_repeated, 'merged cell')} given the value above.")
-        return _Sheet([rows[at] for at in used], [above + at + 1 for at in used], notes)
+        found.note(n_repeated, "merged cell(s)", "given the value above")
+        return _Sheet([rows[at] for at in used], [above + at + 1 for at in used], found.notes)
+
+
+def _repacked(parts: dict[str, bytes]) -> bytes:
+    """calamine unpacks past a declared size, so it is given only what has been checked."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return file.getvalue()
 
 
 def _without_stand_in_results(xml: bytes) -> bytes:
@@ -129,34 +130,26 @@ def _without_stand_in_results(xml: bytes) -> bytes:
     return xml.replace(_ZERO_RESULT, b"</f>")
 
 
-def _blank_cell_notes(xml: bytes) -> list[str]:
-    notes = []
+def _note_blank_cells(xml: bytes, reading: Reading) -> None:
     if b"<f" in xml and (count := len(_NO_RESULT.findall(xml))):
-        notes.append(
+        reading.notes.append(
             f"No result is saved for {counted(count, 'formula')}, so the value is missing. "
             "Open the workbook in a spreadsheet program and save it again."
         )
-    if count := xml.count(b' t="e"'):
-        notes.append(f"{were(count, 'cell', 'with a spreadsheet error')} read as missing.")
-    return notes
+    reading.note(xml.count(b' t="e"'), "cell(s) with a spreadsheet error", "read as missing")
 
 
-def _cells(sheet: _Sheet, settings: Settings) -> Cells:
-    head = sheet.head(settings.header)
+def _table(sheet: _Sheet, reading: Reading) -> pa.Table:
+    head = sheet.head(reading.header)
     if not head:
         raise ValueError("the sheet is empty")
-    found = find_layout(head, None, settings.header, settings.keep_all)
-    start = bisect_left(sheet.row_numbers, found.n_above + 1)
-    body = sheet.rows[start:]
+    layout = find_layout(head, reading)
+    reading.notes += sheet.notes
+    start = bisect_left(sheet.row_numbers, layout.n_above + 1)
+    body, row_numbers = sheet.rows[start:], np.array(sheet.row_numbers[start:], dtype=int)
     pairs = [_split_column([row[at] for row in body]) for at in range(len(head[0].cells))]
-    return Cells(
-        texts=[texts for texts, _ in pairs],
-        row_numbers=np.array(sheet.row_numbers[start:], dtype=int),
-        layout=found,
-        separator=None,
-        notes=sheet.notes,
-        stored=[numbers for _, numbers in pairs],
-    )
+    texts, stored = map(list, zip(*pairs, strict=True))
+    return typed_table(texts, row_numbers, layout=layout, reading=reading, stored=stored)
 
 
 def _split_column(cells: Sequence[Any]) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
@@ -194,8 +187,8 @@ def _fullness(rows: list[list[str]]) -> tuple[int, int]:
 
 def _require_extent(n_rows: int, n_columns: int) -> None:
     for is_past, limit in (
-        (n_rows > layout.most_lines(), f"{layout.MOST_ROWS:,} rows"),
-        (n_columns > layout.MOST_COLUMNS, f"{layout.MOST_COLUMNS:,} columns"),
+        (n_rows > most_lines(), f"{MOST_ROWS:,} rows"),
+        (n_columns > MOST_COLUMNS, f"{MOST_COLUMNS:,} columns"),
         (n_rows * n_columns > MOST_CELLS, f"{MOST_CELLS:,} cells"),
     ):
         if is_past:

@@ -12,6 +12,7 @@ from chanviz.engine.saving.bundle import bundle
 from chanviz.engine.saving.scene_file import read_scene
 from chanviz.engine.scene import Scene
 from chanviz.files import map_notes, read_label_map, read_mask
+from chanviz.lessons import LESSONS
 
 ROWS, COLUMNS = np.indices((60, 80))
 DISC = np.hypot(ROWS - 30, COLUMNS - 40) < 22
@@ -47,7 +48,7 @@ def test_a_mask_keeps_what_it_shows_in_the_lesson_and_its_bundle(name):
     np.testing.assert_array_equal(read_mask(content), expected)
     image = cv.File(saved(3 * COLUMNS))
     scene = cv.open_scene("segmentation", data=image, mask=cv.File(content), method="otsu")
-    reopened = read_scene(bundle(scene))
+    reopened = read_scene(bundle(scene), LESSONS)
     for each in (scene, Scene(reopened.lesson, reopened.params, reopened.uploads)):
         np.testing.assert_array_equal(each.view.subject.image.mask, expected)
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chanviz.files import read_table, source
-from chanviz.files.tables import delimited, layout
+from chanviz.files.tables import delimited, reading
 from chanviz.paths import ASSETS
 
 CLEAN = "Länge,Gewicht,Art\n41.5,1200.5,Lachs\n38.25,-980,Wolfsbarsch\n40,15000.75,Lachs\n"
@@ -140,6 +140,20 @@ def test_commas_that_could_separate_two_columns_are_told():
     assert len(read("41,5\n38\n").attrs["notes"]) == 1
 
 
+@pytest.mark.parametrize("above", ["", "Results\n", "Pulse of the class\n\n", "# pulse\n"])
+@pytest.mark.parametrize("below", ["", "Source: our lab\n"])
+def test_pairs_that_are_read_as_one_number_are_told(above, below):
+    text = f"{above}84,66\n70,72\n91,80\n{below}".encode()
+    assert any("set the separator to comma" in note for note in read(text).attrs["notes"])
+    assert read_table(text, separator="comma").to_numpy().tolist() == [[84, 66], [70, 72], [91, 80]]
+
+
+def test_spaces_that_could_separate_two_columns_are_told():
+    table = read("Results\n170 120\n182 135\n")
+    assert table["Results"].tolist() == [170120, 182135]
+    assert "set the separator to space" in table.attrs["notes"][0]
+
+
 def test_guesses_about_rows_are_told():
     assert read(CLEAN).attrs["notes"] == []
     for name, told in (("row of units", "read as units"), ("mean and sd", "2 rows of totals")):
@@ -173,7 +187,7 @@ def test_a_bad_file_is_explained(content, message):
 
 
 def test_limits(monkeypatch):
-    monkeypatch.setattr(layout, "MOST_ROWS", 2)
+    monkeypatch.setattr(reading, "MOST_ROWS", 2)
     with pytest.raises(ValueError, match="limit of 2 rows"):
         read(CLEAN)
     assert len(read("a,b\n1,2\n" + ",\n\n" * 300 + '3,"' + "x\n" * 300 + '"\n')) == 2

@@ -12,7 +12,7 @@ import scipy.io
 from scipy.io import arff
 
 from chanviz.files import read_table, sheet_names, source
-from chanviz.files.tables import layout
+from chanviz.files.tables import reading
 
 MATRIX = np.random.default_rng(0).normal(size=(5, 2))
 WEKA = """% 1. Title: Diabetes, in brief
@@ -163,7 +163,7 @@ def test_sizes_are_checked_before_decoding(monkeypatch):
     monkeypatch.setattr(scipy.io, "loadmat", None)
     with pytest.raises(ValueError, match="limit of 1 MB"):
         read_table(packed)
-    monkeypatch.setattr(layout, "MOST_ROWS", 2)
+    monkeypatch.setattr(reading, "MOST_ROWS", 2)
     monkeypatch.delattr(parquet, "ParquetFile")
     with pytest.raises(ValueError, match="limit of 2 rows"):
         read_table(parquet_file(pa.table({"x": [1, 2, 3]})))

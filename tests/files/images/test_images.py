@@ -287,7 +287,7 @@ def test_an_array_that_is_no_image_is_explained(array, message):
 
 
 def test_a_megabyte_is_a_million_bytes_as_in_the_upload_box(monkeypatch):
-    settings = tomllib.loads((Path(__file__).parents[2] / ".streamlit/config.toml").read_text())
+    settings = tomllib.loads((Path(__file__).parents[3] / ".streamlit/config.toml").read_text())
     assert settings["server"]["maxUploadSize"] == source.MOST_MEGABYTES
     monkeypatch.setattr(source, "MOST_MEGABYTES", 1)
     monkeypatch.setattr(source, "MOST_UNPACKED_MEGABYTES", 1)
