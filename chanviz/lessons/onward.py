@@ -74,18 +74,16 @@ def _from_segmentation(scene: Scene) -> Onward | None:
 
 
 def _from_boundaries(scene: Scene) -> Onward | None:
-    from chanviz.lessons.boundaries.model import Exact
+    from chanviz.lessons.boundaries.views import Probe
 
-    params, result = scene.params, scene.view
-    if isinstance(result.source, Exact):
-        classifier, feature = result.source.truth, "feature x"
-    else:
-        classifier, feature = result.classifier, result.source.table.features[0]
+    assert isinstance(scene.view, Probe)
+    params, source = scene.view.params, scene.view.source
+    classifier, feature = source.truth, source.axis_names[0]
     classes = classifier.class_conditionals
     if not all(isinstance(each, Gaussian) for each in classes):
         return None
     means, variances = np.array([(each.mean[0], each.cov[0, 0]) for each in classes]).T
-    settings = _on_one_axis(feature, result.names, classifier.class_priors, means, variances)
+    settings = _on_one_axis(feature, source.names, classifier.class_priors, means, variances)
     if not settings:
         return None
     settings |= {"loss": params.loss, "reject_cost": params.reject_cost}
@@ -112,7 +110,7 @@ def _on_one_axis(
     feature: str, names: Sequence[str], priors: Floats, means: Floats, variances: Floats
 ) -> dict[str, Any]:
     """The settings of bayes-rule for these classes, or none if it cannot show them."""
-    from chanviz.lessons.bayes_rule.model import FISH, LONGEST_NAME
+    from chanviz.lessons.bayes_rule.params import FISH, LONGEST_NAME
 
     sds = np.sqrt(variances)
     if not 2 <= len(names) <= len(FISH) or not (scale := _fitting_scale(means, sds)):
@@ -131,7 +129,7 @@ def _on_one_axis(
 
 def _fitting_scale(means: Floats, sds: Floats) -> tuple[float, float] | None:
     """A round origin and unit that bring the classes onto the fixed axis of bayes-rule."""
-    from chanviz.lessons.bayes_rule.model import LEAST_SD, LEFT, MOST_SD, RIGHT
+    from chanviz.lessons.bayes_rule.params import LEAST_SD, LEFT, MOST_SD, RIGHT
 
     low, high = (means - 2.5 * sds).min(), (means + 2.5 * sds).max()
     fits_as_it_is = (means - 1.5 * sds).min() >= LEFT and (means + 1.5 * sds).max() <= RIGHT

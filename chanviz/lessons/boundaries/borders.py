@@ -1,14 +1,16 @@
-"""The curves between a classifier's decision regions in the plane."""
+"""A classifier's decision regions in the plane, and the curves between them."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from chanviz.cache import cached
 from chanviz.figures.marks import Window, points
 from chanviz.figures.raster import contours
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Floats, Ints, blocks
 from chanviz.maths.bayes import least_risky, regrets
 from chanviz.maths.classifier.boundary import Conic, decisive_parts
 from chanviz.maths.classifier.performance import parts_of
@@ -16,6 +18,41 @@ from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.densities import Gaussian
 
 _NODES_AT_ONCE = 120_000
+
+
+class Regions(NamedTuple):
+    """The largest posterior and the decision at each pixel, and the borders."""
+
+    certainty: Floats
+    decided: Ints
+    borders: list[Floats]
+
+
+def regions_of(classifier: BayesClassifier, window: Window, draft: bool) -> Regions:
+    def shade(places: Floats) -> tuple[Floats, Ints]:
+        posteriors = classifier.predict_proba(places)
+        return posteriors.max(axis=-1), least_risky(posteriors, classifier.decision_loss)
+
+    pixels = points(*window.pixel_centres(130 if draft else 560))
+    return Regions(*field_of(shade, pixels), border_curves(classifier, window, draft))
+
+
+def field_of(at: Callable[[Floats], tuple[Floats, Ints]], places: Floats) -> tuple[Floats, Ints]:
+    """A value and a decision for each of `places` [..., 2].
+
+    `at` gets them in blocks, so that no array has a number for every class at every place.
+    """
+    rows, shape = places.reshape(-1, 2), places.shape[:-1]
+    values, decisions = np.empty(len(rows)), np.empty(len(rows), np.uint8)
+    for block in blocks(len(rows)):
+        values[block], decisions[block] = at(rows[block])
+    return values.reshape(shape), decisions.reshape(shape)
+
+
+def gaussians_of(classifier: BayesClassifier) -> list[list[Gaussian]]:
+    """Each class's components."""
+    parts = [parts_of([density])[0] for density in classifier.class_conditionals]
+    return [[part for part in own if isinstance(part, Gaussian)] for own in parts]
 
 
 def as_priors_alone(classifier: BayesClassifier) -> BayesClassifier | None:
@@ -49,9 +86,8 @@ def border_curves(classifier: BayesClassifier, window: Window, draft: bool) -> l
     for first, second in combinations(range(plain.n_classes), 2):
         if conic := conic_between(plain, first, second):
             for tie in contours(*conic.grid(window.corners, 48 if draft else 160), [0])[0]:
-                curves.append(
-                    decisive_parts(plain.log_joint, first, second, conic.exact_points(tie))
-                )
+                exact = conic.exact_points(tie)
+                curves.append(decisive_parts(plain.log_joint, first, second, curve=exact))
     return curves
 
 
@@ -66,11 +102,8 @@ def _traced_curves(classifier: BayesClassifier, window: Window, n_nodes: int) ->
             for mean, sd in spreads
             if sd < (high - low) / 50
         ]
-        nodes.append(
-            np.unique(
-                np.clip(np.concatenate([np.linspace(low, high, n_nodes), *narrow]), low, high)
-            )
-        )
+        candidates = np.concatenate([np.linspace(low, high, n_nodes), *narrow])
+        nodes.append(np.unique(candidates.clip(low, high)))
     x, y = nodes
     # Strips of the grid bound the memory. Each shares its last row with the next.
     n_rows = _NODES_AT_ONCE // len(x)

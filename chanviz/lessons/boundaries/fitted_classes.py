@@ -1,20 +1,23 @@
 """Classes fitted to two columns of a table, with their training and cross-validated error."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from chanviz.engine.controls.stage import Headline
 from chanviz.engine.data.datasets import Dataset
+from chanviz.figures import plane
+from chanviz.figures.marks import Trace, Window
+from chanviz.figures.plane import KeyEntry
 from chanviz.figures.text import number, percent, shortened
-from chanviz.lessons.boundaries.labelled_rows import Choice, LabelledRows, fair_share, labelled_rows
+from chanviz.figures.theme import Theme
+from chanviz.lessons.boundaries.borders import Regions, regions_of
+from chanviz.lessons.boundaries.labelled_rows import Choice, fair_share, labelled_rows
 from chanviz.lessons.boundaries.learning import Learner
 from chanviz.lessons.boundaries.params import Params
-from chanviz.lessons.shared.costs import with_costs
 from chanviz.maths.arrays import Floats, Ints, blocks
 from chanviz.maths.bayes import confusion_counts
-from chanviz.maths.classifier.fitting import Covariance, stratified_folds
+from chanviz.maths.classifier.fitting import Covariance, Estimator, stratified_folds
 from chanviz.maths.classifier.rule import BayesClassifier
 
 N_FOLDS = 10
@@ -24,105 +27,104 @@ _MOST_MIXTURE_ROWS = 20_000
 _MOST_DRAFT_ROWS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
-class TableFit:
-    table: LabelledRows
-    classifier: BayesClassifier
-    confusion: Ints
-    validated: Ints | None  # the confusion of held-out rows
-    mistakes: Floats  # among the rows that are drawn
-    notes: list[str]
+class FittedClasses:
+    probe_label, has_bounds = "Decision at the probe", False
+
+    def __init__(self, params: Params, data: Dataset, draft: bool) -> None:
+        self.params, self.draft, choice = params, draft, (params.x, params.y, params.label)
+        # On a table, "identity" must not depend on the columns' units.
+        covariance: Covariance = (
+            "standardised" if params.covariance == "identity" else params.covariance
+        )
+        n_components = params.n_components if covariance == "full" else 1
+        learner = Learner(covariance, params.estimator, n_components)
+        self.has_mixtures, self.has_equal_priors = n_components > 1, covariance == "standardised"
+        self.estimator: Estimator = "ml" if self.has_mixtures else params.estimator
+        self.table = table = data.derived(labelled_rows, choice)
+        self.names, self.axis_names = table.names, table.features
+        self.window, self.probe = table.window, table.window.at(0.62, 0.4)
+        rule = params.costs.given_to(data.derived(_fitted, choice, learner))
+        rule = rule.replace(class_priors=None) if self.has_equal_priors else rule
+        self.truth = self.classifier = rule
+
+        stride = 1 + len(table.rows) // _MOST_DRAFT_ROWS if draft else 1
+        used = data.derived(fair_share, choice, len(table.rows) // stride)
+        decided, loss = rule.decide(table.rows[used]), rule.decision_loss
+        self.confusion = counts = stride * confusion_counts(table.true[used], decided, *loss.shape)
+        self.error_rate = _error_rate(counts)
+        self.risk = float((counts * loss).sum() / counts.sum())
+        self.reject_rate = float(counts[:, len(counts) :].sum() / counts.sum())
+        self.notes = list(table.notes)
+        self.validated_error = self._cross_validated(data.derived(_held_out, choice, learner))
+        if self.has_equal_priors:
+            self.notes.append(
+                "Each column is measured in its own within-class standard deviations."
+            )
+        self.notes += [
+            f"The rows of {shortened(table.names[index], 30)} lie on a line, so a ridge of "
+            f"{number(ridge[0])} and {number(ridge[1])} was added to its two variances."
+            for index, ridge in rule.ridges.items()
+        ]
+
+    def _cross_validated(self, held_out: tuple[Ints, Floats] | None) -> float | None:
+        if held_out is None:
+            self.notes.append("A class has too few rows to cross-validate.")
+            return None
+        (true, log_likelihoods), rule = held_out, self.classifier
+        if len(true) < len(self.table.rows):
+            self.notes.append(f"Cross-validation uses a random {len(true):,} rows.")
+        with np.errstate(divide="ignore"):
+            log_priors = np.log(rule.class_priors)
+        decided = [rule.decisions_from(log_likelihoods[k] + log_priors) for k in blocks(len(true))]
+        return _error_rate(confusion_counts(true, np.concatenate(decided), *self.confusion.shape))
+
+    def regions(self, window: Window) -> Regions:
+        """No cache may keep these, since they must not outlive an upload."""
+        return regions_of(self.classifier, window, self.draft)
+
+    def marks(self, window: Window, theme: Theme) -> tuple[list[Trace], list[KeyEntry]]:
+        rows, true = self.table.rows[self.table.drawn], self.table.true[self.table.drawn]
+        decided, size = self.classifier.decide(rows), len(self.names)
+        mistakes = plane.mistakes(rows[(decided != true) & (decided < size)], theme)
+        key = plane.key_entry("◯", "misclassified", theme.ink)
+        return [*plane.rows_by_class(rows, true, size), mistakes], [key]
+
+    def main_numbers(self) -> dict[str, Any]:
+        main = {"training_error": self.error_rate, "cross_validated_error": self.validated_error}
+        if self.params.has_costs:
+            main["training_risk"] = self.risk
+        if self.reject_rate:
+            main["training_reject_rate"] = self.reject_rate
+        return main
 
     def numbers(self) -> dict[str, Any]:
         table, ridges = self.table, self.classifier.ridges
         return {
-            "n_misclassified": round(_error_rate(self.confusion) * len(table.rows)),
+            "n_misclassified": round(self.error_rate * len(table.rows)),
             "columns": [*table.features, table.label],
             "n_rows": len(table.rows),
             "n_rows_left_out": table.n_left_out,
             "ridges": {table.names[index]: ridge for index, ridge in ridges.items()},
             "notes": self.notes,
             "confusion": self.confusion,
-            "training_error": _error_rate(self.confusion),
             "training_risk": self.risk,
             "training_reject_rate": self.reject_rate,
-            "cross_validated_error": None
-            if self.validated is None
-            else _error_rate(self.validated),
         }
 
-    def headlines(self, has_costs: bool) -> list[Headline]:
-        n_rows, error = len(self.table.rows), _error_rate(self.confusion)
-        validated = "–" if self.validated is None else percent(_error_rate(self.validated))
+    def headlines(self) -> list[Headline]:
+        n_rows, error, validated = len(self.table.rows), self.error_rate, self.validated_error
         headlines = [
             Headline(f"Training error: {round(error * n_rows):,} of {n_rows:,}", percent(error)),
-            Headline("Cross-validated error", validated),
+            Headline("Cross-validated error", "–" if validated is None else percent(validated)),
         ]
-        if has_costs:
-            rejected = self.reject_rate and f", rejecting {percent(self.reject_rate)}"
-            headlines.append(Headline(f"Training risk{rejected or ''}", number(self.risk)))
+        if self.params.has_costs:
+            rejected = f", rejecting {percent(self.reject_rate)}" if self.reject_rate else ""
+            headlines.append(Headline(f"Training risk{rejected}", number(self.risk)))
         return headlines
-
-    @property
-    def reject_rate(self) -> float:
-        return float(self.confusion[:, len(self.confusion) :].sum() / self.confusion.sum())
-
-    @property
-    def risk(self) -> float:
-        return float((self.confusion * self.classifier.decision_loss).sum() / self.confusion.sum())
 
 
 def _error_rate(counts: Ints) -> float:
     return float((counts[:, : len(counts)].sum() - np.trace(counts)) / counts.sum())
-
-
-def fit_table(data: Dataset, params: Params, draft: bool) -> TableFit:
-    choice = params.x, params.y, params.label
-    # On a table, "identity" must not depend on the columns' units.
-    covariance: Covariance = (
-        "standardised" if params.covariance == "identity" else params.covariance
-    )
-    learner = Learner(
-        covariance, params.estimator, params.n_components if covariance == "full" else 1
-    )
-    table = data.derived(labelled_rows, choice)
-    fitted = data.derived(_fitted, choice, learner)
-    classifier = with_costs(fitted, params, params.reject)
-    if covariance == "standardised":
-        classifier = classifier.replace(class_priors=None)
-    shape = classifier.decision_loss.shape
-
-    stride = 1 + len(table.rows) // _MOST_DRAFT_ROWS if draft else 1
-    counted = data.derived(fair_share, choice, len(table.rows) // stride)
-    confusion = stride * confusion_counts(
-        table.true[counted], classifier.decide(table.rows[counted]), *shape
-    )
-    rows, true = table.rows[table.drawn], table.true[table.drawn]
-    decided = classifier.decide(rows)
-
-    notes, validated = list(table.notes), None
-    if held_out := data.derived(_held_out, choice, learner):
-        with np.errstate(divide="ignore"):
-            log_priors = np.log(classifier.class_priors)
-        classes, log_likelihoods = held_out
-        decisions = [
-            classifier.decisions_from(log_likelihoods[block] + log_priors)
-            for block in blocks(len(classes))
-        ]
-        validated = confusion_counts(classes, np.concatenate(decisions), *shape)
-        if validated.sum() < len(table.rows):
-            notes.append(f"Cross-validation uses a random {validated.sum():,} rows.")
-    else:
-        notes.append("A class has too few rows to cross-validate.")
-    if covariance == "standardised":
-        notes.append("Each column is measured in its own within-class standard deviations.")
-    notes += [
-        f"The rows of {shortened(table.names[index], 30)} lie on a line, so a ridge of "
-        f"{number(ridge[0])} and {number(ridge[1])} was added to its two variances."
-        for index, ridge in classifier.ridges.items()
-    ]
-    mistakes = rows[(decided != true) & (decided < len(table.names))]
-    return TableFit(table, classifier, confusion, validated, mistakes, notes)
 
 
 def _fitted(data: Dataset, choice: Choice, learner: Learner) -> BayesClassifier:

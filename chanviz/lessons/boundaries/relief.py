@@ -4,6 +4,7 @@ It needs no WebGL, turns as fast as any other picture, and exports as it looks.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ImageColor
@@ -19,6 +20,14 @@ _REACH = 0.72  # half the diagonal of the floor, a square of side 1
 _HEIGHT = 0.5
 _CANVAS = Window(-_REACH, _REACH, -0.68, 0.92)
 _N_SHADES = 36
+
+
+class Samples(NamedTuple):
+    """The surface's height, and the decision that colours it, at `fractions` of the floor."""
+
+    fractions: Floats
+    heights: Floats
+    owners: Ints
 
 
 def floor_fractions(turn: float, n_columns: int) -> Floats:
@@ -47,32 +56,29 @@ def _palette(colours: tuple[str, ...]) -> Bytes:
 
 def relief_figure(
     title: str,
-    fractions: Floats,
-    heights: Floats,
-    owners: Ints,
+    surface: Samples,
+    theme: Theme,
+    *,
     names: Sequence[str],
     colours: tuple[str, ...],
     top: float,
-    view: tuple[float, float],
+    angles: tuple[float, float],
     axis_names: Sequence[str],
-    theme: Theme,
 ) -> Figure:
-    """`heights` and `owners` belong to the samples `fractions`; `view` is (turn, tilt)."""
-    turn, tilt = view[0], np.radians(view[1])
+    """`angles` are the turn and the tilt, in degrees."""
+    (fractions, heights, owners), turn, tilt = surface, angles[0], np.radians(angles[1])
     size = len(heights)
     on_floor = (np.abs(fractions[..., 0] - 0.5) <= 0.5) & (np.abs(fractions[..., 1] - 0.5) <= 0.5)
     z = _HEIGHT * heights / top
     backward, rightward = np.gradient(z, 2 * _REACH / size)
     light = (0.75 + 0.5 * rightward + 0.35 * backward) / np.sqrt(1 + rightward**2 + backward**2)
     is_wall = on_floor & ~np.roll(on_floor, 1, axis=0)
-    paint = owners.astype(np.uint8) * np.uint8(_N_SHADES) + shades(
-        np.where(is_wall, 0.15, 0.15 + 0.75 * light), _N_SHADES
-    )
+    shade = shades(np.where(is_wall, 0.15, 0.15 + 0.75 * light), _N_SHADES)
+    paint = owners.astype(np.uint8) * np.uint8(_N_SHADES) + shade
 
     def row_of(y: Floats) -> Ints:
-        return (
-            np.clip((y - _CANVAS.bottom) / _CANVAS.height * size, 0, size).round().astype(np.intp)
-        )
+        rows = (y - _CANVAS.bottom) / _CANVAS.height * size
+        return rows.clip(0, size).round().astype(np.intp)
 
     floor_y = np.linspace(-_REACH, _REACH, size)[:, None] * np.sin(tilt)
     front = row_of(floor_y[on_floor.argmax(axis=0), 0])
@@ -82,25 +88,20 @@ def relief_figure(
     paint = np.pad(paint, ((1, 1), (0, 0)), constant_values=len(colours) * _N_SHADES)
     canvas = paint.T.ravel().repeat(runs.T.ravel()).reshape(size, size).T
 
-    def seen(floor: Floats, height: Floats | float = 0) -> Floats:
+    def projected(floor: Floats, height: Floats | float = 0) -> Floats:
         across, depth = np.moveaxis((floor - 0.5) @ _turning(turn), -1, 0)
         return points(across, depth * np.sin(tilt) + height * np.cos(tilt))
 
     corners = Window(0, 1, 0, 1).corners
-    leftmost = corners[seen(corners)[:, 0].argmin()]
-    pole = np.array([seen(leftmost), seen(leftmost, _HEIGHT)])
-    sides = seen(np.array([[[0.5, -0.14], [0.5, 1.14]], [[-0.14, 0.5], [1.14, 0.5]]]))
+    leftmost = corners[projected(corners)[:, 0].argmin()]
+    pole = np.array([projected(leftmost), projected(leftmost, _HEIGHT)])
+    sides = projected(np.array([[[0.5, -0.14], [0.5, 1.14]], [[-0.14, 0.5], [1.14, 0.5]]]))
     nearer = sides[[0, 1], sides[..., 1].argmin(axis=1)]
+    titles = [plain(name, 20) for name in axis_names]
     traces = [
         line("height", pole, theme.muted, 1),
         labels("height scale", pole, ["0 ", number(top) + " "], theme.muted, 12, "middle left"),
-        labels(
-            "axis names",
-            nearer,
-            [plain(name, 20) for name in axis_names],
-            theme.ink,
-            halo=theme.paper,
-        ),
+        labels("axis names", nearer, titles, theme.ink, halo=theme.paper),
     ]
     in_sight = np.flatnonzero((runs[1:-1] > 0) & ~is_wall)[:: 1 + size**2 // 8000]
     samples, peaks = fractions.reshape(-1, 2)[in_sight], z.ravel()[in_sight]
@@ -108,10 +109,9 @@ def relief_figure(
     for index, name in enumerate(names):
         own = np.flatnonzero(owned == index)
         if len(own):  # of the region's visible samples, the one nearest their middle
-            own = own[
-                np.abs(samples[own] - samples[own].mean(axis=0)).sum(axis=1).argmin(keepdims=True)
-            ]
-        spot, texts = seen(samples[own], peaks[own]), [plain(name, 14)] * len(own)
+            distances = np.abs(samples[own] - samples[own].mean(axis=0)).sum(axis=1)
+            own = own[distances.argmin(keepdims=True)]
+        spot, texts = projected(samples[own], peaks[own]), [plain(name, 14)] * len(own)
         traces.append(
             labels(f"name {index}", spot, texts, theme.ink, 14, bold=True, halo=theme.paper)
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from chanviz.cache import cached
-from chanviz.engine.data.datasets import resolved
+from chanviz.engine.data.datasets import sample
 from chanviz.lessons.shared.costs import rate
 from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.densities import Gaussian
@@ -24,28 +24,17 @@ HEADINGS = ("Case", "Error", "Chernoff bound", "Bhattacharyya bound")
 def many_feature_cases() -> list[tuple[str, str, str, str]]:
     rows = []
     for name, (mean, variances) in _FUKUNAGA.items():
-        pair = BayesClassifier(
-            [Gaussian(np.zeros(8), np.eye(8)), Gaussian(mean, np.diag(variances))]
-        )
+        other = Gaussian(mean, np.diag(variances))
+        pair = BayesClassifier([Gaussian(np.zeros(8), np.eye(8)), other])
         error, bounds = pair.performance().error_rate, pair.error_bounds()
-        rows.append(
-            (
-                f"Fukunaga’s {name}, 8 features",
-                f"{rate(error)}, exact",
-                rate(bounds.chernoff),
-                rate(bounds.bhattacharyya),
-            )
-        )
-    iris = resolved("iris", None, "table").content
+        limits = rate(bounds.chernoff), rate(bounds.bhattacharyya)
+        rows.append((f"Fukunaga’s {name}, 8 features", f"{rate(error)}, exact", *limits))
+    iris = sample("iris").content
     x, species = iris.drop(columns="species"), iris["species"].to_numpy()
-    for fitted, kind in (
-        (BayesClassifier.fit(x, species), "quadratic"),
-        (BayesClassifier.fit(x, species, "shared"), "linear"),
-    ):
-        simulated, n_wrong = (
-            fitted.performance(n_draws=50_000),
-            (fitted.predict(x) != species).sum(),
-        )
+    quadratic, linear = BayesClassifier.fit(x, species), BayesClassifier.fit(x, species, "shared")
+    for kind, fitted in {"quadratic": quadratic, "linear": linear}.items():
+        simulated = fitted.performance(n_draws=50_000)
+        n_wrong = (fitted.predict(x) != species).sum()
         error_text = f"{rate(simulated.error_rate)} ± {100 * simulated.standard_error:.2f}%"
         account = f"{error_text} (standard error), simulated; {n_wrong} of the {len(x)} flowers"
         rows.append((f"Iris, 4 features, {kind}", account, "", ""))

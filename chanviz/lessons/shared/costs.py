@@ -1,45 +1,98 @@
 """Priors, losses and the reject option, as the lessons on decisions set and show them."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from chanviz.engine.controls.sliders import share_slider
-from chanviz.engine.controls.stage import Button, Headline, Slider
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Box, Choice
+from chanviz.engine.controls.sliders import parameter_slider, share_slider
+from chanviz.engine.controls.stage import Slider
 from chanviz.engine.controls.vectors import significant
-from chanviz.engine.params import Changes, Commas, ParameterError
+from chanviz.engine.params import Changes, Commas, ParameterError, Parameters, as_text
 from chanviz.figures.text import number, percent, shortened
-from chanviz.figures.theme import CLASS_COLOURS, decision_colours
+from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.performance import Performance
 from chanviz.maths.classifier.rule import BayesClassifier
 
-Loss = Annotated[
-    tuple[Annotated[float, Field(ge=0, le=1000)], ...],
-    Field(max_length=36, title="Loss matrix"),
-    Commas,
-]
-RejectCost = Annotated[float, Field(ge=0, le=1000, title="Cost of rejecting")]
+MOST_LOSS = 1000
+Cost = Annotated[float, Field(ge=0, le=MOST_LOSS)]
+Loss = Annotated[tuple[Cost, ...], Field(max_length=36, title="Loss matrix"), Commas]
+RejectCost = Annotated[Cost, Field(title="Cost of rejecting")]
 
 
-def with_costs(
-    classifier: BayesClassifier, params: Any, may_reject: bool, has_loss: bool = True
-) -> BayesClassifier:
-    """The classifier with the `class_priors`, `loss` and `reject_cost` of a scene's parameters."""
-    priors, loss, size = params.class_priors, params.loss, classifier.n_classes
-    if priors and len(priors) != size:
-        message = f"class_priors must be {size} proportions, one for each class; got {len(priors)}."
-        raise ParameterError("class_priors", message)
-    if loss and len(loss) != size**2:
-        message = f"loss must be {size**2} numbers, a row for each true class; got {len(loss)}."
-        raise ParameterError("loss", message)
-    return classifier.replace(
-        class_priors=np.divide(priors, sum(priors)) if priors else classifier.class_priors,
-        loss=np.reshape(loss, (size, size)) if loss and has_loss else None,
-        reject_cost=params.reject_cost if may_reject else None,
+class Costs(NamedTuple):
+    """As parameters give them. Empty priors and losses leave a classifier's own."""
+
+    class_priors: tuple[float, ...]
+    loss: tuple[float, ...]
+    reject_cost: float | None = None
+
+    def given_to(self, classifier: BayesClassifier) -> BayesClassifier:
+        priors, loss, size = self.class_priors, self.loss, classifier.n_classes
+        if priors and len(priors) != size:
+            legal = f"{size} proportions, one for each class; got {len(priors)}"
+            raise ParameterError("class_priors", f"class_priors must be {legal}.")
+        if loss and len(loss) != size**2:
+            legal = f"{size**2} numbers, a row for each true class; got {len(loss)}"
+            raise ParameterError("loss", f"loss must be {legal}.")
+        return classifier.replace(
+            class_priors=np.divide(priors, sum(priors)) if priors else classifier.class_priors,
+            loss=np.reshape(loss, (size, size)) if loss else None,
+            reject_cost=self.reject_cost,
+        )
+
+    def for_classes(self, kept: Sequence[int]) -> Changes:
+        """The priors and losses of the classes `kept`. An index beyond the last is a new class,
+        which gets the mean prior and a loss of 1 for any mistake."""
+        changes, given = {}, self.class_priors
+        if given:
+            average = significant(sum(given) / len(given), 3)
+            priors = [given[index] if index < len(given) else average for index in kept]
+            changes["class_priors"] = priors if any(priors) else []
+        if size := math.isqrt(len(self.loss)):
+            loss = 1 - np.eye(size + len(kept))
+            loss[:size, :size] = np.reshape(self.loss[: size**2], (size, size))
+            changes["loss"] = loss[np.ix_(kept, kept)].ravel().tolist()
+        return changes
+
+
+def removal_menu(names: Sequence[str], keeping: Callable[[list[int]], Changes]) -> list[Choice]:
+    """`keeping` gets the classes that stay. There is no menu for the last two."""
+    menu = Choice(
+        name="remove",
+        label="Remove a class",
+        options={index: shortened(name, 40) for index, name in enumerate(names)},
+        value=None,
+        move=lambda removed: keeping([index for index in range(len(names)) if index != removed]),
     )
+    return [menu] if len(names) > 2 else []
+
+
+def loss_boxes(params: Parameters, loss: Floats, names: Sequence[str]) -> list[Box]:
+    """One for each row of the loss matrix."""
+    decisions = ", ".join(shortened(name, 16) for name in names)
+
+    def row_box(index: int) -> Box:
+        def move(row: tuple[float, ...]) -> Changes:
+            if len(row) != len(names):
+                raise ValueError(f"A row needs {len(names)} losses; got {len(row)}.")
+            return {"loss": [*loss[:index].flat, *row, *loss[index + 1 :].flat]}
+
+        return replace(
+            fields.box(params, "loss", move=move),
+            name=f"loss-{index}",
+            label=f"Losses if it is {shortened(names[index], 16)}",
+            help=f"For deciding {decisions}, in this order.",
+            value=as_text(loss[index].tolist(), ", "),
+        )
+
+    return [row_box(index) for index in range(len(names))]
 
 
 def decision_names(classifier: BayesClassifier, names: Sequence[str]) -> list[str]:
@@ -68,54 +121,32 @@ def loss_sliders(loss: Floats, names: Sequence[str]) -> list[Slider]:
             ]
             return {"loss": changed.ravel().tolist()}
 
-        label, colour = f"Missing {shortened(names[index], 11)} costs", CLASS_COLOURS[index]
         return Slider(
             name=f"loss-{index + 1}",
-            label=label,
+            label=f"Missing {shortened(names[index], 11)} costs",
             value=worst,
             low=0.05,
             high=20,
             move=move,
             is_log=True,
-            colour=colour,
+            colour=CLASS_COLOURS[index],
+            limits=(0, MOST_LOSS),
         )
 
     return [slider(index) for index in range(len(loss))]
 
 
-def reject_slider(cost: float, loss: Floats) -> Slider:
-    most = max(1.0, float(loss.max()))
-    return Slider(
-        name="reject_cost",
-        label="Rejecting costs",
-        value=cost,
-        low=0,
-        high=most,
-        move=lambda v: {"reject_cost": v},
-        step=0.005,
-    )
-
-
-def reject_button(is_on: bool) -> Button:
-    label = "Always decide" if is_on else "Allow rejecting"
-    return Button(
-        name="reject",
-        label=label,
-        description="Whether the rule may refuse to decide",
-        move=lambda: {"reject": not is_on},
-    )
+def reject_slider(params: Parameters, loss: Floats) -> Slider:
+    return parameter_slider(params, "reject_cost", high=max(1.0, float(loss.max())), step=0.005)
 
 
 def rate(share: float) -> str:
     return percent(share) if share < 1e-9 else f"{number(100 * share)}%"
 
 
-def probe_headline(classifier: BayesClassifier, names: Sequence[str], probe: Floats) -> Headline:
-    decision, posteriors = int(classifier.decide(probe)), classifier.predict_proba(probe)
-    verdict = "reject"
-    if decision < len(names):
-        verdict = f"{shortened(names[decision], 10)}, {percent(posteriors[decision])}"
-    return Headline("Decision at the probe", verdict, decision_colours(len(names))[decision])
+def posteriors_text(classifier: BayesClassifier, names: Sequence[str], *at: float) -> str:
+    shares = zip(names, classifier.predict_proba(at), strict=True)
+    return "\n".join(f"{shortened(name, 30)}: {percent(share)}" for name, share in shares)
 
 
 def performance_numbers(performance: Performance) -> dict[str, Any]:

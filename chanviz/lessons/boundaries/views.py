@@ -1,0 +1,386 @@
+"""The views of the boundaries lesson: the plane, and what each shows beside it."""
+
+from typing import Any
+
+import numpy as np
+
+from chanviz.cache import Cache
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.sliders import parameter_slider, view_handle
+from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import View
+from chanviz.engine.params import window_of
+from chanviz.figures import decisions, plane
+from chanviz.figures.marks import Figure, Trace, Window, points, round_up
+from chanviz.figures.matrix import confusion_figure
+from chanviz.figures.moving_axes import held
+from chanviz.figures.plane import KeyEntry
+from chanviz.figures.text import percent, shortened
+from chanviz.figures.theme import Theme, decision_colours, translucent
+from chanviz.lessons.boundaries import borders, formulas, handles, relief
+from chanviz.lessons.boundaries.fitted_classes import FittedClasses
+from chanviz.lessons.boundaries.known_classes import USUAL_WINDOW, KnownClasses, LearnedClasses
+from chanviz.lessons.boundaries.learning import SIZES
+from chanviz.lessons.boundaries.params import Params
+from chanviz.lessons.shared import costs, decision_formulas
+from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.bayes import least_risky, most_probable
+from chanviz.maths.densities import ellipse
+from chanviz.maths.simplex import decision_region
+
+
+class Probe(Cache):
+    """The plane, with Bayes' rule at the probe beside it. The other views extend this one."""
+
+    title, upper, lower = "Probe", "probe", "confusion"
+    by_hand: type[KnownClasses] = KnownClasses
+    own_settings: tuple[str, ...] = ()
+
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        super().__init__()
+        source = FittedClasses(params, data, draft) if data else self.by_hand(params, draft)
+        self.params, self.draft, self.source = params, draft, source
+        self.fitted = source if isinstance(source, FittedClasses) else None
+        self.names, self.classifier = source.names, source.classifier
+        self.window = window_of(params.zoom) or source.window
+        self.probe = probe = np.array(params.probe) if params.probe else source.probe
+        rule, self.options = self.classifier, costs.decision_names(self.classifier, self.names)
+        self.log_likelihoods = np.array([each.logpdf(probe) for each in rule.class_conditionals])
+        self.posteriors, self.decision = rule.predict_proba(probe), int(rule.decide(probe))
+        assumed = borders.gaussians_of(rule)
+        self.nearest = [min(own, key=lambda part: part.mahalanobis(probe)) for own in assumed]
+        self.distances = np.array([part.mahalanobis(probe) for part in self.nearest])
+        self.plain = borders.as_priors_alone(rule)
+        scores = (self.plain or rule).log_joint(probe)
+        self.contenders = sorted(np.argsort(-scores, kind="stable")[:2].tolist())
+        self.conic = borders.conic_between(self.plain or rule, *self.contenders)
+
+    def numbers(self) -> dict[str, Any]:
+        rule, source = self.classifier, self.source
+        summary = {
+            **source.main_numbers(),
+            "posterior_of_decision": [*self.posteriors, None][self.decision],
+            **source.numbers(),
+            "decision": self.options[self.decision],
+            "posteriors": self.posteriors,
+            "conditional_risks": rule.conditional_risk(self.probe),
+            "log_likelihoods": self.log_likelihoods,
+            "mahalanobis_distances": self.distances,
+        }
+        if source.estimator:
+            summary["estimator"] = source.estimator
+        if self.conic:
+            summary["boundary"] = {
+                "between": [self.names[index] for index in self.contenders],
+                "kind": self.conic.kind(),
+                "xx_xy_yy_x_y_1": self.conic.coefficients(),
+            }
+        return summary | {
+            "classes": self.names,
+            "class_priors": rule.class_priors,
+            "means": [each.mean for each in rule.class_conditionals],
+            "covs": [each.cov for each in rule.class_conditionals],
+            "probe": self.probe,
+        }
+
+    def figures(self, theme: Theme) -> dict[str, Figure]:
+        window = held(self.window, "plane", theme, is_rescaled=False)
+        return {"plane": self._plane(window, theme), **self._beside(window, theme)}
+
+    def regions(self, window: Window) -> borders.Regions:
+        return self.source.regions(window)
+
+    def _marks(self, window: Window, theme: Theme) -> tuple[list[Trace], list[KeyEntry]]:
+        return self.source.marks(window, theme)
+
+    def _plane(self, window: Window, theme: Theme) -> Figure:
+        certainty, decided, curves = self.derived(Probe.regions, window)
+        strength = certainty if self.params.shading == "posterior" else None
+        key, image = plane.shading(decided, strength, len(self.names), window, theme)
+        marks, entries = self._marks(window, theme)
+        key += entries
+        if self.params.reject:
+            key.append(plane.key_entry("█", "reject", translucent(decision_colours(0)[-1], 0.4)))
+        classes = borders.gaussians_of(self.source.truth)
+        rings = [
+            np.array(
+                [[ellipse(g.mean, g.cov, radius, 73) for g in own] for radius in handles.RINGS]
+            )
+            for own in classes
+        ]
+        means = [np.array([g.mean for g in own]) for own in classes]
+        spokes = None if self.fitted else [handles.axis_ends(own[0], window) for own in classes]
+        layers = [
+            plane.borders(curves, theme),
+            *marks,
+            *plane.classes(self.names, means, rings, spokes, self.probe, window, theme),
+            *plane.probe_mark(self.probe, theme),
+        ]
+        title, axis_names = "Decision regions", self.source.axis_names
+        return plane.plane_figure(
+            title, layers, key, image, window, axis_names, theme, equal_scales=not self.fitted
+        )
+
+    def _beside(self, window: Window, theme: Theme) -> dict[str, Figure]:
+        return {self.upper: self._upper(theme), self.lower: self._lower(window, theme)}
+
+    def _upper(self, theme: Theme) -> Figure:
+        at_probe = self.classifier.class_priors, self.log_likelihoods, self.posteriors
+        return decisions.probe_figure(self.names, *at_probe, distances=self.distances, theme=theme)
+
+    def _lower(self, window: Window, theme: Theme) -> Figure:
+        return confusion_figure(self.source.confusion, self.names, theme)
+
+    def stage(self) -> Stage:
+        params, rule, names, chosen = self.params, self.classifier, self.names, {}
+        if self.fitted:
+            x, y = self.fitted.axis_names
+            chosen = {"x": x, "y": y, "label": self.fitted.table.label}
+        verdict = shortened(self.options[self.decision], 10)
+        if self.decision < len(names):
+            verdict += f", {percent(self.posteriors[self.decision])}"
+        colour = decision_colours(len(names))[self.decision]
+        used = {name for own in params.class_parameters for name in own}
+        unused = [n for n, _ in params if n.startswith(("mean", "cov_", "twin")) and n not in used]
+        in_use = {"probe": tuple(self.probe.tolist()), "loss": tuple(rule.loss.ravel().tolist())}
+        return Stage(
+            grid=self._grid(),
+            headlines=[
+                *self.source.headlines(),
+                Headline(self.source.probe_label, verdict, colour),
+            ],
+            handles=self._handles(),
+            sliders=self._sliders(),
+            buttons=self._buttons(),
+            notes=self._notes(),
+            hovers={"plane": lambda x, y: costs.posteriors_text(rule, names, x, y)},
+            zooms={"plane": "zoom"},
+            chosen=chosen,
+            in_use={**dict.fromkeys(unused, ()), **in_use},
+        )
+
+    def _grid(self) -> Grid:
+        rows = [1 + 0.1 * max(0, len(self.names) - 3), 1.05]
+        return Grid([f"plane {self.upper}", f"plane {self.lower}"], [1.55, 1], rows)
+
+    def _handles(self) -> list[Handle]:
+        window, classes = self.window, borders.gaussians_of(self.source.truth)
+        own = handles.class_handles(self.params.letters, classes, window)
+        if window != USUAL_WINDOW and not self.params.zoom:
+            own = [handles.holding_view(handle, window) for handle in own]
+        return [*own, handles.point_handle("probe", "The probe", at=self.probe, window=window)]
+
+    def _sliders(self) -> list[Slider]:
+        if self.fitted and self.fitted.has_equal_priors:
+            return []
+        return costs.prior_sliders(self.source.truth.class_priors, self.names)
+
+    def _buttons(self) -> list[Button]:
+        if not self.fitted or self.fitted.has_mixtures:
+            return []
+        current = self.params.estimator
+        other = "ml" if current == "unbiased" else "unbiased"
+        estimator = Button(
+            name="estimator",
+            label=f"Divide by {self._divisor(other)}, not {self._divisor(current)}",
+            description="Estimate the covariances in the other usual way",
+            move=lambda: {"estimator": other},
+        )
+        return [estimator]
+
+    def _divisor(self, estimator: str) -> str:
+        """The unbiased estimate loses one for each mean that it subtracts."""
+        is_pooled = self.params.covariance in ("shared", "identity")
+        return "n" if estimator == "ml" else f"n − {len(self.names) if is_pooled else 1}"
+
+    def _notes(self) -> list[str]:
+        notes = list(self.source.notes)
+        if self.conic and self.plain and len(self.names) < 6:
+            first, second = (shortened(self.names[index], 14) for index in self.contenders)
+            notes.insert(0, f"Boundary of {first} and {second}: {self.conic.kind()}.")
+        if self.fitted and self.fitted.has_mixtures:
+            notes.append("Mixtures are fitted by maximum likelihood.")
+        elif estimator := self.source.estimator:
+            name = "unbiased, as in R" if estimator == "unbiased" else "maximum likelihood"
+            notes.append(f"Covariances divide by {self._divisor(estimator)} ({name}).")
+        return notes
+
+    def toolbar(self) -> Toolbar:
+        return Toolbar(
+            settings=[
+                *costs.loss_boxes(self.params, self.classifier.loss, self.names),
+                fields.box(self.params, "probe", placeholder=self.probe),
+                *(fields.box(self.params, name) for name in self.own_settings),
+            ]
+        )
+
+    def formulas(self) -> list[Formula]:
+        rule, posteriors, names = self.classifier, self.posteriors, self.names
+        lines = decision_formulas.bayes_rule_at(rule.class_priors, self.log_likelihoods, posteriors)
+        found = [Formula(lines, decision_formulas.class_symbols(names))]
+        if self.params.has_costs:
+            found.append(
+                Formula(decision_formulas.conditional_risks(rule.decision_loss, posteriors))
+            )
+        if self.conic:
+            found.append(
+                formulas.discriminants(rule, self.conic, pair=self.contenders, names=names)
+            )
+        if self.source.has_bounds:
+            found.append(formulas.error_bounds(self.source.truth))
+        return found
+
+
+class Slice(Probe):
+    title, lower = "Slice", "slice"
+
+    def _marks(self, window: Window, theme: Theme) -> tuple[list[Trace], list[KeyEntry]]:
+        marks, key = super()._marks(window, theme)
+        radii = zip(self.nearest, self.distances, strict=True)
+        contours = [ellipse(part.mean, part.cov, radius, 145) for part, radius in radii]
+        marks.append(plane.slice_line(self.probe, window, theme))
+        marks += plane.dashed_ellipses("through the probe", contours, "dot")
+        return marks, [*key, plane.key_entry("····", "contours through the probe", theme.ink)]
+
+    def _lower(self, window: Window, theme: Theme) -> Figure:
+        x, name = np.linspace(*window[:2], 160 if self.draft else 640), self.source.axis_names[0]
+        posteriors = self.classifier.predict_proba(points(x, self.probe[1]))
+        return plane.slice_figure(self.names, x, posteriors, self.probe[0], name, theme)
+
+
+class Loss(Probe):
+    title = "Loss and reject"
+
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        super().__init__(params, data, draft)
+        self.upper = "triangle" if len(self.names) == 3 else "risks"
+
+    def _upper(self, theme: Theme) -> Figure:
+        options, loss, posteriors = self.options, self.classifier.decision_loss, self.posteriors
+        if len(self.names) != 3:
+            return decisions.risks_figure(options, len(self.names), posteriors @ loss, theme)
+        regions = [decision_region(loss, decision) for decision in range(len(options))]
+        return decisions.loss_triangle_figure(options, regions, posteriors, theme)
+
+    def _sliders(self) -> list[Slider]:
+        sliders = costs.loss_sliders(self.classifier.loss, self.names)
+        if self.params.reject:
+            sliders.append(costs.reject_slider(self.params, self.classifier.loss))
+        return sliders
+
+    def _buttons(self) -> list[Button]:
+        reject = Button(
+            name="reject",
+            label="Always decide" if self.params.reject else "Allow rejecting",
+            description="Whether the rule may refuse to decide",
+            move=lambda: {"reject": not self.params.reject},
+        )
+        return [reject, *super()._buttons()]
+
+
+class Posterior(Probe):
+    """A surface in 3-D."""
+
+    title, heading, own_settings = "3-D posterior", "The largest posterior", ("turn", "tilt")
+
+    def _height(self, places: Floats) -> tuple[Floats, Ints]:
+        """The surface's height at each place, and the decision that colours it."""
+        posteriors = self.classifier.predict_proba(places)
+        return posteriors.max(axis=-1), most_probable(posteriors)
+
+    def _top(self, heights: Floats) -> float:
+        return 1
+
+    def _samples(self, window: Window) -> relief.Samples:
+        floor = relief.floor_fractions(self.params.turn, 150 if self.draft else 600)
+        found = borders.field_of(lambda at: self._height(window.at(*at.clip(0, 1).T)), floor)
+        return relief.Samples(floor, *found)
+
+    def _beside(self, window: Window, theme: Theme) -> dict[str, Figure]:
+        samples = self.derived(Posterior._samples, window)
+        surface = relief.relief_figure(
+            self.heading,
+            samples,
+            theme,
+            names=self.options,
+            colours=decision_colours(len(self.names)),
+            top=theme.span("surface", 0, self._top(samples.heights))[1],
+            angles=(self.params.turn, self.params.tilt),
+            axis_names=self.source.axis_names,
+        )
+        return {"surface": surface}
+
+    def _grid(self) -> Grid:
+        return Grid(["plane surface"], [1.1, 1], [1])
+
+    def _handles(self) -> list[Handle]:
+        turning = view_handle("surface", self.params.turn, self.params.tilt, tilts=(10, 70))
+        return [*super()._handles(), turning]
+
+
+class Densities(Posterior):
+    title, heading = "3-D densities", "Densities times priors"
+
+    def _height(self, places: Floats) -> tuple[Floats, Ints]:
+        joint = np.exp(self.classifier.log_joint(places))
+        return joint.max(axis=-1), most_probable(joint)
+
+    def _top(self, heights: Floats) -> float:
+        return round_up(max(heights.max(), 1e-30))
+
+
+class Risk(Densities, Loss):
+    """A surface with its own scale, and the controls of the losses."""
+
+    title, heading = "3-D risk", "The least conditional risk"
+
+    def _height(self, places: Floats) -> tuple[Floats, Ints]:
+        posteriors, loss = self.classifier.predict_proba(places), self.classifier.decision_loss
+        return (loss.T @ posteriors.T).min(axis=0), least_risky(posteriors, loss)
+
+
+class Learning(Probe):
+    title, upper, by_hand, own_settings = "Learning", "learning", LearnedClasses, ("seed",)
+    source: LearnedClasses
+
+    def _upper(self, theme: Theme) -> Figure:
+        source, y_title = self.source, "true risk" if self.params.has_costs else "true error"
+        here = np.array([self.params.n_train, source.achieved.risk])
+        return decisions.learning_figure(
+            SIZES, source.curve, source.best.risk, here, y_title, theme
+        )
+
+    def _sliders(self) -> list[Slider]:
+        size = parameter_slider(self.params, "n_train", is_log=True)
+        return [size, *super()._sliders()] if len(self.names) < 5 else [size]  # more would not fit
+
+    def _buttons(self) -> list[Button]:
+        redraw = Button(
+            name="redraw",
+            label="Draw another set",
+            description="New training points",
+            move=lambda: {"seed": (self.params.seed + 1) % 10**6},
+        )
+        return [redraw]
+
+
+_VIEWS: dict[str, type[Probe]] = {
+    view.__name__.lower(): view
+    for view in (Probe, Slice, Loss, Posterior, Risk, Densities, Learning)
+}
+
+
+def views_for(params: Params) -> dict[str, type[Probe]]:
+    """Learning draws its points from known classes, which a table does not have."""
+    return {name: view for name, view in _VIEWS.items() if not (params.data and view is Learning)}
+
+
+def view_name(params: Params) -> str:
+    return params.view if params.view in views_for(params) else "probe"
+
+
+def compute(params: Params, data: Dataset | None, draft: bool) -> View:
+    return _VIEWS[view_name(params)](params, data, draft)
