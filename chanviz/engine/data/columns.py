@@ -38,7 +38,8 @@ def chosen_features(
 ) -> list[str]:
     """A numeric column for each parameter in `asked`; those left empty get a likely one."""
     numeric = data.derived(numeric_columns)
-    if len(numeric) < len(asked):
+    named = [name for name in asked.values() if name]  # one column may serve twice
+    if len(numeric) < len(asked) - len(named) + len(set(named)):
         raise ValueError(
             f"This needs {len(asked)} columns of numbers, and the table has {len(numeric)}."
             + _stray_text(data)
