@@ -34,5 +34,5 @@ def test_an_uploaded_table_of_sorted_ties_is_independent(viewer):
         viewer.upload("ties.csv", b"smokes,cycles,year\n" + rows)
     assert float(viewer.headlines[0]) < 1 / 3
     expect(viewer.page.locator(".cv-notes")).to_contain_text("1 row left out")
-    viewer.choose("Up", "year")
+    viewer.enter("y", "year")
     assert viewer.headlines[:2] == ["1", "undefined"]

@@ -6,22 +6,27 @@ import pytest
 from scipy import stats
 
 from chanviz.engine.data.datasets import Dataset
-from chanviz.lessons import copula as scene
+from chanviz.figures.theme import LIGHT
+from chanviz.lessons.copula import LESSON
 from chanviz.lessons.copula.figures import TOP_DENSITY
 from chanviz.lessons.copula.shapes import QUANTILES, Shape, uniform_pairs
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace
+from tests.lessons.looking import after_gesture, computed, drawn, index_at, live, places, trace
 
 
 def table(**columns):
     return Dataset("upload-" + "0" * 16, "table", "table", pd.DataFrame(columns, dtype=float))
 
 
-def many_rows(result):
-    return places(scene.draw(result)["scatter"], "strokes").reshape(-1, 2, 2).mean(axis=1)
+def many_rows(view):
+    return places(view.figures(LIGHT)["scatter"], "strokes").reshape(-1, 2, 2).mean(axis=1)
 
 
-def numbers(data=None, **settings):
-    return scene.numbers(computed("copula", data, **settings))
+def on_table(data, **settings):
+    return LESSON.compute(LESSON.params(data=data.name, **settings), data, False)
+
+
+def numbers(**settings):
+    return computed("copula", **settings).numbers()
 
 
 @pytest.mark.parametrize("shape", get_args(Shape))
@@ -40,14 +45,14 @@ def test_which_shapes_a_correlation_sees(shape):
     assert tau == pytest.approx(expected, abs=0.05)
 
 
-def test_margins_are_the_named_laws():
+def test_margins_are_the_named_distributions():
     u = np.linspace(0.01, 0.99, 50)
-    for name, law in (
+    for name, expected in (
         ("skewed", stats.expon),
         ("heavy", stats.t(2)),
         ("tied", stats.binom(4, 0.5)),
     ):
-        np.testing.assert_allclose(QUANTILES[name](u), law.ppf(u))
+        np.testing.assert_allclose(QUANTILES[name](u), expected.ppf(u))
 
 
 def test_a_margin_changes_pearson_but_not_the_copula():
@@ -59,7 +64,7 @@ def test_a_margin_changes_pearson_but_not_the_copula():
 
 def test_the_rows_travel_from_their_values_to_their_ranks(rng):
     x, y = rng.exponential(size=(2, 200))
-    start, end = (drawn("copula", table(a=x, b=y), uniformize=t)["scatter"] for t in (0, 1))
+    start, end = (on_table(table(a=x, b=y), uniformize=t).figures(LIGHT)["scatter"] for t in (0, 1))
     ticks = [float(text) for text in trace(start, "x scale")["text"]]
     scale = np.polyfit(places(start, "x scale")[:, 0], ticks, 1)
     np.testing.assert_allclose(np.polyval(scale, places(start, "rows")[:, 0]), x, atol=1e-9)
@@ -69,8 +74,8 @@ def test_the_rows_travel_from_their_values_to_their_ranks(rng):
 
 
 def test_the_pictures_show_the_densities_the_right_way_up():
-    result = computed("copula", probe=(0.5, 0.1))
-    figures, shown = scene.draw(result), scene.numbers(result)
+    view = computed("copula", probe=(0.5, 0.1))
+    figures, shown = view.figures(LIGHT), view.numbers()
     for name, key in (("histogram", "histogram"), ("channels", "channel")):
         level = index_at(figures[name]["layout"]["images"][0], 0.5, 0.1) / 255 * TOP_DENSITY
         assert level == pytest.approx(min(shown[f"{key}_density_at_probe"], 3), abs=0.05)
@@ -79,12 +84,12 @@ def test_the_pictures_show_the_densities_the_right_way_up():
 
 @pytest.mark.parametrize("uniformize", [0, 0.5, 1])
 def test_the_probe_reads_the_share_of_rows_on_its_side(uniformize):
-    result = computed("copula", uniformize=uniformize)
-    moved = after_gesture("copula", result, "probe", 0.4, 0.3)
-    scatter = scene.draw(scene.compute(moved))["scatter"]
+    view = computed("copula", uniformize=uniformize)
+    moved = after_gesture(view, "probe", 0.4, 0.3)
+    scatter = drawn("copula", **dict(moved))["scatter"]
     assert moved.probe == pytest.approx((places(scatter, "rows") < [0.4, 0.3]).mean(0), abs=0.003)
     assert places(scatter, "probe")[0] == pytest.approx([0.4, 0.3], abs=0.002)
-    assert after_gesture("copula", result, "probe-channels", 1.2, 0.3).probe == (1, 0.3)
+    assert after_gesture(view, "probe-channels", 1.2, 0.3).probe == (1, 0.3)
 
 
 def test_sorted_ties_with_gaps_show_no_dependence(rng):
@@ -93,22 +98,22 @@ def test_sorted_ties_with_gaps_show_no_dependence(rng):
     x, y = 1.0 * x[order], 1.0 * y[order]
     x[::15] = y[::15] = np.nan  # rows that lack both must not pass for a cluster
     y[1::15] = np.inf
-    result = computed("copula", table(a=x, b=y), uniformize=1)
-    shown, rows = scene.numbers(result), many_rows(result)
+    view = on_table(table(a=x, b=y), uniformize=1)
+    shown, rows = view.numbers(), many_rows(view)
     assert shown["n_rows"] == len(rows) == 1300
     assert shown["log_bayes_factor"] < 0
     assert abs(stats.spearmanr(rows).statistic) < 0.08
-    assert np.abs(result.estimates.channel_pixels - 1).max() < 0.3
+    assert np.abs(view.estimates.channel_pixels - 1).max() < 0.3
     assert shown["notes"][0].startswith("200 rows left out")
     assert shown["notes"][1].startswith("Ties")
 
 
 @pytest.mark.parametrize("other", [np.arange(900), np.zeros(900)])
 def test_a_constant_column_says_nothing(other):
-    result = computed("copula", table(a=np.full(900, 7.0), b=other), x="a", y="b", uniformize=1)
-    assert [headline.value for headline in scene.stage(result).headlines[:2]] == ["1", "undefined"]
-    assert abs(stats.spearmanr(many_rows(result)).statistic) < 0.1
-    assert "'a' is constant" in result.pairs.notes[0]
+    view = on_table(table(a=np.full(900, 7.0), b=other), x="a", y="b", uniformize=1)
+    assert [headline.value for headline in view.stage().headlines[:2]] == ["1", "undefined"]
+    assert abs(stats.spearmanr(many_rows(view)).statistic) < 0.1
+    assert "'a' is constant" in view.pairs.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -122,25 +127,49 @@ def test_a_constant_column_says_nothing(other):
     ],
 )
 def test_awkward_scales_stay_in_the_square(values):
-    result = computed("copula", table(a=values, b=values), x="a", y="b")
-    rows = places(scene.draw(result)["scatter"], "rows")
-    assert [rows.min(), rows.max(), scene.numbers(result)["pearson"]] == pytest.approx(
-        [0.02, 0.98, 1]
-    )
+    view = on_table(table(a=values, b=values), x="a", y="b")
+    rows = places(view.figures(LIGHT)["scatter"], "rows")
+    assert [rows.min(), rows.max(), view.numbers()["pearson"]] == pytest.approx([0.02, 0.98, 1])
 
 
 def test_too_few_complete_rows_are_explained():
     with pytest.raises(ValueError, match="needs 2 rows with both 'a' and 'b', and the table has 1"):
-        computed("copula", table(a=[1, 5, np.nan], b=[np.nan, 2, 3]), x="a", y="b")
+        on_table(table(a=[1, 5, np.nan], b=[np.nan, 2, 3]), x="a", y="b")
 
 
 def test_all_rows_of_a_large_table_count_and_a_drag_repeats_no_work(rng):
     x, y = rng.normal(size=(2, 100_000))
     data = table(a=x, b=y + 0.1 * x)
-    result, dragged = computed("copula", data), computed("copula", data, probe=(0, 1), uniformize=1)
-    shown = scene.numbers(result)
+    view, dragged = on_table(data), on_table(data, probe=(0, 1), uniformize=1)
+    shown = view.numbers()
     assert shown["cell_counts"].sum() == 100_000
     assert shown["spearman"] == pytest.approx(stats.spearmanr(data.content).statistic)
     assert shown["verdict"] == "very strong for dependence"
-    assert len(many_rows(result)) == 2000
-    assert dragged.estimates is result.estimates
+    assert len(many_rows(view)) == 2000
+    assert dragged.estimates is view.estimates
+
+
+def test_a_table_and_generated_pairs_each_keep_their_settings():
+    lesson = live("copula")
+    for field, text in (("shape", "wave"), ("margin_x", "heavy"), ("kernel", "linear")):
+        generated = lesson.enter(field, text).params
+    assert (generated.shape, generated.margin_x, generated.kernel) == ("wave", "heavy", "linear")
+    lesson.enter("data", "wine")
+    assert [each.name for each in lesson.toolbar(lesson.shown).fields] == [
+        "data",
+        "x",
+        "y",
+        "kernel",
+    ]
+    assert lesson.enter("x", "alcohol").scene.numbers()["columns"] == ["alcohol", "color_intensity"]
+    assert lesson.enter("data", "iris").scene.numbers()["columns"][0] == "sepal_length_cm"
+    assert lesson.enter("data", "").params == generated
+    assert lesson.enter("data", "wine").scene.numbers()["columns"][0] == "alcohol"
+
+
+def test_the_probe_can_be_typed_and_the_formula_follows():
+    view = live("copula").enter("probe", "0.5, 0.1").scene.view
+    density = view.numbers()["channel_density_at_probe"]
+    assert rf"c(0.50,\ 0.10) = {density:.2f}" in view.formulas()[0].lines[0]
+    with pytest.raises(ValueError, match="2 numbers from 0 to 1"):
+        live("copula").enter("probe", "0.5, 2")

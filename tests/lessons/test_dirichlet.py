@@ -3,9 +3,19 @@ import pytest
 from scipy import stats
 from skimage.measure import points_in_poly
 
-from chanviz.lessons import dirichlet
+from chanviz.figures.theme import LIGHT
+from chanviz.lessons.dirichlet.toolbar import EXAMPLES
 from chanviz.maths.simplex import TRIANGLE, barycentric
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, picture, places, trace
+from tests.lessons.looking import (
+    after_gesture,
+    computed,
+    drawn,
+    index_at,
+    live,
+    picture,
+    places,
+    trace,
+)
 
 
 def test_the_three_estimates_are_marked():
@@ -18,8 +28,8 @@ def test_the_three_estimates_are_marked():
 
 def test_colour_is_proportional_to_the_density(rng):
     image = drawn("dirichlet")["posterior"]["layout"]["images"][0]
-    probs, law = rng.dirichlet([5, 3, 8], 200), stats.dirichlet([5, 3, 8])
-    expected = law.pdf(probs.T) / law.pdf(np.array([4, 2, 7]) / 13)
+    probs, oracle = rng.dirichlet([5, 3, 8], 200), stats.dirichlet([5, 3, 8])
+    expected = oracle.pdf(probs.T) / oracle.pdf(np.array([4, 2, 7]) / 13)
     np.testing.assert_allclose(index_at(image, *(probs @ TRIANGLE).T) / 255, expected, atol=0.02)
 
 
@@ -27,10 +37,10 @@ def test_colour_is_proportional_to_the_density(rng):
     "counts", [(3, 1, 6), (1998, 4998, 1498), (5 * 10**8, 3 * 10**8, 2 * 10**8), (10**9, 4, 10**6)]
 )
 def test_the_drawn_contours_hold_their_mass_and_fill_the_picture(counts, rng):
-    result = computed("dirichlet", counts=counts)
-    figures, draws = dirichlet.draw(result), rng.dirichlet(np.add(counts, 2), 20_000)
+    view = computed("dirichlet", counts=counts)
+    figures, draws = view.figures(LIGHT), rng.dirichlet(np.add(counts, 2), 20_000)
     if "close-up" in figures:
-        close_up, window = result.view.close_up, result.view.close_up.field.window
+        close_up, window = view.beliefs.close_up, view.beliefs.close_up.field.window
         figure = figures["close-up"]
         cloud = (draws[:, close_up.bins] - window.at(0, 0)) / [window.width, window.height]
     else:
@@ -62,11 +72,11 @@ def test_a_sparse_prior_shows_its_mass_at_the_edges(alpha):
 
 
 def test_two_bins_give_the_beta_curve():
-    figure, law = drawn("dirichlet", counts=(7, 3), alpha=(1,))["posterior"], stats.beta(8, 4)
+    figure, oracle = drawn("dirichlet", counts=(7, 3), alpha=(1,))["posterior"], stats.beta(8, 4)
     x, density = places(figure, "density").T
-    np.testing.assert_allclose(density, law.pdf(x), atol=1e-12)
+    np.testing.assert_allclose(density, oracle.pdf(x), atol=1e-12)
     band = places(figure, "80% interval")[:, 0]
-    np.testing.assert_allclose([band.min(), band.max()], law.interval(0.8))
+    np.testing.assert_allclose([band.min(), band.max()], oracle.interval(0.8))
 
 
 def test_twenty_bins_give_marginal_intervals():
@@ -78,7 +88,7 @@ def test_twenty_bins_give_marginal_intervals():
 
 
 def test_evidence_and_prediction():
-    numbers = dirichlet.numbers(computed("dirichlet", counts=(3, 1, 6), alpha=(1,), n_new=30))
+    numbers = computed("dirichlet", counts=(3, 1, 6), alpha=(1,), n_new=30).numbers()
     assert numbers["log_evidence"] == pytest.approx(-np.log(66))
     alpha = np.array([4, 2, 7])
     np.testing.assert_allclose(numbers["predicted_counts"], 30 * alpha / 13)
@@ -89,7 +99,7 @@ def test_evidence_and_prediction():
 
 
 def test_hover_gives_the_true_density():
-    hovers = dirichlet.stage(computed("dirichlet", counts=(3, 1, 6), alpha=(1,))).hovers
+    hovers = computed("dirichlet", counts=(3, 1, 6), alpha=(1,)).stage().hovers
     spot = [0.3, 0.2, 0.5] @ TRIANGLE
     assert hovers["posterior"](*spot).endswith(
         f"density {stats.dirichlet.pdf([0.3, 0.2, 0.5], [4, 2, 7]):.4g}"
@@ -101,10 +111,10 @@ def test_hover_gives_the_true_density():
 
 
 def test_gestures():
-    result = computed("dirichlet", counts=(3, 1, 6), alpha=(1, 2, 3))
+    view = computed("dirichlet", counts=(3, 1, 6), alpha=(1, 2, 3))
 
     def after(control, *values):
-        return after_gesture("dirichlet", result, control, *values)
+        return after_gesture(view, control, *values)
 
     assert after("counts", *([0.11, 0.68, 0.21] @ TRIANGLE)).counts == (1, 7, 2)
     assert after("count-2", 2, 4.4).counts == (3, 4, 6)
@@ -125,3 +135,51 @@ def test_a_zoomed_triangle_names_true_shares_within_view(lesson, zoom):
         assert shares
         assert ((spots > zoom[::2]) & (spots < zoom[1::2])).all()
         np.testing.assert_allclose(barycentric(*spots.T)[:, index], shares)
+
+
+@pytest.mark.parametrize(("field", "text"), [("bins", "5"), ("counts", "1, 2, 3, 4, 5")])
+def test_perks_prior_follows_the_number_of_bins(field, text):
+    lesson = live("dirichlet")
+    prior = lesson.toolbar(lesson.shown).named("prior")
+    (perks,) = (alpha for alpha, title in prior.options.items() if title.startswith("Perks"))
+    assert lesson.enter("prior", str(perks[0])).params.alpha == pytest.approx([1 / 3], abs=1e-6)
+    assert lesson.enter(field, text).params.alpha == (0.2,)
+    assert lesson.enter("bins", "3").params.alpha == perks
+
+
+def test_other_bins_keep_counts_prior_and_source():
+    lesson = live("dirichlet", counts=(3, 1, 6), alpha=(1, 2, 3), source=(5, 0, 1), n_new=7)
+    params = lesson.enter("bins", "4").params
+    assert (params.counts, params.alpha, params.source) == (
+        (3, 1, 6, 0),
+        (1, 2, 3, 1),
+        (5, 0, 1, 0),
+    )
+    params = lesson.enter("counts", "8, 9").params
+    assert (params.counts, params.alpha, params.source, params.n_new) == ((8, 9), (1, 2), (5, 0), 7)
+    assert live("dirichlet", source=(0, 0, 1)).enter("bins", "2").params.source == ()
+    assert live("dirichlet", alpha=(0.7,)).enter("bins", "6").params.alpha == (0.7,)
+
+
+@pytest.mark.parametrize("title", EXAMPLES)
+def test_an_example_is_recognised_until_it_is_changed(title):
+    lesson = live("dirichlet", source=(1, 2, 3), n_new=7)
+    assert lesson.enter("example", title).params.n_new == 7
+    assert lesson.toolbar(lesson.shown).named("example").value == title
+    assert lesson.toolbar(lesson.enter("alpha", "3")).named("example").value is None
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "message"),
+    [
+        ("counts", "1,200, 3,400", "can be read in two ways"),
+        ("counts", "7", "2 to 20 whole numbers"),
+        ("alpha", "1, 2", "one number for each of the 3 bins"),
+    ],
+)
+def test_a_refused_entry_changes_nothing(field, text, message):
+    lesson = live("dirichlet")
+    before = lesson.shown
+    with pytest.raises(ValueError, match=message):
+        lesson.enter(field, text)
+    assert lesson.shown is before

@@ -1,7 +1,5 @@
 """The Dirichlet lesson's sliders, handles and buttons, which change the counts or the prior."""
 
-from typing import Any
-
 import numpy as np
 
 from chanviz.engine.controls.stage import Button, Handle, Slider
@@ -27,13 +25,11 @@ def sliders(params: Params, update: Update) -> list[Slider]:
     def scale_counts(n_trials: float) -> Changes:
         return _counts_at(update.counts if total else _source(params), round(n_trials))
 
-    label = "Prior strength α" if len(params.alpha) == 1 else "Prior strength, mean α"
-    shown = significant(mean_alpha)
     return [
         Slider(
             name="alpha",
-            label=label,
-            value=shown,
+            label="Prior strength α" if len(params.alpha) == 1 else "Prior strength, mean α",
+            value=significant(mean_alpha),
             low=LEAST_ALPHA,
             high=MOST_ALPHA,
             move=scale_alpha,
@@ -66,16 +62,15 @@ def _ring(update: Update) -> Handle:
     def move(x: float, y: float) -> Changes:
         return _counts_at(simplex.moved_to(shares, corners, np.array([x, y])), total)
 
-    (x, y), label = shares @ corners, "The observed proportions"
-    kind: Any = "point" if is_triangle else "across"
+    x, y = shares @ corners
     return Handle(
         name="counts",
-        label=label,
+        label="The observed proportions",
         figure="posterior",
         x=x,
         y=y,
         move=move,
-        kind=kind,
+        kind="point" if is_triangle else "across",
         step=1 / total,
     )
 
@@ -86,15 +81,14 @@ def _bar_handle(params: Params, index: int) -> Handle:
     def move(_: float, height: float) -> Changes:
         return _with_count(params, index, round(np.clip(height, 0, top)))
 
-    colour, label = bin_colours(len(params.counts))[index], f"The count in bin {index + 1}"
     return Handle(
         name=f"count-{index + 1}",
-        label=label,
+        label=f"The count in bin {index + 1}",
         figure="counts",
         x=index + 1,
         y=params.counts[index],
         move=move,
-        colour=colour,
+        colour=bin_colours(len(params.counts))[index],
         kind="upright",
         step=1,
     )
@@ -111,11 +105,10 @@ def buttons(params: Params) -> list[Button]:
         return add_to(int(rng.choice(n_bins, p=_source(params))))
 
     def adder(index: int, colour: str) -> Button:
-        label, description = f"{indexed('c', index)} + 1", f"Add an observation to bin {index + 1}"
         return Button(
             name=f"add-{index + 1}",
-            label=label,
-            description=description,
+            label=f"{indexed('c', index)} + 1",
+            description=f"Add an observation to bin {index + 1}",
             move=lambda: add_to(index),
             colour=colour,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -41,6 +42,8 @@ _PEAK = "#fde725"  # the top of viridis
 _MOST_LINEAR_NATS = np.log(4)
 _LOG_SCALE_NATS, _LEAST_LOG_TOP = np.log(1e4), np.log(1e-6)
 
+_on_density = partial(labels, colour=LIGHT.paper, bold=True, halo=LIGHT.ink)
+
 
 @dataclass(frozen=True, eq=False)
 class Field:
@@ -68,7 +71,7 @@ class _Colouring:
         least = values.min()
         is_flat = peak is not None and least >= peak - 1e-12
         high = max(values.max(), _LEAST_LOG_TOP) if peak is None else peak
-        low = np.clip(least, high - _LOG_SCALE_NATS, high - 1e-6 * (not is_flat))
+        low = np.clip(least, high - _LOG_SCALE_NATS, high if is_flat else high - 1e-6)
         self.title, self.palette = "density", viridis()
         self.constant = from_log(high) if is_flat else ""
         peaks = theme.key_span((name, "peaks"), high, high)
@@ -77,7 +80,8 @@ class _Colouring:
         if has_unbounded or peaks[1] - peaks[0] > _MOST_LINEAR_NATS:
             colours, self.title = (values - low) / (high - low), "density (log scale)"
             self.texts = [from_log(low, 2), from_log((low + high) / 2, 2), from_log(high, 2)]
-            self.texts[2] = "≥ " * bool(has_unbounded) + self.texts[2]
+            if has_unbounded:
+                self.texts[2] = f"≥ {self.texts[2]}"
         elif high - low <= 1e-11:
             colours, self.palette = np.zeros(values.shape), viridis()[128:129]
             self.texts = ["", self.constant, ""]
@@ -87,22 +91,18 @@ class _Colouring:
         self.image = raster(png_source(shades(colours), self.palette), field.window)
 
     def key(self, bar: Window, theme: Theme) -> tuple[Raster, list[Trace]]:
-        ticks = [
-            (height, text) for height, text in zip((0, 0.5, 1), self.texts, strict=True) if text
-        ]
-        return colour_bar(self.palette, bar, self.title, ticks, theme)
+        ticks = [(step / 2, text) for step, text in enumerate(self.texts) if text]
+        return colour_bar(self.palette, bar, self.title, ticks=ticks, theme=theme)
 
 
-def thumbnail_figure(title: str, field: Field, zoom: Window | None, theme: Theme) -> Figure:
+def thumbnail_figure(title: str, field: Field, theme: Theme, zoom: Window | None = None) -> Figure:
     colouring = _Colouring(title, field, theme)
     flat = [f"flat: {colouring.constant}"] if colouring.constant else []
     traces = [
         triangle.cut_out(theme),
         triangle.outline(theme),
         *triangle.corner_names([indexed("P", index) for index in range(3)], 12, drop=0.09),
-        labels(
-            "constant", [[0.5, 0.25]] * len(flat), flat, LIGHT.paper, 13, bold=True, halo=LIGHT.ink
-        ),
+        _on_density("constant", [[0.5, 0.25]] if flat else [], flat, size=13),
         _speck(field, 18),
     ]
     window = zoom or triangle.TIGHT_WINDOW
@@ -112,6 +112,7 @@ def thumbnail_figure(title: str, field: Field, zoom: Window | None, theme: Theme
 def triangle_figure(
     title: str,
     field: Field,
+    *,
     regions: Regions,
     estimates: Estimates,
     edge_masses: Mapping[int, float],
@@ -150,21 +151,24 @@ def triangle_figure(
         *scales,
         *triangle.corner_names(names, 12 if corner_masses else 15, drop=0.1),
         *_contours([[curve @ TRIANGLE for curve in region] for region in regions]),
-        line("infinite edges", edges, _PEAK, 5),
-        dots("corner masses", TRIANGLE[list(corner_masses)], _PEAK, discs, edge=LIGHT.ink),
+        line("infinite edges", edges, _PEAK, width=5),
+        dots("corner masses", TRIANGLE[list(corner_masses)], _PEAK, size=discs, edge=LIGHT.ink),
         _speck(field, 38),
         *estimate_marks(places, 11),
         _mass_labels(clear_of_edges, window),
         area("key backing", backing, translucent(theme.paper, 0.9)),
         *key,
         *estimate_key(estimates, key_rows[:3], theme),
-        labels("edge masses", key_rows[3:], near_edges, theme.ink, 12, "middle right"),
+        labels(
+            "edge masses", key_rows[3:], near_edges, theme.ink, size=12, position="middle right"
+        ),
     ]
     return figure(title, traces, window, theme, images=[colouring.image, bar], equal_scales=True)
 
 
 def close_up_figure(
     field: Field,
+    *,
     levels: Floats,
     regions: Regions,
     estimates: Estimates,
@@ -183,10 +187,8 @@ def close_up_figure(
     marks = [*estimate_marks(estimates, 10), _mass_labels(regions, window, 1 if has_key else 3)]
     traces = rescaled([*_contours(regions), beyond, *marks], window)
     if has_key:
-        traces.insert(
-            len(MASSES), area("margin", UNIT.part(1, 1.4, -0.1, 1.1).corners, theme.paper)
-        )
-        strip = UNIT.part(0, 1 + _KEY_ROOM, 0.93, 1)
+        margin, strip = UNIT.part(1, 1.4, -0.1, 1.1), UNIT.part(0, 1 + _KEY_ROOM, 0.93, 1)
+        traces.insert(len(MASSES), area("margin", margin.corners, theme.paper))
         traces.append(area("key backing", strip.corners, theme.paper))
         traces += estimate_key(estimates, strip.at(KEY_ROW, 0.6), theme)
     if field.log_peak is None:
@@ -198,23 +200,30 @@ def close_up_figure(
         if has_key:
             bar, key = colouring.key(UNIT.part(1.04, 1.08, 0.25, 0.72), theme)
             images, traces = [*images, bar], traces + key
+    n_ticks, room = (5, _KEY_ROOM) if has_key else (3, 0.0)
     across, upright = (
-        Scale(indexed("P", index) + " (log scale)" * is_log, 5 if has_key else 3, is_log)
+        Scale(indexed("P", index) + (" (log scale)" if is_log else ""), n_ticks, is_log)
         for index, is_log in axes
     )
     return moving_figure(
-        title, traces, window, (across, upright), theme, images, _KEY_ROOM * has_key
+        title,
+        traces,
+        window,
+        scales=(across, upright),
+        theme=theme,
+        images=images,
+        room_for_key=room,
     )
 
 
 def _speck(field: Field, size: float) -> Trace:
     place = np.empty((0, 2)) if field.speck is None else field.speck @ TRIANGLE
-    return dots("narrow peak", place, _PEAK, size, "circle-open")
+    return dots("narrow peak", place, _PEAK, size=size, symbol="circle-open")
 
 
 def _contours(regions: Regions) -> list[Trace]:
     return [
-        line(f"{mass:.0%} region", joined(curves), LIGHT.paper, width)
+        line(f"{mass:.0%} region", joined(curves), LIGHT.paper, width=width)
         for mass, curves, width in zip(MASSES, regions, _CONTOUR_WIDTHS, strict=True)
     ]
 
@@ -226,12 +235,12 @@ def _mass_labels(regions: Regions, window: Window, room: float = 1) -> Trace:
     """
     spots, texts = [], []
     for mass, curves, angle in zip(MASSES, regions, np.radians([90, 210, 330]), strict=True):
-        seen = (joined(curves) - window.at(0, 0)) / [window.width, window.height]
-        seen = seen[(np.abs(seen - 0.5) < 0.45).all(axis=1)]
-        if len(seen) and np.ptp(seen, axis=0).max() > 0.12:
-            centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
+        outline = (joined(curves) - window.at(0, 0)) / [window.width, window.height]
+        outline = outline[(np.abs(outline - 0.5) < 0.45).all(axis=1)]
+        if len(outline) and np.ptp(outline, axis=0).max() > 0.12:
+            centre = (outline.min(axis=0) + outline.max(axis=0)) / 2
             toward = centre + 0.25 * np.array([np.cos(angle), np.sin(angle)])
-            spots.append(seen[np.hypot(*(seen - toward).T).argmin()])
+            spots.append(outline[np.hypot(*(outline - toward).T).argmin()])
             texts.append(f"{mass:.0%}")
     places = window.at(*kept_apart(np.reshape(spots, (-1, 2)), 0.1 * room, 0.035 * room).T)
-    return labels("masses", places, texts, LIGHT.paper, 12, bold=True, halo=LIGHT.ink)
+    return _on_density("masses", places, texts, size=12)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from chanviz.cache import cached
 from chanviz.figures import triangle
 from chanviz.figures.estimates import EDGE_MARGIN, MASSES
-from chanviz.figures.marks import Figure, Window, points
+from chanviz.figures.marks import Figure, Window
 from chanviz.figures.moving_axes import held
 from chanviz.figures.raster import contours
 from chanviz.figures.text import from_log
@@ -16,7 +17,7 @@ from chanviz.lessons.dirichlet.figures import (
     triangle_figure,
 )
 from chanviz.lessons.shared.belief import TITLES, Hovers, Update
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Floats, read_only
 from chanviz.maths.dirichlet.credible import LogitChart, log_probs_at
 from chanviz.maths.dirichlet.distribution import Dirichlet
 
@@ -29,25 +30,18 @@ class Triangles:
         posterior, n_trials = update.posterior, update.counts.sum()
         small, large = (64, 144) if draft else (240, 560)
         main, closer = (small, large) if update.is_sharp else (large, small * 3 // 2)
+        log_factor = -np.log((n_trials + 1) * (n_trials + 2))  # from Dir(c + 1) to p(c | P)
         self.fields = {
-            "posterior": _field(posterior, triangle.painted_window(zoom), main),
-            "prior": _field(update.prior, triangle.EXTENT, small),
-            "likelihood": _field(
-                update.scaled_likelihood,
-                triangle.EXTENT,
-                small,
-                -np.log((n_trials + 1) * (n_trials + 2)),
-            ),
+            "posterior": _field(posterior, main, zoom),
+            "prior": _field(update.prior, small),
+            "likelihood": _field(update.scaled_likelihood, small, log_factor=log_factor),
         }
 
         self.levels: Floats = np.zeros(0)
         self.log_regions: list[list[Floats]] = [[] for _ in MASSES]
         if not posterior.is_flat:
             self.levels = LogitChart(posterior).levels(MASSES)
-            chart = LogitChart(posterior, 150 if draft else 500)
-            log_density = chart.along_u + chart.along_v[:, None]
-            traced = contours(chart.u, chart.v, log_density, self.levels.tolist())
-            self.log_regions = [[log_probs_at(*curve.T) for curve in curves] for curves in traced]
+            self.log_regions = _traced(LogitChart(posterior, 150 if draft else 500), self.levels)
 
         near_edge, near_corner = posterior.mass_near_ends(EDGE_MARGIN)
         infinite = np.flatnonzero(posterior.alpha < 1).tolist()
@@ -58,39 +52,46 @@ class Triangles:
         # With three infinite edges there is no one place to look at closely.
         self.has_close_up = len(infinite) < 3 and (bool(infinite) or update.is_narrow)
         if self.has_close_up:
-            self.close_up = _CloseUp(posterior, closer)
+            self.close_up = _CloseUp(update, closer)
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
-        drawn = {
-            name: thumbnail_figure(
-                TITLES[name], field, self.zoom if name == "posterior" else None, theme
-            )
-            for name, field in self.fields.items()
-            if name != "posterior" or self.update.is_sharp
-        }
-        if not self.update.is_sharp:
-            regions = [[np.exp(curve) for curve in curves] for curves in self.log_regions]
+        update, posterior = self.update, self.fields["posterior"]
+        if update.is_sharp:
+            main = thumbnail_figure(TITLES["posterior"], posterior, theme, zoom=self.zoom)
+        else:
             main = triangle_figure(
                 TITLES["posterior"],
-                self.fields["posterior"],
-                regions,
-                self.update.estimates,
-                self.edge_masses,
-                self.corner_masses,
-                self.zoom,
-                theme,
+                posterior,
+                regions=[[np.exp(curve) for curve in curves] for curves in self.log_regions],
+                estimates=update.estimates,
+                edge_masses=self.edge_masses,
+                corner_masses=self.corner_masses,
+                zoom=self.zoom,
+                theme=theme,
             )
-            drawn = {"posterior": main, **drawn}
+        drawn = {"posterior": main}
+        for name in ("prior", "likelihood"):
+            drawn[name] = thumbnail_figure(TITLES[name], self.fields[name], theme)
         if self.has_close_up:
-            drawn["close-up"] = self.close_up.draw(
-                self.update, self.levels, self.log_regions, theme
-            )
+            drawn["close-up"] = self.close_up.draw(self.levels, self.log_regions, theme)
         return drawn
 
     def hovers(self) -> Hovers:
-        return self.update.hovers() | (
-            {"close-up": self.close_up.hover} if self.has_close_up else {}
-        )
+        closer = {"close-up": self.close_up.hover} if self.has_close_up else {}
+        return self.update.hovers() | closer
+
+
+def _traced(chart: LogitChart, levels: Floats) -> list[list[Floats]]:
+    """Each level's curves in ln P. Only the part of the chart that they can reach is searched."""
+
+    def reached(along: Floats, across: Floats) -> slice:
+        above = np.flatnonzero(along + across.max() >= levels.min())
+        return slice(max(above[0] - 1, 0), above[-1] + 2) if len(above) else slice(None)
+
+    u, v = reached(chart.along_u, chart.along_v), reached(chart.along_v, chart.along_u)
+    log_density = chart.along_u[u] + chart.along_v[v, None]
+    traced = contours(chart.u[u], chart.v[v], log_density, levels=levels.tolist())
+    return [[log_probs_at(*curve.T) for curve in curves] for curves in traced]
 
 
 def _log_peak(belief: Dirichlet) -> float | None:
@@ -99,12 +100,23 @@ def _log_peak(belief: Dirichlet) -> float | None:
     return float(belief.logpdf(belief.mean if belief.is_flat else belief.mode()))
 
 
-def _field(belief: Dirichlet, window: Window, n_pixels: int, log_factor: float = 0) -> Field:
-    log_density, peak = belief.logpdf(triangle.pixel_probs(window, n_pixels)), _log_peak(belief)
+@cached(6)
+def _pixel_probs(window: Window, n_pixels: int) -> Floats:
+    """Stored bin by bin, which is the order in which `logpdf` reads them."""
+    by_bin = np.moveaxis(triangle.pixel_probs(window, n_pixels), -1, 0)
+    return np.moveaxis(read_only(np.ascontiguousarray(by_bin)), 0, -1)
+
+
+def _field(
+    belief: Dirichlet, n_pixels: int, zoom: Window | None = None, log_factor: float = 0
+) -> Field:
+    window, peak = triangle.painted_window(zoom), _log_peak(belief)
     is_speck = 4 * np.sqrt(np.diag(belief.cov)).prod() ** (1 / 3) < _SPECK * window.width
-    speck = belief.mean if is_speck else None
     return Field(
-        log_density + log_factor, window, None if peak is None else peak + log_factor, speck
+        belief.logpdf(_pixel_probs(window, n_pixels)) + log_factor,
+        window,
+        log_peak=None if peak is None else peak + log_factor,
+        speck=belief.mean if is_speck else None,
     )
 
 
@@ -114,8 +126,9 @@ class _CloseUp:
     Those two are never strongly correlated, so the picture is not a thin diagonal.
     """
 
-    def __init__(self, belief: Dirichlet, n_pixels: int) -> None:
-        self.belief, self.n_pixels = belief, n_pixels
+    def __init__(self, update: Update, n_pixels: int) -> None:
+        self.update, self.n_pixels = update, n_pixels
+        self.belief = belief = update.posterior
         self.bins = np.sort(np.argsort(belief.alpha, kind="stable")[:2])
         self.third = 3 - self.bins.sum()
         self.in_logs = belief.alpha[self.bins] < 1
@@ -126,29 +139,30 @@ class _CloseUp:
         self.field = self._field_on(Window(low[0], high[0], low[1], high[1]))
 
     def _field_on(self, window: Window) -> Field:
-        log_probs = self._log_probs(points(*window.pixel_centres(self.n_pixels)))
+        log_probs = self._log_probs(*window.pixel_centres(self.n_pixels))
         return Field(self.belief.logpdf_from_logs(log_probs), window, _log_peak(self.belief))
 
-    def _log_probs(self, places: Floats) -> Floats:
-        logs = np.where(self.in_logs, places * np.log(10), np.log(np.maximum(places, 1e-300)))
-        rest = np.log1p(-np.minimum(np.exp(np.minimum(logs, 0)) @ np.ones(2), 1 - 1e-12))
-        return np.insert(logs, self.third, rest, axis=-1)
+    def _log_probs(self, x: Floats, y: Floats) -> Floats:
+        logs = [
+            at * np.log(10) if is_log else np.log(np.maximum(at, 1e-300))
+            for at, is_log in zip((x, y), self.in_logs, strict=True)
+        ]
+        first, second = (np.exp(np.minimum(each, 0)) for each in logs)
+        logs.insert(self.third, np.log1p(-np.minimum(first + second, 1 - 1e-12)))
+        return np.moveaxis(np.array(np.broadcast_arrays(*logs)), 0, -1)
 
     def _places(self, log_probs: Floats) -> Floats:
         logs = log_probs[..., self.bins]
         return np.where(self.in_logs, logs / np.log(10), np.exp(logs))
 
-    def draw(
-        self, update: Update, levels: Floats, log_regions: list[list[Floats]], theme: Theme
-    ) -> Figure:
+    def draw(self, levels: Floats, log_regions: list[list[Floats]], theme: Theme) -> Figure:
         regions = [[self._places(curve) for curve in curves] for curves in log_regions]
         places = {
             name: None if probs is None else self._places(np.log(np.maximum(probs, 1e-300)))
-            for name, probs in update.estimates.items()
+            for name, probs in self.update.estimates.items()
         }
-        if (best := update.estimates["max. likelihood"]) is not None and not best[self.bins][
-            self.in_logs
-        ].all():
+        best = self.update.estimates["max. likelihood"]
+        if best is not None and not best[self.bins][self.in_logs].all():
             places["max. likelihood"] = np.full(2, np.nan)  # 0 has no place on a log axis
         # Beyond the line on which the two shares sum to 1 there is no simplex.
         shares = log_probs_at(np.linspace(-12, 12, 97), np.array(40.0))[:, :2]
@@ -158,11 +172,18 @@ class _CloseUp:
         field = self.field if window == self.field.window else self._field_on(window)
         outside = np.vstack([edge, edge.max(axis=0)]).clip(window.at(-9, -9), window.at(9, 9))
         return close_up_figure(
-            field, levels, regions, places, axes, outside, update.is_sharp, theme
+            field,
+            levels=levels,
+            regions=regions,
+            estimates=places,
+            axes=axes,
+            outside=outside,
+            has_key=self.update.is_sharp,
+            theme=theme,
         )
 
     def hover(self, x: float, y: float) -> str:
-        log_probs = self._log_probs(self.field.window.at(x, y))
+        log_probs = self._log_probs(*self.field.window.at(x, y))
         if x > 1 or np.logaddexp(*log_probs[self.bins]) >= 0:
             return ""
         place = ", ".join(from_log(value, 7 if value > -9 else 3) for value in log_probs)

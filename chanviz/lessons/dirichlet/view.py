@@ -59,19 +59,18 @@ class Inference:
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
         n_new, beliefs = self.params.n_new, self.beliefs.draw(theme)
+        expected = n_new * self.update.posterior.mean
         return {
             **{name: beliefs[name] for name in ("posterior", "close-up") if name in beliefs},
             **beliefs,
             "counts": counts_figure(self.update.counts, theme),
-            "predictive": predictive_figure(
-                n_new * self.update.posterior.mean, *self.predicted_range, n_new, theme
-            ),
+            "predictive": predictive_figure(expected, *self.predicted_range, n_new, theme=theme),
         }
 
     def stage(self) -> Stage:
         params, update = self.params, self.update
-        is_pictured_whole = len(params.counts) <= 3
-        if is_pictured_whole:
+        has_few_bins = len(params.counts) <= 3
+        if has_few_bins:
             main = Headline("Posterior mean", _shares_text(update.posterior.mean))
         else:
             learned = update.posterior.kl_divergence(update.prior)
@@ -84,7 +83,7 @@ class Inference:
             buttons=buttons(params),
             notes=[update.why_no_mode] if update.why_no_mode else [],
             hovers=self.beliefs.hovers(),
-            zooms={"posterior": "zoom"} if is_pictured_whole else {},
+            zooms={"posterior": "zoom"} if has_few_bins else {},
         )
 
     def toolbar(self) -> Toolbar:

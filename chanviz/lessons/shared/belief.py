@@ -53,11 +53,9 @@ class Update:
 
         def likelihood(x: float, y: float) -> str:
             probs = simplex.probs_at(n_bins, x, y)
-            return (
-                ""
-                if probs.min() < 0
-                else f"p(c | P) = {from_log(float(multinomial.logpmf(self.counts, probs)))}"
-            )
+            if probs.min() < 0:
+                return ""
+            return f"p(c | P) = {from_log(float(multinomial.logpmf(self.counts, probs)))}"
 
         return {
             "prior": lambda x, y: density_text(self.prior, simplex.probs_at(n_bins, x, y)),

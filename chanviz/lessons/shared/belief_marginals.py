@@ -1,5 +1,7 @@
 """A Dirichlet update pictured by its marginals: curves for two bins, intervals for four or more."""
 
+from functools import partial
+
 import numpy as np
 
 from chanviz.figures.estimates import EDGE_MARGIN, MASSES
@@ -36,15 +38,15 @@ class Curves:
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         update, curves = self.update, self.curves
+        pictured = partial(curve_figure, end_notes=self.end_notes, theme=theme)
         drawn = {
-            name: curve_figure(
-                TITLES[name], curves[name], estimates, self.end_notes, is_large, theme
+            name: pictured(
+                TITLES[name],
+                curves[name],
+                update.estimates if name == "posterior" else {},
+                is_large=name == "posterior" and not update.is_sharp,
             )
-            for name, estimates, is_large in (
-                ("posterior", update.estimates, not update.is_sharp),
-                ("prior", {}, False),
-                ("likelihood", {}, False),
-            )
+            for name in ("posterior", "prior", "likelihood")
         }
         if self.has_close_up:
             rare = {
@@ -55,7 +57,7 @@ class Curves:
             if (window := held(curve.window, ("close-up", x_title), theme)) != curve.window:
                 curve = _curve(update.posterior.marginal(self.rarer), window)
             drawn["close-up"] = close_curve_figure(
-                TITLES["close-up"], curve, rare, x_title, update.is_sharp, theme
+                TITLES["close-up"], curve, rare, x_title, is_large=update.is_sharp, theme=theme
             )
         return drawn
 
@@ -88,42 +90,27 @@ class Intervals:
     def __init__(self, update: Update) -> None:
         self.update = update
         self.bands = [update.posterior.interval(mass) for mass in MASSES]
-        self.prior_bands = [update.prior.interval(mass) for mass in MASSES]
         low, high = self.bands[-1]
         marked = [probs for probs in update.estimates.values() if probs is not None]
         self.top = min(1, round_up(np.max([high, *marked])))
         self.has_close_up = bool(0 < (high - low).max() < NARROW * self.top)
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
-        prior, posterior, estimates = (
-            self.update.prior,
-            self.update.posterior,
-            self.update.estimates,
-        )
-        title, y_range = "Posterior Dir(c + α), bin by bin", (-0.02 * self.top, 1.08 * self.top)
-        drawn = {
-            "posterior": intervals_figure(
-                title, self.bands, estimates, "probability P", y_range, True, theme
-            )
-        }
+        prior, mean = self.update.prior, self.update.posterior.mean
+        pictured = partial(intervals_figure, y_title="probability P", is_large=False, theme=theme)
+        title, span = "Posterior Dir(c + α), bin by bin", (-0.02 * self.top, 1.08 * self.top)
+        main = pictured(title, self.bands, self.update.estimates, y_range=span, is_large=True)
         if self.has_close_up:
-            offsets = [(low - posterior.mean, high - posterior.mean) for low, high in self.bands]
+            offsets = [(low - mean, high - mean) for low, high in self.bands]
             reach = round_up(np.abs(offsets[-1]).max())
-            drawn["close-up"] = intervals_figure(
-                TITLES["close-up"], offsets, {}, "P minus its mean", (-reach, reach), False, theme
+            close_up = pictured(
+                TITLES["close-up"], offsets, {}, y_title="P minus its mean", y_range=(-reach, reach)
             )
-        else:
-            y_range = 0, 1.04 * min(1, round_up(np.max([self.prior_bands[-1][1], prior.mean])))
-            drawn["prior"] = intervals_figure(
-                TITLES["prior"],
-                self.prior_bands,
-                {"mean": prior.mean},
-                "probability P",
-                y_range,
-                False,
-                theme,
-            )
-        return drawn
+            return {"posterior": main, "close-up": close_up}
+        bands = [prior.interval(mass) for mass in MASSES]
+        span = 0, 1.04 * min(1, round_up(np.max([bands[-1][1], prior.mean])))
+        before = pictured(TITLES["prior"], bands, {"mean": prior.mean}, y_range=span)
+        return {"posterior": main, "prior": before}
 
     def hovers(self) -> Hovers:
         def describe(x: float, y: float) -> str:

@@ -15,8 +15,8 @@ from chanviz.figures.marks import Figure, Trace, area, boxes, dots, joined, line
 from chanviz.figures.matrix import covariance_figure
 from chanviz.figures.text import fixed, from_log, indexed, number, percent
 from chanviz.figures.theme import Theme, translucent
-from chanviz.lessons.simplex.charts import moments_figure
-from chanviz.lessons.simplex.figures import Overlay, discs, interval_figure, shape_figure
+from chanviz.lessons.simplex import figures
+from chanviz.lessons.simplex.figures import Overlay, discs, interval_figure
 from chanviz.lessons.simplex.params import Params, most_trials
 from chanviz.lessons.simplex.point import Point
 from chanviz.lessons.simplex.toolbar import histograms_toolbar
@@ -57,14 +57,16 @@ class Histograms(ABC):
             main = self._on_interval(theme)
         else:
             theory = self._ellipse(self.mean, self.cov)
-            main = shape_figure(self.point, self._overlay(theme), ellipse=theory, theme=theme)
+            main = figures.shape_figure(
+                self.point, self._overlay(theme), ellipse=theory, theme=theme
+            )
         moments = {
             "theory": (self.mean, np.sqrt(np.diag(self.cov))),
             "experiment": (self.sample_mean, np.sqrt(np.diag(self.sample_cov))),
         }
         return {
             "simplex": main,
-            "moments": moments_figure(self.n_trials, moments, theme),
+            "moments": figures.moments_figure(self.n_trials, moments, theme),
             "covariance": covariance_figure(self.cov, self.sample_cov, theme),
         }
 

@@ -10,16 +10,15 @@ from chanviz.engine.data.datasets import Dataset
 from chanviz.figures.marks import Figure, Trace, dots, labels
 from chanviz.figures.text import fixed, plain, shortened
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
-from chanviz.lessons.simplex.charts import shares_figure
 from chanviz.lessons.simplex.compositions import Compositions
-from chanviz.lessons.simplex.figures import Overlay, triangle_figure, window_around
+from chanviz.lessons.simplex.figures import Overlay, shares_figure, triangle_figure, window_around
 from chanviz.lessons.simplex.params import PARTS, Params
 from chanviz.lessons.simplex.point import Point
 
 
 class Table:
     def __init__(self, params: Params, data: Dataset) -> None:
-        self.point = Point(params)
+        self.params, self.point = params, Point(params)
         self.rows = data.derived(Compositions, params.part1, params.part2, params.part3)
 
     def numbers(self) -> dict[str, Any]:
@@ -50,7 +49,7 @@ class Table:
             chosen=dict(zip(PARTS, rows.parts, strict=True)),
             columns=rows.columns_read,
         )
-        names = [f"Share (0 to 1) of {shortened(name, 18)}" for name in rows.parts]
+        names = [f"Share 0–1: {shortened(name, 18)}" for name in rows.parts]
         return self.point.added_to(stage, names, lambda at: ", ".join(fixed(p, 3) for p in at))
 
     def toolbar(self) -> Toolbar:
