@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from chanviz.engine.exploring.pin import Pin
@@ -57,11 +58,12 @@ def show_lesson(
     return visit
 
 
-def explain(text: str, caption: str = "") -> None:
-    with st.container(key="explanation"):
-        st.markdown(text)
-        if caption:
-            st.caption(caption)
+def explain(text: str, caption: str = "") -> DeltaGenerator:
+    explanation = st.container(key="explanation")
+    explanation.markdown(text)
+    if caption:
+        explanation.caption(caption)
+    return explanation
 
 
 def _visit(lesson: Lesson[P]) -> Visit[P]:
