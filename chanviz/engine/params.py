@@ -185,6 +185,8 @@ def allowed(limits: dict[str, Any], plural: bool = False) -> str:
         return f"text of at most {limits['maxLength']} characters"
     if limits["type"] == "array":
         least, most = limits.get("minItems"), limits["maxItems"]
+        if most == 1 and not least:
+            return f"empty, or {allowed(limits['items'])}"
         how_many = most if least == most else f"{least} to {most}" if least else f"up to {most}"
         return f"{how_many} {allowed(limits['items'], plural=True)}, separated by commas"
     kind = "whole number" if limits["type"] == "integer" else "number"

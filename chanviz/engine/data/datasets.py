@@ -87,7 +87,7 @@ def names_data(samples: Mapping[str, str], optional: bool = False) -> AfterValid
     def check(name: str) -> str:
         if name in samples or Reference.parsed(name) or (optional and not name):
             return name
-        raise ValueError(f"one of {', '.join(samples)}, or an upload")
+        raise ValueError(f"one of {', '.join(samples)}, or an upload" if samples else "an upload")
 
     return AfterValidator(check)
 
