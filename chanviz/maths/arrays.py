@@ -1,6 +1,6 @@
 """Array types, and the checks that turn a caller's argument into one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -98,3 +98,21 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 def blocks(n_rows: int) -> Iterator[slice]:
     """Slices of rows few enough that a calculation's temporaries stay in the processor's cache."""
     return (slice(start, start + _ROWS_IN_CACHE) for start in range(0, n_rows, _ROWS_IN_CACHE))
+
+
+def at_points(
+    x: ArrayLike,
+    n_features: int,
+    of_columns: Callable[[Floats], NDArray[Any]],
+    *,
+    shape: tuple[int, ...] = (),
+    dtype: type = float,
+) -> NDArray[Any]:
+    """Values [..., *shape] at x [..., d], in blocks. `of_columns` maps [d, n] to [n, *shape]."""
+    points = as_finite("x", x)
+    require_last_axis("x", points, n_features, "feature")
+    rows = points.reshape(-1, n_features)
+    values: NDArray[Any] = np.empty((len(rows), *shape), dtype, order="F")
+    for block in blocks(len(rows)):
+        values[block] = of_columns(np.ascontiguousarray(rows[block].T))
+    return values.reshape(points.shape[:-1] + shape)

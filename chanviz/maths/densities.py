@@ -7,14 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from chanviz.maths.arrays import (
-    Floats,
-    as_finite,
-    blocks,
-    read_only,
-    require_last_axis,
-    require_whole,
-)
+from chanviz.maths.arrays import Floats, as_finite, at_points, read_only, require_whole
+from chanviz.maths.gaussian_kernel import log_density, log_peak
 
 _SMALLEST_CORRELATION_EIGENVALUE = 1e-12
 
@@ -31,13 +25,7 @@ class Density(ABC):
 
     def logpdf(self, x: ArrayLike) -> Floats:
         """Log density at x [..., d]."""
-        points = as_finite("x", x)
-        require_last_axis("x", points, self.n_features, "feature")
-        rows = points.reshape(-1, self.n_features)
-        values = np.empty(len(rows))
-        for block in blocks(len(rows)):
-            values[block] = self.logpdf_of_columns(np.ascontiguousarray(rows[block].T))
-        return values.reshape(points.shape[:-1])[()]
+        return at_points(x, self.n_features, self.logpdf_of_columns)[()]
 
     def sample(self, n: int, rng: np.random.Generator | int | None = None) -> Floats:
         """Draws [n, d]."""
@@ -80,15 +68,13 @@ class Gaussian(Density):
             )
         scale = np.sqrt(np.diag(spread))
         root = np.linalg.cholesky(spread / np.outer(scale, scale))
-        log_peak = -np.log(np.diag(root) * scale * np.sqrt(2 * np.pi)).sum()
         object.__setattr__(self, "mean", read_only(centre))
         object.__setattr__(self, "cov", read_only(spread))
         object.__setattr__(self, "whitener", read_only(np.linalg.inv(root) / scale))
-        object.__setattr__(self, "_log_peak", float(log_peak))
+        object.__setattr__(self, "_log_peak", float(log_peak(np.diag(root) * scale)))
 
     def logpdf_of_columns(self, columns: Floats) -> Floats:
-        whitened = self.whitener @ (columns - self.mean[:, None])
-        return self._log_peak - 0.5 * np.einsum("dn,dn->n", whitened, whitened)
+        return log_density(self.whitener @ (columns - self.mean[:, None]), self._log_peak)
 
     def cdf(self, levels: Floats) -> Floats:
         return ndtr((levels - self.mean.item()) * self.whitener.item())

@@ -40,8 +40,8 @@ def counted(image: NDArray[Any], mask: Bools | None) -> Bools | None:
     """The pixels that are inside the mask and finite; None if all are."""
     if image.dtype.kind != "f" or (finite := np.isfinite(image)).all():
         return mask
-    whole = finite.all(axis=2) if image.ndim == 3 else finite
-    return whole if mask is None else mask & whole
+    finite = finite.all(axis=2) if image.ndim == 3 else finite
+    return finite if mask is None else mask & finite
 
 
 def usable_image(pixels: ArrayLike, mask: ArrayLike | None) -> tuple[NDArray[Any], Bools | None]:
@@ -105,14 +105,17 @@ class Sample:
     def with_bands(self, bands: Floats) -> "Sample":
         return replace(self, bands=bands)
 
+    def within(self, mask: Bools) -> "Sample":
+        inside = self.inside & mask
+        return replace(self, bands=self.bands * inside, inside=inside)
+
     def unclipped(self) -> "Sample":
         """Without the lowest and highest level: a blank or saturated area shows no noise."""
         values = self.values
         if len(first_distinct(values, _FEW_LEVELS)) < _FEW_LEVELS:
             return self
         is_between = (self.bands > values.min()) & (self.bands < values.max())
-        inside = self.inside & is_between.any(axis=0)
-        return replace(self, bands=self.bands * inside, inside=inside)
+        return self.within(is_between.any(axis=0))
 
     def centres(self, field: NDArray[Any]) -> NDArray[Any]:
         """[..., tiles]: the middle of each square tile in a field [..., height, width]."""
@@ -149,7 +152,7 @@ def grid_places(shape: tuple[int, ...], mask: Bools | None, n_points: int) -> In
 def sample_of(
     image: NDArray[Any], mask: Bools | None, n_distinct: int, wanted: Ints | None = None
 ) -> Sample:
-    """A small image whole; of a large one, evenly spread tiles and a few extreme ones.
+    """All of a small image; of a large one, evenly spread tiles and a few extreme ones.
 
     The sample holds at least `n_distinct` different values if the image does, and some of the
     pixels at the flat indices `wanted` that are inside the mask.

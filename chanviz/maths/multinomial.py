@@ -1,4 +1,4 @@
-"""The law of a histogram of M independent trials with bin probabilities P."""
+"""The distribution of a histogram of M independent trials with bin probabilities P."""
 
 import numpy as np
 from numpy.typing import NDArray

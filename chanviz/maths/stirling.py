@@ -1,5 +1,6 @@
-"""What remains of gamma functions once their large terms are cancelled on paper.
+"""Gamma functions without their large terms.
 
+Formulas can be rearranged so that the large terms cancel exactly, which avoids rounding error.
 At a billion counts ln Gamma is near 2e10, so differences of it keep five digits. These
 remainders stay small, and formulas built from them keep about twelve.
 """

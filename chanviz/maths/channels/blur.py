@@ -11,6 +11,7 @@ from scipy import ndimage
 from chanviz.cache import cached
 from chanviz.maths.arrays import Ints
 from chanviz.maths.channels.kernels import Reals
+from chanviz.maths.gaussian_kernel import bell
 
 _REACH = 3  # in standard deviations
 _BLOCK = 32  # lines that one product gives
@@ -51,7 +52,7 @@ def _mirrored(first: int, last: int, size: int) -> Ints:
 def _band(sigma: float, radius: int, is_slope: bool, dtype: np.dtype[Any]) -> Reals:
     """Column j holds the weights from row j on."""
     offsets = np.arange(-radius, radius + 1) / (sigma if radius else 1)
-    weights = np.exp(-(offsets**2) / 2)
+    weights = bell(offsets)
     weights *= (offsets / sigma if is_slope else 1) / weights.sum()
     band = np.zeros((_BLOCK + 2 * radius, _BLOCK), dtype)
     columns = np.arange(_BLOCK)

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chanviz.maths.gaussian_kernel import bell
+
 Reals = NDArray[Any]  # float64, or float32 where the caller gave float32
 OfWindow = Callable[[Reals, Reals, Reals], Reals]
 
@@ -50,7 +52,7 @@ def _bspline(distance: Reals, _: int) -> Reals:
 def _gauss(distance: Reals, n_active: int) -> Reals:
     """Divided by their sum, which would otherwise ripple by 0.16%."""
     apart = np.subtract.outer(np.arange(n_active, dtype=distance.dtype), distance)
-    heights = np.exp(apart**2 * (-0.5 / GAUSS_SCALE**2))
+    heights = bell(apart, GAUSS_SCALE)
     return heights / heights.sum(axis=0)
 
 

@@ -1,4 +1,4 @@
-"""An honest belief about the channel probabilities P = E[k(x)], for overlapping kernels too."""
+"""A calibrated belief about the channel probabilities P = E[k(x)], for overlapping kernels too."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ class ChannelPosterior:
     """The posterior of P when the density of x has a Dirichlet-process prior.
 
     `products` [..., N, N] is the sum of k k^T over the samples and the prior's mass. The mean and
-    covariance are exact; an interval is that of the Beta law with the same two moments. Diagonal
+    covariance are exact; an interval is that of the Beta with the same two moments. Diagonal
     products, as rectangular kernels give, make this Dir(diagonal) exactly.
     """
 

@@ -81,8 +81,8 @@ def _checked(values: ArrayLike, mask: ArrayLike | None) -> tuple[Reals, Bools | 
     return samples, inside
 
 
-def _ratio(part: Reals, whole: Reals) -> Reals:
-    return part / np.where(whole > 0, whole, np.nan)
+def _ratio(part: Reals, total: Reals) -> Reals:
+    return part / np.where(total > 0, total, np.nan)
 
 
 def channel_field(

@@ -1,4 +1,4 @@
-"""Class densities from labelled rows, under each rung of the ladder of assumptions."""
+"""Class densities from labelled rows, under each assumption about their covariances."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, get_args

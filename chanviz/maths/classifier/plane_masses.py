@@ -14,6 +14,7 @@ from scipy.special import ndtr
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.classifier.crossings import find_crossings, handicap, spread_nodes
 from chanviz.maths.densities import Gaussian
+from chanviz.maths.gaussian_kernel import bell, bell_area
 
 RisksOfColumns = Callable[[Floats], Floats]  # [n_decisions, n] for points [2, n]
 
@@ -176,5 +177,5 @@ class _Slices:
         np.add.at(shares, (found.line, found.before), below)
         np.subtract.at(shares, (found.line, found.after), below)
         z = (u[:, None] - self.mean_u[own]) / self.sd_u[own]
-        density = np.exp(-(z**2) / 2) / (np.sqrt(2 * np.pi) * self.sd_u[own])
+        density = bell(z) / bell_area(self.sd_u[own])
         return shares.transpose(0, 2, 1) * density[..., None]

@@ -8,17 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chanviz.cache import lazy
-from chanviz.maths.arrays import (
-    Floats,
-    Ints,
-    as_finite,
-    blocks,
-    read_only,
-    require_last_axis,
-    require_whole,
-)
+from chanviz.maths.arrays import Floats, Ints, as_finite, at_points, read_only, require_whole
 from chanviz.maths.bayes import bayes_rule, least_risky, most_probable, regrets
-from chanviz.maths.classifier import performance as measures
 from chanviz.maths.classifier.fitting import (
     EQUAL_PRIORS,
     Covariance,
@@ -29,7 +20,14 @@ from chanviz.maths.classifier.fitting import (
     fitted_covs,
     grouped,
 )
-from chanviz.maths.classifier.performance import Performance
+from chanviz.maths.classifier.performance import (
+    Performance,
+    confusion_on_line,
+    parts_of,
+    performance_of,
+    simulated_confusion,
+    thresholds_on_line,
+)
 from chanviz.maths.classifier.plane_masses import masses_in_plane
 from chanviz.maths.classifier.two_gaussians import ErrorBounds, confusion_of_two, error_bounds
 from chanviz.maths.constructors import on_class_only
@@ -198,7 +196,7 @@ class BayesClassifier:
 
     def decide(self, x: ArrayLike) -> Ints:
         """The index [...] of the decided class at x [..., d], or K for reject."""
-        return self._for_each(x, self.decisions_from, (), np.intp)
+        return self._for_each(x, self.decisions_from, shape=(), dtype=np.intp)
 
     def decisions_from(self, log_joint: Floats) -> Ints:
         if self._counts_mistakes:
@@ -210,9 +208,8 @@ class BayesClassifier:
         if self.reject_cost is None:
             return self.labels[self.decide(x)]
         is_mixed = self.reject_label == "reject" and self.labels.dtype.kind != "U"
-        return np.array([*self.labels.tolist(), self.reject_label], object if is_mixed else None)[
-            self.decide(x)
-        ]
+        choices = np.array([*self.labels.tolist(), self.reject_label], object if is_mixed else None)
+        return choices[self.decide(x)]
 
     def thresholds(self) -> tuple[Floats, Ints]:
         """On one feature: every level at which the decision changes, and the decisions in order."""
@@ -220,7 +217,7 @@ class BayesClassifier:
             raise ValueError(
                 f"thresholds need classes on one feature; these have {self.n_features}"
             )
-        return measures.thresholds_on_line(self._regrets_of, self.class_conditionals)
+        return thresholds_on_line(self._regrets_of, self.class_conditionals)
 
     def performance(
         self,
@@ -239,10 +236,10 @@ class BayesClassifier:
         if (truth.n_classes, truth.n_features) != (self.n_classes, self.n_features):
             raise ValueError("truth must have as many classes and features as this classifier")
         classes, loss = truth.class_conditionals, self.decision_loss
-        measured, weights = measures.parts_of(classes)
-        shaping = measures.parts_of(self.class_conditionals)[0]
+        measured, weights = parts_of(classes)
+        shaping = parts_of(self.class_conditionals)[0]
         if self.n_features == 1:
-            confusion = measures.confusion_on_line(*self.thresholds(), classes, loss.shape[1])
+            confusion = confusion_on_line(*self.thresholds(), classes, loss.shape[1])
         elif classes == self.class_conditionals and (pair := self._gaussian_pair()):
             confusion = confusion_of_two(*pair, self.class_priors, loss)
         elif self.n_features == 2:
@@ -251,11 +248,11 @@ class BayesClassifier:
             )
         else:
             require_whole("n_draws", n_draws, 1)
-            confusion = measures.simulated_confusion(
+            confusion = simulated_confusion(
                 self._regrets_of, classes, n_draws, np.random.default_rng(rng)
             )
-            return measures.performance_of(confusion, truth.class_priors, loss, n_draws)
-        return measures.performance_of(confusion, truth.class_priors, loss)
+            return performance_of(confusion, truth.class_priors, loss, n_draws)
+        return performance_of(confusion, truth.class_priors, loss)
 
     def error_bounds(self) -> ErrorBounds:
         """The Bhattacharyya and Chernoff bounds on the Bayes error of two Gaussian classes."""
@@ -294,15 +291,13 @@ class BayesClassifier:
         given = tuple(getattr(x, "columns", ()))
         if self.feature_names and given and given != self.feature_names:
             raise ValueError(f"x must have the columns {self.feature_names} in order; got {given}")
-        points = as_finite("x", x)
-        require_last_axis("x", points, self.n_features, "feature")
-        rows = points.reshape(-1, self.n_features)
-        values: NDArray[Any] = np.empty((len(rows), *shape), dtype, order="F")
-        for block in blocks(len(rows)):
-            log_joint = self._log_likelihoods_of(np.ascontiguousarray(rows[block].T))
+
+        def of_columns(columns: Floats) -> NDArray[Any]:
+            log_joint = self._log_likelihoods_of(columns)
             log_joint += self._log_priors
-            values[block] = from_log_joint(log_joint.T)
-        return values.reshape(points.shape[:-1] + shape)
+            return from_log_joint(log_joint.T)
+
+        return at_points(x, self.n_features, of_columns, shape=shape, dtype=dtype)
 
 
 def _gaussians(densities: Sequence[Density]) -> list[Gaussian]:

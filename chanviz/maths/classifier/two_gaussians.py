@@ -1,4 +1,4 @@
-"""Two Gaussian classes in any dimension: their log-likelihood ratio, its law, and error bounds."""
+"""Two Gaussian classes in any dimension: their log-likelihood ratio, and error bounds."""
 
 from dataclasses import dataclass
 from itertools import combinations

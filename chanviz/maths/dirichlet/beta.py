@@ -1,4 +1,4 @@
-"""Quantiles of the Beta law."""
+"""Quantiles of the Beta distribution."""
 
 import numpy as np
 from scipy.special import betainccinv, betaincinv

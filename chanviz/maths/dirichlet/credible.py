@@ -1,7 +1,7 @@
 """Highest-density credible regions of a Dirichlet on three bins.
 
 With u = P_1 and v = P_2 / (P_2 + P_3), u and v are independent Beta variables and the log density
-is f(u) + g(v). On grids in logit(u) and logit(v) that follow those two laws, a peak 1e-5 wide and
+is f(u) + g(v). On grids in logit(u) and logit(v) that follow those two Betas, a peak 1e-5 wide and
 an edge layer 1e-300 thick are resolved alike; a grid on the triangle resolves neither.
 """
 

@@ -111,7 +111,7 @@ class Dirichlet:
     def _log_density(self, log_ratio: Floats, excess: Floats | float) -> Floats:
         """The density from ln(P / mean), [N, points].
 
-        `excess` is sum alpha_n (P_n / mean_n - 1). It is zero on paper; in floats it cancels the
+        `excess` is sum alpha_n (P_n / mean_n - 1). Its exact value is 0. In floats it cancels the
         rounding of P, which large alphas would magnify.
         """
         varies = self.alpha != 1
@@ -181,7 +181,7 @@ class Dirichlet:
         return before + after
 
     def marginal(self, index: int) -> "Dirichlet":
-        """The Beta law of one bin's probability against all the others'."""
+        """The Beta distribution of one bin's probability against all the others'."""
         return Dirichlet([self.alpha[index], self._others[index]])
 
     def interval(self, mass: float = 0.95) -> tuple[Floats, Floats]:

@@ -133,12 +133,12 @@ def empirical_alpha(counts: ArrayLike) -> EmpiricalAlpha:
 def _slope_terms(count: Floats, level: Floats, n_bins: int, alpha: Floats) -> Floats:
     """A bin's part of d ln(evidence) / d alpha, where `level` is its histogram's M / N.
 
-    That is psi(c + alpha) - psi(alpha) - psi(M + N alpha) + psi(N alpha), with the logarithms
-    inside the digammas cancelled on paper, less `excess`, which sums to 0 over the bins.
+    That is psi(c + alpha) - psi(alpha) - psi(M + N alpha) + psi(N alpha), less `excess`, which
+    sums to 0 over the bins. It is rearranged so that the digammas' logarithms cancel exactly.
     """
     excess = (count - level) / (level + alpha)
     series = excess**2 * (-1 / 2 + excess * (1 / 3 + excess * (-1 / 4 + excess / 5)))
     direct = np.log((count + alpha) / (level + alpha)) - excess
     own = digamma_rest(count + alpha) - digamma_rest(alpha)
-    whole = digamma_rest(n_bins * (level + alpha)) - digamma_rest(n_bins * alpha)
-    return np.where(np.abs(excess) < 1e-3, series, direct) + own - whole
+    of_total = digamma_rest(n_bins * (level + alpha)) - digamma_rest(n_bins * alpha)
+    return np.where(np.abs(excess) < 1e-3, series, direct) + own - of_total

@@ -11,6 +11,7 @@ import numpy as np
 
 from chanviz.maths.arrays import Floats, Ints, blocks
 from chanviz.maths.bayes import bayes_rule
+from chanviz.maths.gaussian_kernel import log_density, log_peak
 
 Family = Literal["gaussian", "laplace"]
 
@@ -154,14 +155,13 @@ def _gaussian_step(data: Observations, now: Estimate, moves_means: bool) -> tupl
         roots = np.linalg.cholesky(now.covs)
         diagonals = roots.diagonal(axis1=1, axis2=2)
         whiteners, apply = np.linalg.inv(roots), np.matmul  # type: ignore[assignment]
-    log_peaks = np.log(now.weights) - np.log(np.sqrt(2 * np.pi) * diagonals).sum(axis=1)
+    log_peaks = np.log(now.weights) + log_peak(diagonals)
 
     log_likelihood, weights = 0.0, np.full(n_components, _TINY)
     firsts, seconds = np.zeros((n_components, n_features, 1)), np.zeros(now.covs.shape)
     for block in blocks(len(data.shares)) if data.cells is None else [slice(None)]:
         deviations = data.columns[:, block] - now.means[:, :, None]
-        whitened = apply(whiteners, deviations)
-        log_joint = log_peaks[:, None] - 0.5 * np.einsum("kdn,kdn->kn", whitened, whitened)
+        log_joint = log_density(apply(whiteners, deviations), log_peaks[:, None])
         responsibilities, log_evidence = bayes_rule(log_joint.T)
         score, shares = _weighed(data, block, log_evidence)
         log_likelihood += score

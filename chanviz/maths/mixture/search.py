@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.gaussian_kernel import log_density, log_peak
 from chanviz.maths.mixture.em import Estimate, Family, Observations, em_steps, floored, observations
 from chanviz.maths.mixture.start import clustered_start, estimate_of, moments
 
@@ -103,8 +104,8 @@ def _splits(data: Observations, estimate: Estimate) -> Iterator[Estimate]:
     weights, means, covs = estimate
     roots = np.linalg.cholesky(covs)
     whitened = np.linalg.inv(roots) @ (data.columns - means[:, :, None])
-    log_peaks = np.log(weights) - np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    owners = (log_peaks[:, None] - 0.5 * (whitened**2).sum(axis=1)).argmax(axis=0)
+    log_peaks = np.log(weights) + log_peak(roots.diagonal(axis1=1, axis2=2))
+    owners = log_density(whitened, log_peaks[:, None]).argmax(axis=0)
     for index, (mean, cov) in enumerate(zip(means, covs, strict=True)):
         pairs = [Estimate(np.full(2, 0.5), np.array([mean, mean]), np.array([cov / 5, 1.8 * cov]))]
         columns, shares = data.columns[:, owners == index], data.shares[owners == index]

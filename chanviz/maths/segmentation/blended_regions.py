@@ -1,4 +1,7 @@
-"""Regions whose levels drift, or blend across edges: borders go between their core levels."""
+"""Regions whose levels drift, or blend across edges.
+
+A region's core is its pixels whose neighbours are in it too. Borders go between the cores' levels.
+"""
 
 from dataclasses import replace
 
@@ -18,11 +21,7 @@ from chanviz.maths.segmentation.marginals import (
 )
 from chanviz.maths.segmentation.model import RegionModel
 from chanviz.maths.segmentation.potts import estimated_strength, posterior_of
-from chanviz.maths.segmentation.presmoothing import (
-    noise_kept,
-    noise_sd,
-    smoothed,
-)
+from chanviz.maths.segmentation.presmoothing import noise_kept, noise_sd, smoothed
 from chanviz.maths.segmentation.starts import (
     MOST_COLOURS,
     bin_histogram,
@@ -56,8 +55,10 @@ def _blended_colours(sample: Sample, n_regions: int) -> RegionModel:
     values = values[:, evenly_spread(values.shape[1], MOST_COLOURS)]
     nearest = most_probable(-np.square(values - centres[:, :, None]).sum(axis=1).T)
     members = (nearest == np.arange(n_regions)[:, None]).astype(np.float64)
-    laws = learned_gaussians(values, members, least_sd_of(values), pooled=0.5)
-    return RegionModel("potts", 3, laws, np.full(n_regions, 1 / n_regions), members.mean(axis=1))
+    marginals = learned_gaussians(values, members, least_sd_of(values), pooled=0.5)
+    return RegionModel(
+        "potts", 3, marginals, np.full(n_regions, 1 / n_regions), members.mean(axis=1)
+    )
 
 
 def _blended_levels(sample: Sample, n_regions: int, noise: float) -> RegionModel:
@@ -75,8 +76,8 @@ def _blended_levels(sample: Sample, n_regions: int, noise: float) -> RegionModel
     masses = gaussian_filter1d(counts, N_BINS / 128, mode="reflect") + 1e-3
     log_joint = log_chances + np.log(masses / masses.sum())
     log_shares = np.logaddexp.reduce(log_joint, axis=1)
-    laws = Tables(bins, log_joint - log_shares[:, None] - np.log(bins.step))
-    return RegionModel("potts", 1, laws, np.exp(log_shares), np.exp(log_shares))
+    marginals = Tables(bins, log_joint - log_shares[:, None] - np.log(bins.step))
+    return RegionModel("potts", 1, marginals, np.exp(log_shares), np.exp(log_shares))
 
 
 def region_cores(sample: Sample, n_regions: int) -> Ints:

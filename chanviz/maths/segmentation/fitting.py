@@ -18,15 +18,9 @@ from chanviz.maths.segmentation.gain_field import corrected
 from chanviz.maths.segmentation.image_survey import Survey
 from chanviz.maths.segmentation.independent_regions import fit_independent, residual_correlation
 from chanviz.maths.segmentation.level_rules import fit_rule
-from chanviz.maths.segmentation.marginals import (
-    Bins,
-    Laws,
-)
+from chanviz.maths.segmentation.marginals import Bins, Densities
 from chanviz.maths.segmentation.model import RegionModel
-from chanviz.maths.segmentation.presmoothing import (
-    boldest_patch,
-    neighbour_correlation,
-)
+from chanviz.maths.segmentation.presmoothing import boldest_patch, neighbour_correlation
 from chanviz.maths.segmentation.starts import colour_mixture, tiny_object
 
 _MOST_CORRELATION = 0.1  # between neighbours of one region, for pixels to pass as independent
@@ -69,8 +63,10 @@ def mixture_model(method: str, sample: Sample, n_regions: int, family: Family) -
 
 
 def model_of(method: str, mixture: Mixture, ends: tuple[float, float]) -> RegionModel:
-    laws, weights = Laws(mixture.components), mixture.weights
-    return RegionModel(method, mixture.n_features, laws, weights, weights, ends, mixture=mixture)
+    marginals, weights = Densities(mixture.components), mixture.weights
+    return RegionModel(
+        method, mixture.n_features, marginals, weights, weights, ends, mixture=mixture
+    )
 
 
 def level_range(sample: Sample) -> tuple[float, float]:

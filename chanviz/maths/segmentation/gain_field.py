@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.gaussian_kernel import bell
 from chanviz.maths.image_sample import (
     Sample,
     bounding_box,
@@ -59,14 +60,6 @@ class GainField:
         down, across = _polynomials(rows, columns, self.box, len(self.coefficients) - 1)
         return np.exp((down @ self.coefficients @ across.swapaxes(-1, -2)).clip(*self.limits))
 
-    def thinned(self, step: int) -> "GainField":
-        """The same field on the image's every `step`-th row and column."""
-        rows, columns = (
-            slice((side.start - 0.5) / step + 0.5, (side.stop - 0.5) / step + 0.5)
-            for side in self.box
-        )
-        return GainField(self.coefficients, (rows, columns), self.limits)
-
 
 def corrected(sample: Sample, gain: GainField | None) -> Sample:
     if gain is None:
@@ -90,7 +83,7 @@ def sharpening_gains(
         if is_forced:
             raise ValueError(
                 f"gain needs levels measured from 0, with at least {FEWEST_POINTS} pixels above "
-                "it; use gain=None or False"
+                "it; leave it automatic, or switch it off"
             )
         return None, None
     logs, weights = np.log(levels[is_lit] / bright), weights[is_lit] / weights[is_lit].sum()
@@ -207,17 +200,13 @@ def grid_points(
     grey = brightness(patches.bands)
     filled = np.where(patches.inside, grey, patches.centres(grey).repeat(_PATCH)[:, None])
     offsets = np.arange(_PATCH) - _PATCH // 2
-    bell, wide = (np.exp(-0.5 * (offsets / sd) ** 2) for sd in (max(width, 0.1), max(width, 1)))
-    filters = [np.outer(bell, bell) / bell.sum() ** 2, np.outer(wide * offsets, wide)]
+    narrow, wide = (bell(offsets / sd) for sd in (max(width, 0.1), max(width, 1)))
+    filters = [np.outer(narrow, narrow) / narrow.sum() ** 2, np.outer(wide * offsets, wide)]
     levels, *slopes = (
         np.reshape([*filters, filters[1].T], (3, -1)) @ filled.reshape(len(rows), _PATCH**2).T
     )
-    return (
-        rows,
-        columns,
-        levels,
-        flatness(np.sum(np.square(slopes), axis=0)) if len(rows) else levels,
-    )
+    weights = flatness(np.sum(np.square(slopes), axis=0)) if len(rows) else levels
+    return rows, columns, levels, weights
 
 
 def _sharpest(

@@ -13,7 +13,7 @@ from chanviz.maths.segmentation.description_length import length_under_map, with
 from chanviz.maths.segmentation.marginals import (
     N_BINS,
     Bins,
-    Laws,
+    Densities,
     Marginals,
     learned_gaussians,
     learned_tables,
@@ -21,11 +21,7 @@ from chanviz.maths.segmentation.marginals import (
 )
 from chanviz.maths.segmentation.model import RegionModel
 from chanviz.maths.segmentation.potts import Field, estimated_strength, learned_aversions, swept
-from chanviz.maths.segmentation.presmoothing import (
-    flatness,
-    neighbour_correlation,
-    smoothed,
-)
+from chanviz.maths.segmentation.presmoothing import flatness, neighbour_correlation, smoothed
 from chanviz.maths.segmentation.starts import (
     CLEAR_GAP,
     MOST_COLOURS,
@@ -51,13 +47,15 @@ def fit_independent(sample: Sample, n_regions: int, width: float) -> tuple[Regio
     binned, aversions = bins.of(values[0]), None
     for index in range(_ROUNDS):
         weights = posterior.reshape(n_regions, -1).take(sites, axis=1).astype(np.float64)
-        laws: Marginals
+        marginals: Marginals
         if len(values) == 1:
             counts = np.array([np.bincount(binned, row, N_BINS) for row in weights])
-            laws = learned_tables(bins, counts, least_sd)
+            marginals = learned_tables(bins, counts, least_sd)
         else:
-            laws = learned_gaussians(values, weights, least_sd)
-        model = RegionModel("potts", len(values), laws, equal, weights.sum(axis=1) / len(sites))
+            marginals = learned_gaussians(values, weights, least_sd)
+        model = RegionModel(
+            "potts", len(values), marginals, equal, weights.sum(axis=1) / len(sites)
+        )
         if index in (0, _ROUNDS - 2):
             strength = estimated_strength(posterior, inside)
         log_joint = model.log_joint(sample.bands)
@@ -80,8 +78,7 @@ def _first_map(sample: Sample, n_regions: int, width: float) -> Ints:
     usual = _usual_map(sample, n_regions, width)
     if len(sample.bands) == 3 or (is_far := tiny_object(sample, n_regions - 1)) is None:
         return usual
-    inside = sample.inside & ~is_far
-    rest = replace(sample, bands=sample.bands * inside, inside=inside)
+    rest = sample.within(~is_far)
     others = _first_map(rest, n_regions - 1, width) if n_regions > 2 else 0
     sites = with_neighbours(sample.inside, sample.inside.size)
     if not sites.size:
@@ -106,8 +103,10 @@ def _usual_map(sample: Sample, n_regions: int, width: float) -> Ints:
     if len(bands) == 3:
         flat = values[:, weights >= np.median(weights)]
         is_varied = len(first_distinct(flat, n_regions)) == n_regions
-        laws = Laws(colour_mixture(flat if is_varied else values, n_regions, 15).components)
-        return most_probable(laws.log_densities(bands.reshape(3, -1)).T).reshape(inside.shape)
+        marginals = Densities(
+            colour_mixture(flat if is_varied else values, n_regions, 15).components
+        )
+        return most_probable(marginals.log_densities(bands.reshape(3, -1)).T).reshape(inside.shape)
     bins = Bins.around(values[0])
     binned = bins.of(bands[0])
     means = _plateau_levels(np.bincount(binned[inside], weights, N_BINS), n_regions)

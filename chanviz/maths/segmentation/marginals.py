@@ -110,19 +110,19 @@ class Tables:
 
 
 @dataclass(frozen=True, eq=False)
-class Laws:
+class Densities:
     """A density for each region; on three bands, a Gaussian or a mixture of Gaussians."""
 
     densities: tuple[Density, ...]
 
     def log_densities(self, values: Floats) -> Floats:
-        return np.maximum([law.logpdf_of_columns(values) for law in self.densities], _LEAST_LOG)
+        return np.maximum([each.logpdf_of_columns(values) for each in self.densities], _LEAST_LOG)
 
     def over_grey(self, levels: Floats) -> Floats:
-        return np.exp([_of_luma(law).logpdf_of_columns(levels[None]) for law in self.densities])
+        return np.exp([_of_luma(each).logpdf_of_columns(levels[None]) for each in self.densities])
 
-    def taken(self, order: Ints) -> "Laws":
-        return Laws(tuple(self.densities[index] for index in order))
+    def taken(self, order: Ints) -> "Densities":
+        return Densities(tuple(self.densities[index] for index in order))
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,12 +175,12 @@ class Blend:
         return Blend(self.first.taken(order), self.second.taken(order), self.shares[order])
 
 
-def _of_luma(law: Density) -> Density:
-    if law.n_features == 1:
-        return law
-    if isinstance(law, Mixture):
-        return Mixture(law.weights, [_of_luma(part) for part in law.components])
-    return Gaussian(law.mean @ LUMA, LUMA @ law.cov @ LUMA)
+def _of_luma(density: Density) -> Density:
+    if density.n_features == 1:
+        return density
+    if isinstance(density, Mixture):
+        return Mixture(density.weights, [_of_luma(part) for part in density.components])
+    return Gaussian(density.mean @ LUMA, LUMA @ density.cov @ LUMA)
 
 
 def learned_tables(bins: Bins, counts: Floats | Ints, least_bandwidth: float) -> Tables:
@@ -204,18 +204,19 @@ def learned_tables(bins: Bins, counts: Floats | Ints, least_bandwidth: float) ->
     return Tables(bins, np.array(logs) - np.log(bins.step))
 
 
-def learned_gaussians(values: Floats, weights: Floats, least_sd: float, pooled: float = 0) -> Laws:
+def learned_gaussians(
+    values: Floats, weights: Floats, least_sd: float, pooled: float = 0
+) -> Densities:
     """From `values` [bands, n] and `weights` [regions, n]. `pooled` of each cov is shared."""
     weights = weights + 1e-12
     sizes = weights.sum(axis=1)
     means = np.einsum("kn,bn->kb", weights, values) / sizes[:, None]
     deviations = values - means[:, :, None]
     scatters = (deviations * weights[:, None]) @ deviations.swapaxes(1, 2)
-    covs = (1 - pooled) * scatters / sizes[:, None, None] + pooled * scatters.sum(
-        axis=0
-    ) / sizes.sum()
+    shared = pooled * scatters.sum(axis=0) / sizes.sum()
+    covs = (1 - pooled) * scatters / sizes[:, None, None] + shared
     covs = floored(covs, np.full(len(values), least_sd**2))
-    return Laws(
+    return Densities(
         tuple(Gaussian(mean, (cov + cov.T) / 2) for mean, cov in zip(means, covs, strict=True))
     )
 

@@ -1,4 +1,4 @@
-"""Region maps by a ladder of methods, each of which adds one idea to the one before."""
+"""Region maps by five methods, each of which adds one idea to the one before."""
 
 from dataclasses import replace
 from typing import Any, Literal, get_args
@@ -9,13 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from chanviz.maths.arrays import Bools, Floats, require_number, require_whole
 from chanviz.maths.densities import Gaussian
 from chanviz.maths.histogram import Histogram
-from chanviz.maths.image_sample import (
-    Sample,
-    brightness,
-    first_distinct,
-    luma_of,
-    usable_image,
-)
+from chanviz.maths.image_sample import Sample, brightness, first_distinct, luma_of, usable_image
 from chanviz.maths.mixture.em import Family
 from chanviz.maths.mixture.model import Mixture
 from chanviz.maths.segmentation.fitting import fit_potts, mixture_model, model_of

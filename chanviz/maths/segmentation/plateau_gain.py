@@ -43,13 +43,13 @@ def plateau_gain(image: NDArray[Any], mask: Bools | None) -> GainField | None:
         return darker * (logs[..., first] - logs[..., second])
 
     terms = terms_at(rows, columns, box, _DEGREE)
-    seen, design = steps(np.log(levels)), steps(terms)
+    observed, design = steps(np.log(levels)), steps(terms)
     found = np.zeros(len(terms))
     for _ in range(_ROUNDS):  # Tukey's biweight
-        misfits = seen - found @ design
+        misfits = observed - found @ design
         usual = np.median(np.abs(misfits)) + 1e-9
         weighted = design * _nearness(misfits / usual) ** 2
-        found[:] = np.linalg.lstsq(weighted @ design.T, weighted @ seen)[0]
+        found[:] = np.linalg.lstsq(weighted @ design.T, weighted @ observed)[0]
     return field_of(found, terms, box)
 
 

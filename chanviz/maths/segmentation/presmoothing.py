@@ -4,6 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.gaussian_kernel import bell
 
 MOST_SMOOTHING = 3.0
 
@@ -37,10 +38,10 @@ def _blurred(field: Floats, width: float) -> Floats:
 def noise_sd(bands: Floats, inside: Bools) -> float:
     """From second differences along both axes (Immerkær, 1996), less the largest: the edges."""
     rows = inside[2:] & inside[1:-1] & inside[:-2]
-    whole = rows[:, 2:] & rows[:, 1:-1] & rows[:, :-2]
-    if not whole.any():
+    all_inside = rows[:, 2:] & rows[:, 1:-1] & rows[:, :-2]
+    if not all_inside.any():
         return 0.0
-    sizes = np.abs(np.diff(np.diff(bands, 2, axis=1), 2, axis=2)[:, whole]).ravel() / 6
+    sizes = np.abs(np.diff(np.diff(bands, 2, axis=1), 2, axis=2)[:, all_inside]).ravel() / 6
     n_kept = max(1, int(_KEPT_SHARE * len(sizes)))
     return float(np.partition(sizes, n_kept - 1)[:n_kept].mean() / _KEPT_MEAN)
 
@@ -62,8 +63,8 @@ def _halved(bands: Floats, inside: Bools) -> tuple[Floats, Bools]:
     """The means of the blocks of 2 x 2 pixels that lie wholly inside."""
     height, width = (side // 2 * 2 for side in inside.shape)
     corners = [np.s_[..., top:height:2, left:width:2] for top in (0, 1) for left in (0, 1)]
-    whole = np.logical_and.reduce([inside[corner] for corner in corners])
-    return sum(bands[corner] for corner in corners) * whole / 4, whole
+    all_inside = np.logical_and.reduce([inside[corner] for corner in corners])
+    return sum(bands[corner] for corner in corners) * all_inside / 4, all_inside
 
 
 def best_width(bands: Floats, inside: Bools, noise: float) -> float:
@@ -84,7 +85,7 @@ def noise_kept(width: float) -> float:
 
 
 def _kernel(width: float) -> Floats:
-    weights = np.exp(-0.5 * (np.arange(-reach_of(width), reach_of(width) + 1) / width) ** 2)
+    weights = bell(np.arange(-reach_of(width), reach_of(width) + 1) / width)
     return weights / weights.sum()
 
 

@@ -19,25 +19,25 @@ from chanviz.maths.segmentation.strays import Strays, far_pixels
 _MOST_LEVELS = 512
 
 
-def without_strays(whole: Survey) -> tuple[Strays | None, Survey]:
+def without_strays(survey: Survey) -> tuple[Strays | None, Survey]:
     """The strays, and the survey of the image without them.
 
     A large blob is never a stray. A tiny blob or a thin line may be a fault of the sensor, and is
     taken for one only if the rest clearly fills every region. If the rest leaves a region with
     nothing but noise, clumps of specks get it; lone ones only if nothing else could be split.
     """
-    if (far := far_pixels(whole.image, whole.mask)) is None:
-        return None, whole
-    whole = replace(whole, wanted=far.farthest)
-    strays, rest = _left_out(whole, far.strays("blob"))
+    if (far := far_pixels(survey.image, survey.mask)) is None:
+        return None, survey
+    survey = replace(survey, wanted=far.farthest)
+    strays, rest = _left_out(survey, far.strays("blob"))
     if strays is None:
-        return None, whole
-    n_regions = whole.n_regions
+        return None, survey
+    n_regions = survey.n_regions
     if len(first_distinct(rest.sample.values, n_regions)) < n_regions:
-        return None, whole
+        return None, survey
 
     levelled = corrected(rest.sample, rest.independent_gain)
-    specks, with_lines = _left_out(whole, far.strays("line"))
+    specks, with_lines = _left_out(survey, far.strays("line"))
     has_lines = specks is None or specks.count < strays.count
     if has_lines:
         candidates = levelled.values, _plateau_levels(levelled, rest.width)
@@ -45,9 +45,9 @@ def without_strays(whole: Survey) -> tuple[Strays | None, Survey]:
         return (strays, rest) if is_full else (specks, with_lines)
     if not _is_region_spare(_without_rims(levelled), n_regions):
         return strays, rest
-    lone, with_clumps = _left_out(whole, far.strays("clump"))
+    lone, with_clumps = _left_out(survey, far.strays("clump"))
     if lone and lone.count == strays.count:
-        return (None, whole) if n_regions == 2 else (strays, rest)
+        return (None, survey) if n_regions == 2 else (strays, rest)
     return lone, with_clumps
 
 
@@ -64,16 +64,16 @@ def _is_region_spare(sample: Sample, n_regions: int) -> bool:
     return not has_shapes and _clear_regions(values, n_regions) is None
 
 
-def _left_out(whole: Survey, strays: Strays | None) -> tuple[Strays | None, Survey]:
-    if strays and (sound := strays.excluded_from(whole.image, whole.mask)).any():
-        return strays, replace(whole, mask=sound)
-    return None, whole
+def _left_out(survey: Survey, strays: Strays | None) -> tuple[Strays | None, Survey]:
+    if strays and (sound := strays.excluded_from(survey.image, survey.mask)).any():
+        return strays, replace(survey, mask=sound)
+    return None, survey
 
 
 def _without_rims(sample: Sample) -> Sample:
     """Without the neighbours of what is left out, into which blurred dots would spill."""
     inside = minimum_filter(sample.inside, 3)
-    return replace(sample, bands=sample.bands * inside, inside=inside) if inside.any() else sample
+    return sample.within(inside) if inside.any() else sample
 
 
 def _plateau_levels(sample: Sample, width: float) -> Floats:

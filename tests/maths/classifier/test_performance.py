@@ -12,7 +12,7 @@ from sklearn.neighbors import NearestCentroid
 from chanviz import BayesClassifier, Gaussian, Laplace, Mixture
 from chanviz.maths.classifier.boundary import Conic
 
-CASES = json.loads((Path(__file__).parents[1] / "reference" / "bayes.json").read_text())
+CASES = json.loads((Path(__file__).parents[2] / "reference" / "bayes.json").read_text())
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if CASES[name]["kind"] == "gaussian"])

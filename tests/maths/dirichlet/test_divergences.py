@@ -12,7 +12,7 @@ from chanviz.maths.dirichlet import divergences
 from chanviz.maths.dirichlet.divergences import plug_in_kl
 from chanviz.maths.dirichlet.evidence import empirical_alpha, verdict
 from chanviz.maths.simplex import lattice
-from tests.maths.test_dirichlet import exact, log_beta, mean_logs
+from tests.maths.dirichlet.test_dirichlet import exact, log_beta, mean_logs
 
 alphas = st.lists(st.floats(0.001, 1e9), min_size=3, max_size=3).map(Dirichlet)
 
