@@ -29,5 +29,5 @@ def test_a_large_upload_is_reduced_and_the_page_says_so(viewer):
     with viewer.open("smoothing").redrawn():
         viewer.upload("large.png", image_file(1000, 16))
     expect(viewer.page.locator(".cv-notes")).to_contain_text("from 1,000 × 1,000 to 250 × 250")
-    box = viewer.stage.bounding_box()
+    box = viewer.stage.locator(".cv-body").bounding_box()  # the pictures and the notes
     assert box["y"] + box["height"] <= 768

@@ -1,5 +1,6 @@
 """Four density estimates from one sample, and how each depends on where the bins begin."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -44,19 +45,19 @@ class Sample(Cache):
     """Values as shares of the range that runs from `low` over `length`."""
 
     shares: Floats
-    low: float
-    length: float
-    periodic: bool
     name: str
-    source: Source | None
-    notes: list[str]
+    length: float
+    periodic: bool = False
+    low: float = 0
+    source: Source | None = None
+    notes: Sequence[str] = ()
 
 
 @cached(8)
 def _generated(name: str, n_samples: int, domain: str, seed: int) -> Sample:
     shares = SOURCES[name].sample((MOST_SAMPLES,), np.random.default_rng(seed))[:n_samples]
-    is_periodic = domain != "interval"
-    return Sample(shares, 0, LENGTHS[domain], is_periodic, AXIS_NAMES[domain], SOURCES[name], [])
+    length, is_periodic = LENGTHS[domain], domain != "interval"
+    return Sample(shares, AXIS_NAMES[domain], length, periodic=is_periodic, source=SOURCES[name])
 
 
 def _from_table(table: Dataset, asked: str, domain: str, seed: int) -> Sample:
@@ -74,10 +75,10 @@ def _from_table(table: Dataset, asked: str, domain: str, seed: int) -> Sample:
         )
     if domain == "interval":
         low, length = float(values.min()), float(np.ptp(values))
-        return Sample((values - low) / length, low, length, False, name, None, notes)
+        return Sample((values - low) / length, name, length, low=low, notes=notes)
     period = LENGTHS[domain]
     notes.append(f"The column is read as degrees, modulo {period}.")
-    return Sample(values / period % 1, 0, period, True, name, None, notes)
+    return Sample(values / period % 1, name, period, periodic=True, notes=notes)
 
 
 def _grid(sample: Sample, n_bins: int) -> Floats:
@@ -185,10 +186,10 @@ class Densities:
         tallest = np.clip(highest[3].max(), tallest, 1.5 * tallest)
         window = Window(left, right, 0, 1.22 * tallest / sample.length)
         shared = figures.Backdrop(
-            held(window, "estimates", theme, is_rescaled=False),
-            plain(sample.name, 40),
-            self._in_units(sample.shares[:: -(-len(sample.shares) // 200)]),
-            None if self.truth is None else curve(x, self.truth[stride]),
+            window=held(window, "estimates", theme, is_rescaled=False),
+            x_title=plain(sample.name, 40),
+            rug=self._in_units(sample.shares[:: -(-len(sample.shares) // 200)]),
+            truth=None if self.truth is None else curve(x, self.truth[stride]),
         )
         outlines = [curve(x, each[stride]) for each in estimates.curves]
         edges = estimates.edges.clip(-margin, 1 + margin)

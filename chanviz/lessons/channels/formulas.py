@@ -10,12 +10,12 @@ from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.basis import ChannelBasis
 
 _SHAPES = {
-    "rect": [r"K(u) &= 1 \text{ for } |u| < 1/2"],
-    "linear": [r"K(u) &= 1 - |u| \text{ for } |u| < 1"],
-    "cos2": [r"K(u) &= \tfrac{2}{3} \cos^2 (\pi u / 3) \text{ for } |u| < 3/2"],
+    "rect": [r"K(u) &= 1 \text{ for } {|u|} < 1/2"],
+    "linear": [r"K(u) &= 1 - {|u|} \text{ for } {|u|} < 1"],
+    "cos2": [r"K(u) &= \tfrac{2}{3} \cos^2 (\pi u / 3) \text{ for } {|u|} < 3/2"],
     "bspline": [
-        r"K(u) &= 3/4 - u^2 \text{ for } |u| < 1/2",
-        r"K(u) &= (3/2 - |u|)^2 / 2 \text{ up to } 3/2",
+        r"K(u) &= 3/4 - u^2 \text{ for } {|u|} < 1/2",
+        r"K(u) &= (3/2 - {|u|})^2 / 2 \text{ up to } 3/2",
     ],
     "gauss": [r"K(u) &= e^{-u^2 / (2 \cdot 0.6^2)}", r"& \text{ over its sum across channels}"],
 }
@@ -52,8 +52,8 @@ def covariances(
 ) -> list[Formula]:
     m, n = (f"{{{index + 1}}}" for index in pair)
     rules = {
-        "multinomial": rf"-{n_samples}\, P_{m} P_{n}",
-        "exact": rf"{n_samples}\, (\mathrm{{E}}[k_{m} k_{n}] - P_{m} P_{n})",
+        "multinomial": rf"{tex(-n_samples)}\, P_{m} P_{n}",
+        "exact": rf"{tex(n_samples)}\, (\mathrm{{E}}[k_{m} k_{n}] - P_{m} P_{n})",
     }
     compared = [
         Formula(

@@ -50,7 +50,7 @@ class Params(Parameters):
         (0.3, 0.73), min_length=1, title="Values", description="Shares of the domain, from 0 to 1."
     )
     spare_values: Shares = Field(
-        (), title="Values put aside", description="They return when you ask for more values."
+        (), title="Values put aside", description="Values put aside, until you ask for more."
     )
     data: Annotated[DataName, names_data(SAMPLES)] = "bumps"
     column: Column = Field(

@@ -178,9 +178,9 @@ def vector_figure(
         "The probe’s channel vector and modes",
         traces,
         Window(-reach, 1 + reach, rows[-1] - 0.06, 0.72),
-        theme,
-        axis(theme, "level", tickvals=_LEVEL_TICKS),
-        axis(theme, "coefficient", **ticks),
+        theme=theme,
+        x_axis=axis(theme, "level", tickvals=_LEVEL_TICKS),
+        y_axis=axis(theme, "coefficient", **ticks),
         margins=_SIGNAL_MARGINS,
     )
 
@@ -201,11 +201,11 @@ def _along_the_signal(
         title,
         [*traces, mark],
         Window(-0.5, room.right * n_samples - 0.5, room.bottom, room.top),
-        theme,
-        axis(theme, "sample", tickvals=np.arange(0, n_samples + 1, 100)),
-        axis(theme, quantity, tickvals=_LEVEL_TICKS),
-        images,
-        _SIGNAL_MARGINS,
+        theme=theme,
+        x_axis=axis(theme, "sample", tickvals=np.arange(0, n_samples + 1, 100)),
+        y_axis=axis(theme, quantity, tickvals=_LEVEL_TICKS),
+        images=images,
+        margins=_SIGNAL_MARGINS,
     )
 
 
@@ -232,8 +232,8 @@ def signal_figure(noisy: Reals, source: str, probe: int, theme: Theme) -> Figure
         "Noisy samples over their blurred channels",
         [dots("noisy", _trace_of(noisy), theme.ink, 4), *texts],
         len(noisy),
-        probe,
-        theme,
+        probe=probe,
+        theme=theme,
         room=Window(0, _KEY_ROOM, -0.04, 1.04),
         images=[raster(source, extent), bar],
     )

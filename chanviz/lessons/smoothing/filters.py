@@ -88,14 +88,14 @@ class Comparison:
     def vector_figure(self, theme: Theme) -> Figure:
         levels = {"truth": self.contest.clean} | {k: e.values for k, e in self.entries.items()}
         return figures.vector_figure(
-            self.basis.centres,
-            self.coefficients,
-            self.is_won,
-            points(_LEVELS, self.basis.expand(self.coefficients, _LEVELS)),
-            points(self.modes.values, self.modes.peaks),
-            self.modes.evidence,
-            {name: float(values[self.index]) for name, values in levels.items()},
-            theme,
+            centres=self.basis.centres,
+            coefficients=self.coefficients,
+            is_won=self.is_won,
+            curve=points(_LEVELS, self.basis.expand(self.coefficients, _LEVELS)),
+            modes=points(self.modes.values, self.modes.peaks),
+            evidence=self.modes.evidence,
+            answers={name: float(values[self.index]) for name, values in levels.items()},
+            theme=theme,
         )
 
     def verdict(self) -> str:
@@ -188,7 +188,7 @@ class FilteredImage(Comparison):
                 for name, entry in self.entries.items()
             },
             "votes": self._votes_figure(theme),
-            "confidence": probe.picture("Confidence", confidence, "", theme, "share"),
+            "confidence": probe.picture("Confidence", confidence, "", theme, key="share"),
         }
 
     def _votes_figure(self, theme: Theme) -> Figure:

@@ -21,10 +21,10 @@ class Params(Parameters):
         (0.279, 0.215), title="Probe", description="Shares of the width and, from the top, height."
     )
     noise: float = Field(
-        0.05, ge=0, le=0.2, title="Noise, sd", description="Noisy levels are clipped to 0 to 1."
+        0.05, ge=0, le=0.2, title="Noise, sd", description="Gaussian noise, clipped to 0 to 1."
     )
     outliers: float = Field(
-        0.1, ge=0, le=0.6, title="Share of outliers", description="These samples are replaced."
+        0.1, ge=0, le=0.6, title="Share of outliers", description="The share that is replaced."
     )
     outlier_kind: Literal["extreme", "uniform"] = Field(
         "extreme", title="Outliers", description="Black and white (salt and pepper), or any level."
@@ -33,10 +33,10 @@ class Params(Parameters):
         0, ge=0, le=24, title="Channels N", description="At least 3, or 0 for the best number."
     )
     sigma: float = Field(
-        0, ge=0, le=8, title="Their blur σ", description="Of the channels, or 0 for the best."
+        0, ge=0, le=8, title="Their blur σ", description="The channels’ blur, or 0 for the best."
     )
     gaussian_sigma: float = Field(
-        0, ge=0, le=24, title="Gaussian σ (0 for the best)", description="In pixels or samples."
+        0, ge=0, le=24, title="Gaussian σ (0 for the best)", description="The Gaussian’s blur."
     )
     median_size: int = Field(
         0, ge=0, le=15, title="Median window", description="An odd width, or 0 for the best."
@@ -44,7 +44,9 @@ class Params(Parameters):
     patches: Literal["clean", "noisy", "smoothed"] = Field(
         "clean", title="Patches of", description="The image whose patches are on the triangle."
     )
-    patch_sigma: float = Field(3, ge=1, le=8, title="Patch σ", description="In pixels.")
+    patch_sigma: float = Field(
+        3, ge=1, le=8, title="Patch σ", description="A patch’s size, in pixels."
+    )
     contrast: Annotated[float, Field(ge=0.01, le=0.5)] = Field(
         0.15, title="Half-flat step", description="A step of this height is half flat, half edge."
     )
