@@ -116,6 +116,7 @@ def keyed_figure(
     title: str,
     layer: Raster,
     window: Window,
+    *,
     palette: Bytes,
     unit: str,
     ticks: Sequence[tuple[float, str]],

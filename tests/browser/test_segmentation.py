@@ -16,7 +16,7 @@ def png(pixels):
 
 
 def test_strokes_open_with_an_example_and_the_map_follows_the_brush(viewer):
-    viewer.open("segmentation?view=paint").choose("Method", "3 Strokes")
+    viewer.open("segmentation?view=paint").enter("method", "3 Strokes")
     before, example = viewer.headlines, viewer.settings["strokes"]
     viewer.pull(viewer.position("image", 60, 80), viewer.position("image", 130, 70), release=False)
     expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(before)
@@ -32,7 +32,7 @@ def test_a_large_upload_is_scored_and_saved_in_full(viewer):
     pixels = np.random.default_rng(0).normal(70 + 50 * truth, 15).clip(0, 255).astype(np.uint8)
     with viewer.open("segmentation").redrawn():
         viewer.upload("large.png", png(pixels))
-    viewer.press("More")
+    viewer.press("Maps")
     with viewer.redrawn():
         file = {"name": "truth.png", "mimeType": "image/png", "buffer": png(2 - truth)}
         viewer.page.locator("[class*=upload-true_map] input").set_input_files(file)
@@ -45,4 +45,6 @@ def test_a_large_upload_is_scored_and_saved_in_full(viewer):
 
 def test_a_link_says_which_of_its_maps_is_absent(viewer):
     viewer.page.goto(f"{viewer.address}/segmentation?true_map=upload-{'0' * 16}")
-    expect(viewer.page.get_by_text("upload this scene’s true map, or")).to_be_visible()
+    expect(viewer.page.get_by_text("its maker’s own true map")).to_be_visible()
+    viewer.settled().enter("true_map", "None")
+    assert viewer.headlines

@@ -95,9 +95,9 @@ def test_pictures_are_reductions_of_the_saved_map(scene, blobs, saved):
 def test_a_draft_is_within_a_hundredth(view, control, values, scene):
     start = scene.changed({"view": view, "region": 0})
     params = updated(start.params, start.stage.changes(control, values))
-    draft = Scene("segmentation", params, start.uploads, draft=True)
+    draft = Scene(start.lesson, params, start.uploads, draft=True)
     assert any("≈" in headline.value for headline in draft.stage.headlines)
-    estimated, exact = draft.measures(), Scene("segmentation", params, start.uploads).measures()
+    estimated, exact = draft.measures(), Scene(start.lesson, params, start.uploads).measures()
     for name, value in exact.items():
         if any(word in name for word in ("dice", "shares", "agree", "explained", "uncertainty")):
             assert estimated[name] == pytest.approx(value, abs=0.01), name

@@ -168,11 +168,8 @@ class Painter:
             if is_cut and result is not self.model.using("otsu"):
                 title = "Histogram, cut by Otsu"
             thresholds = model.rule.thresholds if model.rule else thresholds
-            if steps:
-                probe = (
-                    self.model.probe if result is self.result else result.probe(*self.model.site)
-                )
-                probed = [float(brightness(probe.level))] if probe else []
+            if steps and (probe := result.probe(*self.model.site)):
+                probed = [float(brightness(probe.level))]
         return charts.histogram_figure(
             title,
             bars,

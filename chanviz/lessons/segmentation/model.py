@@ -2,7 +2,6 @@
 
 import re
 
-from chanviz.cache import lazy
 from chanviz.engine.data.datasets import IMAGES, Dataset
 from chanviz.engine.params import Changes, window_of
 from chanviz.figures.marks import Window
@@ -125,7 +124,7 @@ class Model:
         (across, down), (height, width) = self.params.probe, self.subject.shape
         return min(int(down * height), height - 1), min(int(across * width), width - 1)
 
-    @lazy
+    @property
     def probe(self) -> Probe | None:
         return self.result.probe(*self.site)
 

@@ -35,6 +35,7 @@ from chanviz.maths.segmentation.strokes import unpainted_regions
 
 DRAFT_PIXELS = 48_000
 
+_LEAST_HALF = 2.0**-14  # smaller numbers are turned into half precision 20 times more slowly
 _MOST_KEPT = 8
 _MOST_KEPT_PIXELS = 50_000_000
 
@@ -59,7 +60,8 @@ class Doubts:
         step, entropy = self.step, entr(posterior).sum(axis=0)
         kept = [slice(-side.start % step, None, step) for side in block]
         place = [slice(-(-side.start // step), -(-side.stop // step)) for side in block]
-        self.posterior[:, *place], self.entropy[*place] = posterior[:, *kept], entropy[*kept]
+        self.posterior[:, *place] = np.maximum(posterior[:, *kept], _LEAST_HALF)
+        self.entropy[*place] = np.maximum(entropy[*kept], _LEAST_HALF)
         self.total_entropy += entropy.sum(dtype=float)
 
 
@@ -83,6 +85,9 @@ class MethodResult(Cache):
     is_draft: bool = False
     shows_doubts: bool = False
     sites: Sites | None = None
+
+    def __post_init__(self) -> None:
+        self.subject.derived(fitted_model, self.settings.fitted)  # raises for unsuitable settings
 
     @lazy
     def strokes(self) -> RegionMap | None:
@@ -166,6 +171,9 @@ class MethodResult(Cache):
         return self._applied(Frame(row, row + 1, column, column + 1))
 
     def probe(self, row: int, column: int) -> Probe | None:
+        return self.derived(MethodResult._probed, row, column)
+
+    def _probed(self, row: int, column: int) -> Probe | None:
         probe = self.at(row, column).probe(0, 0)
         return replace(probe, posterior=with_doubt(probe.posterior)) if probe else None
 

@@ -74,10 +74,6 @@ class Frame(NamedTuple):
     def n_pixels(self) -> int:
         return math.prod(self.shape)
 
-    def holds(self, other: "Frame") -> bool:
-        holds_rows = self.top <= other.top and other.bottom <= self.bottom
-        return holds_rows and self.left <= other.left and other.right <= self.right
-
     def blocks(self) -> Iterator[tuple["Frame", tuple[slice, slice]]]:
         """Squares with all their pixels, each with its place in an array of this frame's shape."""
         n_kept = max(1, _BLOCK_SIDE // self.step)

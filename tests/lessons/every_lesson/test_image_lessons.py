@@ -8,8 +8,7 @@ import pytest
 from PIL import Image
 
 import chanviz as cv
-from chanviz.lessons import LESSONS
-from tests.lessons.looking import places
+from tests.lessons.looking import opened, places
 
 STROKES = "_".join(f"{k}.800.{1200 * k + 500}.100.{1200 * k + 500}.9900" for k in range(8))
 
@@ -37,10 +36,9 @@ def test_the_figure_draws_the_probe_where_its_handle_is(link):
     ],
 )
 def test_a_view_without_an_image_needs_no_upload(lesson, view):
-    module = LESSONS[lesson]
-    params = module.Params(view=view, data=f"upload-{'0' * 16}")
-    assert not module.uses_data(params)
-    assert module.draw(module.compute(params, None))
+    scene = opened(lesson, f"upload-{'0' * 16}", view=view)
+    assert not scene.references
+    assert scene.figures()
 
 
 @pytest.mark.parametrize(
