@@ -212,3 +212,8 @@ def test_the_experiments_settings_change_its_coverage():
 def test_formulas_have_the_current_numbers(settings, text):
     formulas = computed("channels", **settings).formulas()
     assert any(text in line for each in formulas for line in each.lines)
+
+
+def test_a_table_without_numbers_is_refused():
+    with pytest.raises(ValueError, match="needs 1 column of numbers"):
+        numbers(table(["small", "large"]), view="density")

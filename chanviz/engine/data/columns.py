@@ -7,7 +7,7 @@ import numpy as np
 
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import ParameterError, as_text
-from chanviz.figures.text import shortened
+from chanviz.figures.text import counted, shortened
 from chanviz.files.tables.numbers import is_number
 from chanviz.maths.arrays import Floats, Ints
 
@@ -41,8 +41,8 @@ def chosen_features(
     named = [name for name in asked.values() if name]  # one column may serve twice
     if len(numeric) < len(asked) - len(named) + len(set(named)):
         raise ValueError(
-            f"This needs {len(asked)} columns of numbers, and the table has {len(numeric)}."
-            + _stray_text(data)
+            f"This needs {counted(len(asked), 'column')} of numbers, and the table has "
+            f"{len(numeric)}." + _stray_text(data)
         )
     for parameter, name in asked.items():
         require_column(parameter, name, numeric, "a column of numbers")
