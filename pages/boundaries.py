@@ -28,6 +28,6 @@ show_lesson(
     "Drag a class’s **centre**, stretch or turn its ellipse by the **small dots**, "
     "slide a **prior**, and move the **probe**.",
 )
+rows = [textbook.HEADINGS, ("---",) * 4, *textbook.many_feature_cases()]
 with explain(EXPLANATION).expander("Textbook cases with more than two features"):
-    rows = [textbook.HEADINGS, ("---",) * 4, *textbook.many_feature_cases()]
     st.markdown("\n".join(f"| {' | '.join(row)} |" for row in rows))

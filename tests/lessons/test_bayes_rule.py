@@ -3,15 +3,15 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from chanviz.lessons import bayes_rule
-from chanviz.lessons.bayes_rule.model import EXAMPLES
-from tests.lessons.looking import after_gesture, computed, drawn, places
+from chanviz.figures.theme import LIGHT
+from chanviz.lessons.bayes_rule.toolbar import EXAMPLES
+from tests.lessons.looking import after_gesture, computed, drawn, opened, places
 
 UNIT_PAIR = {"means": (0, 2), "sds": (1, 1), "class_priors": (1, 1)}
 
 
 def numbers(**settings):
-    return bayes_rule.numbers(computed("bayes-rule", **settings))
+    return computed("bayes-rule", **settings).numbers()
 
 
 def area_of(figure, name):
@@ -57,16 +57,14 @@ def test_no_threshold_beats_bayes(family, size, rng):
 
 def test_a_second_threshold_can_reach_the_bayes_error(reference):
     result = computed("bayes-rule", **EXAMPLES["Two thresholds"])
-    assert after_gesture("bayes-rule", result, "second").thresholds == (-0.8, 0.8)
+    assert after_gesture(result, "second").thresholds == (-0.8, 0.8)
     expected = reference["1d_two_thresholds"]["expected"]
     found = numbers(**EXAMPLES["Two thresholds"], thresholds=expected["thresholds"])
     assert found["compared_with"]["your rule"]["error_rate"] == pytest.approx(expected["error"])
 
 
 def test_with_losses_the_roc_step_compares_risks():
-    _, yours, bayes = bayes_rule.stage(
-        computed("bayes-rule", step="roc", loss=(0, 1, 10, 0))
-    ).headlines
+    _, yours, bayes = opened("bayes-rule", step="roc", loss=(0, 1, 10, 0)).stage.headlines
     assert float(bayes.value) < float(yours.value)
 
 
@@ -84,8 +82,8 @@ def test_laplacian_error_in_closed_form():
 
 def test_the_roc_curve_and_its_points():
     result = computed("bayes-rule", **UNIT_PAIR, step="roc", thresholds=(1.5,), loss=(0, 1, 5, 0))
-    figure = bayes_rule.draw(result)["roc"]
-    assert bayes_rule.numbers(result)["auc"] == pytest.approx(stats.norm.cdf(np.sqrt(2)), abs=1e-5)
+    figure = result.figures(LIGHT)["roc"]
+    assert result.numbers()["auc"] == pytest.approx(stats.norm.cdf(np.sqrt(2)), abs=1e-5)
     false, true = places(figure, "best")[5:-5].T
     np.testing.assert_allclose(true, stats.norm.sf(stats.norm.isf(false.clip(0, 1)) - 2), atol=1e-6)
     np.testing.assert_allclose(places(figure, "your rule")[0], stats.norm.sf([1.5, -0.5]))
@@ -113,7 +111,7 @@ def test_gestures():
     result = computed("bayes-rule", **UNIT_PAIR, step="roc")
 
     def after(control, *values):
-        return after_gesture("bayes-rule", result, control, *values)
+        return after_gesture(result, control, *values)
 
     assert after("threshold-1", 0.504, 0).thresholds == (0.5,)
     assert after("mean-2", 3.5, 0).means == (0, 3.5)
@@ -123,5 +121,5 @@ def test_gestures():
 
 
 def test_the_note_tells_which_threshold_is_out_of_view():
-    (note,) = bayes_rule.stage(computed("bayes-rule")).notes
+    (note,) = opened("bayes-rule").notes
     assert note == "Thresholds, Bayes: 1.02. Out of view: −10.1."

@@ -5,9 +5,8 @@ from scipy import stats
 from scipy.spatial import KDTree
 from sklearn.metrics import confusion_matrix
 
-from chanviz.figures.theme import CLASS_COLOURS
+from chanviz.figures.theme import CLASS_COLOURS, LIGHT
 from chanviz.files import read_table
-from chanviz.lessons import boundaries
 from chanviz.paths import ASSETS
 from tests.lessons.looking import after_gesture, computed, drawn, picture, places, trace, uploaded
 
@@ -34,7 +33,9 @@ def test_the_curves_are_the_borders_of_the_shaded_regions(seed):
         settings[f"mean_{letter}"] = rng.uniform(-4, 4, 2)
         settings[f"cov_{letter}"] = (root @ root.T + 0.01 * np.eye(2)).flat[[0, 1, 3]]
     result = computed("boundaries", n_classes=6, class_priors=rng.uniform(0.1, 1, 6), **settings)
-    curves = np.vstack([np.vstack([curve, [np.nan] * 2]) for curve in result.borders])
+    curves = np.vstack(
+        [np.vstack([curve, [np.nan] * 2]) for curve in result.regions(result.window).borders]
+    )
 
     on_curves = curves[np.isfinite(curves[:, 0]) & (np.abs(curves) < [6, 5]).all(axis=1)]
     classes = result.classifier.class_conditionals
@@ -42,8 +43,8 @@ def test_the_curves_are_the_borders_of_the_shaded_regions(seed):
     second, best = np.sort(scores.T + np.log(result.classifier.class_priors))[:, -2:].T
     assert np.quantile(best - second, 0.95) < 1e-6  # the rest are where three regions meet
 
-    x, y = result.window.pixel_centres(len(result.decided))
-    rows, columns = np.nonzero(np.diff(result.decided, axis=1))
+    x, y = result.window.pixel_centres(len(result.regions(result.window).decided))
+    rows, columns = np.nonzero(np.diff(result.regions(result.window).decided, axis=1))
     dense = np.linspace(curves[:-1], curves[1:], 60).reshape(-1, 2)
     distances, _ = KDTree(dense[np.isfinite(dense[:, 0])]).query(
         np.column_stack([x[columns], y[rows, 0]])
@@ -64,17 +65,17 @@ def test_the_probe_shows_bayes_rule():
         stats.multivariate_normal([-2.4, -1], [[1.2, 0.6], [0.6, 1.5]]).pdf([0.1, -1]),
         stats.multivariate_normal([2.2, -1.4], [[1.6, -0.4], [-0.4, 0.7]]).pdf([0.1, -1]),
     ]
-    joint, figure = np.multiply(likelihoods, [1, 3]), boundaries.draw(result)["probe"]
+    joint, figure = np.multiply(likelihoods, [1, 3]), result.figures(LIGHT)["probe"]
     assert trace(figure, "likelihood")["text"] == [f"{value:.2g}" for value in likelihoods]
     assert trace(figure, "posterior")["text"] == [f"{value:.1%}" for value in joint / joint.sum()]
 
 
 def test_dragging_an_axis_stretches_and_turns_the_ellipse():
     result = computed("boundaries", mean_a=(1, 1), cov_a=(4, 0, 1))
-    assert after_gesture("boundaries", result, "long-a", 1, 7).cov_a == (1, 0, 9)
-    assert after_gesture("boundaries", result, "short-a", 1, 2).cov_a == (4, 0, 0.25)
-    assert after_gesture("boundaries", result, "long-a", 1, 1).cov_a == (0.01, 0, 1)
-    assert after_gesture("boundaries", result, "class_priors-1", 0.5).class_priors == (
+    assert after_gesture(result, "long-a", 1, 7).cov_a == (1, 0, 9)
+    assert after_gesture(result, "short-a", 1, 2).cov_a == (4, 0, 0.25)
+    assert after_gesture(result, "long-a", 1, 1).cov_a == (0.01, 0, 1)
+    assert after_gesture(result, "class_priors-1", 0.5).class_priors == (
         0.5,
         0.25,
         0.25,
@@ -84,7 +85,7 @@ def test_dragging_an_axis_stretches_and_turns_the_ellipse():
 def test_iris_gives_the_reference_confusion(reference):
     result = computed("boundaries", upload(IRIS), x="sepal_length_cm", y="sepal_width_cm")
     expected = reference["iris_qda_sepal"]["expected"]
-    figures = boundaries.draw(result)
+    figures = result.figures(LIGHT)
     assert trace(figures["confusion"], "counts")["text"] == list(
         map(str, np.ravel(expected["confusion_counts"]))
     )
@@ -133,7 +134,7 @@ def test_a_collinear_class_is_named_with_its_ridge():
     content = b"u,v,kind\n0,0,A\n1,2,A\n2,4,A\n3,6,A\n4,0,B\n5,2,B\n6,0,B\n5,-2,B\n"
     result = computed("boundaries", uploaded(content, "line.csv", "table"))
     assert np.trace(result.source.confusion) == 8
-    assert boundaries.stage(result).notes[1:] == [
+    assert result.stage().notes[1:] == [
         "The rows of A lie on a line, so a ridge of 0.00117 and 0.00467 "
         "was added to its two variances.",
         "Covariances divide by n − 1 (unbiased, as in R).",
@@ -141,7 +142,7 @@ def test_a_collinear_class_is_named_with_its_ridge():
 
 
 def test_penguins_without_measurements_are_counted():
-    numbers = boundaries.numbers(boundaries.compute(boundaries.Params(data="penguins")))
+    numbers = computed("boundaries", "penguins").numbers()
     assert (numbers["n_rows"], numbers["n_rows_left_out"]) == (342, 2)
 
 

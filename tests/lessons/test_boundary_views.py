@@ -8,20 +8,19 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from chanviz import BayesClassifier
-from chanviz.engine.data.datasets import resolved
+from chanviz.engine.data.datasets import sample
 from chanviz.figures.theme import CLASS_COLOURS, LIGHT
-from chanviz.lessons import boundaries
 from chanviz.lessons.boundaries import relief, textbook
-from chanviz.lessons.boundaries.params import EXAMPLES
+from chanviz.lessons.boundaries.toolbar import EXAMPLES
 from chanviz.maths.classifier.fitting import stratified_folds
 from chanviz.maths.simplex import TRIANGLE
 from tests.lessons.looking import after_gesture, computed, drawn, index_at, places, trace, uploaded
 
-IRIS = resolved("iris", None, "table").content
+IRIS = sample("iris").content
 
 
 def numbers(**settings):
-    return boundaries.numbers(boundaries.compute(boundaries.Params(**settings)))
+    return computed("boundaries", **settings).numbers()
 
 
 @pytest.mark.parametrize(
@@ -30,8 +29,8 @@ def numbers(**settings):
 def test_each_kind_has_an_example_whose_curve_obeys_its_equation(kind):
     (settings,) = (each for title, each in EXAMPLES.items() if title.lower().endswith(kind))
     result = computed("boundaries", **settings)
-    equation = boundaries.numbers(result)["boundary"]
-    x, y = places(boundaries.draw(result)["plane"], "boundaries").T
+    equation = result.numbers()["boundary"]
+    x, y = places(result.figures(LIGHT)["plane"], "boundaries").T
     assert (equation["kind"], len(x) > 100) == (kind, True)
     np.testing.assert_allclose(
         equation["xx_xy_yy_x_y_1"] @ [x * x, x * y, y * y, x, y, x**0], 0, atol=1e-6
@@ -59,19 +58,21 @@ def test_the_cases_with_more_features():
     assert all(row[1].endswith("3 of the 150 flowers") for row in rows[3:])
 
 
-def test_the_last_rung_is_the_nearest_mean_whatever_the_priors():
+def test_the_identity_is_the_nearest_mean_whatever_the_priors():
     result = computed("boundaries", covariance="identity", class_priors=(8, 1, 1))
     means = [each.mean for each in result.source.truth.class_conditionals]
-    x, y = result.window.pixel_centres(len(result.decided))
+    x, y = result.window.pixel_centres(len(result.regions(result.window).decided))
     distances = np.array([np.hypot(x - a, y - b) for a, b in means])
-    np.testing.assert_allclose(np.choose(result.decided, distances), distances.min(axis=0), 1e-12)
+    np.testing.assert_allclose(
+        np.choose(result.regions(result.window).decided, distances), distances.min(axis=0), 1e-12
+    )
     np.testing.assert_allclose(result.distances, np.linalg.norm(result.probe - means, axis=1))
     assert result.source.achieved.error_rate > result.source.best.error_rate
 
 
 def test_reject_borders_lie_where_the_best_posterior_is_one_less_the_cost():
     result = computed("boundaries", reject=True, reject_cost=0.2, n_components=2)
-    curves = places(boundaries.draw(result)["plane"], "boundaries")
+    curves = places(result.figures(LIGHT)["plane"], "boundaries")
     assert len(curves) > 500
     np.testing.assert_allclose(result.classifier.predict_proba(curves).max(axis=1), 0.8, atol=0.003)
 
@@ -79,7 +80,7 @@ def test_reject_borders_lie_where_the_best_posterior_is_one_less_the_cost():
 def test_the_triangle_is_cut_as_the_loss_decides(rng):
     loss = np.array([[0, 1, 2], [1, 0, 1], [4, 3, 0]])
     result = computed("boundaries", view="loss", loss=loss.ravel(), reject=True, reject_cost=0.6)
-    figure, posteriors = boundaries.draw(result)["triangle"], rng.dirichlet([1, 1, 1], 3000)
+    figure, posteriors = result.figures(LIGHT)["triangle"], rng.dirichlet([1, 1, 1], 3000)
     expected = np.column_stack([posteriors @ loss, np.full(3000, 0.6)]).argmin(axis=1)
     for decision in range(4):
         inside = points_in_poly(posteriors @ TRIANGLE, places(figure, f"region {decision}"))
@@ -90,9 +91,9 @@ def test_the_triangle_is_cut_as_the_loss_decides(rng):
 def test_a_relief_hides_what_is_behind_it():
     fractions = relief.floor_fractions(0, 400)
     is_ridge = np.abs(fractions[..., 1] - 0.5) < 0.05
-    figure = relief.relief_figure(
-        "", fractions, is_ridge * 1.0, is_ridge, "AB", CLASS_COLOURS[:2], 1, (0, 30), "xy", LIGHT
-    )
+    ridge = relief.Samples(fractions, is_ridge.astype(float), is_ridge)
+    style = {"names": "AB", "colours": CLASS_COLOURS[:2], "axis_names": "xy"}
+    figure = relief.relief_figure("", ridge, LIGHT, top=1, angles=(0, 30), **style)
     summit = 0.05 * np.sin(np.pi / 6) + 0.5 * np.cos(np.pi / 6)
     heights = np.array([-0.27, -0.1, 0.1, summit - 0.02, summit + 0.02])
     assert (index_at(figure["layout"]["images"][0], 0 * heights, heights) // 36).tolist() == [
@@ -130,7 +131,7 @@ def test_cross_validation_matches_scikit_learn_on_the_same_folds():
 
 
 @pytest.mark.parametrize("covariance", ["full", "shared", "diagonal", "identity"])
-def test_a_columns_units_change_no_rung_and_no_ellipse(covariance):
+def test_a_columns_units_change_no_decision_and_no_ellipse(covariance):
     rescaled = IRIS.assign(
         sepal_length_cm=IRIS["sepal_length_cm"] * 1e6, sepal_width_cm=IRIS["sepal_width_cm"] / 1e5
     )
@@ -143,7 +144,7 @@ def test_a_columns_units_change_no_rung_and_no_ellipse(covariance):
         for table in (IRIS, rescaled)
     )
     np.testing.assert_array_equal(one.source.confusion, other.source.confusion)
-    ring = places(boundaries.draw(other)["plane"], "ellipse 0")
+    ring = places(other.figures(LIGHT)["plane"], "ellipse 0")
     np.testing.assert_allclose(
         other.classifier.class_conditionals[0].mahalanobis(ring), 2, rtol=1e-6
     )
@@ -158,17 +159,15 @@ def test_a_table_reports_rejections_and_risk():
 
 def test_a_drag_does_not_rescale_the_plane():
     result = computed("boundaries", **EXAMPLES["Duda, Hart and Stork’s parabola"])
-    assert (
-        boundaries.compute(after_gesture("boundaries", result, "mean-a", 3, 3)).window
-        == result.window
-    )
+    moved = after_gesture(result, "mean-a", 3, 3)
+    assert computed("boundaries", **dict(moved)).window == result.window
 
 
 def test_long_names_with_a_common_start_stay_distinct():
     table = IRIS.assign(species=np.repeat([f"Treatment group {c}" for c in "ABC"], 50))
-    figure = boundaries.draw(
-        computed("boundaries", uploaded(table.to_csv(index=False).encode(), "", "table"))
-    )["confusion"]
+    figure = drawn("boundaries", uploaded(table.to_csv(index=False).encode(), "", "table"))[
+        "confusion"
+    ]
     assert [trace(figure, f"column {k}")["text"][0][-1] for k in range(3)] == list("ABC")
 
 
@@ -181,14 +180,14 @@ def test_swapped_columns_are_refused():
 def test_the_slice_of_a_table_is_named_after_its_column():
     figures = drawn("boundaries", view="slice")
     assert figures["slice"]["layout"]["xaxis"]["title"]["text"] == "feature x"
-    result = boundaries.compute(boundaries.Params(data="penguins", view="slice"))
-    assert boundaries.draw(result)["slice"]["layout"]["xaxis"]["title"]["text"] == "bill_length_mm"
+    result = computed("boundaries", "penguins", view="slice")
+    assert result.figures(LIGHT)["slice"]["layout"]["xaxis"]["title"]["text"] == "bill_length_mm"
 
 
 @pytest.mark.parametrize("table", ["penguins", "iris", "wine"])
 def test_a_fitted_class_is_named_near_its_rim(table):
-    result = boundaries.compute(boundaries.Params(data=table))
-    figure = boundaries.draw(result)["plane"]
+    result = computed("boundaries", table)
+    figure = result.figures(LIGHT)["plane"]
     for index, gaussian in enumerate(result.classifier.class_conditionals):
         (spot,) = places(figure, f"name {index}")
         assert 1 < gaussian.mahalanobis(spot) < 3.5

@@ -33,7 +33,7 @@ def priors_figure(names: Sequence[str], priors: Floats, theme: Theme) -> Figure:
 
 def catch_figure(names: Sequence[str], priors: Floats, theme: Theme, *, is_fish: bool) -> Figure:
     """100 cases in proportion to the priors, ringed unless they are of the commonest kind."""
-    counts, decided = nearest_counts(priors, 100), priors.argmax()
+    counts, decided = nearest_counts(priors, 100), int(priors.argmax())
     places = points(*np.divmod(np.arange(100), 10)[::-1])
     owner = np.arange(len(counts)).repeat(counts)
     traces = [

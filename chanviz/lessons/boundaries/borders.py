@@ -18,6 +18,7 @@ from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.densities import Gaussian
 
 _NODES_AT_ONCE = 120_000
+_MOST_VARIANCE_RATIO = 1e31  # beyond it, rounding loses the smaller variance
 
 
 class Regions(NamedTuple):
@@ -70,24 +71,25 @@ def as_priors_alone(classifier: BayesClassifier) -> BayesClassifier | None:
 
 
 def conic_between(classifier: BayesClassifier, first: int, second: int) -> Conic | None:
-    """Where two classes' posteriors tie, if both are possible and Gaussian."""
+    """Where two classes' posteriors tie, if both are possible, Gaussian and not too unlike."""
     one, other = classifier.class_conditionals[first], classifier.class_conditionals[second]
     priors = classifier.class_priors[[first, second]]
     if not (isinstance(one, Gaussian) and isinstance(other, Gaussian) and priors.all()):
         return None
-    return Conic.between(one, other, float(np.log(priors[0]) - np.log(priors[1])))
+    conic = Conic.between(one, other, float(np.log(priors[0]) - np.log(priors[1])))
+    variances = conic.ratio.variances
+    return conic if variances.max() < _MOST_VARIANCE_RATIO * variances.min() else None
 
 
 def border_curves(classifier: BayesClassifier, window: Window, draft: bool) -> list[Floats]:
-    plain = as_priors_alone(classifier)
-    if plain is None or not all(isinstance(each, Gaussian) for each in plain.class_conditionals):
-        return _traced_curves(classifier, window, 56 if draft else 260)
-    curves = []
-    for first, second in combinations(range(plain.n_classes), 2):
-        if conic := conic_between(plain, first, second):
-            for tie in contours(*conic.grid(window.corners, 48 if draft else 160), [0])[0]:
-                exact = conic.exact_points(tie)
-                curves.append(decisive_parts(plain.log_joint, first, second, curve=exact))
+    plain, curves = as_priors_alone(classifier), []
+    possible = np.flatnonzero(plain.class_priors).tolist() if plain else range(classifier.n_classes)
+    for first, second in combinations(possible, 2):
+        if not (plain and (conic := conic_between(plain, first, second))):
+            return _traced_curves(classifier, window, 56 if draft else 260)
+        for tie in contours(*conic.grid(window.corners, 48 if draft else 160), [0])[0]:
+            exact = conic.exact_points(tie)
+            curves.append(decisive_parts(plain.log_joint, first, second, curve=exact))
     return curves
 
 
