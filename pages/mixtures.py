@@ -26,11 +26,9 @@ half is **held out** to judge them. Laplacians often win on pictures with sharp 
 dominates, Gaussians can: try other images. Winning is not being right: far out, both may expect too
 few coefficients.
 """
+START = "Drag a **ring** to choose where a component starts, then **play** EM."
+INSTRUCTIONS = {"plane": START, "line": START, "wavelets": "Drag the **ring** to move the tail."}
 EXPLANATIONS = {"plane": EM, "line": EM, "wavelets": WAVELETS}
 
-visit = show_lesson(
-    LESSON,
-    "Drag a **ring** to choose where a component starts, then **play** EM. "
-    "Under Wavelets, the ring moves the **tail**.",
-)
+visit = show_lesson(LESSON, lambda params: INSTRUCTIONS[params.view])
 explain(EXPLANATIONS[visit.params.view])

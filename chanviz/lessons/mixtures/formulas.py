@@ -20,7 +20,7 @@ def mixture_formula(name: str, mixture: Mixture, colours: Sequence[str]) -> Form
         coloured(colours[k], rf"{tex(fixed(weight))}\,{_density(mixture.components[k], k)}")
         for k, weight in enumerate(mixture.weights)
     )
-    return Formula([f"{name} &= {first}", *(f"&+ {term}" for term in others)])
+    return Formula([f"{name} &= {first}", *(f"&{{}} + {term}" for term in others)])
 
 
 def _density(component: Density, index: int) -> str:
