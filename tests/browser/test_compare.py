@@ -47,7 +47,10 @@ def test_the_longest_toolbar_fits_one_row(viewer):
         f"{g},{b},{n}\n" for g in ("town", "farm") for n, b in enumerate(("low", "high"))
     )
     with viewer.open("compare?view=size").redrawn():
-        viewer.upload("a survey of garden birds.csv", f"place,size,count\n{rows}".encode())
+        viewer.upload(
+            "a survey of garden birds.csv",
+            f"place,size of the bird in plain words,count of the birds that were seen\n{rows}".encode(),
+        )
     expect(viewer.control("count_column")).to_be_visible()
     cut = viewer.page.locator(".cv-fields, .cv-fields .cv-field > span").evaluate_all(
         "nodes => nodes.filter(n => n.scrollWidth > n.clientWidth).map(n => n.textContent)"

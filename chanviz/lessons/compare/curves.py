@@ -1,5 +1,6 @@
 """The measures of two histograms against the sample size, and against the prior's alpha."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -239,8 +240,8 @@ class AgainstAlpha:
         it, best = self.comparison, self.best
         sliders, buttons = _prior_sliders(self.params), _measure_buttons(self.params)
         if best.alpha in self.peaks:
-            move = partial(dict, alpha=float(f"{best.alpha:.4g}"))
             label, description = "Use the best α", "Set α by empirical Bayes"
+            move: Callable[[], Changes] = partial(dict, alpha=float(f"{best.alpha:.4g}"))
             buttons.append(Button(name="best", label=label, description=description, move=move))
         text = number(best.alpha) if best.alpha else _NO_OPTIMUM[best.case]
         stage = Stage(

@@ -91,6 +91,6 @@ class Comparison:
         ]
         kl = [
             rf"&\mathrm{{KL}}({b} \,\Vert\, {a}) = {tex(self.kl[0])}",
-            rf"&= \int {after_b} \ln \frac{{{after_b}}}{{{after_a}}} \, dP",
+            rf"&= \int {after_b} \, \ln \frac{{{after_b}}}{{{after_a}}} \, dP",
         ]
         return [Formula(factor, caption=verdict(self.log_factor)), Formula(kl)]

@@ -57,7 +57,7 @@ class Params(Parameters):
     column: Column = Field(
         "", title="Bins from", description="The column that is counted, or that names the bins."
     )
-    by: Column = Field("", title="Grouped by", description="The column that names the groups.")
+    by: Column = Field("", title="Group by", description="The column that names the groups.")
     group_a: Column = Field("", title="Group A", description="The group that gives A.")
     group_b: Column = Field("", title="Group B", description="The group that gives B.")
     count_column: Column = Field("", title="Counts", description="The column of a list’s counts.")

@@ -32,16 +32,16 @@ class Params(Parameters):
         (224, 448), title="Query", description="The column and row of the window’s centre."
     )
     weight: float = Field(
-        0.7, ge=0, le=1, title="Wavelets’ weight w", description="Their share of the fusion."
+        0.7, ge=0, le=1, title="Wavelets’ weight w", description="The wavelets’ share in fusion."
     )
     k: Annotated[int, Field(ge=1, le=N_RESULTS)] = Field(
         N_RESULTS, title="Results k", description="How many results are scored."
     )
     family: Family = Field(
-        "laplace", title="Sub-band mixture", description="The shape of its two components."
+        "laplace", title="Sub-band mixture", description="The shape of the mixtures’ components."
     )
     distance: Distance = Field(
-        "euclidean", title="Distance", description="For the wavelets, and for square roots."
+        "euclidean", title="Distance", description="The distance for wavelets and square roots."
     )
     histograms: Comparison = Field(
         "roots", title="Compare histograms by", description="Square roots, or a divergence."

@@ -87,6 +87,7 @@ def _between_tiles(family: Family, distance: Distance) -> Floats:
     return np.swapaxes(by_query, 0, 1)
 
 
+@cached(64)
 def mean_precision(
     family: Family, distance: Distance, histograms: Comparison, weight: float
 ) -> Floats:
@@ -97,7 +98,7 @@ def mean_precision(
         by_histogram = _divergences_between_tiles(histograms)[0]
     itself = np.eye(len(pictures), dtype=bool)
     found = ranked(fused(by_histogram, by_wavelets, [weight])[:, 0], itself, N_RESULTS)
-    return precision_at_k(pictures[found] == pictures[:, None]).mean(axis=0)
+    return read_only(precision_at_k(pictures[found] == pictures[:, None]).mean(axis=0))
 
 
 @cached()
