@@ -78,7 +78,8 @@ const MOVERS = {
   },
 
   text(group, { text }, pixels) {
-    const nodes = pixels.includes(null) ? null : nodesOf(group, ".textpoint", pixels.length);
+    const hasMarkup = text.some((each) => each.includes("<"));
+    const nodes = hasMarkup || pixels.includes(null) ? null : nodesOf(group, ".textpoint", pixels.length);
     nodes?.forEach(({ firstChild: node }, i) => {
       node.setAttribute("x", pixels[i][0]);
       node.setAttribute("y", pixels[i][1]);

@@ -49,12 +49,9 @@ export class Plot {
     const isSame = (kind) =>
       before?.[kind].length === this.figure[kind].length && before[kind].every((part, i) => part === this.figure[kind][i]);
     const hasChanged = !Object.keys(this.figure).every(isSame);
-    if (frame.final) {
-      if (hasChanged || this.isPatched || this.isZoomPending) this.redraw();
-    } else if (hasChanged) {
-      this.isPatched = Boolean(before && patch(this.graph, before, this.figure));
-      if (!this.isPatched) this.redraw();
-    }
+    if (frame.final && this.isZoomPending) this.redraw();
+    else if (hasChanged && before && patch(this.graph, before, this.figure)) this.isPatched = true;
+    else if (hasChanged) this.redraw();
 
     const handles = [...frame.handles, ...frame.brushes].filter((handle) => handle.figure === this.name);
     const create = (handle) => new (frame.brushes.includes(handle) ? BrushView : HandleView)(this, handle);

@@ -11,6 +11,8 @@ import { RequestQueue } from "./queue.js";
 import { Rail } from "./rail.js";
 import { Toolbar } from "./toolbar.js";
 
+const CATCH_UP_MS = 50;
+
 export class Stage {
   plots = new Map();
   release = null; // ends the gesture that is under way
@@ -58,6 +60,7 @@ export class Stage {
     this.transport.close();
     this.observer.disconnect();
     cancelAnimationFrame(this.scheduled);
+    clearTimeout(this.catchingUp);
     for (const plot of this.plots.values()) plot.dispose();
     this.node.remove();
   }
@@ -142,16 +145,19 @@ export class Stage {
     this.node.classList.remove("cv-offline");
     if (request.hover) return this.plots.get(request.hover)?.showHover(answer.hover);
     this.frame = filledIn(answer, this.frame);
-    this.scheduled ??= requestAnimationFrame(() => this.draw());
     this.onFrame?.(this.frame, request);
+    // The last answer is drawn at once. Of the others, the screen shows only the newest.
+    if (this.frame.final && !this.isBusy) this.draw();
+    else this.scheduled ??= requestAnimationFrame(() => this.draw());
   }
 
   draw() {
     const { frame } = this;
+    cancelAnimationFrame(this.scheduled);
+    clearTimeout(this.catchingUp);
     this.scheduled = null;
     if (!this.Plotly) return;
     this.toolbar.show(frame);
-    this.formulas.show(frame);
     setText(this.problem, frame.problem);
     this.node.classList.toggle("cv-empty", !frame.grid);
     if (frame.grid) {
@@ -162,13 +168,25 @@ export class Stage {
       reconcile(this.plots, figures, this.figures, ({ name }) => new Plot(this, name));
       for (const plot of this.plots.values()) plot.show(frame);
     }
+    this.formulas.show(frame);
+    if (frame.final) this.catchingUp = setTimeout(() => this.catchUp(), CATCH_UP_MS);
     this.node.dataset.frame++;
     this.rest();
   }
 
+  get patchedPlots() {
+    return [...this.plots.values()].filter((plot) => plot.isPatched);
+  }
+
+  // Plotly knows nothing of a patch. It is told once the picture is on the screen.
+  catchUp() {
+    for (const plot of this.patchedPlots) plot.redraw();
+    this.markSettled();
+  }
+
   // For scripts that drive the page: the picture, the controls and the host all show one state.
   markSettled() {
-    this.node.dataset.settled = this.isAtRest && this.isHostSettled(this.frame);
+    this.node.dataset.settled = this.isAtRest && !this.patchedPlots.length && this.isHostSettled(this.frame);
   }
 
   arrange({ areas, columns, rows }) {

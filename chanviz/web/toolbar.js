@@ -29,6 +29,9 @@ export class Toolbar {
   }
 }
 
+// All but the value, which is what a drag changes.
+const looksOf = (field) => JSON.stringify({ ...field, value: null });
+
 class FieldView {
   constructor(stage, { name }, input, tag = "label") {
     Object.assign(this, { stage, name, input });
@@ -39,12 +42,12 @@ class FieldView {
 
   // What the viewer has chosen stays until Python has answered it.
   show(field, isRefused) {
-    if (field !== this.field) {
+    if (field !== this.field && looksOf(field) !== looksOf(this.field)) {
       setText(this.label, field.label);
       this.node.title = field.help;
       this.prepare?.(field);
-      this.field = field;
     }
+    this.field = field;
     if (!this.stage.awaits(this.name)) this.display(field.value, isRefused);
   }
 

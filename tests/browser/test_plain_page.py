@@ -47,6 +47,8 @@ def two_stages(visit):
 
     def opened(lesson):
         lives = {name: LiveLesson(LESSONS[lesson], {}) for name in "ab"}
+        for live in lives.values():
+            live.open_link([])
         conversations = {name: Conversation() for name in lives}
 
         def answer(route):

@@ -211,7 +211,7 @@ def test_more_settings_stays_open_after_a_change(viewer):
     expect(viewer.page.locator("[data-control=seed]")).to_be_hidden()
 
 
-@pytest.mark.parametrize("start", ["", "compare"])
+@pytest.mark.parametrize("start", ["", "simplex"])
 def test_dark_survives_another_lesson_and_a_reload(start, viewer):
     def choose(theme):
         viewer.page.get_by_test_id("stMainMenu").click()
@@ -223,4 +223,4 @@ def test_dark_survives_another_lesson_and_a_reload(start, viewer):
     expect(viewer.go("dirichlet").reload().stage).to_have_attribute("data-dark", "true")
     choose("Light")
     expect(viewer.stage).to_have_attribute("data-dark", "false")
-    expect(viewer.open("compare").stage).to_have_attribute("data-dark", "false")
+    expect(viewer.open("simplex").stage).to_have_attribute("data-dark", "false")

@@ -226,9 +226,9 @@ def test_back_overtakes_a_gesture_and_forward_still_works(gesture, one_step_on):
 
 @pytest.mark.parametrize("pause", [20, 120, 250])
 def test_travelling_between_lessons_leaves_the_history_as_it_was(pause, one_step_on):
-    viewer = one_step_on.go("compare")
+    viewer = one_step_on.go("simplex")
     history = viewer.history
-    assert history == ["dirichlet?counts=7,3", "dirichlet?counts=7,4", "compare"]
+    assert history == ["dirichlet?counts=7,3", "dirichlet?counts=7,4", "simplex"]
     for steps, end in [([-1, 1], 2), ([-1, -1, 1, 1, -1], 1), ([1, -1, -1], 0)]:
         for step in steps:
             viewer.page.go_back() if step < 0 else viewer.page.go_forward()

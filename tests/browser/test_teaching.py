@@ -142,8 +142,8 @@ def test_reset_returns_to_the_embedded_scene_or_the_tours_stop(viewer):
 
 
 def test_quick_presses_all_count_while_a_tour_changes_lesson(distant_viewer):
-    lessons = ["dirichlet", "compare", "compare", "dirichlet", "compare", "dirichlet", "dirichlet"]
-    steps = [f'[[step]]\nscene = "{name}"\ntext = "Text."\n' for name in [*lessons, "compare"]]
+    lessons = ["dirichlet", "simplex", "simplex", "dirichlet", "simplex", "dirichlet", "dirichlet"]
+    steps = [f'[[step]]\nscene = "{name}"\ntext = "Text."\n' for name in [*lessons, "simplex"]]
     viewer = distant_viewer.open("dirichlet")
     viewer.press("Open")
     expect(viewer.page.get_by_role("dialog").locator("input[type=file]")).to_be_attached()
