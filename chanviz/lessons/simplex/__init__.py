@@ -7,7 +7,11 @@ from chanviz.lessons.simplex.params import Params
 from chanviz.lessons.simplex.table import Table
 from chanviz.lessons.simplex.toolbar import DATA, toolbar
 
-_VIEWS = {"cloud": Cloud, "lattice": Lattice, "variance": Variance}
+_VIEWS: dict[str, type[Cloud | Lattice | Variance]] = {
+    "cloud": Cloud,
+    "lattice": Lattice,
+    "variance": Variance,
+}
 
 
 def compute(params: Params, data: Dataset | None, draft: bool) -> View:

@@ -220,7 +220,9 @@ def moments_figure(
         [{**trace, "y": trace["y"] / n_trials} for trace in traces],
         Window(-0.55, len(bins) - 0.45, 0, 1.22),
         theme=theme,
-        x_axis=axis(theme, tickvals=bins, ticktext=[indexed("c", n) for n in bins], ticks=""),
+        x_axis=axis(
+            theme, tickvals=bins, ticktext=[indexed("c", n) for n in bins.tolist()], ticks=""
+        ),
         y_axis=axis(theme, "count", **marks, showgrid=True, showline=False),
         margins=(54, 12, 26, 34),
     )

@@ -72,10 +72,9 @@ class Histograms(ABC):
 
     def stage(self) -> Stage:
         params, n_bins = self.params, self.point.n_bins
+        most = most_trials(n_bins, params.show)
         sliders = [
-            parameter_slider(
-                params, "n_trials", high=most_trials(n_bins, params.show), is_log=True, limits=None
-            ),
+            parameter_slider(params, "n_trials", high=most, is_log=True),
             parameter_slider(params, "n_histograms", is_log=True),
         ]
         if n_bins == 5:
