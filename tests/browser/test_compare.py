@@ -43,14 +43,12 @@ def test_a_table_of_counts_is_named_and_can_be_overruled(viewer):
 
 def test_the_longest_toolbar_fits_one_row(viewer):
     viewer.page.set_viewport_size({"width": 1280, "height": 720})
+    header = "place,size of the bird in plain words,count of the birds that were seen"
     rows = "".join(
         f"{g},{b},{n}\n" for g in ("town", "farm") for n, b in enumerate(("low", "high"))
     )
     with viewer.open("compare?view=size").redrawn():
-        viewer.upload(
-            "a survey of garden birds.csv",
-            f"place,size of the bird in plain words,count of the birds that were seen\n{rows}".encode(),
-        )
+        viewer.upload("a survey of garden birds.csv", f"{header}\n{rows}".encode())
     expect(viewer.control("count_column")).to_be_visible()
     cut = viewer.page.locator(".cv-fields, .cv-fields .cv-field > span").evaluate_all(
         "nodes => nodes.filter(n => n.scrollWidth > n.clientWidth).map(n => n.textContent)"
