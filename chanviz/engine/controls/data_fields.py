@@ -23,8 +23,6 @@ def data_toolbar(
     in_use: Mapping[str, str],
 ) -> Toolbar:
     """`data` is None if it is generated or absent, and `in_use` has the columns of the picture."""
-    if not choice.is_used(params):
-        return Toolbar()
     fields: list[Field] = [_data_menu(choice, params, uploads)]
     if data and data.kind == "image" and data.content.n_pages > 1:
         fields.append(_page_box(choice, params, data))
@@ -58,8 +56,16 @@ def _data_menu(choice: DataChoice[P], params: P, uploads: Uploads) -> Choice:
     )
     if chosen not in options and (chosen in IMAGES or chosen in uploads):
         options[chosen] = f"Levels: {IMAGES.get(chosen) or uploads[chosen].label}"
-    field = menu(params, "data", options)
-    return replace(field, label=choice.kind.capitalize(), value=chosen, placeholder=_ABSENT)
+    field = replace(menu(params, "data", options), label=choice.kind.capitalize())
+    if choice.is_used(params):
+        return replace(field, value=chosen, placeholder=_ABSENT)
+    # It keeps its place in a view without data, and leads to one with it.
+    return replace(
+        field,
+        value=None,
+        placeholder="Not in this view",
+        move=lambda name: {"data": name, **choice.to_show(params)},
+    )
 
 
 def _map_menu(params: Parameters, name: str, uploads: Uploads) -> Choice:

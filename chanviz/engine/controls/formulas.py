@@ -9,6 +9,7 @@ from chanviz.figures.text import number
 from chanviz.figures.theme import CLASS_COLOURS, bin_colours
 
 _MOST_ENTRIES = 6
+_FUNCTION = re.compile(r"\\(ln|exp)(?= [^(])")
 _NUMBER_TEXT = re.compile(r"<mtext>((?:[\d−∞>]|&lt;)[^<]*)</mtext>")
 
 
@@ -32,8 +33,11 @@ class Formula:
 def _mathml(source: str) -> str:
     from latex2mathml.converter import convert
 
-    # A browser puts no space between an operator and a text, as it does before a number.
-    return _NUMBER_TEXT.sub(r"<mn>\1</mn>", convert(source)) if source else ""
+    if not source:
+        return ""
+    # A browser puts no space after a function's name, or between an operator and a text.
+    spaced = _FUNCTION.sub(r"\g<0>\\,", source)
+    return _NUMBER_TEXT.sub(r"<mn>\1</mn>", convert(spaced))
 
 
 def tex(value: float | str, digits: int = 3) -> str:

@@ -111,12 +111,12 @@ class Dependence:
             f"&M = {tex(f'{table.sum():,}')}",
         ]
         factor = [
-            r"\ln\, \text{BF} &= e(\text{cells}, 1)",
+            r"\ln \text{BF} &= e(\text{cells}, 1)",
             rf"&\quad - e(\text{{sums by }} u, {table.any(axis=0).sum()})",
             rf"&\quad - e(\text{{sums by }} v, {table.any(axis=1).sum()})",
             *([rf"&\quad - {fixed(surplus)} \text{{ for ties}}"] if surplus else []),
             f"&= {tex(fixed(self.estimates.log_bayes_factor))}",
-            r"e(n, \alpha) &= \ln\, \frac{B(n + \alpha)}{B(\alpha, \dots, \alpha)}",
+            r"e(n, \alpha) &= \ln \frac{B(n + \alpha)}{B(\alpha, \dots, \alpha)}",
         ]
         return [Formula(density), Formula(factor)]
 
