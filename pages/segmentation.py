@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 from mimetypes import guess_type
 
@@ -9,7 +10,9 @@ from chanviz.hosts.streamlit.page import explain, show_lesson
 from chanviz.hosts.streamlit.visit import Visit
 from chanviz.lessons.segmentation import LESSON
 from chanviz.lessons.segmentation.params import Params
+from chanviz.lessons.segmentation.results import MethodResult
 from chanviz.lessons.segmentation.views import ImageView
+from chanviz.maths.segmentation.methods import Segmentation
 
 INSTRUCTIONS = {
     "compare": "Drag a **threshold**: can you match the best method? Then try the views.",
@@ -82,6 +85,10 @@ claim no accuracy for it.""",
 }
 
 
+def file_of(make: Callable[[Segmentation], bytes], result: MethodResult) -> bytes:
+    return make(result.in_full())
+
+
 def show_downloads(visit: Visit[Params]) -> None:
     view = visit.shown.scene.view if visit.shown.scene else None
     with st.popover("Save", disabled=view is None):
@@ -96,7 +103,7 @@ def show_downloads(visit: Visit[Params]) -> None:
         ):
             st.download_button(
                 label,
-                data=lambda make=make: make(result.in_full()),
+                data=partial(file_of, make, result),
                 file_name=f"{stem}-{ending}",
                 mime=guess_type(ending)[0],
                 icon=":material/download:",

@@ -10,7 +10,6 @@ from chanviz.figures.marks import Figure, Window, dots, figure, line
 from chanviz.figures.raster import (
     Bytes,
     Raster,
-    colour_bar,
     image_source,
     png_source,
     ramp,
@@ -110,26 +109,3 @@ def with_probe(picture: Figure, places: Floats) -> Figure:
         dots("probe", places, "#000000", 12, "circle-open"),
     ]
     return {**picture, "data": [*picture["data"], *rings]}
-
-
-def keyed_figure(
-    title: str,
-    layer: Raster,
-    window: Window,
-    *,
-    palette: Bytes,
-    unit: str,
-    ticks: Sequence[tuple[float, str]],
-    theme: Theme,
-) -> Figure:
-    """A field with a colour bar at its right; `ticks` pair a height from 0 to 1 with a text."""
-    bar, traces = colour_bar(palette, window.part(1.04, 1.09, 0.08, 0.8), unit, ticks, theme)
-    return figure(
-        title,
-        traces,
-        window.part(0, 1.12, 0, 1),
-        theme,
-        images=[layer, bar],
-        margins=(8, 32, 4, 32),
-        equal_scales=True,
-    )

@@ -169,6 +169,15 @@ def test_the_probe_and_the_posterior_maps_follow_bayes_rule():
     assert view.numbers()["mean_uncertainty"] == pytest.approx(doubt.mean(), 1e-4)
 
 
+def test_a_zoom_shows_its_part_of_the_posterior():
+    image = lesson(view="probe", zoom=(5, 90, 100, 160)).figures(LIGHT)["posterior"]
+    is_seen = (COLUMNS < 90) & (len(BRAIN) - 160 < ROWS) & (len(BRAIN) - 100 > ROWS)
+    x, y = COLUMNS[is_seen] + 0.5, len(BRAIN) - ROWS[is_seen] - 0.5
+    expected = segment(BRAIN, 3, INSIDE).posterior[INSIDE, 1][is_seen]
+    found = index_at(image["layout"]["images"][0], x, y) / 254
+    np.testing.assert_allclose(found, expected, atol=0.003)
+
+
 def test_rounding_does_not_make_the_probe_certain(stripes):
     view = lesson(dataset(stripes[0]), view="probe", strength=(3,), probe=(0.5, 0.5))
     assert view.stage().headlines[0].value == "> 99.9%"
@@ -534,6 +543,7 @@ def test_a_map_is_decided_once_for_all_views_and_probes(stripes, monkeypatch):
     for view in ("probe", "errors", "paint", "probe"):
         viewer.enter("view", view).screen(LIGHT)
         viewer.gesture("probe", [20, 30], is_final=False).screen(LIGHT)
+    viewer.gesture("image", [0, 120, 0, 120], is_final=True).screen(LIGHT)  # a zoom
     assert sizes.count(pixels.size) == 1
     viewer.gesture("strength", [2], is_final=False).screen(LIGHT)
     assert sizes.count(pixels.size) == 2

@@ -79,6 +79,11 @@ def test_pictures_are_reductions_of_the_saved_map(scene, blobs, saved):
     np.testing.assert_array_equal(indices("errors", "map"), saved.region_map[::2, ::2])
     posterior = indices("probe", "posterior") / 254
     np.testing.assert_allclose(posterior, saved.posterior[::2, ::2, 1], atol=0.003)
+    zoomed = scene.changed({"view": "probe", "zoom": (100, 599.5, 301, 800.5)}).figures()[
+        "posterior"
+    ]
+    posterior = np.asarray(picture(zoomed["layout"]["images"][0])) / 254
+    np.testing.assert_allclose(posterior, saved.posterior[100:601, 100:600, 1], atol=0.003)
     scores = f1_score(blobs[1].ravel(), saved.region_map.ravel(), average=None)
     assert scene.stage.headlines[0].value == f"{scores.mean():.3f}"
 

@@ -1,6 +1,7 @@
 """Charts of a segmented image: its histogram with marginals, one pixel's odds, and its scores."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -58,21 +59,14 @@ def histogram_figure(
     window, traces = bars.window, [_bars_trace(bars, theme)]
     peaks = np.array([_name_place(curve, window) for curve in curves]).reshape(-1, 2)
     peaks = kept_apart(peaks, 0.03 * window.width, 0.09 * window.top)
+    name_label = partial(labels, colour=theme.ink, bold=True, halo=theme.paper)
     for index, (curve, peak) in enumerate(zip(curves, peaks, strict=True)):
         colour = CLASS_COLOURS[index]
         name = [str(index) if curve[:, 1].any() else ""]  # it may lie wholly beyond the axis
-        traces += [
-            area(f"region {index}", _capped(curve, window), translucent(colour, 0.3), colour),
-            labels(
-                f"name {index}",
-                peak,
-                name,
-                theme.ink,
-                position="top center",
-                bold=True,
-                halo=theme.paper,
-            ),
-        ]
+        traces.append(
+            area(f"region {index}", _capped(curve, window), translucent(colour, 0.3), edge=colour)
+        )
+        traces.append(name_label(f"name {index}", peak, name, position="top center"))
     places = thresholds + gap
     marks = segments(points(places, 0), points(places, 0.9 * window.top))
     digits = max(3, int(np.log10(max(abs(window.left), abs(window.right)) / window.width)) + 3)
@@ -95,14 +89,8 @@ def _bars_trace(bars: Bars, theme: Theme) -> Trace:
 def _probe_mark(probed: Sequence[float], window: Window, theme: Theme) -> Trace:
     """Empty where a zoom has left the level out, as markers are not clipped."""
     shown = [level for level in probed if window.left <= level <= window.right]
-    return dots(
-        "probe",
-        points(shown, window.bottom),
-        theme.accent,
-        size=12,
-        symbol="triangle-up",
-        edge=theme.paper,
-    )
+    places = points(shown, window.bottom)
+    return dots("probe", places, theme.accent, size=12, symbol="triangle-up", edge=theme.paper)
 
 
 def _capped(curve: Floats, window: Window) -> Floats:
@@ -154,10 +142,7 @@ def combination_figures(
     ]
     reach = 1.1 * max(1, min(np.abs(misfit).max(), window.top))
     signed = Window(window.left, window.right, -reach, reach)
-    titles = (
-        "Mixture (dashed) and corrected (thick)",
-        "The mixture’s misfit, and signed terms",
-    )
+    titles = "Mixture (dashed) and corrected (thick)", "The mixture’s misfit, and signed terms"
     return {
         "fit": _over_levels(titles[0], "grey level", sums, window, theme),
         "corrections": _over_levels(titles[1], "grey level", parts, signed, theme),
@@ -180,31 +165,16 @@ def rows_figure(
 ) -> Figure:
     """A row for each region. A column has a heading, bars' lengths from 0 to 1, and their texts."""
     rows, width = -np.arange(len(names), dtype=float), 2.3 if len(columns) > 1 else 1.25
-    traces = [
-        labels(
-            "names",
-            points(0, rows),
-            [f"{n}  " for n in names],
-            theme.ink,
-            size=12,
-            position="middle left",
-        )
-    ]
+    text = partial(labels, colour=theme.ink, size=12)
+    traces = [text("names", points(0, rows), [f"{n}  " for n in names], position="middle left")]
     for index, (heading, lengths, texts) in enumerate(columns):
-        left = index * width
+        left, top = index * width, [index * width, 0.45]
         ends, beside = points(left + lengths, rows), [f" {text}" for text in texts]
         traces += [
             line(f"{heading} base", [[left, 0.4], [left, rows[-1] - 0.4]], theme.muted, 1),
             *_row_bars(heading, lengths, left),
-            labels(heading, ends, beside, theme.ink, size=12, position="middle right"),
-            labels(
-                f"{heading} title",
-                [left, 0.45],
-                [heading],
-                theme.muted,
-                size=12,
-                position="top right",
-            ),
+            text(heading, ends, beside, position="middle right"),
+            text(f"{heading} title", top, [heading], colour=theme.muted, position="top right"),
         ]
     window = Window(0, width * len(columns), min(rows[-1], -2) - 0.5, 0.5)
     return figure(title, traces, window, theme, margins=(16 + 7 * max(map(len, names)), 4, 8, 56))

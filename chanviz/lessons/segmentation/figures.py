@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.figures import regions
-from chanviz.figures.marks import Figure, points
+from chanviz.figures.marks import Figure, figure, points
 from chanviz.figures.matrix import confusion_figure
-from chanviz.figures.raster import Raster, raster, viridis
+from chanviz.figures.raster import Raster, colour_bar, raster, viridis
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
 from chanviz.lessons.segmentation import charts
@@ -146,14 +146,13 @@ class Painter:
         return regions.picture_figure(title, layers, self.model.window, self.theme)
 
     def _keyed(self, title: str, source: str, *, unit: str, texts: list[str]) -> Figure:
-        return regions.keyed_figure(
-            title,
-            self._layer(source),
-            self.model.window,
-            palette=viridis(),
-            unit=unit,
-            ticks=list(zip((0, 0.5, 1), texts, strict=True)),
-            theme=self.theme,
+        """A field with a colour bar at its right. `texts` name its bottom, middle and top."""
+        theme, window = self.theme, self.model.window
+        place, ticks = window.part(1.04, 1.09, 0.08, 0.8), zip((0, 0.5, 1), texts, strict=True)
+        bar, traces = colour_bar(viridis(), place, unit, ticks=list(ticks), theme=theme)
+        layers, wider = [self._layer(source), bar], window.part(0, 1.12, 0, 1)
+        return figure(
+            title, traces, wider, theme, images=layers, margins=(8, 32, 4, 32), equal_scales=True
         )
 
     def histogram(self, result: MethodResult | None) -> Figure:
@@ -197,11 +196,13 @@ def _error_source(result: MethodResult, frame: Frame) -> str:
 
 
 def _posterior_source(result: MethodResult, frame: Frame, region: int) -> str:
-    return _field_source(result, frame, result.doubts_over(frame).posterior[region])
+    posterior, _ = result.doubts_over(frame)
+    return _field_source(result, frame, posterior[region])
 
 
 def _entropy_source(result: MethodResult, frame: Frame, most: float) -> str:
-    return _field_source(result, frame, result.doubts_over(frame).entropy / most)
+    _, entropy = result.doubts_over(frame)
+    return _field_source(result, frame, entropy / most)
 
 
 def _gain_source(result: MethodResult, frame: Frame, reach: float) -> str:

@@ -55,8 +55,10 @@ def gain_formula(model: Model) -> Formula:
 
 
 def dice_formulas(model: Model) -> list[Formula]:
-    true, decided = r"\text{true}", r"\text{decided}"
-    rule = rf"\text{{Dice}} &= \frac{{2\,|{true} \cap {decided}|}}{{|{true}| + |{decided}|}}"
+    both, true, decided = (
+        rf"\left| \text{{{name}}} \right|" for name in ("true ∩ decided", "true", "decided")
+    )
+    rule = rf"\text{{Dice}} &= \frac{{2\,{both}}}{{{true} + {decided}}}"
     found = [Formula([rule])]
     if model.is_scored:
         counts = model.result.confusion

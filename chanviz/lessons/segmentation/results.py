@@ -276,18 +276,31 @@ class MethodResult(Cache):
             return preview.segmentation.region_map
         return self.region_map[self.drawn(frame).slices]
 
-    def doubts_over(self, frame: Frame) -> Doubts:
-        if frame == self.subject.overview and self._keeps_doubts:
-            return self._in_box.doubts
-        return self.derived(MethodResult._decided, frame, True).doubts
+    @lazy
+    def _doubts(self) -> Doubts:
+        """Over the subject's overview."""
+        is_kept = self._keeps_doubts
+        return (self._in_box if is_kept else self._decided(self.subject.overview, True)).doubts
+
+    def doubts_over(self, frame: Frame) -> tuple[NDArray[np.float16], NDArray[np.float16]]:
+        """The posterior and the entropy. Only a zoom that needs finer pixels computes them anew."""
+        drawn, overview = self.drawn(frame), self.drawn(self.subject.overview)
+        if self.sites or drawn.step < overview.step:
+            doubts = self.derived(MethodResult._decided, frame, True).doubts
+            return doubts.posterior, doubts.entropy
+        posterior, entropy = self._doubts.posterior, self._doubts.entropy
+        for axis in (-2, -1):  # beyond the overview all is masked, so any value will do
+            places = (np.r_[drawn.slices[axis]] - overview.slices[axis].start) // overview.step
+            posterior = posterior.take(places, axis, mode="clip")
+            entropy = entropy.take(places, axis, mode="clip")
+        return posterior, entropy
 
     @lazy
     def mean_uncertainty(self) -> float:
         """The posterior's mean entropy inside the mask."""
         if self.sites:
             return self.sites.mean_entropy(self._in_tiles.doubts.entropy)
-        total = self.doubts_over(self.subject.overview).total_entropy
-        return float(total / self.subject.grey.histogram.counts.sum())
+        return float(self._doubts.total_entropy / self.subject.grey.histogram.counts.sum())
 
 
 def _agreements(_: MethodResult) -> dict[Settings, float]:
