@@ -25,12 +25,12 @@ from tests.lessons.every_lesson.test_scenes import any_params
 def followed(scene):
     (step,) = onward_from(scene)
     params = validated(LESSONS[step.lesson].params, step.settings)
-    return Scene(step.lesson, params, scene.uploads)
+    return Scene(LESSONS[step.lesson], params, scene.uploads)
 
 
 def with_upload(lesson, data, **settings):
     params = LESSONS[lesson].params(data=data.name, **settings)
-    return Scene(lesson, params, {data.name: data})
+    return Scene(LESSONS[lesson], params, {data.name: data})
 
 
 def bayes_error(densities, priors):
@@ -50,7 +50,7 @@ def test_a_posterior_goes_to_compare_and_back():
 def test_a_drawn_histogram_goes_to_dirichlet_with_its_source():
     before = cv.open_scene("simplex?probs=1,0,3&n_trials=50&n_histograms=2")
     there = followed(before).params
-    assert list(there.counts) in before.view.drawn[0].tolist()
+    assert list(there.counts) in before.view.distinct.tolist()
     assert (sum(there.counts), there.source) == (50, (1, 0, 3))
 
 
@@ -150,7 +150,7 @@ def test_names_stay_text_and_survive_the_link(step, rng):
 @given(data=st.data())
 def test_every_link_that_is_offered_gives_a_picture(name, data):
     try:
-        scene = Scene(name, data.draw(any_params(name)), {}, draft=True)
+        scene = Scene(LESSONS[name], data.draw(any_params(name)), {}, draft=True)
     except ParameterError:
         return
     if onward_from(scene):
@@ -159,7 +159,8 @@ def test_every_link_that_is_offered_gives_a_picture(name, data):
 
 def test_no_lesson_is_imported_before_it_is_needed():
     script = (
-        "import sys, chanviz.lessons.onward; from chanviz.scenes import LESSONS;"
-        "print([m for m in sys.modules if m in LESSONS.values() or m.endswith('_model')])"
+        "import sys, chanviz.lessons.onward;"
+        "print([m for m in sys.modules if m.startswith('chanviz.lessons.')])"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert imported.strip() == "['chanviz.lessons.onward']"
