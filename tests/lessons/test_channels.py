@@ -141,9 +141,9 @@ def test_each_view_has_its_own_fields():
     lesson = live("channels")
     for view, names in {
         "density": (["data", "view", "kernel", "domain"], ["seed"]),
-        "uncertainty": (["view", "kernel", "domain", "truth"], ["alpha", "seed"]),
-        "triangle": (["view", "kernel", "count"], []),
-        "encode": (["view", "kernel", "domain", "count"], []),
+        "uncertainty": (["data", "view", "kernel", "domain", "truth"], ["alpha", "seed"]),
+        "triangle": (["data", "view", "kernel", "count"], []),
+        "encode": (["data", "view", "kernel", "domain", "count"], []),
     }.items():
         lesson.enter("view", view)
         assert field_names(lesson) == names

@@ -183,7 +183,7 @@ def test_the_column_menus_follow_the_data_and_the_view():
     lesson.enter("view", "line")
     assert {"y", "family"} & set(field_names(lesson)) == {"family"}
     lesson.enter("view", "wavelets")
-    assert field_names(lesson) == ["view", "image", "level", "band"]
+    assert field_names(lesson) == ["data", "view", "image", "level", "band"]
     lesson.use_data("iris")
     assert lesson.shown.scene.stage.chosen["x"] == "petal_length_cm"
 

@@ -124,7 +124,7 @@ def test_a_table_and_its_columns_outlast_another_view():
     before = lesson.enter("part2", "stone").scene
     aside = lesson.enter("show", "lattice").scene
     assert "likeliest_histogram" in aside.numbers()
-    assert lesson.toolbar(lesson.shown).named("data") is None
+    assert lesson.toolbar(lesson.shown).named("data").value is None
     assert aside.references == {}
     assert cv.open_scene(aside.link).params == aside.params  # it needs no file
     assert to_json(lesson.enter("show", "table").scene.figures()) == to_json(before.figures())

@@ -169,7 +169,7 @@ def test_a_colour_upload_says_that_only_its_brightness_is_used(view, rng):
 def test_each_view_has_its_own_fields():
     lesson, rivals = live("smoothing", "text"), ["gaussian_sigma", "median_size"]
     for view, fields, settings in [
-        ("signal", ["view", "outlier_kind", "tuning"], rivals),
+        ("signal", ["data", "view", "outlier_kind", "tuning"], rivals),
         ("dimension", ["data", "view", "patches"], []),
         ("image", ["data", "view", "outlier_kind", "tuning"], rivals),
     ]:
