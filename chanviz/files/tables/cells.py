@@ -32,9 +32,9 @@ def typed_table(
     stored: Sequence[Column] = (),
 ) -> pa.Table:
     """From the trimmed cells below the header. `stored` has a sheet's true numbers among them."""
-    filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in texts])
+    filled = [pc.binary_length(column).to_numpy() > 0 for column in texts]
     kept = [at for at, name in enumerate(layout.names) if name or filled[at].any()]
-    is_used = filled.any(axis=0)
+    is_used = np.logical_or.reduce(filled)
     if not is_used.any():
         raise ValueError("the table has no rows below its header")
     is_used |= reading.keep_all

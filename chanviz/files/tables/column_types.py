@@ -1,5 +1,6 @@
 """Which columns of a table are numbers, with which decimal mark, and which cells are missing."""
 
+import math
 import re
 from collections import Counter
 from typing import TypeAlias
@@ -22,7 +23,7 @@ from chanviz.files.tables.reading import Reading
 from chanviz.maths.arrays import Ints
 
 _N_EXAMPLES = 64
-_N_TRIED_FIRST = 16  # Arrow tests every cell of a column, even if the first one fails.
+_N_TRIED_FIRST = 8  # Arrow tests every cell of a column, even if the first one fails.
 _EITHER_WAY = "^[-+−]?(?:[0-9]+|[1-9][0-9]{0,2}[.,][0-9]{3})$"
 _MOST_LABELS = 10
 _NUMBER_START = re.compile(r"\W*\d")
@@ -75,7 +76,7 @@ class Typing:
         """A column's numbers, and the decimal marks that fit them: none if it is text."""
         decimal, has_commas = self.reading.decimal, self.reading.separator == "comma"
         cells, plain = column, _plain_floats(column)
-        if plain is None or pc.any(pc.is_nan(plain)).as_py():
+        if plain is None or math.isnan(pc.sum(plain).as_py() or 0):  # Arrow reads "NaN" too.
             cells = _with_nulls(column, MISSING_NUMBER)
             plain = plain if cells is column else _plain_floats(cells)
         is_missing = cells.is_null() if cells.null_count else None
@@ -108,12 +109,11 @@ class Typing:
             for decimal, spelling in SPELLINGS.items()
             if self.reading.decimal in (None, decimal)
         }
-        counts = {decimal: pc.sum(fit, min_count=0).as_py() for decimal, fit in fits.items()}
+        counts = {decimal: pc.sum(fit).as_py() or 0 for decimal, fit in fits.items()}
         decimals = [decimal for decimal in fits if counts[decimal] == max(counts.values())]
         fit = fits[decimals[0]]
-        strays = cells.filter(pc.invert(fit))
-        if len(strays):
-            numbers = bare.filter(fit)
+        if counts[decimals[0]] < len(filled):
+            strays, numbers = cells.filter(pc.invert(fit)), bare.filter(fit)
             n_distinct = len(numbers.unique()) + (len(stored.unique()) if stored else 0)
             is_mixed = not fit.equals(fits[decimals[-1]])  # as many points as commas
             if is_mixed or not _are_few(strays, len(numbers) + n_stored, n_distinct):
@@ -187,9 +187,9 @@ def _are_few(strays: Column, n_numbers: int, n_distinct: int) -> bool:
 
 def _without_unit(cells: Column, examples: list[str], n_stored: int) -> tuple[Column, str]:
     """Numbers without the unit that most of them have, and with (5) and 5- written as -5."""
-    if any(re.search("[０-９]", example) for example in examples):
+    if re.search("[０-９]", "".join(examples)):
         cells = pc.utf8_normalize(cells, "NFKC")
-    if pc.any(pc.or_(pc.ends_with(cells, ")"), pc.ends_with(cells, "-"))).as_py():
+    if any(pc.any(pc.ends_with(cells, end)).as_py() for end in ")-"):
         cells = pc.replace_substring_regex(cells, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
     units = Counter(unit for unit in map(unit_of, examples) if unit is not None)
     unit = max(units, key=units.__getitem__, default="")

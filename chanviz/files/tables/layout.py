@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice, pairwise, takewhile, zip_longest
+from itertools import filterfalse, islice, pairwise, takewhile, zip_longest
 from statistics import mode
 from typing import NamedTuple
 
@@ -267,7 +267,7 @@ def _units_of_number_columns(rows: list[list[str]]) -> dict[int, str]:
     lower = rows[len(rows) // 2 :][:_ROWS_FOR_TYPES]
     units = {}
     for index, column in enumerate(islice(zip_longest(*lower, fillvalue=""), MOST_COLUMNS)):
-        found = [unit_of(cell) for cell in column if not is_missing(cell)]
+        found = list(map(unit_of, filterfalse(is_missing, column)))
         unit = mode([each for each in found if each is not None] or [None])
         if unit is not None and found.count(unit) >= found.count(None):
             units[index] = unit

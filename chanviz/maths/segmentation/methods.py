@@ -22,32 +22,26 @@ from chanviz.maths.segmentation.level_rules import (
     histogram_inside,
     require_levels,
     threshold_rule,
-    variance_floor,
 )
 from chanviz.maths.segmentation.marginals import Slices
 from chanviz.maths.segmentation.model import Progress, RegionModel, Segmentation
 from chanviz.maths.segmentation.potts import MOST_STRENGTH
 from chanviz.maths.segmentation.presmoothing import MOST_SMOOTHING
-from chanviz.maths.segmentation.statistics import dice, region_confusion
+from chanviz.maths.segmentation.statistics import dice
 from chanviz.maths.segmentation.stray_choice import without_strays
 from chanviz.maths.segmentation.strokes import unpainted_regions, with_strokes
 
 __all__ = [
     "MOST_REGIONS",
     "MOST_STRENGTH",
-    "LevelRule",
     "Method",
     "RegionModel",
     "Segmentation",
     "dice",
     "fit_regions",
-    "fit_rule",
     "histogram_inside",
-    "region_confusion",
     "segment",
     "threshold_model",
-    "threshold_rule",
-    "variance_floor",
     "with_strokes",
 ]
 

@@ -13,7 +13,7 @@ from skimage import data
 from chanviz import fit_regions, segment
 from chanviz.maths.discrete_gaussians import fit_discrete_gaussians
 from chanviz.maths.histogram import histogram_of
-from chanviz.maths.segmentation.methods import dice, region_confusion, threshold_model, with_strokes
+from chanviz.maths.segmentation import dice, region_confusion, threshold_model, with_strokes
 from chanviz.maths.segmentation.potts import estimated_strength, mean_field, votes_of
 from chanviz.maths.segmentation.presmoothing import noise_sd
 from chanviz.paths import ASSETS

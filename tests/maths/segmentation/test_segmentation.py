@@ -13,7 +13,7 @@ from sklearn.mixture import GaussianMixture
 from chanviz import Gaussian, Mixture, fit_mixture, segment
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.histogram import histogram_of
-from chanviz.maths.segmentation.methods import dice
+from chanviz.maths.segmentation import dice
 
 CAMERA = data.camera()
 

@@ -6,8 +6,8 @@ from scipy.ndimage import gaussian_filter
 
 from chanviz import segment
 from chanviz.maths.background import foreground
+from chanviz.maths.segmentation import dice, region_confusion
 from chanviz.maths.segmentation.marginals import N_BINS, Bins
-from chanviz.maths.segmentation.methods import dice, region_confusion
 
 HALVES = np.indices((100, 100))[1] // 50
 COLOURS = [(200, 200, 400), (400, 300, 200), (900, 900, 900)]
