@@ -12,11 +12,9 @@ from chanviz.maths.segmentation.methods import dice
 def method_formulas(model: Model) -> list[Formula]:
     fitted = model.result.model
     if fitted.method == "otsu":
-        ratio = r"\frac{\text{variance between regions}}{\text{total variance}}"
-        value = (
-            rf"= \frac{{\sum_k w_k (\mu_k - \mu)^2}}{{\sigma^2}} = {tex(model.result.explained, 4)}"
-        )
-        return [Formula([ratio, value])]
+        ratio = r"\frac{\sum_k w_k (\mu_k - \mu)^2}{\sigma^2}"
+        line = f"{ratio} &= {tex(model.result.explained, 4)}"
+        return [Formula([line], "Variance between regions ÷ total variance")]
     lines, caption = [r"P(k \mid q) &\propto P(k)\, p(q \mid k)"], ""
     if fitted.method == "potts":
         lines[0] += r"\, e^{\beta\, n_k}"

@@ -336,7 +336,9 @@ class RecentResults:
     ) -> list[MethodResult]:
         kept = {each: result for each in wanted if (result := self._kept.get((subject, each)))}
         changed = [each for each in wanted if each not in kept]
-        is_small = subject.box.n_pixels <= affordable_pixels(wanted[0].n_regions) + DRAFT_PIXELS
+        has_potts = any(each.method == "potts" for each in changed)
+        n_affordable = affordable_pixels(wanted[0].n_regions, has_potts) + DRAFT_PIXELS
+        is_small = subject.box.n_pixels <= n_affordable
         sites = self._sites_for(subject, wanted, changed) if is_draft and not is_small else None
         if not (is_draft and (is_small or sites)):
             return [self._finished(subject, each) for each in wanted]

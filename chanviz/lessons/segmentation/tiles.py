@@ -22,15 +22,16 @@ from chanviz.maths.segmentation.methods import RegionModel, Segmentation
 from chanviz.maths.segmentation.model import PosteriorReceiver
 from chanviz.maths.segmentation.statistics import joint_counts
 
-_WORK = 300_000  # pixels times regions that a draft decides, which sets the time that it takes
+_WORK = 650_000  # pixels times regions that a draft decides, which sets the time that it takes
+_POTTS_WORK = 300_000
 _SIDE = 10
 _POTTS_MARGIN = 3  # pixels around a tile that are not counted, but give its rim neighbours
 _REACH = 2  # pixels
 _MOST_PAINTED = 20_000
 
 
-def affordable_pixels(n_regions: int) -> int:
-    return _WORK // n_regions
+def affordable_pixels(n_regions: int, has_potts: bool) -> int:
+    return (_POTTS_WORK if has_potts else _WORK) // n_regions
 
 
 class Tiles:
@@ -42,9 +43,9 @@ class Tiles:
     def __init__(
         self, image: Image, maps: Sequence[RegionMap], models: Sequence[RegionModel]
     ) -> None:
-        margin = _POTTS_MARGIN if any(model.method == "potts" for model in models) else 0
-        n_pixels = affordable_pixels(models[0].n_regions) * (1 if margin else 2)  # without sweeps
-        n_tiles = n_pixels // (_SIDE + 2 * margin) ** 2
+        has_potts = any(model.method == "potts" for model in models)
+        margin = _POTTS_MARGIN if has_potts else 0
+        n_tiles = affordable_pixels(models[0].n_regions, has_potts) // (_SIDE + 2 * margin) ** 2
         margin += math.ceil(max(model.smoothing for model in models))
         tops, lefts, chances = _chosen_tiles(image, maps, n_tiles)
         self._sample = sample = tiles_at(

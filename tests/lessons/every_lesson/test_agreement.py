@@ -142,7 +142,7 @@ def check_agreement(link, **files):
 
 def check_saved_map(scene, numbers, truth):
     """The numbers are counted again from the files under Save."""
-    result = scene.view.rung.in_full()
+    result = scene.view.result.in_full()
     regions = np.asarray(Image.open(io.BytesIO(map_file(result, CLASS_COLOURS))))
     inside = regions != 255
     shares = np.bincount(regions[inside]) / inside.sum()
