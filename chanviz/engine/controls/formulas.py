@@ -10,7 +10,7 @@ from chanviz.figures.theme import CLASS_COLOURS, bin_colours
 
 _MOST_ENTRIES = 6
 _FUNCTION = re.compile(r"\\(ln|exp)(?= [^(])")
-_NUMBER_TEXT = re.compile(r"<mtext>((?:[\d−∞>]|&lt;)[^<]*)</mtext>")
+_NUMBER_TEXT = re.compile(r"(?<=\\text\{)(?:[\d−∞>]|&lt;)[^{}\\<]*(?=\})")
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,19 @@ class Formula:
         return [_mathml(half.strip()) for pair in halves for half in pair]
 
 
-@cached(1024)
 def _mathml(source: str) -> str:
+    """Only the numbers change during a drag, so the rest is converted once."""
+    first, *others = _converted(_NUMBER_TEXT.sub("NUMBER", source)).split("<mtext>NUMBER</mtext>")
+    numbers = zip(_NUMBER_TEXT.findall(source), others, strict=True)
+    return first + "".join(f"<mn>{text}</mn>{after}" for text, after in numbers)
+
+
+@cached(1024)
+def _converted(source: str) -> str:
     from latex2mathml.converter import convert
 
-    if not source:
-        return ""
-    # A browser puts no space after a function's name, or between an operator and a text.
-    spaced = _FUNCTION.sub(r"\g<0>\\,", source)
-    return _NUMBER_TEXT.sub(r"<mn>\1</mn>", convert(spaced))
+    # A browser puts no space after a function's name.
+    return convert(_FUNCTION.sub(r"\g<0>\\,", source)) if source else ""
 
 
 def tex(value: float | str, digits: int = 3) -> str:
