@@ -25,8 +25,7 @@ border can then fall on the other side.
 
 show_lesson(
     LESSON,
-    "Drag a class’s **centre**, stretch or turn its ellipse by the **small dots**, "
-    "slide a **prior**, and move the **probe**.",
+    "Drag a class’s **centre**, the **small dots** on its ellipse, a **prior** or the **probe**.",
 )
 rows = [textbook.HEADINGS, ("---",) * 4, *textbook.many_feature_cases()]
 with explain(EXPLANATION).expander("Textbook cases with more than two features"):

@@ -102,11 +102,12 @@ def test_a_large_table_fits(link, large_table):
 
 def test_borders_traced_in_strips_have_no_gaps(monkeypatch):
     result = cv.open_scene("boundaries?reject=true").view
+    at_once = result.regions(result.window).borders
 
     def length(curves):
         return sum(np.nansum(np.hypot(*np.diff(curve, axis=0).T)) for curve in curves)
 
     monkeypatch.setattr(borders, "_NODES_AT_ONCE", 5000)
     in_strips = borders.border_curves(result.classifier, result.window, draft=False)
-    assert len(in_strips) > len(result.borders)
-    assert length(in_strips) == pytest.approx(length(result.borders), 1e-6)
+    assert len(in_strips) > len(at_once)
+    assert length(in_strips) == pytest.approx(length(at_once), 1e-6)
