@@ -85,7 +85,8 @@ def noise_kept(width: float) -> float:
 
 
 def _kernel(width: float) -> Floats:
-    weights = bell(np.arange(-reach_of(width), reach_of(width) + 1) / width)
+    offsets = np.arange(-reach_of(width), reach_of(width) + 1)
+    weights = bell(offsets / max(width, 0.01))  # a narrower one is the same, but overflows
     return weights / weights.sum()
 
 
