@@ -99,10 +99,7 @@ class _Registry(Mapping[str, "Lesson[Any]"]):
     def __getitem__(self, name: str) -> "Lesson[Any]":
         if name not in ENTRIES:
             raise KeyError(name)
-        module = import_module(f"{__name__}.{name.replace('-', '_')}")
-        if not hasattr(module, "LESSON"):
-            module.LESSON = import_module("chanviz.lessons._unported").wrapped(name, module)
-        return module.LESSON
+        return import_module(f"{__name__}.{name.replace('-', '_')}").LESSON
 
     def __iter__(self) -> Iterator[str]:
         return iter(ENTRIES)
