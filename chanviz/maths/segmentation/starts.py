@@ -54,7 +54,7 @@ def tiny_object(sample: Sample, n_regions: int) -> Bools | None:
     grey, bins = brightness(sample.bands), Bins.around(brightness(sample.values))
     binned = bins.of(grey)
     histogram = bin_histogram(np.bincount(binned[sample.inside], minlength=N_BINS))
-    cuts = otsu_thresholds(histogram, n_regions) if n_regions > 1 else []
+    cuts = otsu_thresholds(histogram, n_regions) if n_regions > 1 else np.empty(0)
     _, means, variances = histogram.moments(np.searchsorted(cuts, histogram.levels), n_regions)
     reach = CLEAR_GAP * np.sqrt(variances + 1 / 12)
     for is_far in (binned > means[-1] + reach[-1], binned < means[0] - reach[0]):
