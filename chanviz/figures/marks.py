@@ -1,7 +1,7 @@
 """The traces and layouts that all figures are made of.
 
 Everything that moves is a scatter trace whose style is fixed, or an image. The stage can move
-those without a full redraw (see ui/web/patch.js).
+those without a full redraw (see web/patch.js).
 """
 
 from collections.abc import Iterable, Sequence

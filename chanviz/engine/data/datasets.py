@@ -92,10 +92,6 @@ def names_data(samples: Mapping[str, str], optional: bool = False) -> AfterValid
     return AfterValidator(check)
 
 
-def resolved(name: str, data: Dataset | None, kind: Kind) -> Dataset:
-    return as_kind(data or sample(name), kind)
-
-
 def as_kind(data: Dataset, kind: Kind) -> Dataset:
     """An image can stand as a table of its grey levels."""
     if (data.kind, kind) == ("image", "table"):
