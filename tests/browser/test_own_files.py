@@ -1,6 +1,7 @@
 """Workbooks and scans on the page."""
 
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -43,7 +44,7 @@ def test_a_sheet_and_columns_are_chosen_in_the_preview_and_serve_another_lesson(
 
     viewer.go("mixtures")
     expect(viewer.graph("fit")).to_be_visible()
-    viewer.settled().choose("Table", "field.xlsx")
+    viewer.settled().enter("data", "field.xlsx")
     expect(viewer.graph("fit").locator(".xtitle")).to_have_text("p")
 
 
@@ -65,9 +66,36 @@ def test_a_scan_has_a_slice_chooser_and_leaves_no_patient_detail(viewer):
     viewer.page.get_by_role("tab", name="Show the Python").click()
     script = viewer.page.locator("code", has_text="open_scene")
     expect(script).to_contain_text("part=5")
+    leaving.append(script.text_content().encode())
     viewer.page.get_by_role("tab", name="Save").click()
-    leaving += [script.text_content().encode(), viewer.download("Scene file")]
+    leaving.append(viewer.download("Scene file"))
     viewer.press("Make a bundle with the data")
     bundle = zipfile.ZipFile(io.BytesIO(viewer.download("Bundle")))
     leaving += map(bundle.read, bundle.namelist())
     assert [each for each in leaving if NAME.encode() in each] == []
+
+
+def test_a_workbook_whose_first_sheet_is_refused_offers_its_others(viewer):
+    file = io.BytesIO()
+    with pd.ExcelWriter(file) as book:
+        unclear = pd.DataFrame({"a": ["1,234", "2,500", "3,750"], "b": [1, 5, 2]})
+        unclear.to_excel(book, sheet_name="Unclear", index=False)
+        pd.DataFrame({"p": [1, 4, 2], "q": [3, 9, 1]}).to_excel(
+            book, sheet_name="Clear", index=False
+        )
+    viewer.open("copula?data=iris").upload("two.xlsx", file.getvalue())
+    dialog = viewer.page.get_by_role("dialog")
+    expect(dialog).to_contain_text("1,234")
+    assert viewer.settings == {"data": "iris"}
+    viewer.choose("Sheet", re.compile("^Clear"))
+    expect(dialog).to_contain_text("3 rows and 2 columns")
+    assert viewer.settings["data"].endswith("-2")
+
+
+def test_the_link_is_copied_without_https(visit):
+    viewer = visit(permissions=["clipboard-read"])
+    hide = "window.board = navigator.clipboard; delete Navigator.prototype.clipboard"
+    viewer.page.add_init_script(hide)
+    viewer.open("dirichlet?counts=5,2").press("Share")
+    viewer.press("Copy the link")
+    assert viewer.page.evaluate("board.readText()") == viewer.page.url
