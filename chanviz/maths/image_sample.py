@@ -36,7 +36,7 @@ def checked_image(pixels: ArrayLike, mask: ArrayLike | None) -> tuple[NDArray[An
     return image.view(np.uint8) if image.dtype == bool else image, inside
 
 
-def counted(image: NDArray[Any], mask: Bools | None) -> Bools | None:
+def finite_inside(image: NDArray[Any], mask: Bools | None) -> Bools | None:
     """The pixels that are inside the mask and finite; None if all are."""
     if image.dtype.kind != "f" or (finite := np.isfinite(image)).all():
         return mask
@@ -46,7 +46,7 @@ def counted(image: NDArray[Any], mask: Bools | None) -> Bools | None:
 
 def usable_image(pixels: ArrayLike, mask: ArrayLike | None) -> tuple[NDArray[Any], Bools | None]:
     image, inside = checked_image(pixels, mask)
-    inside = counted(image, inside)
+    inside = finite_inside(image, inside)
     if inside is not None and not inside.any():
         raise ValueError("mask must keep at least one finite pixel; it keeps none")
     return image, inside
@@ -134,7 +134,7 @@ def tiles_at(
     inside = ((rows == near_rows) & (down < side))[:, :, None] & (columns == near_columns)[:, None]
     inside = (inside if mask is None else inside & mask[at]).reshape(-1, side)
     pixels = image[at].reshape(-1, side, *image.shape[2:])
-    finite = counted(pixels, inside)
+    finite = finite_inside(pixels, inside)
     assert finite is not None
     return Sample(bands_of(pixels, finite), finite, near_rows, near_columns)
 

@@ -22,7 +22,7 @@ from chanviz.maths.arrays import (
     require_whole,
 )
 from chanviz.maths.bayes import most_probable
-from chanviz.maths.image_sample import bands_of, brightness, checked_image, counted, luma_of
+from chanviz.maths.image_sample import bands_of, brightness, checked_image, finite_inside, luma_of
 from chanviz.maths.mixture.model import Mixture
 from chanviz.maths.segmentation.gain_field import GainField
 from chanviz.maths.segmentation.level_rules import LevelRule
@@ -59,7 +59,7 @@ class RegionModel:
 
     method: str
     n_bands: int
-    laws: Marginals
+    densities: Marginals
     priors: Floats
     shares: Floats
     level_range: tuple[float, float] = (0, 1)  # without strays
@@ -83,7 +83,7 @@ class RegionModel:
     def marginals(self, levels: ArrayLike) -> Floats:
         """Each region's density [..., regions] at grey `levels` [...]; in colour, that of luma."""
         at = as_finite("levels", levels)
-        return self.laws.over_grey(at.ravel()).T.reshape(*at.shape, self.n_regions)
+        return self.densities.over_grey(at.ravel()).T.reshape(*at.shape, self.n_regions)
 
     def with_strength(self, strength: float) -> "RegionModel":
         require_number("strength", strength, MOST_STRENGTH)
@@ -95,7 +95,7 @@ class RegionModel:
         """The model whose region k is `order[k]` of this one."""
         return replace(
             self,
-            laws=self.laws.taken(order),
+            densities=self.densities.taken(order),
             priors=self.priors[order],
             shares=self.shares[order],
             aversions=None if self.aversions is None else self.aversions[order][:, order],
@@ -132,7 +132,7 @@ class RegionModel:
 
     def log_joint(self, bands: Floats) -> Field:
         """ln(prior x likelihood) [regions, h, w] of `bands`, less each pixel's largest."""
-        logs = self.laws.log_densities(bands.reshape(len(bands), -1))
+        logs = self.densities.log_densities(bands.reshape(len(bands), -1))
         logs += np.log(np.maximum(self.priors, 1e-300))[:, None]
         logs -= logs.max(axis=0)
         return np.maximum(logs, RULED_OUT).astype(np.float32).reshape(-1, *bands.shape[1:])
@@ -201,11 +201,11 @@ class _View:
     def _by_rule(self, rule: LevelRule, block: Box) -> RegionMap:
         source, _ = self._source(block, 0)
         pixels, mask = self.image[source], None if self.mask is None else self.mask[source]
-        return rule.apply(luma_of(pixels), counted(pixels, mask))
+        return rule.apply(luma_of(pixels), finite_inside(pixels, mask))
 
     def _levels(self, source: Box) -> tuple[Floats, Bools]:
         model, pixels = self.model, self.image[source]
-        inside = counted(pixels, None if self.mask is None else self.mask[source])
+        inside = finite_inside(pixels, None if self.mask is None else self.mask[source])
         inside = np.ones(pixels.shape[:2], dtype=bool) if inside is None else inside
         bands = bands_of(luma_of(pixels) if model.n_bands == 1 else pixels, inside)
         if model.strays and not model.rule:
@@ -318,7 +318,7 @@ class Segmentation:
             return None
         block = slice(row, row + 1), slice(column, column + 1)
         level = self._view.levels(block)[:, 0]
-        likelihoods = np.exp(self.model.laws.log_densities(level))[:, 0]
+        likelihoods = np.exp(self.model.densities.log_densities(level))[:, 0]
         return Probe(level[:, 0], likelihoods, self._view.posterior(block).ravel().astype(float))
 
     def statistics(self) -> list[dict[str, float]]:

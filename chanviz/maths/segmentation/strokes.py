@@ -91,8 +91,10 @@ def with_strokes(
         return model
     # An unpainted region gets a stand-in, to which the blend gives no weight.
     groups = [values[:, painted == region] if sizes[region] else values for region in places]
-    marginals = _blended(model.laws, groups, Bins(*model.level_range), doubt * (sizes > 0))
-    return replace(model, laws=marginals, priors=(1 - doubt) * model.priors + doubt / n_regions)
+    marginals = _blended(model.densities, groups, Bins(*model.level_range), doubt * (sizes > 0))
+    return replace(
+        model, densities=marginals, priors=(1 - doubt) * model.priors + doubt / n_regions
+    )
 
 
 def _painted(

@@ -107,12 +107,12 @@ def test_scattered_hot_pixels_are_no_shapes(rng):
 
 
 def test_skewed_marginals_are_learned(rng):
-    laws = [stats.gamma(2, loc, 14) for loc in (20, 80, 140)]
+    densities = [stats.gamma(2, loc, 14) for loc in (20, 80, 140)]
     truth = true_map((160, 160))
-    pixels = np.choose(truth, [law.rvs(truth.shape, rng) for law in laws])
+    pixels = np.choose(truth, [law.rvs(truth.shape, rng) for law in densities])
     levels = np.arange(0, 300, 0.5)
     found = segment(pixels, 3).marginals(levels)
-    expected = np.column_stack([law.pdf(levels) for law in laws])
+    expected = np.column_stack([law.pdf(levels) for law in densities])
     assert (np.abs(found - expected).sum(axis=0) * 0.5 / 2).max() < 0.06
 
 
