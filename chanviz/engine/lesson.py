@@ -15,7 +15,10 @@ from chanviz.figures.theme import Theme
 
 
 class View(Protocol):
-    """One way to look at a lesson, computed for given parameters."""
+    """One way to look at a lesson, computed for given parameters.
+
+    A view with no fields of its own inherits from this class, and leaves out `toolbar`.
+    """
 
     def numbers(self) -> dict[str, Any]:
         """What `chanviz compute` prints, the headline numbers first."""
@@ -28,6 +31,7 @@ class View(Protocol):
 
     def toolbar(self) -> Toolbar:
         """The fields that only this view has, or that show something computed."""
+        return Toolbar()
 
     def formulas(self) -> Sequence[Formula]: ...
 

@@ -21,6 +21,8 @@ from chanviz.figures.text import shortened
 
 Changes = Mapping[str, Any]
 
+_LAST_SEED = 999_999
+
 
 class Parameters(BaseModel):
     """Every field has a title, a description and limits, for controls, messages and the manual."""
@@ -31,6 +33,7 @@ class Parameters(BaseModel):
 
 
 P = TypeVar("P", bound=Parameters)
+T = TypeVar("T")
 
 
 class ParameterError(ValueError):
@@ -72,9 +75,11 @@ def _not_all_zero(weights: tuple[float, ...]) -> tuple[float, ...]:
 Commas = BeforeValidator(_split)
 Whole = BeforeValidator(_whole)
 Coordinate = Annotated[float, Field(ge=-1e30, le=1e30)]
-Proportions = Annotated[
-    tuple[Annotated[float, Field(ge=0, le=1e9)], ...], Commas, AfterValidator(_not_all_zero)
-]
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=1e9)]
+Vector = Annotated[tuple[T, ...], Commas]
+Position = Annotated[tuple[T, ...], Field(min_length=2, max_length=2), Commas]
+Proportions = Annotated[Vector[Weight], AfterValidator(_not_all_zero)]
 Zoom = Annotated[
     tuple[Coordinate, ...],
     Field(max_length=4, title="Zoom", description="Left, right, bottom and top. Empty shows all."),
@@ -82,13 +87,17 @@ Zoom = Annotated[
     AfterValidator(_is_window),
 ]
 Seed = Annotated[
-    int, Field(ge=0, le=999_999, title="Random seed", description="Another gives other draws.")
+    int, Field(ge=0, le=_LAST_SEED, title="Random seed", description="Another gives other draws.")
 ]
 Column = Annotated[str, Field(max_length=500)]
 
 
 def window_of(zoom: tuple[float, ...]) -> Window | None:
     return Window(*zoom) if zoom else None
+
+
+def next_seed(seed: int) -> Changes:
+    return {"seed": (seed + 1) % (_LAST_SEED + 1)}
 
 
 def rounded(values: Any, decimals: int = 3) -> tuple[float, ...]:

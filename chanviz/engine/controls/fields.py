@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from chanviz.engine.params import Changes, Parameters, as_text, limits_of, validated_value
@@ -98,14 +99,7 @@ def menu(
     )
 
 
-def switch(
-    params: Parameters,
-    name: str,
-    options: Mapping[Any, str] | None = None,
-    *,
-    move: Move | None = None,
-) -> Choice:
-    return menu(params, name, options, move=move, kind="switch")
+switch = partial(menu, kind="switch")
 
 
 def toggle(params: Parameters, name: str) -> Choice:

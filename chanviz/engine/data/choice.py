@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic
 
+from chanviz.engine.data.columns import numeric_columns
 from chanviz.engine.data.datasets import Dataset, Kind
 from chanviz.engine.params import Changes, P
 
@@ -17,6 +18,14 @@ class ColumnChoice:
     resets: Sequence[str] = ()
     titles: Mapping[str, str] = field(default_factory=dict)  # for options that are no columns
     current: str = ""  # the option in force, if it is known even without a picture
+
+
+def numeric_choices(
+    table: Dataset, names: Sequence[str], resets: Sequence[str] = ()
+) -> list[ColumnChoice]:
+    """Each of the parameters `names` takes any column of numbers."""
+    options = table.derived(numeric_columns)
+    return [ColumnChoice(name=name, options=options, resets=resets) for name in names]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,12 +19,8 @@ DataName = Annotated[
     str, Field(max_length=100, title="Data", description="A sample, or an upload.")
 ]
 
-TABLES = {
-    "penguins": "Palmer penguins",
-    "iris": "Iris flowers",
-    "wine": "Wines",
-    "islands": "Penguins per island",
-}
+MEASUREMENTS = {"penguins": "Palmer penguins", "iris": "Iris flowers", "wine": "Wines"}
+TABLES = {**MEASUREMENTS, "islands": "Penguins per island"}
 IMAGES = {
     "brain": "Brain slice",
     "brain-uneven": "Uneven brain slice",

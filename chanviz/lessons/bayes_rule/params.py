@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from chanviz.engine.params import Commas, Coordinate, Parameters, Proportions, Zoom, as_text
+from chanviz.engine.params import Coordinate, Parameters, Proportions, Vector, Zoom, as_text
 from chanviz.figures.text import shortened
 from chanviz.lessons.shared.costs import Loss, RejectCost
 
@@ -17,7 +17,6 @@ LEAST_SD, MOST_SD = 0.05, 5
 LONGEST_NAME = 60
 
 _Level = Annotated[float, Field(ge=LEFT, le=RIGHT)]
-_Levels = Annotated[tuple[_Level, ...], Commas]
 _NAMING = "With names of your own, the page speaks of cases instead of fish."
 _Name = Annotated[str, Field(max_length=LONGEST_NAME, description=_NAMING)]
 _SCALING = "It only names the axis: x = (feature − origin) / unit. All other parameters are in x."
@@ -30,10 +29,10 @@ class Params(Parameters):
     family: Literal["gaussian", "laplace"] = Field(
         "gaussian", title="Densities", description="The shape of each class’s density."
     )
-    means: _Levels = Field(
+    means: Vector[_Level] = Field(
         MEANS[:2], min_length=2, max_length=4, title="Means", description="One for each class."
     )
-    sds: Annotated[tuple[Annotated[float, Field(ge=LEAST_SD, le=MOST_SD)], ...], Commas] = Field(
+    sds: Vector[Annotated[float, Field(ge=LEAST_SD, le=MOST_SD)]] = Field(
         (),
         max_length=4,
         title="Standard deviations",
@@ -45,7 +44,7 @@ class Params(Parameters):
         title="Class priors",
         description="One proportion for each class. Empty means 6 : 4 : 3 : 2.",
     )
-    thresholds: _Levels = Field(
+    thresholds: Vector[_Level] = Field(
         (),
         max_length=3,
         title="Your thresholds",

@@ -6,13 +6,21 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from chanviz.engine.data.columns import MOST_CLASSES
-from chanviz.engine.data.datasets import TABLES, DataName, names_data
-from chanviz.engine.params import Column, Commas, Coordinate, Parameters, Proportions, Seed, Zoom
+from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
+from chanviz.engine.params import (
+    Column,
+    Commas,
+    Coordinate,
+    Parameters,
+    Position,
+    Proportions,
+    Seed,
+    Zoom,
+)
 from chanviz.lessons.shared.costs import Costs, Loss, RejectCost
 from chanviz.maths.classifier.fitting import Estimator
 from chanviz.maths.densities import is_positive_definite
 
-SAMPLES = {name: TABLES[name] for name in ("penguins", "iris", "wine")}
 LETTERS = "abcdef"
 LEAST_TRAINING, MOST_TRAINING = 20, 2000
 
@@ -38,11 +46,7 @@ def _are_letters(order: str) -> str:
     return order
 
 
-_Centre = Annotated[
-    tuple[Annotated[float, Field(ge=-1000, le=1000)], ...],
-    Field(min_length=2, max_length=2),
-    Commas,
-]
+_Centre = Position[Annotated[float, Field(ge=-1000, le=1000)]]
 Mean = Annotated[_Centre, Field(description="The centre of a class that is set by hand: x, y.")]
 Twin = Annotated[_Centre, Field(description="The centre of its second, equal Gaussian: x, y.")]
 Cov = Annotated[
@@ -55,7 +59,7 @@ _Feature = Annotated[Column, Field(description="A column of numbers. Empty means
 
 
 class Params(Parameters):
-    data: Annotated[DataName, names_data(SAMPLES, optional=True)] = Field(
+    data: Annotated[DataName, names_data(MEASUREMENTS, optional=True)] = Field(
         "", description="A table to fit the classes to. Empty means classes set by hand."
     )
     x: _Feature = Field("", title="Across")

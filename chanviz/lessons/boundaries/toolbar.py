@@ -6,11 +6,11 @@ from functools import partial
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.data.choice import ColumnChoice, DataChoice
-from chanviz.engine.data.columns import class_columns, numeric_columns
-from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.data.choice import ColumnChoice, DataChoice, numeric_choices
+from chanviz.engine.data.columns import class_columns
+from chanviz.engine.data.datasets import MEASUREMENTS, Dataset
 from chanviz.engine.params import Changes
-from chanviz.lessons.boundaries.params import LETTERS, SAMPLES, Params
+from chanviz.lessons.boundaries.params import LETTERS, Params
 from chanviz.lessons.boundaries.views import view_name, views_for
 from chanviz.lessons.shared.costs import removal_menu
 
@@ -53,15 +53,14 @@ _OF_AXES, _OF_CLASSES = ("probe", "zoom"), ("class_priors", "loss")
 
 def _columns(_: Params, data: Dataset, __: Mapping[str, str]) -> list[ColumnChoice]:
     return [
-        ColumnChoice(name="x", options=data.derived(numeric_columns), resets=_OF_AXES),
-        ColumnChoice(name="y", options=data.derived(numeric_columns), resets=_OF_AXES),
+        *numeric_choices(data, ["x", "y"], resets=_OF_AXES),
         ColumnChoice(name="label", options=data.derived(class_columns), resets=_OF_CLASSES),
     ]
 
 
 DATA = DataChoice(
     kind="table",
-    samples={"": "None: by hand", **SAMPLES},
+    samples={"": "None: by hand", **MEASUREMENTS},
     own_parameters=("x", "y", "label", *_OF_CLASSES, *_OF_AXES),
     columns=_columns,
 )

@@ -12,7 +12,7 @@ from chanviz.engine.controls.sliders import parameter_slider, view_handle
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
-from chanviz.engine.params import window_of
+from chanviz.engine.params import next_seed, window_of
 from chanviz.figures import decisions, plane
 from chanviz.figures.marks import Figure, Trace, Window, points, round_up
 from chanviz.figures.matrix import confusion_figure
@@ -362,7 +362,7 @@ class Learning(Probe):
             name="redraw",
             label="Draw another set",
             description="New training points",
-            move=lambda: {"seed": (self.params.seed + 1) % 10**6},
+            move=lambda: next_seed(self.params.seed),
         )
         return [redraw]
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from chanviz.engine.controls.fields import Toolbar, menu, switch
-from chanviz.engine.data.choice import ColumnChoice, DataChoice
-from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.data.choice import DataChoice, numeric_choices
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import Lesson, View
 from chanviz.lessons.channels.coverage import Coverage
@@ -30,9 +29,7 @@ LESSON: Lesson[Params] = Lesson(
         kind="table",
         samples=SAMPLES,
         own_parameters=["column"],
-        columns=lambda _, table, __: [
-            ColumnChoice(name="column", options=table.derived(numeric_columns))
-        ],
+        columns=lambda _, table, __: numeric_choices(table, ["column"]),
         is_used=lambda params: VIEWS[params.view] is Densities,
         to_show=lambda _: {"view": "density"},
     ),

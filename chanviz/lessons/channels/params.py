@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from chanviz.cache import cached
-from chanviz.engine.data.datasets import TABLES, DataName, names_data
-from chanviz.engine.params import Column, Commas, Parameters, Seed, Whole
+from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
+from chanviz.engine.params import Column, Commas, Parameters, Seed, Share, Whole
 from chanviz.maths.channels.basis import ChannelBasis
 
 KERNELS = {
@@ -23,13 +23,12 @@ AXIS_NAMES = {
     "orientation": "orientation in degrees",
 }
 GENERATED = {"bumps": "Generated: bumps", "skewed": "Generated: skewed"}
-SAMPLES = {**GENERATED, **{name: TABLES[name] for name in ("penguins", "iris", "wine")}}
+SAMPLES = {**GENERATED, **MEASUREMENTS}
 
 MOST_SAMPLES = 1000
 MOST_RUNS = 1000
 MOST_VALUES = 3
 
-Share = Annotated[float, Field(ge=0, le=1)]
 Shares = Annotated[tuple[Share, ...], Field(max_length=MOST_VALUES), Commas]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from chanviz.cache import Cache
-from chanviz.engine.data.datasets import TABLES, DataName, names_data
+from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
 from chanviz.engine.params import Column, Parameters, Seed, Whole
 from chanviz.lessons.compare.tables.forms import Form
 from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, Counts
@@ -16,7 +16,6 @@ from chanviz.maths.simplex import nearest_counts
 
 Measure = Literal["kl", "symmetrised", "renyi", "hellinger", "predictive"]
 
-SAMPLES = {name: TABLES[name] for name in ("penguins", "iris", "wine")}
 MOST_SIZE = 10**5
 
 
@@ -48,7 +47,7 @@ class Params(Parameters):
         100, title="Sample size M", description="The size of the simulated pairs at the cursor."
     )
     seed: Seed = 0
-    data: Annotated[DataName, names_data(SAMPLES, optional=True)] = Field(
+    data: Annotated[DataName, names_data(MEASUREMENTS, optional=True)] = Field(
         "", description="A table replaces the typed counts."
     )
     form: Literal["auto", Form] = Field(

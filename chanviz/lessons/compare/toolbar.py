@@ -3,15 +3,16 @@
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.data.choice import DataChoice
+from chanviz.engine.data.datasets import MEASUREMENTS
 from chanviz.engine.params import Changes, as_text
-from chanviz.lessons.compare.params import SAMPLES, Params, typed_pair
+from chanviz.lessons.compare.params import Params, typed_pair
 from chanviz.lessons.compare.tables.choices import CHOICES
 from chanviz.lessons.compare.tables.pair import column_menus, from_selection
 from chanviz.lessons.shared.histograms import MOST_BINS
 
 DATA = DataChoice[Params](
     kind="table",
-    samples={"": "Typed counts", **SAMPLES},
+    samples={"": "Typed counts", **MEASUREMENTS},
     own_parameters=("form", *CHOICES),
     columns=column_menus,
     from_selection=from_selection,

@@ -5,11 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from chanviz.engine.data.columns import MOST_ROWS_DRAWN
-from chanviz.engine.data.datasets import TABLES, DataName, names_data
-from chanviz.engine.params import Column, Commas, Parameters, Seed, Whole
+from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
+from chanviz.engine.params import Column, Parameters, Position, Seed, Share, Whole
 from chanviz.lessons.copula.shapes import Margin, Shape
-
-SAMPLES = {name: TABLES[name] for name in ("penguins", "iris", "wine")}
 
 _COLUMN = "A column of numbers. Empty picks a likely one."
 _SHAPE = "A Gaussian copula, Clayton’s, and three with no rank correlation."
@@ -18,7 +16,7 @@ _MARGIN = "Skewed is exponential, heavy tails are Student’s t₂, and ties are
 
 
 class Params(Parameters):
-    data: Annotated[DataName, names_data(SAMPLES, optional=True)] = Field(
+    data: Annotated[DataName, names_data(MEASUREMENTS, optional=True)] = Field(
         "", description="The table that has the pairs. With none, they are generated."
     )
     x: Column = Field("", title="Across", description=_COLUMN)
@@ -39,9 +37,7 @@ class Params(Parameters):
     kernel: Literal["linear", "cos2", "bspline"] = Field(
         "cos2", title="Kernel", description="The shape of each channel."
     )
-    probe: Annotated[
-        tuple[Annotated[float, Field(ge=0, le=1)], ...], Field(min_length=2, max_length=2), Commas
-    ] = Field(
+    probe: Position[Share] = Field(
         (0.9, 0.9), title="Probe", description="u, v: the shares of rows left of it and below it."
     )
     seed: Seed = Field(0, description="For generated pairs, and the order of ties in the pictures.")

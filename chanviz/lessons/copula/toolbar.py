@@ -2,9 +2,9 @@
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.data.choice import ColumnChoice, DataChoice
-from chanviz.engine.data.columns import numeric_columns
-from chanviz.lessons.copula.params import SAMPLES, Params
+from chanviz.engine.data.choice import DataChoice, numeric_choices
+from chanviz.engine.data.datasets import MEASUREMENTS
+from chanviz.lessons.copula.params import Params
 
 _SHAPES = {
     "line": "Line",
@@ -26,11 +26,9 @@ _KERNELS = {"linear": "Linear", "cos2": "cos²", "bspline": "B-spline"}
 
 DATA: DataChoice[Params] = DataChoice(
     kind="table",
-    samples={"": "Generated", **SAMPLES},
+    samples={"": "Generated", **MEASUREMENTS},
     own_parameters=("x", "y"),
-    columns=lambda _, data, __: [
-        ColumnChoice(name=name, options=data.derived(numeric_columns)) for name in ("x", "y")
-    ],
+    columns=lambda _, data, __: numeric_choices(data, ["x", "y"]),
 )
 
 

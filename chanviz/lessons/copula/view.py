@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula, coloured, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import View
 from chanviz.engine.params import Changes, rounded
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed, from_log, number, shortened
@@ -25,7 +25,7 @@ _N_MARGIN_BINS = 20
 _GRID = Grid(["scatter histogram correlation", "scatter channels evidence"], [2.2, 1.35, 1], [1, 1])
 
 
-class Dependence:
+class Dependence(View):
     def __init__(self, params: Params, data: Dataset | None, _: bool) -> None:
         self.params, self.is_generated = params, data is None
         if data:
@@ -97,9 +97,6 @@ class Dependence:
             hovers={"scatter": self._over_scatter, **on_squares},
             chosen={} if self.is_generated else dict(zip("xy", self.pairs.names, strict=True)),
         )
-
-    def toolbar(self) -> Toolbar:
-        return Toolbar()
 
     def formulas(self) -> list[Formula]:
         table, surplus = self.estimates.table, self.estimates.surplus

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula, tex, tex_vector
 from chanviz.engine.controls.stage import Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import View
 from chanviz.engine.params import window_of
 from chanviz.figures.bars import counts_figure, predictive_figure
 from chanviz.figures.marks import Figure
@@ -22,7 +22,7 @@ from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet.distribution import Dirichlet
 
 
-class Inference:
+class Inference(View):
     def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
         counts, zoom = np.array(params.counts, dtype=float), window_of(params.zoom)
         self.params = params
@@ -85,9 +85,6 @@ class Inference:
             hovers=self.beliefs.hovers(),
             zooms={"posterior": "zoom"} if has_few_bins else {},
         )
-
-    def toolbar(self) -> Toolbar:
-        return Toolbar()
 
     def formulas(self) -> list[Formula]:
         counts, prior, posterior = self.update.counts, self.update.prior, self.update.posterior

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from chanviz.engine.data.datasets import IMAGES, TABLES, DataName, names_data
+from chanviz.engine.data.datasets import IMAGES, MEASUREMENTS, DataName, names_data
 from chanviz.engine.params import Column, Commas, Coordinate, Parameters, Seed, Whole, Zoom
 from chanviz.maths.mixture.em import Family
 
 GENERATED = {"bells": "Generated: bells", "peaks": "Generated: peaks"}
-SAMPLES = {**GENERATED, **{name: TABLES[name] for name in ("penguins", "iris", "wine")}}
+SAMPLES = {**GENERATED, **MEASUREMENTS}
 FAMILIES: dict[Family, str] = {"gaussian": "Gaussian", "laplace": "Laplacian"}
 
 MOST_COMPONENTS = 6

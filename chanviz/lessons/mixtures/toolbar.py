@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.data.choice import ColumnChoice, DataChoice
-from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.data.choice import ColumnChoice, DataChoice, numeric_choices
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.lessons.mixtures.params import GENERATED, MOST_STEPS, SAMPLES, Params
@@ -20,8 +19,7 @@ _IN_DATA_UNITS = ("means", "n_placed", "zoom")
 
 def _columns(params: Params, table: Dataset, _: Mapping[str, str]) -> list[ColumnChoice]:
     axes = "xy"[: min(VIEWS[params.view].most_columns, len(table.content.columns))]
-    options = table.derived(numeric_columns)
-    return [ColumnChoice(name=name, options=options, resets=_IN_DATA_UNITS) for name in axes]
+    return numeric_choices(table, axes, resets=_IN_DATA_UNITS)
 
 
 DATA = DataChoice[Params](

@@ -8,11 +8,11 @@ from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Choice, Field, Toolbar
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Handle, Slider
-from chanviz.engine.params import Changes, rounded
+from chanviz.engine.params import Changes, next_seed, rounded
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.random_fields.figures import ALARM
-from chanviz.lessons.random_fields.model import LEVELS, Model
-from chanviz.lessons.random_fields.params import BARS, MEAN_RANGE, MEANS, SD_RANGE, SIDE, Params
+from chanviz.lessons.random_fields.model import LATTICE, LEVELS, Model
+from chanviz.lessons.random_fields.params import BARS, MEAN_RANGE, MEANS, SD_RANGE, Params
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import with_share
 
@@ -26,7 +26,8 @@ def handles(model: Model, has_probe: bool = False) -> list[Handle]:
         marginals = _bar_handles(model)
     else:
         marginals = [_bell_handle(model, index) for index in range(len(model.shapes))]
-    return [*marginals, _probe_handle(model)] if has_probe else marginals
+    probe = LATTICE.probe_handle("image", model.site, lambda pixel: {"probe": pixel[::-1]}, ALARM)
+    return [*marginals, probe] if has_probe else marginals
 
 
 def _bell_heights(mean: float, sds: Floats) -> Floats:
@@ -82,16 +83,6 @@ def _bar_handles(model: Model) -> list[Handle]:
     ]
 
 
-def _probe_handle(model: Model) -> Handle:
-    def move(x: float, y: float) -> Changes:
-        return {"probe": np.clip([x, SIDE - y], 0, SIDE - 1).astype(int).tolist()}
-
-    x, y = model.probe_centre
-    return Handle(
-        name="probe", label="Probe", figure="image", x=x, y=y, move=move, colour=ALARM, step=1
-    )
-
-
 def drift_sliders(model: Model) -> list[Slider]:
     return [parameter_slider(model.params, "drift", step=0.05)] if model.drifts else []
 
@@ -101,12 +92,11 @@ def share_slider(params: Params) -> Slider:
 
 
 def resample_button(params: Params) -> Button:
-    changes = {"seed": (params.seed + 1) % 1_000_000}
     return Button(
         name="resample",
         label="New sample",
         description="Draw new random numbers",
-        move=changes.copy,
+        move=lambda: next_seed(params.seed),
     )
 
 
@@ -114,26 +104,32 @@ def reshuffled(params: Params, **others: str) -> Changes:
     return {**others, "n_shuffles": (params.n_shuffles + 1) % 1000}
 
 
-def field_toolbar(model: Model) -> Toolbar:
-    params = model.params
+class FieldView(Model):
+    """A view of the field, with the toolbar that changes it."""
 
-    def with_regions(n_regions: int) -> Changes:
-        """A region that goes leaves its centre behind. Its width and bars simply stay."""
-        means = (*params.means, *params.spare_means[len(params.means) :])
-        return {"means": means[:n_regions], "spare_means": MEANS[:n_regions] + means[n_regions:]}
+    def toolbar(self) -> Toolbar:
+        params = self.params
 
-    shown: list[Field] = [fields.switch(params, "field")]
-    if model.n_regions > 1:
-        regions = Choice(
-            name="n_regions",
-            label="Regions",
-            options=fields.counts(2, len(MEANS)),
-            value=len(params.means),
-            move=with_regions,
-            kind="switch",
-        )
-        shown += [fields.menu(params, "map"), regions]
-    bells = [fields.box(params, name) for name in ("means", "sds")]
-    bars = fields.box(params, BARS[model.selected], placeholder="A bell")
-    others = [fields.box(params, name) for name in ("probe", "seed")]
-    return Toolbar(fields=shown, settings=[*bells, bars, *others])
+        def with_regions(n_regions: int) -> Changes:
+            """A region that goes leaves its centre behind. Its width and bars simply stay."""
+            means = (*params.means, *params.spare_means[len(params.means) :])
+            return {
+                "means": means[:n_regions],
+                "spare_means": MEANS[:n_regions] + means[n_regions:],
+            }
+
+        shown: list[Field] = [fields.switch(params, "field")]
+        if self.n_regions > 1:
+            regions = Choice(
+                name="n_regions",
+                label="Regions",
+                options=fields.counts(2, len(MEANS)),
+                value=len(params.means),
+                move=with_regions,
+                kind="switch",
+            )
+            shown += [fields.menu(params, "map"), regions]
+        bells = [fields.box(params, name) for name in ("means", "sds")]
+        bars = fields.box(params, BARS[self.selected], placeholder="A bell")
+        others = [fields.box(params, name) for name in ("probe", "seed")]
+        return Toolbar(fields=shown, settings=[*bells, bars, *others])

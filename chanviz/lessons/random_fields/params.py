@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
-from chanviz.engine.params import Commas, Parameters, Seed
+from chanviz.engine.params import Commas, Parameters, Position, Seed, Weight
 from chanviz.lessons.shared.strokes import Strokes
 
 SIDE = 96
@@ -27,7 +27,7 @@ def _one_per_level(weights: tuple[float, ...]) -> tuple[float, ...]:
 
 
 Bars = Annotated[
-    tuple[Annotated[float, Field(ge=0, le=1e9)], ...],
+    tuple[Weight, ...],
     Field(max_length=N_LEVELS, description=f"Empty, or {N_LEVELS} proportions in place of a bell."),
     Commas,
     AfterValidator(_one_per_level),
@@ -68,7 +68,7 @@ class Params(Parameters):
     drift: Annotated[float, Field(ge=-6, le=6)] = Field(
         3, title="Drift, in levels", description="The gain from the centre to the right edge."
     )
-    probe: Annotated[tuple[Place, ...], Field(min_length=2, max_length=2), Commas] = Field(
+    probe: Position[Place] = Field(
         (66, 64), title="Probe: column, row", description="The site that is looked at closely."
     )
     order: Literal["shuffled", "sorted", "mixed"] = Field(

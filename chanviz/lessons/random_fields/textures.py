@@ -1,16 +1,15 @@
 """A real texture beside its shuffled self: what an independent field cannot tell apart."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import View
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed
@@ -20,49 +19,42 @@ from chanviz.lessons.random_fields import controls, figures
 from chanviz.lessons.random_fields.formulas import inner_product, nats, tex_nats
 from chanviz.lessons.random_fields.model import shuffle_rng
 from chanviz.lessons.random_fields.params import MOST_LAG, N_LEVELS, Params
+from chanviz.lessons.shared.grey_image import SHADED_RANGE, image_to
 from chanviz.maths.arrays import Bools, Floats, Ints, defined
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.random_field import IndependentField, row_correlations, shuffled
 
 _SIDE = 160
-_SHADED_RANGE = (0.001, 0.999)  # quantiles at the ends of the levels, so one hot pixel dims nothing
 
 
-@dataclass(frozen=True, eq=False)
 class Patch:
-    """Part of an image in N_LEVELS levels, and the homogeneous field of its pixels `inside`."""
+    """The square around the middle pixel of the mask, in N_LEVELS levels.
 
-    levels: Ints
-    inside: Bools
-    field: IndependentField
-    correlations: Floats
-    notes: list[str]
+    `field` is the homogeneous field of its pixels `inside`.
+    """
 
-    def filled(self, values: Ints) -> Ints:
-        levels = np.zeros_like(self.levels)
+    def __init__(self, data: Dataset) -> None:
+        image = image_to("show", data)
+        row = _middle(image.mask.any(axis=1))
+        corner = np.array([row, _middle(image.mask[row])]) - _SIDE // 2
+        top, left = np.minimum(corner, np.subtract(image.mask.shape, _SIDE)).clip(min=0)
+        part = np.s_[top : top + _SIDE, left : left + _SIDE]
+        self.inside = inside = image.mask[part].copy()
+        values = grey_levels(image.pixels[part], inside)[0][inside].astype(float)
+        dark, bright = np.quantile(values, SHADED_RANGE)
+        if dark == bright:
+            message = "The middle of the image is constant, so it has no texture to shuffle."
+            raise ValueError(message)
+        scaled = ((values - dark) / (bright - dark) * N_LEVELS).clip(0, N_LEVELS - 1)
+        self.levels = levels = self.filled(scaled)
+        self.field = IndependentField.fit(levels[inside], np.zeros(len(values), np.uint8), N_LEVELS)
+        self.correlations = row_correlations(levels, inside, MOST_LAG)
+        self.notes = _notes(image, inside)
+
+    def filled(self, values: Ints | Floats) -> Ints:
+        levels = np.zeros(self.inside.shape, dtype=np.uint8)
         levels[self.inside] = values
         return levels
-
-
-def patch_of(data: Dataset) -> Patch:
-    """The square around the middle pixel of the mask."""
-    image = data.content
-    if not image.mask.any():
-        raise ValueError("The image has no pixel to show: all are transparent or not finite.")
-    row = _middle(image.mask.any(axis=1))
-    corner = np.array([row, _middle(image.mask[row])]) - _SIDE // 2
-    top, left = np.minimum(corner, np.subtract(image.mask.shape, _SIDE)).clip(min=0)
-    part = np.s_[top : top + _SIDE, left : left + _SIDE]
-    inside = image.mask[part].copy()
-    values = grey_levels(image.pixels[part], inside)[0][inside].astype(float)
-    dark, bright = np.quantile(values, _SHADED_RANGE)
-    if dark == bright:
-        raise ValueError("The middle of the image is constant, so it has no texture to shuffle.")
-    levels = np.zeros(inside.shape, dtype=np.uint8)
-    levels[inside] = ((values - dark) / (bright - dark) * N_LEVELS).clip(0, N_LEVELS - 1)
-    field = IndependentField.fit(levels[inside], np.zeros(len(values), np.uint8), N_LEVELS)
-    correlations = row_correlations(levels, inside, MOST_LAG)
-    return Patch(levels, inside, field, correlations=correlations, notes=_notes(image, inside))
 
 
 def _notes(image: Image, inside: Bools) -> list[str]:
@@ -84,7 +76,7 @@ def _middle(is_occupied: Bools) -> int:
 
 
 def _shuffled_patch(data: Dataset, seed: int, n_shuffles: int, share: float) -> tuple[Ints, Floats]:
-    patch = data.derived(patch_of)
+    patch = data.derived(Patch)
     values = shuffled(
         patch.levels[patch.inside], patch.field.region_map, shuffle_rng(seed, n_shuffles), share
     )
@@ -93,15 +85,15 @@ def _shuffled_patch(data: Dataset, seed: int, n_shuffles: int, share: float) -> 
 
 
 def _sampled_patch(data: Dataset, seed: int) -> Ints:
-    patch = data.derived(patch_of)
+    patch = data.derived(Patch)
     return patch.filled(patch.field.sample(seed))
 
 
-class Texture:
+class Texture(View):
     def __init__(self, params: Params, data: Dataset | None, is_draft: bool) -> None:
         assert data is not None
         self.params, self.is_draft = params, is_draft
-        self.patch = patch = data.derived(patch_of)
+        self.patch = patch = data.derived(Patch)
         shuffle = params.seed, params.n_shuffles, params.share
         self.other, self.other_correlations = data.derived(_shuffled_patch, *shuffle)
         self.sampled = data.derived(_sampled_patch, params.seed)
@@ -179,9 +171,6 @@ class Texture:
             notes=self.patch.notes,
             in_use=controls.NOT_SWEPT,
         )
-
-    def toolbar(self) -> Toolbar:
-        return Toolbar()
 
     def formulas(self) -> list[Formula]:
         lines = [

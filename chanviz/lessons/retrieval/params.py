@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
-from chanviz.engine.params import Commas, Parameters, Zoom
+from chanviz.engine.params import Parameters, Position, Zoom
 from chanviz.lessons.retrieval.tile_index import N_RESULTS, Comparison, Distance
 from chanviz.lessons.retrieval.tiles import SHEET_SIDE
 from chanviz.maths.mixture.em import Family
@@ -28,7 +28,7 @@ class Params(Parameters):
     data: Annotated[DataName, names_data(SAMPLES, optional=True)] = Field(
         "", description="The image that the query is cut from. Empty means the collection."
     )
-    query: Annotated[tuple[Place, ...], Field(min_length=2, max_length=2), Commas] = Field(
+    query: Position[Place] = Field(
         (224, 448), title="Query", description="The column and row of the window’s centre."
     )
     weight: float = Field(

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import View
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import counted
@@ -35,7 +35,7 @@ _FORMULAS = {
 }
 
 
-class Retrieval:
+class Retrieval(View):
     def __init__(self, params: Params, data: Dataset | None, _: bool) -> None:
         self.params, self.search = params, Search(params, data)
 
@@ -111,9 +111,6 @@ class Retrieval:
                 for axis, each in enumerate(sliders)
             },
         )
-
-    def toolbar(self) -> Toolbar:
-        return Toolbar()
 
     def formulas(self) -> list[Formula]:
         params, best = self.params, self.search.distances[:, self.search.found[-1, 0]]

@@ -1,13 +1,13 @@
-"""The parameters of the segmentation lesson, and the settings that they give one method."""
+"""The parameters of the segmentation lesson, and the settings of one method."""
 
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
-from chanviz.engine.params import Commas, Coordinate, Parameters, Zoom
+from chanviz.engine.params import Coordinate, Parameters, Position, Share, Vector, Zoom
 from chanviz.figures.theme import CLASS_COLOURS
-from chanviz.lessons.shared.strokes import StackStrokes, of_page
+from chanviz.lessons.shared.strokes import StackStrokes
 from chanviz.maths.discrete_gaussians import MOST_CORRECTIONS
 from chanviz.maths.mixture.em import Family
 from chanviz.maths.segmentation.methods import MOST_STRENGTH, Method
@@ -51,7 +51,7 @@ class Params(Parameters):
     )
     method: Method = Field("potts", title="Method", description="Each method adds one idea.")
     rival: Method = Field("otsu", title="Compared with", description="The method on the left.")
-    thresholds: Annotated[tuple[Coordinate, ...], Commas] = Field(
+    thresholds: Vector[Coordinate] = Field(
         (),
         max_length=MOST_REGIONS - 1,
         title="Thresholds",
@@ -66,16 +66,14 @@ class Params(Parameters):
     gain: Literal["auto", "on", "off"] = Field(
         "auto", title="Gain field", description="Auto keeps a field only if the data support it."
     )
-    strength: Annotated[tuple[Annotated[float, Field(ge=0, le=MOST_STRENGTH)], ...], Commas] = (
-        Field((), max_length=1, title="Potts strength β", description="Empty estimates it.")
+    strength: Vector[Annotated[float, Field(ge=0, le=MOST_STRENGTH)]] = Field(
+        (), max_length=1, title="Potts strength β", description="Empty estimates it."
     )
-    smoothing: Annotated[tuple[Annotated[float, Field(ge=0, le=MOST_SMOOTHING)], ...], Commas] = (
-        Field(
-            (),
-            max_length=1,
-            title="Smoothing, in pixels",
-            description="A blur before the Potts method. Empty decides from the data.",
-        )
+    smoothing: Vector[Annotated[float, Field(ge=0, le=MOST_SMOOTHING)]] = Field(
+        (),
+        max_length=1,
+        title="Smoothing, in pixels",
+        description="A blur before the Potts method. Empty decides from the data.",
     )
     strokes: StackStrokes = Field(
         "", description="They teach the last three methods, on the slice where they were painted."
@@ -90,10 +88,8 @@ class Params(Parameters):
     brush: float = Field(
         1, ge=0.2, le=8, title="Brush, %", description="Its radius, in percent of the longer side."
     )
-    probe: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], Commas] = Field(
+    probe: Position[Share] = Field(
         (0.35, 0.35),
-        min_length=2,
-        max_length=2,
         title="Probe: across, down (0 to 1)",
         description="The place of the pixel that the charts and formulas follow.",
     )
@@ -134,20 +130,3 @@ class Settings(NamedTuple):
     def fitted(self) -> "Settings":
         """Without what can be changed after the fit."""
         return self._replace(strength=None, thresholds=(), strokes="")
-
-
-def settings_of(params: Params, method: Method, *, is_colour: bool, page: int) -> Settings:
-    is_potts, has_bells = method == "potts", method in ("mixture", "gain") and not is_colour
-    has_gain = method in WITH_GAIN and params.gain != "auto"
-    on_this_page = of_page(params.strokes, page) if method in TAUGHT_BY_STROKES else ""
-    strokes = filter(None, on_this_page.split("_"))
-    return Settings(
-        method,
-        params.n_regions,
-        family=params.family if has_bells else "gaussian",
-        gain=params.gain == "on" if has_gain else None,
-        smoothing=params.smoothing[0] if is_potts and params.smoothing else None,
-        strength=params.strength[0] if is_potts and params.strength else None,
-        thresholds=params.thresholds[: params.n_regions - 1] if method == "otsu" else (),
-        strokes="_".join(stroke for stroke in strokes if int(stroke[0]) < params.n_regions),
-    )

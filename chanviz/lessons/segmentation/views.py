@@ -1,17 +1,17 @@
 """The segmentation lesson's six views."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import View
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed, number, percent
 from chanviz.figures.theme import CLASS_COLOURS, Theme
@@ -54,7 +54,7 @@ def _marked(text: str, is_estimated: bool) -> str:
     return f"≈ {text}" if is_estimated else text
 
 
-class ImageView(Model, ABC):
+class ImageView(Model, View):
     """What the views have in common."""
 
     method_menus: Sequence[str] = ("method",)
@@ -81,9 +81,6 @@ class ImageView(Model, ABC):
 
     @abstractmethod
     def stage(self) -> Stage: ...
-
-    def toolbar(self) -> Toolbar:
-        return Toolbar()
 
     def formulas(self) -> list[Formula]:
         return formulas.method_formulas(self)
@@ -135,8 +132,8 @@ class ImageView(Model, ABC):
 
     def _brush_stage(self, grid: Grid) -> Stage:
         stage = self._method_stage(grid, controls.brush_buttons(self))
-        sliders = [*stage.sliders, controls.brush_slider(self.params)]
-        return replace(stage, sliders=sliders, brushes=[controls.region_brush(self)])
+        size = parameter_slider(self.params, "brush", name="brush-size", step=0.1)
+        return replace(stage, sliders=[*stage.sliders, size], brushes=[controls.region_brush(self)])
 
 
 class CompareView(ImageView):
@@ -320,7 +317,7 @@ class FitView(ImageView):
 
     def stage(self) -> Stage:
         stage = self._image_stage(Grid(["fit image", "corrections image"], [2, 1], [1.2, 1]))
-        slider = replace(parameter_slider(self.params, "n_corrections"), name="corrections")
+        slider = parameter_slider(self.params, "n_corrections", name="corrections")
         return replace(stage, sliders=[slider])
 
     def formulas(self) -> list[Formula]:

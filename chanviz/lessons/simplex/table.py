@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula, tex_vector
 from chanviz.engine.controls.stage import Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import View
 from chanviz.figures.marks import Figure, Trace, dots, labels
 from chanviz.figures.text import fixed, plain, shortened
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
@@ -16,7 +16,7 @@ from chanviz.lessons.simplex.params import PARTS, Params
 from chanviz.lessons.simplex.point import Point
 
 
-class Table:
+class Table(View):
     def __init__(self, params: Params, data: Dataset) -> None:
         self.params, self.point = params, Point(params)
         self.rows = data.derived(Compositions, params.part1, params.part2, params.part3)
@@ -51,9 +51,6 @@ class Table:
         )
         names = [f"Share 0–1: {shortened(name, 18)}" for name in rows.parts]
         return self.point.added_to(stage, names, lambda at: ", ".join(fixed(p, 3) for p in at))
-
-    def toolbar(self) -> Toolbar:
-        return Toolbar()
 
     def formulas(self) -> list[Formula]:
         return [

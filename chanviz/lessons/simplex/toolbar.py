@@ -5,8 +5,7 @@ from dataclasses import replace
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Choice, Toolbar
 from chanviz.engine.controls.vectors import significant
-from chanviz.engine.data.choice import ColumnChoice, DataChoice
-from chanviz.engine.data.columns import numeric_columns
+from chanviz.engine.data.choice import DataChoice, numeric_choices
 from chanviz.engine.data.datasets import TABLES
 from chanviz.engine.params import Changes
 from chanviz.lessons.simplex.params import PARTS, Params, most_trials
@@ -18,10 +17,7 @@ DATA: DataChoice[Params] = DataChoice(
     kind="table",
     samples=TABLES,
     own_parameters=(*PARTS, "zoom"),
-    columns=lambda _, data, __: [
-        ColumnChoice(name=part, options=data.derived(numeric_columns), resets=["zoom"])
-        for part in PARTS
-    ],
+    columns=lambda _, data, __: numeric_choices(data, PARTS, resets=["zoom"]),
     is_used=lambda params: bool(params.data) and not params.table_aside,
     to_show=lambda params: {"table_aside": False, **_with_bins(params, 3)},
 )

@@ -12,7 +12,7 @@ from chanviz.engine.controls.formulas import Formula, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.params import Changes, limits_of
+from chanviz.engine.params import Changes, next_seed
 from chanviz.figures.marks import Figure, points
 from chanviz.figures.raster import viridis
 from chanviz.figures.text import fixed, percent
@@ -267,12 +267,11 @@ class FilteredSignal(Comparison):
         )
         areas = ["signal signal vector", "confidence confidence vector", " ".join(FILTER_NAMES)]
         grid = Grid(areas, [1, 1, 1], [1.75, 1, 1.6])
-        seed = (self.params.seed + 1) % (limits_of(Params, "seed")["maximum"] + 1)
         again = Button(
             name="again",
             label="New noise",
             description="Draw the noise again",
-            move=lambda: {"seed": seed},
+            move=lambda: next_seed(self.params.seed),
         )
         return Stage(
             grid=grid,

@@ -5,9 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
-from chanviz.engine.params import Commas, Parameters, Seed, Zoom
-
-Share = Annotated[float, Field(ge=0, le=1)]
+from chanviz.engine.params import Parameters, Position, Seed, Share, Zoom
 
 FEWEST_CHANNELS = 3
 
@@ -17,7 +15,7 @@ class Params(Parameters):
         "image", title="View", description="What the lesson shows."
     )
     data: Annotated[DataName, names_data(IMAGES)] = "camera"
-    probe: Annotated[tuple[Share, ...], Field(min_length=2, max_length=2), Commas] = Field(
+    probe: Position[Share] = Field(
         (0.279, 0.215), title="Probe", description="Shares of the width and, from the top, height."
     )
     noise: float = Field(
