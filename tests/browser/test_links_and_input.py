@@ -76,7 +76,7 @@ def test_back_undoes_and_a_lesson_keeps_its_state_while_away(viewer):
             "dirichlet?alpha=0.5",
             "counts",
             "3, -1, 6",
-            "Counts must be 2 to 20 whole numbers from 0",
+            "“Counts” must be 2 to 20 whole numbers from 0",
         ),
         ("boundaries?n_classes=2", "cov_b", "1, 2, 4", "not singular"),
     ],
@@ -101,7 +101,8 @@ def test_an_upload_survives_and_a_link_asks_for_it(viewer, visit):
     expect(viewer.graph("plane").locator(".ytitle")).to_have_text("Länge")
 
     viewer.upload("holiday.png", b"\x89PNG\r\n\x1a\n\0\0")
-    expect(viewer.page.get_by_test_id("stAlert")).to_contain_text("holiday.png was not opened")
+    alert = viewer.page.get_by_test_id("stMain").get_by_test_id("stAlert")
+    expect(alert).to_contain_text("holiday.png was not opened")
     assert "of 12" in viewer.settled().page.locator(".cv-headlines").inner_text()
 
     stranger = visit().open("boundaries" + viewer.page.evaluate("location.search"))

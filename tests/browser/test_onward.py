@@ -51,6 +51,6 @@ def test_a_tables_names_reach_bayes_rule_as_text(viewer):
     expect(viewer.graph("priors")).to_contain_text("<b>a, b</b>")
     explanation = viewer.page.locator(".st-key-explanation")
     expect(explanation).to_contain_text("A new case arrives")
-    expect(explanation).to_contain_text("is **c**")
+    expect(viewer.page.locator(".cv-formulas")).to_contain_text("is **c**")
     expect(explanation).to_contain_text("<i>w</i>")
     assert "fish" not in viewer.page.get_by_test_id("stMain").inner_text()

@@ -12,6 +12,7 @@ from chanviz.engine.lesson import Lesson
 from chanviz.engine.live import LiveLesson
 from chanviz.engine.params import P, validated
 from chanviz.hosts.streamlit.components import mount
+from chanviz.hosts.streamlit.downloads import show_downloads
 from chanviz.hosts.streamlit.exploring import show_pin_bar, show_sweep_bar
 from chanviz.hosts.streamlit.options import PageOptions, hidden_parts, style_sheet
 from chanviz.hosts.streamlit.own_data import show_own_data
@@ -26,12 +27,8 @@ _MOST_LINK_PROBLEMS = 6
 _SWEEP_INSTRUCTION = "Drag the **ring** in the sweep, or slide the **step**."
 
 
-def show_lesson(
-    lesson: Lesson[P],
-    instruction: str | Callable[[P], str],
-    downloads: Callable[[Visit[P]], None] | None = None,
-) -> Visit[P]:
-    """`instruction` is one sentence on what to drag. `downloads` stand beside the uploads."""
+def show_lesson(lesson: Lesson[P], instruction: str | Callable[[P], str]) -> Visit[P]:
+    """`instruction` is one sentence on what to drag."""
     visit = _visit(lesson)
     mode = visit.shown.mode
     # One container holds all that comes and goes, since a stage that changed its place on the
@@ -45,11 +42,12 @@ def show_lesson(
                 _show_heading(lesson.name, _SWEEP_INSTRUCTION if isinstance(mode, Sweep) else own)
             if isinstance(mode, Pin):
                 show_pin_bar(visit, mode)
-            if not isinstance(mode, Sweep) and (lesson.data or downloads):
+            if not isinstance(mode, Sweep) and (lesson.data or lesson.downloads):
                 with st.container(horizontal=True, width="content", key="files"):
                     show_own_data(visit)
-                    if downloads:
-                        downloads(visit)
+                    if lesson.downloads:
+                        scene = visit.shown.scene
+                        show_downloads(lesson.downloads(scene.view) if scene else None)
         _show_problems(visit)
         if isinstance(mode, Sweep):
             show_sweep_bar(visit, mode)
