@@ -1,10 +1,9 @@
 """Histograms with one bar per bin."""
 
-from typing import Any
-
 import numpy as np
 
 from chanviz.figures.marks import (
+    Axis,
     Figure,
     Trace,
     Window,
@@ -12,11 +11,12 @@ from chanviz.figures.marks import (
     axis,
     boxes,
     figure,
+    grid_axis,
     labels,
     line,
     points,
     round_up,
-    segments,
+    uprights,
 )
 from chanviz.figures.text import number
 from chanviz.figures.theme import Theme, bin_colours, translucent
@@ -28,10 +28,10 @@ def counts_top(counts: Floats) -> float:
     return round_up(max(10, 1.35 * counts.max()))
 
 
-def count_axis(top: float, theme: Theme) -> dict[str, Any]:
+def count_axis(top: float, theme: Theme) -> Axis:
     """Counts are written out while they are short, as the bars' own labels are."""
     written_out = {"tickformat": ",d"} if theme.key_span("counts", 0, top)[1] < 1e5 else {}
-    return axis(theme, "count", showgrid=True, showline=False, nticks=5, **written_out)
+    return grid_axis("count", nticks=5, **written_out)
 
 
 def counts_figure(counts: Floats, theme: Theme) -> Figure:
@@ -39,40 +39,25 @@ def counts_figure(counts: Floats, theme: Theme) -> Figure:
     is_legible = n_bins < 4 or n_bins * len(number(counts.max())) < 75
     texts = [number(count) for count in counts] if is_legible else []
     places = points(np.arange(1, n_bins + 1), counts + 0.05 * top)[: len(texts)]
-    return figure(
-        "Counts c",
-        [*_bars(counts, 1), labels("counts", places, texts, theme.ink, 13, "top center", True)],
-        Window(0.4, n_bins + 0.6, 0, top),
-        theme,
-        bin_axis(n_bins, True, theme),
-        count_axis(top, theme),
-        margins=(70, 12, 46, 40),
-    )
+    values = labels("counts", places, texts, theme.ink, 13, "top center", bold=True)
+    traces, window = [*_bars(counts, 1), values], bin_window(n_bins, 0, top)
+    axes = bin_axis(n_bins, is_wide=True), count_axis(top, theme)
+    return figure("Counts c", traces, window, theme, *axes, margins=(70, 12, 46, 40))
 
 
 def predictive_figure(
     expected: Floats, low: Floats, high: Floats, n_new: int, theme: Theme
 ) -> Figure:
     bins = np.arange(1, len(expected) + 1)
-    whiskers = line("90% range", segments(points(bins, low), points(bins, high)), theme.ink, 1.5)
+    whiskers = line("90% range", uprights(bins, low, high), theme.ink, 1.5)
     texts = [f" {value:.1f}" for value in expected] if len(bins) < 5 else []
-    values = labels(
-        "expected", points(bins, expected)[: len(texts)], texts, theme.ink, 12, "top right"
-    )
-    return figure(
-        f"Predicted: the next {n_new}",
-        [*_bars(expected, 0.5), whiskers, values],
-        Window(
-            0.4,
-            len(bins) + 0.6,
-            0,
-            1.1 * (n_new if len(bins) < 4 else round_up(max(high.max(), 1))),
-        ),
-        theme,
-        bin_axis(len(bins), False, theme),
-        axis(theme, "mean and 90% range", showgrid=True, showline=False, nticks=5),
-        margins=(70, 12, 46, 34),
-    )
+    places = points(bins, expected)[: len(texts)]
+    values = labels("expected", places, texts, theme.ink, 12, "top right")
+    top = 1.1 * (n_new if len(bins) < 4 else round_up(max(high.max(), 1)))
+    traces, window = [*_bars(expected, 0.5), whiskers, values], bin_window(len(bins), 0, top)
+    axes = bin_axis(len(bins), is_wide=False), grid_axis("mean and 90% range", nticks=5)
+    title = f"Predicted: the next {n_new}"
+    return figure(title, traces, window, theme, *axes, margins=(70, 12, 46, 34))
 
 
 def _bars(heights: Floats, opacity: float) -> list[Trace]:
@@ -92,8 +77,11 @@ def bins_by_colour(n_bins: int) -> list[tuple[str, Bools]]:
     return [(colour, np.array(colours) == colour) for colour in dict.fromkeys(colours)]
 
 
-def bin_axis(n_bins: int, is_wide: bool, theme: Theme) -> dict[str, Any]:
+def bin_window(n_bins: int, bottom: float, top: float) -> Window:
+    """Room for bins at 1, 2, 3 and so on."""
+    return Window(0.4, n_bins + 0.6, bottom, top)
+
+
+def bin_axis(n_bins: int, is_wide: bool) -> Axis:
     every = 1 if is_wide or n_bins <= 10 else 5
-    return axis(
-        theme, "bin", tickvals=np.arange(every, n_bins + 1, every), ticks="", ticklabelstandoff=5
-    )
+    return axis("bin", tickvals=np.arange(every, n_bins + 1, every), ticks="", ticklabelstandoff=5)

@@ -10,6 +10,7 @@ from chanviz.figures.marks import (
     Window,
     area,
     axis,
+    between,
     boxes,
     dots,
     figure,
@@ -60,11 +61,8 @@ def _relative(log_likelihoods: Floats, theme: Theme) -> Floats:
 def risks_figure(names: Sequence[str], n_classes: int, risks: Floats, theme: Theme) -> Figure:
     """`names` and `risks` end with reject, if that is an option."""
     texts = [number(risk) + ("  ← least" if risk == risks.min() else "") for risk in risks]
-    column = (
-        "expected loss of deciding so",
-        risks / theme.span("risk bars", 0, max(risks.max(), 1e-300))[1],
-        texts,
-    )
+    lengths = risks / theme.span("risk bars", 0, max(risks.max(), 1e-300))[1]
+    column = "expected loss of deciding so", lengths, texts
     return _bar_table("Conditional risks at the probe", names, n_classes, [column], theme)
 
 
@@ -86,15 +84,9 @@ def _bar_table(
             labels(f"name {index}", [0, 0.16 - index], text, colour, 13, "middle left", True),
         ]
     for left, (heading, _, texts) in zip(lefts, columns, strict=True):
+        places = points(left, rows + 0.16)
         traces += [
-            labels(
-                heading.split()[0],
-                points(left, rows + 0.16),
-                texts,
-                theme.ink,
-                12.5,
-                "middle right",
-            ),
+            labels(heading.split()[0], places, texts, theme.ink, 12.5, "middle right"),
             labels("heading", [left, 0.55], [heading], theme.muted, 12, "top right"),
         ]
     margins = (20 + 7 * min(11, max(map(len, names))), 8, 6, 56)
@@ -126,11 +118,10 @@ def learning_figure(
     """`risks` has a row per size: lower quartile, mean and upper quartile. The x axis is log."""
     x, (low, mean, high) = np.log10(sizes), risks.T
     top = theme.span("learning", 0, round_up(1.15 * max(risks.max(), current[1], 1e-6)))[1]
-    band = np.vstack([points(x, low), points(x, high)[::-1]])
     here, ticks = points(np.log10(current[0]), current[1]), np.array([20, 50, 200, 500, 2000])
     keys = points(x[-1], top * np.array([0.96, 0.87]))
     traces = [
-        area("quartiles", band, translucent(theme.accent, 0.18)),
+        area("quartiles", between(x, low, high), translucent(theme.accent, 0.18)),
         line("mean", points(x, mean), theme.accent, 2.5),
         line("bayes", points(x[[0, -1]], least), theme.ink, 1.5),
         labels(
@@ -139,9 +130,7 @@ def learning_figure(
         labels("bayes name", keys[1], ["━ Bayes rule"], theme.ink, 12, "middle left"),
         dots("this set", here, theme.accent, 11, edge=theme.paper),
     ]
-    x_axis = axis(
-        theme, "training points n", tickvals=np.log10(ticks), ticktext=[f"{n:,}" for n in ticks]
-    )
-    y_axis = axis(theme, y_title, nticks=5)
+    x_axis = axis("training points n", tickvals=np.log10(ticks), ticktext=[f"{n:,}" for n in ticks])
+    y_axis = axis(y_title, nticks=5)
     window = Window(x[0] - 0.03, x[-1] + 0.03, 0, top)
     return figure("Learning curve", traces, window, theme, x_axis, y_axis, margins=(62, 20, 44, 34))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chanviz.figures.bars import bin_axis, bins_by_colour
+from chanviz.figures.bars import bin_axis, bin_window, bins_by_colour
 from chanviz.figures.estimates import KEY_ROW, MASSES, Estimates, estimate_key, estimate_marks
 from chanviz.figures.marks import (
     Figure,
@@ -15,6 +15,7 @@ from chanviz.figures.marks import (
     axis,
     boxes,
     figure,
+    grid_axis,
     labels,
     line,
     points,
@@ -45,13 +46,13 @@ def curve_figure(
     curve = replace(curve, window=held(curve.window, title, theme, is_rescaled=False))
     window, traces = curve.window, _curve_traces(curve, estimates, is_large, theme)
     if not is_large:
-        x_axis = axis(theme, "P₁", nticks=3)
+        x_axis = axis("P₁", nticks=3)
         return figure(title, traces, window, theme, x_axis, margins=(22, 22, 44, 36))
     for end, note, side in zip((0.04, 0.96), end_notes, ("right", "left"), strict=True):
         where = [window.at(end, 0.6 - 0.1 * end)] if note else []
         texts, position = [note] * len(where), f"middle {side}"
         traces.append(labels("end mass", where, texts, theme.ink, 13, position, halo=theme.paper))
-    axes = axis(theme, "P₁ (and P₂ = 1 − P₁)", nticks=6), axis(theme, "density")
+    axes = axis("P₁ (and P₂ = 1 − P₁)", nticks=6), axis("density")
     return figure(title, traces, window, theme, *axes, margins=(70, 22, 44, 36))
 
 
@@ -97,7 +98,7 @@ def intervals_figure(
 ) -> Figure:
     """Each bin's central intervals, one (low, high) for each of MASSES, the wider ones thinner."""
     n_bins = len(bands[0][0])
-    bins, window = np.arange(1, n_bins + 1), held(Window(0.4, n_bins + 0.6, *y_range), title, theme)
+    bins, window = np.arange(1, n_bins + 1), held(bin_window(n_bins, *y_range), title, theme)
     traces = []
     for colour, own in bins_by_colour(n_bins):
         for mass, (low, high), reach in zip(MASSES, bands, (0.3, 0.19, 0.08), strict=True):
@@ -108,10 +109,7 @@ def intervals_figure(
         for (name, probs), shift in zip(estimates.items(), (0, -0.22, 0.22), strict=False)
     }
     traces += estimate_marks(places, 10 if is_large and n_bins <= 10 else 6)
-    axes = (
-        bin_axis(n_bins, is_large, theme),
-        axis(theme, y_title, showgrid=True, showline=False, nticks=6),
-    )
+    axes = bin_axis(n_bins, is_large), grid_axis(y_title, nticks=6)
     if is_large:
         traces += estimate_key(estimates, window.at(KEY_ROW, 1), theme)
         axes[0]["title"]["text"] = "bin (wide to thin: 50, 80, 95% intervals)"

@@ -5,16 +5,18 @@ those without a full redraw (see web/patch.js).
 """
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from chanviz.figures.theme import CLASS_COLOURS, FONT, Theme
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Floats, Ints
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
+Axis = dict[str, Any]
 
 
 class Window(NamedTuple):
@@ -70,6 +72,20 @@ def segments(starts: ArrayLike, ends: ArrayLike) -> Floats:
     return np.stack(np.broadcast_arrays(starts, ends, np.nan), axis=-2).reshape(-1, 2)
 
 
+def uprights(x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Floats:
+    return segments(points(x, low), points(x, high))
+
+
+def between(x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Floats:
+    """The outline of the band between two curves."""
+    return np.vstack([points(x, low), points(x, high)[::-1]])
+
+
+def steps(edges: Floats, heights: Floats | Ints, floor: float = 0) -> Floats:
+    """The outline of a histogram, from `floor` and back to it."""
+    return points(edges.repeat(2), np.concatenate([[floor], heights.repeat(2), [floor]]))
+
+
 def boxes(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike) -> Floats:
     """Closed outlines of upright rectangles."""
     x0, x1, y0, y1, gap = np.broadcast_arrays(left, right, bottom, top, np.nan)
@@ -78,6 +94,12 @@ def boxes(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike) 
         np.stack([y0, y0, y1, y1, y0, gap], axis=-1),
     )
     return points(x.ravel(), y.ravel())
+
+
+def squares(centres: Floats, reach: Floats | float) -> Floats:
+    """Closed outlines of squares that go `reach` to each side of the points [..., 2]."""
+    x, y = centres[..., 0], centres[..., 1]
+    return boxes(x - reach, x + reach, y - reach, y + reach)
 
 
 def kept_apart(places: Floats, width: float, height: float, direction: int = 1) -> Floats:
@@ -144,11 +166,33 @@ def labels(
     return _scatter(name, where, "text", text=[text or " " for text in texts], **style)
 
 
-def axis(theme: Theme, title: str | None = None, **options: Any) -> dict[str, Any]:
-    """A visible axis; `options` are Plotly's own."""
+def key_lines(
+    lines: Sequence[tuple[str, str]], first: Floats, step: float, theme: Theme
+) -> list[Trace]:
+    """A key's lines of (text, colour). They begin at `first`, each `step` above the last."""
+    written = partial(labels, position="middle right", halo=theme.paper)
+    return [
+        written(f"key {row}", first + points(0, row * step), [text], colour)
+        for row, (text, colour) in enumerate(lines)
+    ]
+
+
+def axis(title: str = "", **options: Any) -> Axis:
+    """A visible axis. `options` are Plotly's own, with the title's `standoff` among them."""
+    standoff = options.pop("standoff", 6)
+    return {"title": {"text": title, "standoff": standoff}, **options}
+
+
+grid_axis = partial(axis, showgrid=True, showline=False)  # heights are read off its lines
+bare_axis = partial(axis, showticklabels=False, ticks="", showline=False)  # only a title
+
+
+def _axis_layout(given: Axis | None, low: float, high: float, theme: Theme) -> Axis:
+    layout = {"visible": bool(given), "type": "linear", "constrain": "domain", "range": [low, high]}
+    if not given:
+        return layout
     return {
-        "visible": True,
-        "title": {"text": title or "", "standoff": 6, "font": {"size": 13, "color": theme.ink}},
+        **layout,
         "tickfont": {"size": 12, "color": theme.muted},
         "showline": True,
         "linecolor": theme.muted,
@@ -160,7 +204,8 @@ def axis(theme: Theme, title: str | None = None, **options: Any) -> dict[str, An
         "gridcolor": theme.grid,
         "zeroline": False,
         "exponentformat": "power",
-        **options,
+        **given,
+        "title": {**given["title"], "font": {"size": 13, "color": theme.ink}},
     }
 
 
@@ -169,15 +214,14 @@ def figure(
     traces: Sequence[Trace],
     window: Window,
     theme: Theme,
-    x_axis: dict[str, Any] | None = None,
-    y_axis: dict[str, Any] | None = None,
+    x_axis: Axis | None = None,
+    y_axis: Axis | None = None,
     images: Sequence[dict[str, Any]] = (),
     margins: tuple[int, int, int, int] = (8, 8, 8, 34),
     equal_scales: bool = False,
 ) -> Figure:
     """`margins` are pixels left, right, below and above. Axes that are not given are hidden."""
-    hidden = {"visible": False, "type": "linear", "constrain": "domain"}
-    y_layout = {**hidden, **(y_axis or {}), "range": [window.bottom, window.top]}
+    y_layout = _axis_layout(y_axis, window.bottom, window.top, theme)
     heading = {"text": title, "font": {"size": 14, "weight": 700}, "x": 0, "xanchor": "left"}
     layout = {
         "template": {"layout": {"colorway": CLASS_COLOURS}},  # or Streamlit's would take over
@@ -188,14 +232,14 @@ def figure(
         "margin": dict(zip("lrbt", margins, strict=True)),
         "showlegend": False,
         "hovermode": False,
-        "xaxis": {**hidden, **(x_axis or {}), "range": [window.left, window.right]},
+        "xaxis": _axis_layout(x_axis, window.left, window.right, theme),
         "yaxis": {**y_layout, "scaleanchor": "x"} if equal_scales else y_layout,
         "images": list(images),
     }
     return {"data": list(traces), "layout": layout}
 
 
-def round_up(value: float, steps: Sequence[float] = (1, 1.5, 2, 3, 4, 5, 7.5)) -> float:
-    """The next of `steps` times a power of ten, so that an axis seldom changes."""
+def round_up(value: float, stops: Sequence[float] = (1, 1.5, 2, 3, 4, 5, 7.5)) -> float:
+    """The next of `stops` times a power of ten, so that an axis seldom changes."""
     power = 10.0 ** np.floor(np.log10(value))
-    return float(next((step for step in steps if step * power >= value), 10) * power)
+    return float(next((stop for stop in stops if stop * power >= value), 10) * power)

@@ -1,10 +1,11 @@
 """Small matrices, with a square whose area shows each entry beside the number itself."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from chanviz.figures.marks import Figure, Trace, Window, area, boxes, figure, labels, line, points
+from chanviz.figures.marks import Figure, Trace, Window, area, figure, labels, line, points, squares
 from chanviz.figures.text import fixed, indexed, plain
 from chanviz.figures.theme import Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats, Ints
@@ -55,10 +56,8 @@ def confusion_figure(
     columns = [plain(name, max(32 // width, 6)) for name in [*names, "reject"][:width]]
     traces += _frame([plain(name, 11) for name in names], columns, theme)
     if confusion.dtype.kind == "f":
-        texts, font = (
-            [f"{share:.{2 if width < 5 else 1}%}" for share in confusion.flat],
-            13 if width < 6 else 10,
-        )
+        texts = [f"{share:.{2 if width < 5 else 1}%}" for share in confusion.flat]
+        font = 13 if width < 6 else 10
     else:
         texts = [f"{count:,}" for count in confusion.flat]
         font = 14 if width * len(f"{confusion.max():,}") < 22 else 9
@@ -72,20 +71,16 @@ def _cell_centres(n_rows: int, n_columns: int) -> Floats:
 
 
 def _squares(name: str, centres: Floats, shares: Floats, colour: str) -> Trace:
-    x, y, reach = centres[..., 0], centres[..., 1], np.sqrt(shares) / 2
-    return area(name, boxes(x - reach, x + reach, y - reach, y + reach), colour)
+    return area(name, squares(centres, np.sqrt(shares) / 2), colour)
 
 
 def _frame(rows: Sequence[str], columns: Sequence[str], theme: Theme) -> list[Trace]:
-    x, y = np.moveaxis(_cell_centres(len(rows), len(columns)), -1, 0)
-    traces = [line("cells", boxes(x - 0.5, x + 0.5, y - 0.5, y + 0.5), theme.grid, 1)]
-    colours = decision_colours(len(rows))
+    traces = [line("cells", squares(_cell_centres(len(rows), len(columns)), 0.5), theme.grid, 1)]
+    colours, named = decision_colours(len(rows)), partial(labels, size=12, bold=True)
     for index, (row, colour) in enumerate(zip(rows, colours, strict=False)):
-        traces.append(
-            labels(f"row {index}", [0, -index - 0.5], [row + "  "], colour, 12, "middle left", True)
-        )
+        place = [0, -index - 0.5]
+        traces.append(named(f"row {index}", place, [row + "  "], colour, position="middle left"))
     for index, (column, colour) in enumerate(zip(columns, colours, strict=False)):
-        traces.append(
-            labels(f"column {index}", [index + 0.5, 0], [column], colour, 12, "top center", True)
-        )
+        place = [index + 0.5, 0]
+        traces.append(named(f"column {index}", place, [column], colour, position="top center"))
     return traces

@@ -13,13 +13,14 @@ from chanviz.figures.marks import (
     Figure,
     Trace,
     Window,
-    axis,
+    bare_axis,
     figure,
     labels,
     line,
     points,
     round_up,
     segments,
+    uprights,
 )
 from chanviz.figures.raster import Raster
 from chanviz.figures.text import from_log, power_of_ten
@@ -73,28 +74,19 @@ def moving_figure(
     across, upright = scales
     at, texts = _ticks(window.left, window.right, across)
     ticks = [
-        line("x ticks", segments(points(at, 0), points(at, -0.012)), theme.muted, 1),
+        line("x ticks", uprights(at, 0, -0.012), theme.muted, 1),
         labels("x scale", points(at, _BELOW), texts, theme.muted, 12, "bottom center"),
         line("x axis", [[0, 0], [1, 0]], theme.muted, 1),
     ]
-    bare = {"showticklabels": False, "ticks": "", "showline": False}
-    x_axis, y_axis = axis(theme, across.title, **bare), None
-    x_axis["title"]["standoff"] = 18
+    x_axis, y_axis = bare_axis(across.title, standoff=18), None
     if upright:
         at, texts = _ticks(window.bottom, window.top, upright)
+        spaced = [f"{text} " for text in texts]
         ticks += [
             line("y ticks", segments(points(0, at), points(0.015, at)), theme.muted, 1),
-            labels(
-                "y scale",
-                points(0, at),
-                [f"{text} " for text in texts],
-                theme.muted,
-                12,
-                "middle left",
-            ),
+            labels("y scale", points(0, at), spaced, theme.muted, 12, "middle left"),
         ]
-        y_axis = axis(theme, upright.title, **bare)
-        y_axis["title"]["standoff"] = 66
+        y_axis = bare_axis(upright.title, standoff=66)
     margins = (88 if upright else 28, 4 if room_for_key else 28, 40, 38)
     shown = UNIT._replace(right=1 + room_for_key, bottom=_BELOW)
     return figure(title, [*traces, *ticks], shown, theme, x_axis, y_axis, images, margins)

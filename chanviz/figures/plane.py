@@ -14,6 +14,7 @@ from chanviz.figures.marks import (
     axis,
     dots,
     figure,
+    grid_axis,
     joined,
     kept_apart,
     labels,
@@ -170,7 +171,7 @@ def plane_figure(
     text = "".join(f"{each}<br>" for each in lines) + " "  # a blank line clears the frame
     caption = labels("key", window.at(0.001, 0.999), [text], theme.ink, 12, "top right")
     caption["meta"] = text  # markup cannot be patched, so a new key must count as a new style
-    x_axis, y_axis = (axis(theme, plain(name, 50), mirror=True, nticks=7) for name in axis_names)
+    x_axis, y_axis = (axis(plain(name, 50), mirror=True, nticks=7) for name in axis_names)
     margins = (62, 12, 46, 44 + _KEY_LINE * len(lines))
     return figure(
         title, [*traces, caption], window, theme, x_axis, y_axis, [regions], margins, equal_scales
@@ -211,15 +212,9 @@ def slice_figure(
         traces.append(
             labels(f"name {index}", spot, texts, colour, 13, "top center", True, theme.paper)
         )
-    return figure(
-        "Posteriors along the dashed line",
-        traces,
-        Window(x[0], x[-1], -0.02, 1.13),
-        theme,
-        axis(theme, plain(axis_name, 40)),
-        axis(theme, "posterior", tickvals=[0, 0.5, 1], showgrid=True, showline=False),
-        margins=(54, 12, 46, 34),
-    )
+    title, window = "Posteriors along the dashed line", Window(x[0], x[-1], -0.02, 1.13)
+    axes = axis(plain(axis_name, 40)), grid_axis("posterior", tickvals=[0, 0.5, 1])
+    return figure(title, traces, window, theme, *axes, margins=(54, 12, 46, 34))
 
 
 def _middle_of_peak(curve: Floats) -> int:

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from chanviz.maths.arrays import Floats
 Bytes = NDArray[np.uint8]
 Raster = dict[str, Any]
 
+CLEAR = 255  # the index of a pixel that `masked_source` leaves out
+
 
 def ramp(colours: Sequence[str], n_steps: int = 256) -> Bytes:
     """An opaque RGBA palette that runs evenly through `colours`."""
@@ -33,6 +36,11 @@ def viridis() -> Bytes:
     return ramp(sequential.Viridis)
 
 
+@cached()
+def greys() -> Bytes:
+    return ramp(["black", "white"], CLEAR)
+
+
 def shades(field: Floats, n_steps: int = 256) -> Bytes:
     """Palette indices for a field that runs from 0 to 1."""
     return (np.clip(field, 0, 1) * (n_steps - 1) + 0.5).astype(np.uint8)
@@ -43,6 +51,12 @@ def png_source(indices: Bytes, palette: Bytes) -> str:
     picture = Image.fromarray(np.ascontiguousarray(indices[::-1]))
     picture.putpalette(palette.tobytes(), "RGBA")
     return image_source(picture)
+
+
+def masked_source(indices: Bytes, palette: Bytes) -> str:
+    """The same with at most 255 colours, and nothing where an index is CLEAR."""
+    colours = palette[:CLEAR]
+    return png_source(indices, np.pad(colours, ((0, 256 - len(colours)), (0, 0))))
 
 
 def image_source(picture: Image.Image) -> str:
@@ -60,16 +74,15 @@ def raster(source: str, window: Window, opacity: float = 1, layer: str = "below"
 
 
 def colour_bar(
-    palette: Bytes, bar: Window, title: str, ticks: Sequence[tuple[float, str]], theme: Theme
+    palette: Bytes, bar: Window, title: str, texts: Sequence[str], theme: Theme
 ) -> tuple[Raster, list[Trace]]:
-    """An upright key; `ticks` pair a height from 0 to 1 with its text."""
+    """An upright key, with `texts` evenly spaced from its foot to its top. Some may be empty."""
     source = png_source(np.arange(len(palette), dtype=np.uint8)[:, None], palette)
-    heights, texts = [height for height, _ in ticks], [text for _, text in ticks]
+    places = bar.at(1.3, [row / (len(texts) - 1) for row, text in enumerate(texts) if text])
+    written = partial(labels, size=12, halo=theme.paper)
     return raster(source, bar, layer="above"), [
-        labels(
-            "key", bar.at(1.3, heights), texts, theme.muted, 12, "middle right", halo=theme.paper
-        ),
-        labels("key title", bar.at(0, 1.1), [title], theme.ink, 12, "top right", halo=theme.paper),
+        written("key", places, [*filter(None, texts)], theme.muted, position="middle right"),
+        written("key title", bar.at(0, 1.1), [title], theme.ink, position="top right"),
     ]
 
 

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image
 
 from chanviz.cache import cached
 from chanviz.figures.marks import Figure, Window, dots, figure, line
 from chanviz.figures.raster import (
+    CLEAR,
     Bytes,
     Raster,
+    greys,
     image_source,
+    masked_source,
     png_source,
     ramp,
     shades,
@@ -19,7 +22,7 @@ from chanviz.figures.restyling import with_layout
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Bools, Floats
 
-_CLEAR = (0, 0, 0, 0)
+_NOTHING = "#00000000"
 _SHARP_SIDE = 900
 _OUTLINED_SIDE = 800
 _LINES_ACROSS = 300  # so that an outline is about as wide on any image
@@ -30,8 +33,7 @@ _STRIPES_ACROSS = 50
 
 @cached()
 def _region_palette() -> Bytes:
-    colours = [ImageColor.getcolor(colour, "RGBA") for colour in CLASS_COLOURS]
-    return np.array([*colours, _CLEAR], dtype=np.uint8)
+    return ramp([*CLASS_COLOURS, _NOTHING], len(CLASS_COLOURS) + 1)
 
 
 def upscaled(indices: Bytes, side: int = _SHARP_SIDE) -> Bytes:
@@ -71,20 +73,18 @@ def hatching_source(is_hatched: Bools) -> str:
     rows, columns = (np.arange(size, dtype=np.uint32) for size in hatched.shape)
     period = max(4, max(hatched.shape) // _STRIPES_ACROSS)
     is_stripe = (rows[:, None] + columns) % period < period // 4
-    palette = np.vstack([np.array(_CLEAR, dtype=np.uint8), ramp(_HATCHING, 2)])
-    return png_source(hatched + hatched * is_stripe, palette)
+    return png_source(hatched + hatched * is_stripe, ramp([_NOTHING, *_HATCHING], 3))
 
 
 def field_source(field: Floats, visible: Bools, palette: Bytes, is_draft: bool = False) -> str:
     """`field` runs from 0 to 1 through the first 255 colours of `palette`."""
-    indices = np.where(visible, shades(np.where(visible, field, 0), 255), np.uint8(255))[::-1]
-    colours = np.vstack([palette[:255], np.array(_CLEAR, dtype=np.uint8)])
-    return png_source(indices if is_draft else upscaled(indices), colours)
+    indices = np.where(visible, shades(np.where(visible, field, 0), CLEAR), np.uint8(CLEAR))[::-1]
+    return masked_source(indices if is_draft else upscaled(indices), palette)
 
 
 def grey_source(brightness: Floats, visible: Bools) -> str:
     """`brightness` runs from 0 to 1."""
-    return field_source(brightness, visible, ramp(["black", "white"], 255))
+    return field_source(brightness, visible, greys())
 
 
 def colour_source(bands: Floats, visible: Bools) -> str:

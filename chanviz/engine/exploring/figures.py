@@ -6,18 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chanviz.figures.marks import (
+    Axis,
     Figure,
     Window,
     axis,
-    boxes,
     dots,
     figure,
     labels,
     line,
     points,
     segments,
+    squares,
+    uprights,
 )
-from chanviz.figures.raster import colour_bar, png_source, raster, shades, viridis
+from chanviz.figures.raster import CLEAR, colour_bar, masked_source, raster, shades, viridis
 from chanviz.figures.text import in_words, number, plain
 from chanviz.figures.theme import LIGHT, Theme
 from chanviz.maths.arrays import Floats
@@ -47,14 +49,14 @@ def curve_figure(steps: Steps, name: str, measured: Floats, at: int | None, them
     curve, here = points(x, measured), [] if at is None else [at]
     known = np.isfinite(measured)
     traces = [
-        line("step", segments(points(x[here], low), points(x[here], high)), theme.muted, 1, "dot"),
+        line("step", uprights(x[here], low, high), theme.muted, 1, "dot"),
         line("curve", curve, theme.accent, 2.5),
         dots("steps", curve[known], theme.accent, 5),
         dots("shown", curve[here][known[here]], theme.accent, 12, edge=theme.paper),
     ]
     ticks = _log_ticks(window.left, window.right) if steps.is_log else {}
-    across = axis(theme, _title(steps), **ticks)
-    up = axis(theme, plain(in_words(name), 40), showgrid=True)
+    across = axis(_title(steps), **ticks)
+    up = axis(plain(in_words(name), 40), showgrid=True)
     return figure("The sweep", traces, window, theme, across, up, margins=(76, 22, 46, 36))
 
 
@@ -66,15 +68,13 @@ def heat_map_figure(
     cells = Window(-0.5, n_across - 0.5, -0.5, n_up - 0.5)
     low, high = _padded(measured, 0)
     known, shares = np.isfinite(measured), np.nan_to_num((measured - low) / (high - low))
-    indices = np.where(known, shades(shares, 255), np.uint8(255)).T
+    indices = np.where(known, shades(shares, CLEAR), np.uint8(CLEAR)).T
     indices = indices.repeat(_SHARP_SIDE // n_up + 1, 0).repeat(_SHARP_SIDE // n_across + 1, 1)
-    palette = np.vstack([viridis()[:255], np.zeros((1, 4), np.uint8)])
-    ticks = [(share, number(low + share * (high - low))) for share in (0, 0.5, 1)]
-    bar, key = colour_bar(viridis(), cells.part(1.03, 1.07, 0.02, 0.98), "", ticks, theme)
-    x, y = np.reshape(at, (-1, 2)).T
-    traces = [line("shown", boxes(x - 0.5, x + 0.5, y - 0.5, y + 0.5), LIGHT.paper, 2), *key]
-    images = [raster(png_source(indices, palette), cells), bar]
-    axes = _step_axis(across, theme), _step_axis(up, theme)
+    texts = [number(low + share * (high - low)) for share in (0, 0.5, 1)]
+    bar, key = colour_bar(viridis(), cells.part(1.03, 1.07, 0.02, 0.98), "", texts, theme)
+    traces = [line("shown", squares(np.reshape(at, (-1, 2)), 0.5), LIGHT.paper, 2), *key]
+    images = [raster(masked_source(indices, viridis()), cells), bar]
+    axes = _step_axis(across), _step_axis(up)
     title, window = f"Colour: {plain(in_words(name), 44)}", cells.part(0, 1.12, 0, 1)
     return figure(title, traces, window, theme, *axes, images, margins=(76, 66, 46, 36))
 
@@ -134,11 +134,10 @@ def _log_ticks(low: float, high: float) -> dict[str, Any]:
     return {"tickvals": places.tolist(), "ticktext": [number(10**place) for place in places]}
 
 
-def _step_axis(steps: Steps, theme: Theme) -> dict[str, Any]:
+def _step_axis(steps: Steps) -> Axis:
     shown = np.unique(np.linspace(0, len(steps.values) - 1, 5).round().astype(int)).tolist()
     texts = [number(steps.values[index]) for index in shown]
-    title = _title(steps)
-    return axis(theme, title, tickvals=shown, ticktext=texts, showline=False)
+    return axis(_title(steps), tickvals=shown, ticktext=texts, showline=False)
 
 
 def _title(steps: Steps) -> str:

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from chanviz.figures import marks
-from chanviz.figures.keys import key_lines
-from chanviz.figures.marks import Figure, Trace, area, axis, labels, line, points
+from chanviz.figures.marks import Axis, Figure, Trace, area, axis, grid_axis, labels, line, points
 from chanviz.figures.moving_axes import held
 from chanviz.figures.text import plain
 from chanviz.figures.theme import CLASS_COLOURS, Theme, decision_colours, translucent
@@ -60,7 +59,7 @@ def _leaning_outward(texts: Sequence[str], places: Floats) -> list[str]:
 
 
 def _uprights(name: str, places: Floats | float, height: float, colour: str, dash: str) -> Trace:
-    return line(name, marks.segments(points(places, 0), points(places, height)), colour, 1.5, dash)
+    return line(name, marks.uprights(places, 0, height), colour, 1.5, dash)
 
 
 def probe_marks(probe: float, curves: Curves, theme: Theme) -> list[Trace]:
@@ -76,16 +75,12 @@ def error_marks(rule: Rule, curves: Curves, theme: Theme) -> list[Trace]:
     x, joint, top = curves.x, curves.heights, 0.85 * curves.window.top
     missed = np.where(np.arange(joint.shape[1]) == rule.decide(x)[:, None], 0, joint)
     tops = np.pad(missed.cumsum(axis=1), ((0, 0), (1, 0))).T
-
-    def between(low: Floats, high: Floats) -> Floats:
-        return np.vstack([points(x, low), points(x, high)[::-1]])
-
     traces = [
-        area(f"missed {k}", between(tops[k], tops[k + 1]), translucent(colour, 0.45))
+        area(f"missed {k}", marks.between(x, tops[k], tops[k + 1]), translucent(colour, 0.45))
         for k, colour in enumerate(CLASS_COLOURS[: joint.shape[1]])
     ]
     least = joint.sum(axis=1) - joint.max(axis=1)
-    avoidable = area("avoidable", between(least, tops[-1]), translucent(theme.ink, 0))
+    avoidable = area("avoidable", marks.between(x, least, tops[-1]), translucent(theme.ink, 0))
     hatching = {"shape": "/", "fgcolor": theme.ink, "bgcolor": "rgba(0,0,0,0)"}
     return [
         *traces,
@@ -130,7 +125,7 @@ def densities_figure(
             labels(name, [window.left, middle], [name + "  "], theme.ink, 12, "middle left", True),
         ]
     traces.append(labels("key", window.at(0.005, 1), [key], theme.muted, 12, "bottom right"))
-    y_axis = axis(theme, y_title, tickvals=[0, window.top / 2, window.top])
+    y_axis = grid_axis(y_title, tickvals=[0, window.top / 2, window.top])
     curves = replace(curves, window=window._replace(bottom=-unit * (len(rules) + 0.45)))
     return _figure(title, traces, curves, theme, y_axis=y_axis)
 
@@ -145,7 +140,7 @@ def posteriors_figure(curves: Curves, probe: float, theme: Theme) -> Figure:
         _uprights("probe", probe, 1, theme.muted, dash="dash"),
         *_named_curves(curves, CLASS_COLOURS, theme, at=peaks),
     ]
-    return _figure("Posteriors", traces, curves, theme, y_axis=axis(theme, "P(ω | x)", nticks=4))
+    return _figure("Posteriors", traces, curves, theme, y_axis=grid_axis("P(ω | x)", nticks=4))
 
 
 def error_figure(curves: Curves, rules: Mapping[str, Rule], theme: Theme) -> Figure:
@@ -156,8 +151,8 @@ def error_figure(curves: Curves, rules: Mapping[str, Rule], theme: Theme) -> Fig
         wrong = 1 - curves.posteriors[np.arange(len(x)), rules[name].decide(x)]
         traces.append(line(name, points(x, wrong), colour, 2.5, dash))
         key.append((f"{sample} {name}", colour))
-    traces += key_lines(key, window.at(0.01, 0.84), -0.15 * window.height, 13, theme)
-    title, y_axis = "The chance of a mistake at each x", axis(theme, "P(error | x)", nticks=4)
+    traces += marks.key_lines(key, window.at(0.01, 0.84), -0.15 * window.height, theme)
+    title, y_axis = "The chance of a mistake at each x", grid_axis("P(error | x)", nticks=4)
     return _figure(title, traces, replace(curves, window=window), theme, y_axis=y_axis)
 
 
@@ -172,20 +167,10 @@ def risks_figure(curves: Curves, classifier: BayesClassifier, theme: Theme) -> F
         *_named_curves(curves, decision_colours(size), theme, at=window.at(across, 0)[:, 0]),
         line("least", points(curves.x, risks.min(axis=1)), theme.ink, 1.5, "dot"),
     ]
-    y_axis = axis(theme, "R(decision | x)", nticks=4)
+    y_axis = grid_axis("R(decision | x)", nticks=4)
     return _figure("Conditional risks: the lowest decides", traces, curves, theme, y_axis=y_axis)
 
 
-def _figure(
-    title: str,
-    traces: Sequence[Trace],
-    curves: Curves,
-    theme: Theme,
-    *,
-    y_axis: Mapping[str, object],
-) -> Figure:
-    axes = (
-        axis(theme, plain(curves.axis_name, 120)),
-        {**y_axis, "showgrid": True, "showline": False},
-    )
+def _figure(title: str, traces: list[Trace], curves: Curves, theme: Theme, y_axis: Axis) -> Figure:
+    axes = axis(plain(curves.axis_name, 120)), y_axis
     return marks.figure(title, traces, curves.window, theme, *axes, margins=(96, 14, 42, 40))

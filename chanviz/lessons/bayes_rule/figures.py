@@ -25,8 +25,8 @@ def priors_figure(names: Sequence[str], priors: Floats, theme: Theme) -> Figure:
         labels("values", points(places, priors + 0.07), texts, theme.ink, 13, "top center", True)
     )
     ticks = [plain(name, 36 // len(names)) for name in names]
-    x_axis = axis(theme, tickvals=places, ticktext=ticks, ticks="", ticklabelstandoff=6)
-    y_axis = axis(theme, "prior", tickvals=[0, 0.5, 1], showgrid=True, showline=False)
+    x_axis = axis(tickvals=places, ticktext=ticks, ticks="", ticklabelstandoff=6)
+    y_axis = marks.grid_axis("prior", tickvals=[0, 0.5, 1])
     window = Window(-0.55, len(names) - 0.45, 0, 1.2)
     return figure("Priors", traces, window, theme, x_axis, y_axis, margins=(54, 12, 30, 34))
 
@@ -93,6 +93,6 @@ def _trade_off_figure(
             dots(name, place, colour, 12, symbols[k], theme.paper),
             labels(f"{name} name", spots[k], text, colour, 13, "middle right", True, theme.paper),
         ]
-    x_axis, y_axis = (axis(theme, name, nticks=5, showgrid=True) for name in texts[1:])
+    x_axis, y_axis = (axis(name, nticks=5, showgrid=True) for name in texts[1:])
     window = Window(-0.02, 1.02, -0.02 * top, 1.1 * top)
     return figure(texts[0], traces, window, theme, x_axis, y_axis, margins=(60, 14, 44, 34))

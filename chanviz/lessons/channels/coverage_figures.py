@@ -15,11 +15,12 @@ from chanviz.figures.marks import (
     labels,
     line,
     points,
-    segments,
+    squares,
+    uprights,
 )
 from chanviz.figures.text import number
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
-from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.arrays import Floats, Ints
 
 MASS = 0.95
 RUNS_DRAWN = 60
@@ -45,13 +46,8 @@ def matrix_figure(
 ) -> Figure:
     """Squares whose areas are the entries; `largest` fills a cell. Negative ones are hollow."""
     size, chosen = len(cov), pair[0]
-    x, y = np.meshgrid(np.arange(1.0, size + 1), -np.arange(1.0, size + 1))
+    centres = points(np.arange(1, size + 1), -np.arange(1, size + 1)[:, None])
     reach = 0.48 * np.sqrt(np.abs(cov) / largest)
-
-    def squares(shown: Bools) -> Floats:
-        across, up, half = x[shown], y[shown], reach[shown]
-        return boxes(across - half, across + half, up - half, up + half)
-
     cells = Window(0.5, size + 0.5, -size - 0.5, -0.5)
     first, last = sorted(pair)
     marked = boxes(first + 0.5, last + 1.5, -chosen - 1.5, -chosen - 0.5)
@@ -61,8 +57,8 @@ def matrix_figure(
     numbers, key = [str(tick) for tick in ticks], cells.at(1.03, [0.95, 0.85])
     traces = [
         line("frame", cells.corners[[0, 1, 2, 3, 0]], theme.grid, 1),
-        area("positive", squares(cov > 0), theme.accent),
-        line("negative", squares(cov < 0), theme.muted, 1),
+        area("positive", squares(centres[cov > 0], reach[cov > 0]), theme.accent),
+        line("negative", squares(centres[cov < 0], reach[cov < 0]), theme.muted, 1),
         line("chosen", marked, CLASS_COLOURS[1], 2),
         labels("rows", points(cells.at(-0.05, 0)[0], -ticks), numbers, theme.muted, 11),
         labels("columns", points(ticks, cells.at(0, 1.045)[1]), numbers, theme.muted, 11),
@@ -88,10 +84,7 @@ def intervals_figure(
     runs = np.arange(1 - len(low), 1)
     window = Window(-RUNS_DRAWN, 1, limits[0], limits[1] + 0.12 * (limits[1] - limits[0]))
     missed = (low > truth) | (high < truth)
-    hits, misses = (
-        segments(points(runs[own], low[own]), points(runs[own], high[own]))
-        for own in (~missed, missed)
-    )
+    hits, misses = (uprights(runs[own], low[own], high[own]) for own in (~missed, missed))
     middles = points(runs, (low + high) / 2)
     text = f"{subject}: {missed.sum()} of {len(low)} miss the truth"
     traces = [
@@ -102,10 +95,8 @@ def intervals_figure(
         labels("count", window.at(0.02, 0.95), [text], theme.ink, 12, "middle right"),
     ]
     ago = np.arange(0, RUNS_DRAWN + 1, 20)
-    axes = (
-        axis(theme, "runs ago", tickvals=-ago, ticktext=[str(each) for each in ago]),
-        axis(theme, "probability P", nticks=5),
-    )
+    x_axis = axis("runs ago", tickvals=-ago, ticktext=[str(each) for each in ago])
+    axes = x_axis, axis("probability P", nticks=5)
     return figure(f"{title}: intervals", traces, window, theme, *axes, margins=_MARGINS)
 
 
@@ -135,10 +126,6 @@ def coverage_figure(
         ]
     x_title = "channel" if span == 1 else f"first of {span} channels summed"
     ticks = {88: [90, 95, 100], 60: [60, 70, 80, 90, 100], -5: [0, 50, 100]}[bottom]
-    axes = (
-        axis(theme, x_title, tickvals=_channel_ticks(len(places)), ticklabelstandoff=7),
-        axis(theme, "runs covered, %", tickvals=ticks),
-    )
-    return figure(
-        "Coverage against the 95% promised", traces, window, theme, *axes, margins=_MARGINS
-    )
+    x_axis = axis(x_title, tickvals=_channel_ticks(len(places)), ticklabelstandoff=7)
+    title, y_axis = "Coverage against the 95% promised", axis("runs covered, %", tickvals=ticks)
+    return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from chanviz.figures.marks import Figure, Window, area, axis, figure, labels, line, points, segments
+from chanviz.figures.marks import Figure, Window, area, axis, figure, labels, line, uprights
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
 
@@ -27,7 +27,7 @@ def estimate_figure(
     name: str, outline: Floats, band: Floats, error: float | None, backdrop: Backdrop, theme: Theme
 ) -> Figure:
     (title, colour), window = NAMES[name], backdrop.window
-    rug = segments(points(backdrop.rug, 0), points(backdrop.rug, 0.035 * window.top))
+    rug = uprights(backdrop.rug, 0, 0.035 * window.top)
     key = ["band: other origins"]
     traces = [
         area("other origins", band, translucent(colour, 0.22)),
@@ -45,8 +45,5 @@ def estimate_figure(
         line("estimate", outline, colour, 2.5),
         labels("key", corner, key, theme.muted, 12, "middle right", halo=theme.paper),
     ]
-    axes = (
-        axis(theme, backdrop.x_title, nticks=7, ticklabelstandoff=8),
-        axis(theme, "density", nticks=4),
-    )
+    axes = axis(backdrop.x_title, nticks=7, ticklabelstandoff=8), axis("density", nticks=4)
     return figure(title, traces, window, theme, *axes, margins=(66, 14, 52, 32))

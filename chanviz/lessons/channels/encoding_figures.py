@@ -1,13 +1,14 @@
 """Figures of a few values in channels: the kernels that they light, and what is read back."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from chanviz.figures import triangle
 from chanviz.figures.marks import (
+    Axis,
     Figure,
     Trace,
     Window,
@@ -51,9 +52,9 @@ class Curves(NamedTuple):
         left, right = min(centres[0] - 0.45 * spacing, 0), max(centres[-1] + 0.45 * spacing, length)
         return Window(left - 0.01 * length, right + 0.01 * length, 0, top)
 
-    def x_axis(self, theme: Theme) -> dict[str, Any]:
+    def x_axis(self) -> Axis:
         ticks = np.linspace(0, self.basis.length, 5 if self.basis.periodic else 6)
-        return axis(theme, self.x_title, tickvals=ticks)
+        return axis(self.x_title, tickvals=ticks)
 
 
 def on_dial(turns: ArrayLike, heights: ArrayLike) -> Floats:
@@ -98,7 +99,7 @@ def kernels_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
         *_needles(curves, values, 1.1 * top, points, theme),
         labels("value names", names, _value_names(len(values)), theme.ink, 15, bold=True),
     ]
-    axes = curves.x_axis(theme), axis(theme, "share kₙ(x)", nticks=4)
+    axes = curves.x_axis(), axis("share kₙ(x)", nticks=4)
     axes[0]["ticklabelstandoff"] = 8
     title = "Encode: a value lights its channels"
     return figure(title, traces, window, theme, *axes, margins=(58, 14, 50, 30))
@@ -152,8 +153,8 @@ def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
     size, every = (10, np.s_[::2]) if is_tight else (13, np.s_[:])
     traces.append(labels("coefficients", tops, texts, theme.ink, size, "top center"))
     numbers = np.arange(1, len(centres) + 1)[every].astype(str).tolist()
-    x_axis = axis(theme, "channel n", tickvals=centres[every], ticktext=numbers)
-    y_axis = axis(theme, "cₙ", nticks=4)
+    x_axis = axis("channel n", tickvals=centres[every], ticktext=numbers)
+    y_axis = axis("cₙ", nticks=4)
     title = "Store: one sum for each channel"
     return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)
 
@@ -179,7 +180,7 @@ def decoded_figure(
         dots("modes", tops, theme.accent, 11, edge=theme.paper),
         labels("readings", places, texts, theme.accent, 13, bold=True, halo=theme.paper),
     ]
-    axes = curves.x_axis(theme), axis(theme, "c · k(x)", nticks=4)
+    axes = curves.x_axis(), axis("c · k(x)", nticks=4)
     title = "Decode: ● mode (its evidence), ▲ truth"
     return figure(title, traces, window, theme, *axes, margins=_MARGINS)
 

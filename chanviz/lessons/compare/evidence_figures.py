@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from chanviz.figures.marks import (
+    Axis,
     Figure,
     Trace,
     Window,
     area,
     axis,
+    between,
     boxes,
     dots,
     figure,
+    grid_axis,
     kept_apart,
     labels,
     line,
@@ -49,7 +51,7 @@ def gauge_figure(log_factor: float, theme: Theme) -> Figure:
         labels("verdict", [0, 2.35], [verdict(log_factor).capitalize()], theme.ink, 16, bold=True),
     ]
     texts = [text for least in STRENGTHS.values() for text in (f"1/{least}", str(least))]
-    x_axis = axis(theme, "Bayes factor", tickvals=ends.T.ravel(), ticktext=texts, showline=False)
+    x_axis = axis("Bayes factor", tickvals=ends.T.ravel(), ticktext=texts, showline=False)
     return figure("Same source?", traces, window, theme, x_axis, margins=(8, 8, 42, 28))
 
 
@@ -71,9 +73,9 @@ class LogAxis:
     nodes: Floats
     cursor: float
 
-    def axis(self, theme: Theme) -> dict[str, Any]:
+    def axis(self) -> Axis:
         powers = np.arange(round(np.log10(self.nodes[0])), np.log10(self.nodes[-1]) + 0.5)
-        return axis(theme, self.title, tickvals=powers, ticktext=[*map(_power, powers)])
+        return axis(self.title, tickvals=powers, ticktext=[*map(_power, powers)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +111,7 @@ def _curves_figure(
     ends = kept_apart(ends, 1, 0.08 * window.height, direction)
     for each, heights, middle, end in zip(series, scale.heights, middles, ends, strict=True):
         if heights.ndim == 2:
-            band = np.vstack([points(x, heights[:, 0]), points(x, heights[:, 2])[::-1]])
+            band = between(x, heights[:, 0], heights[:, 2])
             traces.append(area(f"{each.name} band", band, translucent(each.colour, 0.2)))
         traces += [
             line(each.name, points(x, middle), each.colour, 2.5, each.dash),
@@ -118,10 +120,8 @@ def _curves_figure(
     cursor = points(np.log10(across.cursor), [min(scale.ticks), max(scale.ticks)])
     traces += [line("cursor", cursor, theme.muted, 1), *before]
     ticks = {"tickvals": list(scale.ticks), "ticktext": list(scale.ticks.values())}
-    y_axis = axis(theme, scale.title, showgrid=True, showline=False, **ticks)
-    return figure(
-        title, traces, window, theme, across.axis(theme), y_axis, margins=(74, 84, 44, 38)
-    )
+    y_axis = grid_axis(scale.title, **ticks)
+    return figure(title, traces, window, theme, across.axis(), y_axis, margins=(74, 84, 44, 38))
 
 
 def factor_height(log_factor: Floats | float) -> Floats:

@@ -1,14 +1,14 @@
 """Figures of two histograms side by side: their counts, their posteriors and the measures."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from chanviz.figures import triangle
-from chanviz.figures.bars import bin_axis, count_axis, counts_top
+from chanviz.figures.bars import bin_axis, bin_window, count_axis, counts_top
 from chanviz.figures.estimates import MASSES
 from chanviz.figures.marks import (
+    Axis,
     Figure,
     Trace,
     Window,
@@ -17,6 +17,7 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    grid_axis,
     joined,
     kept_apart,
     labels,
@@ -40,17 +41,17 @@ SHIFTS = (-0.2, 0.2)  # of A's and B's marks from the middle of their bin
 _DASHES = ("solid", "dash")
 
 
-def _named_bins(pair: Pair, theme: Theme) -> dict[str, Any]:
+def _named_bins(pair: Pair) -> Axis:
     """The axis of bins: numbered, named one by one, or marked at their edges."""
     n_bins, names, edges = pair.counts.shape[1], pair.bin_names, pair.edges
     if not names:
-        return bin_axis(n_bins, True, theme)
+        return bin_axis(n_bins, is_wide=True)
     if edges:
         every = int(np.ceil(len(edges) * (max(map(len, edges)) + 2) / 64))
         at, texts = np.arange(0.5, n_bins + 1)[::every], list(edges[::every])
     else:
         at, texts = np.arange(1.0, n_bins + 1), [plain(n, max(3, 60 // n_bins)) for n in names]
-    return axis(theme, plain(pair.chosen.get("column", ""), 40), tickvals=at, ticktext=texts)
+    return axis(plain(pair.chosen.get("column", ""), 40), tickvals=at, ticktext=texts)
 
 
 def _mean(index: int, where: Floats, size: float, theme: Theme) -> Trace:
@@ -81,8 +82,8 @@ def counts_figure(pair: Pair, theme: Theme) -> Figure:
             area(f"bars {letter}", boxes(middles - 0.18, middles + 0.18, 0, row), colour),
             labels(f"counts {letter}", places, texts, theme.ink, 12, "top center", bold=True),
         ]
-    x_axis, y_axis = _named_bins(pair, theme), count_axis(top, theme)
-    window, title = Window(0.4, n_bins + 0.6, 0, top), "Counts: A left, B right"
+    x_axis, y_axis = _named_bins(pair), count_axis(top, theme)
+    window, title = bin_window(n_bins, 0, top), "Counts: A left, B right"
     return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 40))
 
 
@@ -155,10 +156,10 @@ def _intervals(bands: Floats, means: Floats, theme: Theme) -> list[Trace]:
 def intervals_figure(pair: Pair, bands: Floats, means: Floats, *, theme: Theme) -> Figure:
     """`bands` is [histogram, mass, end, bin]: the central intervals of MASSES."""
     top = theme.span("intervals", 0, min(1, round_up(max(bands.max(), means.max()))))[1]
-    window = Window(0.4, means.shape[1] + 0.6, -0.02 * top, 1.1 * top)
+    window = bin_window(means.shape[1], -0.02 * top, 1.1 * top)
     key = _key(pair.names, window.at([0.03, 0.5], 0.99), theme)
-    traces, x_axis = [*_intervals(bands, means, theme), *key], _named_bins(pair, theme)
-    y_axis = axis(theme, "probability P", showgrid=True, showline=False, nticks=6)
+    traces, x_axis = [*_intervals(bands, means, theme), *key], _named_bins(pair)
+    y_axis = grid_axis("probability P", nticks=6)
     title = "Posteriors: 50, 80 and 95% intervals"
     return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 42))
 
@@ -167,7 +168,7 @@ def gap_figure(bands: Floats, means: Floats, theme: Theme) -> Figure:
     """The same intervals about the midpoint of the two means, for posteriors too sharp to see."""
     middle, n_bins = means.mean(axis=0), means.shape[1]
     reach = 1.1 * max(np.abs(bands - middle).max(), np.abs(means - middle).max())
-    window = held(Window(0.4, n_bins + 0.6, -reach, reach), "gap", theme)
+    window = held(bin_window(n_bins, -reach, reach), "gap", theme)
     reach = window.top
     traces = rescaled(_intervals(bands - middle, means - middle, theme), window)
     power = 3 * int(np.ceil(np.log10(reach) / 3 - 0.8))

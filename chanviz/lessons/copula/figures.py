@@ -13,14 +13,17 @@ from chanviz.figures.marks import (
     Window,
     area,
     axis,
+    bare_axis,
     boxes,
     dots,
     figure,
+    grid_axis,
     labels,
     line,
     points,
     round_up,
     segments,
+    uprights,
 )
 from chanviz.figures.moving_axes import UNIT
 from chanviz.figures.raster import colour_bar, png_source, raster, shades, viridis
@@ -77,8 +80,7 @@ def scatter_figure(sides: tuple[Side, Side], progress: float, theme: Theme) -> F
         _probe(across.probe, up.probe, theme),
         labels("caption", [1.13, 1.11], [caption], theme.ink, bold=True),
     ]
-    bare = {"showticklabels": False, "ticks": "", "showline": False}
-    x, y = (axis(theme, f"{plain(side.name, 32)} (value → rank)", **bare) for side in sides)
+    x, y = (bare_axis(f"{plain(side.name, 32)} (value → rank)") for side in sides)
     window = Window(-0.03 - 0.017 * max(6, up.longest_text), 1.26, -0.07, 1.19)
     square = partial(figure, x_axis=x, y_axis=y, margins=(26, 4, 28, 30), equal_scales=True)
     return square("Uniformization: from values to ranks", traces, window, theme=theme)
@@ -102,7 +104,7 @@ def _side_traces(side: Side, theme: Theme, *, is_upright: bool) -> list[Trace]:
     kept = _spaced(side.ticks, room)
     ticks, texts = side.ticks[kept], [side.tick_texts[index] for index in kept]
     letter, anchor = ("y", "middle left") if is_upright else ("x", "bottom center")
-    cells = segments(points(side.borders, 0), points(side.borders, 1))
+    cells = uprights(side.borders, 0, 1)
     reach = _STRIP_FOOT + _STRIP_HEIGHT
     words = side.probe_words if is_upright else [" ".join(side.probe_words)]
     spots = points(side.probe, reach + 0.035)
@@ -113,7 +115,7 @@ def _side_traces(side: Side, theme: Theme, *, is_upright: bool) -> list[Trace]:
         line("cells", cells, translucent(theme.muted, 0.35), width=1),
         area("margin", strip(edges[:-1], edges[1:]), translucent(ROW_COLOUR, 0.3)),
         area("below", strip(below[:-1], below[1:]), translucent(ROW_COLOUR, 0.6)),
-        line("ticks", segments(points(ticks, 0), points(ticks, -0.012)), theme.muted, width=1),
+        line("ticks", uprights(ticks, 0, -0.012), theme.muted, width=1),
         labels("scale", points(ticks, -0.02), texts, theme.muted, size=12, position=anchor),
         line("probe line", points(side.probe, [0, reach]), PROBE_COLOUR, width=1.2, dash="dash"),
         labels("share", spots, words, PROBE_COLOUR, size=12, bold=True),
@@ -139,10 +141,9 @@ def density_figure(title: str, density: Floats, probe: Sequence[float], theme: T
     """density[u, v] on the unit square. A cell takes many pixels, so that it stays sharp."""
     repeats = 300 // len(density) if len(density) < 50 else 1
     indices = shades(density.T / TOP_DENSITY).repeat(repeats, 0).repeat(repeats, 1)
-    ticks = [(level / TOP_DENSITY, str(level)) for level in range(TOP_DENSITY)]
-    ticks.append((1, f"≥ {TOP_DENSITY}"))
-    bar, key = colour_bar(viridis(), Window(1.06, 1.12, 0, 0.8), "density", ticks, theme)
-    share_axis = partial(axis, theme, tickvals=[0, 0.5, 1], showline=False)
+    texts = [*map(str, range(TOP_DENSITY)), f"≥ {TOP_DENSITY}"]
+    bar, key = colour_bar(viridis(), Window(1.06, 1.12, 0, 0.8), "density", texts, theme)
+    share_axis = partial(axis, tickvals=[0, 0.5, 1], showline=False)
     return figure(
         title,
         [*key, _probe(probe[0], probe[1], theme)],
@@ -164,11 +165,11 @@ def correlation_figure(coefficients: Mapping[str, float | None], theme: Theme) -
     traces = [
         area("tracks", boxes(-1, 1, rows - 0.15, rows + 0.15), theme.grid),
         area("bars", boxes(0, lengths, rows - 0.15, rows + 0.15), ROW_COLOUR),
-        line("zero", segments(points(0, rows - 0.2), points(0, rows + 0.2)), theme.muted, width=1),
+        line("zero", uprights(0, rows - 0.2, rows + 0.2), theme.muted, width=1),
         written("names", points(-1, rows + 0.35), [*coefficients], position="middle right"),
         written("values", points(1, rows + 0.35), texts, position="middle left", bold=True),
     ]
-    x_axis = axis(theme, "coefficient", tickvals=[-1, 0, 1], showline=False)
+    x_axis = axis("coefficient", tickvals=[-1, 0, 1], showline=False)
     window = Window(-1, 1, rows[-1] - 0.25, 0.7)
     return figure("Correlation", traces, window, theme, x_axis=x_axis, margins=(20, 14, 46, 34))
 
@@ -187,6 +188,6 @@ def evidence_figure(log_factor: float, verdict: Sequence[str], theme: Theme) -> 
         written("verdict", points(0.3, level + np.array([0, -0.22])), verdict, size=12),
     ]
     marks = {"tickvals": [-1, -0.5, 0, 0.5, 1], "ticktext": ["10⁻⁴", "0.01", "1", "100", "10⁴"]}
-    y_axis = axis(theme, "dependent : independent", showgrid=True, showline=False, **marks)
+    y_axis = grid_axis("dependent : independent", **marks)
     window = Window(0, 1, -1.2, 1.2)
     return figure("Bayes factor", traces, window, theme, y_axis=y_axis, margins=(62, 4, 20, 34))

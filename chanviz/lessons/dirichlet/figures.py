@@ -91,8 +91,7 @@ class _Colouring:
         self.image = raster(png_source(shades(colours), self.palette), field.window)
 
     def key(self, bar: Window, theme: Theme) -> tuple[Raster, list[Trace]]:
-        ticks = [(step / 2, text) for step, text in enumerate(self.texts) if text]
-        return colour_bar(self.palette, bar, self.title, ticks=ticks, theme=theme)
+        return colour_bar(self.palette, bar, self.title, texts=self.texts, theme=theme)
 
 
 def thumbnail_figure(title: str, field: Field, theme: Theme, zoom: Window | None = None) -> Figure:

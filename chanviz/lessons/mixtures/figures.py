@@ -10,13 +10,16 @@ from chanviz.figures.marks import (
     Window,
     area,
     axis,
+    between,
     dots,
     figure,
+    grid_axis,
     kept_apart,
     labels,
     line,
     points,
     round_up,
+    steps,
 )
 from chanviz.figures.moving_axes import Scale, held, moving_figure, rescaled
 from chanviz.figures.text import plain
@@ -53,12 +56,8 @@ def plane_components(
         ]
         above += [line(f"ellipse {index}", now, colour, 2.5), *_journey(index, path, step, theme)]
     names = [f"{index + 1}   " for index in range(len(groups))]
-    ink, paper = theme.ink, theme.paper
-    return [
-        *below,
-        *above,
-        labels("names", paths[:, step], names, ink, 15, "top left", True, paper),
-    ]
+    named = labels("names", paths[:, step], names, theme.ink, 15, "top left", True, theme.paper)
+    return [*below, *above, named]
 
 
 def start_height(heights: Floats) -> float:
@@ -81,8 +80,7 @@ def line_figure(
     start, top = theme.span("density", start_height(heights), _HEADROOM * heights.max())
     window = zoom or Window(x[0], x[-1], 1.3 * start, top)
     ceiling = 2 * max(top, window.top)
-    bars = points(edges.repeat(2), np.pad(heights.repeat(2), 1))
-    traces = [area("bars", bars, translucent(theme.muted, 0.25))]
+    traces = [area("bars", steps(edges, heights), translucent(theme.muted, 0.25))]
     times = np.log1p(np.arange(paths.shape[1])) / np.log(paths.shape[1])
     for index, (curve, path) in enumerate(zip(joint.T, paths, strict=True)):
         outline = points(np.pad(x, 1, "edge"), np.pad(np.minimum(curve, ceiling), 1))
@@ -102,8 +100,7 @@ def line_figure(
     ]
     highest = window.top if window.top > 0 else top
     ticks = np.arange(0, highest, round_up(highest / 4, (1, 2, 5))).tolist()
-    density_axis = axis(theme, "density", tickvals=ticks, showgrid=True, showline=False)
-    axes = axis(theme, plain(axis_name, 50)), density_axis
+    axes = axis(plain(axis_name, 50)), grid_axis("density", tickvals=ticks)
     return figure("Data, components and their sum", traces, window, theme, *axes, margins=_MARGINS)
 
 
@@ -111,7 +108,7 @@ def responsibility_figure(x: Floats, shares: Floats, axis_name: str, theme: Them
     """`shares` [n, K] as stacked bands, each numbered where it is thick and wide enough."""
     tops, traces, spots, names = shares.cumsum(axis=1), [], [], []
     for index, (share, top) in enumerate(zip(shares.T, tops.T, strict=True)):
-        outline = np.vstack([points(x, top), points(x, top - share)[::-1]])
+        outline = between(x, top, top - share)
         traces.append(area(f"share {index}", outline, translucent(CLASS_COLOURS[index], 0.6)))
         thick = np.flatnonzero(share >= max(0.9 * share.max(), 0.3))
         runs = np.split(thick, np.flatnonzero(np.diff(thick) > 1) + 1)
@@ -120,15 +117,10 @@ def responsibility_figure(x: Floats, shares: Floats, axis_name: str, theme: Them
             at = np.searchsorted(x, x[run[[0, -1]]].mean())
             spots.append([x[at], top[at] - share[at] / 2])
             names.append(str(index + 1))
-    return figure(
-        "Responsibilities: who explains each value",
-        [*traces, labels("names", spots, names, theme.ink, 14, bold=True)],
-        Window(x[0], x[-1], 0, 1),
-        theme,
-        axis(theme, plain(axis_name, 50)),
-        axis(theme, "share", tickvals=[0, 0.5, 1], showline=False),
-        margins=_MARGINS,
-    )
+    traces.append(labels("names", spots, names, theme.ink, 14, bold=True))
+    title, window = "Responsibilities: who explains each value", Window(x[0], x[-1], 0, 1)
+    axes = axis(plain(axis_name, 50)), axis("share", tickvals=[0, 0.5, 1], showline=False)
+    return figure(title, traces, window, theme, *axes, margins=_MARGINS)
 
 
 def climb_figure(scores: Floats, step: int, reference: float, theme: Theme) -> Figure:
@@ -186,12 +178,7 @@ def bic_figure(
         dots("lowest", best, theme.ink, 14, "circle-open"),
         labels("lowest name", best - [0, 0.14 * span], [text], theme.ink, 12),
     ]
-    return figure(
-        "BIC: misfit plus a price for parameters",
-        traces,
-        window,
-        theme,
-        axis(theme, "components", tickvals=sizes.tolist()),
-        axis(theme, "BIC", showgrid=True, showline=False, nticks=5, tickformat=",.0f"),
-        margins=_MARGINS,
-    )
+    x_axis = axis("components", tickvals=sizes.tolist())
+    y_axis = grid_axis("BIC", nticks=5, tickformat=",.0f")
+    title = "BIC: misfit plus a price for parameters"
+    return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from PIL import ImageColor
 
 from chanviz.cache import cached
 from chanviz.figures.marks import (
@@ -14,10 +13,11 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    grid_axis,
     labels,
     line,
     points,
-    segments,
+    uprights,
 )
 from chanviz.figures.moving_axes import held
 from chanviz.figures.raster import Bytes, png_source, ramp, shades
@@ -48,14 +48,13 @@ def tails_figure(
     window = held(window, "tails", theme, is_rescaled=False)
     sides = np.array([-1, 1])
     under_key = top - 0.19 * window.height
-    feet, heads = points(sides * cut, window.bottom), points(sides * cut, under_key)
     tails = boxes(sides * cut, sides * window.right, window.bottom, under_key)
     seen = points(((edges[:-1] + edges[1:]) / 2)[heights > 0], np.log10(heights[heights > 0]))
     keys = window.at(0.01, [0.95, 0.9, 0.85])
     reach = np.array([0.06 * window.width, 0])
     traces = [
         area("tails", tails, translucent(_TAIL_COLOUR, 0.16)),
-        line("cut", segments(feet, heads), theme.muted, 1.5),
+        line("cut", uprights(sides * cut, window.bottom, under_key), theme.muted, 1.5),
         dots("held out", seen, theme.ink, 5),
         dots("held-out key", keys[0] + reach / 2, theme.ink, 5),
     ]
@@ -71,21 +70,14 @@ def tails_figure(
     )
     powers = list(range(int(np.ceil(window.bottom)), int(np.floor(top)) + 1))
     ticks = {"tickvals": powers, "ticktext": [power_of_ten(power) for power in powers]}
-    return figure(
-        "A sharp peak and heavy tails",
-        traces,
-        window,
-        theme,
-        axis(theme, "wavelet coefficient, in grey levels"),
-        axis(theme, "density, on a log axis", showgrid=True, showline=False, **ticks),
-        margins=(68, 12, 46, 34),
-    )
+    axes = axis("wavelet coefficient, in grey levels"), grid_axis("density, on a log axis", **ticks)
+    title = "A sharp peak and heavy tails"
+    return figure(title, traces, window, theme, *axes, margins=(68, 12, 46, 34))
 
 
 @cached()
 def _band_palette() -> Bytes:
-    others = np.array([ImageColor.getcolor(_TAIL_COLOUR, "RGBA"), (0, 0, 0, 0)], dtype=np.uint8)
-    return np.vstack([ramp(["black", "#8c8c8c"], _N_GREYS), others])
+    return np.vstack([ramp(["black", "#8c8c8c"], _N_GREYS), ramp([_TAIL_COLOUR, "#00000000"], 2)])
 
 
 def band_source(sizes: Floats, cut: float, brightest: float) -> str:
@@ -114,12 +106,5 @@ def scores_figure(scores: Sequence[tuple[int, str, float]], theme: Theme) -> Fig
         ]
     names = [counted(size, name) for size, name, _ in scores]
     rows = {"tickvals": spots[:, 1].tolist(), "ticktext": names, "ticks": ""}
-    return figure(
-        "Held-out log-likelihood",
-        traces,
-        window,
-        theme,
-        axis(theme, "nats a coefficient; higher is better", nticks=5),
-        axis(theme, showline=False, **rows),
-        margins=(92, 12, 46, 34),
-    )
+    axes = axis("nats a coefficient; higher is better", nticks=5), axis(showline=False, **rows)
+    return figure("Held-out log-likelihood", traces, window, theme, *axes, margins=(92, 12, 46, 34))

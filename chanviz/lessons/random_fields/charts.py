@@ -7,13 +7,16 @@ from chanviz.figures.marks import (
     Window,
     area,
     axis,
+    bare_axis,
     boxes,
     dots,
     figure,
+    grid_axis,
     labels,
     line,
     points,
     segments,
+    uprights,
 )
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.lessons.random_fields.figures import (
@@ -72,14 +75,14 @@ def estimates_figure(
         ]
     names = [f"ℓ = {index + 1}" for index in range(n_regions)]
     traces += [
-        line("intervals", segments(points(x, low), points(x, high)), theme.ink, 1),
+        line("intervals", uprights(x, low, high), theme.ink, 1),
         dots("dirichlet", points(x, mean), theme.ink, 5),
         dots("empty", points(x, np.where(is_fatal, -0.06 * top, -top)), ALARM, 8, "x"),
         labels("names", points(x.mean(axis=1), 0.95 * top), names, theme.ink, 13, bold=True),
     ]
     ticks = [str(level) for level in x[0, ::5]] * n_regions
-    levels = axis(theme, "grey level q", tickvals=x[:, ::5].ravel(), ticktext=ticks)
-    probs = axis(theme, "probability", showline=False, showgrid=True, nticks=6)
+    levels = axis("grey level q", tickvals=x[:, ::5].ravel(), ticktext=ticks)
+    probs = grid_axis("probability", nticks=6)
     title = "ML (bars), Dirichlet (dots), truth (line)"
     window = Window(-1, x.max() + 1, -0.12 * top, top)
     return figure(title, traces, window, theme, levels, probs, margins=MARGINS)
@@ -106,15 +109,9 @@ def scores_figure(
         labels("ml name", [2.6, floor + 0.08], [lost], ALARM, 12, "top right", True),
     ]
     ticks = {"tickvals": [0, 1, 2, 3], "ticktext": ["1", "10", "100", "1,000"]}
-    return figure(
-        "Log-likelihood of the new image",
-        traces,
-        window,
-        theme,
-        axis(theme, "pixels seen per region", **ticks),
-        axis(theme, "nats per pixel", showline=False, showgrid=True, nticks=5),
-        margins=(50, 10, 42, 36),
-    )
+    axes = axis("pixels seen per region", **ticks), grid_axis("nats per pixel", nticks=5)
+    title = "Log-likelihood of the new image"
+    return figure(title, traces, window, theme, *axes, margins=(50, 10, 42, 36))
 
 
 def joint_figure(title: str, joint: Floats, decisions: Ints, top: float, theme: Theme) -> Figure:
@@ -166,11 +163,6 @@ def errors_figure(rows: Floats, theme: Theme) -> Figure:
     for x, name, values in ((1.4, "predicted", predicted), (2.05, "counted", counted)):
         texts = [name, *(f"{value:.1%}" for value in values)]
         traces.append(labels(f"{name} text", points(x, [0.7, *y]), texts, theme.ink, 12))
-    return figure(
-        "Errors: predicted and counted",
-        traces,
-        Window(0, 2.35, 0.5 - len(rows), 1),
-        theme,
-        axis(theme, "bar ± 2 sd: predicted; dot: counted", showticklabels=False, ticks=""),
-        margins=(44, 6, 42, 32),
-    )
+    title, window = "Errors: predicted and counted", Window(0, 2.35, 0.5 - len(rows), 1)
+    x_axis = bare_axis("bar ± 2 sd: predicted; dot: counted", showline=True)
+    return figure(title, traces, window, theme, x_axis, margins=(44, 6, 42, 32))

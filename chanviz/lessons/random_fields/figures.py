@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import ImageColor
 
 from chanviz.cache import cached
 from chanviz.figures.marks import (
@@ -15,12 +14,14 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    grid_axis,
     kept_apart,
     labels,
     line,
     points,
     round_up,
     segments,
+    steps,
 )
 from chanviz.figures.raster import Bytes, png_source, ramp, raster
 from chanviz.figures.regions import picture_figure, upscaled
@@ -51,7 +52,7 @@ def _picture(title: str, indices: Ints, palette: Bytes, theme: Theme, is_draft: 
 def _greys(tint: str, strength: float) -> Bytes:
     """The levels' greys, then the same mixed with `tint`."""
     greys = ramp(["black", "white"], N_LEVELS)
-    tinted = (1 - strength) * greys + strength * np.array(ImageColor.getcolor(tint, "RGBA"))
+    tinted = (1 - strength) * greys + strength * ramp([tint], 1)
     return np.vstack([greys, tinted.round().astype(np.uint8)])
 
 
@@ -69,8 +70,8 @@ def map_picture(title: str, region_map: Ints, theme: Theme, is_draft: bool) -> F
 def over_levels(
     title: str, unit: str, traces: Sequence[Trace], window: Window, theme: Theme
 ) -> Figure:
-    levels = axis(theme, "grey level q", tickvals=np.arange(0, window.right, 3))
-    values = axis(theme, unit, showline=False, showgrid=True, nticks=6, exponentformat="none")
+    levels = axis("grey level q", tickvals=np.arange(0, window.right, 3))
+    values = grid_axis(unit, nticks=6, exponentformat="none")
     return figure(title, traces, window, theme, levels, values, margins=MARGINS)
 
 
@@ -80,12 +81,10 @@ def level_window(top: float) -> Window:
 
 def region_bars(heights: Floats | Ints, opacity: float = 0.35) -> list[Trace]:
     """Overlapping histograms [region, level], each with its outline."""
-    edges = np.arange(heights.shape[1] + 1).repeat(2) - 0.5
-    steps = np.zeros((len(heights), len(edges)))
-    steps[:, 1:-1] = heights.repeat(2, axis=1)
+    edges = np.arange(heights.shape[1] + 1) - 0.5
     return [
-        area(f"region {index + 1}", points(edges, row), translucent(colour, opacity), colour)
-        for index, (row, colour) in enumerate(zip(steps, CLASS_COLOURS, strict=False))
+        area(f"region {index + 1}", steps(edges, row), translucent(colour, opacity), colour)
+        for index, (row, colour) in enumerate(zip(heights, CLASS_COLOURS, strict=False))
     ]
 
 
@@ -140,15 +139,15 @@ def potentials_figure(title: str, potentials: Floats, theme: Theme) -> Figure:
 def site_figure(marginal: Floats, uniform: float, level: int, theme: Theme) -> Figure:
     """The bars of one site's marginal, stacked to a staircase that its uniform number hits."""
     levels, tops = np.arange(len(marginal)), marginal.cumsum()
-    steps = boxes(levels - 0.5, levels + 0.5, tops - marginal, tops)
+    stairs = boxes(levels - 0.5, levels + 0.5, tops - marginal, tops)
     window = level_window(1.04)
     path = points([window.left, level, level], [uniform, uniform, 0])
     is_bright = tops[len(tops) // 2 - 1] < 0.5  # then the staircase leaves the top left free
     corner = window.at(0.2, [0.88, 0.76]) if is_bright else window.at(0.8, [0.24, 0.12])
     texts = [f"u = {uniform:.2f}", f"q = {level}"]
     traces = [
-        area("steps", steps, translucent(theme.muted, 0.25), theme.muted),
-        area("hit", steps[6 * level : 6 * level + 6], translucent(ALARM, 0.4), ALARM),
+        area("steps", stairs, translucent(theme.muted, 0.25), theme.muted),
+        area("hit", stairs[6 * level : 6 * level + 6], translucent(ALARM, 0.4), ALARM),
         line("path", path, ALARM, 1.5),
         labels("draw", corner, texts, theme.ink, 13, bold=True, halo=theme.paper),
     ]
@@ -175,6 +174,5 @@ def correlation_figure(real: Floats, shuffled: Floats, lag: int, theme: Theme) -
         f"Correlation along a row: <span style='color:{CLASS_COLOURS[0]}'>real</span>, and "
         f"<span style='color:{CLASS_COLOURS[4]}'>shuffled</span>"
     )
-    distances = axis(theme, "distance between two pixels")
-    correlations = axis(theme, "correlation", showline=False, showgrid=True, nticks=5)
-    return figure(title, traces, window, theme, distances, correlations, margins=MARGINS)
+    axes = axis("distance between two pixels"), grid_axis("correlation", nticks=5)
+    return figure(title, traces, window, theme, *axes, margins=MARGINS)

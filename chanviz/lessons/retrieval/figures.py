@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from chanviz.cache import cached
 from chanviz.engine.params import window_of
 from chanviz.figures.marks import (
     Figure,
@@ -10,6 +9,7 @@ from chanviz.figures.marks import (
     Window,
     area,
     axis,
+    bare_axis,
     boxes,
     dots,
     figure,
@@ -17,8 +17,10 @@ from chanviz.figures.marks import (
     line,
     points,
     segments,
+    squares,
+    steps,
 )
-from chanviz.figures.raster import Bytes, png_source, ramp, raster
+from chanviz.figures.raster import CLEAR, greys, masked_source, raster
 from chanviz.figures.text import number, plain, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
 from chanviz.lessons.retrieval.model import Search, band_densities
@@ -38,21 +40,10 @@ HISTOGRAM_COLOUR, WAVELET_COLOUR, FUSION_COLOUR = RANKING_COLOURS = CLASS_COLOUR
 
 _MISS_COLOUR = CLASS_COLOURS[4]
 QUERY_COLOUR = CLASS_COLOURS[6]
-_CLEAR = 255  # the palette index between tiles
 _GAP = 6  # pixels of a tile between two of them
 _HEADING = 42  # and above a row of them
 _SMALL_MARGINS, _WIDER_MARGINS = (44, 12, 42, 38), (58, 10, 42, 38)
 _OFF_STAGE = -1e4  # where a mark waits, since one that comes and goes forces a full redraw
-
-
-@cached()
-def _palette() -> Bytes:
-    return np.vstack([ramp(["black", "white"], 255), np.zeros(4, dtype=np.uint8)])
-
-
-def _squares(centres: Floats, side: float) -> Floats:
-    (left, bottom), (right, top) = (centres - side / 2).T, (centres + side / 2).T
-    return boxes(left, right, bottom, top)
 
 
 def query_figure(search: Search, theme: Theme) -> Figure:
@@ -70,17 +61,18 @@ def query_figure(search: Search, theme: Theme) -> Figure:
     name_places = origins + PICTURE_SIDE * points(0.015, 0.01)
     found = search.centres_of(tiles.corners[nearest])
     ranks = [str(rank + 1) for rank in range(len(found))]
-    outline = _squares(search.centres_of(search.corner)[None], side)
+    rims = squares(found, side / 2 - 3)
+    outline = squares(search.centres_of(search.corner), side / 2)
     traces = [
-        line("borders", _squares(origins + PICTURE_SIDE / 2, PICTURE_SIDE), theme.paper, 3),
-        line("found edge", _squares(found, side - 6), "white", 4),
-        line("found", _squares(found, side - 6), FUSION_COLOUR, 2.5),
+        line("borders", squares(origins + PICTURE_SIDE / 2, PICTURE_SIDE / 2), theme.paper, 3),
+        line("found edge", rims, "white", 4),
+        line("found", rims, FUSION_COLOUR, 2.5),
         labels("ranks", found + points(0, side / 6), ranks, "white", 14, bold=True, halo="black"),
         labels("names", name_places, names, "white", position="top right", bold=True, halo="black"),
         line("query edge", outline, "black", 6),
         line("query", outline, QUERY_COLOUR, 3),
     ]
-    x_axis = axis(theme, caption, showline=False, showticklabels=False, ticks="")
+    x_axis = bare_axis(caption)
     window, images = window_of(search.params.zoom) or extent, [raster(search.sheet.source, extent)]
     margins = 8, 4, 30, 34
     return figure(
@@ -103,17 +95,17 @@ def ranking_figure(search: Search, theme: Theme) -> Figure:
     pitch, row_pitch, start = side + _GAP, side + _HEADING, side + 3 * _GAP
     width, height = start + n_results * pitch, n_rows * row_pitch + _GAP
     lefts, tops = start + pitch * np.arange(n_results), _HEADING + row_pitch * np.arange(n_rows)
-    montage = np.full((height, width), _CLEAR, dtype=np.uint8)
-    for top, tiles in zip(tops, np.minimum(rows, _CLEAR - 1), strict=True):
+    montage = np.full((height, width), CLEAR, dtype=np.uint8)
+    for top, tiles in zip(tops, np.minimum(rows, CLEAR - 1), strict=True):
         for left, tile in zip(lefts, tiles, strict=True):
             montage[top : top + side, left : left + side] = tile
-    montage[tops[1] : tops[1] + side, 2 : 2 + side] = np.minimum(search.query, _CLEAR - 1)
+    montage[tops[1] : tops[1] + side, 2 : 2 + side] = np.minimum(search.query, CLEAR - 1)
 
     above = height - tops + _HEADING * 0.42
     centres = points(lefts + side / 2, height - tops[:, None] - side / 2)
     crosses = np.where(is_miss[..., None], centres + np.array([0.3, -0.3]) * side, _OFF_STAGE)
     beyond = boxes(start + k * pitch - _GAP / 2, width, height - tops - side - 1, height - tops + 1)
-    query_outline = _squares(points(2 + side / 2, centres[1, :1, 1]), side)
+    query_outline = squares(points(2 + side / 2, centres[1, :1, 1]), side / 2)
     marks, indented = points(start + 8, above), ["   " + heading for heading in headings]
     traces = [
         line("query edge", query_outline, "black", 4),
@@ -127,7 +119,7 @@ def ranking_figure(search: Search, theme: Theme) -> Figure:
         *_ranking_marks("key", marks, 10, theme),
     ]
     window = Window(0, width, 0, height)
-    images = [raster(png_source(montage[::-1], _palette()), window)]
+    images = [raster(masked_source(montage[::-1], greys()), window)]
     title = "Nearest tiles, best first"
     return figure(
         title, traces, window, theme, images=images, margins=(8, 4, 0, 28), equal_scales=True
@@ -145,23 +137,19 @@ def _key(text: str, window: Window, theme: Theme) -> Trace:
     return labels("key", window.at(0.03, 0.96), [text], theme.muted, 12, position="middle right")
 
 
-def _steps(edges: Floats, heights: Floats, floor: float) -> Floats:
-    return points(edges.repeat(2), np.concatenate([[floor], heights.repeat(2), [floor]]))
-
-
 def histogram_figure(search: Search, theme: Theme) -> Figure:
     """The heights are square roots of the bins' shares; the axis names the shares themselves."""
     query, nearest = search.histogram, tile_features(search.params.family)[0][search.found[-1, 0]]
     edges, window = np.linspace(0, 256, len(query) + 1), Window(0, 256, 0, 1.12)
     fill, shares = translucent(HISTOGRAM_COLOUR, 0.45), np.array([0, 0.1, 0.5, 1])
     traces = [
-        area("query", _steps(edges, query, 0), fill),
-        line("nearest", _steps(edges, nearest, 0), theme.ink, 1.5),
+        area("query", steps(edges, query), fill),
+        line("nearest", steps(edges, nearest), theme.ink, 1.5),
         _key("outline: best tile", window, theme),
     ]
-    x_axis = axis(theme, "grey level", tickvals=[0, 128, 255])
+    x_axis = axis("grey level", tickvals=[0, 128, 255])
     ticks = {"tickvals": np.sqrt(shares).tolist(), "ticktext": [f"{s:g}" for s in shares]}
-    y_axis = axis(theme, "share of pixels", **ticks)
+    y_axis = axis("share of pixels", **ticks)
     return figure("Query’s levels", traces, window, theme, x_axis, y_axis, margins=_SMALL_MARGINS)
 
 
@@ -175,15 +163,15 @@ def band_figure(band: BandMixture, theme: Theme) -> Figure:
         return np.log10(np.maximum(values, 10 ** (window.bottom - 1)))
 
     traces = [
-        area("coefficients", _steps(edges, height(density), -4), translucent(WAVELET_COLOUR, 0.5)),
+        area("coefficients", steps(edges, height(density), -4), translucent(WAVELET_COLOUR, 0.5)),
         line("narrow", points(x, height(components[:, 0])), theme.muted, 1.2, "dot"),
         line("wide", points(x, height(components[:, 1])), theme.muted, 1.2, "dot"),
         line("mixture", points(x, height(components.sum(axis=1))), theme.ink, 1.8),
         _key("line: the mixture", window, theme),
     ]
     powers = [-3, -2, -1, 0]
-    y_axis = axis(theme, "density", tickvals=powers, ticktext=[*map(power_of_ten, powers[:3]), "1"])
-    x_axis = axis(theme, "coefficient ÷ RMS", tickvals=[-4, 0, 4])
+    y_axis = axis("density", tickvals=powers, ticktext=[*map(power_of_ten, powers[:3]), "1"])
+    x_axis = axis("coefficient ÷ RMS", tickvals=[-4, 0, 4])
     return figure("Query’s band", traces, window, theme, x_axis, y_axis, margins=_WIDER_MARGINS)
 
 
@@ -204,6 +192,6 @@ def precision_figure(search: Search, theme: Theme) -> Figure:
         labels("key", points(0.14, key_heights), keys, theme.ink, 12, "middle right"),
         *_ranking_marks("precision", search.precision_marks, 12, theme),
     ]
-    x_axis = axis(theme, "wavelets’ weight w", tickvals=[0, 0.5, 1])
-    y_axis = axis(theme, "precision", tickvals=[0, 0.5, 1], tickformat=".0%", showgrid=True)
+    x_axis = axis("wavelets’ weight w", tickvals=[0, 0.5, 1])
+    y_axis = axis("precision", tickvals=[0, 0.5, 1], tickformat=".0%", showgrid=True)
     return figure("Precision at k", traces, window, theme, x_axis, y_axis, margins=_WIDER_MARGINS)

@@ -15,11 +15,13 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    grid_axis,
     kept_apart,
     labels,
     line,
     points,
     segments,
+    uprights,
 )
 from chanviz.figures.text import number, percent
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
@@ -68,7 +70,7 @@ def histogram_figure(
         )
         traces.append(name_label(f"name {index}", peak, name, position="top center"))
     places = thresholds + gap
-    marks = segments(points(places, 0), points(places, 0.9 * window.top))
+    marks = uprights(places, 0, 0.9 * window.top)
     digits = max(3, int(np.log10(max(abs(window.left), abs(window.right)) / window.width)) + 3)
     roomy = np.diff(thresholds, prepend=-np.inf) > 0.13 * window.width
     texts = [number(value, digits) for value in thresholds[roomy]]
@@ -109,9 +111,9 @@ def _name_place(curve: Floats, window: Window) -> Floats:
 def _over_levels(
     title: str, level_name: str, traces: Sequence[Trace], window: Window, theme: Theme
 ) -> Figure:
-    counts = axis(theme, "pixels per bar", showline=False, showgrid=True, nticks=4)
+    counts = grid_axis("pixels per bar", nticks=4)
     is_16_bit = 1e3 < max(abs(window.left), abs(window.right)) < 1e5
-    levels = axis(theme, level_name, nticks=6) | ({"exponentformat": "none"} if is_16_bit else {})
+    levels = axis(level_name, nticks=6) | ({"exponentformat": "none"} if is_16_bit else {})
     return figure(
         title, traces, window, theme, x_axis=levels, y_axis=counts, margins=(58, 12, 44, 44)
     )

@@ -53,7 +53,9 @@ class Painter:
         layers, taught = [self._photograph()], self.model.using(*TAUGHT_BY_STROKES)
         strokes = taught.settings.strokes if taught else ""
         if strokes or has_brush:
-            layers.append(raster(stroke_picture(self.subject, strokes), self.subject.canvas, 0.9))
+            layers.append(
+                raster(stroke_picture(self.subject, strokes), self.subject.lattice.canvas, 0.9)
+            )
         if self.model.shows_mask:
             source = self.subject.derived(mask_picture, self.frame)
             # Plotly draws only one of two images in the same place.
@@ -148,8 +150,8 @@ class Painter:
     def _keyed(self, title: str, source: str, *, unit: str, texts: list[str]) -> Figure:
         """A field with a colour bar at its right. `texts` name its bottom, middle and top."""
         theme, window = self.theme, self.model.window
-        place, ticks = window.part(1.04, 1.09, 0.08, 0.8), zip((0, 0.5, 1), texts, strict=True)
-        bar, traces = colour_bar(viridis(), place, unit, ticks=list(ticks), theme=theme)
+        place = window.part(1.04, 1.09, 0.08, 0.8)
+        bar, traces = colour_bar(viridis(), place, unit, texts=texts, theme=theme)
         layers, wider = [self._layer(source), bar], window.part(0, 1.12, 0, 1)
         return figure(
             title, traces, wider, theme, images=layers, margins=(8, 32, 4, 32), equal_scales=True

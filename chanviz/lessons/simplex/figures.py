@@ -9,7 +9,6 @@ import numpy as np
 from PIL import ImageColor
 
 from chanviz.figures import triangle
-from chanviz.figures.keys import key_lines
 from chanviz.figures.marks import (
     Figure,
     Trace,
@@ -19,8 +18,10 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    grid_axis,
     joined,
     kept_apart,
+    key_lines,
     labels,
     line,
     points,
@@ -77,7 +78,7 @@ def shape_figure(point: Point, overlay: Overlay, *, ellipse: Floats, theme: Them
         backing = joined(box.corners for box in _key_boxes(window, bool(bar)))
         traces.append(area("key backing", backing, theme.paper))
     key, step = [("━  theory, 95%", theme.ink), *overlay.key], -0.048 * window.height
-    traces += bar + key_lines(key, window.at(0, 0.98), step=step, size=13, theme=theme)
+    traces += bar + key_lines(key, window.at(0, 0.98), step=step, theme=theme)
     complete = Overlay(overlay.title, traces, images=images)
     if point.n_bins > 3:
         return _solid_figure(point, complete, theme)
@@ -90,9 +91,9 @@ def _shading(point: Point, field: Floats | None, theme: Theme) -> tuple[list[Tra
         return [], []
     palette = np.array([(*ImageColor.getrgb(theme.accent), a) for a in range(150)], np.uint8)
     most = theme.span("total variance", 0, point.params.n_trials * 2 / 3)[1]
-    ticks = [(0.0, "0"), (0.5, number(most / 2)), (1.0, number(most))]
+    ticks = ["0", number(most / 2), number(most)]
     place = window_around(point).part(0.76, 0.785, 0.66, 0.9)
-    bar, texts = colour_bar(palette, place, "total variance", ticks=ticks, theme=theme)
+    bar, texts = colour_bar(palette, place, "total variance", texts=ticks, theme=theme)
     source = png_source(shades(field / most, len(palette)), palette)
     return texts, [raster(source, triangle.painted_window(point.zoom)), bar]
 
@@ -189,8 +190,8 @@ def interval_figure(point: Point, overlay: Overlay, theme: Theme) -> Figure:
         [*traces, dots("P", [share, 0], theme.ink, size=11, edge=theme.paper)],
         point.zoom or Window(-0.03, 1.03, -0.11 * top, top),
         theme=theme,
-        x_axis=axis(theme, "share of bin 1 (0: always bin 2, 1: always bin 1)"),
-        y_axis=axis(theme, overlay.quantity, showline=False, showgrid=True, tickvals=ticks),
+        x_axis=axis("share of bin 1 (0: always bin 2, 1: always bin 1)"),
+        y_axis=grid_axis(overlay.quantity, tickvals=ticks),
         margins=(62, 12, 48, 40),
     )
 
@@ -220,10 +221,8 @@ def moments_figure(
         [{**trace, "y": trace["y"] / n_trials} for trace in traces],
         Window(-0.55, len(bins) - 0.45, 0, 1.22),
         theme=theme,
-        x_axis=axis(
-            theme, tickvals=bins, ticktext=[indexed("c", n) for n in bins.tolist()], ticks=""
-        ),
-        y_axis=axis(theme, "count", **marks, showgrid=True, showline=False),
+        x_axis=axis(tickvals=bins, ticktext=[indexed("c", n) for n in bins.tolist()], ticks=""),
+        y_axis=grid_axis("count", **marks),
         margins=(54, 12, 26, 34),
     )
 

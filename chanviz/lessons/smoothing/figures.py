@@ -17,13 +17,25 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    grid_axis,
     kept_apart,
     labels,
     line,
     points,
     segments,
 )
-from chanviz.figures.raster import Bytes, colour_bar, png_source, ramp, raster, shades, viridis
+from chanviz.figures.raster import (
+    CLEAR,
+    Bytes,
+    colour_bar,
+    greys,
+    masked_source,
+    png_source,
+    ramp,
+    raster,
+    shades,
+    viridis,
+)
 from chanviz.figures.regions import upscaled
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Bools, Floats
@@ -33,7 +45,6 @@ FILTER_NAMES = {"channels": "Channels", "gaussian": "Gaussian", "median": "Media
 FILTER_COLOURS = dict(zip(FILTER_NAMES, CLASS_COLOURS, strict=False))
 PROBE_COLOUR = CLASS_COLOURS[4]
 
-_CLEAR = 255  # the palette index of a pixel outside the mask
 _LEAST_PIXELS_ACROSS = 400
 _MOST_NAMED_MODES = 3
 _LEVEL_TICKS = [0, 0.5, 1]
@@ -65,21 +76,15 @@ def cropped(shape: tuple[int, ...], zoom: Window | None) -> Crop:
     return Crop(left, int(right), bottom, int(top))
 
 
-@cached()
-def greys() -> Bytes:
-    return ramp(["black", "white"], _CLEAR)
-
-
 def indexed_source(indices: Bytes, palette: Bytes, mask: Bools | None, crop: Crop) -> str:
     """At most 255 colours."""
-    shown = crop.of(indices if mask is None else np.where(mask, indices, np.uint8(_CLEAR)))
-    padded = np.pad(palette[:_CLEAR], ((0, 256 - min(len(palette), _CLEAR)), (0, 0)))
-    return png_source(upscaled(shown, _LEAST_PIXELS_ACROSS), padded)
+    shown = crop.of(indices if mask is None else np.where(mask, indices, np.uint8(CLEAR)))
+    return masked_source(upscaled(shown, _LEAST_PIXELS_ACROSS), palette)
 
 
 def level_source(levels: Reals, palette: Bytes, mask: Bools | None, crop: Crop) -> str:
     known = levels if mask is None else np.where(mask, levels, 0)
-    return indexed_source(shades(np.asarray(known), _CLEAR), palette, mask, crop)
+    return indexed_source(shades(np.asarray(known), CLEAR), palette, mask, crop)
 
 
 def picture_figure(
@@ -103,7 +108,7 @@ def picture_figure(
         labels("caption", under, [caption], theme.ink),
     ]
     if key:
-        ticks = [(0, "0"), (0.5, "50%"), (1, "100%")]
+        ticks = ["0", "50%", "100%"]
         bar, texts = colour_bar(viridis(), square.part(1.04, 1.09, 0.03, 0.8), key, ticks, theme)
         images, traces = [*images, bar], [*traces, *texts]
     return _frame(title, traces, square.part(0, 1.3 if key else 1, -0.11, 1), theme, images=images)
@@ -173,14 +178,13 @@ def vector_figure(
             labels(f"{name} name", [-0.04, row], [name.capitalize()], ink, 12, "middle left"),
         ]
     reach = max(0.36, half - centres[0] + 0.02)
-    ticks = {"tickvals": [0, 0.2, 0.4, 0.6], "showgrid": True, "showline": False}
     return figure(
         "The probe’s channel vector and modes",
         traces,
         Window(-reach, 1 + reach, rows[-1] - 0.06, 0.72),
         theme=theme,
-        x_axis=axis(theme, "level", tickvals=_LEVEL_TICKS),
-        y_axis=axis(theme, "coefficient", **ticks),
+        x_axis=axis("level", tickvals=_LEVEL_TICKS),
+        y_axis=grid_axis("coefficient", tickvals=[0, 0.2, 0.4, 0.6]),
         margins=_SIGNAL_MARGINS,
     )
 
@@ -202,8 +206,8 @@ def _along_the_signal(
         [*traces, mark],
         Window(-0.5, room.right * n_samples - 0.5, room.bottom, room.top),
         theme=theme,
-        x_axis=axis(theme, "sample", tickvals=np.arange(0, n_samples + 1, 100)),
-        y_axis=axis(theme, quantity, tickvals=_LEVEL_TICKS),
+        x_axis=axis("sample", tickvals=np.arange(0, n_samples + 1, 100)),
+        y_axis=axis(quantity, tickvals=_LEVEL_TICKS),
         images=images,
         margins=_SIGNAL_MARGINS,
     )
@@ -225,9 +229,8 @@ def _field_palette(theme: Theme) -> Bytes:
 
 def signal_figure(noisy: Reals, source: str, probe: int, theme: Theme) -> Figure:
     extent = Window(-0.5, len(noisy) - 0.5, 0, 1)
-    ticks = [(0, "0"), (1, "0.5")]
     place = extent.part(1.015, 1.035, 0.03, 0.75)
-    bar, texts = colour_bar(_field_palette(theme), place, "c · k", ticks, theme)
+    bar, texts = colour_bar(_field_palette(theme), place, "c · k", ["0", "0.5"], theme)
     return _along_the_signal(
         "Noisy samples over their blurred channels",
         [dots("noisy", _trace_of(noisy), theme.ink, 4), *texts],
