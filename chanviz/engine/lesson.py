@@ -36,6 +36,25 @@ class View(Protocol):
     def formulas(self) -> Sequence[Formula]: ...
 
 
+Views = Mapping[str, Callable[[P, Dataset | None, bool], View]]  # a lesson's classes, by name
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file, whose `content` is made only when it is asked for."""
+
+    label: str
+    name: str
+    content: Callable[[], bytes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Downloads:
+    heading: str
+    files: Sequence[Download]
+    footnote: str
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Lesson(Generic[P]):
     """`compute` gets the parameters, the data, and whether a coarser draft will do.
@@ -48,6 +67,7 @@ class Lesson(Generic[P]):
     compute: Callable[[P, Dataset | None, bool], View]
     toolbar: Callable[[P], Toolbar]
     data: DataChoice[P] | None = None
+    downloads: Callable[[View], Downloads] | None = None
 
 
 Lessons = Mapping[str, Lesson[Any]]

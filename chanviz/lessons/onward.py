@@ -51,10 +51,10 @@ def _from_dirichlet(scene: Scene) -> Onward | None:
 
 
 def _from_compare(scene: Scene) -> Onward:
-    from chanviz.lessons.compare import AnyView
+    from chanviz.lessons.compare.model import Comparison
 
-    assert isinstance(scene.view, AnyView)
-    counts = scene.view.comparison.pair.counts[0].astype(int).tolist()
+    assert isinstance(scene.view, Comparison)
+    counts = scene.view.counts[0].astype(int).tolist()
     settings = {"counts": counts, "alpha": (scene.view.params.alpha,)}
     return Onward("See how A’s posterior arises", "dirichlet", settings)
 

@@ -70,7 +70,7 @@ def test_a_table_of_counts_gives_its_two_histograms(opened, text, form):
     assert scene.stage.notes[0].startswith("Read as counts in")
     assert scene.figures()
     # What a menu on the page does: it fixes every choice that was guessed.
-    assert counts_of(scene.changed(scene.view.comparison.pair.chosen)) == [A, B]
+    assert counts_of(scene.changed(scene.view.pair.chosen)) == [A, B]
 
 
 def test_many_unnamed_bins_are_counts(opened, rng):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chanviz.engine.params import T
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import nearest_counts
 
@@ -21,6 +22,10 @@ class Entry(NamedTuple):
 def significant(value: float, digits: int = 12) -> float:
     """Twelve digits drop the noise of arithmetic, and keep a short number short in a link."""
     return float(f"{value:.{digits}g}")
+
+
+def with_entry(values: Sequence[T], index: int, value: T) -> list[T]:
+    return [*values[:index], value, *values[index + 1 :]]
 
 
 def shared_out(

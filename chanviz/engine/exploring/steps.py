@@ -37,7 +37,7 @@ class StepMaker:
         if len(settings) == 1:
             return [partial(_turned, self._base, *settings[0])]
         first, second = settings
-        vectors = [variable.entry.parameter for variable, _ in settings if variable.entry]
+        vectors = [variable.share.parameter for variable, _ in settings if variable.share]
         is_one_vector = len(vectors) == 2 and vectors[0] == vectors[1]
         if is_one_vector or any(
             _is_total(variable, name) for variable, _ in settings for name in vectors
@@ -58,9 +58,9 @@ class StepMaker:
 
     def _together(self, settings: list[Setting]) -> Scene:
         """Sets entries of one vector at once. A slider, of a share or a total, fixes its sum."""
-        held = {variable.entry.position: value for variable, value in settings if variable.entry}
+        held = {variable.share.position: value for variable, value in settings if variable.share}
         variable, entry = next(
-            (variable, variable.entry) for variable, _ in settings if variable.entry
+            (variable, variable.share) for variable, _ in settings if variable.share
         )
         changes = next((dict(each.move(value)) for each, value in settings if each.is_slider), {})
         if entry.parameter in changes:
@@ -79,7 +79,7 @@ def _is_total(variable: Variable, vector: str) -> bool:
 def _turned(scene: Scene, variable: Variable, value: float) -> Scene:
     """The variable is looked up again, since it moves from where this scene has it."""
     if (own := variables_of(scene).get(variable.name)) is None:
-        raise ValueError(f"There is no {variable.title} at that step.")
+        raise ValueError(f"There is no {variable.label} at that step.")
     return scene.changed(own.move(value))
 
 
@@ -88,6 +88,6 @@ def _require(scene: Scene, settings: list[Setting]) -> None:
     for variable, value in settings:
         own = variables.get(variable.name)
         if not (own and math.isclose(own.value, value)):
-            named = " and ".join(f"{each.title} = {at:,.12g}" for each, at in settings)
+            named = " and ".join(f"{each.label} = {at:,.12g}" for each, at in settings)
             instead = f"; it becomes {own.value:,.12g}" if own and len(settings) == 1 else ""
             raise ValueError(f"No scene has {named}{instead}.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,7 @@ class Range:
         require_whole("the number of steps", self.n_steps, 2, most)
         if not all(variable.low <= end <= variable.high for end in ends):
             raise ValueError(
-                f"a sweep of {variable.title} must stay from {variable.low:,.12g} "
+                f"a sweep of {variable.label} must stay from {variable.low:,.12g} "
                 f"to {variable.high:,.12g}"
             )
         if self.is_log and min(ends) <= 0:
@@ -71,8 +72,8 @@ class Range:
             list(dict.fromkeys(np.clip(tidy, variable.low, variable.high))), dtype=float
         )
         if len(values) < 2 or (self.is_log and values.min() <= 0):
-            raise ValueError(f"a sweep of {variable.title} must take at least two different values")
-        return Steps(variable.title, values, self.is_log)
+            raise ValueError(f"a sweep of {variable.label} must take at least two different values")
+        return Steps(variable.label, values, self.is_log)
 
 
 class Sweep:
@@ -213,7 +214,6 @@ class Sweep:
             headlines=headlines or scene.stage.headlines,
             handles=self._handles(here),
             sliders=sliders,
-            buttons=(),
             notes=notes,
         )
 
@@ -223,46 +223,29 @@ class Sweep:
 
         is_film = len(here) == 1
         label = "Step" if is_film else f"Step of {self.axes[axis].title}"
-        limits, speed = (1, self.shape[axis]), _STEPS_A_SECOND if is_film else 0
         return Slider(
             name=f"sweep-{axis + 1}",
             label=label,
             value=here[axis] + 1,
-            low=limits[0],
-            high=limits[1],
+            low=1,
+            high=self.shape[axis],
             move=move,
             step=1,
-            speed=speed,
+            speed=_STEPS_A_SECOND if is_film else 0,
         )
 
     def _handles(self, here: Index) -> list[Handle]:
+        handle = partial(Handle, label="Step", figure="sweep")
         if len(here) == 2:
-            return [
-                Handle(
-                    name="cell",
-                    label="Step",
-                    figure="sweep",
-                    x=here[0],
-                    y=here[1],
-                    move=lambda *to: self._changes_at(to),
-                    step=1,
-                )
-            ]
+            x, y = here
+            return [handle(name="cell", x=x, y=y, move=lambda *to: self._changes_at(to), step=1)]
         places, values = self.axes[0].places, self.measured[self._measure]
 
         def move(x: float, _: float) -> Changes:
             return self._changes_at([int(np.abs(places - x).argmin())])
 
         gap = float(np.abs(np.diff(places)).min())
-        handle = Handle(
-            name="point",
-            label="Step",
-            figure="sweep",
-            x=places[here],
-            y=values[here],
-            move=move,
-            colour=None,
-            kind="across",
-            step=gap,
+        point = handle(
+            name="point", x=places[here], y=values[here], move=move, kind="across", step=gap
         )
-        return [handle] if np.isfinite(values[here]) else []
+        return [point] if np.isfinite(values[here]) else []

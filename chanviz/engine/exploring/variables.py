@@ -1,32 +1,27 @@
 """What a sweep can turn: a slider, a numeric parameter, or one entry of a vector."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from chanviz.engine.controls.stage import Slider
-from chanviz.engine.controls.vectors import Entry
-from chanviz.engine.params import Changes, limits_of
+from chanviz.engine.controls.vectors import Entry, with_entry
+from chanviz.engine.params import limits_of
 from chanviz.engine.scene import Scene
 from chanviz.figures.text import shortened
 
 _WIDEST_USUAL = 400
 
 
-@dataclass(frozen=True)
-class Variable:
-    """`value` is the present one; `low` and `high` are the limits."""
+@dataclass(frozen=True, kw_only=True)
+class Variable(Slider):
+    """A slider of the stage, or one made for a parameter. `share` marks any entry of a vector."""
 
-    name: str
-    title: str
-    value: float
-    low: float
-    high: float
-    move: Callable[[float], Changes]
-    is_whole: bool = False
-    is_log: bool = False
     is_slider: bool = False
-    entry: Entry | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return self.step >= 1
 
     def usual_range(self) -> tuple[float, float]:
         """The limits, or a neighbourhood of the value where those are only a safeguard."""
@@ -56,43 +51,26 @@ def variable_named(scene: Scene, name: str) -> Variable:
 
 
 def _of_slider(slider: Slider) -> Variable:
-    return Variable(
-        name=slider.name,
-        title=slider.label,
-        value=slider.value,
-        low=slider.low,
-        high=slider.high,
-        move=slider.changes,
-        is_whole=slider.step >= 1,
-        is_log=slider.is_log,
-        is_slider=True,
-        entry=slider.share,
-    )
+    return Variable(**{**vars(slider), "move": slider.changes}, is_slider=True)
 
 
 def _of_parameter(name: str, value: Any, limits: dict[str, Any]) -> list[Variable]:
     own = limits.get("items", limits)
     if "minimum" not in own or name.endswith(("zoom", "brush")):
         return []
-    title, ends = limits["title"], (own["minimum"], own["maximum"])
-    is_whole = own["type"] == "integer"
+    step, title = int(own["type"] == "integer"), limits["title"]
+    variable = partial(Variable, low=own["minimum"], high=own["maximum"], step=step)
     if not isinstance(value, tuple):
-        return [Variable(name, title, value, *ends, lambda new: {name: new}, is_whole)]
+        return [variable(name=name, label=title, value=value, move=lambda new: {name: new})]
 
     def entry(index: int) -> Variable:
-        def move(new: float) -> Changes:
-            return {name: (*value[:index], new, *value[index + 1 :])}
-
         is_alone = len(value) == 1
-        return Variable(
+        return variable(
             name=name if is_alone else f"{name}-{index + 1}",
-            title=title if is_alone else f"{title} [{index + 1}]",
+            label=title if is_alone else f"{title} [{index + 1}]",
             value=value[index],
-            low=ends[0],
-            high=ends[1],
-            move=move,
-            is_whole=is_whole,
-            entry=Entry(name, value, index),
+            move=lambda new: {name: with_entry(value, index, new)},
+            share=Entry(name, value, index),
         )
 
     return [entry(index) for index in range(len(value))]

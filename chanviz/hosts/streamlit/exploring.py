@@ -113,7 +113,7 @@ def sweep_dialog(visit: Visit[P]) -> None:
 def _range_row(variables: dict[str, Variable], label: str, is_grid: bool) -> Range:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
-            label, variables, format_func=lambda each: variables[each].title, width=220
+            label, variables, format_func=lambda each: variables[each].label, width=220
         )
         variable, key = variables[name], f"{label}-{name}"
         start, stop = (

@@ -1,17 +1,14 @@
 """Channel representations: encoding values, estimating densities, and honest uncertainty."""
 
-from collections.abc import Callable
-
 from chanviz.engine.controls.fields import Toolbar, menu, switch
 from chanviz.engine.data.choice import DataChoice, numeric_choices
-from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.lesson import Lesson, View
+from chanviz.engine.lesson import Lesson, Views
 from chanviz.lessons.channels.coverage import Coverage
 from chanviz.lessons.channels.densities import Densities
 from chanviz.lessons.channels.encoding import Encoding, OnTriangle
 from chanviz.lessons.channels.params import KERNELS, SAMPLES, Params
 
-VIEWS: dict[str, Callable[[Params, Dataset | None, bool], View]] = {
+VIEWS: Views[Params] = {
     "encode": Encoding,
     "density": Densities,
     "uncertainty": Coverage,

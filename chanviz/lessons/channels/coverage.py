@@ -7,7 +7,7 @@ import numpy as np
 from chanviz.cache import Cache, cached
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.formulas import Formula, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
@@ -15,7 +15,6 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import coverage_figures as figures
-from chanviz.lessons.channels import formulas
 from chanviz.lessons.channels.coverage_figures import MASS, RUNS_DRAWN
 from chanviz.lessons.channels.params import MOST_RUNS, MOST_SAMPLES, Params, shared_basis
 from chanviz.maths import multinomial
@@ -31,6 +30,12 @@ from chanviz.maths.channels.experiments import (
 from chanviz.maths.channels.posterior import ChannelPosterior
 
 SOURCES = {"flat": Source((1,), (0.5,), (0,)), "hill": Source((1,), (0.5,), (0.7,))}
+
+_CALIBRATED = [
+    r"\mathrm{cov}[P] &= \frac{S - \bar{P} \bar{P}^\top}{M + A + 1}",
+    r"\bar{P} &= \frac{c + A\, \mathrm{E}_{\text{flat}}[k]}{M + A}",
+    r"S &= \frac{\sum_i k(x_i) k(x_i)^\top + A\, \mathrm{E}_{\text{flat}}[k k^\top]}{M + A}",
+]
 
 
 @cached(2)
@@ -127,7 +132,20 @@ class Coverage:
         )
 
     def formulas(self) -> list[Formula]:
-        return formulas.covariances(self.covariances, self.pair, self.params.n_samples)
+        matrices, pair, n_samples = self.covariances, self.pair, self.params.n_samples
+        m, n = (f"{{{index + 1}}}" for index in pair)
+        rules = {
+            "multinomial": rf"{tex(-n_samples)}\, P_{m} P_{n}",
+            "exact": rf"{tex(n_samples)}\, (\mathrm{{E}}[k_{m} k_{n}] - P_{m} P_{n})",
+        }
+        compared = [
+            Formula(
+                [rf"\mathrm{{cov}}[c_{m}, c_{n}] &= {rule}", f"&= {tex(matrices[name][pair])}"],
+                name.capitalize(),
+            )
+            for name, rule in rules.items()
+        ]
+        return [*compared, Formula(_CALIBRATED, "Calibrated")]
 
     def stage(self) -> Stage:
         params, n_sums = self.params, len(self.sums)

@@ -9,7 +9,7 @@ import numpy as np
 from chanviz.cache import Cache, cached
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.formulas import Formula, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.data import columns
@@ -21,7 +21,6 @@ from chanviz.figures.moving_axes import held
 from chanviz.figures.text import plain, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import density_figures as figures
-from chanviz.lessons.channels import formulas
 from chanviz.lessons.channels.params import AXIS_NAMES, LENGTHS, MOST_SAMPLES, Params
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.basis import ChannelBasis
@@ -242,4 +241,10 @@ class Densities:
         return Toolbar(fields=[domain], settings=[seed])
 
     def formulas(self) -> list[Formula]:
-        return formulas.densities(len(self.sample.shares))
+        size = tex(len(self.sample.shares))
+        linear = rf"f(x) &= \frac{{1}}{{{size}}} \sum_n \frac{{c_n\, k_n(x)}}{{\int k_n}}"
+        maxent = [
+            r"f(x) &= \exp \textstyle\sum_n \lambda_n k_n(x)",
+            rf"\textstyle\int f\, k_n &\approx c_n / {size}",
+        ]
+        return [Formula([linear], "Linear channel density"), Formula(maxent, "Maximum entropy")]

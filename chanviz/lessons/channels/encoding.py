@@ -10,17 +10,16 @@ import numpy as np
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.formulas import Formula, tex, tex_vector
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
-from chanviz.engine.controls.vectors import significant
+from chanviz.engine.controls.vectors import significant, with_entry
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed, indexed, number
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import encoding_figures as figures
-from chanviz.lessons.channels import formulas
 from chanviz.lessons.channels.params import AXIS_NAMES, LENGTHS, MOST_VALUES, Params, shared_basis
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.experiments import reachable_region
@@ -30,6 +29,16 @@ _POINTS_PER_SPACING = 16
 _SPOTS = np.linspace(0.1, 0.9, 17).round(2)  # for a new value
 _IDLE = {"spare_values": ()}  # so that no sweep offers them
 _INRADIUS = np.sqrt(3) / 6
+_SHAPES = {
+    "rect": [r"K(u) &= 1 \text{ for } {|u|} < 1/2"],
+    "linear": [r"K(u) &= 1 - {|u|} \text{ for } {|u|} < 1"],
+    "cos2": [r"K(u) &= \tfrac{2}{3} \cos^2 (\pi u / 3) \text{ for } {|u|} < 3/2"],
+    "bspline": [
+        r"K(u) &= 3/4 - u^2 \text{ for } {|u|} < 1/2",
+        r"K(u) &= (3/2 - {|u|})^2 / 2 \text{ up to } 3/2",
+    ],
+    "gauss": [r"K(u) &= e^{-u^2 / (2 \cdot 0.6^2)}", r"& \text{ over its sum across channels}"],
+}
 
 
 class Values:
@@ -74,9 +83,7 @@ class Values:
         return {"values": values[:n_values], "spare_values": values[n_values:]}
 
     def set_value(self, index: int, share: float) -> Changes:
-        shares = list(self.params.values)
-        shares[index] = significant(share)
-        return {"values": shares}
+        return {"values": with_entry(self.params.values, index, significant(share))}
 
     def handles(
         self, figure: str, places: Floats, share_at: Callable[[float, float], float], name: str
@@ -162,7 +169,15 @@ class Encoding(Values):
         return Toolbar(fields=[fields.menu(self.params, "domain")]) + super().toolbar()
 
     def formulas(self) -> list[Formula]:
-        return formulas.encoding(self.basis, self.values[0], self.encoded[0])
+        basis, shares = self.basis, self.encoded[0]
+        lit = np.flatnonzero(shares >= 0.0005)
+        names = ", ".join(f"k_{{{channel + 1}}}" for channel in lit)
+        texts = ", ".join(fixed(share, 3) for share in shares[lit])
+        kernel = rf"k_n(x) &= K((x - \text{{centre}}_n) / {tex(basis.spacing)})"
+        return [
+            Formula([r"c_n &= \textstyle\sum_i k_n(x_i)", kernel, *_SHAPES[basis.kernel]]),
+            Formula([f"x_1 &= {tex(self.values[0], 4)}", f"({names}) &= ({texts})"]),
+        ]
 
     def stage(self) -> Stage:
         error, n_values = self.largest_error, len(self.values)
@@ -216,7 +231,11 @@ class OnTriangle(Values):
         }
 
     def formulas(self) -> list[Formula]:
-        return formulas.on_triangle(self.probs, self.radius)
+        distance = r"\frac{\text{distance}}{\text{radius}} &= \sqrt{6\, \|c / M\|^2 - 2}"
+        return [
+            Formula([f"c / M &= {tex_vector(self.probs.round(3))}"]),
+            Formula([distance, f"&= {fixed(self.radius, 3)}"]),
+        ]
 
     def stage(self) -> Stage:
         def share_at(x: float, y: float) -> float:

@@ -8,9 +8,9 @@ import numpy as np
 
 from chanviz.cache import Cache
 from chanviz.engine.controls.fields import Toolbar, box
-from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import from_log, number
@@ -113,17 +113,17 @@ def _spreads(cache: Cache, name: str, alpha: float, order: float, experiment: Ex
     return spread(measured(name, b, a, np.full(a.shape[-1], alpha), order))
 
 
-class AgainstSize:
+class AgainstSize(Comparison):
     """Fresh pairs of every size, from one source and from two."""
 
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison, self.params = comparison, comparison.params
-        params, cache, rows = self.params, comparison.cache, _rows(comparison.pair.counts)
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        super().__init__(params, data, draft)
+        rows = _rows(self.counts)
 
         def spreads(name: str, sizes: tuple[float, ...]) -> Floats:
             alpha = 1 if name == "plug-in" else params.alpha
             order = params.order if name == "renyi" else 1
-            return cache.derived(_spreads, name, alpha, order, (rows, sizes, params.seed))
+            return self.cache.derived(_spreads, name, alpha, order, (rows, sizes, params.seed))
 
         names = "bayes-factor", params.measure, "plug-in"
         self.factors, self.measures, self.plug_ins = (spreads(n, tuple(SIZES)) for n in names)
@@ -136,7 +136,7 @@ class AgainstSize:
             "median_log_bayes_factor_if_two_sources": float(self.factor[1]),
             f"median_{measure}_if_one_source": defined(self.measure[0]),
             f"median_{measure}_if_two_sources": defined(self.measure[1]),
-            **self.comparison.numbers(),
+            **super().numbers(),
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
@@ -155,8 +155,8 @@ class AgainstSize:
             "plugin": divergence_figure("Plug-in KL(B‖A)", across, worlds(self.plug_ins), theme),
         }
 
-    def stage(self) -> Stage:
-        params, (a, b) = self.params, self.comparison.pair.counts
+    def _own_stage(self) -> Stage:
+        params, (a, b) = self.params, self.counts
         size = parameter_slider(params, "size", is_log=True)
         step = np.log10(1 + 1 / params.size)
         label = MEASURES[params.measure][0].replace("Predictive", "Surprise")
@@ -166,7 +166,7 @@ class AgainstSize:
         ]
         if np.allclose(a * b.sum(), b * a.sum(), rtol=1e-12) and a.any() == b.any():
             notes.append("A and B have equal shares, so both worlds are the same.")
-        stage = Stage(
+        return Stage(
             grid=Grid(["factor measure", "factor plugin"], [1.1, 1], [1, 1]),
             headlines=[
                 Headline("Bayes factor, if one source", from_log(self.factor[0]), ONE_COLOUR),
@@ -178,13 +178,9 @@ class AgainstSize:
             buttons=_measure_buttons(params),
             notes=notes,
         )
-        return self.comparison.with_pair(stage)
 
     def toolbar(self) -> Toolbar:
         return Toolbar(settings=[box(self.params, "seed")])
-
-    def formulas(self) -> list[Formula]:
-        return self.comparison.formulas()
 
 
 def _optima(_: Cache, rows: Rows) -> list[EmpiricalAlpha]:
@@ -192,18 +188,18 @@ def _optima(_: Cache, rows: Rows) -> list[EmpiricalAlpha]:
     return [*map(empirical_alpha, rows), empirical_alpha(rows)]
 
 
-class AgainstAlpha:
+class AgainstAlpha(Comparison):
     """The pair itself under every prior, and the prior that the counts choose."""
 
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison, self.params = comparison, comparison.params
-        params, counts = self.params, comparison.pair.counts
-        self.optima = comparison.cache.derived(_optima, _rows(counts))
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        super().__init__(params, data, draft)
+        counts = self.counts
+        self.optima = self.cache.derived(_optima, _rows(counts))
         self.best = self.optima[-1]
         peaks = np.array([each.alpha or 0 for each in self.optima])
         self.peaks = peaks[(peaks >= LEAST_ALPHA) & (peaks <= MOST_ALPHA)]
         self.alphas = np.union1d(ALPHAS, self.peaks)
-        priors = np.outer(self.alphas, np.ones(counts.shape[1]))
+        priors = np.outer(self.alphas, np.ones(self.n_bins))
         self.factors, self.measures = (
             measured(name, counts[1], counts[0], priors, params.order)
             for name in ("bayes-factor", params.measure)
@@ -218,15 +214,15 @@ class AgainstAlpha:
             **dict.fromkeys(["log_bayes_factor", "empirical_alpha"]),
             **{f"empirical_alpha{which}": best.alpha for which, best in found.items()},
             **{f"empirical_case{which}": best.case for which, best in found.items()},
-            **self.comparison.numbers(),
+            **super().numbers(),
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
         across = LogAxis("prior strength α", self.alphas, self.params.alpha)
         factors = [Series("A and B", self.factors, theme.accent)]
         measures = [Series("posteriors", self.measures, theme.accent)]
-        if self.params.measure == "kl" and self.comparison.plug_in is not None:
-            flat = np.full(len(self.alphas), self.comparison.plug_in[0])
+        if self.params.measure == "kl" and self.plug_in is not None:
+            flat = np.full(len(self.alphas), self.plug_in[0])
             measures.append(Series("plug-in", flat, theme.muted, "dot"))
         looks = ("A", "B", "both"), self.evidence, (*PAIR_COLOURS, theme.accent)
         evidence = [Series(*look) for look in zip(*looks, ("dot", "dash", "solid"), strict=True)]
@@ -236,32 +232,25 @@ class AgainstAlpha:
             "evidence": peaks_figure(across, evidence, self.peaks, theme),
         }
 
-    def stage(self) -> Stage:
-        it, best = self.comparison, self.best
+    def _own_stage(self) -> Stage:
+        best = self.best
         sliders, buttons = _prior_sliders(self.params), _measure_buttons(self.params)
         if best.alpha in self.peaks:
             label, description = "Use the best α", "Set α by empirical Bayes"
             move: Callable[[], Changes] = partial(dict, alpha=float(f"{best.alpha:.4g}"))
             buttons.append(Button(name="best", label=label, description=description, move=move))
         text = number(best.alpha) if best.alpha else _NO_OPTIMUM[best.case]
-        stage = Stage(
+        return Stage(
             grid=Grid(["factor measure", "factor evidence"], [1.1, 1], [1, 1]),
-            headlines=[it.factor_headline, Headline("Empirical-Bayes α, for both", text)],
-            handles=[_cursor(sliders[0], it.log_factor, step=0.05)],
+            headlines=[self.factor_headline, Headline("Empirical-Bayes α, for both", text)],
+            handles=[_cursor(sliders[0], self.log_factor, step=0.05)],
             sliders=sliders,
             buttons=buttons,
             notes=self._notes(),
         )
-        return it.with_pair(stage)
-
-    def toolbar(self) -> Toolbar:
-        return Toolbar()
-
-    def formulas(self) -> list[Formula]:
-        return self.comparison.formulas()
 
     def _notes(self) -> list[str]:
-        notes = [f"{verdict(self.comparison.log_factor).capitalize()}."]
+        notes = [f"{verdict(self.log_factor).capitalize()}."]
         if self.best.reason:
             return [*notes, f"No best α: {self.best.reason}."]
         alone = [

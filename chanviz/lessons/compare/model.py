@@ -1,5 +1,6 @@
 """What the views share: the two histograms, and every measure of how far apart they are."""
 
+from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from chanviz.cache import Cache
 from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
 from chanviz.engine.controls.stage import Headline, Stage
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.lesson import View
 from chanviz.figures.text import from_log
 from chanviz.lessons.compare.params import Params, typed_pair
 from chanviz.lessons.compare.tables.pair import pair_from
@@ -20,25 +22,25 @@ from chanviz.maths.dirichlet.evidence import verdict
 _OF_TYPED_COUNTS = Cache()  # what follows from a table's counts stays with them
 
 
-class Comparison:
+class Comparison(View):
     """The measures of a pair. Those of length 2 hold B against A, then A against B."""
 
     def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
         self.params, self.draft = params, draft
         self.pair = pair_from(data, params) if data else typed_pair(params)
-        self.cache, counts = self.pair if data else _OF_TYPED_COUNTS, self.pair.counts
-        self.prior = Dirichlet(np.full(counts.shape[1], params.alpha))
-        self.log_factor = float(self.prior.log_bayes_factor(*counts))
-        self.plug_in = self._both_ways("plug-in") if counts.any(axis=1).all() else None
+        self.cache, self.counts = self.pair if data else _OF_TYPED_COUNTS, self.pair.counts
+        self.n_bins = self.counts.shape[1]
+        self.prior = Dirichlet(np.full(self.n_bins, params.alpha))
+        self.log_factor = float(self.prior.log_bayes_factor(*self.counts))
+        self.plug_in = self._both_ways("plug-in") if self.counts.any(axis=1).all() else None
         self.kl, self.renyi = self._both_ways("kl"), self._both_ways("renyi")
         self.log_predictive = -self._both_ways("predictive")
         self.log_evidence = self.log_predictive - self.log_factor
-        self.posteriors = [self.prior.update(row) for row in counts]
+        self.posteriors = [self.prior.update(row) for row in self.counts]
         self.hellinger = self.posteriors[0].hellinger_distance(self.posteriors[1])
 
     def _both_ways(self, name: str) -> Floats:
-        counts = self.pair.counts
-        return measured(name, counts[::-1], counts, self.prior.alpha, self.params.order)
+        return measured(name, self.counts[::-1], self.counts, self.prior.alpha, self.params.order)
 
     @property
     def factor_headline(self) -> Headline:
@@ -62,15 +64,18 @@ class Comparison:
             },
             "symmetrised_kl": float(self.kl.sum()),
             "hellinger_distance": self.hellinger,
-            "counts_a": self.pair.counts[0].astype(int),
-            "counts_b": self.pair.counts[1].astype(int),
+            "counts_a": self.counts[0].astype(int),
+            "counts_b": self.counts[1].astype(int),
             **self.pair.chosen,
-            **({"bins": self.pair.bin_names} if self.pair.bin_names else {}),
+            **({"bins": tuple(self.pair.bin_names)} if self.pair.bin_names else {}),
         }
 
-    def with_pair(self, stage: Stage) -> Stage:
-        """A view's stage, which also says where the two histograms come from."""
-        pair = self.pair
+    @abstractmethod
+    def _own_stage(self) -> Stage: ...
+
+    def stage(self) -> Stage:
+        """The view's own, which also says where the two histograms come from."""
+        stage, pair = self._own_stage(), self.pair
         typed = {"counts_b": tuple(pair.counts[1].tolist())}
         return replace(
             stage,

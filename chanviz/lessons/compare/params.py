@@ -1,5 +1,6 @@
 """The comparison lesson's parameters, and the two histograms that they name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -10,7 +11,7 @@ from chanviz.cache import Cache
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
 from chanviz.engine.params import Column, Parameters, Seed, Whole
 from chanviz.lessons.compare.tables.forms import Form
-from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, Counts
+from chanviz.lessons.shared.histograms import MOST_BINS, Alpha, Counts
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import nearest_counts
 
@@ -36,9 +37,7 @@ class Params(Parameters):
         title="Counts B",
         description="As many bins as A. Empty means A’s total, spread evenly.",
     )
-    alpha: Annotated[float, Field(ge=LEAST_ALPHA, le=MOST_ALPHA)] = Field(
-        1, title="Prior strength α", description="The prior of every bin."
-    )
+    alpha: Alpha = Field(1, title="Prior strength α", description="The prior of every bin.")
     order: float = Field(
         0.5, ge=0.05, le=4, title="Rényi order", description="The order of the Rényi divergence."
     )
@@ -81,11 +80,11 @@ class Pair(Cache):
 
     counts: Floats
     names: tuple[str, str] = ("A", "B")
-    bin_names: tuple[str, ...] = ()
-    edges: tuple[str, ...] = ()
+    bin_names: Sequence[str] = ()
+    edges: Sequence[str] = ()
     chosen: dict[str, str] = field(default_factory=dict)  # the form, columns and groups in use
-    columns: tuple[str, ...] = ()  # those that are read
-    notes: tuple[str, ...] = ()
+    columns: Sequence[str] = ()  # those that are read
+    notes: Sequence[str] = ()
     is_numeric: bool = False
 
 

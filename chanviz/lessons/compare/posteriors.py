@@ -1,17 +1,15 @@
 """Two histograms as two posteriors, beside a table of their measures."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from chanviz.cache import Cache, lazy
-from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.controls.vectors import with_entry
+from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.figures.bars import counts_top
 from chanviz.figures.estimates import MASSES
@@ -23,10 +21,9 @@ from chanviz.lessons.compare import figures
 from chanviz.lessons.compare.evidence_figures import gauge_figure
 from chanviz.lessons.compare.figures import LETTERS, PAIR_COLOURS, SHIFTS
 from chanviz.lessons.compare.model import Comparison
-from chanviz.lessons.shared.belief import Update
-from chanviz.lessons.shared.belief_marginals import Curves
-from chanviz.lessons.shared.histograms import MOST_COUNT
-from chanviz.maths import simplex
+from chanviz.lessons.compare.params import Params
+from chanviz.lessons.shared.belief_marginals import density_curve
+from chanviz.lessons.shared.histograms import CountControls
 from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet.credible import LogitChart, log_probs_at
 from chanviz.maths.dirichlet.distribution import Dirichlet
@@ -52,40 +49,47 @@ def _regions(_: Cache, alpha: tuple[float, ...], n_nodes: int) -> list[list[Floa
     return [[np.exp(log_probs_at(*curve.T)) for curve in curves] for curves in traced]
 
 
-class Posteriors:
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison, self.params, self.pair = comparison, comparison.params, comparison.pair
-        beliefs, counts = comparison.posteriors, self.pair.counts
-        self.n_bins, self.means = counts.shape[1], np.array([each.mean for each in beliefs])
-        totals = counts.sum(axis=1, keepdims=True)
-        self.shares = np.where(totals > 0, counts / np.maximum(totals, 1), self.means)
-        self.is_sharp = bool(totals.min() >= _SHARP_CONCENTRATION)
+def _with_row(counts: Floats, index: int, row: list[int]) -> Changes:
+    """Both histograms are written out, so that the other stays as it is shown."""
+    a, b = with_entry(counts.astype(int).tolist(), index, row)
+    return {"counts_a": a, "counts_b": b, "data": ""}
+
+
+class Posteriors(Comparison):
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        super().__init__(params, data, draft)
+        self.means = np.array([each.mean for each in self.posteriors])
+        move = partial(_with_row, self.counts)
+        self.controls = [
+            CountControls(self.counts[index], self.means[index], partial(move, index), colour)
+            for index, colour in enumerate(PAIR_COLOURS)
+        ]
+        self.is_sharp = bool(self.counts.sum(axis=1).min() >= _SHARP_CONCENTRATION)
 
     @lazy
     def bands(self) -> Floats:
-        return np.array([[each.interval(m) for m in MASSES] for each in self.comparison.posteriors])
+        return np.array([[each.interval(m) for m in MASSES] for each in self.posteriors])
 
     def numbers(self) -> dict[str, Any]:
         shown = "log_bayes_factor", "plug_in_kl_b_against_a", "kl_b_against_a"
-        return dict.fromkeys(shown) | self.comparison.numbers()
+        return dict.fromkeys(shown) | super().numbers()
 
     def _rows(self) -> list[tuple[str, list[str]]]:
-        it = self.comparison
-        plug_in = ["undefined"] * 2 if it.plug_in is None else [*map(_in_words, it.plug_in)]
+        plug_in = ["undefined"] * 2 if self.plug_in is None else [*map(_in_words, self.plug_in)]
         return [
             ("Plug-in KL of the shares", plug_in),
-            ("KL of the posteriors", [*map(number, it.kl)]),
-            ("Symmetrised KL", [number(it.kl.sum())]),
-            (f"Rényi, order {self.params.order:g}", [*map(_in_words, it.renyi)]),
-            ("Hellinger, 0 to 1", [number(it.hellinger)]),
-            ("Predictive probability", [*map(from_log, it.log_predictive)]),
-            ("… from the prior alone", [*map(from_log, it.log_evidence)]),
+            ("KL of the posteriors", [*map(number, self.kl)]),
+            ("Symmetrised KL", [number(self.kl.sum())]),
+            (f"Rényi, order {self.params.order:g}", [*map(_in_words, self.renyi)]),
+            ("Hellinger, 0 to 1", [number(self.hellinger)]),
+            ("Predictive probability", [*map(from_log, self.log_predictive)]),
+            ("… from the prior alone", [*map(from_log, self.log_evidence)]),
         ]
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
         drawn = {
             "posteriors": self._main_figure(theme),
-            "verdict": gauge_figure(self.comparison.log_factor, theme),
+            "verdict": gauge_figure(self.log_factor, theme),
             "measures": figures.measures_figure(self._rows(), theme),
             "counts": figures.counts_figure(self.pair, theme),
         }
@@ -94,32 +98,32 @@ class Posteriors:
         return drawn
 
     def _main_figure(self, theme: Theme) -> Figure:
-        pair, it = self.pair, self.comparison
+        pair = self.pair
         if self.n_bins > 3:
             return figures.intervals_figure(pair, self.bands, self.means, theme=theme)
         if self.n_bins == 2:
-            both = [Curves(Update(it.prior, row), None).curves["posterior"] for row in pair.counts]
+            both = [density_curve(each) for each in self.posteriors]
             top = 1.08 * max(curve.window.top for curve in both)
             return figures.curves_figure(pair, [own.density for own in both], top=top, theme=theme)
-        n_nodes = 120 if it.draft else 400
-        regions = [it.cache.derived(_regions, tuple(own.alpha), n_nodes) for own in it.posteriors]
+        n_nodes = 120 if self.draft else 400
+        regions = [
+            self.cache.derived(_regions, tuple(own.alpha), n_nodes) for own in self.posteriors
+        ]
+        shares = np.array([each.shares for each in self.controls])
         return figures.triangle_figure(
-            pair, regions, self.means, shares=self.shares, is_small=self.is_sharp, theme=theme
+            pair, regions, self.means, shares=shares, is_small=self.is_sharp, theme=theme
         )
 
-    def stage(self) -> Stage:
-        it, indices = self.comparison, range(2)
-        rings = [self._ring(index) for index in indices] if self.n_bins <= 3 else []
-        bars = [self._bar(index, at) for index in indices for at in range(self.n_bins)]
-        plug_in = "undefined" if it.plug_in is None else number(it.plug_in[0])
-        stage = Stage(
+    def _own_stage(self) -> Stage:
+        plug_in = "undefined" if self.plug_in is None else number(self.plug_in[0])
+        return Stage(
             grid=self._grid(),
             headlines=[
-                it.factor_headline,
+                self.factor_headline,
                 Headline("Plug-in KL(B‖A)", plug_in),
-                Headline("Posteriors’ KL(B‖A)", number(it.kl[0])),
+                Headline("Posteriors’ KL(B‖A)", number(self.kl[0])),
             ],
-            handles=rings + bars,
+            handles=self._handles(),
             sliders=[
                 *self._count_sliders(),
                 parameter_slider(self.params, "alpha", is_log=True),
@@ -127,13 +131,6 @@ class Posteriors:
             ],
             notes=self._notes(),
         )
-        return it.with_pair(stage)
-
-    def toolbar(self) -> Toolbar:
-        return Toolbar()
-
-    def formulas(self) -> list[Formula]:
-        return self.comparison.formulas()
 
     def _grid(self) -> Grid:
         if self.n_bins > 3:
@@ -146,83 +143,35 @@ class Posteriors:
         return Grid(areas, [1.3, 1], [0.72, 1.1, 1.05])
 
     def _notes(self) -> list[str]:
-        it, notes = self.comparison, []
-        if it.plug_in is None:
+        notes = []
+        if self.plug_in is None:
             notes.append("An empty histogram has no shares to plug in; its posterior is the prior.")
-        elif np.isinf(it.plug_in).any():
+        elif np.isinf(self.plug_in).any():
             notes.append("One histogram fills a bin that is empty in the other: plug-in KL is ∞.")
-        if np.isinf(it.renyi).any():
+        if np.isinf(self.renyi).any():
             notes.append("Above order 1, Rényi is ∞ when one posterior’s tail is too thin.")
-        if self.n_bins == 3 and any(each.is_flat for each in it.posteriors):
+        if self.n_bins == 3 and any(each.is_flat for each in self.posteriors):
             notes.append("A flat posterior has no densest region to draw.")
         if self.pair.chosen:
             notes.append("A drag leaves the table and keeps its counts.")
         return notes
 
-    def _with(self, index: int, row: ArrayLike) -> Changes:
-        """Both histograms are written out, so that the other stays as it is shown."""
-        rows = self.pair.counts.astype(int)
-        rows[index] = row
-        return {"counts_a": rows[0].tolist(), "counts_b": rows[1].tolist(), "data": ""}
-
-    def _scaled(self, index: int, total: float) -> Changes:
-        return self._with(index, simplex.nearest_counts(self.shares[index], round(total)))
-
     def _count_sliders(self) -> list[Slider]:
         if self.pair.chosen:
-            bins = replace(parameter_slider(self.params, "n_bins"), name="bins")
+            bins = parameter_slider(self.params, "n_bins", name="bins")
             return [bins] if self.pair.is_numeric else []
         return [
-            Slider(
-                name=f"total-{letter.lower()}",
-                label=f"Observations in {letter}",
-                value=int(self.pair.counts[index].sum()),
-                low=1,
-                high=MOST_COUNT,
-                move=partial(self._scaled, index),
-                step=1,
-                is_log=True,
-                colour=PAIR_COLOURS[index],
-            )
-            for index, letter in enumerate(LETTERS)
+            controls.total_slider(f"total-{letter.lower()}", f"Observations in {letter}")
+            for controls, letter in zip(self.controls, LETTERS, strict=True)
         ]
 
-    def _ring(self, index: int) -> Handle:
-        total = min(int(self.pair.counts[index].sum()), MOST_COUNT) or 10
-        corners = simplex.TRIANGLE if self.n_bins == 3 else simplex.INTERVAL
-
-        def move(x: float, y: float) -> Changes:
-            shares = simplex.moved_to(self.shares[index], corners, np.array([x, y]))
-            return self._with(index, simplex.nearest_counts(shares, total))
-
-        (x, y), letter = self.shares[index] @ corners, LETTERS[index]
-        return Handle(
-            name=f"counts_{letter.lower()}",
-            label=f"The shares in {letter}",
-            figure="posteriors",
-            x=x,
-            y=y,
-            move=move,
-            colour=PAIR_COLOURS[index],
-            kind="point" if self.n_bins == 3 else "across",
-            step=1 / total,
-        )
-
-    def _bar(self, index: int, at: int) -> Handle:
-        row, letter = self.pair.counts[index], LETTERS[index]
-
-        def move(_: float, height: float) -> Changes:
-            count = np.clip(height, 0, min(counts_top(self.pair.counts), MOST_COUNT))
-            return self._with(index, [*row[:at], round(count), *row[at + 1 :]])
-
-        return Handle(
-            name=f"{letter.lower()}-{at + 1}",
-            label=f"{letter}’s count in bin {at + 1}",
-            figure="counts",
-            x=at + 1 + SHIFTS[index],
-            y=row[at],
-            move=move,
-            colour=PAIR_COLOURS[index],
-            kind="upright",
-            step=1,
-        )
+    def _handles(self) -> list[Handle]:
+        rings, bars, top = [], [], counts_top(self.counts)
+        for own, letter, shift in zip(self.controls, LETTERS, SHIFTS, strict=True):
+            key = letter.lower()
+            if self.n_bins <= 3:
+                rings.append(own.ring(f"counts_{key}", f"The shares in {letter}", "posteriors"))
+            for n in range(1, self.n_bins + 1):
+                name, label = f"{key}-{n}", f"{letter}’s count in bin {n}"
+                bars.append(own.bar(n - 1, name=name, label=label, x=n + shift, top=top))
+        return rings + bars

@@ -1,7 +1,5 @@
 """The pairs of the copula lesson, and what it works out once for each set of them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from chanviz.cache import Cache, cached
@@ -25,29 +23,21 @@ _POOLED_ABOVE = 50_000
 _PIXEL_CENTRES = (np.arange(96) + 0.5) / 96
 
 
-@dataclass(frozen=True, eq=False)
 class Pairs(Cache):
     """`values` and `uniform` [2, n] are the rows that are drawn; `copula` has all of them."""
 
-    names: list[str]
-    notes: list[str]
-    copula: Copula
-    axes: list[Uniformization]
-    values: Floats
-    uniform: Floats
-
-
-def _pairs(values: Floats, names: list[str], *, notes: list[str], seed: int) -> Pairs:
-    copula = Copula(values[0], values[1], seed)
-    axes = [Uniformization.of(*axis) for axis in zip(values, copula.ranks, strict=True)]
-    constant = [name for name, axis in zip(names, axes, strict=True) if axis.is_constant]
-    if constant:
-        notes = [*notes, f"'{shortened(constant[0], 30)}' is constant, so it can show nothing."]
-    elif copula.has_ties:
-        notes = [*notes, "Ties are spread at random in the pictures, and kept whole in the factor."]
-    drawn = columns.rows_to_draw(copula.n_rows)
-    uniform = copula.points[drawn].T
-    return Pairs(names, notes, copula, axes=axes, values=values[:, drawn], uniform=uniform)
+    def __init__(self, values: Floats, names: list[str], *, notes: list[str], seed: int) -> None:
+        super().__init__()
+        self.names, self.notes = names, notes
+        self.copula = copula = Copula(values[0], values[1], seed)
+        self.axes = [Uniformization.of(*axis) for axis in zip(values, copula.ranks, strict=True)]
+        constant = [name for name, axis in zip(names, self.axes, strict=True) if axis.is_constant]
+        if constant:
+            notes.append(f"'{shortened(constant[0], 30)}' is constant, so it can show nothing.")
+        elif copula.has_ties:
+            notes.append("Ties are spread at random in the pictures, and kept whole in the factor.")
+        drawn = columns.rows_to_draw(copula.n_rows)
+        self.values, self.uniform = values[:, drawn], copula.points[drawn].T
 
 
 @cached(16)
@@ -56,7 +46,7 @@ def generated(
 ) -> Pairs:
     uniform = uniform_pairs(shape, dependence, n_rows, seed=seed)
     values = [QUANTILES[margin](u) for margin, u in zip(margins, uniform, strict=True)]
-    return _pairs(np.stack(values), ["x", "y"], notes=[], seed=seed)
+    return Pairs(np.stack(values), ["x", "y"], notes=[], seed=seed)
 
 
 def from_table(table: Dataset, x: str, y: str, seed: int) -> Pairs:
@@ -69,7 +59,7 @@ def from_table(table: Dataset, x: str, y: str, seed: int) -> Pairs:
         both = " and ".join(f"'{shortened(name, 40)}'" for name in names)
         raise ValueError(f"A copula needs 2 rows with both {both}, and the table has {n_used}.")
     notes += outlier_notes(values, usable, names) + columns.drawing_notes(n_used)
-    return _pairs(complete, names, notes=notes, seed=seed)
+    return Pairs(complete, names, notes=notes, seed=seed)
 
 
 class Estimates:

@@ -3,27 +3,24 @@
 import numpy as np
 
 from chanviz.engine.controls.stage import Button, Handle, Slider
-from chanviz.engine.controls.vectors import shared_out, significant
+from chanviz.engine.controls.vectors import shared_out, significant, with_entry
 from chanviz.engine.params import Changes
 from chanviz.figures.bars import counts_top
 from chanviz.figures.text import indexed
 from chanviz.figures.theme import bin_colours
 from chanviz.lessons.dirichlet.params import Params
 from chanviz.lessons.shared.belief import Update
-from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_COUNT
-from chanviz.maths import simplex
+from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, CountControls
 from chanviz.maths.arrays import Floats
 
 
 def sliders(params: Params, update: Update) -> list[Slider]:
-    total, mean_alpha = sum(params.counts), update.prior.total_concentration / len(params.counts)
+    mean_alpha = update.prior.total_concentration / len(params.counts)
+    counts = CountControls(update.counts, _source(params), _set_counts)
 
     def scale_alpha(alpha: float) -> Changes:
         scaled = shared_out(params.alpha, alpha * len(params.alpha), held={})
         return {"alpha": np.clip(scaled, LEAST_ALPHA, MOST_ALPHA).tolist()}
-
-    def scale_counts(n_trials: float) -> Changes:
-        return _counts_at(update.counts if total else _source(params), round(n_trials))
 
     return [
         Slider(
@@ -35,70 +32,29 @@ def sliders(params: Params, update: Update) -> list[Slider]:
             move=scale_alpha,
             is_log=True,
         ),
-        Slider(
-            name="total",
-            label="Observations M",
-            value=total,
-            low=1,
-            high=MOST_COUNT,
-            move=scale_counts,
-            step=1,
-            is_log=True,
-        ),
+        counts.total_slider("total", "Observations M"),
     ]
 
 
-def handles(params: Params, update: Update) -> list[Handle]:
-    bars = [_bar_handle(params, index) for index in range(len(params.counts))]
-    return [_ring(update), *bars] if len(bars) <= 3 else bars
-
-
-def _ring(update: Update) -> Handle:
-    counts, is_triangle = update.counts, len(update.counts) == 3
-    total = min(int(counts.sum()), MOST_COUNT) or 10
-    corners = simplex.TRIANGLE if is_triangle else simplex.INTERVAL
-    shares = counts / counts.sum() if counts.any() else update.posterior.mean
-
-    def move(x: float, y: float) -> Changes:
-        return _counts_at(simplex.moved_to(shares, corners, np.array([x, y])), total)
-
-    x, y = shares @ corners
-    return Handle(
-        name="counts",
-        label="The observed proportions",
-        figure="posterior",
-        x=x,
-        y=y,
-        move=move,
-        kind="point" if is_triangle else "across",
-        step=1 / total,
-    )
-
-
-def _bar_handle(params: Params, index: int) -> Handle:
-    top = min(counts_top(np.array(params.counts)), MOST_COUNT)
-
-    def move(_: float, height: float) -> Changes:
-        return _with_count(params, index, round(np.clip(height, 0, top)))
-
-    return Handle(
-        name=f"count-{index + 1}",
-        label=f"The count in bin {index + 1}",
-        figure="counts",
-        x=index + 1,
-        y=params.counts[index],
-        move=move,
-        colour=bin_colours(len(params.counts))[index],
-        kind="upright",
-        step=1,
-    )
+def handles(update: Update) -> list[Handle]:
+    counts = CountControls(update.counts, update.posterior.mean, _set_counts)
+    top = counts_top(update.counts)
+    bars = [
+        counts.bar(
+            n - 1, name=f"count-{n}", label=f"The count in bin {n}", x=n, top=top, colour=colour
+        )
+        for n, colour in enumerate(bin_colours(len(update.counts)), start=1)
+    ]
+    if len(bars) > 3:
+        return bars
+    return [counts.ring("counts", "The observed proportions", "posterior"), *bars]
 
 
 def buttons(params: Params) -> list[Button]:
     n_bins = len(params.counts)
 
     def add_to(index: int) -> Changes:
-        return _with_count(params, index, params.counts[index] + 1)
+        return _set_counts(with_entry(params.counts, index, params.counts[index] + 1))
 
     def add_random() -> Changes:
         rng = np.random.default_rng([params.seed, sum(params.counts)])
@@ -143,9 +99,5 @@ def _source(params: Params) -> Floats:
     return weights / weights.sum()
 
 
-def _counts_at(shares: Floats, n_trials: int) -> Changes:
-    return {"counts": simplex.nearest_counts(shares, n_trials).tolist()}
-
-
-def _with_count(params: Params, index: int, count: int) -> Changes:
-    return {"counts": (*params.counts[:index], count, *params.counts[index + 1 :])}
+def _set_counts(counts: list[int]) -> Changes:
+    return {"counts": counts}

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from chanviz.engine.params import Commas, Parameters, Proportions, Seed, Whole, Zoom
-from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, MOST_BINS, Counts
+from chanviz.engine.params import Parameters, Proportions, Seed, Vector, Whole, Zoom
+from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_BINS, Alpha, Counts
 
 
 class Params(Parameters):
@@ -16,14 +16,12 @@ class Params(Parameters):
         title="Counts",
         description="One whole number for each bin.",
     )
-    alpha: Annotated[tuple[Annotated[float, Field(ge=LEAST_ALPHA, le=MOST_ALPHA)], ...], Commas] = (
-        Field(
-            (2.0,),
-            min_length=1,
-            max_length=MOST_BINS,
-            title="α, for all bins or for each",
-            description="The prior’s concentration, which acts like counts seen before.",
-        )
+    alpha: Vector[Alpha] = Field(
+        (2.0,),
+        min_length=1,
+        max_length=MOST_BINS,
+        title="α, for all bins or for each",
+        description="The prior’s concentration, which acts like counts seen before.",
     )
     n_new: Annotated[int, Field(ge=1, le=500), Whole] = Field(
         10, title="Observations to predict", description="The size of the predicted histogram."

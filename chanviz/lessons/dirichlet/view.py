@@ -78,7 +78,7 @@ class Inference(View):
         return Stage(
             grid=self._grid(),
             headlines=[main, Headline("Evidence p(c)", from_log(self.log_evidence))],
-            handles=handles(params, update),
+            handles=handles(update),
             sliders=sliders(params, update),
             buttons=buttons(params),
             notes=[update.why_no_mode] if update.why_no_mode else [],

@@ -1,17 +1,15 @@
 """Independent random fields: sampled, scored, compared with real textures, learnt and decided."""
 
-from collections.abc import Callable
-
 from chanviz.engine.controls.fields import Toolbar, switch
 from chanviz.engine.data.choice import DataChoice
-from chanviz.engine.data.datasets import IMAGES, Dataset
-from chanviz.engine.lesson import Lesson, View
+from chanviz.engine.data.datasets import IMAGES
+from chanviz.engine.lesson import Lesson, Views
 from chanviz.lessons.random_fields.learning import Deciding, Learning
 from chanviz.lessons.random_fields.params import Params
 from chanviz.lessons.random_fields.sampling import Likelihood, Sampling
 from chanviz.lessons.random_fields.textures import Texture
 
-_VIEWS: dict[str, Callable[[Params, Dataset | None, bool], View]] = {
+_VIEWS: Views[Params] = {
     "sample": Sampling,
     "likelihood": Likelihood,
     "texture": Texture,

@@ -18,9 +18,9 @@ class Curves:
     def __init__(self, update: Update, zoom: Window | None) -> None:
         self.update, posterior = update, update.posterior
         self.curves = {
-            "posterior": _curve(posterior, zoom or Window(0, 1, 0, 0)),
-            "prior": _curve(update.prior, Window(0, 1, 0, 0)),
-            "likelihood": _curve(update.scaled_likelihood, Window(0, 1, 0, 0)),
+            "posterior": density_curve(posterior, zoom),
+            "prior": density_curve(update.prior),
+            "likelihood": density_curve(update.scaled_likelihood),
         }
         near_zero, near_one = posterior.mass_near_ends(EDGE_MARGIN)
         below, above = posterior.alpha < 1
@@ -34,7 +34,9 @@ class Curves:
         if self.has_close_up:
             rare = posterior.marginal(self.rarer)
             low, high = (ends[0] for ends in rare.interval(0.9995))
-            self.curves["close-up"] = _curve(rare, Window(low * (low > high / 20), high, 0, 0))
+            self.curves["close-up"] = density_curve(
+                rare, Window(low * (low > high / 20), high, 0, 0)
+            )
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         update, curves = self.update, self.curves
@@ -55,7 +57,7 @@ class Curves:
             x_title = indexed("P", self.rarer)
             curve = curves["close-up"]
             if (window := held(curve.window, ("close-up", x_title), theme)) != curve.window:
-                curve = _curve(update.posterior.marginal(self.rarer), window)
+                curve = density_curve(update.posterior.marginal(self.rarer), window)
             drawn["close-up"] = close_curve_figure(
                 TITLES["close-up"], curve, rare, x_title, is_large=update.is_sharp, theme=theme
             )
@@ -69,8 +71,9 @@ class Curves:
         return self.update.hovers() | ({"close-up": close_up} if self.has_close_up else {})
 
 
-def _curve(belief: Dirichlet, window: Window) -> Curve:
+def density_curve(belief: Dirichlet, window: Window | None = None) -> Curve:
     """The first bin's density across the window. A window of no height gets one that fits."""
+    window = window or Window(0, 1, 0, 0)
     low, high = window.left, window.right
     bands = [(lows[0], highs[0]) for lows, highs in map(belief.interval, MASSES)]
     bulk = belief.mean[0] + np.sqrt(belief.cov[0, 0]) * np.linspace(-6, 6, 121)

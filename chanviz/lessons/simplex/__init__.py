@@ -2,16 +2,12 @@
 
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import Lesson, View
-from chanviz.lessons.simplex.histograms import Cloud, Lattice, Variance
+from chanviz.lessons.simplex.histograms import Cloud, Histograms, Lattice, Variance
 from chanviz.lessons.simplex.params import Params
 from chanviz.lessons.simplex.table import Table
 from chanviz.lessons.simplex.toolbar import DATA, toolbar
 
-_VIEWS: dict[str, type[Cloud | Lattice | Variance]] = {
-    "cloud": Cloud,
-    "lattice": Lattice,
-    "variance": Variance,
-}
+_VIEWS: dict[str, type[Histograms]] = {"cloud": Cloud, "lattice": Lattice, "variance": Variance}
 
 
 def compute(params: Params, data: Dataset | None, draft: bool) -> View:

@@ -1,16 +1,14 @@
 """Channel smoothing of an image and of a signal, and the intrinsic dimension of patches."""
 
-from collections.abc import Callable
-
 from chanviz.engine.controls.fields import Toolbar, box, switch
 from chanviz.engine.data.choice import DataChoice
-from chanviz.engine.data.datasets import IMAGES, Dataset
-from chanviz.engine.lesson import Lesson, View
+from chanviz.engine.data.datasets import IMAGES
+from chanviz.engine.lesson import Lesson, Views
 from chanviz.lessons.smoothing.dimension import Patches
 from chanviz.lessons.smoothing.filters import FilteredImage, FilteredSignal
 from chanviz.lessons.smoothing.params import Params
 
-VIEWS: dict[str, Callable[[Params, Dataset | None, bool], View]] = {
+VIEWS: Views[Params] = {
     "image": FilteredImage,
     "signal": FilteredSignal,
     "dimension": Patches,

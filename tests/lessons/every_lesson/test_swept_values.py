@@ -66,7 +66,7 @@ def test_every_parameter_and_entry_can_be_swept(link):
     for name, variable in variables_of(scene).items():
         if not variable.is_slider and name != "n_regions":  # it would fit the image again
             params = maker.scene_at({name: (value := awkward_value(variable))}).params
-            parameter, position = variable.entry[::2] if variable.entry else (name, 0)
+            parameter, position = variable.share[::2] if variable.share else (name, 0)
             assert np.ravel(getattr(params, parameter))[position] == value
 
 

@@ -9,24 +9,12 @@ from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import as_text
 from chanviz.figures.text import counted, shortened
+from chanviz.lessons.compare.params import Params
 from chanviz.lessons.compare.tables import forms
 from chanviz.maths.arrays import Bools, Ints
 
-
-class Asked(NamedTuple):
-    """The parameters that choose among a table's columns and groups. Empty means a likely one."""
-
-    column: str = ""
-    by: str = ""
-    group_a: str = ""
-    group_b: str = ""
-    count_column: str = ""
-    column_a: str = ""
-    column_b: str = ""
-    n_bins: int = 3
-
-
-CHOICES = Asked._fields[:-1]
+# The parameters that choose among a table's columns and groups. Empty means a likely one.
+CHOICES = ("column", "by", "group_a", "group_b", "count_column", "column_a", "column_b")
 
 
 class Groups(NamedTuple):
@@ -60,7 +48,7 @@ def labels_in(data: Dataset, column: str, keeps_order: bool) -> tuple[Ints, list
     return indices, [as_text(value) for value in values]
 
 
-def two_groups(data: Dataset, asked: Asked, by: str, *, keeps_order: bool) -> Groups:
+def two_groups(data: Dataset, asked: Params, by: str, *, keeps_order: bool) -> Groups:
     groups, known = data.derived(labels_in, by, keeps_order)
     wanted = {"group_a": asked.group_a, "group_b": asked.group_b}
     a, b = two_of(known, wanted, "one of the groups")

@@ -9,15 +9,15 @@ from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import rows_named, usable_rows
 from chanviz.engine.params import as_text
 from chanviz.figures.text import counted, shortened
-from chanviz.lessons.compare.params import Pair
+from chanviz.lessons.compare.params import Pair, Params
 from chanviz.lessons.compare.tables import choices, forms
-from chanviz.lessons.compare.tables.choices import Asked, labels_in, quoted, two_groups, two_of
+from chanviz.lessons.compare.tables.choices import labels_in, quoted, two_groups, two_of
 from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.simplex import nearest_counts
 
 
-def from_columns(data: Dataset, asked: Asked) -> Pair:
+def from_columns(data: Dataset, asked: Params) -> Pair:
     wanted = {"column_a": asked.column_a, "column_b": asked.column_b}
     columns.require_column("column", asked.column, list(data.content), "a column")
     column = asked.column or data.derived(forms.naming_column)
@@ -33,10 +33,10 @@ def from_columns(data: Dataset, asked: Asked) -> Pair:
         b, counts[1] = "", nearest_counts(np.ones(len(bin_names)), int(counts[0].sum()))
         account += ", and B is A’s total spread evenly"
     chosen = {"column_a": a, "column_b": b, "column": column}
-    return Pair(counts, bin_names=tuple(bin_names), chosen=chosen, notes=(account, *notes, *blanks))
+    return Pair(counts, bin_names=bin_names, chosen=chosen, notes=(account, *notes, *blanks))
 
 
-def from_rows(data: Dataset, asked: Asked) -> Pair:
+def from_rows(data: Dataset, asked: Params) -> Pair:
     columns.require_column("by", asked.by, list(data.content), "a column")
     by = asked.by or data.derived(forms.naming_column)
     groups = two_groups(data, asked, by, keeps_order=True)
@@ -52,11 +52,10 @@ def from_rows(data: Dataset, asked: Asked) -> Pair:
         notes.append(f"Columns that are not bins: {shortened(', '.join(unused), 80)}.")
     counts = np.array([cells[own].sum(axis=0) for own in groups.members])
     notes = ["each column is a bin", *notes, *blanks, *groups.notes]
-    names = tuple(bins)
-    return Pair(counts, bin_names=names, chosen=groups.chosen, columns=names, notes=tuple(notes))
+    return Pair(counts, bin_names=bins, chosen=groups.chosen, columns=bins, notes=notes)
 
 
-def from_list(data: Dataset, asked: Asked) -> Pair:
+def from_list(data: Dataset, asked: Params) -> Pair:
     table, groupings = data.content, data.derived(choices.grouping_columns)
     numeric = data.derived(columns.numeric_columns)
     columns.require_column("count_column", asked.count_column, numeric, "a column of numbers")
@@ -83,7 +82,7 @@ def from_list(data: Dataset, asked: Asked) -> Pair:
     chosen = {"count_column": count, "column": column, **groups.chosen}
     account = f"{quoted(count)} is summed for each {quoted(column)} and {quoted(by)}"
     notes = [account, *notes, *blanks, *groups.notes]
-    return Pair(counts, bin_names=tuple(bin_names), chosen=chosen, notes=tuple(notes))
+    return Pair(counts, bin_names=bin_names, chosen=chosen, notes=notes)
 
 
 def _summed(cells: Floats, bins: Ints, used: Bools) -> Floats:

@@ -10,15 +10,15 @@ from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, usable_rows
 from chanviz.figures.text import number
-from chanviz.lessons.compare.params import Pair
+from chanviz.lessons.compare.params import Pair, Params
 from chanviz.lessons.compare.tables import choices, forms
-from chanviz.lessons.compare.tables.choices import Asked, countable_columns, quoted
+from chanviz.lessons.compare.tables.choices import countable_columns, quoted
 from chanviz.lessons.shared.histograms import MOST_BINS
 from chanviz.maths.arrays import Bools
 from chanviz.maths.channels.basis import ChannelBasis
 
 
-def from_groups(data: Dataset, asked: Asked) -> Pair:
+def from_groups(data: Dataset, asked: Params) -> Pair:
     groupings, countable = data.derived(choices.grouping_columns), data.derived(countable_columns)
     if not groupings or len(countable) < 2:
         raise ValueError(
@@ -46,7 +46,7 @@ def from_groups(data: Dataset, asked: Asked) -> Pair:
     return replace(pair, chosen=chosen, notes=(account, *notes, *groups.notes))
 
 
-def from_two_columns(data: Dataset, asked: Asked) -> Pair:
+def from_two_columns(data: Dataset, asked: Params) -> Pair:
     import pandas as pd
 
     table, numeric = data.content, data.derived(columns.numeric_columns)
@@ -100,7 +100,7 @@ def _tallied(cells: Any, members: Sequence[Bools], n_bins: int) -> Pair:
     if not is_numeric or (cells.head(200).nunique() <= n_bins and 2 <= cells.nunique() <= n_bins):
         bins, bin_names = columns.classes_of(cells)
         counts = [np.bincount(bins[own], minlength=len(bin_names)) for own in members]
-        return Pair(np.array(counts, float), bin_names=tuple(bin_names), is_numeric=is_numeric)
+        return Pair(np.array(counts, float), bin_names=bin_names, is_numeric=is_numeric)
     values = cells.to_numpy(dtype=float)
     used = values[members[0] | members[1]]
     low, high = (float(used.min()), float(used.max())) if len(used) else (0, 0)

@@ -11,7 +11,7 @@ from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes, validated
 from chanviz.lessons.compare.params import Pair, Params
 from chanviz.lessons.compare.tables import choices, counts, forms, observations
-from chanviz.lessons.compare.tables.choices import CHOICES, Asked
+from chanviz.lessons.compare.tables.choices import CHOICES
 from chanviz.lessons.compare.tables.forms import FORMS, Form
 from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 
@@ -27,7 +27,8 @@ _MOST_OFFERED = 1000  # groups in a menu
 
 
 def pair_from(data: Dataset, params: Params) -> Pair:
-    asked = Asked(**params.model_dump(include=set(Asked._fields)))
+    # Without the other parameters, so that no change of those reads the table again.
+    asked = validated(Params, params.model_dump(include={*CHOICES, "n_bins"}))
     return data.derived(_table_pair, _form_of(data, params), asked)
 
 
@@ -78,7 +79,7 @@ def column_menus(params: Params, data: Dataset, in_use: Mapping[str, str]) -> li
     ]
 
 
-def _table_pair(data: Dataset, form: Form, asked: Asked) -> Pair:
+def _table_pair(data: Dataset, form: Form, asked: Params) -> Pair:
     pair = _with_few_bins(_READERS[form](data, asked))
     if pair.counts.max() > MOST_COUNT:
         raise ValueError(f"A bin can hold at most {MOST_COUNT:,} counts, and one holds more.")
