@@ -141,7 +141,7 @@ def test_two_groups_of_a_table_match_pandas():
     chosen = {"data": "penguins", "by": "sex", "group_a": "male", "group_b": "female"}
 
     def counts(**settings):
-        return computed("compare", **chosen, **settings).comparison.pair.counts
+        return computed("compare", **chosen, **settings).pair.counts
 
     np.testing.assert_array_equal(
         counts(column="island"), pd.crosstab(penguins.sex, penguins.island)[::-1]
@@ -156,7 +156,7 @@ def test_even_decimals_fill_the_bins_evenly_under_distinct_names(offset):
     rows = "".join(
         f"{group},{offset + tenths / 10:.1f}\n" for group in "ab" for tenths in range(11)
     )
-    pair = computed("compare", table("g,w\n" + rows), column="w", n_bins=10).comparison.pair
+    pair = computed("compare", table("g,w\n" + rows), column="w", n_bins=10).pair
     np.testing.assert_array_equal(pair.counts, [[1] * 9 + [2]] * 2)
     assert len(set(pair.edges)) == 11
 
@@ -164,7 +164,7 @@ def test_even_decimals_fill_the_bins_evenly_under_distinct_names(offset):
 def test_an_upload_is_counted_escaped_and_left_by_a_drag():
     data = table("kind,answer\n<b>x,yes\n<b>x,no\ny,no\ny,<i>so\ny,\ny,no\n")
     result = computed("compare", data)
-    assert result.comparison.pair.counts.tolist() == [[0, 1, 1], [1, 2, 0]]
+    assert result.pair.counts.tolist() == [[0, 1, 1], [1, 2, 0]]
     assert "1 row left out: a value is missing (row 5)." in result.stage().notes
     assert "<b>" not in str(result.figures(LIGHT))
     assert "<i>" not in str(result.figures(LIGHT))
