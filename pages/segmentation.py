@@ -1,18 +1,5 @@
-from collections.abc import Callable
-from functools import partial
-from mimetypes import guess_type
-
-import streamlit as st
-
-from chanviz.figures.theme import CLASS_COLOURS
-from chanviz.files.region_files import map_file, masks_zip, statistics_file
 from chanviz.hosts.streamlit.page import explain, show_lesson
-from chanviz.hosts.streamlit.visit import Visit
 from chanviz.lessons.segmentation import LESSON
-from chanviz.lessons.segmentation.params import Params
-from chanviz.lessons.segmentation.results import MethodResult
-from chanviz.lessons.segmentation.views import ImageView
-from chanviz.maths.segmentation.methods import Segmentation
 
 INSTRUCTIONS = {
     "compare": "Drag a **threshold**: can you match the best method? Then try the views.",
@@ -85,32 +72,5 @@ claim no accuracy for it.""",
 }
 
 
-def file_of(make: Callable[[Segmentation], bytes], result: MethodResult) -> bytes:
-    return make(result.in_full())
-
-
-def show_downloads(visit: Visit[Params]) -> None:
-    view = visit.shown.scene.view if visit.shown.scene else None
-    with st.popover("Save", disabled=view is None):
-        if not isinstance(view, ImageView):
-            return
-        result, stem, (height, width) = view.result, view.file_stem, view.subject.shape
-        st.caption(f"{result.title}, at the full {width:,} × {height:,} pixels.")
-        for label, ending, make in (
-            ("Region map", "regions.png", partial(map_file, colours=CLASS_COLOURS)),
-            ("Masks", "masks.zip", partial(masks_zip, prefix=f"{stem}-")),
-            ("Statistics", "statistics.csv", statistics_file),
-        ):
-            st.download_button(
-                label,
-                data=partial(file_of, make, result),
-                file_name=f"{stem}-{ending}",
-                mime=guess_type(ending)[0],
-                icon=":material/download:",
-                on_click="ignore",
-            )
-        st.caption("The map’s palette indices are the regions; 255 is outside the mask.", width=300)
-
-
-visit = show_lesson(LESSON, lambda params: INSTRUCTIONS.get(params.view, PROBING), show_downloads)
+visit = show_lesson(LESSON, lambda params: INSTRUCTIONS.get(params.view, PROBING))
 explain(EXPLANATIONS[visit.params.view])

@@ -20,41 +20,40 @@ if TYPE_CHECKING:
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
+_SCENE_OPTIONS = [
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Set a parameter; write a vector with commas.",
+    ),
+    click.option("--data", type=INPUT_FILE, help="A table or an image."),
+    click.option(
+        "--part", type=click.IntRange(1), help="Its sheet, page or slice, counted from 1."
+    ),
+    click.option("--separator", metavar="|".join(SEPARATORS), help="What is between the columns."),
+    click.option(
+        "--header",
+        type=click.IntRange(0),
+        metavar="N",
+        help="The line with the columns' names, counted from 1; 0 for none.",
+    ),
+    click.option("--decimal", metavar="|".join(DECIMAL_MARKS), help="The decimal mark."),
+    click.option("--mask", type=INPUT_FILE, help="The mask of an image to segment."),
+    click.option("--true-map", type=INPUT_FILE, help="Its true map."),
+    click.option(
+        "--sweep",
+        "ranges",
+        multiple=True,
+        metavar="NAME=START:STOP:STEPS[:log]",
+        help="Sweep a parameter or a slider; give it twice for a grid.",
+    ),
+]
+
+
 def _scene_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(
-        [
-            click.option(
-                "--set",
-                "settings",
-                multiple=True,
-                metavar="NAME=VALUE",
-                help="Set a parameter; write a vector with commas.",
-            ),
-            click.option("--data", type=INPUT_FILE, help="A table or an image."),
-            click.option(
-                "--part", type=click.IntRange(1), help="Its sheet, page or slice, counted from 1."
-            ),
-            click.option(
-                "--separator", metavar="|".join(SEPARATORS), help="What is between the columns."
-            ),
-            click.option(
-                "--header",
-                type=click.IntRange(0),
-                metavar="N",
-                help="The line with the columns' names, counted from 1; 0 for none.",
-            ),
-            click.option("--decimal", metavar="|".join(DECIMAL_MARKS), help="The decimal mark."),
-            click.option("--mask", type=INPUT_FILE, help="The mask of an image to segment."),
-            click.option("--true-map", type=INPUT_FILE, help="Its true map."),
-            click.option(
-                "--sweep",
-                "ranges",
-                multiple=True,
-                metavar="NAME=START:STOP:STEPS[:log]",
-                help="Sweep a parameter or a slider; give it twice for a grid.",
-            ),
-        ]
-    ):
+    for option in reversed(_SCENE_OPTIONS):
         command = option(command)
     return command
 

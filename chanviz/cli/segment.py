@@ -15,8 +15,8 @@ from chanviz.cli.scenes import INPUT_FILE
 
 if TYPE_CHECKING:
     from chanviz.files.images.pixels import Image
+    from chanviz.files.region_files import Writer
     from chanviz.maths.arrays import Bools
-    from chanviz.maths.segmentation.methods import Segmentation
 
 _STEPS = 100  # of the progress bar, for each image
 _MOST_REGIONS = 32
@@ -73,6 +73,7 @@ def segment(
     statistics: bool,
 ) -> None:
     """Write a region map of each IMAGE, as a palette PNG whose indices are the regions."""
+    from chanviz.files.region_files import with_slice
     from chanviz.files.source import read_bytes
     from chanviz.files.writing import check_writable, write_whole
     from chanviz.maths.segmentation import methods as segmentation
@@ -106,8 +107,8 @@ def segment(
             try:
                 image = _read(path, part, partial(note, path))
                 if image.n_pages > 1:
-                    stem = free_stem(f"{stem}-slice-{image.page + 1}")
-                targets = {out / f"{stem}{end}": write for end, write in writers.items()}
+                    stem = free_stem(with_slice(stem, image))
+                targets = {out / f"{stem}-{end}": write for end, write in writers.items()}
                 for target in targets:
                     check_writable(target)
                 inside = _inside(
@@ -142,21 +143,18 @@ def segment(
         raise click.ClickException(f"{n_failed} of {len(images)} images failed")
 
 
-def _writers(n_masks: int, statistics: bool) -> dict[str, Callable[["Segmentation"], bytes]]:
+def _writers(n_masks: int, statistics: bool) -> dict[str, "Writer"]:
     """How each of an image's files ends, and what makes it."""
     from chanviz.figures.theme import CLASS_COLOURS
-    from chanviz.files.region_files import map_file, mask_file, statistics_file
+    from chanviz.files.region_files import STATISTICS_WRITER, map_writer, mask_writers
 
-    return {
-        "-regions.png": partial(map_file, colours=CLASS_COLOURS),
-        **{f"-region-{k}.png": partial(mask_file, region=k) for k in range(n_masks)},
-        **({"-statistics.csv": statistics_file} if statistics else {}),
-    }
+    writers = [map_writer(CLASS_COLOURS), *mask_writers(n_masks)]
+    return dict([*writers, STATISTICS_WRITER] if statistics else writers)
 
 
 def _outdated(out: Path, stem: str, files: dict[Path, bytes], inputs: set[object]) -> list[Path]:
     """An earlier run's masks and statistics that `files` leave beside a different map."""
-    map_path, *others = (out / f"{stem}{ending}" for ending in _writers(_MOST_REGIONS, True))
+    map_path, *others = (out / f"{stem}-{ending}" for ending in _writers(_MOST_REGIONS, True))
     if not map_path.is_file() or map_path.read_bytes() == files[map_path]:
         return []
     left = [path for path in others if path not in files and path.is_file()]
@@ -177,7 +175,7 @@ def _free_stem(own: str, out: Path, endings: Iterable[str], taken: set[object]) 
     """Numbered if one of its files would be an input or another image's. They are then taken."""
     for number in count(1):
         stem = own if number == 1 else f"{own}-{number}"
-        files = set().union(*(_identities(out / f"{stem}{ending}") for ending in endings))
+        files = set().union(*(_identities(out / f"{stem}-{ending}") for ending in endings))
         if not files & taken:
             break
     taken |= files

@@ -50,15 +50,15 @@ def test_the_handle_follows_the_pointer_and_a_small_drag_changes_few_pixels():
     after = computed(NAME, **dict(after_gesture(before, "marginal-1", 4.1, 0.266)))
     handle = after.stage().handles[0]
     assert (handle.x, handle.y) == pytest.approx((4.1, 0.266), abs=0.002)
-    change = after.model.image.astype(int) - before.model.image
-    assert not change[before.model.region_map != 0].any()
+    change = after.image.astype(int) - before.image
+    assert not change[before.region_map != 0].any()
     assert 0.02 < change.mean() == np.abs(change).mean() < 0.1
 
 
 def test_a_bar_can_be_emptied_and_a_bell_restores_it():
     params = after_gesture(computed(NAME, edit="bars"), "bar-8", 8, -0.1)
     result = computed(NAME, bars_b=params.bars_b)
-    assert result.model.histograms(result.model.image)[1, 8] == 0
+    assert result.histograms(result.image)[1, 8] == 0
     assert after_gesture(result, "marginal-2", 8, 0.3).bars_b == ()
 
 
@@ -69,7 +69,7 @@ def test_a_stroke_changes_the_map_and_the_image_under_it():
     assert stroke[16, 10:60].all()
     assert not stroke[30:].any()
     assert seen(figures["image"])[stroke].mean() == pytest.approx(11.5, abs=0.3)
-    np.testing.assert_array_equal(seen(figures["image"])[~stroke], before.model.image[~stroke])
+    np.testing.assert_array_equal(seen(figures["image"])[~stroke], before.image[~stroke])
 
 
 def test_drift_brightens_the_right_and_the_probe_shows_its_own_site():

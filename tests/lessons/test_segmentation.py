@@ -23,6 +23,7 @@ from chanviz.figures.theme import CLASS_COLOURS, LIGHT
 from chanviz.files import read_image
 from chanviz.files.region_files import map_file, masks_zip, statistics_file
 from chanviz.lessons.segmentation import LESSON
+from chanviz.lessons.segmentation.saving import file_stem
 from chanviz.lessons.shared.strokes import of_page, painted
 from chanviz.maths.segmentation import model as region_models
 from chanviz.maths.simplex import TRIANGLE
@@ -384,9 +385,9 @@ def test_strokes_stay_on_their_slice(stack):
 def test_saved_files_are_named_after_image_slice_and_method(stack, stripes, tmp_path):
     (path := tmp_path / "My cells: v1.2.tif").write_bytes(stack)
     scene = cv.open_scene("segmentation", data=cv.File(path, 2), method="mixture")
-    assert scene.view.file_stem == "My-cells-v1.2-slice-2-mixture"
+    assert file_stem(scene.view) == "My-cells-v1.2-slice-2-mixture"
     scan = replace(dataset(stripes), title="scan")
-    assert lesson(scan).file_stem == "scan-potts"
+    assert file_stem(lesson(scan)) == "scan-potts"
 
 
 def test_a_gain_that_cannot_exist_is_refused_by_name(stripes):

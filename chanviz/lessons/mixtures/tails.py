@@ -1,6 +1,5 @@
 """Zero-centred Gaussian and Laplacian mixtures on the wavelet coefficients of an image."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,55 +22,44 @@ from chanviz.lessons.mixtures.tail_figures import COLOURS, band_source, scores_f
 from chanviz.lessons.shared.grey_image import grey_image, preview_of
 from chanviz.maths.arrays import Floats
 from chanviz.maths.histogram import histogram_of
-from chanviz.maths.mixture.em import Family
 from chanviz.maths.mixture.model import Mixture, fit_mixture
 from chanviz.maths.wavelets import ORIENTATIONS, haar_transform
 
 _MOST_LEVELS = 1024
 
 
-@dataclass(frozen=True, eq=False)
 class BandFit:
-    """`coefficients` is the sub-band, NaN outside the mask. Models are by family and size."""
-
-    coefficients: Floats
-    training: Floats
-    held_out: Floats
-    sd: float
-    models: dict[tuple[Family, int], Mixture]
-    scores: dict[tuple[Family, int], float]  # held-out log-likelihood, nats a coefficient
-    edges: Floats
-    heights: Floats  # the held-out coefficients' density
-
-
-def band_fit(image: Dataset, level: int, band: str, seed: int) -> BandFit:
     """Fits a random half of the coefficients and scores on the other half.
 
     Uniform noise of one grey level undoes the pixels' rounding. Without it a density could score
     by spiking on the coefficients that are exactly 0.
-    """
-    grey, rng = image.derived(grey_image), np.random.default_rng(seed)
-    pixels = grey.grey + grey.histogram.step * rng.uniform(-0.5, 0.5, grey.grey.shape)
-    if grey.mask is not None:
-        pixels[~grey.mask] = np.nan
-    coefficients = haar_transform(pixels, level).details[-1][ORIENTATIONS.index(band)]
-    values = rng.permutation(coefficients[np.isfinite(coefficients)])
-    training, held_out = values[::2], values[1::2]
 
-    sizes = histogram_of(np.abs(training)).coarsened(_MOST_LEVELS)  # the models ignore the sign
-    models = {
-        (family, n): fit_mixture(
-            sizes.levels, n, family, sample_weight=sizes.counts, fixed_locations=0
-        )
-        for n in (1, 2)
-        for family in FAMILIES
-    }
-    scores = {key: float(model.logpdf(held_out).mean()) for key, model in models.items()}
-    reach, n_bars = np.abs(held_out).max(), min(int(np.sqrt(len(held_out))), 70) | 1
-    edges = _finest_at_zero(reach, n_bars + 1)
-    heights = np.histogram(held_out, edges, density=True)[0]
-    sd = float(np.sqrt(np.mean(training**2)))
-    return BandFit(coefficients, training, held_out, sd, models, scores, edges, heights)
+    `coefficients` is the sub-band, NaN outside the mask. `models` are by family and size, and their
+    `scores` are held-out log-likelihoods in nats a coefficient. `heights` are the held-out density.
+    """
+
+    def __init__(self, image: Dataset, level: int, band: str, seed: int) -> None:
+        grey, rng = image.derived(grey_image), np.random.default_rng(seed)
+        pixels = grey.grey + grey.histogram.step * rng.uniform(-0.5, 0.5, grey.grey.shape)
+        if grey.mask is not None:
+            pixels[~grey.mask] = np.nan
+        self.coefficients = haar_transform(pixels, level).details[-1][ORIENTATIONS.index(band)]
+        values = rng.permutation(self.coefficients[np.isfinite(self.coefficients)])
+        self.training, self.held_out = training, held_out = values[::2], values[1::2]
+
+        sizes = histogram_of(np.abs(training)).coarsened(_MOST_LEVELS)  # the models ignore the sign
+        self.models = {
+            (family, n): fit_mixture(
+                sizes.levels, n, family, sample_weight=sizes.counts, fixed_locations=0
+            )
+            for n in (1, 2)
+            for family in FAMILIES
+        }
+        self.scores = {key: float(fit.logpdf(held_out).mean()) for key, fit in self.models.items()}
+        reach, n_bars = np.abs(held_out).max(), min(int(np.sqrt(len(held_out))), 70) | 1
+        self.edges = _finest_at_zero(reach, n_bars + 1)
+        self.heights = np.histogram(held_out, self.edges, density=True)[0]
+        self.sd = float(np.sqrt(np.mean(training**2)))
 
 
 def _finest_at_zero(reach: float, n_points: int) -> Floats:
@@ -91,7 +79,7 @@ class Tails:
 
     def __init__(self, params: Params, _data: Dataset | None, _is_draft: bool) -> None:
         self.params, self.image = params, sample(params.image)
-        self.fit = fit = self.image.derived(band_fit, params.level, params.band, params.seed)
+        self.fit = fit = self.image.derived(BandFit, params.level, params.band, params.seed)
         self.most_tail = min(float(np.floor(10 * fit.edges[-1] / fit.sd) / 10), MOST_TAIL)
         self.tail = min(params.tail, self.most_tail)
         self.cut = self.tail * fit.sd
@@ -122,7 +110,7 @@ class Tails:
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
-        fit, preview = self.fit, self.image.derived(preview_of, None, 360)
+        fit, (preview, window) = self.fit, self.image.derived(preview_of, 360)
         x = _finest_at_zero(fit.edges[-1], 241)
         curves = {name: fit.models[family, 2].logpdf(x) for family, name in FAMILIES.items()}
         scores = [(size, FAMILIES[family], score) for (family, size), score in fit.scores.items()]
@@ -132,11 +120,11 @@ class Tails:
         brightest = theme.key_span("band", 0, 3 * fit.sd)[1]
         source = band_source(np.abs(fit.coefficients), self.cut, brightest)
         band = raster(source, Window(0, int(width), top - int(height), top))
-        photo = raster(preview.source, preview.extent)
+        photo = raster(preview, window)
         return {
             "tails": tails_figure(fit.edges, fit.heights, rarest, x, curves, self.cut, theme),
-            "photo": picture_figure("Image", [photo], preview.window, theme),
-            "band": picture_figure("Tail in yellow", [band], preview.window, theme),
+            "photo": picture_figure("Image", [photo], window, theme),
+            "band": picture_figure("Tail in yellow", [band], window, theme),
             "held-out": scores_figure(scores, theme),
         }
 

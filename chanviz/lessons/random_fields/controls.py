@@ -8,6 +8,7 @@ from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Choice, Field, Toolbar
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Handle, Slider
+from chanviz.engine.controls.vectors import with_entry
 from chanviz.engine.params import Changes, next_seed, rounded
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.random_fields.figures import ALARM
@@ -43,8 +44,8 @@ def _bell_handle(model: Model, index: int) -> Handle:
         mean = float(np.clip(x, *MEAN_RANGE))
         sd = np.interp(-y, -_bell_heights(mean, _WIDTHS), _WIDTHS)
         return {
-            "means": (*means[:index], *rounded([mean], 2), *means[index + 1 :]),
-            "sds": (*sds[:index], *rounded([sd], 2), *sds[index + 1 :]),
+            "means": with_entry(means, index, round(mean, 2)),
+            "sds": with_entry(sds, index, round(float(sd), 2)),
             BARS[index]: (),
         }
 

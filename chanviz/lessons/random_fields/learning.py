@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from chanviz.cache import cached
-from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
 from chanviz.engine.controls.sliders import choice, parameter_slider
 from chanviz.engine.controls.stage import Grid, Headline, Slider, Stage
@@ -66,40 +65,39 @@ def _training_sliders(params: Params) -> list[Slider]:
     return [parameter_slider(params, name, is_log=True) for name in ("n_train", "alpha")]
 
 
-class Learning:
+class Learning(controls.FieldView):
     """Scores are log-likelihoods per pixel of a second image, which no estimate has seen."""
 
     def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
-        self.params, self.model = params, (model := Model(params, is_draft))
-        ranks = _ranks(model)
+        super().__init__(params, is_draft)
+        ranks = _ranks(self)
         self.is_seen = ranks < params.n_train
-        self.sizes = np.union1d(_CURVE_SIZES, [params.n_train])
-        counts = _seen_counts(model, ranks, self.sizes)
-        now = int(np.searchsorted(self.sizes, params.n_train))
+        self.curve_sizes = np.union1d(_CURVE_SIZES, [params.n_train])
+        counts = _seen_counts(self, ranks, self.curve_sizes)
+        now = int(np.searchsorted(self.curve_sizes, params.n_train))
         self.counts = counts[now]
 
         prior = Dirichlet(np.full(N_LEVELS, params.alpha))
         self.posteriors = [prior.update(row) for row in self.counts]
         self.ml = estimated_marginals(self.counts)
         self.means = np.array([posterior.mean for posterior in self.posteriors])
-        new_counts = model.histograms(model.new_image)
+        new_counts = self.histograms(self.new_image)
         self.ml_curve, self.dirichlet_curve = (
             -energies(new_counts, potentials_of(estimated_marginals(counts, alpha))).sum((1, 2))
             / SIDE**2
             for alpha in (0, params.alpha)
         )
         self.ml_score, self.dirichlet_score = self.ml_curve[now], self.dirichlet_curve[now]
-        self.true_score = model.field.log_likelihood(model.new_image) / SIDE**2
-        self.is_impossible = (self.ml == 0)[model.region_map, model.new_image]
+        self.true_score = self.field.log_likelihood(self.new_image) / SIDE**2
+        self.is_impossible = (self.ml == 0)[self.region_map, self.new_image]
         self.missed = np.where(self.ml == 0, new_counts, 0)
 
     @property
     def averaged(self) -> Floats:
         """Each region's marginals, averaged over its sites: what its histogram tends to."""
-        model = self.model
-        weights = model.field.region_sizes.reshape(model.n_regions, -1, 1)
-        weights = weights + (model.sizes == 0)[:, None, None]
-        return (weights * model.by_column).sum(axis=1) / weights.sum(axis=1)
+        weights = self.field.region_sizes.reshape(self.n_regions, -1, 1)
+        weights = weights + (self.sizes == 0)[:, None, None]
+        return (weights * self.by_column).sum(axis=1) / weights.sum(axis=1)
 
     def numbers(self) -> dict[str, Any]:
         return {
@@ -110,27 +108,26 @@ class Learning:
             "histograms": self.counts,
             "ml_marginals": self.ml,
             "dirichlet_marginals": self.means,
-            **self.model.numbers(),
+            **super().numbers(),
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
-        model = self.model
         low, high = np.stack([posterior.interval(0.9) for posterior in self.posteriors], axis=1)
         tint = round(0.7 - 0.4 * float(self.is_seen.mean()), 1)  # or it would drown the image
-        seen = model.picture(
-            "The image to learn from", model.image, theme, (self.is_seen, _SEEN, tint)
+        seen = self.picture(
+            "The image to learn from", self.image, theme, (self.is_seen, _SEEN, tint)
         )
-        fresh = model.picture("A new image", model.new_image, theme, (self.is_impossible, ALARM, 1))
+        fresh = self.picture("A new image", self.new_image, theme, (self.is_impossible, ALARM, 1))
         fresh = charts.ringed(fresh, self.is_impossible, ALARM)
         return {
-            "marginals": model.marginals_figure(theme),
+            "marginals": self.marginals_figure(theme),
             "image": charts.captioned(seen, f"Seen (yellow): {self.counts.sum():,}", theme.ink),
             "fresh": charts.captioned(fresh, f"Impossible under ML: {self.missed.sum():,}", ALARM),
             "estimates": charts.estimates_figure(
-                self.averaged, self.ml, (low, self.means, high), self.missed > 0, model.top, theme
+                self.averaged, self.ml, (low, self.means, high), self.missed > 0, self.top, theme
             ),
             "scores": charts.scores_figure(
-                self.sizes,
+                self.curve_sizes,
                 self.ml_curve,
                 self.dirichlet_curve,
                 self.true_score,
@@ -140,11 +137,11 @@ class Learning:
         }
 
     def stage(self) -> Stage:
-        model, notes = self.model, self.model.notes()
+        notes = self.notes()
         if n_bins := np.count_nonzero(self.missed):
             bins = counted(int(n_bins), "empty bin")
             notes.insert(0, f"The new image has pixels in {bins} (×), where ML says never.")
-        if model.drifts:
+        if self.drifts:
             notes.append("One marginal per region cannot learn the drift.")
         return Stage(
             grid=Grid(
@@ -155,15 +152,12 @@ class Learning:
                 Headline("Maximum likelihood (ML)", nats(self.ml_score, 3)),
                 Headline("The true field", nats(self.true_score, 3)),
             ],
-            handles=controls.handles(model),
-            sliders=[*_training_sliders(self.params), *controls.drift_sliders(model)],
+            handles=controls.handles(self),
+            sliders=[*_training_sliders(self.params), *controls.drift_sliders(self)],
             buttons=[controls.resample_button(self.params)],
             notes=notes,
             in_use=controls.NOT_SWEPT,
         )
-
-    def toolbar(self) -> Toolbar:
-        return controls.field_toolbar(self.model)
 
     def formulas(self) -> list[Formula]:
         """For the empty bin that does most harm, or else the fullest bin."""
@@ -188,34 +182,36 @@ class Learning:
         ]
 
 
-class Deciding:
+class Deciding(controls.FieldView):
     """Bayes' rule at every pixel, with the regions' shares of the map as priors.
 
     A learnt rule is tried on a second image, so that its errors are independent of its training.
     """
 
-    def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
-        self.params, self.model = params, (model := Model(params, is_draft, keeps_map=True))
-        self.priors = model.sizes / SIDE**2
-        self.image, believed = model.image, model.by_column
-        if params.rule != "true":
-            counts = _seen_counts(model, _ranks(model), np.array([params.n_train]))[0]
-            learnt = estimated_marginals(counts, params.alpha if params.rule == "dirichlet" else 0)
-            self.image, believed = model.new_image, np.broadcast_to(learnt[:, None], believed.shape)
-        self.decisions = most_probable_regions(believed, self.priors)  # [column, level]
-        self.decided = self.decisions[model.columns, self.image]
+    keeps_map = True
 
-        is_wrong = self.decisions != np.arange(model.n_regions)[:, None, None]
-        rates = (model.by_column * is_wrong).sum(axis=-1)
-        n_sites = model.field.region_sizes.reshape(rates.shape)
+    def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
+        super().__init__(params, is_draft)
+        self.priors = self.sizes / SIDE**2
+        self.tested, believed = self.image, self.by_column
+        if params.rule != "true":
+            counts = _seen_counts(self, _ranks(self), np.array([params.n_train]))[0]
+            learnt = estimated_marginals(counts, params.alpha if params.rule == "dirichlet" else 0)
+            self.tested, believed = self.new_image, np.broadcast_to(learnt[:, None], believed.shape)
+        self.decisions = most_probable_regions(believed, self.priors)  # [column, level]
+        self.decided = self.decisions[self.columns, self.tested]
+
+        is_wrong = self.decisions != np.arange(self.n_regions)[:, None, None]
+        rates = (self.by_column * is_wrong).sum(axis=-1)
+        n_sites = self.field.region_sizes.reshape(rates.shape)
         self.predicted, self.sd = error_moments(rates, n_sites)
-        self.confusion = confusion_counts(model.region_map, self.decided, model.n_regions)
-        n_wrong = model.sizes - np.diag(self.confusion)
+        self.confusion = confusion_counts(self.region_map, self.decided, self.n_regions)
+        n_wrong = self.sizes - np.diag(self.confusion)
         self.counted = float(n_wrong.sum() / SIDE**2)
         # predicted, its standard deviation and counted, for each region and then for all
-        self.rows = np.zeros((model.n_regions + 1, 3))
-        for k in np.flatnonzero(model.sizes):
-            self.rows[k] = *error_moments(rates[k], n_sites[k]), n_wrong[k] / model.sizes[k]
+        self.rows = np.zeros((self.n_regions + 1, 3))
+        for k in np.flatnonzero(self.sizes):
+            self.rows[k] = *error_moments(rates[k], n_sites[k]), n_wrong[k] / self.sizes[k]
         self.rows[-1] = self.predicted, self.sd, self.counted
 
     def numbers(self) -> dict[str, Any]:
@@ -226,33 +222,32 @@ class Deciding:
             "predicted_error_by_region": self.rows[:-1, 0],
             "confusion": self.confusion,
             "class_priors": self.priors,
-            **self.model.numbers(),
+            **super().numbers(),
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
-        model = self.model
         title = "Image g" if self.params.rule == "true" else "A new image"
         return {
-            "marginals": model.marginals_figure(theme),
-            "image": model.image_picture(title, self.image, theme),
-            "map": model.map_picture("Map decided pixel by pixel", self.decided, theme),
+            "marginals": self.marginals_figure(theme),
+            "image": self.image_picture(title, self.tested, theme),
+            "map": self.map_picture("Map decided pixel by pixel", self.decided, theme),
             "joint": charts.joint_figure(
-                f"P(ℓ) P(q | ℓ){model.probe_place}; errors solid",
-                self.priors[:, None] * model.at_probe,
-                self.decisions[model.columns[self.params.probe[0]]],
-                self.priors.max() * model.top,
+                f"P(ℓ) P(q | ℓ){self.probe_place}; errors solid",
+                self.priors[:, None] * self.at_probe,
+                self.decisions[self.columns[self.params.probe[0]]],
+                self.priors.max() * self.top,
                 theme,
             ),
             "errors": charts.errors_figure(self.rows, theme),
-            "truth": model.map_picture("True map m", model.region_map, theme),
+            "truth": self.map_picture("True map m", self.region_map, theme),
         }
 
     def stage(self) -> Stage:
-        params, model = self.params, self.model
-        notes = [f"The rule uses {_RULES[params.rule][1]}.", *model.notes()]
-        if model.is_uniform:
+        params = self.params
+        notes = [f"The rule uses {_RULES[params.rule][1]}.", *self.notes()]
+        if self.is_uniform:
             notes.append("All regions share one marginal, so levels say nothing of the map.")
-        if model.drifts and params.rule == "true":
+        if self.drifts and params.rule == "true":
             notes.append("It knows the drift, so its decisions change from column to column.")
         n_sliders = list(_RULES).index(params.rule)
         return Stage(
@@ -261,8 +256,8 @@ class Deciding:
                 Headline("Pixel error, predicted", _precisely(self.predicted)),
                 Headline(f"Counted (± {self.sd:.2%} by chance)", _precisely(self.counted)),
             ],
-            handles=controls.handles(model, has_probe=model.drifts),
-            sliders=[*_training_sliders(params)[:n_sliders], *controls.drift_sliders(model)],
+            handles=controls.handles(self, has_probe=self.drifts),
+            sliders=[*_training_sliders(params)[:n_sliders], *controls.drift_sliders(self)],
             buttons=[
                 *(
                     choice("rule", rule, params.rule, label, f"Decide with {marginals}")
@@ -271,12 +266,9 @@ class Deciding:
                 controls.resample_button(self.params),
             ],
             notes=notes,
-            hovers={"image": model.hover(self.image)},
+            hovers={"image": self.hover(self.tested)},
             in_use=controls.NOT_SWEPT,
         )
-
-    def toolbar(self) -> Toolbar:
-        return controls.field_toolbar(self.model)
 
     def formulas(self) -> list[Formula]:
         terms = [

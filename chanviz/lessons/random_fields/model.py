@@ -8,18 +8,20 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import softmax
 
 from chanviz.cache import cached, lazy
-from chanviz.figures.marks import Figure, points
+from chanviz.figures.marks import Figure
 from chanviz.figures.regions import with_probe
 from chanviz.figures.text import number
 from chanviz.figures.theme import Theme
 from chanviz.lessons.random_fields import figures
 from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, MapName, Params
+from chanviz.lessons.shared.pixels import Lattice
 from chanviz.lessons.shared.strokes import painted
 from chanviz.maths.arrays import Floats, Ints, read_only
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.random_field import IndependentField, drifted_marginals
 
 LEVELS = np.arange(N_LEVELS)
+LATTICE = Lattice(SIDE, SIDE)
 
 _USUAL_TOP = 0.5  # above every bell, so the axis stays still while one is dragged
 
@@ -64,7 +66,9 @@ class Model:
     A homogeneous field has one region, unless it `keeps_map` for a decision to be made about.
     """
 
-    def __init__(self, params: Params, is_draft: bool, keeps_map: bool = False) -> None:
+    keeps_map = False
+
+    def __init__(self, params: Params, is_draft: bool) -> None:
         self.params, self.is_draft = params, is_draft
         self.is_uniform = params.field == "homogeneous"
         self.drifts = params.field == "inhomogeneous"
@@ -75,8 +79,9 @@ class Model:
                 bell[:] = np.divide(bars, sum(bars))
         self.shapes = bells[:1] if self.is_uniform else bells  # those that can be dragged
         self.selected = min(params.region, len(self.shapes)) - 1
+        self.top = _USUAL_TOP if self.shapes.max() < 0.9 * _USUAL_TOP else 1.15
 
-        self.n_regions = len(bells) if keeps_map else len(self.shapes)
+        self.n_regions = len(bells) if self.keeps_map else len(self.shapes)
         self.region_map = region_map_of("blank", 1, "")
         if self.n_regions > 1:
             self.region_map = region_map_of(params.map, self.n_regions, params.strokes)
@@ -87,7 +92,9 @@ class Model:
         self.columns = np.arange(SIDE) if self.drifts else np.zeros(SIDE, dtype=int)
         groups = self.region_map.astype(np.intp) * len(drifts) + self.columns
         self.field = IndependentField(self.by_column.reshape(-1, N_LEVELS), groups)
-        self.probe_centre = points(params.probe[0] + 0.5, SIDE - params.probe[1] - 0.5)
+        self.site = params.probe[::-1]
+        self.at_probe = self.by_column[:, self.columns[self.site[1]]]  # each region's marginal
+        self.probe_place = f" in column {self.site[1]}" if self.drifts else ""
 
     @lazy
     def image(self) -> Ints:
@@ -97,15 +104,6 @@ class Model:
     def new_image(self) -> Ints:
         """A second sample, for testing what was learnt from the first."""
         return self.field.quantile(uniforms(self.params.seed, 1))
-
-    @property
-    def at_probe(self) -> Floats:
-        """Each region's marginal in the probe's column."""
-        return self.by_column[:, self.columns[self.params.probe[0]]]
-
-    @property
-    def probe_place(self) -> str:
-        return f" in column {self.params.probe[0]}" if self.drifts else ""
 
     def histograms(self, image: Ints) -> Ints:
         return confusion_counts(self.region_map, image, self.n_regions, N_LEVELS)
@@ -121,14 +119,10 @@ class Model:
     def image_picture(self, title: str, image: Ints, theme: Theme) -> Figure:
         """For views in which the probe only chooses a column, and so shows only with drift."""
         picture = self.picture(title, image, theme)
-        return with_probe(picture, self.probe_centre) if self.drifts else picture
+        return with_probe(picture, LATTICE.centre_of(self.site)) if self.drifts else picture
 
     def map_picture(self, title: str, region_map: Ints, theme: Theme) -> Figure:
         return figures.map_picture(title, region_map, theme, self.is_draft)
-
-    @property
-    def top(self) -> float:
-        return _USUAL_TOP if self.shapes.max() < 0.9 * _USUAL_TOP else 1.15
 
     def marginals_figure(self, theme: Theme) -> Figure:
         title = "Marginal P(q)" if self.is_uniform else "Marginals P(q | ℓ)"
@@ -143,7 +137,7 @@ class Model:
         def text(x: float, y: float) -> str:
             if not (0 <= x < SIDE and 0 < y <= SIDE):
                 return ""
-            site = min(int(SIDE - y), SIDE - 1), int(x)
+            site = LATTICE.nearest_pixel(x, y)
             level, group = image[site], self.field.region_map[site]
             return (
                 f"region {self.region_map[site] + 1}, level {level}\n"

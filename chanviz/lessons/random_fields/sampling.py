@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
 from chanviz.engine.controls.sliders import choice, parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Headline, Stage
@@ -15,7 +14,7 @@ from chanviz.figures.regions import with_probe
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.lessons.random_fields import controls, figures
 from chanviz.lessons.random_fields.formulas import inner_product, nats, summed, tex_nats
-from chanviz.lessons.random_fields.model import Model, shuffle_rng, uniforms
+from chanviz.lessons.random_fields.model import LATTICE, shuffle_rng, uniforms
 from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, Params
 from chanviz.lessons.shared.strokes import brush, stroke_buttons
 from chanviz.maths.arrays import defined
@@ -29,50 +28,48 @@ _ORDERS = {
 }
 
 
-class Sampling:
+class Sampling(controls.FieldView):
     def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
-        self.params, self.model = params, (model := Model(params, is_draft))
-        self.log_likelihood = model.field.log_likelihood(model.image)
-        self.expected = 0.0 - model.field.entropy()
-        site = params.probe[1], params.probe[0]
-        self.region, self.level = int(model.region_map[site]), int(model.image[site])
-        self.marginal = model.at_probe[self.region]
-        self.uniform = float(uniforms(params.seed, 0)[site])
+        super().__init__(params, is_draft)
+        self.log_likelihood = self.field.log_likelihood(self.image)
+        self.expected = 0.0 - self.field.entropy()
+        self.region, self.level = int(self.region_map[self.site]), int(self.image[self.site])
+        self.marginal = self.at_probe[self.region]
+        self.uniform = float(uniforms(params.seed, 0)[self.site])
 
     def numbers(self) -> dict[str, Any]:
         return {
             "log_likelihood": self.log_likelihood,
             "expected_log_likelihood": self.expected,
-            "histograms": self.model.histograms(self.model.image),
+            "histograms": self.histograms(self.image),
             "probe_level": self.level,
             "probe_marginal": self.marginal,
-            **self.model.numbers(),
+            **super().numbers(),
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
-        model = self.model
-        title = "Map m: a single region" if model.is_uniform else "Region map m"
-        image = model.picture("Image g, sampled from the field", model.image, theme)
+        title = "Map m: a single region" if self.is_uniform else "Region map m"
+        image = self.picture("Image g, sampled from the field", self.image, theme)
         return {
-            "marginals": model.marginals_figure(theme),
-            "image": with_probe(image, model.probe_centre),
-            "map": model.map_picture(title, model.region_map, theme),
+            "marginals": self.marginals_figure(theme),
+            "image": with_probe(image, LATTICE.centre_of(self.site)),
+            "map": self.map_picture(title, self.region_map, theme),
             "site": figures.site_figure(self.marginal, self.uniform, self.level, theme),
         }
 
     def stage(self) -> Stage:
-        params, model = self.params, self.model
-        sliders, buttons, brushes = controls.drift_sliders(model), [], []
-        if not model.is_uniform:
+        params = self.params
+        sliders, buttons, brushes = controls.drift_sliders(self), [], []
+        if not self.is_uniform:
             sliders.append(parameter_slider(params, "brush", name="brush-size"))
-            for region, colour in enumerate(CLASS_COLOURS[: model.n_regions], start=1):
+            for region, colour in enumerate(CLASS_COLOURS[: self.n_regions], start=1):
                 does = f"Paint region {region}, or edit its bars"
                 buttons.append(
-                    choice("region", region, model.selected + 1, str(region), does, colour)
+                    choice("region", region, self.selected + 1, str(region), does, colour)
                 )
             buttons += stroke_buttons(params.strokes)
-            square = figures.extent(model.image)
-            brushes = [brush("map", square, params.strokes, model.selected, params.brush / SIDE)]
+            radius = params.brush / SIDE
+            brushes = [brush("map", LATTICE.canvas, params.strokes, self.selected, radius)]
         other = "bars" if params.edit == "bells" else "bells"
         does = "Drag whole marginals as bells, or one region’s bars singly"
         buttons += [
@@ -89,17 +86,14 @@ class Sampling:
                 Headline("Log-likelihood of this image", nats(self.log_likelihood)),
                 Headline("Its mean over all samples", nats(self.expected)),
             ],
-            handles=controls.handles(model, has_probe=True),
+            handles=controls.handles(self, has_probe=True),
             sliders=sliders,
             buttons=buttons,
-            notes=model.notes(),
-            hovers={"image": model.hover(model.image)},
+            notes=self.notes(),
+            hovers={"image": self.hover(self.image)},
             brushes=brushes,
             in_use=controls.NOT_SWEPT,
         )
-
-    def toolbar(self) -> Toolbar:
-        return controls.field_toolbar(self.model)
 
     def formulas(self) -> list[Formula]:
         prob, level = self.marginal[self.level], self.level
@@ -115,59 +109,59 @@ class Sampling:
         return [Formula(image), Formula(site, f"At the probe, 1 term of {SIDE**2:,}")]
 
 
-class Likelihood:
+class Likelihood(controls.FieldView):
     def __init__(self, params: Params, _: Dataset | None, is_draft: bool) -> None:
-        self.params, self.model = params, (model := Model(params, is_draft))
+        super().__init__(params, is_draft)
         rearranged = sorted_within if params.order == "sorted" else shuffled
-        regions = np.zeros_like(model.region_map) if params.order == "mixed" else model.region_map
+        regions = np.zeros_like(self.region_map) if params.order == "mixed" else self.region_map
         rng = shuffle_rng(params.seed, params.n_shuffles)
-        self.other = rearranged(model.image, regions, rng, params.share)
-        self.counts, self.other_counts = map(model.histograms, (model.image, self.other))
-        self.potentials = potentials_of(model.at_probe)
-        by_group = energies(model.field.histograms(model.image), model.field.potentials)
-        self.terms = by_group.reshape(model.n_regions, -1, N_LEVELS).sum(axis=1)
+        self.other = rearranged(self.image, regions, rng, params.share)
+        self.counts, self.other_counts = map(self.histograms, (self.image, self.other))
+        self.potentials = potentials_of(self.at_probe)
+        by_group = energies(self.field.histograms(self.image), self.field.potentials)
+        self.terms = by_group.reshape(self.n_regions, -1, N_LEVELS).sum(axis=1)
         self.log_likelihood = 0.0 - float(by_group.sum())
-        self.other_log_likelihood = model.field.log_likelihood(self.other)
+        self.other_log_likelihood = self.field.log_likelihood(self.other)
 
     def numbers(self) -> dict[str, Any]:
         return {
             "log_likelihood": self.log_likelihood,
             "rearranged_log_likelihood": defined(self.other_log_likelihood),
-            "n_pixels_changed": int(np.count_nonzero(self.other != self.model.image)),
+            "n_pixels_changed": int(np.count_nonzero(self.other != self.image)),
             "histograms": self.counts,
             "rearranged_histograms": self.other_counts,
             "potentials": [[defined(value) for value in row] for row in self.potentials],
             "energy_by_region": self.terms.sum(axis=1),
-            **self.model.numbers(),
+            **super().numbers(),
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
-        model, most = self.model, self.model.sizes.max() * self.model.top
+        most = self.sizes.max() * self.top
         title = "Histograms h (dots: rearranged)"
-        terms = "Sums of V over those pixels" if model.drifts else "Products h · V"
+        terms = "Sums of V over those pixels" if self.drifts else "Products h · V"
         return {
-            "marginals": model.marginals_figure(theme),
-            "image": model.image_picture("Image g", model.image, theme),
-            "shuffled": model.picture(_ORDERS[self.params.order][0], self.other, theme),
+            "marginals": self.marginals_figure(theme),
+            "image": self.image_picture("Image g", self.image, theme),
+            "shuffled": self.picture(_ORDERS[self.params.order][0], self.other, theme),
             "counts": figures.level_bars(
                 title, "pixels", self.counts, most, theme, marks=self.other_counts
             ),
             "potentials": figures.potentials_figure(
-                f"Potentials V = −ln P{model.probe_place}", self.potentials, theme
+                f"Potentials V = −ln P{self.probe_place}", self.potentials, theme
             ),
             # No product much exceeds the region's size times max(-P ln P) = 1 / e.
-            "terms": figures.level_bars(terms, "nats", self.terms, model.sizes.max() / 2, theme),
+            "terms": figures.level_bars(terms, "nats", self.terms, self.sizes.max() / 2, theme),
         }
 
     def stage(self) -> Stage:
-        params, model, buttons = self.params, self.model, []
+        params, buttons = self.params, []
         for order, (_, label, does) in _ORDERS.items():
             text = f"✓ {label}" if order == params.order else label
             move = partial(controls.reshuffled, params, order=order)
             buttons.append(Button(name=order, label=text, description=does, move=move))
         if not np.array_equal(self.counts, self.other_counts):
             note = "Pixels have changed region, so the histograms have changed too."
-        elif model.drifts and params.drift:
+        elif self.drifts and params.drift:
             note = "Each site has its own marginal, so the regions’ histograms are not sufficient."
         else:
             note = "The histograms are the same, and so is the likelihood."
@@ -178,22 +172,19 @@ class Likelihood:
             headlines=[
                 Headline("Log-likelihood of the image", nats(self.log_likelihood)),
                 Headline("Of the rearranged image", nats(self.other_log_likelihood)),
-                Headline("Pixels that changed", f"{np.count_nonzero(self.other != model.image):,}"),
+                Headline("Pixels that changed", f"{np.count_nonzero(self.other != self.image):,}"),
             ],
-            handles=controls.handles(model, has_probe=model.drifts),
-            sliders=[controls.share_slider(params), *controls.drift_sliders(model)],
+            handles=controls.handles(self, has_probe=self.drifts),
+            sliders=[controls.share_slider(params), *controls.drift_sliders(self)],
             buttons=buttons,
-            notes=[note, *model.notes()],
-            hovers={"image": model.hover(model.image), "shuffled": model.hover(self.other)},
+            notes=[note, *self.notes()],
+            hovers={"image": self.hover(self.image), "shuffled": self.hover(self.other)},
             in_use=controls.NOT_SWEPT,
         )
 
-    def toolbar(self) -> Toolbar:
-        return controls.field_toolbar(self.model)
-
     def formulas(self) -> list[Formula]:
         total = f"&= {tex_nats(self.log_likelihood)}"
-        if self.model.drifts:
+        if self.drifts:
             sums = [in_class_colour(k, tex_nats(row.sum())) for k, row in enumerate(self.terms)]
             rule = r"\ln P(g) &= -\sum_\ell \sum_{r \in R_\ell} V_r(g(r))"
             return [Formula([rule, *summed(sums, "-"), total])]

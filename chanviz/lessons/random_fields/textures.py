@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
@@ -19,7 +20,7 @@ from chanviz.lessons.random_fields import controls, figures
 from chanviz.lessons.random_fields.formulas import inner_product, nats, tex_nats
 from chanviz.lessons.random_fields.model import shuffle_rng
 from chanviz.lessons.random_fields.params import MOST_LAG, N_LEVELS, Params
-from chanviz.lessons.shared.grey_image import SHADED_RANGE, image_to
+from chanviz.lessons.shared.pixels import SHADED_RANGE, image_to
 from chanviz.maths.arrays import Bools, Floats, Ints, defined
 from chanviz.maths.image_sample import grey_levels
 from chanviz.maths.random_field import IndependentField, row_correlations, shuffled
@@ -70,7 +71,7 @@ def _notes(image: Image, inside: Bools) -> list[str]:
     return found
 
 
-def _middle(is_occupied: Bools) -> int:
+def _middle(is_occupied: ArrayLike) -> int:
     places = np.flatnonzero(is_occupied)
     return int(places[len(places) // 2])
 

@@ -4,6 +4,7 @@ from chanviz.engine.data.choice import DataChoice
 from chanviz.engine.data.datasets import IMAGES
 from chanviz.engine.lesson import Lesson
 from chanviz.lessons.segmentation.params import Params
+from chanviz.lessons.segmentation.saving import downloads
 from chanviz.lessons.segmentation.toolbar import toolbar
 from chanviz.lessons.segmentation.views import compute
 from chanviz.lessons.shared.strokes import of_page, on_page
@@ -16,6 +17,7 @@ LESSON = Lesson(
     params=Params,
     compute=compute,
     toolbar=toolbar,
+    downloads=downloads,
     data=DataChoice[Params](
         kind="image",
         samples=IMAGES,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from chanviz.engine.controls.sliders import choice, parameter_slider
+from chanviz.engine.controls.sliders import choice
 from chanviz.engine.controls.stage import Brush, Button, Handle, Slider
 from chanviz.engine.controls.vectors import pushed
 from chanviz.engine.params import Changes, limits_of, rounded
@@ -26,30 +26,16 @@ _FAMILIES = {"gaussian": "Gaussian", "laplace": "Laplacian"}
 
 
 def probe_handle(model: Model) -> Handle:
-    canvas, (height, width) = model.subject.canvas, model.subject.shape
-
-    def move(x: float, y: float) -> Changes:
-        place = np.clip(model.subject.pixel_at(x, y), 0, [height - 1, width - 1])
-        centre = (place + 0.5) / [height, width]
-        return {"probe": rounded(centre[::-1], len(str(max(height, width))))}
-
-    x, y = model.probe_place
-    return Handle(
-        name="probe",
-        label="Probe",
-        figure="image",
-        x=x,
-        y=y,
-        move=move,
-        step=max(1, canvas.height / height),
+    lattice, decimals = model.subject.lattice, len(str(max(model.subject.shape)))
+    return lattice.probe_handle(
+        "image", model.site, lambda pixel: {"probe": rounded(lattice.shares_of(pixel), decimals)}
     )
 
 
 def thresholds(model: Model) -> list[tuple[Handle, Slider]]:
-    result = model.using("otsu")
-    return (
-        [_threshold(model, result, k) for k in range(model.params.n_regions - 1)] if result else []
-    )
+    if not (result := model.using("otsu")):
+        return []
+    return [_threshold(model, result, k) for k in range(model.params.n_regions - 1)]
 
 
 def _threshold(model: Model, result: MethodResult, index: int) -> tuple[Handle, Slider]:
@@ -99,10 +85,6 @@ def strength_sliders(model: Model) -> list[Slider]:
         step=0.01,
     )
     return [slider]
-
-
-def brush_slider(params: Params) -> Slider:
-    return replace(parameter_slider(params, "brush", step=0.1), name="brush-size")
 
 
 def region_buttons(model: Model, does: str) -> list[Button]:
@@ -164,8 +146,8 @@ def _with_strokes(model: Model, strokes: str) -> Changes:
 
 
 def region_brush(model: Model) -> Brush:
-    region, radius = model.region, model.params.brush / 100
-    plain = brush("image", model.subject.canvas, model.strokes, region=region, radius=radius)
+    canvas, region, radius = model.subject.lattice.canvas, model.region, model.params.brush / 100
+    plain = brush("image", canvas, model.strokes, region=region, radius=radius)
 
     def paint(values: Sequence[float]) -> Changes:
         return _with_strokes(model, plain.move(values)["strokes"])
@@ -175,7 +157,7 @@ def region_brush(model: Model) -> Brush:
 
 def hover(model: Model, result: MethodResult) -> Callable[[float, float], str]:
     def text(x: float, y: float) -> str:
-        (row, column), frame = model.subject.pixel_at(x, y), model.frame
+        (row, column), frame = model.subject.lattice.pixel_at(x, y), model.frame
         if not (frame.top <= row < frame.bottom and frame.left <= column < frame.right):
             return ""
         if (region := result.at(row, column).region_map.item()) == OUTSIDE:

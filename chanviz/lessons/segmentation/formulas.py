@@ -5,6 +5,7 @@ import numpy as np
 from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
 from chanviz.figures.text import fixed, percent
 from chanviz.lessons.segmentation.model import Model
+from chanviz.maths.arrays import UNPAINTED
 from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.segmentation.methods import dice
 
@@ -31,13 +32,13 @@ def _at_probe(model: Model) -> list[Formula]:
     for k, prior in enumerate(model.result.model.priors):
         product = rf"k = {k}: \; {tex(prior, 2)} \cdot {tex(probe.likelihoods[k], 2)}"
         lines.append(rf"{in_class_colour(k, product)} &\to {tex(percent(alone[k]))}")
-    found, best = (
-        [Formula(lines, "At the probe, by its level alone")],
-        int(probe.posterior.argmax()),
-    )
+    found = [Formula(lines, "At the probe, by its level alone")]
+    best = int(probe.posterior.argmax())
     if abs(alone[best] - probe.posterior[best]) > 5e-4:
         line = rf"{in_class_colour(best, f'k = {best}')} &\to {tex(percent(probe.posterior[best]))}"
-        found.append(Formula([line], "As painted" if model.is_probe_painted else "With neighbours"))
+        strokes = model.result.strokes
+        is_painted = strokes is not None and strokes[model.site] != UNPAINTED
+        found.append(Formula([line], "As painted" if is_painted else "With neighbours"))
     return found
 
 

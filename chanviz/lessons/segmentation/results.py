@@ -1,8 +1,7 @@
 """A method's result on the lesson's image: its map, its numbers and its posterior."""
 
-import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy.special import entr
 from chanviz.cache import Cache, lazy
 from chanviz.lessons.segmentation.params import METHODS, Settings
 from chanviz.lessons.segmentation.subject import Subject, fitted_model
-from chanviz.lessons.segmentation.tiles import Sites, Tiles, affordable_pixels
+from chanviz.lessons.segmentation.tiles import Sites
 from chanviz.lessons.shared.grey_image import Frame
 from chanviz.lessons.shared.strokes import painted
 from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap
@@ -36,8 +35,6 @@ from chanviz.maths.segmentation.strokes import unpainted_regions
 DRAFT_PIXELS = 48_000
 
 _LEAST_HALF = 2.0**-14  # smaller numbers are turned into half precision 20 times more slowly
-_MOST_KEPT = 8
-_MOST_KEPT_PIXELS = 50_000_000
 
 
 def with_doubt(posterior: Floats) -> Floats:
@@ -85,6 +82,8 @@ class MethodResult(Cache):
     is_draft: bool = False
     shows_doubts: bool = False
     sites: Sites | None = None
+    # By the other result's settings, so that the result itself need not be kept.
+    _agreements: dict[Settings, float] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.subject.derived(fitted_model, self.settings.fitted)  # raises for unsuitable settings
@@ -258,13 +257,12 @@ class MethodResult(Cache):
         """The share of the pixels on which the two maps agree, once their regions are paired."""
         if other.is_draft and not self.is_draft:  # so that a finished result remembers no draft
             return other.agreement_with(self)
-        known = self.derived(_agreements)
-        if other.settings not in known:
+        if other.settings not in self._agreements:
             sites, size = self.sites or other.sites, self.settings.n_regions
             maps = self._regions(sites), other._regions(sites)
             counts = joint_counts(maps, size, _weights(sites))[:size, :size]
-            known[other.settings] = agreement(counts)
-        return known[other.settings]
+            self._agreements[other.settings] = agreement(counts)
+        return self._agreements[other.settings]
 
     def drawn(self, frame: Frame) -> Frame:
         """The pixels of `frame` that this result's pictures show."""
@@ -303,11 +301,6 @@ class MethodResult(Cache):
         return float(self._doubts.total_entropy / self.subject.grey.histogram.counts.sum())
 
 
-def _agreements(_: MethodResult) -> dict[Settings, float]:
-    """By the other result's settings, so that the result itself need not be kept."""
-    return {}
-
-
 def _completed(own: Sequence[float], automatic: list[float]) -> list[float]:
     """Each of the viewer's thresholds takes the place of the nearest automatic one."""
     for level in own:
@@ -315,67 +308,9 @@ def _completed(own: Sequence[float], automatic: list[float]) -> list[float]:
     return sorted([*own, *automatic])
 
 
-def _at_sites(field: NDArray[Any], sites: Sites | None) -> NDArray[Any]:
-    return field[sites.places] if sites else field
+def _at_sites(values: NDArray[Any], sites: Sites | None) -> NDArray[Any]:
+    return values[sites.places] if sites else values
 
 
 def _weights(sites: Sites | None) -> Floats | None:
     return sites.weights if sites else None
-
-
-class RecentResults:
-    """An image's last few finished results. A drag reuses those that it does not change."""
-
-    def __init__(self, _: object) -> None:
-        self._kept: dict[tuple[Subject, Settings], MethodResult] = {}
-        self._unpainted: tuple[object, Sites] | None = None
-        self._lock = threading.Lock()
-
-    def get(
-        self, subject: Subject, wanted: Sequence[Settings], *, is_draft: bool, shows_doubts: bool
-    ) -> list[MethodResult]:
-        kept = {each: result for each in wanted if (result := self._kept.get((subject, each)))}
-        changed = [each for each in wanted if each not in kept]
-        has_potts = any(each.method == "potts" for each in changed)
-        n_affordable = affordable_pixels(wanted[0].n_regions, has_potts) + DRAFT_PIXELS
-        is_small = subject.box.n_pixels <= n_affordable
-        sites = self._sites_for(subject, wanted, changed) if is_draft and not is_small else None
-        if not (is_draft and (is_small or sites)):
-            return [self._finished(subject, each) for each in wanted]
-        return [
-            kept.get(each)
-            or MethodResult(subject, each, is_draft=True, shows_doubts=shows_doubts, sites=sites)
-            for each in wanted
-        ]
-
-    def _finished(self, subject: Subject, settings: Settings) -> MethodResult:
-        key = subject, settings
-        result = self._kept.get(key) or MethodResult(subject, settings)
-        n_kept = np.clip(_MOST_KEPT_PIXELS // subject.uncropped.n_pixels, 2, _MOST_KEPT)
-        with self._lock:
-            others = [item for item in self._kept.items() if item[0] != key]
-            self._kept = dict([*others, (key, result)][-n_kept:])
-        return result
-
-    def _sites_for(
-        self, subject: Subject, wanted: Sequence[Settings], changed: Sequence[Settings]
-    ) -> Sites | None:
-        """None unless the drafts have the same strokes, and each a finished result of its fit."""
-        kept = {key[1]: result for key, result in self._kept.items() if key[0] is subject}
-        latest = {settings.fitted: result for settings, result in kept.items()}
-        ordered = sorted(wanted, key=lambda each: each not in changed)
-        finished = [
-            result for each in ordered if (result := kept.get(each) or latest.get(each.fitted))
-        ]
-        if len(finished) < len(wanted) or len({each.strokes for each in changed}) != 1:
-            return None
-        key = subject, [result.settings for result in finished], [each.fitted for each in changed]
-        known = self._unpainted
-        if known is None or known[0] != key:
-            maps = [result.region_map for result in finished]
-            if subject.truth is not None:
-                maps.append(subject.truth)
-            models = [latest[each.fitted].model for each in changed]
-            known = self._unpainted = key, Sites(Tiles(subject.image, maps, models), None)
-        strokes = changed[0].strokes
-        return Sites(known[1].tiles, painted(strokes, subject.shape)) if strokes else known[1]

@@ -1,6 +1,5 @@
 """The image that the segmentation lesson works on, and what is derived from it only once."""
 
-import math
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -23,6 +22,7 @@ from chanviz.lessons.shared.grey_image import (
     grey_image,
     shaded,
 )
+from chanviz.lessons.shared.pixels import Lattice
 from chanviz.lessons.shared.strokes import brush, painted
 from chanviz.maths.arrays import OUTSIDE, Floats, RegionMap
 from chanviz.maths.background import foreground
@@ -52,6 +52,10 @@ class Subject(Cache):
         return self.image.pixels.shape[0], self.image.pixels.shape[1]
 
     @property
+    def lattice(self) -> Lattice:
+        return Lattice(*self.shape, self.image.pixel_aspect)
+
+    @property
     def is_colour(self) -> bool:
         return self.image.pixels.ndim == 3
 
@@ -68,26 +72,14 @@ class Subject(Cache):
         """The pixels that a picture of everything inside the mask shows."""
         return self.box.thinned(PREVIEW_PIXELS)
 
-    @property
-    def canvas(self) -> Window:
-        """Where the whole image is drawn, with what the mask leaves out."""
-        return self.extent(self.uncropped)
-
     def extent(self, frame: Frame) -> Window:
         return frame.extent(self.shape[0], self.image.pixel_aspect)
-
-    def pixel_at(self, x: float, y: float) -> tuple[int, int]:
-        """The row and the column, which may lie off the image."""
-        return math.floor(self.shape[0] - y / self.image.pixel_aspect), math.floor(x)
 
     def frame_of(self, zoom: Window | None) -> Frame:
         if zoom is None:
             return self.overview
-        corners = self.pixel_at(zoom.left, zoom.top), self.pixel_at(zoom.right, zoom.bottom)
-        (top, left), (bottom, right) = (
-            [min(max(place, 0), size - 1) for place, size in zip(corner, self.shape, strict=True)]
-            for corner in corners
-        )
+        top, left = self.lattice.nearest_pixel(zoom.left, zoom.top)
+        bottom, right = self.lattice.nearest_pixel(zoom.right, zoom.bottom)
         return Frame(top, bottom + 1, left, right + 1).thinned(PREVIEW_PIXELS)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from chanviz.engine.data.datasets import Dataset
 from chanviz.figures.marks import Window
 from chanviz.figures.regions import grey_source
+from chanviz.lessons.shared.pixels import SHADED_RANGE, image_to
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.histogram import Histogram
 from chanviz.maths.image_sample import bounding_box, luma_of
@@ -20,7 +21,6 @@ from chanviz.maths.segmentation.statistics import strips
 
 _MOST_BARS = 256
 _BLOCK_SIDE = 352
-_SHADED_RANGE = (0.001, 0.999)  # quantiles shown as black and white, so one hot pixel dims nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +32,7 @@ class GreyImage:
 
 
 def grey_image(data: Dataset) -> GreyImage:
-    image = data.content
-    if not image.mask.any():
-        raise ValueError("The image has no pixel to segment: all are transparent or not finite.")
+    image = image_to("segment", data)
     grey, mask = image.pixels, None if image.mask.all() else image.mask
     if grey.ndim == 3:
         grey = np.empty(image.mask.shape, dtype=grey.dtype)
@@ -94,21 +92,12 @@ class Frame(NamedTuple):
         return Window(self.left, self.right, low * aspect, high * aspect)
 
 
-@dataclass(frozen=True, eq=False)
-class Preview:
-    """A grey picture of every n-th pixel. `extent` is where it is drawn."""
-
-    extent: Window
-    window: Window
-    source: str
-
-
-def preview_of(data: Dataset, zoom: Window | None, longest_side: int) -> Preview:
+def preview_of(data: Dataset, longest_side: int) -> tuple[str, Window]:
+    """A grey picture of every n-th pixel, and where it is drawn."""
     image = data.derived(grey_image)
     frame = Frame.around(image).thinned(longest_side**2)
-    extent = frame.extent(len(image.grey))
     mask = None if image.mask is None else image.mask[frame.slices]
-    return Preview(extent, zoom or extent, shaded(image.grey[frame.slices], mask, image.histogram))
+    return shaded(image.grey[frame.slices], mask, image.histogram), frame.extent(len(image.grey))
 
 
 def shaded(levels: NDArray[Any], visible: Bools | None, histogram: Histogram) -> str:
@@ -120,7 +109,7 @@ def shaded(levels: NDArray[Any], visible: Bools | None, histogram: Histogram) ->
 
 def _shaded_range(histogram: Histogram) -> Floats:
     levels, counts = histogram.levels, histogram.counts
-    ends = np.quantile(levels, _SHADED_RANGE, weights=counts, method="inverted_cdf")
+    ends = np.quantile(levels, SHADED_RANGE, weights=counts, method="inverted_cdf")
     return ends if ends[1] > ends[0] else levels[[0, -1]]
 
 

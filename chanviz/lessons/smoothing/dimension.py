@@ -110,7 +110,7 @@ class Patches:
         def to_nearest_patch(x: float, y: float) -> Changes:
             across, up = dimensions.places
             nearest = dimensions.pixels[np.argmin((across - x) ** 2 + (up - y) ** 2)]
-            return self.probe.moved_to(*divmod(int(nearest), self.probe.shape[1]))
+            return self.probe.moved_to(divmod(int(nearest), self.probe.shape[1]))
 
         x, y = self.shares @ TRIANGLE
         seeker = Handle(

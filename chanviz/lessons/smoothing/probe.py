@@ -5,8 +5,10 @@ import numpy as np
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Handle, Slider
 from chanviz.engine.params import Changes, rounded, window_of
-from chanviz.figures.marks import Figure, Trace, points
+from chanviz.figures.marks import Figure, Trace
+from chanviz.figures.raster import greys
 from chanviz.figures.theme import Theme
+from chanviz.lessons.shared.pixels import Lattice, Pixel
 from chanviz.lessons.smoothing import figures
 from chanviz.lessons.smoothing.contest import Contest, Filtered
 from chanviz.lessons.smoothing.params import Params
@@ -24,33 +26,22 @@ def noise_sliders(params: Params) -> list[Slider]:
 
 
 def grey_of(picture: Picture, crop: figures.Crop) -> str:
-    return figures.level_source(picture.values, figures.greys(), picture.mask, crop)
+    return figures.level_source(picture.values, greys(), picture.mask, crop)
 
 
 class ImageProbe:
     def __init__(self, params: Params, subject: Subject) -> None:
         self.mask, self.shape = subject.mask, subject.values.shape
         self.index = subject.index_at(params.probe)
-        self.place = points(self.index[1] + 0.5, self.shape[0] - self.index[0] - 0.5)
+        self.lattice = Lattice(*self.shape)
+        self.place = self.lattice.centre_of(self.index)
         self.crop = figures.cropped(self.shape, window_of(params.zoom))
 
-    def moved_to(self, row: float, column: float) -> Changes:
-        """To the middle of the pixel, so that rounding cannot change which one it is."""
-        sizes = np.array(self.shape[::-1])
-        pixel = np.clip(np.floor([column, row]), 0, sizes - 1)
-        return {"probe": rounded((pixel + 0.5) / sizes)}
+    def moved_to(self, pixel: Pixel) -> Changes:
+        return {"probe": rounded(self.lattice.shares_of(pixel))}
 
     def handle(self, figure: str) -> Handle:
-        return Handle(
-            name="probe",
-            label="Probe",
-            figure=figure,
-            x=self.place[0],
-            y=self.place[1],
-            move=lambda x, y: self.moved_to(self.shape[0] - y, x),
-            colour=figures.PROBE_COLOUR,
-            step=1,
-        )
+        return self.lattice.probe_handle(figure, self.index, self.moved_to, figures.PROBE_COLOUR)
 
     def picture(
         self, title: str, source: str, caption: str, theme: Theme, key: str | None = None

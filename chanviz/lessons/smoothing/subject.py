@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from chanviz.cache import Cache, cached, lazy
 from chanviz.engine.data.datasets import Dataset
+from chanviz.lessons.shared.pixels import SHADED_RANGE, image_to, pixel_of
 from chanviz.lessons.smoothing.contest import Contest, Setting
 from chanviz.lessons.smoothing.params import Params
 from chanviz.maths.arrays import Bools, Floats
@@ -22,7 +23,6 @@ MOST_PIXELS_ACROSS = 256
 _N_SAMPLES = 300
 _NOISES = (0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2)
 _OUTLIERS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6)
-_BLACK_AND_WHITE = (0.001, 0.999)  # quantiles, so that one hot pixel dims nothing
 
 Draws = tuple[Reals, Reals]
 
@@ -71,9 +71,7 @@ class Subject(Cache):
 
     def index_at(self, shares: tuple[float, ...]) -> tuple[int, ...]:
         """The sample at these shares of the width and the height, or the nearest in the mask."""
-        sizes = self.values.shape
-        places = shares[: len(sizes)][::-1]
-        index = tuple(min(int(at * size), size - 1) for at, size in zip(places, sizes, strict=True))
+        index = pixel_of(shares, self.values.shape)
         if self.mask is None or self.mask[index]:
             return index
         rows, columns = np.nonzero(self.mask)
@@ -111,9 +109,7 @@ def signal_subject() -> Subject:
 
 
 def image_subject(data: Dataset) -> Subject:
-    image = data.content
-    if not image.mask.any():
-        raise ValueError("The image has no pixel to smooth: all are transparent or not finite.")
+    image = image_to("smooth", data)
     part = bounding_box(image.mask, image.mask.shape)
     pixels, mask = image.pixels[part], image.mask[part]
     factor = -(-max(mask.shape) // MOST_PIXELS_ACROSS)
@@ -133,7 +129,7 @@ def image_subject(data: Dataset) -> Subject:
         notes.append("Only the brightness is used.")
     black, white = 0.0, 255.0
     if image.pixels.dtype != np.uint8 or levels.max() <= 1:
-        black, white = np.quantile(levels[inside], _BLACK_AND_WHITE)
+        black, white = np.quantile(levels[inside], SHADED_RANGE)
         if black == white:
             black, white = levels[inside].min(), levels[inside].max()
         if black == white:

@@ -1,0 +1,73 @@
+"""Which results of the segmentation lesson are kept, and which are drafts."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from chanviz.lessons.segmentation.params import Settings
+from chanviz.lessons.segmentation.results import DRAFT_PIXELS, MethodResult
+from chanviz.lessons.segmentation.subject import Subject
+from chanviz.lessons.segmentation.tiles import Sites, Tiles, affordable_pixels
+from chanviz.lessons.shared.strokes import painted
+
+_MOST_KEPT = 8
+_MOST_KEPT_PIXELS = 50_000_000
+
+
+class RecentResults:
+    """An image's last few finished results. A drag reuses those that it does not change."""
+
+    def __init__(self, _: object) -> None:
+        self._kept: dict[tuple[Subject, Settings], MethodResult] = {}
+        self._unpainted: tuple[object, Sites] | None = None
+        self._lock = threading.Lock()
+
+    def get(
+        self, subject: Subject, wanted: Sequence[Settings], *, is_draft: bool, shows_doubts: bool
+    ) -> list[MethodResult]:
+        kept = {each: result for each in wanted if (result := self._kept.get((subject, each)))}
+        changed = [each for each in wanted if each not in kept]
+        has_potts = any(each.method == "potts" for each in changed)
+        n_affordable = affordable_pixels(wanted[0].n_regions, has_potts) + DRAFT_PIXELS
+        is_small = subject.box.n_pixels <= n_affordable
+        sites = self._sites_for(subject, wanted, changed) if is_draft and not is_small else None
+        if not (is_draft and (is_small or sites)):
+            return [self._finished(subject, each) for each in wanted]
+        return [
+            kept.get(each)
+            or MethodResult(subject, each, is_draft=True, shows_doubts=shows_doubts, sites=sites)
+            for each in wanted
+        ]
+
+    def _finished(self, subject: Subject, settings: Settings) -> MethodResult:
+        key = subject, settings
+        result = self._kept.get(key) or MethodResult(subject, settings)
+        n_kept = np.clip(_MOST_KEPT_PIXELS // subject.uncropped.n_pixels, 2, _MOST_KEPT)
+        with self._lock:
+            others = [item for item in self._kept.items() if item[0] != key]
+            self._kept = dict([*others, (key, result)][-n_kept:])
+        return result
+
+    def _sites_for(
+        self, subject: Subject, wanted: Sequence[Settings], changed: Sequence[Settings]
+    ) -> Sites | None:
+        """None unless the drafts have the same strokes, and each a finished result of its fit."""
+        kept = {key[1]: result for key, result in self._kept.items() if key[0] is subject}
+        latest = {settings.fitted: result for settings, result in kept.items()}
+        ordered = sorted(wanted, key=lambda each: each not in changed)
+        finished = [
+            result for each in ordered if (result := kept.get(each) or latest.get(each.fitted))
+        ]
+        if len(finished) < len(wanted) or len({each.strokes for each in changed}) != 1:
+            return None
+        key = subject, [result.settings for result in finished], [each.fitted for each in changed]
+        known = self._unpainted
+        if known is None or known[0] != key:
+            maps = [result.region_map for result in finished]
+            if subject.truth is not None:
+                maps.append(subject.truth)
+            models = [latest[each.fitted].model for each in changed]
+            known = self._unpainted = key, Sites(Tiles(subject.image, maps, models), None)
+        strokes = changed[0].strokes
+        return Sites(known[1].tiles, painted(strokes, subject.shape)) if strokes else known[1]
