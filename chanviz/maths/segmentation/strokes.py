@@ -13,8 +13,8 @@ from chanviz.maths.bayes import confusion_counts, most_probable
 from chanviz.maths.densities import Density
 from chanviz.maths.image_sample import (
     checked_image,
-    counted,
     evenly_spread,
+    finite_inside,
     first_distinct,
     luma_of,
     tiles_at,
@@ -107,7 +107,7 @@ def _painted(
 
     def usable(rows: slice) -> tuple[Ints, NDArray[Any]]:
         """The painted pixels of a strip: their flat indices in the image, and their regions."""
-        inside = counted(image[rows], None if mask is None else mask[rows])
+        inside = finite_inside(image[rows], None if mask is None else mask[rows])
         is_painted = regions[rows] != UNPAINTED
         places = np.flatnonzero(is_painted if inside is None else is_painted & inside)
         painted = regions[rows].ravel()[places]
