@@ -43,7 +43,7 @@ def bayes_error(densities, priors):
 def test_a_posterior_goes_to_compare_and_back():
     before = cv.open_scene("dirichlet?counts=4,0,9,2&alpha=0.5,0.5,0.5,0.5")
     there = followed(before)
-    assert there.view.comparison.posteriors[0].alpha.tolist() == [4.5, 0.5, 9.5, 2.5]
+    assert there.view.posteriors[0].alpha.tolist() == [4.5, 0.5, 9.5, 2.5]
     assert followed(there).measures() == pytest.approx(before.measures(), nan_ok=True)
 
 
