@@ -110,7 +110,7 @@ def test_each_lessons_first_slider_sweeps_as_it_is_offered(name):
 
 def test_a_pin_shares_axes_and_lists_the_differences():
     before, now = (cv.open_scene("dirichlet", counts=c, alpha=1) for c in [(3, 1, 6), (30, 1, 6)])
-    figures = Pin(before, "counts").view(now, LIGHT).figures
+    figures = Pin(before, "counts").screen(now, LIGHT).figures
     assert figures["pinned"]["layout"]["yaxis"] == figures["counts"]["layout"]["yaxis"]
     table = {name: trace(figures["differences"], name)["text"] for name in ("names", "differences")}
     difference = table["differences"][table["names"].index("log evidence")]
@@ -133,7 +133,7 @@ def test_a_pin_shares_its_colour_scale_and_lets_it_shrink_again():
 
 def test_a_pin_keeps_what_is_drawn_under_its_handle():
     before, now = (cv.open_scene("dirichlet", counts=c) for c in [(7e4, 3e4), (2e4, 8e4)])
-    alone, beside = now.figures()["posterior"], Pin(before).view(now, LIGHT).figures["posterior"]
+    alone, beside = now.figures()["posterior"], Pin(before).screen(now, LIGHT).figures["posterior"]
     for own, shown in zip(alone["data"], beside["data"], strict=True):
         np.testing.assert_array_equal([own["x"], own["y"]], [shown["x"], shown["y"]])
 
@@ -166,7 +166,7 @@ def test_a_vector_that_is_left_empty_sweeps_from_the_values_in_use(link, variabl
 
 def test_an_infinite_number_is_pinned_and_swept_as_infinite():
     before, now = (cv.open_scene("compare", counts_a=a) for a in [(10, 0, 5), (7, 1, 7)])
-    table = Pin(before).view(now, LIGHT).figures["differences"]
+    table = Pin(before).screen(now, LIGHT).figures["differences"]
     row = trace(table, "names")["text"].index("plug-in KL B against A")
     assert [trace(table, name)["text"][row] for name in ("pinned", "differences")] == ["∞", "−∞"]
     sweep = swept("compare", "alpha=1:2:3")
@@ -178,14 +178,14 @@ def test_an_infinite_number_is_pinned_and_swept_as_infinite():
 
 def test_a_pin_lays_out_both_figures_on_the_window_that_they_share():
     wide, tall = (cv.open_scene("bayes-rule", sds=sds) for sds in [(1, 1.3), (0.25, 1.3)])
-    figures, alone = Pin(wide).view(tall, LIGHT).figures, tall.figures()["densities"]
+    figures, alone = Pin(wide).screen(tall, LIGHT).figures, tall.figures()["densities"]
     for name in ("pinned", "densities"):
         assert figures[name]["layout"]["yaxis"] == alone["layout"]["yaxis"]
 
 
 def test_very_different_peaks_share_a_logarithmic_scale():
     before, now = (cv.open_scene("dirichlet", counts=c) for c in [(3, 1, 6), (300, 100, 600)])
-    figures = Pin(before).view(now, LIGHT).figures
+    figures = Pin(before).screen(now, LIGHT).figures
     assert trace(figures["pinned"], "key title")["text"] == ["density (log scale)"]
     assert trace(figures["pinned"], "key")["text"] == trace(figures["posterior"], "key")["text"]
 
