@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from chanviz.engine.controls.stage import Button, Handle, Slider
-from chanviz.engine.controls.vectors import pushed
+from chanviz.engine.controls.vectors import pushed, with_entry
 from chanviz.engine.params import Changes
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.bayes_rule.model import Curves
@@ -88,12 +88,11 @@ def density_handles(params: Params, index: int, curves: Curves, thresholds: Floa
     flank = peak + side * sds[index]
 
     def move_mean(x: float) -> Changes:
-        moved = [*means[:index], x, *means[index + 1 :]]
-        return {"means": moved, "thresholds": thresholds.tolist()}
+        return {"means": with_entry(means, index, x), "thresholds": thresholds.tolist()}
 
     def move_sd(x: float, _: float) -> Changes:
         sd = round(min(max(abs(x - peak), LEAST_SD), MOST_SD), 2)
-        return {"sds": [*sds[:index], sd, *sds[index + 1 :]]}
+        return {"sds": with_entry(sds, index, sd)}
 
     top, lower = np.interp([peak, flank], curves.x, curves.heights[:, index])
     mean = level_handle(f"mean-{index + 1}", f"The mean of {name}", x=peak, y=top, move=move_mean)

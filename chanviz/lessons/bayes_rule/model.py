@@ -8,20 +8,21 @@ from chanviz.engine.params import window_of
 from chanviz.figures.marks import Window, round_up
 from chanviz.lessons.bayes_rule.params import LEFT, RIGHT, Params, usual_thresholds
 from chanviz.maths.arrays import Floats, Ints
-from chanviz.maths.classifier.performance import Performance, confusion_on_line, performance_of
+from chanviz.maths.classifier.performance import confusion_on_line, performance_of
 from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.densities import Density, Gaussian, Laplace
 
 POSITIVE = 1  # the class that the ROC curve detects
 
 
-@dataclass(frozen=True, eq=False)
 class Rule:
-    """`decisions[i]` holds between the thresholds i - 1 and i."""
+    """`decisions[i]` holds between the thresholds i - 1 and i. It is judged on `truth`."""
 
-    thresholds: Floats
-    decisions: Ints
-    performance: Performance
+    def __init__(self, truth: BayesClassifier, thresholds: Floats, decisions: Ints) -> None:
+        self.thresholds, self.decisions = thresholds, decisions
+        classes, loss = truth.class_conditionals, truth.decision_loss
+        confusion = confusion_on_line(thresholds, decisions, classes, loss.shape[1])
+        self.performance = performance_of(confusion, truth.class_priors, loss)
 
     def decide(self, x: Floats) -> Ints:
         return self.decisions[np.searchsorted(self.thresholds, x)]
@@ -52,24 +53,18 @@ def classes_of(params: Params) -> list[Density]:
     ]
 
 
-def judged(truth: BayesClassifier, thresholds: Floats, decisions: Ints) -> Rule:
-    loss = truth.decision_loss
-    confusion = confusion_on_line(thresholds, decisions, truth.class_conditionals, loss.shape[1])
-    return Rule(thresholds, decisions, performance_of(confusion, truth.class_priors, loss))
-
-
 def best_rule(truth: BayesClassifier, ignoring: str = "") -> Rule:
     """The Bayes rule, or the best one that ignores the priors, the loss or the reject cost."""
     believed = truth.replace(**{ignoring: None}) if ignoring else truth
-    return judged(truth, *believed.thresholds())
+    return Rule(truth, *believed.thresholds())
 
 
 def own_rule(params: Params, truth: BayesClassifier) -> Rule:
     thresholds = np.array(params.thresholds or usual_thresholds(params.means))
     if len(thresholds) < truth.n_classes:
-        return judged(truth, thresholds, np.argsort(params.means, kind="stable"))
+        return Rule(truth, thresholds, np.argsort(params.means, kind="stable"))
     narrower = int(np.argmin(params.sds_in_use))  # of two classes, it lies between two thresholds
-    return judged(truth, thresholds, np.array([1 - narrower, narrower, 1 - narrower]))
+    return Rule(truth, thresholds, np.array([1 - narrower, narrower, 1 - narrower]))
 
 
 def nodes_of(params: Params, rules: list[Rule], draft: bool) -> Floats:

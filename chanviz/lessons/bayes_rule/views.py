@@ -1,6 +1,6 @@
 """The steps of the bayes-rule lesson. Each compares some rules, and shows them in its own way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -65,7 +65,7 @@ class Priors:
     def _compared(self) -> dict[str, Rule]:
         """The step's own rule is last."""
         commonest = np.array([self.priors.argmax()])
-        return {"priors alone": model.judged(self.classifier, np.zeros(0), commonest)}
+        return {"priors alone": Rule(self.classifier, np.zeros(0), commonest)}
 
     def _measures(self) -> list[Measure]:
         return [
@@ -128,9 +128,10 @@ class Likelihoods(Priors):
 
     title, lower, side = "Likelihoods", "densities", "probe"
     heading, y_title, key = "Likelihoods", "p(x | ω)", ""
+    best_rules: Sequence[tuple[str, str]] = (("ML", "class_priors"),)  # and what each ignores
 
     def _compared(self) -> dict[str, Rule]:
-        return {"ML": best_rule(self.classifier, ignoring="class_priors")}
+        return {name: best_rule(self.classifier, ignored) for name, ignored in self.best_rules}
 
     def _heights(self, likelihoods: Floats) -> Floats:
         return likelihoods
@@ -176,10 +177,8 @@ class Likelihoods(Priors):
 
     def _handles(self, shapes: list[Handle], y: float) -> list[Handle]:
         x = self.params.probe
-        return [
-            *shapes,
-            controls.level_handle("probe", "The probe", x=x, y=y, move=setter("probe")),
-        ]
+        probe = controls.level_handle("probe", "The probe", x=x, y=y, move=setter("probe"))
+        return [*shapes, probe]
 
     def _sliders(self, priors: list[Slider]) -> list[Slider]:
         if not self.has_loss:
@@ -224,9 +223,7 @@ class Likelihoods(Priors):
 class Posteriors(Likelihoods):
     title, lower = "Posteriors", "posteriors"
     heading, y_title = "Likelihoods times priors", "p(x | ω) P(ω)"
-
-    def _compared(self) -> dict[str, Rule]:
-        return {**super()._compared(), "MAP": best_rule(self.classifier)}
+    best_rules = (*Likelihoods.best_rules, ("MAP", ""))
 
     def _heights(self, likelihoods: Floats) -> Floats:
         return likelihoods * self.priors
@@ -294,16 +291,13 @@ class Decision(Posteriors):
 
 class Loss(Posteriors):
     title, lower, side, has_loss = "Loss", "risks", "confusion", True
+    best_rules = (("MAP", "loss"), ("least risk", ""))
 
     def _adapted(self, classifier: BayesClassifier) -> BayesClassifier:
         """Equal losses would show nothing new."""
         dearer = np.where(np.arange(classifier.n_classes) == POSITIVE, _EXAMPLE_LOSS, 1)
         example = classifier.loss * dearer[:, None]
         return classifier if self.params.loss else classifier.replace(loss=example)
-
-    def _compared(self) -> dict[str, Rule]:
-        unaware = best_rule(self.classifier, ignoring="loss")
-        return {"MAP": unaware, "least risk": best_rule(self.classifier)}
 
     def _measures(self) -> list[Measure]:
         unaware, best = (rule.performance for rule in self.rules.values())
@@ -329,13 +323,10 @@ class Loss(Posteriors):
 
 class Reject(Posteriors):
     title, lower, side, has_loss = "Reject", "risks", "error-reject", True
+    best_rules = (("must decide", "reject_cost"), ("Chow", ""))
 
     def _adapted(self, classifier: BayesClassifier) -> BayesClassifier:
         return classifier.replace(reject_cost=self.params.reject_cost)
-
-    def _compared(self) -> dict[str, Rule]:
-        forced = best_rule(self.classifier, ignoring="reject_cost")
-        return {"must decide": forced, "Chow": best_rule(self.classifier)}
 
     def _measures(self) -> list[Measure]:
         reached = self.rule.performance

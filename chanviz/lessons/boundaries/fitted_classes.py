@@ -12,7 +12,7 @@ from chanviz.figures.plane import KeyEntry
 from chanviz.figures.text import number, percent, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.boundaries.borders import Regions, regions_of
-from chanviz.lessons.boundaries.labelled_rows import Choice, fair_share, labelled_rows
+from chanviz.lessons.boundaries.labelled_rows import Choice, LabelledRows, fair_share
 from chanviz.lessons.boundaries.learning import Learner
 from chanviz.lessons.boundaries.params import Params
 from chanviz.maths.arrays import Floats, Ints, blocks
@@ -40,7 +40,7 @@ class FittedClasses:
         learner = Learner(covariance, params.estimator, n_components)
         self.has_mixtures, self.has_equal_priors = n_components > 1, covariance == "standardised"
         self.estimator: Estimator = "ml" if self.has_mixtures else params.estimator
-        self.table = table = data.derived(labelled_rows, choice)
+        self.table = table = data.derived(LabelledRows, choice)
         self.names, self.axis_names = table.names, table.features
         self.window, self.probe = table.window, table.window.at(0.62, 0.4)
         rule = params.costs.given_to(data.derived(_fitted, choice, learner))
@@ -128,14 +128,14 @@ def _error_rate(counts: Ints) -> float:
 
 
 def _fitted(data: Dataset, choice: Choice, learner: Learner) -> BayesClassifier:
-    table = data.derived(labelled_rows, choice)
+    table = data.derived(LabelledRows, choice)
     used = fair_share(data, choice, _MOST_MIXTURE_ROWS) if learner.n_components > 1 else slice(None)
     return learner.fit(table.rows[used], table.true[used])
 
 
 def _held_out(data: Dataset, choice: Choice, learner: Learner) -> tuple[Ints, Floats] | None:
     """Rows' classes, and their log-likelihoods [n, K] under fits that did not see them."""
-    table = data.derived(labelled_rows, choice)
+    table = data.derived(LabelledRows, choice)
     used = fair_share(data, choice, _MOST_VALIDATED[learner.n_components])
     rows, true = table.rows[used], table.true[used]
     if np.bincount(true).min() < 3:

@@ -1,7 +1,5 @@
 """The points that the mixtures lesson fits: generated, or rows of a table."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from chanviz.cache import Cache, cached
@@ -16,7 +14,7 @@ from chanviz.lessons.mixtures.params import (
 )
 from chanviz.maths.arrays import Floats
 from chanviz.maths.densities import Gaussian, Laplace
-from chanviz.maths.mixture.em import Family, Observations, observations
+from chanviz.maths.mixture.em import Family, observations
 from chanviz.maths.mixture.grid import as_intervals, grid_steps, piled_ends
 
 _PREFERRED = {
@@ -32,22 +30,24 @@ _SOURCES = (
 )
 
 
-@dataclass(frozen=True, eq=False)
 class Points(Cache):
     """`rows` [n, d] are shown from `low` [d] to `high` [d].
 
     EM works on a family's `data`, where rounded values are intervals. In `plain` they are points.
     """
 
-    rows: Floats
-    names: list[str]
-    notes: list[str]
-    data: dict[Family, Observations]
-    plain: Observations
-    steps: Floats
-    low: Floats
-    high: Floats
-    n_distinct: int
+    def __init__(self, rows: Floats, names: list[str], notes: list[str]) -> None:
+        super().__init__()
+        low, high = rows.min(axis=0), rows.max(axis=0)
+        margin, counts = 0.1 * (high - low), np.ones(len(rows))
+        self.rows, self.names = rows, names
+        self.low, self.high = low - margin, high + margin
+        self.steps = grid_steps(rows, counts)
+        self.notes = [*notes, *_grid_notes(rows, names, self.steps)]
+        families: list[Family] = list(FAMILIES) if len(names) == 1 else ["gaussian"]
+        self.data = {family: as_intervals(rows, counts, self.steps, family) for family in families}
+        self.plain = observations(rows, counts)
+        self.n_distinct = len(np.unique(rows, axis=0))
 
     @property
     def decimals(self) -> int:
@@ -60,24 +60,6 @@ def points_of(params: Params, table: Dataset | None, most_columns: int = 2) -> P
         return _generated(params.data, params.n_points, most_columns, params.seed)
     n_features = min(most_columns, len(table.content.columns))  # such as an image's grey levels
     return table.derived(_from_table, (params.x, params.y)[:n_features], params.seed)
-
-
-def _points(rows: Floats, names: list[str], notes: list[str]) -> Points:
-    low, high = rows.min(axis=0), rows.max(axis=0)
-    margin, counts = 0.1 * (high - low), np.ones(len(rows))
-    steps = grid_steps(rows, counts)
-    families: list[Family] = list(FAMILIES) if len(names) == 1 else ["gaussian"]
-    return Points(
-        rows=rows,
-        names=names,
-        notes=[*notes, *_grid_notes(rows, names, steps)],
-        data={family: as_intervals(rows, counts, steps, family) for family in families},
-        plain=observations(rows, counts),
-        steps=steps,
-        low=low - margin,
-        high=high + margin,
-        n_distinct=len(np.unique(rows, axis=0)),
-    )
 
 
 def _grid_notes(rows: Floats, names: list[str], steps: Floats) -> list[str]:
@@ -105,7 +87,7 @@ def _generated(name: str, n_points: int, n_features: int, seed: int) -> Points:
         standard = noise.sample(2 * size, rng).reshape(size, 2)
         clusters.append(source.mean + standard @ np.linalg.cholesky(source.cov).T)
     names = ["feature x", "feature y"][:n_features]
-    return _points(np.vstack(clusters)[:, :n_features], names, [])
+    return Points(np.vstack(clusters)[:, :n_features], names, [])
 
 
 def _from_table(table: Dataset, asked: tuple[str, ...], seed: int) -> Points:
@@ -127,4 +109,4 @@ def _from_table(table: Dataset, asked: tuple[str, ...], seed: int) -> Points:
             raise ValueError(
                 f"A mixture needs values that vary, and those of '{shortened(name, 40)}' do not."
             )
-    return _points(rows, names, notes)
+    return Points(rows, names, notes)

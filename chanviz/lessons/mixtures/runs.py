@@ -1,6 +1,5 @@
 """Runs of EM on the lesson's points: where they start, and how high they end."""
 
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -24,32 +23,19 @@ from chanviz.maths.mixture.start import clustered_start
 TOLERANCE = 1e-5  # nats a point
 
 
-@dataclass(frozen=True, eq=False)
 class Run:
-    """EM's start and steps, with the log-likelihood of each in nats a point."""
+    """EM's start and steps, with the log-likelihood of each in nats a point; `end` is the last."""
 
-    estimates: tuple[Estimate, ...]
-    log_likelihoods: Floats
-
-    @property
-    def n_steps(self) -> int:
-        return len(self.estimates) - 1
-
-    @property
-    def has_converged(self) -> bool:
-        return bool(self.log_likelihoods[-1] - self.log_likelihoods[-2] < TOLERANCE)
-
-
-def _run(
-    points: Points,
-    start: Estimate,
-    family: Family,
-    tolerance: float = TOLERANCE,
-    most_steps: int = MOST_STEPS,
-) -> Run:
-    steps = em_steps(points.data[family], start, family, tolerance, most_steps)
-    estimates, scores = zip(*steps, strict=True)
-    return Run(estimates, np.array(scores))
+    def __init__(
+        self, points: Points, start: Estimate, family: Family, is_long: bool = False
+    ) -> None:
+        limits = (TOLERANCE / 100, 2 * MOST_STEPS) if is_long else (TOLERANCE, MOST_STEPS)
+        steps = list(em_steps(points.data[family], start, family, *limits))
+        self.estimates = [estimate for estimate, _ in steps]
+        self.log_likelihoods = np.array([score for _, score in steps])
+        self.n_steps = len(steps) - 1
+        self.end = float(self.log_likelihoods[-1])
+        self.has_converged = bool(self.end - self.log_likelihoods[-2] < TOLERANCE)
 
 
 def _start_at(points: Points, means: Floats, width: float) -> Estimate:
@@ -59,7 +45,7 @@ def _start_at(points: Points, means: Floats, width: float) -> Estimate:
 
 
 def run_from(points: Points, means: tuple[float, ...], width: float, family: Family) -> Run:
-    return _run(points, _start_at(points, np.reshape(means, (-1, len(points.low))), width), family)
+    return Run(points, _start_at(points, np.reshape(means, (-1, len(points.low))), width), family)
 
 
 def placed_means(params: Params) -> Floats:
@@ -106,7 +92,7 @@ def _unlucky_means(points: Points, n_components: int, family: Family) -> Floats:
 
     def end(means: Floats) -> float:
         start = _start_at(points, means, USUAL_WIDTH)
-        return _run(points, start, family, TOLERANCE / 100, 2 * MOST_STEPS).log_likelihoods[-1]
+        return Run(points, start, family, is_long=True).end
 
     choices = (rng.choice(len(nodes), n_components, replace=False) for _ in range(N_RANDOM_STARTS))
     return min((nodes[np.sort(choice)] for choice in choices), key=end)
@@ -127,6 +113,4 @@ def bics_of(points: Points, heights: Floats) -> Floats:
 
 
 def k_means_height(points: Points, n_components: int, family: Family) -> float:
-    return float(
-        _run(points, clustered_start(points.plain, n_components), family).log_likelihoods[-1]
-    )
+    return Run(points, clustered_start(points.plain, n_components), family).end

@@ -47,14 +47,14 @@ class Steps:
         self.reference = heights[self.family][params.n_components - 1]
         self.searched_bics = {family: runs.bics_of(shown, each) for family, each in heights.items()}
         with_this_run = heights[self.family].copy()
-        with_this_run[params.n_components - 1] = max(self.reference, self.run.log_likelihoods[-1])
+        with_this_run[params.n_components - 1] = max(self.reference, self.run.end)
         self.bics = {**self.searched_bics, self.family: runs.bics_of(shown, with_this_run)}
         self.best_size = int(self.bics[self.family].argmin()) + 1
 
     def numbers(self) -> dict[str, Any]:
         return {
             "log_likelihood_per_point": self.run.log_likelihoods[self.step],
-            "final_log_likelihood_per_point": self.run.log_likelihoods[-1],
+            "final_log_likelihood_per_point": self.run.end,
             "n_components_by_bic": self.best_size,
             "log_likelihood_from_k_means": self.points.derived(
                 runs.k_means_height, self.params.n_components, self.family
@@ -173,7 +173,7 @@ class Steps:
         return "\n".join(f"component {k + 1}: {percent(p)}" for k, p in enumerate(shares))
 
     def _outcome(self) -> Headline:
-        end = self.run.log_likelihoods[-1]
+        end = self.run.end
         label = f"This start ends at {fixed(end, 3)}"
         if abs(end - self.reference) < SAME_HEIGHT:
             return Headline(label, "Ends well")

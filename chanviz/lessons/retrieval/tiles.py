@@ -39,30 +39,26 @@ class Sheet:
         return self.pixels[row : row + TILE_SIDE, column : column + TILE_SIDE]
 
 
-@dataclass(frozen=True, eq=False)
 class Collection:
     """PICTURES side by side on one sheet, cut into tiles that do not overlap."""
 
-    sheet: Sheet
-    corners: Ints  # [n, 2]: the column and row of each tile's top left pixel
-    tiles: Bytes
-    pictures: Ints  # per tile, its index in PICTURES
+    def __init__(self) -> None:
+        squares = [_middle_square(sample(name).content.pixels) for name in PICTURES]
+        starts = range(0, len(squares), PICTURES_ACROSS)
+        self.sheet = Sheet(np.block([squares[start : start + PICTURES_ACROSS] for start in starts]))
+        steps = range(0, SHEET_SIDE, TILE_SIDE)
+        # [n, 2]: the column and row of each tile's top left pixel
+        self.corners = np.array([(column, row) for row in steps for column in steps])
+        self.tiles = np.array([self.sheet.cut(corner) for corner in self.corners])
+        self.pictures = picture_at(self.corners)  # per tile, its index in PICTURES
+
+
+collection = cached()(Collection)
 
 
 def picture_at(places: Ints) -> Ints:
     """The index in PICTURES at columns and rows [..., 2] of the collection's sheet."""
     return places // PICTURE_SIDE @ np.array([1, PICTURES_ACROSS])
-
-
-@cached()
-def collection() -> Collection:
-    squares = [_middle_square(sample(name).content.pixels) for name in PICTURES]
-    starts = range(0, len(squares), PICTURES_ACROSS)
-    sheet = Sheet(np.block([squares[start : start + PICTURES_ACROSS] for start in starts]))
-    steps = range(0, SHEET_SIDE, TILE_SIDE)
-    corners = np.array([(column, row) for row in steps for column in steps])
-    tiles = np.array([sheet.cut(corner) for corner in corners])
-    return Collection(sheet, corners, tiles, picture_at(corners))
 
 
 def _middle_square(pixels: Bytes) -> Bytes:

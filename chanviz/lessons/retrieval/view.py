@@ -10,6 +10,7 @@ import numpy as np
 from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
+from chanviz.engine.controls.vectors import with_entry
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
 from chanviz.engine.params import Changes
@@ -164,7 +165,7 @@ class Retrieval(View):
         centre, most = (self.search.corner + HALF_TILE).tolist(), int(self.search.size[axis])
 
         def move(place: float) -> Changes:
-            return {"query": [*centre[:axis], round(place), *centre[axis + 1 :]]}
+            return {"query": with_entry(centre, axis, round(place))}
 
         return Slider(
             name=name,
