@@ -80,9 +80,8 @@ def _slivers(
     """
     gaps = (risks - risks.min(axis=0)).reshape(len(risks), *nodes.shape)
     middle = gaps[..., 1:-1]
-    decision, line, node = np.nonzero(
-        (middle > 0) & (middle < gaps[..., :-2]) & (middle <= gaps[..., 2:])
-    )
+    is_dip = (middle > 0) & (middle < gaps[..., :-2]) & (middle <= gaps[..., 2:])
+    decision, line, node = np.unravel_index(np.flatnonzero(is_dip), is_dip.shape)  # beats nonzero
     around = node[:, None] + np.arange(3)
     t, gap = nodes[line[:, None], around], gaps[decision[:, None], line[:, None], around]
     steepest = np.abs(np.diff(gap) / np.maximum(np.diff(t), 1e-300)).max(axis=1)

@@ -279,7 +279,8 @@ class BayesClassifier:
     def _regrets_of(self, columns: Floats) -> Floats:
         values = self._log_likelihoods_of(columns)
         values -= values.max(axis=0)  # or far out, the priors would be lost in rounding
-        return regrets(bayes_rule((values + self._log_priors).T)[0], self.decision_loss)
+        values += self._log_priors
+        return regrets(bayes_rule(values.T)[0], self.decision_loss)
 
     def _for_each(
         self,
