@@ -176,7 +176,7 @@ def test_observations_by_typing_dragging_and_playing(viewer):
     viewer.enter("counts", "2, 0, 1, 4")
     viewer.drag("count-2", viewer.position("counts", 2, 9))
     expect(viewer.control("counts")).to_have_value("2, 9, 1, 4")
-    viewer.enter("prior", "Perks")
+    viewer.enter("prior", "Perks: α = 1/N")
     assert viewer.settings == {"counts": "2,9,1,4", "alpha": "0.25"}
     viewer.page.get_by_role("button", name="Play").click()
     viewer.page.wait_for_function(

@@ -106,7 +106,7 @@ def test_an_upload_survives_and_a_link_asks_for_it(viewer, visit):
     assert "of 12" in viewer.settled().page.locator(".cv-headlines").inner_text()
 
     stranger = visit().open("boundaries" + viewer.page.evaluate("location.search"))
-    expect(stranger.page.locator(".cv-problem")).to_contain_text("Open the same file")
+    expect(stranger.page.locator(".cv-problem")).to_contain_text("Upload the same file")
     assert stranger.figures() == []
     with stranger.redrawn():
         stranger.upload("copy.csv", FISH.encode("cp1252"))
