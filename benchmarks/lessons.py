@@ -32,7 +32,7 @@ def _report_lessons():
                 python("-m", "chanviz", "compute", name),
                 scene.figures,
                 *(partial(printer.still, scene.screen(), Look("view"), kind) for kind in kinds),
-                lambda scene=scene: numbers_csv(scene.numbers()),
+                lambda scene=scene: numbers_csv(scene),
             ]
             row(name, *(median_ms(job, seconds=0.3) for job in jobs))
 

@@ -118,16 +118,16 @@ class LiveLesson(Generic[P]):
             self.change({"data": name, **self._to_show_data()})
 
     def use_table(self, reference: Reference) -> None:
-        """Another sheet, or another way to read one, has other columns."""
+        """Read in another way, a table keeps its settings if they still give a picture."""
         with self._lock:
-            assert self.lesson.data is not None
-            changes = {"data": str(reference), **self._to_show_data()}
-            if str(reference) != data_name(self.shown.params):
-                changes = defaults_of(self.lesson.params, self.lesson.data.own_parameters) | changes
-            if file_of(data_name(self.shown.params)) == reference.file:
-                self.show(updated(self.shown.params, changes))
-            else:
+            params, changes = self.shown.params, {"data": str(reference), **self._to_show_data()}
+            if file_of(data_name(params)) != reference.file:
                 self.change(changes)
+                return
+            self.show(updated(params, changes))
+            if self.shown.error and self.lesson.data:
+                defaults = defaults_of(self.lesson.params, self.lesson.data.own_parameters)
+                self.show(updated(params, defaults | changes))
 
     def _to_show_data(self) -> Changes:
         choice, params = self.lesson.data, self.shown.params
@@ -189,6 +189,8 @@ class LiveLesson(Generic[P]):
         others = {name: value for name, value in changes.items() if name != "data"}
         with suppress(KeyError, ParameterError):
             return updated(params, {**self._left[new], **others})
+        if new in self.uploads and (reading := self.uploads[new].reading):
+            changes = {**changes, "data": str(reading)}
         return updated(params, {**defaults_of(type(params), choice.own_parameters), **changes})
 
     def _evaluated(self, params: P, draft: bool = False) -> Shown[P]:

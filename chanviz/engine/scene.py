@@ -1,10 +1,10 @@
 """A lesson with its parameters, data and result: what a link, a scene file or a pin stands for."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 import numpy as np
@@ -18,6 +18,9 @@ from chanviz.engine.params import Changes, P, Parameters, updated
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import on_shared_axes
 from chanviz.figures.theme import LIGHT, Scales, Theme
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,12 @@ class Scene:
         """The uploads in use, by the parameter that names each."""
         return references_in(self.lesson.data, self.params)
 
+    def table_in_use(self) -> "pd.DataFrame":
+        """Only the columns that the scene reads."""
+        assert self.data is not None
+        table, used = self.data.content, self.stage.columns or self.stage.chosen.values()
+        return table[[name for name in table if name in used]]
+
     @property
     def link(self) -> str:
         """The part of the address after the server's name."""
@@ -61,11 +70,14 @@ class Scene:
     def numbers(self) -> dict[str, Any]:
         return self.view.numbers()
 
+    def entries(self) -> list[tuple[str, Any]]:
+        """The numbers and texts one by one, such as "mean [2]". NaN stands for none."""
+        return list(flattened(self.numbers(), self.stage.by_region))
+
     def measures(self) -> dict[str, float]:
-        """The numbers one by one, such as "mean [2]", counted from 1. NaN stands for none."""
         return {
             name: float(value)
-            for name, value in flattened(self.numbers())
+            for name, value in self.entries()
             if isinstance(value, Real) and not isinstance(value, bool)
         }
 
@@ -83,17 +95,25 @@ class Scene:
         return Screen(self.figures(theme), self.stage)
 
 
-def flattened(value: Any, name: str = "", index: tuple[int, ...] = ()) -> Iterator[tuple[str, Any]]:
-    """Each single number or text within `value`, with a name that a person can read."""
-    place = f"{name} [{', '.join(map(str, index))}]" if index else name
+def flattened(
+    value: Any, by_region: Collection[str] = (), name: str = "", index: tuple[str, ...] = ()
+) -> Iterator[tuple[str, Any]]:
+    """Each single number or text within `value`, with a name that a person can read.
+
+    Entries are counted from 1. Those under a key in `by_region` are named as a map numbers its
+    regions, from 0.
+    """
+    place = f"{name} [{', '.join(index)}]" if index else name
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
         for key, item in value.items():
             words = str(key).replace("_", " ")
-            yield from flattened(item, f"{place}: {words}" if place else words)
+            yield from flattened(item, by_region, f"{place}: {words}" if place else words)
     elif isinstance(value, list | tuple):
-        for position, item in enumerate(value, start=1):
-            yield from flattened(item, name, (*index, position))
+        is_by_region = name.rpartition(": ")[2].replace(" ", "_") in by_region
+        for position, item in enumerate(value):
+            entry = f"region {position}" if is_by_region else str(position + 1)
+            yield from flattened(item, by_region, name, (*index, entry))
     else:
         yield place, math.nan if value is None else value

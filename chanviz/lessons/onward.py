@@ -5,6 +5,7 @@ run, so nothing is computed anew here, and a lesson is imported only when it is 
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,7 +70,9 @@ def _from_segmentation(scene: Scene) -> Onward | None:
     has_map = bool(scene.references.keys() - {"data"})
     if has_map or params.background == "ignore" or params.n_regions > MOST_COMPONENTS:
         return None
-    settings = {"view": "line", "data": params.data, "n_components": params.n_regions}
+    own = scene.references.get("data")
+    data = str(replace(own, levels=True)) if own else params.data
+    settings = {"view": "line", "data": data, "n_components": params.n_regions}
     return Onward("Fit this image’s histogram step by step", "mixtures", settings)
 
 

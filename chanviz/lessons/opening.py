@@ -26,7 +26,7 @@ class File:
 
     `part` is a sheet, page or slice, counted from 1. `separator`, `header` and `decimal` are those
     of `read_table`. A bundle stands for the file that it holds for this parameter, or else for the
-    parameter `member`.
+    parameter `member`. With `levels`, a lesson on tables takes an image's grey levels.
     """
 
     path: str | os.PathLike[str] | bytes
@@ -36,6 +36,7 @@ class File:
     header: int | None = None
     decimal: str | None = None
     member: str | None = None
+    levels: bool = False
 
 
 def find_file(digest: str, folder: str | os.PathLike[str] = ".") -> Path:
@@ -61,9 +62,11 @@ def open_scene(source: str | os.PathLike[str], /, **settings: Any) -> Scene:
         if isinstance(value, File):
             if not lesson.data or name not in {*FILE_PARAMETERS} & {*lesson.params.model_fields}:
                 raise ValueError(f"the {lesson.name} lesson takes no file as {name}")
-            upload = _upload(value, name, kind_of(lesson.data, name))
+            linked = Reference.parsed(dict(pairs).get(name, ""))
+            kind = "image" if value.levels else kind_of(lesson.data, name, linked)
+            upload = _upload(value, name, kind)
             uploads[upload.name] = upload
-            value = _reference(value, upload, linked=Reference.parsed(dict(pairs).get(name, "")))
+            value = _reference(value, upload, linked)
         text = as_text(value.tolist() if hasattr(value, "tolist") else value)
         pairs = [*(pair for pair in pairs if pair[0] != name), (name, text)]
     return Scene(lesson, strictly_from_settings(lesson.params, pairs), uploads)
@@ -89,6 +92,7 @@ def _reference(file: File, upload: Upload, linked: Reference | None) -> Referenc
         require_whole("header", file.header, 0, MOST_PARTS)
     given: dict[str, Any] = {
         "part": file.part,
+        "levels": file.levels or None,
         "separator": _word("separator", file.separator, SEPARATORS),
         "header": file.header,
         "decimal": _word("decimal", file.decimal, DECIMAL_MARKS),

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -96,10 +97,19 @@ def test_data_that_is_chosen_again_has_its_columns_again():
     assert lesson.enter("data", "iris").params.x == "petal_width_cm"
 
 
-def test_another_sheet_has_other_columns_and_the_same_file_keeps_its_own():
-    table = Upload(b"t\na,b,c\n1,2,3\n4,5,7\n2,1,1\n", "table")
-    lesson, _ = opened("copula", {table.name: table}, data=f"{table.name}.header-2", x="c")
+def test_a_table_read_in_another_way_keeps_the_columns_that_it_still_has():
+    table = Upload(b"a,b,c\n1,2,3\n4,5,7\n2,1,1\n", "table")
+    lesson, _ = opened("copula", {table.name: table}, data=f"{table.name}.header-1", x="c")
     lesson.use_data(table.name)
-    assert (lesson.shown.params.data, lesson.shown.params.x) == (f"{table.name}.header-2", "c")
-    lesson.use_table(Reference(table.name))
-    assert (lesson.shown.params.data, lesson.shown.params.x) == (table.name, "")
+    assert (lesson.shown.params.data, lesson.shown.params.x) == (f"{table.name}.header-1", "c")
+    lesson.use_table(Reference(table.name, decimal="point"))
+    assert lesson.shown.params.x == "c"
+    lesson.use_table(Reference(table.name, header=2))
+    assert (lesson.shown.params.x, len(lesson.shown.scene.data.content)) == ("", 2)
+
+
+def test_another_lesson_reads_a_table_as_the_viewer_has_settled():
+    plain = Upload(b"a;b\n1,234;2\n3,500;1\n2,125;4\n", "table")
+    table = replace(plain, reading=Reference(plain.name, decimal="comma"))
+    lesson, _ = opened("copula", {table.name: table})
+    assert lesson.enter("data", table.name).scene.data.content["a"].max() == 3.5

@@ -1,10 +1,15 @@
 """Every button and dialog of every page: at its opening, on own data, and after a reload."""
 
+import io
 from urllib.parse import parse_qsl
 
+import numpy as np
 import pytest
+from PIL import Image
 from streamlit.testing.v1 import AppTest
 
+from chanviz.engine.saving.bundle import bundle
+from chanviz.engine.saving.scene_file import read_scene
 from chanviz.hosts.streamlit import components
 from chanviz.lessons import LESSONS
 from chanviz.paths import APP_ROOT
@@ -111,3 +116,35 @@ def test_an_ambiguous_table_waits_for_its_decimal_mark_and_loses_nothing():
     scene = visit_of(ran(page), "copula").shown.scene
     assert scene.data.content["a"].tolist() == [1234, 987, 12500]
     assert scene.params.data.endswith(".decimal-comma")
+
+
+def give(page, label, content, file_name="file"):
+    uploader = next(each for each in page.file_uploader if each.label == label)
+    uploader.set_value((file_name, content, "application/octet-stream"))
+    return ran(page)
+
+
+def png(height):
+    file = io.BytesIO()
+    Image.fromarray(np.uint8(255 * (np.indices((height, 72))[0] > 9))).save(file, "PNG")
+    return file.getvalue()
+
+
+def test_refused_maps_push_out_no_file_and_a_reload_takes_each_file_at_any_button():
+    page = give(upload(opened("segmentation"), "segmentation"), "Your own mask", png(70))
+    visit = visit_of(page, "segmentation")
+    link = visit.shown.scene.link
+    for height in range(20, 26):
+        assert "was not opened" in give(page, "Your own true map", png(height)).error[0].value
+    assert (visit.shown.scene.link, len(visit.live.uploads)) == (link, 2)
+
+    reloaded = give(opened("segmentation", visit.query), "Your own image", png(70))
+    assert visit_of(upload(reloaded, "segmentation"), "segmentation").shown.scene.link == link
+
+
+def test_after_a_reload_a_bundle_brings_back_its_data_and_keeps_the_work():
+    content = bundle(visit_of(upload(opened("copula"), "copula"), "copula").shown.scene)
+    saved = read_scene(content, LESSONS)
+    page = opened("copula", f"data={saved.params.data}&n_bins=3")
+    scene = visit_of(give(page, "Your own table", content, "week.zip"), "copula").shown.scene
+    assert (scene.params.n_bins, len(scene.data.content)) == (3, 45)

@@ -7,7 +7,7 @@ from chanviz.engine.controls.fields import Box, Choice, Field, Toolbar, menu
 from chanviz.engine.data.choice import ColumnChoice, DataChoice
 from chanviz.engine.data.datasets import IMAGES, Dataset, Kind
 from chanviz.engine.data.references import Reference, file_of
-from chanviz.engine.data.uploads import MAP_TITLES, Uploads, data_name
+from chanviz.engine.data.uploads import MAP_TITLES, Uploads, data_name, references_in
 from chanviz.engine.params import Changes, P, Parameters, defaults_of
 from chanviz.figures.text import shortened
 
@@ -89,7 +89,13 @@ def _page_box(choice: DataChoice[P], params: P, data: Dataset) -> Box:
         if not (text.isdecimal() and 1 <= int(text) <= image.n_pages):
             raise ValueError(f"{word} must be a whole number from 1 to {image.n_pages:,}.")
         reference = Reference(file_of(data.name), int(text))
-        return {"data": str(reference), **choice.on_leaving_page(params, image.page)}
+        # A link may name the same slice for a map, which would then stay behind.
+        following = {
+            name: each.file
+            for name, each in references_in(choice, params).items()
+            if each.index == image.page
+        }
+        return {**following, "data": str(reference), **choice.on_leaving_page(params, image.page)}
 
     return Box(
         name="slice",

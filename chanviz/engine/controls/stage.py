@@ -109,6 +109,7 @@ class Stage:
 
     `chosen` has the columns and groups in use, by parameter, and `columns` the table's
     columns that are read, if those are not just the same.
+    `by_region` has the keys of the numbers that have an entry for each region of a map.
     `in_use` tells a sweep the values of vectors left empty, and has () for those without effect.
     `sweep_sliders` are not shown; a sweep uses them in place of a vector's plain entries.
     `nearest` gives it the nearest value that exists, for a slider that skips some.
@@ -125,6 +126,7 @@ class Stage:
     brushes: Sequence[Brush] = ()
     chosen: Mapping[str, str] = field(default_factory=dict)
     columns: Sequence[str] = ()
+    by_region: Sequence[str] = ()
     in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     sweep_sliders: Sequence[Slider] = ()
     nearest: Mapping[str, Callable[[float], float]] = field(default_factory=dict)

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from chanviz import files
 from chanviz.cache import Cache, cached
 from chanviz.engine.data.references import Reference
+from chanviz.figures.text import shortened
 from chanviz.maths.arrays import OUTSIDE, RegionMap
 from chanviz.maths.image_sample import grey_levels
 from chanviz.paths import ASSETS
@@ -69,7 +70,12 @@ class Dataset(Cache):
     def notes(self) -> list[str]:
         """What was left out or reinterpreted in reading it."""
         if self.kind == "table":
-            return list(self.content.attrs.get("notes", []))
+            found = self.content.attrs
+            notes, sheets = list(found.get("notes", [])), found.get("sheets", [])
+            if len(sheets) > 1:
+                name = shortened(sheets[found["sheet"]], 40)
+                notes.insert(0, f"Of {len(sheets):,} sheets, '{name}' is used.")
+            return notes
         image = self.content
         if image.n_pages == 1:
             return list(image.notes)

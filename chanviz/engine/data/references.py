@@ -16,6 +16,7 @@ MOST_PARTS = 99_999
 
 _PATTERN = re.compile(
     r"(?P<file>upload-[0-9a-f]{16})(-(?P<part>[1-9][0-9]{0,4}))?"
+    r"(?P<levels>\.levels)?"
     rf"(\.separator-(?P<separator>{'|'.join(SEPARATORS)}))?"
     r"(\.header-(?P<header>[0-9]{1,7}))?"
     rf"(\.decimal-(?P<decimal>{'|'.join(DECIMAL_MARKS)}))?"
@@ -26,11 +27,13 @@ _PATTERN = re.compile(
 class Reference:
     """Written like `upload-0123456789abcdef-2.header-3`. None leaves the choice to the reader.
 
-    `part` is a sheet, page or slice, counted from 1.
+    `part` is a sheet, page or slice, counted from 1. With `levels` the file is an image, and a
+    lesson on tables takes its grey levels.
     """
 
     file: str
     part: int | None = None
+    levels: bool = False
     separator: str | None = None
     header: int | None = None
     decimal: str | None = None
@@ -44,6 +47,7 @@ class Reference:
         return Reference(
             match["file"],
             part=part,
+            levels=bool(match["levels"]),
             separator=match["separator"],
             header=header,
             decimal=match["decimal"],
@@ -61,7 +65,8 @@ class Reference:
 
     def __str__(self) -> str:
         settings = "".join(f".{name}-{value}" for name, value in self.table_settings.items())
-        return f"{self.file}-{self.part}{settings}" if self.part else self.file + settings
+        part, levels = f"-{self.part}" if self.part else "", ".levels" if self.levels else ""
+        return self.file + part + levels + settings
 
 
 def file_of(name: str) -> str:

@@ -31,6 +31,7 @@ class Upload(Cache):
     """A file as it was given. Pasted cells have no `file_name`.
 
     One that came in a bundle has the bundle's `file_name`, and its `member` and `title` there.
+    `reading` is how the viewer has settled that a table is read, for any lesson.
     """
 
     content: bytes = field(repr=False)
@@ -38,6 +39,7 @@ class Upload(Cache):
     file_name: str = ""
     member: str = ""
     title: str = ""
+    reading: Reference | None = None
 
     @lazy
     def name(self) -> str:
@@ -83,8 +85,10 @@ def data_name(params: Parameters) -> str:
     return getattr(params, "data", "")
 
 
-def kind_of(choice: DataChoice[P], parameter: str) -> Kind:
-    return choice.kind if parameter == "data" else "map"
+def kind_of(choice: DataChoice[P], parameter: str, reference: Reference | None = None) -> Kind:
+    if parameter != "data":
+        return "map"
+    return "image" if reference and reference.levels else choice.kind
 
 
 def references_in(choice: DataChoice[P] | None, params: P) -> dict[str, Reference]:
@@ -116,7 +120,9 @@ def data_for(choice: DataChoice[P] | None, params: P, uploads: Uploads) -> Datas
     references = references_in(choice, params)
     absent = [name for name, reference in references.items() if reference.file not in uploads]
     if choice and absent:
-        raise MissingUploadError([MAP_TITLES.get(name, choice.kind) for name in absent])
+        raise MissingUploadError(
+            [MAP_TITLES.get(name) or kind_of(choice, name, references[name]) for name in absent]
+        )
     data = chosen_data(choice, params, uploads)
     references.pop("data", None)
     for parameter, reference in references.items():
@@ -150,6 +156,10 @@ def _attached(
         if image.n_pages > 1:  # it may suit the other slices
             raise ValueError(f"The {title} keeps no pixel of this slice. Choose another slice.")
         raise ParameterError(parameter, f"The {title} keeps no pixel of the image.")
-    assumed = files.map_notes(upload.content, reference.index, like=image)
+    assumed = files.map_notes(
+        upload.content, reference.index, like=image, as_mask=parameter == "mask"
+    )
+    if reference.part and image.n_pages > 1 and reference.index != image.page:
+        assumed += (f"Its part {reference.part} is used, as the link says.",)
     notes = (*image.notes, *(f"{MAP_TITLES[parameter].capitalize()}: {each}" for each in assumed))
     return replace(data, content=replace(image, mask=image.mask & inside, notes=notes))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from chanviz.engine.controls.stage import Grid
+from chanviz.engine.data.references import Reference
 from chanviz.engine.exploring.figures import differences_figure
 from chanviz.engine.params import as_text, limits_of
 from chanviz.engine.scene import Scene, Screen
@@ -32,8 +33,11 @@ class Pin:
         """Each one's title, and its values as the page names them."""
 
         def text(of: Scene, value: Any) -> str:
-            upload = of.uploads.get(value) if isinstance(value, str) else None
-            return upload.label if upload else as_text(value, ", ")
+            named = Reference.parsed(value) if isinstance(value, str) else None
+            if not (named and named.file in of.uploads):
+                return as_text(value, ", ")
+            label = of.uploads[named.file].label
+            return f"{label}, part {named.part}" if named.part else label
 
         return [
             (

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from chanviz.engine.data.datasets import Dataset, Kind, sample
+from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import data_name, read_map
 from chanviz.engine.params import Parameters, updated
 from chanviz.engine.saving.scene_file import SCENE_MEMBER, Saved, scene_json
@@ -31,7 +32,7 @@ def members_of(scene: Scene) -> dict[str, Member]:
     references, members, own = dict(scene.references), {}, None
     if reference := references.pop("data", None):
         own = scene.uploads[reference.file].read(reference)
-        members["data"] = _table(own, scene) if own.kind == "table" else _image(own)
+        members["data"] = _table(scene) if own.kind == "table" else _image(own)
     for parameter, reference in references.items():
         image = own or sample(data_name(scene.params))
         labels = read_map(scene.uploads[reference.file], parameter, reference, image)
@@ -54,17 +55,19 @@ def bundle(scene: Scene) -> bytes:
 
 def _bundled_params(scene: Scene) -> Parameters:
     """Each file of a bundle has one part, and a table has only the columns in use."""
-    changes: dict[str, Any] = {name: each.file for name, each in scene.references.items()}
+    changes: dict[str, Any] = {
+        name: str(Reference(each.file, levels=each.levels))
+        for name, each in scene.references.items()
+    }
     if "data" in changes and scene.data and scene.lesson.data:
-        changes |= {k: v for k, v in scene.stage.chosen.items() if k in dict(scene.params)}
+        changes |= scene.stage.chosen
         if scene.data.kind == "image":
             changes |= scene.lesson.data.for_page_alone(scene.params, scene.data.content.page)
     return updated(scene.params, changes)
 
 
-def _table(data: Dataset, scene: Scene) -> Member:
-    used = scene.stage.columns or scene.stage.chosen.values()
-    table = data.content[[name for name in data.content if name in used]]
+def _table(scene: Scene) -> Member:
+    table = scene.table_in_use()
     table.attrs = {}
     names = ", ".join(f"'{shortened(name, 40)}'" for name in table)
     size = f"{counted(len(table), 'row')} of {counted(len(table.columns), 'column')}"

@@ -1,10 +1,8 @@
 """What leaves the dashboard: pictures in a chosen look, and the numbers."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from chanviz.engine.scene import Screen, flattened
+from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import with_layout, without_background
 from chanviz.figures.sheet import cells, sheet
@@ -83,5 +81,5 @@ def picture(screen: Screen, look: Look) -> Figure:
     return with_layout(chosen, width=width, height=height)
 
 
-def numbers_csv(numbers: Mapping[str, Any]) -> bytes:
-    return csv_bytes(["name", "value"], list(flattened(numbers)))
+def numbers_csv(scene: Scene) -> bytes:
+    return csv_bytes(["name", "value"], scene.entries())

@@ -84,7 +84,9 @@ def read_scene(content: bytes, lessons: Lessons, file_name: str = "") -> Saved:
         saved.uploads[upload.name] = upload
         # An image is stored as the page that was shown; a workbook may have all its sheets.
         named = Reference.parsed(getattr(saved.params, parameter))
-        kept = named if named and file.kind == "table" else Reference(upload.name)
+        kept = named or Reference(upload.name)
+        if file.kind != "table":
+            kept = Reference(upload.name, levels=kept.levels)
         names[parameter] = str(replace(kept, file=upload.name))
     return Saved(saved.lesson, updated(saved.params, names), saved.uploads)
 

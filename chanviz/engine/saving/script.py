@@ -5,6 +5,7 @@ import hashlib
 from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import FILE_PARAMETERS
 from chanviz.engine.links import to_settings
+from chanviz.engine.params import updated
 from chanviz.engine.saving.exports import WHOLE_VIEW
 from chanviz.engine.scene import Scene
 
@@ -12,8 +13,9 @@ from chanviz.engine.scene import Scene
 def python_script(scene: Scene) -> str:
     """Users' text enters it only through `repr`."""
     arguments = [repr(scene.lesson.name)]
-    for name in to_settings(scene.params):
-        value = getattr(scene.params, name)
+    params = updated(scene.params, scene.stage.chosen) if _is_pasted(scene) else scene.params
+    for name in to_settings(params):
+        value = getattr(params, name)
         if name in scene.references:
             arguments.append(f"{name}={_file(scene, name)}")
         elif not (name in FILE_PARAMETERS and Reference.parsed(value)):
@@ -35,6 +37,9 @@ cv.save_picture(scene, "{scene.lesson.name}.html", figure="{WHOLE_VIEW}")
 def _file(scene: Scene, parameter: str) -> str:
     reference = scene.references[parameter]
     upload = scene.uploads[reference.file]
+    if _is_pasted(scene):
+        cells = scene.table_in_use().to_csv(index=False, lineterminator="\n").encode()
+        return f"cv.File({cells!r}, separator='comma', header=1, decimal='point')"
     if not upload.file_name:
         source = repr(upload.content)
     elif _shows_scan(scene) and not upload.member:
@@ -43,6 +48,8 @@ def _file(scene: Scene, parameter: str) -> str:
         source = repr(upload.file_name)
     settings = {"part": reference.part} if reference.part else {}
     options: dict[str, object] = {**settings, **reference.table_settings}
+    if reference.levels:
+        options["levels"] = True
     if upload.member not in ("", parameter):
         options["member"] = upload.member
     return f"cv.File({source}{''.join(f', {key}={value!r}' for key, value in options.items())})"
@@ -51,3 +58,9 @@ def _file(scene: Scene, parameter: str) -> str:
 def _shows_scan(scene: Scene) -> bool:
     """The names of a scan and of its maps may be a patient's."""
     return scene.data is not None and scene.data.title == "scan"
+
+
+def _is_pasted(scene: Scene) -> bool:
+    """The viewer has no file of pasted cells, so the script holds the columns that it needs."""
+    upload = scene.uploads[own.file] if (own := scene.references.get("data")) else None
+    return upload is not None and upload.kind == "table" and not upload.file_name

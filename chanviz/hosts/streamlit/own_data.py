@@ -2,12 +2,15 @@
 
 import streamlit as st
 
-from chanviz.engine.data.uploads import MAP_TITLES, Upload
+from chanviz.engine.data.uploads import MAP_TITLES, Upload, kind_of
+from chanviz.engine.live import LiveLesson
 from chanviz.engine.params import P, in_plain_words
+from chanviz.engine.saving.scene_file import is_bundle, read_scene
 from chanviz.figures.text import shortened
 from chanviz.hosts.streamlit.dialogs import table
-from chanviz.hosts.streamlit.session import keep_upload, taken
+from chanviz.hosts.streamlit.session import keep_upload, taken, uploads
 from chanviz.hosts.streamlit.visit import Visit
+from chanviz.lessons import LESSONS
 
 
 def show_own_data(visit: Visit[P]) -> None:
@@ -19,7 +22,6 @@ def show_own_data(visit: Visit[P]) -> None:
         st.button(
             "Preview or paste",
             "preview",
-            help="Preview the table, choose how it is read and its columns, or paste one",
             icon=":material/table_view:",
             on_click=visit.open_dialog,
             args=(table.TITLE,),
@@ -31,10 +33,31 @@ def show_own_data(visit: Visit[P]) -> None:
             st.caption("Under **More settings** you can invert the mask, or take one off.")
 
 
+def supplies_absent(visit: Visit[P], content: bytes, file_name: str) -> bool:
+    """After a reload, a file that the scene names, or its bundle, just takes its place."""
+    choice, held = visit.live.lesson.data, uploads()
+    absent = {name: each for name, each in visit.references.items() if each.file not in held}
+    if choice is None or not absent:
+        return False
+    if is_bundle(content):
+        offered = list(read_scene(content, LESSONS, file_name).uploads.values())
+    else:
+        kinds = {kind_of(choice, name, each) for name, each in absent.items()}
+        offered = [Upload(content, kind, file_name) for kind in kinds]
+    wanted = [each for each in offered if each.name in {named.file for named in absent.values()}]
+    for upload in wanted:
+        keep_upload(upload)
+        visit.live.change({})
+    return bool(wanted)
+
+
 def use_upload(visit: Visit[P], parameter: str, upload: Upload) -> None:
     """A table that cannot be read waits in the preview, where other settings may read it."""
     live = visit.live
     if parameter != "data":  # a map is read with its image
+        trial = LiveLesson(live.lesson, {**live.uploads, upload.name: upload})
+        trial.shown = live.shown
+        trial.change({parameter: upload.name})
         keep_upload(upload)
         live.change({parameter: upload.name})
         return
@@ -66,7 +89,8 @@ def _upload_button(visit: Visit[P], parameter: str, label: str) -> None:
         visit.n_uploads += 1
         kind = choice.kind if choice and parameter == "data" else "map"
         try:
-            use_upload(visit, parameter, Upload(taken(file), kind, file.name))
+            if not supplies_absent(visit, content := taken(file), file.name):
+                use_upload(visit, parameter, Upload(content, kind, file.name))
         except ValueError as error:
             visit.upload_problem = visit.live.shown.revision, refusal(visit, file.name, error)
 

@@ -7,6 +7,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from chanviz.engine.data.uploads import Upload
+from chanviz.hosts.streamlit.visit import Visit
 
 # Keys in the session
 OWN_TOUR = "own tour"
@@ -27,12 +28,15 @@ def taken(file: UploadedFile) -> bytes:
 
 
 def keep_upload(upload: Upload) -> None:
-    """The oldest of its kind makes room."""
+    """The oldest of its kind makes room, unless a lesson's page is using it."""
     held = uploads()
     held.pop(upload.name, None)
     held[upload.name] = upload
+    visits = [each for each in st.session_state.to_dict().values() if isinstance(each, Visit)]
+    in_use = {each.file for visit in visits for each in visit.references.values()}
     alike = [name for name, each in held.items() if each.kind == upload.kind]
-    for oldest in alike[:-_MOST_UPLOADS]:
+    spare = [name for name in alike[:-1] if name not in in_use]
+    for oldest in spare[: max(0, len(alike) - _MOST_UPLOADS)]:
         del held[oldest]
 
 

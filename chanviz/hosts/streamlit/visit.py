@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 from weakref import WeakValueDictionary
 
 from chanviz.engine.data.references import Reference
-from chanviz.engine.data.uploads import Upload, data_name
+from chanviz.engine.data.uploads import Upload, data_name, references_in
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.links import PAGE_OPTIONS, from_settings
@@ -61,6 +61,11 @@ class Visit(Generic[P]):
     @property
     def query(self) -> str:
         return query_of(self.live.shown.params, self.options)
+
+    @property
+    def references(self) -> dict[str, Reference]:
+        """The uploads that the scene uses, present or not, by the parameter that names each."""
+        return references_in(self.live.lesson.data, self.live.shown.params)
 
     def open_link(self, pairs: Pairs) -> None:
         own = [pair for pair in pairs if pair[0] in PAGE_OPTIONS]

@@ -70,21 +70,22 @@ def relief_figure(
     size = len(heights)
     on_floor = (np.abs(fractions[..., 0] - 0.5) <= 0.5) & (np.abs(fractions[..., 1] - 0.5) <= 0.5)
     z = _HEIGHT * heights / top
-    backward, rightward = np.gradient(z, 2 * _REACH / size)
-    light = (0.75 + 0.5 * rightward + 0.35 * backward) / np.sqrt(1 + rightward**2 + backward**2)
     is_wall = on_floor & ~np.roll(on_floor, 1, axis=0)
-    shade = shades(np.where(is_wall, 0.15, 0.15 + 0.75 * light), _N_SHADES)
-    paint = owners.astype(np.uint8) * np.uint8(_N_SHADES) + shade
 
     def row_of(y: Floats) -> Ints:
         rows = (y - _CANVAS.bottom) / _CANVAS.height * size
-        return rows.clip(0, size).round().astype(np.intp)
+        return rows.clip(0, size, out=rows).round(out=rows).astype(np.int16)
 
     floor_y = np.linspace(-_REACH, _REACH, size)[:, None] * np.sin(tilt)
     front = row_of(floor_y[on_floor.argmax(axis=0), 0])
     skyline = np.maximum.accumulate(np.where(on_floor, row_of(floor_y + z * np.cos(tilt)), front))
     # Each sample paints the rows by which it raises the skyline; the rest stays clear.
-    runs = np.diff(np.vstack([front, skyline]), axis=0, prepend=0, append=size)
+    runs = np.diff(np.vstack([front, skyline]), axis=0, prepend=np.int16(0), append=np.int16(size))
+    seen = np.flatnonzero(runs[1:-1] > 0)  # only these need light
+    backward, rightward = (np.gradient(z, 2 * _REACH / size, axis=k).take(seen) for k in (0, 1))
+    light = (0.75 + 0.5 * rightward + 0.35 * backward) / np.sqrt(1 + rightward**2 + backward**2)
+    paint = owners.astype(np.uint8) * np.uint8(_N_SHADES)
+    paint.flat[seen] += shades(np.where(is_wall.take(seen), 0.15, 0.15 + 0.75 * light), _N_SHADES)
     paint = np.pad(paint, ((1, 1), (0, 0)), constant_values=len(colours) * _N_SHADES)
     canvas = paint.T.ravel().repeat(runs.T.ravel()).reshape(size, size).T
 
@@ -103,7 +104,7 @@ def relief_figure(
         labels("height scale", pole, ["0 ", number(top) + " "], theme.muted, 12, "middle left"),
         labels("axis names", nearer, titles, theme.ink, halo=theme.paper),
     ]
-    in_sight = np.flatnonzero((runs[1:-1] > 0) & ~is_wall)[:: 1 + size**2 // 8000]
+    in_sight = seen[~is_wall.take(seen)][:: 1 + size**2 // 8000]
     samples, peaks = fractions.reshape(-1, 2)[in_sight], z.ravel()[in_sight]
     owned = owners.ravel()[in_sight]
     for index, name in enumerate(names):

@@ -37,6 +37,8 @@ from chanviz.maths.segmentation.methods import Method
 _HISTOGRAMS = ("histogram", "levels")
 _CHARTS = (*_HISTOGRAMS, "probe", "simplex", "confusion", "dice", "fit", "corrections")
 
+_BY_REGION = ("region_shares", "region_means", "dice", "confusion", "likelihoods", "posterior")
+
 
 class Measure(NamedTuple):
     """A headline, and its key and value among the numbers."""
@@ -112,6 +114,7 @@ class ImageView(Model, View):
             headlines=[each.headline for each in self.measures()],
             handles=[controls.probe_handle(self)],
             notes=image_notes(self),
+            by_region=_BY_REGION,
             hovers=hovers,
             zooms=dict.fromkeys(pictures, "zoom") | dict.fromkeys(histograms, "level_zoom"),
         )

@@ -108,8 +108,8 @@ def check_agreement(link, **files):
     variable = next(iter(variables_of(start).values()))
     value = awkward_value(variable)
     frame, scene = moved_on_the_page(start, variable, value)
-    texts = {name for name, item in flattened(scene.numbers()) if isinstance(item, str)}
-    cells = [(row["name"], row["value"]) for row in rows_of(numbers_csv(scene.numbers()))]
+    texts = {name for name, item in scene.entries() if isinstance(item, str)}
+    cells = [(row["name"], row["value"]) for row in rows_of(numbers_csv(scene))]
     saved = numbers_in(cell for cell in cells if cell[0] not in texts)
 
     shown = [each for headline in frame["headlines"] for each in readings(headline["value"])]
@@ -132,7 +132,9 @@ def check_agreement(link, **files):
         "sweep": row.items(),
         "pinned": [(row["name"], row["pinned"]) for row in rows_of(Pin(scene).csv(start))],
         "beside a pin": [(row["name"], row["now"]) for row in rows_of(Pin(start).csv(scene))],
-        "compute": [cell for cell in flattened(printed) if cell[0] not in texts],
+        "compute": [
+            cell for cell in flattened(printed, scene.stage.by_region) if cell[0] not in texts
+        ],
         "script": script["scene"].measures().items(),
     }
     for way, pairs in ways.items():
@@ -148,9 +150,9 @@ def check_saved_map(scene, numbers, truth):
     shares = np.bincount(regions[inside]) / inside.sum()
     scores = f1_score(truth[inside], regions[inside], average=None)
     rows = rows_of(statistics_file(result))
-    for k, (share, score, row) in enumerate(zip(shares, scores, rows, strict=True), start=1):
-        assert numbers[f"region shares [{k}]"] == pytest.approx(share) == float(row["share"])
-        assert numbers[f"dice [{k}]"] == pytest.approx(score)
+    for k, (share, score, row) in enumerate(zip(shares, scores, rows, strict=True)):
+        assert numbers[f"region shares [region {k}]"] == pytest.approx(share) == float(row["share"])
+        assert numbers[f"dice [region {k}]"] == pytest.approx(score)
     assert numbers["mean dice"] == pytest.approx(scores.mean())
     return regions
 

@@ -15,9 +15,11 @@ import chanviz as cv
 from chanviz.engine.data.datasets import MissingUploadError
 from chanviz.engine.data.references import Reference
 from chanviz.engine.links import to_json
+from chanviz.engine.live import LiveLesson
 from chanviz.engine.saving.bundle import bundle, members_of
 from chanviz.engine.saving.script import python_script
 from chanviz.files import read_image
+from chanviz.lessons.onward import onward_from
 
 TABLE_LINKS = [
     "simplex",
@@ -189,9 +191,11 @@ def test_unequal_numbers_of_slices_are_refused():
         cv.open_scene("segmentation", data=save("a.tif", levels), mask=save("m.tif", truth[:5]))
 
 
-def test_pasted_cells_are_in_their_script():
-    cells = table().iloc[:, :2].to_csv(sep="\t", index=False).encode()
-    scene = cv.open_scene("copula", data=cv.File(cells))
+@pytest.mark.parametrize("link", TABLE_LINKS)
+def test_the_pasted_cells_in_use_are_in_their_script(link):
+    cells = table().to_csv(sep="\t", index=False).encode()
+    scene = cv.open_scene(link, data=cv.File(cells))
+    assert "private" not in python_script(scene)
     assert_same(run(python_script(scene)), scene)
     with pytest.raises(MissingUploadError, match="paste the same cells"):
         cv.open_scene(scene.link)
@@ -233,3 +237,28 @@ def test_a_bundle_keeps_the_form_of_a_compared_table(cells):
     reopened = bundled(scene)
     assert_same(reopened, scene)
     assert "private" not in reopened.data.content
+
+
+def test_an_images_levels_come_back_from_their_link_script_and_bundle():
+    save("a.nii.gz", volume()[0])
+    start = cv.open_scene("segmentation", data=cv.File("a.nii.gz", part=6), method="otsu")
+    (step,) = onward_from(start)
+    scene = cv.open_scene(
+        step.lesson, **{**step.settings, "data": cv.File("a.nii.gz", 6, levels=True)}
+    )
+    assert scene.params.data == step.settings["data"]
+    assert_same(cv.open_scene(scene.link, data=cv.File("a.nii.gz")), scene)
+    assert_same(run(python_script(scene)), scene)
+    assert_same(run(python_script(bundled(scene))), scene)
+
+
+def test_a_map_that_names_its_images_slice_follows_it_too():
+    levels, truth = volume()
+    save("a.tif", levels), save("t.tif", truth)
+    files = {"data": cv.File("a.tif", 2), "true_map": cv.File("t.tif", 2)}
+    scene = cv.open_scene("segmentation", **files, n_regions=2, method="otsu")
+    live = LiveLesson(scene.lesson, scene.uploads)
+    live.show(scene.params)
+    assert live.enter("slice", "7").scene.numbers()["mean_dice"] == 1
+    elsewhere = scene.changed({"data": scene.params.data[:-1] + "7"})
+    assert "True map: Its part 2 is used, as the link says." in elsewhere.notes

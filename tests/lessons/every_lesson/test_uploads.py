@@ -51,7 +51,7 @@ def marked_up_table():
 def test_names_stay_text_in_figures_and_cells(name, view):
     scene = opened(name, view, marked_up_table())
     assert b"<i>" not in to_json(picture(scene.screen(), Look("view")))
-    assert not any(cell.startswith(b"=") for cell in numbers_csv(scene.numbers()).split(b","))
+    assert not any(cell.startswith(b"=") for cell in numbers_csv(scene).split(b","))
 
 
 @pytest.mark.parametrize(("name", "view"), list(views("image")))

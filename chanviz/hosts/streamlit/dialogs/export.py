@@ -36,7 +36,7 @@ def export_dialog(visit: Visit[P]) -> None:
         look = Look(figure, size, is_dark, st.toggle("Transparent background"))
         st.download_button(
             "The numbers as CSV",
-            lambda: numbers_csv(scene.numbers()),
+            lambda: numbers_csv(scene),
             f"{scene.lesson.name}.csv",
             "text/csv",
             icon=":material/table:",

@@ -4,12 +4,12 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from chanviz.engine.data.uploads import Upload, kind_of, references_in
+from chanviz.engine.data.uploads import Upload
 from chanviz.engine.params import P
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
 from chanviz.engine.saving.tour import read_tour, tour_file
 from chanviz.hosts.streamlit.options import PageOptions
-from chanviz.hosts.streamlit.own_data import refusal, use_upload
+from chanviz.hosts.streamlit.own_data import refusal, supplies_absent, use_upload
 from chanviz.hosts.streamlit.session import keep_upload, literal, uploads
 from chanviz.hosts.streamlit.tour_bar import start_tour
 from chanviz.hosts.streamlit.visit import Visit
@@ -35,13 +35,8 @@ def open_dialog(visit: Visit[P]) -> None:
 
 def _open(visit: Visit[P], content: bytes, file_name: str) -> None:
     choice, suffix = visit.live.lesson.data, PurePath(file_name).suffix.lower()
-    for parameter, reference in references_in(choice, visit.live.shown.params).items():
-        assert choice is not None
-        upload = Upload(content, kind_of(choice, parameter), file_name)
-        if upload.name == reference.file:
-            keep_upload(upload)
-            visit.live.change({})
-            return
+    if supplies_absent(visit, content, file_name):
+        return
     if suffix == ".toml" or (suffix == ".txt" and b"chanviz tour" in content.replace(b"\0", b"")):
         start_tour(visit, read_tour(content, LESSONS, uploads()))
     elif suffix in (".json", ".zip") or is_bundle(content) or not choice:

@@ -11,7 +11,7 @@ from chanviz import files
 from chanviz.engine.controls.data_fields import selection_changes
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.references import MOST_PARTS, Reference
-from chanviz.engine.data.uploads import Upload, references_in
+from chanviz.engine.data.uploads import Upload
 from chanviz.engine.params import P, in_plain_words
 from chanviz.figures.text import counted, shortened
 from chanviz.hosts.streamlit.session import keep_upload, literal, uploads
@@ -59,18 +59,23 @@ def table_dialog(visit: Visit[P]) -> None:
     with st.form("paste", clear_on_submit=False, border=False):
         text = st.text_area("Paste cells from a spreadsheet, with their headings")
         if st.form_submit_button("Use the pasted cells"):
-            pasted = Upload(text.encode(errors="replace"), "table")
+            # The same cells may come with or without a last line break.
+            cells = text.rstrip("\n").encode(errors="replace")
+            pasted = Upload(cells + b"\n", "table")
+            if pasted.name not in {each.file for each in visit.references.values()}:
+                pasted = Upload(cells, "table")
             _use(visit, pasted, visit.reference_to(pasted))
 
 
 def _in_use(visit: Visit[P]) -> tuple[Upload, Reference] | None:
-    reference = references_in(visit.live.lesson.data, visit.params).get("data")
+    reference = visit.references.get("data")
     upload = uploads().get(reference.file) if reference else None
     return (upload, reference) if reference and upload and upload.kind == "table" else None
 
 
 def _use(visit: Visit[P], upload: Upload, reference: Reference) -> None:
     """Until the table can be read, the scene stays as it is."""
+    upload = replace(upload, reading=reference)
     try:
         upload.read(reference)
     except ValueError:
@@ -112,7 +117,7 @@ def _reading(upload: Upload, reference: Reference, found: Mapping[str, Any]) -> 
             decimal = found.get("decimal", reference.decimal)
             offer("decimal", "Decimal mark", _DECIMAL_MARKS, decimal)
     if "part" in changes:  # each sheet has a layout of its own
-        return Reference(reference.file, changes["part"])
+        return Reference(reference.file, part=changes["part"])
     return replace(reference, **changes)
 
 
