@@ -13,6 +13,15 @@ from chanviz.maths.arrays import Floats
 _TOLERANCE = 0.25  # pixels; headers round their positions
 
 
+def matching_stack(stack: Stack, like: Image | None) -> Stack:
+    """Planes that may be colours or slices are slices if the image needs more pages."""
+    if like is None or stack.as_slices is None:
+        return stack
+    target = like.geometry or Geometry(like.page, like.n_pages)
+    fits = stack.n_pages in (like.n_pages, target.n_slices, target.n_slices * target.n_times)
+    return stack if fits else stack.as_slices()
+
+
 def matching_page(stack: Stack, page: int | None, like: Image | None, what: str) -> Image:
     """The given page, or else the one that goes with `like`. `what` names the file in messages.
 

@@ -11,7 +11,7 @@ from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError
 
 
-def open_npy(content: bytes) -> Stack:
+def open_npy(content: bytes, as_map: bool) -> Stack:
     """A last axis of 3 or 4 is RGB or RGBA, as in Matplotlib. Leading axes are pages."""
     try:
         array = np.load(io.BytesIO(content), allow_pickle=False)
@@ -33,7 +33,8 @@ def open_npy(content: bytes) -> Stack:
         )
 
     def decode(page: int) -> Image:
-        return from_bands(pages[page].copy(), notes=notes)  # A view would keep every page alive.
+        bands = pages[page].copy()  # A view would keep every page alive.
+        return from_bands(bands, notes=notes, as_map=as_map)
 
     def geometry(page: int) -> Geometry:
         return Geometry(page % n_slices, n_slices, time=page // n_slices, n_times=n_times)

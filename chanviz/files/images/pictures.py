@@ -35,7 +35,7 @@ def open_picture(content: bytes, as_map: bool) -> Stack:
     def decode(page: int) -> Image:
         picture.seek(page)
         require_size(picture.width * picture.height)
-        return from_bands(_bands(picture, content, palette is not None), notes=notes)
+        return from_bands(_bands(picture, content, palette is not None), notes=notes, as_map=as_map)
 
     is_lossy = picture.format in ("JPEG", "MPO") or (
         picture.format == "WEBP" and b"VP8L" not in content

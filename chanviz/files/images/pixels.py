@@ -13,6 +13,7 @@ from chanviz.files.source import RefusalError
 from chanviz.maths.arrays import Bools, Floats
 
 MOST_MEGAPIXELS = 100
+FEW_LEVELS = 16  # A soft edge has more.
 
 _MOST_ASPECT = 100  # Beyond it the header is taken to be wrong.
 
@@ -98,10 +99,12 @@ def from_bands(
     notes: Iterable[str] = (),
     pixel_aspect: float | Fraction = 1,
     is_medical: bool = False,
+    as_map: bool = False,
 ) -> Image:
     """From grey or RGB, each perhaps with alpha. Colour whose bands are equal becomes grey.
 
-    `absent` marks further pixels to leave out, under the word for their kind.
+    `absent` marks further pixels to leave out, under the word for their kind. `as_map` cuts a soft
+    alpha at half.
     """
     if bands.dtype.kind not in "buif":
         raise RefusalError("the pixels must be real numbers")
@@ -111,8 +114,12 @@ def from_bands(
     if bands.shape[2] in (2, 4):
         bands, alpha = bands[..., :-1], bands[..., -1]
         absent["transparent"] = ~(alpha > 0)
-        if n_faint := np.count_nonzero((alpha > 0) & (alpha < alpha.max())):
-            notes.append(f"Partial transparency is ignored in {counted(int(n_faint), 'pixel')}.")
+        partial = alpha[(alpha > 0) & (alpha < alpha.max())]
+        if as_map and len(np.unique(partial)) > FEW_LEVELS:
+            absent["transparent"] = alpha <= alpha.max() / 2
+            notes.append("Its soft edges are cut halfway between transparent and opaque.")
+        elif len(partial):
+            notes.append(f"Partial transparency is ignored in {counted(len(partial), 'pixel')}.")
     if bands.dtype.kind == "f":
         absent["NaN or infinite"] = ~np.isfinite(bands).all(axis=2)
 

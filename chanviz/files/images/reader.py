@@ -82,7 +82,7 @@ def _stack(content: bytes, as_map: bool) -> Stack:
         if PICTURE_SIGNATURE.match(start):
             return open_picture(content, as_map)
         if start.startswith(b"\x93NUMPY"):
-            return open_npy(content)
+            return open_npy(content, as_map)
         if start.startswith(_TIFF_SIGNATURES):
             from chanviz.files.images.tiff import open_tiff
 

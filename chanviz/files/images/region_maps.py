@@ -4,7 +4,7 @@ What a value means is decided from all the pages of a file, so it is the same on
 """
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from PIL import Image as Pillow
 from PIL import ImageColor
 
-from chanviz.files.images.alignment import matching_page
-from chanviz.files.images.pixels import Image
+from chanviz.files.images.alignment import matching_page, matching_stack
+from chanviz.files.images.pixels import FEW_LEVELS, Image
 from chanviz.files.images.reader import opened
 from chanviz.files.images.stack import Stack
 from chanviz.files.source import RefusalError, Source
@@ -22,8 +22,10 @@ from chanviz.maths.arrays import OUTSIDE, Bools, Ints, RegionMap
 from chanviz.maths.image_sample import LUMA
 
 _SMALL_LABELS = 64  # Grey levels that are meant to be seen reach further.
-_FEW_LEVELS, _WHITE = 16, 240
+_WHITE = 240
+_WHITES, _OVERSHOOT, _NEAR = (1, 255, 65535), 1.5, 0.05
 _JPEG_BLOCK, _RIPPLE = 8, 255 - _WHITE
+_CUT = "Its blurred edges are cut halfway between black and white."
 
 
 def read_label_map(
@@ -38,13 +40,13 @@ def read_label_map(
     With `like`, the result is the slice that belongs to that picture, turned to match it. A
     `ValueError` says why if there is none. `page` overrides the choice of slice.
     """
-    with opened(source, page, as_map=True) as stack:
+    with opened(source, page, as_map=True) as file:
+        stack = matching_stack(file, like)
         image = matching_page(stack, page, like, "true map")
-        if stack.is_lossy or _has_blurred_edges(stack, image):
-            if (is_white := _black_and_white(image)) is not None:
-                return np.where(image.mask, is_white, OUTSIDE).astype(np.uint8)
-            if stack.is_lossy:
-                raise _blurred("true map")
+        if (is_white := _restored(stack, image)) is not None:
+            return np.where(image.mask, is_white, OUTSIDE).astype(np.uint8)
+        if stack.is_lossy:
+            raise _blurred("true map")
         known = np.empty(0, image.pixels.dtype)
         for each in stack if stack.n_pages > 1 else ():
             known = _ranked(_joined(known, _without_repeats(each.pixels[each.mask])))[0]
@@ -65,29 +67,32 @@ def read_mask(source: Source, page: int | None = None, *, like: Image | None = N
     """Which pixels are inside: those that are neither transparent nor black.
 
     Without black, a palette's first colour or else the darkest value is outside, unless it is the
-    only one. A mask with soft edges is cut at half its brightest level. `like` and `page` are as
+    only one. A mask with soft edges is cut at half of white. `like` and `page` are as
     in `read_label_map`, but a mask of one page serves every slice.
     """
-    with opened(source, page, as_map=True) as stack:
+    with opened(source, page, as_map=True) as file:
+        stack = matching_stack(file, like)
         image = matching_page(stack, page, like, "mask")
-        return image.mask & _inside(stack, image, stack if stack.n_pages > 1 else [image])
+        return image.mask & _inside(stack, image)[0]
 
 
 def map_notes(
-    source: Source, page: int | None = None, *, like: Image | None = None
+    source: Source, page: int | None = None, *, like: Image | None = None, as_mask: bool = True
 ) -> tuple[str, ...]:
-    """What was left out or assumed in reading a file as a mask or a true map."""
-    with opened(source, page, as_map=True) as stack:
+    """What was left out or assumed in reading a file as a mask, or else as a true map."""
+    with opened(source, page, as_map=True) as file:
+        stack = matching_stack(file, like)
         image = matching_page(stack, page, like, "mask")
-        if stack.is_lossy or _has_blurred_edges(stack, image):
-            return (*image.notes, "Its blurred edges are cut halfway between black and white.")
-        return image.notes
+        if as_mask:
+            return (*image.notes, *_inside(stack, image)[1])
+        return image.notes if _restored(stack, image) is None else (*image.notes, _CUT)
 
 
-def _inside(stack: Stack, image: Image, pages: Iterable[Image]) -> Bools | bool:
+def _inside(stack: Stack, image: Image) -> tuple[Bools | bool, list[str]]:
+    """The pixels inside, and the notes on how they were chosen."""
     has_black, has_hidden, shades = False, False, set()
     fullest, most_light = np.zeros(0), 0.0
-    for each in pages:
+    for each in stack if stack.n_pages > 1 else [image]:
         shown = _levels(stack, each)[each.mask]
         has_hidden |= not each.mask.all()
         has_black |= not shown.all()
@@ -99,16 +104,18 @@ def _inside(stack: Stack, image: Image, pages: Iterable[Image]) -> Bools | bool:
 
     levels = _levels(stack, image)
     if not most_light:  # A black shape on transparency, or nothing.
-        return has_hidden
+        return has_hidden, []
     if stack.is_lossy and (has_black or len(shades) > 1):
         if fullest.max() < _WHITE or _has_grey_area(levels):
             raise _blurred("mask")
-        return levels > fullest.max() / 2
-    if _is_mostly_white(fullest) and len(np.unique(_without_repeats(fullest))) > _FEW_LEVELS:
-        return levels > fullest.max() / 2
-    if has_black:
-        return levels != 0
-    return _shades(image) > min(shades) if len(shades) > 1 else True
+        return levels > fullest.max() / 2, [_CUT]
+    if white := _soft_white(fullest):
+        return levels > white / 2, [_CUT]
+    if not has_black and len(shades) == 1:
+        return True, []
+    inside = levels != 0 if has_black else _shades(image) > min(shades)
+    note = f"It has many values, and only {'0' if has_black else 'the darkest'} is outside."
+    return inside, [note] if _has_many(fullest) else []
 
 
 def _levels(stack: Stack, image: Image) -> NDArray[Any]:
@@ -123,20 +130,34 @@ def _shades(image: Image) -> NDArray[Any]:
     return (image.pixels @ LUMA).round(6) if image.pixels.ndim == 3 else image.pixels
 
 
-def _is_mostly_white(levels: NDArray[Any]) -> bool:
-    """Whether the brightest pixels are white, and give most of the light."""
+def _has_many(levels: NDArray[Any]) -> bool:
+    return len(np.unique(_without_repeats(levels))) > FEW_LEVELS
+
+
+def _soft_white(levels: NDArray[Any]) -> int | None:
+    """The level of white if these are black and white with soft edges, not labels or a picture.
+
+    Either white gives most of the light, or the levels fade into fractions near 0. Whole numbers
+    near 0 show nothing, as they may be labels.
+    """
     top = float(levels.max(initial=0))
-    white_light = levels[levels > 0.95 * top].sum(dtype=float)
-    return top >= _WHITE and bool(white_light > np.abs(levels).sum(dtype=float) / 2)
+    white = next((each for each in _WHITES if each / 2 < top < each * _OVERSHOOT), None)
+    if white is None or not _has_many(levels):
+        return None
+    lit = np.abs(levels[levels != 0].astype(float))
+    is_mostly_white = lit[np.abs(lit - white) < _NEAR * white].sum() > lit.sum() / 2
+    return white if is_mostly_white or np.mean(lit < _NEAR) > 1 / 3 else None
 
 
-def _has_blurred_edges(stack: Stack, image: Image) -> bool:
-    """As in a drawing with smoothed edges, or a JPEG that was saved again as a PNG."""
-    if stack.n_pages > 1 or stack.palette is not None or image.pixels.dtype != np.uint8:
-        return False
-    levels = _levels(stack, image)[image.mask]
-    used = np.unique(_without_repeats(levels))
-    return len(used) > _FEW_LEVELS and used[-2] > 255 / 2 and _is_mostly_white(levels)
+def _restored(stack: Stack, image: Image) -> Bools | None:
+    """The white pixels of a black and white map that JPEG or smoothed edges have blurred."""
+    if not stack.is_lossy:
+        if stack.n_pages > 1 or stack.palette is not None or image.pixels.dtype != np.uint8:
+            return None
+        levels = _levels(stack, image)[image.mask]
+        if not _soft_white(levels) or np.unique(_without_repeats(levels))[-2] < 255 / 2:
+            return None
+    return _black_and_white(image)
 
 
 def _black_and_white(image: Image) -> Bools | None:

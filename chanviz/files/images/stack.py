@@ -16,7 +16,8 @@ class Stack:
 
     A file opened as a map may have a `palette`, [index, RGB]; its pages then hold indices.
     `along` is for volumes: it cuts the same voxels into pages that face the given direction, or
-    for None into the pages that are quickest to read in turn.
+    for None into the pages that are quickest to read in turn. `as_slices` is for a file that
+    does not say whether its planes are colours or slices: it reads them as slices.
     """
 
     n_pages: int
@@ -26,6 +27,7 @@ class Stack:
     palette: NDArray[Any] | None = None
     is_lossy: bool = False
     along: Callable[[NDArray[Any] | None], "Stack"] | None = None
+    as_slices: Callable[[], "Stack"] | None = None
 
     def read(self, page: int | None) -> Image:
         if page is not None and page >= self.n_pages:

@@ -23,7 +23,7 @@ _MICROMETRES = {"m": 1e6, "cm": 1e4, "mm": 1e3, "nm": 1e-3, "Å": 1e-4, "pm": 1e
 _Page = tuple[TiffPageSeries, int, int]  # a series, one of its directories, and a layer of that
 
 
-def open_tiff(content: bytes, as_map: bool) -> Stack:
+def open_tiff(content: bytes, as_map: bool, as_slices: bool = False) -> Stack:
     """The planes of a volume, and the bands of a grey image that has several, count as pages."""
     # A header may name other files, which must not be opened.
     file = TiffFile(io.BytesIO(content), _multifile=False, is_mmstack=False, is_ndtiff=False)
@@ -31,12 +31,24 @@ def open_tiff(content: bytes, as_map: bool) -> Stack:
     largest = max(pictures, key=lambda series: math.prod(_size(series)))
     kept = [series for series in pictures if not _is_thumbnail(series, largest)]
     n_small = sum(len(series.levels) for series in pictures) - len(kept)
+    planar = [series for series in kept if _may_be_slices(series, file)]
+    sliced = [series for series in planar if as_slices or series.axes[-3] in "ZTI"]
+    for series in sliced:
+        _make_grey(series.keyframe)
+    is_unsure = len(sliced) < len(planar)
     pages = [page for series in kept for page in _pages(series, file)]
     n_named = max(
         sum(each.size // each.keyframe.size * n_layers(each.keyframe) for each in kept),
         (file.imagej_metadata or {}).get("images", 0) if largest.kind != "imagej" else 0,
     )
     notes = left_out(n_small, "thumbnail")
+    if is_unsure:
+        n_planes = planar[0].keyframe.samplesperpixel
+        notes.append(
+            f"The file's {n_planes} planes are read as red, green and blue"
+            f"{', with transparency' if n_planes > 3 else ''}. If they are slices, save the file "
+            'again with photometric="minisblack".'
+        )
     if n_named > len(pages):
         notes.append(f"The file's header names {n_named:,} pages; {len(pages):,} can be read.")
     if largest.kind == "generic":  # These series group the directories by kind.
@@ -60,6 +72,8 @@ def open_tiff(content: bytes, as_map: bool) -> Stack:
     def decode(page: int) -> Image:
         series, index, layer = pages[page]
         directory = _directory(series, index)
+        if series in sliced:
+            _make_grey(directory)
         require_size(directory.size / min(directory.samplesperpixel, 4))
         require_size(directory.tilewidth * directory.tilelength)
         if directory.photometric in N_BANDS:
@@ -69,6 +83,7 @@ def open_tiff(content: bytes, as_map: bool) -> Stack:
                 layer,
                 ignore_display=is_measured or palette is not None,
                 shown=masks[0].asarray() > 0 if masks and series is largest else None,
+                as_map=as_map,
             )
         elif directory.bitspersample <= 8:
             image = open_picture(content, as_map=False).decode(directory.index)
@@ -88,7 +103,19 @@ def open_tiff(content: bytes, as_map: bool) -> Stack:
         ),
         palette=palette,
         is_lossy=largest.keyframe.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG),
+        as_slices=(lambda: open_tiff(content, as_map, as_slices=True)) if is_unsure else None,
     )
+
+
+def _may_be_slices(series: TiffPageSeries, file: TiffFile) -> bool:
+    """Unless it is told otherwise, tifffile tags a stack of 3 or 4 slices as planes of colour."""
+    first = series.keyframe
+    is_plain = (file.is_shaped or first.software == "tifffile.py") and not file.is_ome
+    return is_plain and first.photometric == PHOTOMETRIC.RGB and first.axes == "SYX"
+
+
+def _make_grey(directory: TiffPage) -> None:
+    directory.photometric, directory.extrasamples = PHOTOMETRIC.MINISBLACK, ()
 
 
 def _size(series: TiffPageSeries) -> tuple[int, int]:

@@ -36,6 +36,7 @@ def page_image(
     *,
     ignore_display: bool,
     shown: Bools | None,
+    as_map: bool,
 ) -> Image:
     """One layer of a directory. `ignore_display` ignores a palette and white-is-zero."""
     plane, first = divmod(layer, _n_greys(directory))
@@ -66,6 +67,7 @@ def page_image(
         upright(bands if alpha is None else np.dstack([bands, alpha]), orientation),
         absent={kind: upright(pixels, orientation) for kind, pixels in absent.items()},
         notes=notes,
+        as_map=as_map,
     )
 
 
