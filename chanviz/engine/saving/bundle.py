@@ -69,7 +69,7 @@ def _bundled_params(scene: Scene) -> Parameters:
 def _table(scene: Scene) -> Member:
     table = scene.table_in_use()
     table.attrs = {}
-    names = ", ".join(f"'{shortened(name, 40)}'" for name in table)
+    names = ", ".join(f"'{shortened(name, 40)}'" for name in table.columns)
     size = f"{counted(len(table), 'row')} of {counted(len(table.columns), 'column')}"
     return Member("table", "table", f"{size}: {names}", lambda: table.to_parquet(index=False))
 

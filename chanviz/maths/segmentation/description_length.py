@@ -59,7 +59,9 @@ def length_under_gain(levels: Floats, smooth: Floats, gain: Floats, n_regions: i
         before, after = (_of_misfits(each, own, weights) for each in (misfits, misfits * gain))
         return _of_map(regions), min(before + stretch, after)
 
-    splits: list[Floats | Ints] = [counts, counts**_FLATTENING] if np.ptp(gain) else [counts]
+    splits: list[Floats | Ints] = (
+        [counts, np.float_power(counts, _FLATTENING)] if np.ptp(gain) else [counts]
+    )
     of_map, of_levels = min(map(length, splits), key=sum)
     return Length(of_map + of_levels, of_levels)
 
