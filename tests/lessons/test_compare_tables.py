@@ -1,5 +1,7 @@
 """Every form of table that holds two histograms, read as its author meant it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -187,3 +189,82 @@ def test_a_cell_that_is_no_count_is_named(opened, cell):
 def test_the_stage_names_the_columns_that_are_read_and_no_group(opened, text, read):
     scene = opened(text)
     assert sorted(scene.stage.columns) == sorted(read or scene.data.content)
+
+
+MEN, WOMEN = [50, 20, 30], [30, 20, 50]
+ANSWERS = "No,50,30\nUnsure,20,20\nYes,30,50\n"
+WITH_SUMS = "No,50,30,80\nUnsure,20,20,40\nYes,30,50,80\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        (f"answer,Men,Women,All\n{WITH_SUMS}All,100,100,200", "row, 'All'"),
+        (f"answer,Men,Women,Razem\n{WITH_SUMS}Razem,100,100,200", "row, 'Razem'"),
+        (f"answer,Men,Women\n{ANSWERS}Total (n),100,100", "row, 'Total (n)'"),
+        (f"answer,Men,Women\nTotal,100,100\n{ANSWERS}", "first row, 'Total'"),
+        (f"answer,Men,Women\n{ANSWERS},100,100", "last row is"),
+        ("answer,N,Men,Women\nNo,80,50,30\nUnsure,40,20,20\nYes,80,30,50", "column, 'N'"),
+        ("stars,x,y,All\n1,50,30,80\n2,20,20,40\n3,30,50,80\nAll,100,100,200", "row, 'All'"),
+        (",No,Eh,Yes,Sum\nMen,50,20,30,100\nWomen,30,20,50,100\nSum,80,40,80,200", "column, 'Sum'"),
+        ("sex,1,2,3,All\nm,50,20,30,100\nw,30,20,50,100\nAll,80,40,80,200", "column, 'All'"),
+        (
+            "group,answer,Freq\nm,No,50\nw,No,30\nm,Eh,20\nw,Eh,20\nm,Yes,30\nw,Yes,50\n"
+            "m,Sum,100\nw,Sum,100",
+            "bin, 'Sum'",
+        ),
+    ],
+)
+def test_totals_are_found_by_their_sums_and_named(opened, text, total):
+    scene = opened(text)
+    assert counts_of(scene) == [MEN, WOMEN]
+    assert scene.numbers()["log_bayes_factor"] == pytest.approx(log_factor(MEN, WOMEN), 1e-12)
+    assert any(total in note and "left out as a total" in note for note in scene.stage.notes)
+    assert counts_of(scene.changed(scene.view.pair.chosen)) == [MEN, WOMEN]
+
+
+def test_totals_that_the_reader_keeps_are_left_out_also_in_a_bundle(tmp_path):
+    text = f"answer,Men,Women,Grand Total\n{WITH_SUMS}Grand Total,100,100,200"
+    (tmp_path / "pivot.csv").write_text(text)
+    table = cv.files.read_table(text.encode(), separator="comma", header=1, decimal="point")
+    assert len(table) == 4
+    table.to_parquet(tmp_path / "pivot.parquet")
+    scene = cv.open_scene("compare", data=cv.File(tmp_path / "pivot.parquet"))
+    scene.table_in_use().to_parquet(tmp_path / "used.parquet")
+    again = cv.open_scene("compare", data=cv.File(tmp_path / "used.parquet"))
+    assert counts_of(scene) == counts_of(again) == [MEN, WOMEN]
+
+
+@pytest.mark.parametrize(
+    ("rows", "counts", "is_doubtful"),
+    [
+        ("No,50,50\nUnsure,30,25\nYes,20,25", [[50, 30, 20], [50, 25, 25]], True),
+        ("Few,20,10\nSome,30,15\nAll,50,70", [[20, 30, 50], [10, 15, 70]], True),
+        ("Few,20,10\nSome,30,15\nAll,5,7", [[20, 30, 5], [10, 15, 7]], False),
+    ],
+)
+def test_a_sum_by_chance_or_a_word_alone_is_no_total(opened, rows, counts, is_doubtful):
+    scene = opened("answer,x,y\n" + rows)
+    assert counts_of(scene) == counts
+    assert ("may be a total" in str(scene.stage.notes)) == is_doubtful
+
+
+def test_rows_keep_their_numbers_below_a_total(opened):
+    scene = opened("answer,x,y\nTotal,100,70\nNo,50,\nUnsure,20,20\nYes,30,50")
+    assert "1 empty cell counted as 0 (row 2)." in scene.stage.notes
+
+
+@pytest.mark.parametrize("cell", ["130*", "<5", "NA", "-"])
+def test_a_count_that_cannot_be_read_is_no_zero(opened, cell):
+    with pytest.raises(ValueError, match=re.escape(f"'Men' holds '{cell}' (row 4)")):
+        opened(f"answer,Men,Women\n{ANSWERS}Other,{cell},12\nX,9,9")
+    others = f"group,u,v,w\nx,50,20,30\ny,30,20,50\nz,{cell},1,2\nt,4,4,4"
+    assert counts_of(opened(others)) == [MEN, WOMEN]
+
+
+def test_some_of_the_bins_in_rows_cannot_be_selected(opened):
+    scene = opened("place,low,mid,high,top\ntown,120,30,8,1\nfarm,20,110,40,2")
+    with pytest.raises(ValueError, match="every column of counts is a bin"):
+        from_selection(scene.data, ["place", "low", "mid", "high"])
+    changes = from_selection(scene.data, ["low", "mid", "high", "top"])
+    assert counts_of(scene.changed(changes)) == [[*A, 1], [*B, 2]]

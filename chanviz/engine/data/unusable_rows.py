@@ -15,9 +15,9 @@ _FAR = 100  # in ranges of a column's middle values
 _ABSURD = 1e8
 
 
-def rows_named(rows: Bools) -> str:
-    """Such as "rows 2, 5, 9, …". The first row below the header is row 1."""
-    found = np.flatnonzero(rows)
+def rows_named(rows: Bools, n_above: int = 0) -> str:
+    """Such as "rows 2, 5, 9, …". Row 1 is below the header, and `n_above` precede `rows`."""
+    found = np.flatnonzero(rows) + n_above
     listed = ", ".join(str(index + 1) for index in found[:_MOST_NAMED])
     if len(found) == 1:
         return f"row {listed}"
@@ -43,12 +43,12 @@ def too_large(values: Floats) -> dict[str, Bools]:
     return {"a value is too large": np.any(np.abs(values) >= 1e29, axis=1)}
 
 
-def usable_rows(causes: Causes, noun: str = "row") -> tuple[Bools, list[str]]:
+def usable_rows(causes: Causes, noun: str = "row", n_above: int = 0) -> tuple[Bools, list[str]]:
     """The rows to which no cause applies, and a note that counts and names the others."""
     usable, reasons = np.ones_like(next(iter(causes.values()))), []
     for cause, rows in causes.items():
         if (rows & usable).any():
-            reasons.append(f"{cause} ({rows_named(rows & usable)})")
+            reasons.append(f"{cause} ({rows_named(rows & usable, n_above)})")
         usable &= ~rows
     if not reasons:
         return usable, []

@@ -52,7 +52,7 @@ def typed_table(
             columns = [column.filter(is_used) for column in columns]
         return {names[at]: columns[at] for at in kept} if columns else {}
 
-    return pa.table(Typing(row_numbers, reading).columns(named(texts), named(stored)))
+    return pa.table(Typing(reading).columns(named(texts), named(stored)))
 
 
 def distinct_names(names: list[str], reading: Reading) -> list[str]:

@@ -16,11 +16,11 @@ from chanviz.files.tables.numbers import (
     INFINITE,
     MISSING_NUMBER,
     MISSING_TEXT,
+    QUOTED_NA,
     SPELLINGS,
     unit_of,
 )
-from chanviz.files.tables.reading import Reading
-from chanviz.maths.arrays import Ints
+from chanviz.files.tables.reading import MOST_UNREAD, Reading
 
 _N_EXAMPLES = 64
 _N_TRIED_FIRST = 8  # Arrow tests every cell of a column, even if the first one fails.
@@ -34,8 +34,8 @@ Column: TypeAlias = pa.ChunkedArray
 class Typing:
     """Turns columns of strings into floats or labels, and settles `reading.decimal`."""
 
-    def __init__(self, row_numbers: Ints, reading: Reading) -> None:
-        self.row_numbers, self.reading = row_numbers, reading
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
         self.decimals_in_use: set[str] = set()
         self.markers_in_use: set[str] = set()  # for a missing number
         self.markers_to_note: Counter[str] = Counter()
@@ -64,6 +64,8 @@ class Typing:
             typed[name] = _as_floats(cells, decimal)
         for name in typed.keys() & stored.keys():
             typed[name] = pc.coalesce(stored[name], typed[name])
+        for name in filter(typed.__contains__, texts):
+            self._record_unread(name, texts[name], typed[name])
         self.reading.decimal = self.reading.decimal or ("comma" if in_use == {"comma"} else "point")
         typed |= {name: self._labels(column) for name, column in texts.items() if name not in typed}
         for marker, count in self.markers_to_note.items():
@@ -127,11 +129,17 @@ class Typing:
         return bare, decimals
 
     def _note_strays(self, name: str, strays: Column, is_stray: Column) -> None:
-        rows = self.row_numbers[np.flatnonzero(is_stray.fill_null(False).to_numpy())]
+        rows = np.flatnonzero(is_stray.fill_null(False).to_numpy()) + 1
         places = (f"{quoted(c.as_py())} in row {row}" for c, row in zip(strays, rows, strict=True))
         what = "cell(s) without a plain number"
         self.reading.note(len(strays), what, "read as missing", examples=places)
         self.reading.notes[-1] = f"In column {quoted(name)}, {self.reading.notes[-1]}"
+
+    def _record_unread(self, name: str, texts: Column, numbers: Column) -> None:
+        room = MOST_UNREAD - len(self.reading.unread)
+        if room and numbers.null_count:
+            rows = pc.indices_nonzero(pc.and_(numbers.is_null(), pc.not_equal(texts, "")))
+            self.reading.unread += [(at, name, texts[at].as_py()) for at in rows[:room].to_pylist()]
 
     def _only_reading(self, name: str, cells: Column) -> str:
         """The decimal mark of a column on which no other column sheds light."""
@@ -158,15 +166,25 @@ class Typing:
     def _labels(self, column: Column) -> Column:
         """Text, with missing values where it has the markers that the numbers have."""
         found = _tally(column.filter(pc.is_in(column, pa.array(MISSING_NUMBER, pa.string()))))
+        if "NA" in found and self._is_na_a_code(column, found["NA"]):
+            del found["NA"]
         missing = [text for text in found if text == "" or text in self.markers_in_use]
         noted = [text for text in missing if text not in MISSING_TEXT]
         if not self.reading.keep_all:
-            usual = [text for text in found if text in MISSING_TEXT and text not in missing]
-            if "NA" in usual and _has_codes(column):
-                usual.remove("NA")
+            usual = [t for t in found if t in MISSING_TEXT and t not in (*missing, QUOTED_NA)]
             missing, noted = missing + usual, noted + usual
         self.markers_to_note.update({text: found[text] for text in noted})
-        return _with_nulls(column, missing) if missing else column
+        labels = _with_nulls(column, missing) if missing else column
+        return (
+            pc.if_else(pc.equal(labels, QUOTED_NA), "NA", labels) if QUOTED_NA in found else labels
+        )
+
+    def _is_na_a_code(self, column: Column, count: int) -> bool:
+        """Where the numbers use NA for missing, it must fill half of an even share, and recur."""
+        if self.reading.quotes_codes or not _has_codes(column):
+            return False
+        is_frequent = count > 2 and 2 * count * len(column.unique()) >= len(column)
+        return is_frequent or "NA" not in self.markers_in_use
 
 
 def _has_codes(column: Column) -> bool:

@@ -12,7 +12,7 @@ import pyarrow.csv
 from chanviz.files.notes import counted
 from chanviz.files.tables.cells import typed_table
 from chanviz.files.tables.layout import find_layout
-from chanviz.files.tables.numbers import is_missing, is_number, unit_of
+from chanviz.files.tables.numbers import QUOTED_NA, is_missing, is_number, unit_of
 from chanviz.files.tables.reading import LINES_EXAMINED, Reading, most_lines, require_size
 from chanviz.files.tables.separators import (
     SEPARATORS,
@@ -74,6 +74,9 @@ def _text_table(text: str, reading: Reading) -> pa.Table:
     _require_few_lines(body)
     if dialect.separator == "space":
         body = dialect.delimited_text(body)
+    if quote == '"' and quote in body:
+        reading.quotes_codes = re.search('"[A-Z]{2,}"', body) is not None
+        body = _keeping_quoted_na(body, dialect.delimiter)
     columns = _read_cells(body, dialect, len(layout.names), first_line)
     if not body.isascii() or any(blank in body for blank in set(' \t"') - {dialect.delimiter}):
         columns = [pc.utf8_trim_whitespace(column) for column in columns]
@@ -114,6 +117,12 @@ def _other_readings(lines: list[str], separator: str) -> list[str]:
         for (found, mark), note in _EITHER_WAY.items()
         if found == separator and texts and all(mark in text and is_number(text) for text in texts)
     ]
+
+
+def _keeping_quoted_na(body: str, delimiter: str) -> str:
+    """The text in which the cell "NA" keeps its quotation marks when it is read."""
+    edge = f"[^{re.escape(delimiter)}\n ]"
+    return re.sub(f"{QUOTED_NA}(?<!{edge}{QUOTED_NA})(?!{edge})", f'""{QUOTED_NA}""', body)
 
 
 def _require_few_lines(text: str) -> None:

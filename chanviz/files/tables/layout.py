@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import filterfalse, islice, pairwise, takewhile, zip_longest
-from statistics import mode
+from statistics import fmean, mode, pstdev
 from typing import NamedTuple
 
 from chanviz.files.notes import quoted
@@ -13,6 +13,8 @@ from chanviz.files.tables.reading import MOST_COLUMNS, Reading, require_size
 
 _MOST_HEADER_ROWS = 4
 _ROWS_FOR_TYPES = 20
+_LEAST_SERIES = 3
+_FAR = 4  # standard deviations
 _NO_WORD = re.compile(r"[<>≤≥].*|\W*\d[\W\d]*")  # a bound, a range or a date
 _DASHES = re.compile(r"[-–—=:]+")
 
@@ -204,16 +206,18 @@ class _Head:
         if cells[0] == "" and whole == list(range(len(cells) - 1)):  # from pandas
             return True
         if len(whole) < 2:
-            return False
+            return cells == ["0"] and _is_apart_from_zero(
+                [row.cells[0] for row in self.rows[at + 1 :]]
+            )
         if (whole[0] >= 1800 and whole[-1] <= 2200) or whole == list(range(len(cells))):
             return True
         below = range(at + 1, len(self.rows))
         is_unlike_data = not all(
             c.isdigit() for row in below for _, c in self._in_number_columns(row)
         )
-        is_series = len(whole) > 2 and len({b - a for a, b in pairwise(whole)}) == 1
+        is_even = len(whole) > 2 and len({b - a for a, b in pairwise(whole)}) == 1
         has_new_word = bool(self._labels(at)) and not self._labels_recur(at, at + 1)
-        return has_new_word and (is_unlike_data or is_series)
+        return has_new_word and (is_unlike_data or is_even)
 
     def _has_corner(self, at: int) -> bool:
         cells = self.aligned(at)
@@ -272,6 +276,19 @@ def _units_of_number_columns(rows: list[list[str]]) -> dict[int, str]:
         if unit is not None and found.count(unit) >= found.count(None):
             units[index] = unit
     return units
+
+
+def _is_apart_from_zero(cells: list[str]) -> bool:
+    """Whether a 0 above these is pandas' name for a Series: none is whole, or all are far away."""
+    numbers = [
+        cell for cell in cells if re.fullmatch(r"-?[0-9]{1,20}([.,][0-9]+)?(e-[0-9]+)?", cell)
+    ]
+    if len(numbers) < _LEAST_SERIES or "0" in numbers:
+        return False
+    if not any(cell.lstrip("-").isdigit() for cell in numbers):
+        return True
+    values = [float(cell.replace(",", ".")) for cell in numbers]
+    return abs(fmean(values)) > _FAR * pstdev(values)
 
 
 def _filled(cells: list[str]) -> int:

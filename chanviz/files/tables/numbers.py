@@ -2,7 +2,8 @@
 
 import re
 
-MISSING_TEXT = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+QUOTED_NA = '"NA"'  # R writes the label so, and a missing value without the marks.
+MISSING_TEXT = ["", "NA", QUOTED_NA, "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 _PLACEHOLDERS = ["na", "n.a.", "n.d.", "None", "none", "-", "–", "—", "--", "?", ".", "\\N", "<NA>"]
 _SPREADSHEET_ERRORS = ["#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NV"]
 MISSING_NUMBER = MISSING_TEXT + _PLACEHOLDERS + _SPREADSHEET_ERRORS

@@ -1,5 +1,6 @@
 """Tables from text, workbooks and data files: which format a file has, and its DataFrame."""
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from chanviz.files.tables.workbooks import Workbook
+
+_JSON_START = re.compile(r'\s*+(?:\[?\s*+\{\s*+"[^"\n]*+"\s*+:|\[\s*+\[[^]]*+\]\s*+,)')
 
 
 def read_table(
@@ -56,6 +59,8 @@ def read_table(
         Missing values are NaN. `attrs["notes"]` counts what was left out or reinterpreted.
         `attrs["separator"]`, `["header"]` and `["decimal"]` are the settings used,
         `attrs["sheets"]` lists the sheets, and `attrs["sheet"]` is the index of the one read.
+        `attrs["unread"]` has the row index, column and text of the first 20 cells that are not
+        empty but were read as missing numbers.
 
     Raises
     ------
@@ -86,7 +91,9 @@ def read_table(
         text = _decoded(content)
         table = arff_table(text, reading) if is_arff(text) else text_table(text, reading)
     frame = printable(table, reading).to_pandas(use_threads=False)
-    frame.attrs.update(notes=reading.notes, sheets=names, sheet=reading.sheet)
+    frame.attrs.update(
+        notes=reading.notes, sheets=names, sheet=reading.sheet, unread=reading.unread
+    )
     frame.attrs.update(separator=reading.separator, header=reading.header, decimal=reading.decimal)
     return frame
 
@@ -147,4 +154,6 @@ def _decoded(content: bytes) -> str:
             "the file is not text, nor a workbook, Parquet, NumPy or MATLAB file, "
             "so it cannot be read as a table"
         )
+    if _JSON_START.match(text):
+        raise ValueError("the file is JSON, which is not read as a table; save the table as CSV")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -8,6 +8,7 @@ MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2_000
 MOST_FOOTER_ROWS = 10
 LINES_EXAMINED = 200
+MOST_UNREAD = 20  # pandas copies them with every column that is taken
 
 _MOST_EXAMPLES = 3
 
@@ -21,7 +22,9 @@ class Reading:
     decimal: str | None = None
     sheet: int = 0
     keep_all: bool = False  # The user gave every setting, so no row is taken for units or a total.
+    quotes_codes: bool = False  # As R does, so NA without quotation marks is no code.
     notes: list[str] = field(default_factory=list)
+    unread: list[tuple[int, str, str]] = field(default_factory=list)  # row index, column, text
 
     def note(self, count: int, what: str, action: str, examples: Iterable[str] = ()) -> None:
         """Such as "2 empty rows were left out." for "empty row(s)". Nothing if `count` is 0."""

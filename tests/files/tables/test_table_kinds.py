@@ -176,7 +176,7 @@ def test_with_every_setting_no_row_is_guessed_away(rows):
         ),
         (
             "x,y\n1,2\n<0.01,3\n2,4",
-            "In column 'x', 1 cell without a plain number was read as missing: '<0.01' in row 3.",
+            "In column 'x', 1 cell without a plain number was read as missing: '<0.01' in row 2.",
         ),
     ],
 )
@@ -190,7 +190,7 @@ def test_stray_cells_far_down_leave_a_column_of_numbers():
     cells[700], cells[800], values[[700, 800]] = "about 3;a", ">99;a", np.nan
     table = read("Title\n\nx;kind\n" + "\n".join(cells))
     np.testing.assert_array_equal(table["x"], values)
-    assert table.attrs["notes"][1].endswith("'about 3' in row 704, '>99' in row 804.")
+    assert table.attrs["notes"][1].endswith("'about 3' in row 701, '>99' in row 801.")
 
 
 def test_names_are_short_distinct_and_printable():
@@ -211,3 +211,39 @@ def test_any_text_with_any_settings_is_read_or_refused(text, separator, header, 
         assert len(read(text, separator=separator, header=header, decimal=decimal)) > 0
     except ValueError as error:
         assert type(error) is ValueError
+
+
+@pytest.mark.parametrize("form", ["csv", "excel"])
+@pytest.mark.parametrize(("mean", "kind"), [(50, float), (0, float), (50, int)])
+def test_the_name_0_of_a_series_is_no_value(mean, kind, form):
+    values, file = np.random.default_rng(0).normal(mean, 1, 200).astype(kind), io.BytesIO()
+    getattr(pd.Series(values), f"to_{form}")(file, index=False)
+    np.testing.assert_allclose(read_table(file.getvalue())["0"], values)
+
+
+@pytest.mark.parametrize("values", [[0, 3, 1, 7, 2], [0, 1.5, 0, 2.5, 0.5], [0, 0.5, 1, 1.5, 2]])
+def test_a_first_0_like_the_others_is_a_value(values):
+    assert read("\n".join(map(str, values)))["column 1"].tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("rows", "regions"),
+    [
+        ('1,"NA"\nNA,"EU"\n3,NA\n4,"APAC"', ["NA", "EU", "", "APAC"]),
+        ('1,"NA"\nNA,"Europe"\n3,"NA"', ["NA", "Europe", "NA"]),
+        ('1,NA\nNA,"EU"\n3,NA\n4,NA', ["", "EU", "", ""]),
+        ('"1","NA"\n"NA","male"\n"3","female"', ["", "male", "female"]),
+        ("1,NA\nNA,EU\n3,NA\n4,NA\n5,EU", ["NA", "EU", "NA", "NA", "EU"]),
+    ],
+)
+def test_na_is_a_label_if_quoted_or_a_frequent_code(rows, regions):
+    table = read("x,region\n" + rows)
+    assert table["region"].fillna("").tolist() == regions
+    assert np.flatnonzero(np.isnan(table["x"])).tolist() == [1]
+
+
+@pytest.mark.parametrize("orient", ["records", "columns", "split", "values"])
+@pytest.mark.parametrize("indent", [0, 2])
+def test_json_is_refused_by_name(orient, indent):
+    with pytest.raises(ValueError, match="is JSON"):
+        read(pd.DataFrame(XY).to_json(orient=orient, indent=indent))

@@ -134,7 +134,7 @@ def test_kinds_of_cell():
     assert table["code"].tolist() == ["7", "B\t2", "C"]
     np.testing.assert_array_equal(table["share"], [0.3, np.nan, 0.5])
     assert "2 cells with a spreadsheet error were read as missing." in table.attrs["notes"]
-    assert any("'25%' in row 3" in note for note in table.attrs["notes"])
+    assert any("'25%' in row 2" in note for note in table.attrs["notes"])
 
 
 def test_one_column_below_a_title():
@@ -163,7 +163,7 @@ def test_the_header_row_is_numbered_as_on_the_sheet():
     )
     table = read_table(content, header=5)
     assert (list(table), table.attrs["header"]) == (["5", "3"], 5)
-    assert "'<1' in row 7" in table.attrs["notes"][1]
+    assert "'<1' in row 2" in table.attrs["notes"][1]
     assert read_table(content, header=0)["column 1"].tolist() == [5, 1, 4, 6]
     with pytest.raises(ValueError, match="row 4 is empty"):
         read_table(content, header=4)
@@ -193,6 +193,7 @@ def test_choosing_a_sheet():
     names = ["Blatt 0", "Blatt 1", "Blatt 2"]
     assert read_table(content).attrs == {
         "notes": [],
+        "unread": [],
         "sheets": names,
         "sheet": 1,
         "separator": None,

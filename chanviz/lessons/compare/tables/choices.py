@@ -42,8 +42,8 @@ def countable_columns(data: Dataset) -> list[str]:
 def labels_in(data: Dataset, column: str, keeps_order: bool) -> tuple[Ints, list[str]]:
     """Each row's label as an index, -1 if it has none, and the labels; by default row numbers."""
     if not column:
-        n_rows = len(data.content)
-        return np.arange(n_rows), [f"row {index + 1}" for index in range(n_rows)]
+        rows = data.content.index
+        return np.arange(len(rows)), [f"row {index + 1}" for index in rows]
     indices, values = data.content[column].factorize(sort=not keeps_order)
     return indices, [as_text(value) for value in values]
 

@@ -13,6 +13,7 @@ from chanviz.lessons.compare.params import Pair, Params
 from chanviz.lessons.compare.tables import choices, counts, forms, observations
 from chanviz.lessons.compare.tables.choices import CHOICES
 from chanviz.lessons.compare.tables.forms import FORMS, Form
+from chanviz.lessons.compare.tables.totals import Inner, without_totals
 from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 
 _READERS = {
@@ -39,11 +40,22 @@ def _form_of(data: Dataset, params: Params) -> Form:
     if params.count_column:
         return "count-list"
     if params.column_a or params.column_b:
-        holds_counts = data.derived(forms.likely_form) in ("count-columns", "count-rows")
+        holds_counts = _likely_form(data) in ("count-columns", "count-rows")
         return "count-columns" if holds_counts else "side-by-side"
     if params.column or params.by or params.group_a or params.group_b:
         return "grouped"
-    return data.derived(forms.likely_form)
+    return _likely_form(data)
+
+
+def _likely_form(data: Dataset) -> Form:
+    return data.derived(_inner, "count-columns").data.derived(forms.likely_form)
+
+
+def _inner(data: Dataset, form: Form) -> Inner:
+    """Observations have no totals, and a column of sums can be a list's counts."""
+    if form in ("grouped", "side-by-side"):
+        return Inner(data)
+    return without_totals(data, rows_only=form == "count-list")
 
 
 def from_selection(data: Dataset, selected: Sequence[str]) -> Changes:
@@ -51,12 +63,22 @@ def from_selection(data: Dataset, selected: Sequence[str]) -> Changes:
     if len(selected) == 1:
         return {"column": selected[0]}
     part = replace(data, content=data.content[list(selected)])
-    return pair_from(part, validated(Params, {})).chosen
+    pair = pair_from(part, validated(Params, {}))
+    if pair.chosen["form"] != "count-rows":
+        return pair.chosen
+    whole = pair_from(data, validated(Params, {"form": "count-rows", "by": pair.chosen["by"]}))
+    if set(whole.bin_names) != set(pair.bin_names):
+        raise ValueError(
+            "With counts in rows, every column of counts is a bin. To compare fewer bins, paste "
+            "only their columns, or delete the others from the file."
+        )
+    return whole.chosen
 
 
 def column_menus(params: Params, data: Dataset, in_use: Mapping[str, str]) -> list[ColumnChoice]:
     """The table's form, then the columns and groups that this form uses."""
     form, by = _form_of(data, params), in_use.get("by", params.by)
+    data = data.derived(_inner, form).data
     numeric, every = data.derived(columns.numeric_columns), list(data.content)
     countable = data.derived(choices.countable_columns)
     groupings = data.derived(choices.grouping_columns)
@@ -80,7 +102,8 @@ def column_menus(params: Params, data: Dataset, in_use: Mapping[str, str]) -> li
 
 
 def _table_pair(data: Dataset, form: Form, asked: Params) -> Pair:
-    pair = _with_few_bins(_READERS[form](data, asked))
+    inner = data.derived(_inner, form)
+    pair = _with_few_bins(_READERS[form](inner.data, asked))
     if pair.counts.max() > MOST_COUNT:
         raise ValueError(f"A bin can hold at most {MOST_COUNT:,} counts, and one holds more.")
     chosen, (account, *notes) = pair.chosen, pair.notes
@@ -95,8 +118,8 @@ def _table_pair(data: Dataset, form: Form, asked: Params) -> Pair:
         pair,
         names=(f"A: {a}", f"B: {b}"),
         chosen={"form": form, **chosen},
-        columns=(*named, *pair.columns),
-        notes=(f"Read as {FORMS[form].lower()}: {account}.", *notes),
+        columns=tuple(dict.fromkeys([*named, *pair.columns, *inner.columns])),
+        notes=(f"Read as {FORMS[form].lower()}: {account}.", *inner.notes, *notes),
     )
 
 
