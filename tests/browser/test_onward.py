@@ -23,7 +23,7 @@ def test_an_uploaded_image_leads_through_mixtures_to_bayes_rule(viewer):
     upload = viewer.settings["data"]
 
     follow(viewer, "histogram step by step", "mixtures", "responsibilities")
-    assert viewer.settings == {"view": "line", "data": upload, "n_components": "2"}
+    assert viewer.settings == {"view": "line", "data": f"{upload}.levels", "n_components": "2"}
     expect(viewer.graph("fit").locator(".xtitle")).to_have_text("grey level")
     with viewer.redrawn():
         viewer.control("last").click()

@@ -178,7 +178,13 @@ def test_a_fields_picture_does_not_wait_for_the_page(visit):
         viewer.control("counts").fill("8, 2, 5")
         viewer.page.keyboard.press("Enter")
         expect(viewer.stage).not_to_have_attribute("data-frame", str(frame))
-        assert (viewer.headlines, viewer.figures()) == (expected.headlines, expected.figures())
+        assert viewer.headlines == expected.headlines
+        # The picture is moved at once, and Plotly's own data follow a moment later.
+        viewer.page.wait_for_function(
+            """wanted => [...document.querySelectorAll(".cv-graph")].every(
+              (graph, i) => JSON.stringify([graph.data, graph.layout.images]) === wanted[i])""",
+            arg=expected.figures(),
+        )
     assert viewer.settled().settings == {"counts": "8,2,5"}
 
 

@@ -81,7 +81,13 @@ def agreed(viewer):
 def travel(viewer, steps):
     """Back or Forward, without waiting, and never out of the app."""
     viewer.page.evaluate(
-        "steps => navigation.entries()[navigation.currentEntry.index + steps] && history.go(steps)",
+        """steps => {
+          const entry = navigation.entries()[navigation.currentEntry.index + steps];
+          if (!entry) return;
+          // A later step may overtake this one.
+          const { committed, finished } = navigation.traverseTo(entry.key);
+          for (const promise of [committed, finished]) promise.catch(() => {});
+        }""",
         steps,
     )
 
@@ -91,6 +97,7 @@ class Fidget:
 
     def __init__(self, viewer, rng, lessons):
         self.viewer, self.page, self.rng, self.lessons = viewer, viewer.page, rng, lessons
+        self.n_reloads = 0
 
     def any_of(self, selector):
         found = self.page.locator(selector).filter(visible=True)
@@ -152,6 +159,7 @@ class Fidget:
         travel(self.viewer, 1)
 
     def reload(self):
+        self.n_reloads += 1
         self.page.wait_for_timeout(100)  # a reload and a Back at once would cancel each other
         self.page.reload(timeout=30_000)
         self.page.locator(".cv-toolbar").wait_for(timeout=30_000)
@@ -190,7 +198,9 @@ def test_random_gestures_end_in_agreement(seed, distant_viewer):
             viewer.page.wait_for_timeout(rng.choice([0, 0, 40, 120, 300]))
         viewer.page.set_default_timeout(30_000)
         agreed(viewer)
-        assert all(one != other for one, other in pairwise(viewer.history)), viewer.history
+        # The browser puts a reloaded page in the place of any entry that was added meanwhile.
+        n_repeated = sum(one == other for one, other in pairwise(viewer.history))
+        assert n_repeated <= fidget.n_reloads, viewer.history
     assert n_made >= 15
     assert viewer.page.evaluate("Object.keys(history)") == []
 

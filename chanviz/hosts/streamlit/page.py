@@ -79,7 +79,7 @@ def _visit(lesson: Lesson[P]) -> Visit[P]:
             visit.open_link(pairs)
         else:  # by the menu, to the lesson as it was left
             visit.options, visit.address, visit.destination = PageOptions(), [], ""
-            visit.dialog, visit.running = "", None
+            visit.usual_address, visit.dialog, visit.running = visit.query, "", None
         st.session_state[PREVIOUS_PAGE] = lesson.name
     visit.shown = visit.live.shown
     return visit

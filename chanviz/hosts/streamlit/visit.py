@@ -33,6 +33,7 @@ class Visit(Generic[P]):
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     options: PageOptions = field(default_factory=PageOptions)
     address: Pairs | None = None  # the query that the browser is known to have
+    usual_address: str = ""  # the same state, as a query is usually written
     destination: str = ""  # the link to another lesson that the browser is to open
     first_params: P | None = None  # of the link that first opened it
     link_problems: tuple[str, list[str]] = ("", [])  # with the query that they left
@@ -71,7 +72,8 @@ class Visit(Generic[P]):
         own = [pair for pair in pairs if pair[0] in PAGE_OPTIONS]
         self.options, problems = from_settings(PageOptions, own)
         problems += self.live.open_link(settings_in(self.live.lesson, pairs))
-        self.address, self.link_problems = pairs, (self.query, problems)
+        self.address, self.usual_address = pairs, self.query
+        self.link_problems = self.usual_address, problems
         self.dialog, self.running, self.destination = "", None, ""
         self.first_params = self.first_params or self.live.shown.params
 
@@ -84,9 +86,9 @@ class Visit(Generic[P]):
 
     def new_address(self) -> str:
         """The query that the browser is to show."""
-        query = self.query
-        self.address = parse_qsl(query, keep_blank_values=True)
-        return query
+        self.usual_address = self.query
+        self.address = parse_qsl(self.usual_address, keep_blank_values=True)
+        return self.usual_address
 
     def go_to(self, lesson: str, params: Parameters, options: PageOptions) -> None:
         if lesson != self.name:

@@ -41,7 +41,8 @@ def _frame(token: str, conversation: Conversation, request: _PageRequest) -> byt
         raise _EndedError
     if request.link is not None:
         visit.follow_address(request.link)
+    opened = visit.usual_address  # the page may have changed the state since
     frame = conversation.answer(visit.live, request)
     if frame.get("final"):
-        frame["link"] = visit.new_address()
+        frame |= {"opened": opened, "link": visit.new_address()}
     return to_json(frame)

@@ -42,7 +42,7 @@ export class Address {
 
   // An address that was opened is rewritten in its usual form, in the same entry of the history.
   onFrame(frame, request) {
-    if (request.link === location.search.slice(1)) this.write(frame.link, "replaceState");
+    if (request.link === location.search.slice(1)) this.write(frame.opened, "replaceState");
   }
 
   onRest(frame) {
