@@ -155,6 +155,7 @@ def _report_delays(viewer, stock_ms):
         "A toolbar change, ms",
         "Of the stock page",
         "Target",
+        "The first change, ms",
         "PNG 2×, ms",
     )
     for lesson in LESSONS:
@@ -162,14 +163,15 @@ def _report_delays(viewer, stock_ms):
         openings = [_opening_ms(viewer.page, address, "[data-settled=true]") for _ in range(3)]
         opening = statistics.median(openings)
         name, *options = SWITCHES.get(lesson) or _first_choice(lesson)
-        change = statistics.median(_change_ms(viewer, name, option) for option in options * 4)
+        changes = [_change_ms(viewer, name, option) for option in options * 4]
+        change = statistics.median(changes)
         figure = viewer.page.locator("[data-figure]").first.get_attribute("data-figure")
         start = time.perf_counter()
         viewer.export(figure, "PNG 2×")
         export_ms = 1000 * (time.perf_counter() - start)
         is_prompt = opening < MOST_OPENING_REDRAWS * stock_ms
         share = change / stock_ms
-        changed = change, f"{share:.0%}", verdict(share <= MOST_CHANGE_REDRAWS)
+        changed = change, f"{share:.0%}", verdict(share <= MOST_CHANGE_REDRAWS), changes[0]
         row(lesson, opening, verdict(is_prompt), *changed, export_ms)
 
 
@@ -207,7 +209,7 @@ def _first_choice(lesson):
 def _change_ms(viewer, name, option):
     tag = viewer.control(name).evaluate("node => node.tagName")
     viewer.page.evaluate(NEXT_FRAME, {"INPUT": "keydown", "SELECT": "input"}.get(tag, "pointerup"))
-    viewer.enter(name, option)
+    viewer.set_field(name, option)  # polling for the frame would work on the page's own thread
     elapsed = viewer.page.evaluate("window.redraw")
     viewer.settled().page.wait_for_timeout(200)
     return elapsed

@@ -210,16 +210,19 @@ class Viewer:
         return found
 
     def enter(self, name, text):
+        with self.redrawn():
+            self.set_field(name, text)
+
+    def set_field(self, name, text):
         """Types in a field of the toolbar, or chooses its option with this text."""
         control = self.control(name)
-        with self.redrawn():
-            if control.get_attribute("role") == "radiogroup":
-                control.get_by_role("radio", name=text, exact=True).click()
-            elif control.evaluate("node => node.tagName") == "SELECT":
-                control.select_option(label=text)
-            else:
-                control.fill(text)
-                control.press("Enter")
+        if control.get_attribute("role") == "radiogroup":
+            control.get_by_role("radio", name=text, exact=True).click()
+        elif control.evaluate("node => node.tagName") == "SELECT":
+            control.select_option(label=text)
+        else:
+            control.fill(text)
+            control.press("Enter")
 
     def centre(self, name=None):
         box = self.handle(name).bounding_box()
