@@ -32,7 +32,7 @@ def visit(browser, address):
     def new_viewer(at=address, **options):
         contexts.append(browser.new_context(**{"viewport": PROJECTOR, **options}))
         page, own = contexts[-1].new_page(), (at, "data:", "blob:")
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error.stack or error))
         page.on("request", lambda each: each.url.startswith(own) or faults.append(each.url))
         return Viewer(page, at)
 
