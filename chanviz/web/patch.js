@@ -43,11 +43,18 @@ function swapImage(graph, images, index, image) {
   return true;
 }
 
+// With Plotly's data, which it reads from every point when a zoom ends.
+function copyOf(node) {
+  const copy = Object.assign(node.cloneNode(), { __data__: node.__data__ });
+  for (const child of node.childNodes) copy.appendChild(copyOf(child));
+  return copy;
+}
+
 // Exactly `count` nodes like those that match, or null if there is none to copy.
 function nodesOf(group, selector, count) {
   const nodes = [...group.querySelectorAll(selector)];
   if (count && !nodes.length) return null;
-  while (nodes.length < count) nodes.push(nodes[0].parentNode.appendChild(nodes[0].cloneNode(true)));
+  while (nodes.length < count) nodes.push(nodes[0].parentNode.appendChild(copyOf(nodes[0])));
   for (const spare of nodes.splice(count)) spare.remove();
   return nodes;
 }

@@ -230,3 +230,13 @@ def test_dark_survives_another_lesson_and_a_reload(start, viewer):
     choose("Light")
     expect(viewer.stage).to_have_attribute("data-dark", "false")
     expect(viewer.open("simplex").stage).to_have_attribute("data-dark", "false")
+
+
+def test_points_that_a_drag_adds_have_the_data_that_plotly_reads(viewer):
+    viewer.open("simplex?n_histograms=2&n_trials=200")
+    points = viewer.graph("simplex").locator(".point")
+    before, (x, y) = points.count(), viewer.centre("n_histograms")
+    viewer.drag("n_histograms", (x + 40, y), release=False)
+    expect(points.nth(before + 10)).to_be_attached()
+    assert points.evaluate_all("nodes => nodes.every(node => node.__data__)")
+    viewer.release()
