@@ -9,7 +9,7 @@ from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Stage
 from chanviz.engine.data.choice import DataChoice
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.params import P
+from chanviz.engine.params import Changes, P, validated
 from chanviz.figures.marks import Figure
 from chanviz.figures.theme import Theme
 
@@ -33,7 +33,8 @@ class View(Protocol):
         """The fields that only this view has, or that show something computed."""
         return Toolbar()
 
-    def formulas(self) -> Sequence[Formula]: ...
+    def formulas(self) -> Sequence[Formula]:
+        """The main formula first. It stands beside the figures, and the others below them."""
 
 
 Views = Mapping[str, Callable[[P, Dataset | None, bool], View]]  # a lesson's classes, by name
@@ -55,19 +56,50 @@ class Downloads:
     footnote: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Opening:
+    """What a bare address leads to.
+
+    The `question` suits every view and any data. The `example` is one sentence on what `settings`
+    show. It stays while numbers are changed, so it quotes none, and goes when any text is changed.
+    """
+
+    question: str
+    example: str
+    settings: Changes
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Lesson(Generic[P]):
     """`compute` gets the parameters, the data, and whether a coarser draft will do.
 
     `toolbar` has the fields that are shown in every view, and also when there is no picture.
+    `panels` has a plain title for each figure of any view, by the figure's name.
     """
 
     name: str
     params: type[P]
     compute: Callable[[P, Dataset | None, bool], View]
     toolbar: Callable[[P], Toolbar]
+    panels: Mapping[str, str]
+    opening: Opening
     data: DataChoice[P] | None = None
     downloads: Callable[[View], Downloads] | None = None
+
+    @property
+    def opening_params(self) -> P:
+        return validated(self.params, self.opening.settings)
+
+    def example_in(self, params: P) -> str:
+        """The opening's example, if the view, the data and the names are still its own."""
+        for (name, opened), (_, now) in zip(self.opening_params, params, strict=True):
+            if name != "panels" and opened != now and (_is_text(opened) or _is_text(now)):
+                return ""
+        return self.opening.example
+
+
+def _is_text(value: Any) -> bool:
+    return any(map(_is_text, value)) if isinstance(value, tuple) else isinstance(value, str)
 
 
 Lessons = Mapping[str, Lesson[Any]]

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pydantic_core
 from pydantic import BaseModel
 
-from chanviz.engine.params import P, ParameterError, as_text, validated
+from chanviz.engine.params import ParameterError, Parameters, S, as_text, validated
 from chanviz.figures.text import shortened
 
 # What a link says about the page and not about the scene. The last two are Streamlit's.
@@ -18,10 +18,16 @@ PAGE_OPTIONS = ("tour", "own_tour", "present", "controls", "hide", "embed", "emb
 def to_settings(params: BaseModel) -> dict[str, str]:
     """The query of the link to `params`. Defaults are left out."""
     fields = type(params).model_fields
-    return {name: as_text(value) for name, value in params if value != fields[name].default}
+    given = sorted(params, key=lambda item: item[0] == "panels")
+    return {name: as_text(value) for name, value in given if value != fields[name].default}
 
 
-def from_settings(model: type[P], pairs: Iterable[tuple[str, str]]) -> tuple[P, list[str]]:
+def link_settings(params: Parameters) -> dict[str, str]:
+    """Never empty, since a bare address stands for the lesson's opening."""
+    return to_settings(params) or {"panels": as_text(params.panels)}
+
+
+def from_settings(model: type[S], pairs: Iterable[tuple[str, str]]) -> tuple[S, list[str]]:
     """The parameters that a link's good values give, and a message for each bad one."""
     given = list(pairs)
     repeated = [name for name, n in Counter(name for name, _ in set(given)).items() if n > 1]
@@ -41,7 +47,7 @@ def split_link(link: str) -> tuple[str, list[tuple[str, str]]]:
     return parts.path.rstrip("/").rpartition("/")[2], parse_qsl(parts.query, keep_blank_values=True)
 
 
-def strictly_from_settings(model: type[P], pairs: Iterable[tuple[str, str]]) -> P:
+def strictly_from_settings(model: type[S], pairs: Iterable[tuple[str, str]]) -> S:
     params, problems = from_settings(model, pairs)
     if problems:
         raise ValueError("\n".join(problems))

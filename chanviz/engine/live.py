@@ -8,6 +8,7 @@ from typing import Generic
 
 from chanviz.engine.controls.data_fields import data_toolbar
 from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.panel_fields import panel_fields
 from chanviz.engine.controls.stage import Slider, Stage
 from chanviz.engine.controls.vectors import shared_out
 from chanviz.engine.data.datasets import Dataset
@@ -17,7 +18,15 @@ from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.lesson import Lesson
 from chanviz.engine.links import from_settings
-from chanviz.engine.params import Changes, P, ParameterError, Parameters, defaults_of, updated
+from chanviz.engine.params import (
+    ALL_PANELS,
+    Changes,
+    P,
+    ParameterError,
+    Parameters,
+    defaults_of,
+    updated,
+)
 from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.theme import Theme
 
@@ -41,6 +50,10 @@ class Shown(Generic[P]):
             return self.mode.stage(self.scene)
         return self.scene.stage if self.scene else None
 
+    def with_panels(self, panels: Sequence[str]) -> "Shown[P]":
+        scene = self.scene.with_panels(panels) if self.scene else None
+        return replace(self, params=updated(self.params, {"panels": panels}), scene=scene)
+
     def screen(self, theme: Theme) -> Screen | None:
         if self.scene and self.mode:
             return self.mode.screen(self.scene, theme)
@@ -56,6 +69,7 @@ class LiveLesson(Generic[P]):
         self._slid: tuple[str, int, Stage] | None = None  # slider, revision, stage before it
         self._typed: tuple[str, int, dict[int, float]] = "", 0, {}  # vector, revision, entries
         self._left: dict[str, Changes] = {}  # by data: its own parameters, when it was last shown
+        self._panels: dict[type, tuple[str, ...]] = {}  # by view, when it was last shown
         self._lock = threading.RLock()
 
     def data(self, params: P) -> Dataset | None:
@@ -69,6 +83,8 @@ class LiveLesson(Generic[P]):
             return Toolbar()
         params, scene = shown.params, shown.scene
         toolbar = self.lesson.toolbar(params) + (scene.view.toolbar() if scene else Toolbar())
+        if scene and not shown.mode:
+            toolbar += Toolbar(panels=panel_fields(scene))
         if self.lesson.data is None:
             return toolbar
         data, in_use = self.data(params), scene.stage.chosen if scene else {}
@@ -105,10 +121,20 @@ class LiveLesson(Generic[P]):
         """Only a value that is bad in itself is refused. Any other may lead to a state without a
         picture, such as on the way from one pair of columns to another."""
         with self._lock:
+            before = self.shown.scene
+            if before and set(changes) == {"panels"}:
+                shown = replace(self.shown, revision=self.shown.revision + 1)
+                self.shown = shown.with_panels(changes["panels"])
+                return self.shown
             shown = self._evaluated(self._changed(changes))
             error = shown.error
-            if isinstance(error, ParameterError) and error.name in changes and self.shown.scene:
+            if isinstance(error, ParameterError) and error.name in changes and before:
                 raise error
+            # Panels were chosen for one view. Another one has its own, or shows all.
+            if before and shown.scene and type(shown.scene.view) is not type(before.view):
+                self._panels[type(before.view)] = before.params.panels
+                if "panels" not in changes:
+                    shown = shown.with_panels(self._panels.get(type(shown.scene.view), ALL_PANELS))
             self.shown = shown
             return shown
 

@@ -21,10 +21,12 @@ from chanviz.figures.text import shortened
 
 Changes = Mapping[str, Any]
 
+ALL_PANELS = ("all",)
+
 _LAST_SEED = 999_999
 
 
-class Parameters(BaseModel):
+class Settings(BaseModel):
     """Every field has a title, a description and limits, for controls, messages and the manual."""
 
     model_config = ConfigDict(
@@ -32,7 +34,7 @@ class Parameters(BaseModel):
     )
 
 
-P = TypeVar("P", bound=Parameters)
+S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
 
 
@@ -90,6 +92,21 @@ Seed = Annotated[
     int, Field(ge=0, le=_LAST_SEED, title="Random seed", description="Another gives other draws.")
 ]
 Column = Annotated[str, Field(max_length=500)]
+Keys = Vector[Annotated[str, Field(pattern=r"^[a-z0-9_-]+$", max_length=40)]]
+
+
+class Parameters(Settings):
+    """A lesson's parameters. The engine acts on `panels`, so a view need not read it."""
+
+    panels: Keys = Field(
+        default=ALL_PANELS,
+        max_length=60,
+        title="Panels",
+        description="The figures that are shown, the main one first.",
+    )
+
+
+P = TypeVar("P", bound=Parameters)
 
 
 def window_of(zoom: tuple[float, ...]) -> Window | None:
@@ -105,7 +122,7 @@ def rounded(values: Any, decimals: int = 3) -> tuple[float, ...]:
     return tuple(round(float(value), decimals) + 0.0 for value in values)
 
 
-def validated(model: type[P], values: Changes) -> P:
+def validated(model: type[S], values: Changes) -> S:
     """The one validation. Its ParameterError names the parameter and says what it may be."""
     try:
         return model.model_validate(values)
@@ -118,7 +135,7 @@ def validated(model: type[P], values: Changes) -> P:
     raise _refusal(model, name, error, values.get(name, error["input"]))
 
 
-def updated(params: P, changes: Changes) -> P:
+def updated(params: S, changes: Changes) -> S:
     return validated(type(params), {**dict(params), **changes})
 
 
@@ -136,7 +153,7 @@ def _adapter(model: type[Parameters], name: str) -> TypeAdapter[Any]:
     return TypeAdapter(field.rebuild_annotation(), config=ConfigDict(allow_inf_nan=False))
 
 
-def _refusal(model: type[Parameters], name: str, error: ErrorDetails, given: Any) -> ParameterError:
+def _refusal(model: type[Settings], name: str, error: ErrorDetails, given: Any) -> ParameterError:
     legal = (
         error["ctx"]["error"] if error["type"] == "value_error" else allowed(limits_of(model, name))
     )
@@ -165,12 +182,16 @@ def defaults_of(model: type[Parameters], names: Sequence[str]) -> dict[str, Any]
 def as_text(value: Any, comma: str = ",") -> str:
     """A value as links and `--set` write it. Floats keep every digit."""
     if isinstance(value, Sequence) and not isinstance(value, str):
-        return comma.join(map(as_text, value))
+        return comma.join(_quoted(as_text(item)) for item in value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
         return repr(float(value)).removesuffix(".0").replace("e+", "e")
     return str(value)
+
+
+def _quoted(item: str) -> str:
+    return '"' + item.replace('"', '""') + '"' if re.search(r'^\s*"|,', item) else item
 
 
 def limits_of(model: type[BaseModel], name: str) -> dict[str, Any]:
@@ -189,9 +210,9 @@ def allowed(limits: dict[str, Any], plural: bool = False) -> str:
     if limits["type"] == "boolean":
         return "true or false"
     if "pattern" in limits:
-        return "names of controls"
+        return "names in small letters"
     if limits["type"] == "string":
-        return f"text of at most {limits['maxLength']} characters"
+        return f"{'names' if plural else 'text'} of at most {limits['maxLength']} characters"
     if limits["type"] == "array":
         least, most = limits.get("minItems"), limits["maxItems"]
         if most == 1 and not least:

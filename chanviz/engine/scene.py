@@ -1,7 +1,8 @@
 """A lesson with its parameters, data and result: what a link, a scene file or a pin stands for."""
 
+import copy
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -9,11 +10,13 @@ from urllib.parse import urlencode
 
 import numpy as np
 
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Stage
 from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import Uploads, data_for, references_in
 from chanviz.engine.lesson import Lesson
-from chanviz.engine.links import to_settings
+from chanviz.engine.links import link_settings
+from chanviz.engine.panels import belonging, chosen_panels, with_panels
 from chanviz.engine.params import Changes, P, Parameters, updated
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import on_shared_axes
@@ -40,7 +43,25 @@ class Scene:
         self.uploads, self.data = dict(uploads), data_for(lesson.data, params, uploads)
         self.view = lesson.compute(params, self.data, draft)
         stage, read = self.view.stage(), self.data.notes if self.data else []
-        self.stage = replace(stage, notes=list(dict.fromkeys([*stage.notes, *read])))
+        self._whole_stage = replace(stage, notes=list(dict.fromkeys([*stage.notes, *read])))
+        self._arrange()
+
+    def _arrange(self) -> None:
+        whole = self._whole_stage
+        self.chosen_panels = chosen_panels(self.params.panels, self.lesson.panels, whole.grid)
+        self.stage = with_panels(whole, self.chosen_panels)
+
+    @property
+    def in_view(self) -> list[str]:
+        """The names of all the view's figures, shown or not."""
+        return self._whole_stage.grid.names
+
+    def with_panels(self, panels: Sequence[str]) -> "Scene":
+        """Nothing is computed again."""
+        scene = copy.copy(self)
+        scene.params = updated(self.params, {"panels": panels})
+        scene._arrange()
+        return scene
 
     @property
     def notes(self) -> list[str]:
@@ -61,8 +82,7 @@ class Scene:
     @property
     def link(self) -> str:
         """The part of the address after the server's name."""
-        query = urlencode(to_settings(self.params), safe=",")
-        return f"{self.lesson.name}?{query}" if query else self.lesson.name
+        return f"{self.lesson.name}?{urlencode(link_settings(self.params), safe=',')}"
 
     def changed(self, changes: Changes) -> "Scene":
         return Scene(self.lesson, updated(self.params, changes), self.uploads)
@@ -72,7 +92,7 @@ class Scene:
 
     def entries(self) -> list[tuple[str, Any]]:
         """The numbers and texts one by one, such as "mean [2]". NaN stands for none."""
-        return list(flattened(self.numbers(), self.stage.by_region))
+        return list(flattened(self.numbers(), self.stage.entry_names))
 
     def measures(self) -> dict[str, float]:
         return {
@@ -82,26 +102,33 @@ class Scene:
         }
 
     def figures(self, theme: Theme = LIGHT) -> dict[str, Figure]:
-        """Plotly figures as plain dicts, the main one first."""
-        return self.view.figures(theme)
+        """The figures that are shown, as plain Plotly dicts, the main one first."""
+        figures = self.view.figures(theme)
+        return {name: figures[name] for name in self.chosen_panels or figures}
+
+    def formulas(self) -> list[Formula]:
+        return belonging(self.view.formulas(), self.stage.grid.names)
 
     def figures_on(self, scales: Scales, theme: Theme) -> dict[str, Figure]:
-        """The figures on shared axes and colours, which are widened to fit them."""
+        """All the view's figures, on shared axes and colours that are widened to fit them."""
         shared = replace(theme, scales=scales)
-        figures = self.figures(shared)
-        return {name: on_shared_axes(name, figure, shared) for name, figure in figures.items()}
+        figures = self.view.figures(shared)
+        names = [*self.chosen_panels, *figures]
+        return {name: on_shared_axes(name, figures[name], shared) for name in dict.fromkeys(names)}
 
     def screen(self, theme: Theme = LIGHT) -> Screen:
         return Screen(self.figures(theme), self.stage)
 
 
 def flattened(
-    value: Any, by_region: Collection[str] = (), name: str = "", index: tuple[str, ...] = ()
+    value: Any,
+    entry_names: Mapping[str, Sequence[Sequence[str]]],
+    name: str = "",
+    index: tuple[str, ...] = (),
 ) -> Iterator[tuple[str, Any]]:
     """Each single number or text within `value`, with a name that a person can read.
 
-    Entries are counted from 1. Those under a key in `by_region` are named as a map numbers its
-    regions, from 0.
+    Entries that `entry_names` does not name are counted from 1.
     """
     place = f"{name} [{', '.join(index)}]" if index else name
     if isinstance(value, np.ndarray | np.generic):
@@ -109,11 +136,12 @@ def flattened(
     if isinstance(value, Mapping):
         for key, item in value.items():
             words = str(key).replace("_", " ")
-            yield from flattened(item, by_region, f"{place}: {words}" if place else words)
+            yield from flattened(item, entry_names, f"{place}: {words}" if place else words)
     elif isinstance(value, list | tuple):
-        is_by_region = name.rpartition(": ")[2].replace(" ", "_") in by_region
+        axes = entry_names.get(name.rpartition(": ")[2].replace(" ", "_"), ())
+        names = axes[len(index)] if len(index) < len(axes) else ()
         for position, item in enumerate(value):
-            entry = f"region {position}" if is_by_region else str(position + 1)
-            yield from flattened(item, by_region, name, (*index, entry))
+            entry = names[position] if position < len(names) else str(position + 1)
+            yield from flattened(item, entry_names, name, (*index, entry))
     else:
         yield place, math.nan if value is None else value

@@ -6,7 +6,7 @@ those without a full redraw (see web/patch.js).
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,10 @@ from chanviz.maths.arrays import Floats, Ints
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 Axis = dict[str, Any]
+
+# What an export can leave out. A tour's open question also hides "result": all that Python has
+# worked out and that a student could be asked for, such as a boundary or a printed estimate.
+Layer = Literal["probe", "guides", "rule", "key", "result"]
 
 
 class Window(NamedTuple):
@@ -166,15 +170,30 @@ def labels(
     return _scatter(name, where, "text", text=[text or " " for text in texts], **style)
 
 
+def in_layer(layer: Layer, *parts: Trace) -> list[Trace]:
+    """These traces or images, marked as that layer's. One may be in several."""
+    return [{**part, _tag(part): " ".join([*layers_of(part), layer])} for part in parts]
+
+
+def layers_of(part: Trace) -> list[str]:
+    return part.get(_tag(part), "").split()
+
+
+def _tag(part: Trace) -> str:
+    """An attribute that Plotly accepts, and that changes nothing in the picture."""
+    return "name" if "source" in part else "legendgroup"
+
+
 def key_lines(
     lines: Sequence[tuple[str, str]], first: Floats, step: float, theme: Theme
 ) -> list[Trace]:
     """A key's lines of (text, colour). They begin at `first`, each `step` above the last."""
     written = partial(labels, position="middle right", halo=theme.paper)
-    return [
+    rows = [
         written(f"key {row}", first + points(0, row * step), [text], colour)
         for row, (text, colour) in enumerate(lines)
     ]
+    return in_layer("key", *rows)
 
 
 def axis(title: str = "", **options: Any) -> Axis:

@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,8 @@ from PIL import Image, ImageColor
 from plotly.colors import sequential
 
 from chanviz.cache import cached
-from chanviz.figures.marks import Trace, Window, labels
+from chanviz.figures.marks import Trace, Window, in_layer, labels, round_up
+from chanviz.figures.text import number
 from chanviz.figures.theme import Theme
 from chanviz.maths.arrays import Floats
 
@@ -74,16 +76,33 @@ def raster(source: str, window: Window, opacity: float = 1, layer: str = "below"
 
 
 def colour_bar(
-    palette: Bytes, bar: Window, title: str, texts: Sequence[str], theme: Theme
+    palette: Bytes, bar: Window, title: str, ticks: Mapping[float, str], theme: Theme
 ) -> tuple[Raster, list[Trace]]:
-    """An upright key, with `texts` evenly spaced from its foot to its top. Some may be empty."""
+    """An upright key, with the texts of `ticks` at their shares of its height."""
     source = png_source(np.arange(len(palette), dtype=np.uint8)[:, None], palette)
-    places = bar.at(1.3, [row / (len(texts) - 1) for row, text in enumerate(texts) if text])
+    places = bar.at(1.3, list(ticks))
     written = partial(labels, size=12, halo=theme.paper)
-    return raster(source, bar, layer="above"), [
-        written("key", places, [*filter(None, texts)], theme.muted, position="middle right"),
+    image, *texts = in_layer(
+        "key",
+        raster(source, bar, layer="above"),
+        written("key", places, [*ticks.values()], theme.muted, position="middle right"),
         written("key title", bar.at(0, 1.1), [title], theme.ink, position="top right"),
-    ]
+    )
+    return image, texts
+
+
+def evenly(texts: Sequence[str]) -> dict[float, str]:
+    """Ticks from a colour bar's foot to its top. An empty text leaves one out."""
+    return {row / (len(texts) - 1): text for row, text in enumerate(texts) if text}
+
+
+def round_ticks(low: float, high: float) -> dict[float, str]:
+    """Two to five ticks at round numbers, for a colour bar that runs from `low` to `high`."""
+    if not high - low > 1e-12 * max(abs(low), abs(high), 1e-290):
+        return {0.5: number(low)}
+    step = round_up((high - low) / 4.99, (1, 2, 5))
+    values = step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return {(value - low) / (high - low): number(value, 12) for value in values.tolist()}
 
 
 def contours(x: Floats, y: Floats, field: Floats, levels: Sequence[float]) -> list[list[Floats]]:

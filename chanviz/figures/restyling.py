@@ -2,12 +2,13 @@
 
 import base64
 import io
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
-from chanviz.figures.marks import Figure, Trace
+from chanviz.figures.marks import Figure, Trace, layers_of
 from chanviz.figures.raster import Raster, image_source
 from chanviz.figures.theme import Theme
 
@@ -24,6 +25,14 @@ def retitled(figure: Figure, before: str = "", after: str = "") -> Figure:
     title = figure["layout"]["title"]
     text = title["text"].lstrip("=× ") if before else title["text"]  # which join it to a neighbour
     return with_layout(figure, title={**title, "text": before + text + after})
+
+
+def without_layers(figure: Figure, layers: Collection[str]) -> Figure:
+    def kept(parts: list[Trace]) -> list[Trace]:
+        return [part for part in parts if not any(each in layers for each in layers_of(part))]
+
+    bare = {**figure, "data": kept(figure["data"])}
+    return with_layout(bare, images=kept(figure["layout"]["images"]))
 
 
 def on_shared_axes(name: str, figure: Figure, theme: Theme) -> Figure:

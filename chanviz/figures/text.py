@@ -3,6 +3,7 @@
 import html
 import math
 import re
+from collections.abc import Sequence
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -78,6 +79,39 @@ def shortened(text: str, most: int) -> str:
     line = _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
     n_last = (most - 1) // 2
     return line if len(line) <= most else line[: most - 1 - n_last] + "…" + line[-n_last:]
+
+
+def short_names(names: Sequence[str], most: int) -> list[str]:
+    """Names of at most `most` characters. Each keeps the word that tells it from the others."""
+    lines = [shortened(name, len(name) + 1) for name in names]
+
+    def short(line: str) -> str:
+        if len(line) <= most:
+            return line
+        differs = max((_n_shared(line, o) for o in lines if o != line), default=0)
+        differs = min(differs, len(line) - 1)
+        start, end = line.rfind(" ", 0, differs) + 1, (line + " ").find(" ", differs + 1)
+        if end < most or (start == 0 and differs < most - 1):
+            return line[: most - 1].rstrip() + "…"
+        rest = line[start if differs - start < most - 2 else differs :]
+        return "…" + (rest if len(rest) < most else rest[: most - 2].rstrip() + "…")
+
+    shorts = list(map(short, lines))
+    return [
+        text if shorts.count(text) == 1 else f"{text[: most - 1 - len(str(n))]} {n}"
+        for n, text in enumerate(shorts, start=1)
+    ]
+
+
+def _n_shared(first: str, second: str) -> int:
+    """The length of the beginning that two texts have in common."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def plain_names(names: Sequence[str], most: int = 24) -> list[str]:
+    """`short_names` for a figure."""
+    return [plain(name, most) for name in short_names(names, most)]
 
 
 def plain(text: str, most: int = 24) -> str:

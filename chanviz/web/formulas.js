@@ -1,17 +1,34 @@
-// The formulas under the figures. Python sends each line as MathML, in two aligned halves.
+// The main formula, and the others under the figures. Python sends each line as MathML, in two aligned halves.
 
 import { element, reconcile, setText } from "./dom.js";
 
+const SMALLEST = 0.7; // a formula that is still too wide scrolls
+
 export class Formulas {
-  views = new Map();
+  views = [new Map(), new Map()];
+  main = element("div", { className: "cv-main-formula" });
   node = element("div", { className: "cv-formulas" });
 
   show({ formulas }) {
     if (formulas === this.formulas) return;
     this.formulas = formulas;
     const items = formulas.map((formula, name) => ({ name, ...formula }));
-    reconcile(this.views, items, this.node, () => new FormulaView());
-    for (const item of items) this.views.get(item.name).show(item);
+    for (const [views, node, own] of [
+      [this.views[0], this.main, items.slice(0, 1)],
+      [this.views[1], this.node, items.slice(1)],
+    ]) {
+      reconcile(views, own, node, () => new FormulaView());
+      for (const item of own) views.get(item.name).show(item);
+    }
+  }
+
+  // The main formula's type shrinks to the width of its column.
+  fit() {
+    const lines = this.views[0].get(0)?.lines;
+    if (!lines?.clientWidth) return;
+    lines.style.setProperty("--fit", 1);
+    const share = lines.clientWidth / lines.scrollWidth;
+    if (share < 1) lines.style.setProperty("--fit", Math.max(SMALLEST, 0.97 * share));
   }
 }
 
@@ -27,7 +44,7 @@ class FormulaView {
     reconcile(this.cells, items, this.lines, () => ({ node: element("span") }));
     for (const { name, markup } of items) {
       const cell = this.cells.get(name);
-      // Users' text never goes into a formula, only into its caption.
+      // Python has escaped any text of the user's in the markup.
       if (cell.markup !== markup) cell.node.innerHTML = cell.markup = markup;
     }
   }

@@ -20,7 +20,8 @@ export class Plot {
     this.handleLayer = element("div");
     this.tip = element("div", { className: "cv-tip", hidden: true });
     this.unzoom = element("button", { hidden: true, onclick: () => stage.commit(name, []) }, "Reset zoom");
-    const tools = element("div", { className: "cv-tools" }, this.unzoom, this.downloadMenu());
+    this.enlarge = element("button", { className: "cv-enlarge", onclick: () => stage.enter("panels", this.isAlone ? "all" : name) });
+    const tools = element("div", { className: "cv-tools" }, this.unzoom, this.enlarge, this.downloadMenu());
     this.node = element("div", { className: "cv-figure" }, this.graph, this.handleLayer, tools, this.tip);
     this.node.dataset.figure = name;
     this.node.style.gridArea = name;
@@ -42,6 +43,10 @@ export class Plot {
     this.figure = { ...frame.figures[this.name] };
     if (this.heldLayout) this.figure.layout = this.heldLayout;
     if (frame.final) this.graph.ariaLabel = frame.descriptions[this.name];
+    this.isAlone = Object.keys(frame.figures).length === 1;
+    this.enlarge.hidden = !frame.toolbar.panels.length;
+    const enlarging = this.isAlone ? "Show all panels" : `Show only the ${this.name} figure`;
+    if (this.enlarge.title !== enlarging) this.enlarge.title = this.enlarge.ariaLabel = enlarging;
     this.hasHover = frame.hovers.includes(this.name);
     this.isZoomable = this.name in frame.zoomed;
     this.unzoom.hidden = !frame.zoomed[this.name];

@@ -1,4 +1,4 @@
-// The column beside the figures: headline numbers, sliders, buttons and notes.
+// The column beside the figures: headline numbers, the main formula, sliders, buttons and notes.
 
 import { clamp, element, reconcile, setText, TypedBox } from "./dom.js";
 
@@ -6,14 +6,15 @@ const SLIDER_POSITIONS = 1000;
 const REPEAT_MS = 160;
 
 export class Rail {
-  constructor(stage) {
+  constructor(stage, formula) {
     this.stage = stage;
     this.groups = ["headlines", "sliders", "buttons", "notes"].map((kind) => ({
       kind,
       views: new Map(),
       node: element("div", { className: `cv-${kind}` }),
     }));
-    this.node = element("div", { className: "cv-rail" }, ...this.groups.map((group) => group.node));
+    const [headlines, ...others] = this.groups.map((group) => group.node);
+    this.node = element("div", { className: "cv-rail" }, headlines, formula, ...others);
   }
 
   show(frame) {

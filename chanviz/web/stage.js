@@ -13,7 +13,10 @@ import { Toolbar } from "./toolbar.js";
 
 const CATCH_UP_MS = 50;
 
+let nStages = 0;
+
 export class Stage {
+  id = ++nStages;
   plots = new Map();
   release = null; // ends the gesture that is under way
   stopPlaying = null;
@@ -25,11 +28,14 @@ export class Stage {
     Object.assign(this, { name, transport, onFrame, onRest, isHostSettled });
     this.queue = new RequestQueue((request) => transport.send(request));
     this.toolbar = new Toolbar(this);
-    this.rail = new Rail(this);
     this.formulas = new Formulas();
+    this.rail = new Rail(this, this.formulas.main);
     this.figures = element("div", { className: "cv-figures" });
     this.problem = element("p", { className: "cv-problem", role: "alert" });
-    const body = element("div", { className: "cv-body" }, this.figures, this.rail.node, this.problem);
+    const onclick = () => this.formulas.node.scrollIntoView({ behavior: "smooth", block: "start" });
+    const below = element("button", { className: "cv-below", onclick }, "How it works, below ↓");
+    const side = element("div", { className: "cv-side" }, this.rail.node, below);
+    const body = element("div", { className: "cv-body" }, this.figures, side, this.problem);
     this.node = element("div", { className: "cv-stage" }, this.toolbar.node, body, this.formulas.node);
     this.node.dataset.frame = 0;
     this.node.onclick = ({ target }) => {
@@ -38,6 +44,7 @@ export class Stage {
     parent.append(this.node);
     this.observer = new ResizeObserver(() => this.fit());
     this.observer.observe(this.toolbar.node);
+    this.observer.observe(side);
     // Python draws the first frame while Plotly loads.
     library.then((Plotly) => {
       this.Plotly = Plotly;
@@ -78,6 +85,7 @@ export class Stage {
 
   fit() {
     this.node.style.setProperty("--figures-height", `${this.look.height - this.toolbar.node.offsetHeight}px`);
+    this.formulas.fit();
   }
 
   get isBusy() {
@@ -158,6 +166,7 @@ export class Stage {
     this.scheduled = null;
     if (!this.Plotly) return;
     this.toolbar.show(frame);
+    this.formulas.show(frame);
     setText(this.problem, frame.problem);
     this.node.classList.toggle("cv-empty", !frame.grid);
     if (frame.grid) {
@@ -168,7 +177,6 @@ export class Stage {
       reconcile(this.plots, figures, this.figures, ({ name }) => new Plot(this, name));
       for (const plot of this.plots.values()) plot.show(frame);
     }
-    this.formulas.show(frame);
     if (frame.final) this.catchingUp = setTimeout(() => this.catchUp(), CATCH_UP_MS);
     this.node.dataset.frame++;
     this.rest();

@@ -1,4 +1,4 @@
-// The fields above the figures, and the further settings that open from there.
+// The fields above the figures, and the panels and further settings that open from there.
 
 import { closeOnEscape, element, reconcile, setText, TypedBox } from "./dom.js";
 
@@ -6,19 +6,28 @@ export class Toolbar {
   constructor(stage) {
     this.stage = stage;
     this.groups = Object.fromEntries(
-      ["fields", "settings"].map((kind) => [kind, { views: new Map(), node: element("div", { className: `cv-${kind}` }) }]),
+      ["fields", "panels", "settings"].map((kind) => [kind, { views: new Map(), node: element("div", { className: `cv-${kind}` }) }]),
     );
-    const summary = element("summary", { ariaLabel: "More settings" }, "More", element("span", {}, " settings"));
-    this.more = element("details", { className: "cv-more" }, summary, this.groups.settings.node);
-    closeOnEscape(this.more);
+    const popover = (className, ariaLabel, kind, ...words) => {
+      const summary = element("summary", { ariaLabel }, ...words);
+      const details = element("details", { className, name: `popover ${stage.id}` }, summary, this.groups[kind].node);
+      closeOnEscape(details);
+      return details;
+    };
+    this.count = element("span");
+    this.panels = popover("cv-panel-menu", "Panels", "panels", "Panels", this.count);
+    this.more = popover("cv-more", "More settings", "settings", "More", element("span", {}, " settings"));
     // A form keeps its radio buttons apart from another stage's. Without autocomplete, the browser
     // puts no old values back after Back.
     const form = { autocomplete: "off", noValidate: true, onsubmit: (event) => event.preventDefault() };
-    this.node = element("form", { className: "cv-toolbar", hidden: true, ...form }, this.groups.fields.node, this.more);
+    this.node = element("form", { className: "cv-toolbar", hidden: true, ...form }, this.groups.fields.node, this.panels, this.more);
   }
 
   show({ toolbar, refused }) {
-    this.node.hidden = !toolbar.fields.length && !toolbar.settings.length;
+    const ticks = toolbar.panels.slice(1);
+    setText(this.count, ` ${ticks.filter(({ value }) => value === "true").length} of ${ticks.length}`);
+    this.node.hidden = Object.values(toolbar).every((fields) => !fields.length);
+    this.panels.hidden = !ticks.length;
     this.more.hidden = !toolbar.settings.length;
     for (const [kind, { views, node }] of Object.entries(this.groups)) {
       // One name may stand for a menu in one view and for a box in another.

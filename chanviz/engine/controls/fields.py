@@ -45,9 +45,10 @@ class Box:
     help: str = ""
     placeholder: str = ""
     limits: tuple[float, float, float | str] | None = None
+    is_numeric: bool = True
 
     def changes(self, text: str) -> Changes:
-        if re.search(r"\d,\d", text) and re.search(r",\s|\d\s+[-−\d]", text):
+        if self.is_numeric and re.search(r"\d,\d", text) and re.search(r",\s|\d\s+[-−\d]", text):
             raise ValueError(
                 f"{self.label}: the commas in {shortened(text, 40)} can be read in two ways. Put "
                 "commas only between numbers, as in 1200, 3400 or 1.5, 3."
@@ -60,18 +61,22 @@ Field = Choice | Box
 
 @dataclass(frozen=True, kw_only=True)
 class Toolbar:
-    """`fields` stand above the figures, and `settings` open from there."""
+    """`fields` stand above the figures. `settings`, and the engine's `panels`, open from there."""
 
     fields: Sequence[Field] = ()
     settings: Sequence[Field] = ()
+    panels: Sequence[Field] = ()
 
     def __add__(self, other: "Toolbar") -> "Toolbar":
         return Toolbar(
-            fields=[*self.fields, *other.fields], settings=[*self.settings, *other.settings]
+            fields=[*self.fields, *other.fields],
+            settings=[*self.settings, *other.settings],
+            panels=[*self.panels, *other.panels],
         )
 
     def named(self, name: str) -> Field | None:
-        return next((each for each in (*self.fields, *self.settings) if each.name == name), None)
+        fields = (*self.fields, *self.settings, *self.panels)
+        return next((each for each in fields if each.name == name), None)
 
 
 def menu(
@@ -111,7 +116,7 @@ def counts(least: int, most: int) -> dict[int, str]:
 
 
 def box(params: Parameters, name: str, *, move: Move | None = None, placeholder: Any = "") -> Box:
-    """A number, or numbers with commas between them. `move` receives the validated value.
+    """A number or a name, or several with commas between them. `move` receives the validated value.
 
     The `placeholder`, a text or numbers, shows what is in use while the box is empty.
     """
@@ -133,15 +138,16 @@ def box(params: Parameters, name: str, *, move: Move | None = None, placeholder:
         kind="number" if step else "text",
         placeholder=placeholder,
         limits=(limits["minimum"], limits["maximum"], step) if step else None,
+        is_numeric=limits.get("items", limits)["type"] != "string",
     )
 
 
 def example_menu(
     params: Parameters, examples: Mapping[str, Changes], kept: Sequence[str]
 ) -> Choice:
-    """Each example lists what differs from the defaults. The parameters `kept` are no part of it,
-    unless it names them."""
-    fields = type(params).model_fields
+    """Each example lists what differs from the defaults. The panels and the parameters `kept` are
+    no part of it, unless it names them."""
+    fields, kept = type(params).model_fields, ("panels", *kept)
     defaults = {name: field.default for name, field in fields.items() if name not in kept}
 
     def is_shown(example: Changes) -> bool:

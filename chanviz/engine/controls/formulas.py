@@ -1,27 +1,31 @@
-"""Formulas with the current numbers, written in TeX. Users' text never goes into one."""
+"""Formulas with the current numbers, written in TeX. Users' text enters only through `word`."""
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from chanviz.cache import cached
-from chanviz.figures.text import number
+from chanviz.figures.text import number, shortened
 from chanviz.figures.theme import CLASS_COLOURS, bin_colours
 
 _MOST_ENTRIES = 6
 _FUNCTION = re.compile(r"\\(ln|exp)(?= [^(])")
 _NUMBER_TEXT = re.compile(r"(?<=\\text\{)(?:[\d−∞>]|&lt;)[^{}\\<]*(?=\})")
+_WORD = re.compile(r"<mtext>WORD([0-9a-f]*)</mtext>")
 
 
 @dataclass(frozen=True)
 class Formula:
     """Its lines are aligned at their first `&`. Keep each within a phone's width.
 
-    The `caption` is plain text, and may hold users' text.
+    The `caption` is plain text, and may hold users' text. A formula with a `panel` is shown only
+    with that figure.
     """
 
     lines: Sequence[str]
     caption: str = ""
+    panel: str = ""
 
     def cells(self) -> list[str]:
         """The two halves of each line, as MathML."""
@@ -41,7 +45,15 @@ def _converted(source: str) -> str:
     from latex2mathml.converter import convert
 
     # A browser puts no space after a function's name.
-    return convert(_FUNCTION.sub(r"\g<0>\\,", source)) if source else ""
+    markup = convert(_FUNCTION.sub(r"\g<0>\\,", source)) if source else ""
+    return _WORD.sub(
+        lambda found: f"<mtext>{html.escape(bytes.fromhex(found[1]).decode())}</mtext>", markup
+    )
+
+
+def word(text: str, most: int = 24) -> str:
+    """A user's text. It passes through TeX as hexadecimal digits, so none of it is read as TeX."""
+    return r"\text{WORD" + shortened(text, most).encode().hex() + "}"
 
 
 def tex(value: float | str, digits: int = 3) -> str:

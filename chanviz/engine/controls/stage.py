@@ -1,6 +1,7 @@
 """What a scene puts on the live stage besides its figures.
 
 Every control carries the function that turns its gesture into changes of the parameters.
+A slider, button or headline with a `panel` is shown only with that figure.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -62,6 +63,7 @@ class Slider:
     speed: float = 0
     share: Entry | None = None
     limits: tuple[float, float] | None = None
+    panel: str = ""
 
     def changes(self, value: float) -> Changes:
         least, most = self.limits or (self.low, self.high)
@@ -81,6 +83,7 @@ class Button:
     move: Callable[[], Changes]
     colour: str | None = None
     repeats: bool = False
+    panel: str = ""
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,15 @@ class Headline:
     label: str
     value: str
     colour: str | None = None
+    panel: str = ""
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A CSS grid: the figures' names row by row, and the shares of the columns and the rows."""
+    """A CSS grid: the figures' names row by row, and the shares of the columns and the rows.
+
+    Straight cuts must take it apart, so that it can close up around fewer figures.
+    """
 
     areas: Sequence[str]
     columns: Sequence[float]
@@ -109,7 +116,8 @@ class Stage:
 
     `chosen` has the columns and groups in use, by parameter, and `columns` the table's
     columns that are read, if those are not just the same.
-    `by_region` has the keys of the numbers that have an entry for each region of a map.
+    `smaller_grids` suit some of the figures better than `grid` does when it closes up.
+    `entry_names` has, by the key of a number, the names along each of its first axes.
     `in_use` tells a sweep the values of vectors left empty, and has () for those without effect.
     `sweep_sliders` are not shown; a sweep uses them in place of a vector's plain entries.
     `nearest` gives it the nearest value that exists, for a slider that skips some.
@@ -126,7 +134,8 @@ class Stage:
     brushes: Sequence[Brush] = ()
     chosen: Mapping[str, str] = field(default_factory=dict)
     columns: Sequence[str] = ()
-    by_region: Sequence[str] = ()
+    smaller_grids: Sequence[Grid] = ()
+    entry_names: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     sweep_sliders: Sequence[Slider] = ()
     nearest: Mapping[str, Callable[[float], float]] = field(default_factory=dict)

@@ -19,7 +19,15 @@ from chanviz.figures.marks import (
     squares,
     uprights,
 )
-from chanviz.figures.raster import CLEAR, colour_bar, masked_source, raster, shades, viridis
+from chanviz.figures.raster import (
+    CLEAR,
+    colour_bar,
+    masked_source,
+    raster,
+    round_ticks,
+    shades,
+    viridis,
+)
 from chanviz.figures.text import in_words, number, plain
 from chanviz.figures.theme import LIGHT, Theme
 from chanviz.maths.arrays import Floats
@@ -70,8 +78,8 @@ def heat_map_figure(
     known, shares = np.isfinite(measured), np.nan_to_num((measured - low) / (high - low))
     indices = np.where(known, shades(shares, CLEAR), np.uint8(CLEAR)).T
     indices = indices.repeat(_SHARP_SIDE // n_up + 1, 0).repeat(_SHARP_SIDE // n_across + 1, 1)
-    texts = [number(low + share * (high - low)) for share in (0, 0.5, 1)]
-    bar, key = colour_bar(viridis(), cells.part(1.03, 1.07, 0.02, 0.98), "", texts, theme)
+    ticks = round_ticks(low, high)
+    bar, key = colour_bar(viridis(), cells.part(1.03, 1.07, 0.02, 0.98), "", ticks, theme)
     traces = [line("shown", squares(np.reshape(at, (-1, 2)), 0.5), LIGHT.paper, 2), *key]
     images = [raster(masked_source(indices, viridis()), cells), bar]
     axes = _step_axis(across), _step_axis(up)

@@ -61,7 +61,7 @@ def sweep_screen(sweep: Sweep, scene: Scene, look: Look) -> Screen:
         return screen
     step = ", ".join(f"{each.label}: {each.value}" for each in screen.stage.headlines[:-1])
     figures = sweep.figures(scene, look.theme)
-    if look.figure not in figures and look.figure in sweep.base.stage.grid.names:
+    if look.figure not in figures and look.figure in sweep.base.in_view:
         raise ValueError(f"the {look.figure} figure is not there at every step; choose another")
     titled = {name: retitled(each, after=f" · {plain(step, 70)}") for name, each in figures.items()}
     return Screen(titled, screen.stage)

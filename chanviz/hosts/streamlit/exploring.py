@@ -10,6 +10,7 @@ from chanviz.engine.exploring.sweep import MOST_GRID_STEPS, MOST_STEPS, Range, S
 from chanviz.engine.exploring.variables import Variable, variables_of
 from chanviz.engine.params import P
 from chanviz.figures.text import in_words, shortened
+from chanviz.figures.theme import LIGHT, Scales
 from chanviz.hosts.streamlit.session import literal
 from chanviz.hosts.streamlit.visit import Visit
 
@@ -40,7 +41,7 @@ def _choose(visit: Visit[P], mode: Pin | Sweep, what: str, options: Sequence[str
 
 def _figure_names(visit: Visit[P]) -> list[str]:
     """The one with the main handle comes first, as it does on the stage."""
-    return list(scene.figures()) if (scene := visit.shown.scene) else []
+    return list(scene.figures_on(Scales(), LIGHT)) if (scene := visit.shown.scene) else []
 
 
 def show_pin_bar(visit: Visit[P], pin: Pin) -> None:

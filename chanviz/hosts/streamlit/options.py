@@ -1,12 +1,11 @@
 """What a link says about the page around a scene: a tour's stop, presenting, and hidden parts."""
 
-from typing import Annotated
 from urllib.parse import urlencode
 
 from pydantic import Field
 
-from chanviz.engine.links import to_settings
-from chanviz.engine.params import Commas, Parameters, as_text
+from chanviz.engine.links import link_settings, to_settings
+from chanviz.engine.params import Keys, Parameters, Settings
 
 PARTS = {
     "menu": ("The menu of lessons", '[data-testid="stHeader"], .st-key-onward'),
@@ -15,32 +14,32 @@ PARTS = {
     "heading": ("The heading", ".st-key-heading"),
     "toolbar": ("The whole toolbar", ".cv-toolbar, .st-key-files"),
     "settings": ("More settings", ".cv-more"),
+    "panels": ("The choice of panels", ".cv-panel-menu, .cv-enlarge"),
+    "formula": ("The main formula", ".cv-main-formula"),
     "handles": ("All handles", ".cv-handle, .cv-brush"),
     "sliders": ("All sliders", ".cv-sliders"),
     "buttons": ("All buttons", ".cv-buttons"),
     "headlines": ("The headline numbers", ".cv-headlines"),
     "downloads": ("The download arrows", ".cv-download"),
-    "explanation": ("The formulas and the explanation", ".cv-formulas, .st-key-explanation"),
+    "explanation": (
+        "The formulas and the explanation below",
+        ".cv-formulas, .cv-below, .st-key-explanation",
+    ),
 }
 
-_Name = Annotated[str, Field(pattern=r"^[a-z0-9_-]+$", max_length=40)]
 
-
-class PageOptions(Parameters):
+class PageOptions(Settings):
     """`tour` is a stop of the lesson's tour and `own_tour` one of the viewer's, counted from 1."""
 
     tour: int = Field(default=0, ge=0, le=200)
     own_tour: int = Field(default=0, ge=0, le=200)
     present: bool = False
     controls: bool = False  # the toolbar, while presenting
-    hide: Annotated[tuple[_Name, ...], Field(max_length=60), Commas] = ()
+    hide: Keys = Field(default=(), max_length=60)
 
 
 def query_of(params: Parameters, options: PageOptions) -> str:
-    settings = to_settings(params)
-    if options.tour and not settings:  # or the link would stand for the tour's own scene
-        settings = {name: as_text(value) for name, value in list(params)[:1]}
-    return urlencode(settings | to_settings(options), safe=",")
+    return urlencode(link_settings(params) | to_settings(options), safe=",")
 
 
 def hidden_parts(options: PageOptions) -> set[str]:

@@ -39,7 +39,7 @@ def show_lesson(lesson: Lesson[P], instruction: str | Callable[[P], str]) -> Vis
         with st.container(horizontal=True, vertical_alignment="center", key="head"):
             if not show_tour_bar(visit) and not isinstance(mode, Pin):
                 own = instruction(visit.params) if callable(instruction) else instruction
-                _show_heading(lesson.name, _SWEEP_INSTRUCTION if isinstance(mode, Sweep) else own)
+                _show_heading(visit, _SWEEP_INSTRUCTION if isinstance(mode, Sweep) else own)
             if isinstance(mode, Pin):
                 show_pin_bar(visit, mode)
             if not isinstance(mode, Sweep) and (lesson.data or lesson.downloads):
@@ -85,10 +85,13 @@ def _visit(lesson: Lesson[P]) -> Visit[P]:
     return visit
 
 
-def _show_heading(name: str, instruction: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
-        st.title(ENTRIES[name].title, anchor=False, width="content")
-        st.markdown(instruction)
+def _show_heading(visit: Visit[P], instruction: str) -> None:
+    lesson = visit.live.lesson
+    with st.container(gap=None, key="heading"):
+        with st.container(horizontal=True, key="question"):
+            st.title(lesson.opening.question, anchor=False, width="content")
+            st.caption(ENTRIES[lesson.name].title, width="content")
+        st.markdown(f"{lesson.example_in(visit.params)} {instruction}")
 
 
 def _show_problems(visit: Visit[P]) -> None:

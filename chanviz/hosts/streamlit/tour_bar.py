@@ -33,14 +33,14 @@ def _under_way(visit: Visit[P]) -> tuple[Tour, str, int] | None:
 
 
 def reset(visit: Visit[P]) -> None:
-    """Back to the tour's stop, to the scene that a course page embeds, or to the defaults."""
+    """Back to the tour's stop, to the scene that a course page embeds, or to the opening."""
     visit.live.set_mode(None)
     if touring := _under_way(visit):
         _go(visit, *touring)
     elif "menu" in visit.options.hide and visit.first_params:
         visit.live.show(visit.first_params)
     else:
-        visit.live.show(visit.live.lesson.params())
+        visit.live.show(visit.live.lesson.opening_params)
 
 
 def show_tour_bar(visit: Visit[P]) -> bool:

@@ -10,7 +10,7 @@ from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import Upload, data_name, references_in
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
-from chanviz.engine.links import PAGE_OPTIONS, from_settings
+from chanviz.engine.links import PAGE_OPTIONS, from_settings, to_settings
 from chanviz.engine.live import LiveLesson, Shown
 from chanviz.engine.params import P, Parameters, updated
 from chanviz.engine.saving.tour import settings_in
@@ -69,9 +69,11 @@ class Visit(Generic[P]):
         return references_in(self.live.lesson.data, self.live.shown.params)
 
     def open_link(self, pairs: Pairs) -> None:
-        own = [pair for pair in pairs if pair[0] in PAGE_OPTIONS]
+        """A bare address leads on to the lesson's opening."""
+        lesson, own = self.live.lesson, [pair for pair in pairs if pair[0] in PAGE_OPTIONS]
         self.options, problems = from_settings(PageOptions, own)
-        problems += self.live.open_link(settings_in(self.live.lesson, pairs))
+        opening = list(to_settings(lesson.opening_params).items())
+        problems += self.live.open_link(settings_in(lesson, pairs) if pairs else opening)
         self.address, self.usual_address = pairs, self.query
         self.link_problems = self.usual_address, problems
         self.dialog, self.running, self.destination = "", None, ""

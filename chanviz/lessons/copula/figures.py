@@ -26,7 +26,7 @@ from chanviz.figures.marks import (
     uprights,
 )
 from chanviz.figures.moving_axes import UNIT
-from chanviz.figures.raster import colour_bar, png_source, raster, shades, viridis
+from chanviz.figures.raster import colour_bar, evenly, png_source, raster, shades, viridis
 from chanviz.figures.text import fixed, from_log, number, plain
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
@@ -142,7 +142,7 @@ def density_figure(title: str, density: Floats, probe: Sequence[float], theme: T
     repeats = 300 // len(density) if len(density) < 50 else 1
     indices = shades(density.T / TOP_DENSITY).repeat(repeats, 0).repeat(repeats, 1)
     texts = [*map(str, range(TOP_DENSITY)), f"≥ {TOP_DENSITY}"]
-    bar, key = colour_bar(viridis(), Window(1.06, 1.12, 0, 0.8), "density", texts, theme)
+    bar, key = colour_bar(viridis(), Window(1.06, 1.12, 0, 0.8), "density", evenly(texts), theme)
     share_axis = partial(axis, tickvals=[0, 0.5, 1], showline=False)
     return figure(
         title,

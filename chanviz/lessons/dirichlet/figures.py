@@ -28,7 +28,7 @@ from chanviz.figures.marks import (
     line,
 )
 from chanviz.figures.moving_axes import UNIT, Scale, moving_figure, rescaled
-from chanviz.figures.raster import Raster, colour_bar, png_source, raster, shades, viridis
+from chanviz.figures.raster import Raster, colour_bar, evenly, png_source, raster, shades, viridis
 from chanviz.figures.text import from_log, indexed, percent
 from chanviz.figures.theme import LIGHT, Theme, translucent
 from chanviz.maths.arrays import Floats
@@ -91,7 +91,7 @@ class _Colouring:
         self.image = raster(png_source(shades(colours), self.palette), field.window)
 
     def key(self, bar: Window, theme: Theme) -> tuple[Raster, list[Trace]]:
-        return colour_bar(self.palette, bar, self.title, texts=self.texts, theme=theme)
+        return colour_bar(self.palette, bar, self.title, evenly(self.texts), theme)
 
 
 def thumbnail_figure(title: str, field: Field, theme: Theme, zoom: Window | None = None) -> Figure:

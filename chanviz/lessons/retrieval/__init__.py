@@ -2,7 +2,7 @@
 
 from chanviz.engine.controls.fields import Toolbar, menu, switch
 from chanviz.engine.data.choice import DataChoice
-from chanviz.engine.lesson import Lesson
+from chanviz.engine.lesson import Lesson, Opening
 from chanviz.lessons.retrieval.params import COMPARISONS, SAMPLES, Params
 from chanviz.lessons.retrieval.view import Retrieval
 from chanviz.maths.texture import BAND_NAMES
@@ -22,4 +22,18 @@ def toolbar(params: Params) -> Toolbar:
 DATA = DataChoice[Params](
     kind="image", samples={"": "The collection", **SAMPLES}, own_parameters=("query", "zoom")
 )
-LESSON = Lesson(name="retrieval", params=Params, compute=Retrieval, toolbar=toolbar, data=DATA)
+LESSON = Lesson(
+    name="retrieval",
+    params=Params,
+    panels={
+        "query": "Query",
+        "ranking": "Ranking",
+        "levels": "Levels",
+        "band": "Band",
+        "precision": "Precision",
+    },
+    opening=Opening(question="Image retrieval", example="", settings={}),
+    compute=Retrieval,
+    toolbar=toolbar,
+    data=DATA,
+)

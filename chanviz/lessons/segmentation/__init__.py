@@ -2,7 +2,7 @@
 
 from chanviz.engine.data.choice import DataChoice
 from chanviz.engine.data.datasets import IMAGES
-from chanviz.engine.lesson import Lesson
+from chanviz.engine.lesson import Lesson, Opening
 from chanviz.lessons.segmentation.params import Params
 from chanviz.lessons.segmentation.saving import downloads
 from chanviz.lessons.segmentation.toolbar import toolbar
@@ -15,6 +15,26 @@ _SETTINGS = ("thresholds", "gain", "strength", "smoothing", "zoom", "level_zoom"
 LESSON = Lesson(
     name="segmentation",
     params=Params,
+    panels={
+        "rival": "Rival",
+        "levels": "Levels",
+        "map": "Map",
+        "histogram": "Histogram",
+        "image": "Image",
+        "truth": "Truth",
+        "probe": "Probe",
+        "posterior": "Posterior",
+        "simplex": "Simplex",
+        "uncertainty": "Uncertainty",
+        "gain": "Gain",
+        "corrected": "Corrected",
+        "errors": "Errors",
+        "confusion": "Confusion",
+        "dice": "Dice",
+        "fit": "Fit",
+        "corrections": "Corrections",
+    },
+    opening=Opening(question="Segmentation", example="", settings={}),
     compute=compute,
     toolbar=toolbar,
     downloads=downloads,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from chanviz.figures import regions
 from chanviz.figures.marks import Figure, figure, points
 from chanviz.figures.matrix import confusion_figure
-from chanviz.figures.raster import Raster, colour_bar, raster, viridis
+from chanviz.figures.raster import Raster, colour_bar, evenly, raster, viridis
 from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
 from chanviz.lessons.segmentation import charts
@@ -151,7 +151,7 @@ class Painter:
         """A field with a colour bar at its right. `texts` name its bottom, middle and top."""
         theme, window = self.theme, self.model.window
         place = window.part(1.04, 1.09, 0.08, 0.8)
-        bar, traces = colour_bar(viridis(), place, unit, texts=texts, theme=theme)
+        bar, traces = colour_bar(viridis(), place, unit, evenly(texts), theme=theme)
         layers, wider = [self._layer(source), bar], window.part(0, 1.12, 0, 1)
         return figure(
             title, traces, wider, theme, images=layers, margins=(8, 32, 4, 32), equal_scales=True

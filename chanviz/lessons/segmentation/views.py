@@ -114,7 +114,7 @@ class ImageView(Model, View):
             headlines=[each.headline for each in self.measures()],
             handles=[controls.probe_handle(self)],
             notes=image_notes(self),
-            by_region=_BY_REGION,
+            entry_names=dict.fromkeys(_BY_REGION, [[f"region {k}" for k in range(8)]] * 2),
             hovers=hovers,
             zooms=dict.fromkeys(pictures, "zoom") | dict.fromkeys(histograms, "level_zoom"),
         )

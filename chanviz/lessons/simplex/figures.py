@@ -28,8 +28,8 @@ from chanviz.figures.marks import (
     round_up,
     segments,
 )
-from chanviz.figures.raster import Raster, colour_bar, png_source, raster, shades
-from chanviz.figures.text import fixed, indexed, number, plain
+from chanviz.figures.raster import Raster, colour_bar, png_source, raster, round_ticks, shades
+from chanviz.figures.text import fixed, indexed, plain
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.lessons.simplex.point import Point
 from chanviz.maths.arrays import Bools, Floats, Ints
@@ -91,9 +91,8 @@ def _shading(point: Point, field: Floats | None, theme: Theme) -> tuple[list[Tra
         return [], []
     palette = np.array([(*ImageColor.getrgb(theme.accent), a) for a in range(150)], np.uint8)
     most = theme.span("total variance", 0, point.params.n_trials * 2 / 3)[1]
-    ticks = ["0", number(most / 2), number(most)]
     place = window_around(point).part(0.76, 0.785, 0.66, 0.9)
-    bar, texts = colour_bar(palette, place, "total variance", texts=ticks, theme=theme)
+    bar, texts = colour_bar(palette, place, "total variance", round_ticks(0, most), theme)
     source = png_source(shades(field / most, len(palette)), palette)
     return texts, [raster(source, triangle.painted_window(point.zoom)), bar]
 

@@ -3,7 +3,7 @@
 from chanviz.engine.controls.fields import Toolbar, box, switch
 from chanviz.engine.data.choice import DataChoice
 from chanviz.engine.data.datasets import IMAGES
-from chanviz.engine.lesson import Lesson, Views
+from chanviz.engine.lesson import Lesson, Opening, Views
 from chanviz.lessons.smoothing.dimension import Patches
 from chanviz.lessons.smoothing.filters import FilteredImage, FilteredSignal
 from chanviz.lessons.smoothing.params import Params
@@ -18,6 +18,21 @@ _TITLES = {"image": "Image", "signal": "Signal", "dimension": "Edges and junctio
 LESSON: Lesson[Params] = Lesson(
     name="smoothing",
     params=Params,
+    panels={
+        "noisy": "Noisy",
+        "vector": "Vector",
+        "channels": "Channels",
+        "gaussian": "Gaussian",
+        "median": "Median",
+        "votes": "Votes",
+        "confidence": "Confidence",
+        "signal": "Signal",
+        "picture": "Picture",
+        "triangle": "Triangle",
+        "kinds": "Kinds",
+        "patch": "Patch",
+    },
+    opening=Opening(question="Channel smoothing", example="", settings={}),
     compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
     toolbar=lambda params: Toolbar(
         fields=[switch(params, "view", _TITLES)],

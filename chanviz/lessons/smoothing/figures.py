@@ -28,6 +28,7 @@ from chanviz.figures.raster import (
     CLEAR,
     Bytes,
     colour_bar,
+    evenly,
     greys,
     masked_source,
     png_source,
@@ -108,7 +109,7 @@ def picture_figure(
         labels("caption", under, [caption], theme.ink),
     ]
     if key:
-        ticks = ["0", "50%", "100%"]
+        ticks = evenly(["0", "50%", "100%"])
         bar, texts = colour_bar(viridis(), square.part(1.04, 1.09, 0.03, 0.8), key, ticks, theme)
         images, traces = [*images, bar], [*traces, *texts]
     return _frame(title, traces, square.part(0, 1.3 if key else 1, -0.11, 1), theme, images=images)
@@ -230,7 +231,7 @@ def _field_palette(theme: Theme) -> Bytes:
 def signal_figure(noisy: Reals, source: str, probe: int, theme: Theme) -> Figure:
     extent = Window(-0.5, len(noisy) - 0.5, 0, 1)
     place = extent.part(1.015, 1.035, 0.03, 0.75)
-    bar, texts = colour_bar(_field_palette(theme), place, "c · k", ["0", "0.5"], theme)
+    bar, texts = colour_bar(_field_palette(theme), place, "c · k", evenly(["0", "0.5"]), theme)
     return _along_the_signal(
         "Noisy samples over their blurred channels",
         [dots("noisy", _trace_of(noisy), theme.ink, 4), *texts],

@@ -133,7 +133,7 @@ def check_agreement(link, **files):
         "pinned": [(row["name"], row["pinned"]) for row in rows_of(Pin(scene).csv(start))],
         "beside a pin": [(row["name"], row["now"]) for row in rows_of(Pin(start).csv(scene))],
         "compute": [
-            cell for cell in flattened(printed, scene.stage.by_region) if cell[0] not in texts
+            cell for cell in flattened(printed, scene.stage.entry_names) if cell[0] not in texts
         ],
         "script": script["scene"].measures().items(),
     }

@@ -25,6 +25,8 @@ NAMES = {
     "zoom": [(), (0.2, 0.4, 0.1, 0.3), (-50, -40, 7, 9), (-1e6, 1e6, -1e6, 1e6)],
 }
 
+OWN_NAMES = ["", "2", "Stage I cancer", "Stage II cancer", '"a", b', "<b>$x_{$&"]
+
 # What an empty bin or a heavy order makes infinite.
 TRULY_INFINITE = re.compile("plug.in|renyi|^ml_log_lik|^rearranged_log_lik|^potentials")
 
@@ -59,6 +61,9 @@ def any_params(name):
         else values_within(limits_of(model, field))
         for field in model.model_fields
     }
+    fields["panels"] = st.lists(st.sampled_from(list(LESSONS[name].panels)), max_size=4)
+    if "names" in fields:
+        fields["names"] = st.lists(st.sampled_from(OWN_NAMES), max_size=5, unique=True)
     return st.fixed_dictionaries({}, optional=fields).map(
         lambda values: from_settings(
             model, [(key, as_text(value)) for key, value in values.items()]
@@ -88,7 +93,9 @@ def test_any_parameters_give_a_picture_and_every_control_works(name):
 
 def check_picture_and_controls(scene, params, data):
     figures, stage = scene.figures(DARK), scene.stage
-    assert set(figures) == set(" ".join(stage.grid.areas).split())
+    assert set(figures) == set(stage.grid.names)
+    figures = scene.view.figures(DARK)
+    assert set(figures) == set(scene.in_view) <= set(scene.lesson.panels)
     for figure in figures.values():
         for axis in ("xaxis", "yaxis"):
             low, high = figure["layout"][axis]["range"]

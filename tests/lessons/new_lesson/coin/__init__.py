@@ -12,7 +12,7 @@ from chanviz.engine.controls.formulas import Formula, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.lesson import Lesson
+from chanviz.engine.lesson import Lesson, Opening
 from chanviz.engine.params import Parameters
 from chanviz.figures.bars import counts_figure
 from chanviz.figures.marks import Figure
@@ -55,4 +55,11 @@ def toolbar(params: Params) -> Toolbar:
     return Toolbar(fields=[fields.menu(params, "n_tosses")])
 
 
-LESSON = Lesson(name="coin", params=Params, compute=Games, toolbar=toolbar)
+LESSON = Lesson(
+    name="coin",
+    params=Params,
+    panels={"games": "Games"},
+    opening=Opening(question="How many heads?", example="A bent coin.", settings={"chance": 0.6}),
+    compute=Games,
+    toolbar=toolbar,
+)
