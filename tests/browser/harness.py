@@ -144,6 +144,11 @@ class Viewer:
         self.stage = page.locator("[data-frame]")
 
     def open(self, link):
+        """As in `open_scene`, a lesson's name stands for its defaults."""
+        return self.arrive(f"{link}?panels=all" if link in ENTRIES else link)
+
+    def arrive(self, link):
+        """The address as it is typed, so that a lesson's name leads to its opening."""
         self.page.goto(f"{self.address}/{link}")
         return self.settled()
 
@@ -203,10 +208,11 @@ class Viewer:
         return self.page.locator(f'[data-handle="{name}"]' if name else "[data-handle]").first
 
     def control(self, name):
-        """A button or a field of the stage. More settings is opened if it is there."""
+        """A button or a field of the stage. Panels or More settings is opened if it is there."""
         found = self.page.locator(f'[data-control="{name}"]').first
-        if self.page.locator(f'.cv-more:not([open]) [data-control="{name}"]').count():
-            self.page.locator(".cv-more summary").click()
+        closed = self.page.locator(f'.cv-toolbar details:not([open]):has([data-control="{name}"])')
+        if closed.count():
+            closed.locator("summary").click()
         return found
 
     def enter(self, name, text):
