@@ -1,5 +1,7 @@
 """Histograms with one bar per bin."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from chanviz.figures.marks import (
@@ -18,7 +20,7 @@ from chanviz.figures.marks import (
     round_up,
     uprights,
 )
-from chanviz.figures.text import number
+from chanviz.figures.text import number, plain_names
 from chanviz.figures.theme import Theme, bin_colours, translucent
 from chanviz.maths.arrays import Bools, Floats
 
@@ -34,19 +36,19 @@ def count_axis(top: float, theme: Theme) -> Axis:
     return grid_axis("count", nticks=5, **written_out)
 
 
-def counts_figure(counts: Floats, theme: Theme) -> Figure:
+def counts_figure(counts: Floats, theme: Theme, names: Sequence[str] = ()) -> Figure:
     n_bins, top = len(counts), counts_top(counts)
     is_legible = n_bins < 4 or n_bins * len(number(counts.max())) < 75
     texts = [number(count) for count in counts] if is_legible else []
     places = points(np.arange(1, n_bins + 1), counts + 0.05 * top)[: len(texts)]
     values = labels("counts", places, texts, theme.ink, 13, "top center", bold=True)
     traces, window = [*_bars(counts, 1), values], bin_window(n_bins, 0, top)
-    axes = bin_axis(n_bins, is_wide=True), count_axis(top, theme)
+    axes = bin_axis(n_bins, is_wide=True, names=names), count_axis(top, theme)
     return figure("Counts c", traces, window, theme, *axes, margins=(70, 12, 46, 40))
 
 
 def predictive_figure(
-    expected: Floats, low: Floats, high: Floats, n_new: int, theme: Theme
+    expected: Floats, low: Floats, high: Floats, n_new: int, theme: Theme, names: Sequence[str] = ()
 ) -> Figure:
     bins = np.arange(1, len(expected) + 1)
     whiskers = line("90% range", uprights(bins, low, high), theme.ink, 1.5)
@@ -55,7 +57,10 @@ def predictive_figure(
     values = labels("expected", places, texts, theme.ink, 12, "top right")
     top = 1.1 * (n_new if len(bins) < 4 else round_up(max(high.max(), 1)))
     traces, window = [*_bars(expected, 0.5), whiskers, values], bin_window(len(bins), 0, top)
-    axes = bin_axis(len(bins), is_wide=False), grid_axis("mean and 90% range", nticks=5)
+    axes = (
+        bin_axis(len(bins), is_wide=False, names=names),
+        grid_axis("mean and 90% range", nticks=5),
+    )
     title = f"Predicted: the next {n_new}"
     return figure(title, traces, window, theme, *axes, margins=(70, 12, 46, 34))
 
@@ -82,6 +87,17 @@ def bin_window(n_bins: int, bottom: float, top: float) -> Window:
     return Window(0.4, n_bins + 0.6, bottom, top)
 
 
-def bin_axis(n_bins: int, is_wide: bool) -> Axis:
+def bin_axis(n_bins: int, is_wide: bool, names: Sequence[str] = ()) -> Axis:
+    """Bins by their numbers, or by their names, which slant where they would touch."""
+    if names:
+        return axis(
+            tickvals=np.arange(1, n_bins + 1),
+            ticktext=plain_names(names, 14),
+            ticks="",
+            ticklabelstandoff=5,
+            tickangle="auto",
+            autotickangles=[0, -40, -90],
+            automargin=True,
+        )
     every = 1 if is_wide or n_bins <= 10 else 5
     return axis("bin", tickvals=np.arange(every, n_bins + 1, every), ticks="", ticklabelstandoff=5)

@@ -21,6 +21,7 @@ from chanviz.figures.marks import (
     points,
 )
 from chanviz.figures.moving_axes import Scale, held, moving_figure, rescaled
+from chanviz.figures.text import share_names
 from chanviz.figures.theme import Theme, translucent
 from chanviz.maths.arrays import Floats
 
@@ -41,18 +42,20 @@ def curve_figure(
     end_notes: Sequence[str],
     is_large: bool,
     theme: Theme,
+    names: Sequence[str] = (),
 ) -> Figure:
     """The whole interval. `end_notes` say what lies under an infinite end, if there is one."""
     curve = replace(curve, window=held(curve.window, title, theme, is_rescaled=False))
     window, traces = curve.window, _curve_traces(curve, estimates, is_large, theme)
+    first, second = share_names(names, 2)
     if not is_large:
-        x_axis = axis("P₁", nticks=3)
+        x_axis = axis(first, nticks=3)
         return figure(title, traces, window, theme, x_axis, margins=(22, 22, 44, 36))
     for end, note, side in zip((0.04, 0.96), end_notes, ("right", "left"), strict=True):
         where = [window.at(end, 0.6 - 0.1 * end)] if note else []
         texts, position = [note] * len(where), f"middle {side}"
         traces.append(labels("end mass", where, texts, theme.ink, 13, position, halo=theme.paper))
-    axes = axis("P₁ (and P₂ = 1 − P₁)", nticks=6), axis("density")
+    axes = axis(f"{first}, and {second} = 1 − {first}", nticks=6), axis("density")
     return figure(title, traces, window, theme, *axes, margins=(70, 22, 44, 36))
 
 
@@ -95,6 +98,7 @@ def intervals_figure(
     y_range: tuple[float, float],
     is_large: bool,
     theme: Theme,
+    names: Sequence[str] = (),
 ) -> Figure:
     """Each bin's central intervals, one (low, high) for each of MASSES, the wider ones thinner."""
     n_bins = len(bands[0][0])
@@ -109,7 +113,7 @@ def intervals_figure(
         for (name, probs), shift in zip(estimates.items(), (0, -0.22, 0.22), strict=False)
     }
     traces += estimate_marks(places, 10 if is_large and n_bins <= 10 else 6)
-    axes = bin_axis(n_bins, is_large), grid_axis(y_title, nticks=6)
+    axes = bin_axis(n_bins, is_large, names), grid_axis(y_title, nticks=6)
     if is_large:
         traces += estimate_key(estimates, window.at(KEY_ROW, 1), theme)
         axes[0]["title"]["text"] = "bin (wide to thin: 50, 80, 95% intervals)"

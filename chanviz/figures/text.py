@@ -114,6 +114,12 @@ def plain_names(names: Sequence[str], most: int = 24) -> list[str]:
     return [plain(name, most) for name in short_names(names, most)]
 
 
+def share_names(names: Sequence[str], n_bins: int, most: int = 14) -> list[str]:
+    """Each bin's probability for a figure: P(bus), or P₂ where the bins have no names."""
+    named = [f"P({name})" for name in plain_names(names, most)]
+    return named or [indexed("P", index) for index in range(n_bins)]
+
+
 def plain(text: str, most: int = 24) -> str:
     """A user's text for a figure, where Plotly would otherwise read tags, links and %{fields}."""
     return html.escape(shortened(text, most), quote=False).replace("%{", "%&#123;")

@@ -15,7 +15,7 @@ from chanviz.figures.marks import (
     round_up,
     segments,
 )
-from chanviz.figures.text import indexed
+from chanviz.figures.text import share_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE, barycentric
@@ -102,17 +102,21 @@ def scales(readings: Floats | None = None, colours: Sequence[str] = CLASS_COLOUR
 
 
 def zoomed_scales(
-    zoom: Window, taken: Sequence[Window], colours: Sequence[str], halo: str
+    zoom: Window,
+    taken: Sequence[Window],
+    colours: Sequence[str],
+    halo: str,
+    names: Sequence[str] = (),
 ) -> list[Trace]:
     """Lines of equal share, each named where it leaves the view on the way to its scale.
 
     A name is left out if it would lie on another, or in one of the windows `taken`.
     """
     step = round_up(min(max(zoom.width, zoom.height), 1) / 5, (1, 2, 5))
-    room = np.array([0.17 * zoom.width, 0.05 * zoom.height])
+    room = np.array([(0.26 if names else 0.17) * zoom.width, 0.05 * zoom.height])
     inner, in_view = zoom.part(0.08, 0.92, 0.03, 0.97), barycentric(*zoom.corners.T).clip(0, 1)
     blocked = [(box.at(0.5, 0.5), (room + points(box.width, box.height)) / 2) for box in taken]
-    lines, names = [], []
+    lines, written, symbols = [], [], share_names(names, 3, 8)
     for index, colour in enumerate(colours[:3]):
         low, high = in_view[:, index].min(), in_view[:, index].max()
         shares = np.arange(np.floor(low / step) + 1, np.ceil(high / step)) * step
@@ -124,12 +128,12 @@ def zoomed_scales(
             if spot is not None and all((abs(spot - at) > reach).any() for at, reach in blocked):
                 blocked.append((spot, room))
                 spots.append(spot)
-                texts.append(f"{indexed('P', index)} {share:.10g}")
+                texts.append(f"{symbols[index]} {share:.10g}")
         lines.append(
             line(f"lines {index + 1}", segments(starts, ends), translucent(colour, 0.4), 1)
         )
-        names.append(labels(f"scale {index + 1}", spots, texts, colour, 12, bold=True, halo=halo))
-    return lines + names
+        written.append(labels(f"scale {index + 1}", spots, texts, colour, 12, bold=True, halo=halo))
+    return lines + written
 
 
 def _last_inside(start: Floats, end: Floats, window: Window) -> Floats | None:

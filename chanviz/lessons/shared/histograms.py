@@ -1,6 +1,6 @@
 """Histograms that the viewer sets: their limits, and the controls that change their counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -9,6 +9,7 @@ from pydantic import Field
 from chanviz.engine.controls.stage import Handle, Slider
 from chanviz.engine.controls.vectors import with_entry
 from chanviz.engine.params import Changes, Vector, Whole
+from chanviz.figures.text import short_names
 from chanviz.maths import simplex
 from chanviz.maths.arrays import Floats
 
@@ -21,7 +22,10 @@ Counts = Vector[Annotated[int, Field(ge=0, le=MOST_COUNT), Whole]]
 
 
 class CountControls:
-    """`move` receives the new counts. An empty histogram stands at the shares `if_empty`."""
+    """`move` receives the new counts. An empty histogram stands at the shares `if_empty`.
+
+    `names` has a name for every bin, or is empty.
+    """
 
     def __init__(
         self,
@@ -29,7 +33,9 @@ class CountControls:
         if_empty: Floats,
         move: Callable[[list[int]], Changes],
         colour: str | None = None,
+        names: Sequence[str] = (),
     ) -> None:
+        self.names = short_names(names, 24) or [f"bin {n + 1}" for n in range(len(counts))]
         self.counts, self.total = counts.astype(int).tolist(), int(counts.sum())
         self.shares = counts / self.total if self.total else if_empty
         self.move, self.colour = move, colour
@@ -72,7 +78,14 @@ class CountControls:
         )
 
     def bar(
-        self, index: int, *, name: str, label: str, x: float, top: float, colour: str | None = None
+        self,
+        index: int,
+        *,
+        name: str,
+        x: float,
+        top: float,
+        label: str = "",
+        colour: str | None = None,
     ) -> Handle:
         """The end of one bar of the figure "counts", whose axis reaches `top`."""
 
@@ -82,7 +95,7 @@ class CountControls:
 
         return Handle(
             name=name,
-            label=label,
+            label=label or f"The count in {self.names[index]}",
             figure="counts",
             x=x,
             y=self.counts[index],
