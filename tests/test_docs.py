@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from chanviz.cli import main
-from chanviz.engine.saving.tour import read_tour
+from chanviz.engine.tours.tour import read_tour
 from chanviz.hosts.streamlit.options import PARTS
 from chanviz.lessons import LESSONS
 from chanviz.paths import APP_ROOT, ASSETS

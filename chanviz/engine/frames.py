@@ -52,7 +52,7 @@ class Conversation:
         drawn = screen.figures if screen else {}
         figures = {name: with_type_scaled(each, request.type_scale) for name, each in drawn.items()}
         described = figures if request.final else {}
-        formulas = shown.scene.formulas() if shown.scene else []
+        formulas = shown.formulas()
         cells = [{"cells": each.cells(), "caption": each.caption} for each in formulas]
         before, self._sent = self._sent, {}
 

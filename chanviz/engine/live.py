@@ -4,10 +4,11 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Generic
+from typing import Generic, Literal
 
 from chanviz.engine.controls.data_fields import data_toolbar
-from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.fields import Box, Field, Toolbar
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.panel_fields import panel_fields
 from chanviz.engine.controls.stage import Slider, Stage
 from chanviz.engine.controls.vectors import shared_out
@@ -28,14 +29,20 @@ from chanviz.engine.params import (
     updated,
 )
 from chanviz.engine.scene import Scene, Screen
+from chanviz.figures.restyling import without_layers
 from chanviz.figures.theme import Theme
+
+# "numbers" are the headlines, notes, formulas and hover texts; "all" adds the `result` layer.
+Conceal = Literal["all", "numbers", "nothing"]
 
 
 @dataclass(frozen=True)
 class Shown(Generic[P]):
     """Parameters with their scene, or with the error that keeps them from having one.
 
-    A `mode` puts a pinned scene or a sweep on the stage beside it.
+    A `mode` puts a pinned scene or a sweep on the stage beside it. While a question waits for its
+    answer, there is no mode, and what `conceal` names is in none of `stage`, `screen` and
+    `formulas`.
     """
 
     params: P
@@ -43,9 +50,16 @@ class Shown(Generic[P]):
     mode: Pin | Sweep | None = None
     scene: Scene | None = None
     error: ValueError | None = None
+    conceal: Conceal = "nothing"
+
+    @property
+    def is_concealed(self) -> bool:
+        return self.conceal != "nothing"
 
     @property
     def stage(self) -> Stage | None:
+        if self.scene and self.is_concealed:
+            return replace(self.scene.stage, headlines=(), notes=(), hovers={})
         if self.scene and isinstance(self.mode, Sweep):
             return self.mode.stage(self.scene)
         return self.scene.stage if self.scene else None
@@ -57,7 +71,15 @@ class Shown(Generic[P]):
     def screen(self, theme: Theme) -> Screen | None:
         if self.scene and self.mode:
             return self.mode.screen(self.scene, theme)
-        return self.scene.screen(theme) if self.scene else None
+        if not (self.scene and (stage := self.stage)):
+            return None
+        figures = self.scene.figures(theme)
+        if self.conceal == "all":
+            figures = {name: without_layers(each, ["result"]) for name, each in figures.items()}
+        return Screen(figures, stage)
+
+    def formulas(self) -> list[Formula]:
+        return self.scene.formulas() if self.scene and not self.is_concealed else []
 
 
 class LiveLesson(Generic[P]):
@@ -85,6 +107,9 @@ class LiveLesson(Generic[P]):
         toolbar = self.lesson.toolbar(params) + (scene.view.toolbar() if scene else Toolbar())
         if scene and not shown.mode:
             toolbar += Toolbar(panels=panel_fields(scene))
+        if shown.is_concealed:
+            fields, settings = map(_without_hints, (toolbar.fields, toolbar.settings))
+            toolbar = replace(toolbar, fields=fields, settings=settings)
         if self.lesson.data is None:
             return toolbar
         data, in_use = self.data(params), scene.stage.chosen if scene else {}
@@ -92,7 +117,9 @@ class LiveLesson(Generic[P]):
             data_toolbar(self.lesson.data, params, self.uploads, data=data, in_use=in_use) + toolbar
         )
 
-    def open_link(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
+    def open_link(
+        self, pairs: Sequence[tuple[str, str]], conceal: Conceal | None = None
+    ) -> list[str]:
         """Applies a link's good values and returns a message for each bad one."""
         params, problems = from_settings(self.lesson.params, pairs)
         with self._lock:
@@ -104,18 +131,27 @@ class LiveLesson(Generic[P]):
                     break
                 problems.append(str(shown.error))
                 shown = self._evaluated(params)
-            self.shown = shown
+            self.shown = _concealed(shown, conceal)
         return problems
 
-    def show(self, params: Parameters) -> None:
-        """Takes parameters as they are, even if their upload is absent."""
+    def show(self, params: Parameters, conceal: Conceal | None = None) -> None:
+        """Takes parameters as they are, even if their upload is absent.
+
+        `conceal` begins with them, so that no frame comes between. None leaves it as it is.
+        """
         assert isinstance(params, self.lesson.params)
         with self._lock:
-            self.shown = self._evaluated(params)
+            self.shown = _concealed(self._evaluated(params), conceal)
+
+    def set_conceal(self, conceal: Conceal) -> None:
+        with self._lock:
+            self.shown = _concealed(replace(self.shown, revision=self.shown.revision + 1), conceal)
 
     def set_mode(self, mode: Pin | Sweep | None) -> None:
         with self._lock:
-            self.shown = replace(self.shown, mode=mode, revision=self.shown.revision + 1)
+            self.shown = _concealed(
+                replace(self.shown, mode=mode, revision=self.shown.revision + 1)
+            )
 
     def change(self, changes: Changes) -> Shown[P]:
         """Only a value that is bad in itself is refused. Any other may lead to a state without a
@@ -220,8 +256,22 @@ class LiveLesson(Generic[P]):
         return updated(params, {**defaults_of(type(params), choice.own_parameters), **changes})
 
     def _evaluated(self, params: P, draft: bool = False) -> Shown[P]:
-        shown = Shown(params, self.shown.revision + int(not draft), self.shown.mode)
+        revision = self.shown.revision + int(not draft)
+        shown = Shown(params, revision, self.shown.mode, conceal=self.shown.conceal)
         try:
             return replace(shown, scene=Scene(self.lesson, params, self.uploads, draft))
         except ValueError as error:
             return replace(shown, error=error.with_traceback(None))
+
+
+def _concealed(shown: Shown[P], conceal: Conceal | None = None) -> Shown[P]:
+    shown = replace(shown, conceal=conceal or shown.conceal)
+    return replace(shown, mode=None) if shown.is_concealed else shown
+
+
+def _without_hints(fields: Sequence[Field]) -> list[Field]:
+    """An empty box for numbers shows those in use, which may be estimates."""
+    return [
+        replace(each, placeholder="") if isinstance(each, Box) and each.is_numeric else each
+        for each in fields
+    ]

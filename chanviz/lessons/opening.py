@@ -13,8 +13,8 @@ from chanviz.engine.lesson import Lesson
 from chanviz.engine.links import split_link, strictly_from_settings
 from chanviz.engine.params import as_text
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
-from chanviz.engine.saving.tour import settings_in
 from chanviz.engine.scene import Scene
+from chanviz.engine.tours.tour import settings_in
 from chanviz.files.source import read_bytes
 from chanviz.lessons import LESSONS
 from chanviz.maths.arrays import require_whole

@@ -17,8 +17,8 @@ from chanviz.engine.links import to_json
 from chanviz.engine.saving.bundle import bundle
 from chanviz.engine.saving.scene_file import read_scene, scene_json
 from chanviz.engine.saving.script import python_script
-from chanviz.engine.saving.tour import read_tour, tour_of
 from chanviz.engine.scene import Scene
+from chanviz.engine.tours.tour import read_tour, tour_of
 from chanviz.lessons import LESSONS
 
 SAVED = Path(__file__).parent.parent / "saved"
@@ -138,7 +138,7 @@ def test_a_tour_as_a_windows_editor_saves_it():
     text = TOUR + 'scene = "http://127.0.0.1:1/a/dirichlet?alpha=3&present=true"\ntext = "Größe"'
     for encoding in ("utf-8-sig", "utf-16", "cp1252"):
         (stop,) = read_tour(text.replace("\n", "\r\n").encode(encoding), LESSONS).stops
-        assert (stop.text, stop.scene.params.alpha) == ("Größe", (3,))
+        assert (stop.html, stop.scene.params.alpha) == ("<p>Größe</p>", (3,))
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import json
 import pytest
 
 import chanviz as cv
-from chanviz.engine.saving import tour
 from chanviz.engine.saving.scene_file import read_scene, scene_json
-from chanviz.engine.saving.tour import read_tour, tour_of
+from chanviz.engine.tours import tour
+from chanviz.engine.tours.tour import read_tour, tour_of
 from chanviz.lessons import LESSONS
 
 START = 'format = "chanviz tour"\nversion = 1\ntitle = "Week 3"\n'
@@ -56,6 +56,7 @@ def test_a_step_on_an_upload_is_checked_only_if_the_upload_is_there(tmp_path):
 
 def test_the_shipped_tours_open_without_being_computed(monkeypatch):
     monkeypatch.setattr(tour, "Scene", None)
+    monkeypatch.setattr(tour, "LiveLesson", None)
     assert all(tour_of.__wrapped__(lesson).stops for lesson in LESSONS.values())
 
 

@@ -17,7 +17,7 @@ from chanviz.cli.segment import segment as segment_command
 from chanviz.engine.data.datasets import sample
 from chanviz.engine.frames import Conversation, Request
 from chanviz.engine.params import ParameterError, updated, validated
-from chanviz.engine.saving.tour import tour_of
+from chanviz.engine.tours.tour import tour_of
 from chanviz.figures.text import percent
 from chanviz.figures.theme import CLASS_COLOURS, LIGHT
 from chanviz.files import read_image

@@ -1,1 +1,1 @@
-"""Scene files, bundles, tours, scripts and pictures."""
+"""Scene files, bundles, scripts and pictures."""

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from chanviz.engine.params import P
-from chanviz.engine.saving.tour import Tour, tour_of
+from chanviz.engine.tours.tour import Tour, tour_of
 from chanviz.hosts.streamlit.options import PageOptions
 from chanviz.hosts.streamlit.session import OWN_TOUR, literal
 from chanviz.hosts.streamlit.visit import Visit
@@ -18,7 +18,8 @@ def start_tour(visit: Visit[P], own: Tour | None = None) -> None:
 def _go(visit: Visit[P], tour: Tour, option: str, stop: int) -> None:
     scene = tour.stops[stop - 1].scene
     options = PageOptions(**{**dict(visit.options), "tour": 0, "own_tour": 0, option: stop})
-    visit.go_to(scene.lesson.name, scene.params, options)
+    if scene:
+        visit.go_to(scene.lesson.name, scene.params, options)
 
 
 def _under_way(visit: Visit[P]) -> tuple[Tour, str, int] | None:
@@ -59,8 +60,7 @@ def show_tour_bar(visit: Visit[P]) -> bool:
             if stop.is_answer:
                 place += ", the answer"
             st.caption(f"**{literal(tour.title) or 'Tour'}** · {place}")
-            question = f" **Predict: {literal(stop.question)}**" if stop.question else ""
-            st.markdown(literal(stop.text) + question)
+            st.html(stop.html + (stop.question.html if stop.question else "") or "<p></p>")
         st.button("Back", "tour-back", on_click=step, args=(-1,), disabled=at == 1)
         label = "Reveal" if stop.question else "Next"
         st.button(label, "tour-next", on_click=step, args=(1,), type="primary", disabled=is_last)

@@ -13,7 +13,7 @@ from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.links import PAGE_OPTIONS, from_settings, to_settings
 from chanviz.engine.live import LiveLesson, Shown
 from chanviz.engine.params import P, Parameters, updated
-from chanviz.engine.saving.tour import settings_in
+from chanviz.engine.tours.tour import settings_in
 from chanviz.hosts.streamlit.options import PageOptions, query_of
 
 Pairs = list[tuple[str, str]]

@@ -13,9 +13,9 @@ from chanviz import lessons
 from chanviz.cli import main
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.frames import Conversation, Request
-from chanviz.engine.saving import tour
 from chanviz.engine.saving.scene_file import scene_json
 from chanviz.engine.saving.script import python_script
+from chanviz.engine.tours import tour
 from chanviz.hosts.streamlit import components
 from docs.make_tables import table_of
 from tests.hosts.test_every_button import press, press_everything, ran, visit_of

@@ -7,7 +7,7 @@ import streamlit as st
 from chanviz.engine.data.uploads import Upload
 from chanviz.engine.params import P
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
-from chanviz.engine.saving.tour import read_tour, tour_file
+from chanviz.engine.tours.tour import read_tour, tour_file
 from chanviz.hosts.streamlit.options import PageOptions
 from chanviz.hosts.streamlit.own_data import refusal, supplies_absent, use_upload
 from chanviz.hosts.streamlit.session import keep_upload, literal, uploads

@@ -1,0 +1,1 @@
+"""Guided tours: their files, their text, their questions, and a course of them."""
