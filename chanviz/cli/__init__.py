@@ -11,6 +11,7 @@ from ipaddress import ip_address
 
 import click
 
+from chanviz.cli.publish import publish
 from chanviz.cli.scenes import compute, render
 from chanviz.cli.segment import segment
 from chanviz.paths import APP_ROOT
@@ -101,5 +102,6 @@ def _end_at_ctrl_c(context: click.Context) -> None:
 
 
 main.add_command(compute)
+main.add_command(publish)
 main.add_command(render)
 main.add_command(segment)

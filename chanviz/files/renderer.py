@@ -1,6 +1,7 @@
 """Figures as PNG, SVG and PDF, drawn by the machine's Chrome or Chromium through Kaleido."""
 
 import asyncio
+import base64
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from chanviz.files.interrupts import interrupts_deferred
 Render = Callable[[dict[str, Any], str, float], bytes]  # figure, format, scale
 
 _MOST_SECONDS = 90  # to start, and for a figure
+_LOADED = "Promise.all([...document.images].map(i => i.decode())).then(() => document.fonts.ready)"
 
 
 class _OfflineChromium(Chromium):
@@ -47,6 +49,30 @@ def renderer() -> Iterator[Render]:
         browser = wait_for(_opened())
         try:
             yield render
+        finally:
+            wait_for(browser.close())
+
+
+def printed(page: bytes) -> bytes:
+    """An HTML page that needs no other file, as a PDF of the size that its style gives."""
+
+    async def pdf_from(browser: Kaleido) -> bytes:
+        tab = await browser.create_tab("")
+
+        async def call(method: str, **params: Any) -> Any:
+            return (await tab.send_command(method, params))["result"]
+
+        frame = (await call("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        await call("Page.setDocumentContent", frameId=frame, html=page.decode())
+        await call("Runtime.evaluate", expression=_LOADED, awaitPromise=True)
+        options = {"preferCSSPageSize": True, "generateDocumentOutline": True}
+        return base64.b64decode((await call("Page.printToPDF", **options))["data"])
+
+    with interrupts_deferred(), _event_loop() as wait_for:
+        browser = wait_for(_opened())
+        try:
+            with _explained("the browser could not print the page"):
+                return wait_for(asyncio.wait_for(pdf_from(browser), _MOST_SECONDS))
         finally:
             wait_for(browser.close())
 

@@ -62,8 +62,8 @@ export class HandleView {
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
     if (!this.gesture) this.begin(null);
-    const { x, y, step } = this.handle;
-    const [here, there] = [this.plot.toPixels([x, y]), this.plot.toPixels([x + step, y + step])];
+    const { x, y, step, gaps = [step, step] } = this.handle; // a recorded handle has a grid's gaps
+    const [here, there] = [this.plot.toPixels([x, y]), this.plot.toPixels([x + gaps[0], y + gaps[1]])];
     const distance = (i) => Math.max(KEY_STEP_PIXELS, Math.abs(there[i] - here[i])) * (event.shiftKey ? 5 : 1);
     this.moveBy(this.gesture.shift.map((value, i) => value + ARROWS[event.key][i] * distance(i)));
   }

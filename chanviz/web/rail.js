@@ -145,7 +145,7 @@ class SliderView {
     setText(this.label, slider.label);
     this.twin.ariaLabel = this.range.ariaLabel = slider.label;
     tint(this.node, slider.colour);
-    if (this.held === null && !this.stage.awaits(this.name)) this.display(slider.value);
+    if (slider.stops || (this.held === null && !this.stage.awaits(this.name))) this.display(slider.value);
   }
 
   display(value) {
@@ -169,8 +169,10 @@ class SliderView {
     return this.snapped(isLog ? Number((low * (high / low) ** share).toPrecision(2)) : low + share * (high - low));
   }
 
+  // A recorded slider has `stops`, the only values that it can take.
   snapped(value) {
-    const { low, high, step } = this.slider;
+    const { low, high, step, stops } = this.slider;
+    if (stops) return stops.reduce((best, stop) => (Math.abs(stop - value) < Math.abs(best - value) ? stop : best));
     return clamp(step ? Number((Math.round(value / step) * step).toPrecision(15)) : value, low, high);
   }
 
@@ -181,7 +183,8 @@ class SliderView {
     event.preventDefault();
     const stride = (direction * SLIDER_POSITIONS) / 100;
     let position = this.range.valueAsNumber + stride;
-    while (position > 0 && position < SLIDER_POSITIONS && this.valueAt(position) === this.value) position += stride;
+    const isSame = () => this.shortened(this.valueAt(position)) === this.value;
+    while (position > 0 && position < SLIDER_POSITIONS && isSame()) position += stride;
     this.slide(this.valueAt(position));
   }
 
@@ -191,7 +194,8 @@ class SliderView {
   }
 
   hold(value) {
-    this.display((this.held = value));
+    this.held = value;
+    if (!this.slider.stops) this.display(value);
     this.stage.preview(this.name, [value]);
   }
 

@@ -47,6 +47,8 @@ export class Stage {
     this.observer.observe(side);
     // Python draws the first frame while Plotly loads.
     library.then((Plotly) => {
+      // A third of each redraw goes into listing attributes for Plotly's hover events, which are off.
+      Plotly.PlotSchema.findArrayAttributes = () => [];
       this.Plotly = Plotly;
       if (this.frame && this.node.isConnected) this.draw();
     });

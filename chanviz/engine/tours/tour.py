@@ -106,6 +106,18 @@ def made_tour(
     return Tour(contents, reader.files.used, tuple(stops))
 
 
+def joined(tours: Sequence[Tour], title: str | None = None) -> Tour:
+    """One after another, with their steps counted on."""
+    steps: list[Step] = []
+    stops: list[Stop] = []
+    for tour in tours:
+        stops += [replace(stop, step=len(steps) + stop.step) for stop in tour.stops]
+        steps += tour.contents.step
+    title = title or "; ".join(tour.title for tour in tours)
+    files = {name: content for tour in tours for name, content in tour.files.items()}
+    return Tour(Contents.model_construct(title=title, step=steps), files, tuple(stops))
+
+
 @contextmanager
 def _naming(key: str) -> Iterator[None]:
     try:

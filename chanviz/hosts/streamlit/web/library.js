@@ -12,10 +12,6 @@ export function loadLibrary(folder) {
   library ??= Promise.all([
     load("script", { src: new URL("plotly.js", folder) }),
     load("link", { rel: "stylesheet", href: new URL("stage.css", folder) }),
-  ]).then(() => {
-    // A third of each redraw goes into listing attributes for Plotly's hover events, which are off.
-    window.Plotly.PlotSchema.findArrayAttributes = () => [];
-    return window.Plotly;
-  });
+  ]).then(() => window.Plotly);
   return library;
 }
