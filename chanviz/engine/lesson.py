@@ -69,6 +69,20 @@ class Opening:
     settings: Changes
 
 
+@dataclass(frozen=True, kw_only=True)
+class Polling(Generic[P]):
+    """How a class's votes become one of the lesson's histograms. `bins` gives the bins' names.
+
+    `fill` gets the parameters, which histogram, the bins' names and the counts. Applied twice, its
+    changes must do nothing more. With several histograms, the parameter `titles` names them.
+    """
+
+    bins: Callable[[P], Sequence[str]]
+    fill: Callable[[P, int, tuple[str, ...], tuple[int, ...]], Changes]
+    histograms: Callable[[P], Sequence[str]] = lambda _: ()
+    titles: str = ""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Lesson(Generic[P]):
     """`compute` gets the parameters, the data, and whether a coarser draft will do.
@@ -85,6 +99,7 @@ class Lesson(Generic[P]):
     opening: Opening
     data: DataChoice[P] | None = None
     downloads: Callable[[View], Downloads] | None = None
+    polling: Polling[P] | None = None
 
     @property
     def opening_params(self) -> P:

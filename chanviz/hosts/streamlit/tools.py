@@ -13,6 +13,7 @@ from chanviz.hosts.streamlit.dialogs.export import export_dialog
 from chanviz.hosts.streamlit.dialogs.opening import open_dialog
 from chanviz.hosts.streamlit.dialogs.sharing import share_dialog
 from chanviz.hosts.streamlit.exploring import stop_sweep, sweep_dialog
+from chanviz.hosts.streamlit.polls import dialog as ask
 from chanviz.hosts.streamlit.tour_bar import reset, start_tour
 from chanviz.hosts.streamlit.visit import Visit
 
@@ -21,6 +22,7 @@ _DIALOGS: dict[str, tuple[Callable[[Visit[Any]], None], Literal["small", "medium
     "Export": (export_dialog, "large"),
     "Share": (share_dialog, "medium"),
     "Open": (open_dialog, "medium"),
+    ask.TITLE: (ask.ask_dialog, "medium"),
     table.TITLE: (table.table_dialog, "large"),
 }
 
@@ -46,6 +48,8 @@ def show_tools(visit: Visit[P]) -> None:
         st.button("Reset", "reset", on_click=reset, args=(visit,), type="tertiary", icon=icon)
         tool("Tour", "school", lambda: start_tour(visit))
         tool("Pin", "keep", pin, has_picture)
+        if live.lesson.polling:
+            tool(ask.TITLE, "how_to_vote", lambda: visit.open_dialog(ask.TITLE))
         if options.present:
             is_sweep = isinstance(visit.shown.mode, Sweep)
             shown = not options.controls

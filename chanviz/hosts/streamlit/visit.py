@@ -15,6 +15,7 @@ from chanviz.engine.live import LiveLesson, Shown
 from chanviz.engine.params import P, Parameters, updated
 from chanviz.engine.tours.tour import settings_in
 from chanviz.hosts.streamlit.options import PageOptions, query_of
+from chanviz.hosts.streamlit.polls.open_polls import OpenPoll
 
 Pairs = list[tuple[str, str]]
 
@@ -43,6 +44,7 @@ class Visit(Generic[P]):
     dialog: str = ""  # the one that is open
     running: Sweep | None = None
     set_aside: Pin | None = None  # while a sweep is shown
+    poll: OpenPoll[P] | None = None
 
     def __post_init__(self) -> None:
         _BY_TOKEN[self.token] = self

@@ -1,6 +1,5 @@
 """Keeping other sites' pages away from the server."""
 
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -10,6 +9,8 @@ from starlette.status import HTTP_403_FORBIDDEN, WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+
+from chanviz.hosts.streamlit.server.addresses import is_loopback
 
 
 class Guard:
@@ -53,11 +54,4 @@ def _is_own_name(host: str) -> bool:
         name = urlsplit(f"//{host}").hostname or ""
     except ValueError:
         return False
-    return _is_loopback(name) or not _is_loopback(st.get_option("server.address") or "")
-
-
-def _is_loopback(name: str) -> bool:
-    try:
-        return ip_address(name).is_loopback
-    except ValueError:
-        return name.lower().rstrip(".").rpartition(".")[2] == "localhost"
+    return is_loopback(name) or not is_loopback(st.get_option("server.address") or "")

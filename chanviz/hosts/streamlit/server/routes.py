@@ -6,12 +6,13 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import ifaddr
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
-from chanviz.hosts.streamlit.server import web_files
+from chanviz.hosts.streamlit.polls.open_polls import FOLDER
+from chanviz.hosts.streamlit.polls.voting import serve_voter
+from chanviz.hosts.streamlit.server import addresses, web_files
 from chanviz.hosts.streamlit.server.absent_viewers import Farewells, keep_sessions
 from chanviz.hosts.streamlit.server.export_socket import send_export
 from chanviz.hosts.streamlit.server.guard import Guard
@@ -19,15 +20,14 @@ from chanviz.hosts.streamlit.server.stage_socket import converse
 from chanviz.lessons import LESSONS
 from chanviz.lessons.opening import open_scene
 
-_EVERYWHERE = ("0.0.0.0", "::")
-
 
 def routes() -> list[BaseRoute]:
-    root = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    root = addresses.root_path()
     return [
         WebSocketRoute(f"{root}/_stage/socket", converse),
         WebSocketRoute(f"{root}/_stage/export", send_export),
         Route(root + "/_stage/{version}/{name}", web_files.serve_file),
+        Route(f"{root}/{FOLDER}/{{code}}", serve_voter, methods=["GET", "POST"]),
         *(Route(f"{root}/{name}", web_files.serve_page) for name in ["", *LESSONS]),
     ]
 
@@ -38,17 +38,12 @@ def middleware() -> list[Middleware]:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    host, port = st.get_option("server.address"), st.get_option("server.port")
-    path = st.get_option("server.baseUrlPath").strip("/")
-
-    def address(name: str) -> str:
-        return f"http://{f'[{name}]' if ':' in name else name}:{port}/{path}"
-
-    if host in _EVERYWHERE:
-        shared = "".join(f"\n    {address(each)}" for each in _network_addresses())
+    host = st.get_option("server.address")
+    if host in addresses.EVERYWHERE:
+        shared = "".join(f"\n    {each}" for each in addresses.network_addresses())
         print(f"  Share with your class:{shared or ' this machine is on no network.'}", flush=True)
     if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`
-        own = address("127.0.0.1" if host in _EVERYWHERE else host)
+        own = addresses.address_of("127.0.0.1" if host in addresses.EVERYWHERE else host)
         threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
     threading.Thread(target=_prepare, daemon=True).start()
     keeping = asyncio.create_task(keep_sessions())
@@ -61,8 +56,3 @@ def _prepare() -> None:
     web_files.compressed("plotly.js")
     for link in [*LESSONS, "retrieval?family=gaussian"]:
         open_scene(link).figures()
-
-
-def _network_addresses() -> list[str]:
-    found = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if each.is_IPv4]
-    return [str(each) for each in found if not str(each).startswith(("127.", "169.254."))]

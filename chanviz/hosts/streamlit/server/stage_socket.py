@@ -1,4 +1,9 @@
-"""The stage's socket, which answers each request with a frame."""
+"""The stage's socket, which answers each request with a frame, and tells of new votes."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any
 
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -7,22 +12,38 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from chanviz.engine.frames import Conversation, Request
 from chanviz.engine.links import to_json
+from chanviz.hosts.streamlit.polls.presenter import Order, carry_out, take_over
 from chanviz.hosts.streamlit.visit import Visit
+
+# Each frame of votes rewrites the address, which Safari allows only ten times a second.
+_NEWS_SECONDS = 0.11
 
 
 class _PageRequest(Request):
-    """With a `link`, the browser's address has become that query."""
+    """With a `link`, the browser's address has become that query. `poll` is a button of a poll."""
 
     link: str | None = None
+    poll: Order | None = None
 
 
 async def converse(socket: WebSocket) -> None:
-    """The first message is the visit's token; each later one is a request, answered in turn."""
+    """The first message is the visit's token; each later one is a request, answered in turn.
+
+    After a reload, the token of the tab's earlier visit may follow the first.
+    """
     await socket.accept()
     try:
-        token, conversation = await socket.receive_text(), Conversation()
+        token, _, earlier = (await socket.receive_text()).partition(" ")
+        await run_in_threadpool(_greet, token, earlier)
+        conversation, due = Conversation(), 0.0
         while Visit.find(token):
-            request = _PageRequest.model_validate_json(await socket.receive_text())
+            watching = asyncio.create_task(_tell_of_votes(socket, token, due))
+            try:
+                request = _PageRequest.model_validate_json(await socket.receive_text())
+            finally:
+                watching.cancel()
+            if request.hover is None:
+                due = time.monotonic() + _NEWS_SECONDS
             await socket.send_bytes(await run_in_threadpool(_frame, token, conversation, request))
     except WebSocketDisconnect:
         return
@@ -35,14 +56,45 @@ class _EndedError(Exception):
     pass
 
 
-def _frame(token: str, conversation: Conversation, request: _PageRequest) -> bytes:
-    # The visit is looked up each time, so that an open socket keeps no upload in memory.
+def _visit(token: str) -> Visit[Any]:
+    """The visit is looked up each time, so that an open socket keeps no upload in memory."""
     if (visit := Visit.find(token)) is None:
         raise _EndedError
+    return visit
+
+
+def _greet(token: str, earlier: str) -> None:
+    if before := Visit.find(earlier):
+        take_over(_visit(token), before)
+
+
+async def _tell_of_votes(socket: WebSocket, token: str, due: float) -> None:
+    """The one message that is no answer, and the one in text. The stage then asks for a frame."""
+    with suppress(_EndedError, WebSocketDisconnect):
+        await asyncio.sleep(due - time.monotonic())
+        while (has_news := _has_news(_visit(token))) is False:
+            await asyncio.sleep(_NEWS_SECONDS)
+        if has_news:
+            await socket.send_text("votes")
+
+
+def _has_news(visit: Visit[Any]) -> bool | None:
+    """None without a poll."""
+    return visit.poll.has_news if visit.poll else None
+
+
+def _frame(token: str, conversation: Conversation, request: _PageRequest) -> bytes:
+    visit = _visit(token)
     if request.link is not None:
         visit.follow_address(request.link)
+    elif request.poll:
+        carry_out(visit, request.poll)
+    elif visit.poll and request.hover is None:
+        visit.poll.catch_up(visit.live)  # first, so that a gesture builds on the votes
     opened = visit.usual_address  # the page may have changed the state since
     frame = conversation.answer(visit.live, request)
     if frame.get("final"):
         frame |= {"opened": opened, "link": visit.new_address()}
+    if visit.poll and request.hover is None:
+        frame = {"poll": visit.poll.panel(visit.live, frame["revision"]), **frame}
     return to_json(frame)

@@ -4,6 +4,7 @@ import { Address } from "./address.js";
 import { clamp } from "./dom.js";
 import * as keys from "./keys.js";
 import { loadLibrary } from "./library.js";
+import { PollPanel } from "./poll.js";
 import { SocketTransport } from "./socket.js";
 import { Stage } from "./stage.js";
 
@@ -14,6 +15,9 @@ const RERUN_DELAY_MS = 50;
 
 const pages = new WeakMap();
 let current, lastLesson;
+
+// Votes make new revisions too, but these need no rerun and no entry in the history.
+const lastChangeIn = (frame) => frame.poll?.since ?? frame.revision;
 
 addEventListener("popstate", () => current?.address.follow());
 document.addEventListener("keydown", (event) => {
@@ -40,18 +44,24 @@ class Page {
   constructor({ parentElement: parent, data }, folder) {
     this.main = parent.closest("[data-testid=stMainBlockContainer]");
     this.transport = new SocketTransport(new URL("../socket", folder).href.replace(/^http/, "ws"), {
-      greeting: () => this.data.token,
+      greeting: () => [this.data.token, this.poll.holder].filter(Boolean).join(" "),
+      onNews: () => this.askForVotes(),
       onExpired: () => this.askForRerun(), // a restarted server opens the lesson from the link
     });
     this.stage = new Stage(parent, {
       name: data.lesson,
       transport: this.transport,
       library: loadLibrary(folder),
-      onFrame: (frame, request) => this.address.onFrame(frame, request),
+      onFrame: (frame, request) => {
+        this.answered = request;
+        this.address.onFrame(frame, request);
+        this.poll.show(frame.poll, this.data.token);
+      },
       onRest: (frame) => this.rest(frame),
       isHostSettled: (frame) => this.shows(frame),
     });
     this.address = new Address(this.stage);
+    this.poll = new PollPanel(this.stage);
 
     this.listening = new AbortController();
     const { signal } = this.listening;
@@ -88,7 +98,7 @@ class Page {
       if (data.destination !== before?.destination && this.address.isHere) this.address.leaveFor(data.destination);
     } else {
       const isNewSession = data.token !== before?.token;
-      if (isNewSession) this.address.known = null;
+      if (isNewSession) this.address.known = this.restedAt = null;
       if (isNewSession && before) this.transport.reconnect();
       this.address.follow();
       if (!isNewSession && data.revision > (this.stage.frame?.revision ?? before.revision)) this.stage.refresh();
@@ -97,8 +107,16 @@ class Page {
     this.pressKeys();
   }
 
+  // Any request brings the new votes. During a drag the last draft is repeated, so that it stays.
+  askForVotes() {
+    if (this.stage.isBusy || !this.answered) return;
+    if (this.answered.final) this.stage.refresh();
+    else this.stage.preview(this.answered.control, this.answered.values);
+  }
+
   shows(frame) {
-    return frame.revision === this.data.revision && !this.data.destination && this.address.isHere;
+    const isCurrent = lastChangeIn(frame) <= this.data.revision && this.data.revision <= frame.revision;
+    return isCurrent && !this.data.destination && this.address.isHere;
   }
 
   pressKeys() {
@@ -108,11 +126,13 @@ class Page {
   // A rerun brings the explanation and the page's tools up to date. It waits a moment, so as not to
   // slow the picture down, and quick changes share one.
   rest(frame) {
-    this.address.onRest(frame);
+    if (frame.poll && lastChangeIn(frame) <= this.restedAt) this.address.write(frame.link, "replaceState");
+    else this.address.onRest(frame);
+    this.restedAt = frame.revision;
     this.pressKeys();
     clearTimeout(this.rerun);
     this.rerun = setTimeout(() => {
-      if (frame.revision > this.data.revision && this.address.isHere) this.askForRerun();
+      if (lastChangeIn(frame) > this.data.revision && this.address.isHere) this.askForRerun();
     }, RERUN_DELAY_MS);
   }
 

@@ -4,9 +4,10 @@ const RETRY_MS = 1000;
 const TOKEN_UNKNOWN = 1008;
 
 export class SocketTransport {
-  // `greeting` gives the first message of each connection.
-  constructor(address, { greeting, onExpired }) {
-    Object.assign(this, { address, greeting, onExpired });
+  // `greeting` gives the first message of each connection. `onNews` hears that a poll has new votes,
+  // which the server says in text; its answers are bytes.
+  constructor(address, { greeting, onExpired, onNews }) {
+    Object.assign(this, { address, greeting, onExpired, onNews });
   }
 
   connect(listener) {
@@ -15,7 +16,10 @@ export class SocketTransport {
       this.socket.send(this.greeting());
       listener.onOpen();
     };
-    this.socket.onmessage = ({ data }) => listener.onAnswer(JSON.parse(new TextDecoder().decode(data)));
+    this.socket.onmessage = ({ data }) => {
+      if (typeof data === "string") this.onNews();
+      else listener.onAnswer(JSON.parse(new TextDecoder().decode(data)));
+    };
     this.socket.onclose = ({ code }) => {
       if (code === TOKEN_UNKNOWN) this.onExpired();
       listener.onClose();
