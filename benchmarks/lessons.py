@@ -12,7 +12,8 @@ from benchmarks.inputs import image_file, labelled_rows, noisy_regions, table_fi
 from benchmarks.report import heading, median_ms, row, verdict
 from benchmarks.segmenting import noisy_colours
 from chanviz.engine.data.uploads import Upload
-from chanviz.engine.saving.exports import Look, numbers_csv
+from chanviz.engine.saving.exports import numbers_csv
+from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.printing import Printer
 from chanviz.figures.theme import LIGHT
 from chanviz.files import read_table
@@ -25,13 +26,13 @@ def _report_lessons():
     kinds = ("png", "svg", "pdf", "html")
     heading("Lesson, ms", "`chanviz compute`", "Drawing", *map(str.upper, kinds), "CSV")
     with Printer() as printer:
-        printer.still(cv.open_scene("simplex").screen(), Look("view"), "png")  # starts Chromium
+        printer.still(cv.open_scene("simplex").screen(), Look(figure="view"), "png")  # starts Chromium
         for name in LESSONS:
             scene = cv.open_scene(name)
             jobs = [
                 python("-m", "chanviz", "compute", name),
                 scene.figures,
-                *(partial(printer.still, scene.screen(), Look("view"), kind) for kind in kinds),
+                *(partial(printer.still, scene.screen(), Look(figure="view"), kind) for kind in kinds),
                 lambda scene=scene: numbers_csv(scene),
             ]
             row(name, *(median_ms(job, seconds=0.3) for job in jobs))

@@ -1,7 +1,7 @@
 """`chanviz compute` and `chanviz render`. Each imports what it needs only when it runs."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from chanviz.engine.data.references import DECIMAL_MARKS, SEPARATORS
 
 if TYPE_CHECKING:
     from chanviz.engine.exploring.sweep import Sweep
-    from chanviz.engine.saving.exports import Look
+    from chanviz.engine.saving.look import Look
     from chanviz.engine.saving.printing import Printer
     from chanviz.engine.scene import Scene
 
@@ -125,7 +125,26 @@ def compute(scene: str, ranges: tuple[str, ...], **options: Any) -> None:
     click.echo(b"{\n" + b",\n".join(lines) + b"\n}")
 
 
-@click.command()
+class _WithLook(click.Command):
+    """A command with an option for each field of `Look`, which is slow to import."""
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        from chanviz.engine.params import limits_of
+        from chanviz.engine.saving.look import Look
+
+        known = {each.name for each in self.params}
+        for name in (name for name in Look.model_fields if name not in known):
+            limits, flag = limits_of(Look, name), name.replace("_", "-")
+            names = f"--{flag}/--no-{flag}" if limits["type"] == "boolean" else f"--{flag}"
+            metavar = {"number": "N", "array": "NAMES"}.get(limits["type"])
+            option = click.Option(
+                [names], default=None, metavar=metavar, help=limits["description"]
+            )
+            self.params.append(option)
+        return super().parse_args(context, args)
+
+
+@click.command(cls=_WithLook)
 @click.argument("scenes", metavar="SCENE...", nargs=-1, required=True)
 @_scene_options
 @click.option(
@@ -137,33 +156,30 @@ def compute(scene: str, ranges: tuple[str, ...], **options: Any) -> None:
     help="A .png, .svg, .pdf or .html file, or a .gif of a sweep; may be repeated. In its name, "
     "{figure} stands for each figure, {lesson} for the lesson and {n} for the scene's number.",
 )
-@click.option("--figure", default="", help="A figure's name, or 'view' for all in one picture.")
 @click.option("--number", default="", help="The number that a sweep's curve or heat map shows.")
-@click.option("--size", type=click.Choice(["slide", "column", "square"]), default="slide")
-@click.option("--dark", is_flag=True, help="Light on dark.")
-@click.option("--transparent", is_flag=True, help="Without a background.")
 def render(
     scenes: tuple[str, ...],
     ranges: tuple[str, ...],
     outs: tuple[str, ...],
-    figure: str,
     number: str,
-    size: str,
-    dark: bool,
-    transparent: bool,
     **options: Any,
 ) -> None:
-    """Write pictures of each SCENE: a lesson's name, a link, a scene file or a bundle."""
-    from chanviz.engine.saving.exports import Look
-    from chanviz.engine.saving.printing import KINDS, Printer
+    """Write pictures of each SCENE: a lesson's name, a link, a scene file or a bundle.
+
+    A file brings the choices that were made in Export. Options take their place.
+    """
+    from chanviz.engine.saving.look import Look
+    from chanviz.engine.saving.printing import KINDS, Printer, overridden
     from chanviz.files.writing import check_writable, write_whole
 
+    choices = {name: options.pop(name) for name in Look.model_fields}
     kinds = (*KINDS, "gif") if ranges else KINDS
     for out in outs:
         if _kind(out) not in kinds:
             needs = "" if ranges else "; a GIF needs --sweep"
             raise click.BadParameter(f"must end in .{', .'.join(kinds)}{needs}", param_hint="--out")
     with explained_errors(), Printer() as printer:
+        overridden(Look(), choices)  # a bad one is noticed before the work starts
         for out in outs:
             if "{" not in str(Path(out).parent):  # other folders are known only with the scenes
                 check_writable(Path(out))
@@ -174,9 +190,8 @@ def render(
         opened = [_opened(source, **options) for source in scenes]
         for source, scene in zip(scenes, opened, strict=True):
             _print_notes(scene, f"{source}: " if len(scenes) > 1 else "")
-        look = Look(figure, size, dark, transparent)
         inputs = [*map(Path, scenes), options["data"], options["mask"], options["true_map"]]
-        jobs = _jobs(opened, outs, look, bool(ranges), [path for path in inputs if path])
+        jobs = _jobs(opened, outs, choices, bool(ranges), [path for path in inputs if path])
         for path in chain(*jobs):
             check_writable(path)
         # Sweeps come before the browser starts, as Ctrl-C has to wait while that is open.
@@ -196,15 +211,15 @@ def render(
 def _content(
     printer: "Printer", scene: "Scene", sweep: "Sweep | None", path: Path, look: "Look"
 ) -> bytes:
-    from chanviz.engine.saving.printing import sweep_screen
+    from chanviz.engine.saving.exports import screen_for
 
     try:
         if not sweep:
-            return printer.still(scene.screen(look.theme), look, _kind(path))
+            return printer.still(screen_for(scene, look), look, _kind(path))
         if _kind(path) == "gif":
             return printer.film(sweep, look)
         shown = scene.changed(dict(sweep.params_nearest(scene)))
-        return printer.still(sweep_screen(sweep, shown, look), look, _kind(path))
+        return printer.still(screen_for(shown, look, sweep), look, _kind(path))
     except OSError as error:  # the browser, too, needs room on the disk
         raise OSError(f"{path}: cannot be written: {error}") from None
 
@@ -216,20 +231,22 @@ def _kind(path: str | Path) -> str:
 def _jobs(
     scenes: Sequence["Scene"],
     outs: Sequence[str],
-    look: "Look",
+    choices: Mapping[str, Any],
     is_sweep: bool,
     inputs: Sequence[Path],
 ) -> list[dict[Path, "Look"]]:
     """For each scene, its files. None may be written twice, or be an input."""
-    from dataclasses import replace
+    from chanviz.engine.saving.exports import look_of
+    from chanviz.engine.saving.printing import overridden
 
     jobs: list[dict[Path, Look]] = []
     taken = {path.resolve() for path in inputs if len(str(path)) < 250}
     for n, scene in enumerate(scenes, start=1):
         jobs.append({})
+        look = overridden(look_of(scene), choices)
         for out in outs:
             usual = look.figure or ("sweep" if is_sweep and _kind(out) != "gif" else "")
-            is_each = "{figure}" in out and not look.figure
+            is_each = "{figure}" in out and not choices["figure"]
             for name in scene.stage.grid.names if is_each else [usual]:
                 named = out.replace("{figure}", name).replace("{lesson}", scene.lesson.name)
                 path = Path(named.replace("{n}", str(n)))
@@ -239,5 +256,5 @@ def _jobs(
                         "in --out for several scenes"
                     )
                 taken.add(path.resolve())
-                jobs[-1][path] = replace(look, figure=name)
+                jobs[-1][path] = overridden(look, {"figure": name})
     return jobs

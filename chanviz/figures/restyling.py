@@ -70,8 +70,12 @@ def without_background(figure: Figure) -> Figure:
     return with_layout(bare, images=images, paper_bgcolor=_CLEAR, plot_bgcolor=_CLEAR)
 
 
+def decoded(source: str) -> Image.Image:
+    return Image.open(io.BytesIO(base64.b64decode(source.partition(",")[2])))
+
+
 def _cut(image: Raster, masks: list[Trace]) -> Raster:
-    picture = Image.open(io.BytesIO(base64.b64decode(image["source"].partition(",")[2])))
+    picture = decoded(image["source"])
     large = picture.convert("RGBA").resize((_CUT_SIDE, _CUT_SIDE), Image.Resampling.BILINEAR)
     kept = Image.new("L", large.size, 255)
     for mask in masks:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from chanviz.figures.lettering import LINE_HEIGHT, wrapped
 from chanviz.figures.marks import Figure, Window
 from chanviz.figures.text import plain
 from chanviz.figures.theme import Theme
@@ -12,6 +13,8 @@ from chanviz.figures.theme import Theme
 Caption = tuple[str, str, str | None]  # label, value and colour
 
 _EDGE, _GAP, _CAPTION_HEIGHT = 10, 8, 58  # pixels
+_HEADING_SIZE = 20
+_LEAST_PLOT = 20  # pixels, within the margins
 
 
 def cells(
@@ -29,27 +32,45 @@ def cells(
     return found
 
 
+def require_room(figure: Figure, width: float, height: float) -> None:
+    margin = figure["layout"]["margin"]
+    if min(width - margin["l"] - margin["r"], height - margin["b"] - margin["t"]) < _LEAST_PLOT:
+        raise ValueError(
+            "the text leaves no room for the picture; choose a larger size or a smaller font size"
+        )
+
+
 def sheet(
     figures: Mapping[str, Figure],
     places: Mapping[str, Window],
     captions: Sequence[Caption],
-    size: tuple[int, int],
+    size: tuple[float, float],
     theme: Theme,
+    heading: str = "",
 ) -> Figure:
-    """`places` are parts of the unit square. Margins are in pixels, so it fits one `size` only."""
+    """`places` are parts of the unit square. Margins are in pixels, so it fits one `size` only.
+
+    `heading` is a user's text.
+    """
     width, height = size
-    room = Window(_EDGE, width - _EDGE, _EDGE + _CAPTION_HEIGHT * bool(captions), height - _EDGE)
+    lines = wrapped(heading, width - 2 * _EDGE, _HEADING_SIZE)
+    top = height - _EDGE - (len(lines) * LINE_HEIGHT * _HEADING_SIZE + _GAP if lines else 0)
+    room = Window(_EDGE, width - _EDGE, _EDGE + _CAPTION_HEIGHT * bool(captions), top)
 
     def text(content: str, x: float, y: float, **font: Any) -> dict[str, Any]:
         place = {"x": x / width, "y": y / height, "xref": "paper", "yref": "paper"}
-        anchors = {"xanchor": "left", "yanchor": "top", "showarrow": False}
+        anchors = {"xanchor": "left", "yanchor": "top", "showarrow": False, "align": "left"}
         return {"text": content, "font": font, **place, **anchors}
 
     first = next(iter(figures.values()))["layout"]
     layout = {**first, "title": {"text": ""}, "margin": dict.fromkeys("lrbt", 0)}
     traces, images, texts = [], [], []
+    if lines:
+        style = {"size": _HEADING_SIZE, "weight": 700}
+        texts.append(text("<br>".join(lines), room.left + 6, height - _EDGE, **style))
     for index, (name, figure) in enumerate(figures.items()):
         own, cell = figure["layout"], room.part(*places[name])
+        require_room(figure, cell.width - _GAP, cell.height)
         suffix, margin = str(index + 1) if index else "", own["margin"]
         x, y = f"x{suffix}", f"y{suffix}"
         across = np.array([cell.left + margin["l"], cell.right - _GAP - margin["r"]]) / width
@@ -64,6 +85,6 @@ def sheet(
     for index, (label, value, colour) in enumerate(captions):
         left = room.left + 6 + index * min(room.width / len(captions), 320)
         texts.append(text(plain(label, 48), left, room.bottom - 6, size=13, color=theme.muted))
-        style = {"size": 23, "weight": 700, "color": colour or theme.ink}
-        texts.append(text(plain(value, 32), left, room.bottom - 24, **style))
+        large = {"size": 23, "weight": 700, "color": colour or theme.ink}
+        texts.append(text(plain(value, 32), left, room.bottom - 24, **large))
     return {"data": traces, "layout": {**layout, "images": images, "annotations": texts}}

@@ -1,6 +1,9 @@
-"""Figures as files that need no browser to make: an HTML page, and a GIF from drawn frames."""
+"""What needs no browser: an HTML page, a GIF from drawn frames, and a picture's printed size."""
 
 import io
+import re
+import struct
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,15 +16,32 @@ from chanviz.maths.arrays import Ints
 
 _FRAME_MS, _PAUSE_MS = 120, 900
 _PALETTE_FRAMES, _N_EXACT = 8, 24
+_PNG_HEADER_BYTES = 33  # the signature and the first chunk
 _PLACES = np.array([2**16, 2**8, 1], np.int32)
 
 
-def html_page(figure: dict[str, Any]) -> bytes:
+def html_page(figure: dict[str, Any], scale: float = 1) -> bytes:
     """One file that holds Plotly too, so that it opens without a network."""
     from plotly.io import to_html
 
     config = {"displayModeBar": False, "showSendToCloud": False}
-    return to_html(figure, config, validate=False, div_id="figure").encode()
+    page = to_html(figure, config, validate=False, div_id="figure")
+    style = f"<style>#figure {{ transform: scale({scale:g}); transform-origin: 0 0 }}</style>"
+    return page.replace("</head>", f"{style}</head>", 1).encode()
+
+
+def png_with_dpi(png: bytes, dpi: float) -> bytes:
+    """A chunk is added, since Pillow would have to decode and encode every pixel."""
+    per_metre = round(dpi / 0.0254)
+    chunk = b"pHYs" + struct.pack(">IIB", per_metre, per_metre, 1)
+    framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return png[:_PNG_HEADER_BYTES] + framed + png[_PNG_HEADER_BYTES:]
+
+
+def svg_with_size(svg: bytes, width: float, height: float, unit: str) -> bytes:
+    suffix = "" if unit == "px" else unit
+    size = f' width="{width:g}{suffix}" height="{height:g}{suffix}"'
+    return re.sub(rb' width="[^"]*" height="[^"]*"', size.encode(), svg, count=1)
 
 
 def gif(pngs: Sequence[bytes]) -> bytes:

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import io
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,13 +11,16 @@ from typing import Any
 
 from choreographer.browsers import Chromium
 from choreographer.errors import BrowserFailedError
-from kaleido import Kaleido
+from kaleido import Kaleido, PageGenerator
+from pypdf import PdfWriter
+from pypdf.generic import RectangleObject
 
 from chanviz.files.interrupts import interrupts_deferred
 
 Render = Callable[[dict[str, Any], str, float], bytes]  # figure, format, scale
 
 _MOST_SECONDS = 90  # to start, and for a figure
+_POINTS_PER_PIXEL = 72 / 96
 _LOADED = "Promise.all([...document.images].map(i => i.decode())).then(() => document.fonts.ready)"
 
 
@@ -24,6 +28,12 @@ class _OfflineChromium(Chromium):
     def get_cli(self) -> Sequence[str]:
         offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
         return [*super().get_cli(), *offline]
+
+
+class _Page(PageGenerator):  # type: ignore[misc]
+    """Kaleido would shrink a PDF's drawing, and so its type, to fit within margins."""
+
+    header = PageGenerator.header + "<style>@page { margin: 0 } img { display: block }</style>"
 
 
 class _Kaleido(Kaleido):  # type: ignore[misc]
@@ -44,7 +54,10 @@ def renderer() -> Iterator[Render]:
             stop_if_interrupted()
             size = {side: figure["layout"][side] for side in ("width", "height")}
             with _explained("the browser could not draw the picture"):
-                return wait_for(browser.calc_fig(figure, {"format": kind, "scale": scale, **size}))
+                file = wait_for(browser.calc_fig(figure, {"format": kind, "scale": scale, **size}))
+            if kind == "pdf":
+                return _exactly_sized(file, size["width"] * scale, size["height"] * scale)
+            return file
 
         browser = wait_for(_opened())
         try:
@@ -77,8 +90,25 @@ def printed(page: bytes) -> bytes:
             wait_for(browser.close())
 
 
+def _exactly_sized(pdf: bytes, width: float, height: float) -> bytes:
+    """Chrome stretches a drawing to whole pixels, and puts it at the top of a larger page."""
+    writer, file = PdfWriter(clone_from=io.BytesIO(pdf)), io.BytesIO()
+    page, drawn = writer.pages[0], [int(side + 0.5) for side in (width, height)]
+    across, up = width / drawn[0], height / drawn[1]
+    below = page.mediabox.height - drawn[1] * _POINTS_PER_PIXEL
+    page.add_transformation((across, 0, 0, up, 0, -below * up))
+    page.mediabox = RectangleObject((0, 0, width * _POINTS_PER_PIXEL, height * _POINTS_PER_PIXEL))
+    page.compress_content_streams()
+    writer.write(file)
+    return file.getvalue()
+
+
+def has_browser() -> bool:
+    return bool(shutil.which(Chromium.find_browser(skip_local=False) or ""))
+
+
 def require_browser() -> None:
-    if not shutil.which(Chromium.find_browser(skip_local=False) or ""):
+    if not has_browser():
         raise OSError(
             "PNG, SVG, PDF and GIF files need Chrome or Chromium, and none was found. Install one, "
             "or run plotly_get_chrome, or name its file in BROWSER_PATH. HTML files need neither."
@@ -103,7 +133,8 @@ def _event_loop() -> Iterator[Callable[[Any], Any]]:
 
 async def _opened() -> Kaleido:
     require_browser()
-    browser = _Kaleido(mathjax=False, browser_cls=_OfflineChromium, timeout=_MOST_SECONDS)
+    page = _Page(mathjax=False)
+    browser = _Kaleido(page_generator=page, browser_cls=_OfflineChromium, timeout=_MOST_SECONDS)
     with _explained("the browser that draws pictures did not start"):
         try:
             await asyncio.wait_for(browser.open(), _MOST_SECONDS)

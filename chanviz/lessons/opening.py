@@ -12,6 +12,8 @@ from chanviz.engine.data.uploads import FILE_PARAMETERS, Upload, kind_of
 from chanviz.engine.lesson import Lesson
 from chanviz.engine.links import split_link, strictly_from_settings
 from chanviz.engine.params import as_text
+from chanviz.engine.saving.exports import StyledScene
+from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
 from chanviz.engine.scene import Scene
 from chanviz.engine.tours.tour import settings_in
@@ -55,9 +57,10 @@ def find_file(digest: str, folder: str | os.PathLike[str] = ".") -> Path:
 def open_scene(source: str | os.PathLike[str], /, **settings: Any) -> Scene:
     """A lesson's name, a link, or the path of a scene file or bundle, with `settings` on top.
 
-    A setting is a parameter's value, or its text as in a link. `data` may be a `File`.
+    A setting is a parameter's value, or its text as in a link. `data` may be a `File`. A file's
+    choices for the picture stay with the scene, for `save_picture`.
     """
-    lesson, pairs, uploads = _read(source)
+    lesson, pairs, uploads, look = _read(source)
     for name, value in settings.items():
         if isinstance(value, File):
             if not lesson.data or name not in {*FILE_PARAMETERS} & {*lesson.params.model_fields}:
@@ -69,7 +72,7 @@ def open_scene(source: str | os.PathLike[str], /, **settings: Any) -> Scene:
             value = _reference(value, upload, linked)
         text = as_text(value.tolist() if hasattr(value, "tolist") else value)
         pairs = [*(pair for pair in pairs if pair[0] != name), (name, text)]
-    return Scene(lesson, strictly_from_settings(lesson.params, pairs), uploads)
+    return StyledScene(lesson, strictly_from_settings(lesson.params, pairs), uploads, look)
 
 
 def _upload(file: File, parameter: str, kind: Kind) -> Upload:
@@ -112,13 +115,14 @@ def _word(name: str, value: str | None, marks: dict[str, str]) -> str | None:
 
 def _read(
     source: str | os.PathLike[str],
-) -> tuple[Lesson[Any], list[tuple[str, str]], dict[str, Upload]]:
+) -> tuple[Lesson[Any], list[tuple[str, str]], dict[str, Upload], Look]:
     if isinstance(source, str) and (link := split_link(source))[0] in LESSONS:
-        return LESSONS[link[0]], settings_in(LESSONS[link[0]], link[1]), {}
+        return LESSONS[link[0]], settings_in(LESSONS[link[0]], link[1]), {}, Look()
     if not os.path.isfile(source):  # noqa: PTH113, as Path raises for a link too long for a name
         raise ValueError(
             f"the scene must be one of {', '.join(LESSONS)}, a link to one, or a scene file; "
             f"got {source}"
         )
     saved = read_scene(read_bytes(source), LESSONS, Path(source).name)
-    return saved.lesson, [(name, as_text(value)) for name, value in saved.params], saved.uploads
+    pairs = [(name, as_text(value)) for name, value in saved.params]
+    return saved.lesson, pairs, saved.uploads, saved.look

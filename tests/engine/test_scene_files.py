@@ -72,7 +72,7 @@ def test_a_bundle_has_an_images_pixels_and_nothing_else_of_its_file(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (lambda: edited(version=2, parameters=None), "newer chanviz, in version 2"),
+        (lambda: edited(version=3, parameters=None), "newer chanviz, in version 3"),
         (lambda: edited(version="1"), "whole number"),
         (lambda: edited(format="other"), "not a chanviz scene"),
         (lambda: edited(lesson="os"), "lesson must be one of"),

@@ -10,6 +10,8 @@ from chanviz.engine.data.datasets import Dataset, Kind, sample
 from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import data_name, read_map
 from chanviz.engine.params import Parameters, updated
+from chanviz.engine.saving.exports import look_of
+from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.scene_file import SCENE_MEMBER, Saved, scene_json
 from chanviz.engine.scene import Scene
 from chanviz.figures.text import counted, shortened
@@ -40,11 +42,12 @@ def members_of(scene: Scene) -> dict[str, Member]:
     return members
 
 
-def bundle(scene: Scene) -> bytes:
+def bundle(scene: Scene, look: Look | None = None) -> bytes:
     members, file = members_of(scene), io.BytesIO()
     contents = {parameter: member.content() for parameter, member in members.items()}
     listed = {name: {"title": each.title, "kind": each.kind} for name, each in members.items()}
-    contents[SCENE_MEMBER] = scene_json(Saved(scene.lesson, _bundled_params(scene)), listed)
+    saved = Saved(scene.lesson, _bundled_params(scene))
+    contents[SCENE_MEMBER] = scene_json(saved, look or look_of(scene), listed)
     if sum(map(len, contents.values())) > MOST_MEGABYTES * MEGABYTE:
         raise ValueError(f"the bundle would be larger than the limit of {MOST_MEGABYTES} MB")
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -1,19 +1,19 @@
 """Writing pictures to files, with a browser that is started once and only if it is needed."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from chanviz.engine.exploring.sweep import Sweep
-from chanviz.engine.saving.exports import WHOLE_VIEW, Look, picture
+from chanviz.engine.params import updated
+from chanviz.engine.saving.exports import look_of, picture, screen_for
+from chanviz.engine.saving.look import Look
+from chanviz.engine.saving.page_size import NAMED_SIZES
 from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.marks import Figure
-from chanviz.figures.restyling import retitled
-from chanviz.figures.text import plain
-from chanviz.files.figure_files import gif, html_page
+from chanviz.files.figure_files import gif, html_page, png_with_dpi, svg_with_size
 from chanviz.files.writing import check_writable, write_whole
 
 if TYPE_CHECKING:
@@ -36,52 +36,72 @@ class Printer(ExitStack):
     def still(self, screen: Screen, look: Look, kind: str) -> bytes:
         if kind not in KINDS:
             raise ValueError(f"a picture's name must end in .{', .'.join(KINDS)}; got .{kind}")
-        figure = picture(screen, look)
+        figure, scale = picture(screen, look), look.page.scale(kind)
         if kind == "html":
-            return html_page(figure)
-        scale = look.png_scale if kind == "png" else look.vector_scale
-        return self._started()(figure, kind, scale)
+            return html_page(figure, 1 if look.size in NAMED_SIZES else scale)
+        return with_printed_size(self._started()(figure, kind, scale), look, kind)
 
     def film(self, sweep: Sweep, look: Look) -> bytes:
-        return gif([self._started()(each, "png", look.film_scale) for each in frames(sweep, look)])
+        scale = look.page.scale("gif")
+        return gif([self._started()(each, "png", scale) for each in frames(sweep, look)])
+
+
+def with_printed_size(drawn: bytes, look: Look, kind: str) -> bytes:
+    """A browser's PNG and SVG files know only pixels."""
+    page = look.page
+    if kind == "png":
+        return png_with_dpi(drawn, page.dpi)
+    return svg_with_size(drawn, page.width, page.height, page.unit) if kind == "svg" else drawn
 
 
 def frames(sweep: Sweep, look: Look) -> Iterator[Figure]:
     """A picture for each step, titled with the swept value. A GIF's background is opaque."""
     if len(sweep.axes) > 1:
         raise ValueError("a film takes a sweep of one parameter")
+    opaque = updated(look, {"transparent": False})
     for scene in sweep.scenes():
-        yield picture(sweep_screen(sweep, scene, look), replace(look, transparent=False))
+        yield picture(screen_for(scene, opaque, sweep), opaque)
 
 
-def sweep_screen(sweep: Sweep, scene: Scene, look: Look) -> Screen:
-    """The figure beside the curve or, for one figure alone, any of the scene's with its step."""
-    screen = sweep.screen(scene, look.theme)
-    if look.figure in (WHOLE_VIEW, "sweep"):
-        return screen
-    step = ", ".join(f"{each.label}: {each.value}" for each in screen.stage.headlines[:-1])
-    figures = sweep.figures(scene, look.theme)
-    if look.figure not in figures and look.figure in sweep.base.in_view:
-        raise ValueError(f"the {look.figure} figure is not there at every step; choose another")
-    titled = {name: retitled(each, after=f" · {plain(step, 70)}") for name, each in figures.items()}
-    return Screen(titled, screen.stage)
+def overridden(look: Look, choices: Mapping[str, Any]) -> Look:
+    """None stands for a choice that was not made."""
+    return updated(look, {name: value for name, value in choices.items() if value is not None})
 
 
 def save_picture(
     scene: Scene,
     path: str | os.PathLike[str],
-    figure: str = "",
-    size: str = "slide",
-    dark: bool = False,
-    transparent: bool = False,
+    figure: str | None = None,
+    size: str | None = None,
+    dark: bool | None = None,
+    transparent: bool | None = None,
+    **choices: Any,
 ) -> None:
-    """The main figure, the one named `figure`, or all for "view", as PNG, SVG, PDF or HTML.
+    """Write a picture of the scene. If it cannot be written whole, an older file stays as it was.
 
-    `size` is "slide", "column" or "square". If the file cannot be written whole, an older one
-    stays as it was.
+    What is not given here comes from the scene's file, if it was opened from one.
+
+    Parameters
+    ----------
+    scene : Scene
+    path : path
+        It ends in .png, .svg, .pdf or .html. All but HTML need Chrome or Chromium.
+    figure : str, optional
+        A figure's name, or "view" for all the panels. By default the main figure.
+    size : str, optional
+        "slide" (the default), "column", "square", or such as "12x7cm", "4x3in" or "1200x800px".
+    dark, transparent : bool, optional
+    **choices
+        `title`, `x_label` and `y_label` ("" for none), `font`, `font_size` in points, `grey`,
+        and `without`: some of "probe", "guides", "rule" and "key".
+
+    Examples
+    --------
+    >>> save_picture(scene, "fish.pdf", size="12x7cm", title="", font_size=9, without=["probe"])
     """
-    look, file = Look(figure, size, dark, transparent), Path(path)
+    choices |= {"figure": figure, "size": size, "dark": dark, "transparent": transparent}
+    look, file = overridden(look_of(scene), choices), Path(path)
     check_writable(file)
     with Printer() as printer:
-        content = printer.still(scene.screen(look.theme), look, file.suffix[1:].lower())
+        content = printer.still(screen_for(scene, look), look, file.suffix[1:].lower())
     write_whole({file: content})

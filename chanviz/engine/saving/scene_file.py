@@ -13,12 +13,14 @@ from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import FILE_PARAMETERS, Upload
 from chanviz.engine.lesson import Lesson, Lessons
 from chanviz.engine.params import Parameters, updated, validated
+from chanviz.engine.saving.exports import look_of
+from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.versioned import MOST_TEXT_BYTES, checked, lesson_named
 from chanviz.engine.scene import Scene
 from chanviz.figures.text import shortened
 from chanviz.files.source import MOST_MEGABYTES, unpack_zip
 
-VERSION = 1
+VERSION = 2  # which added the picture's choices
 SCENE_MEMBER = "scene.json"
 
 _FORMAT = "chanviz scene"
@@ -36,6 +38,7 @@ class _Contents(BaseModel):
     version: int
     lesson: str
     parameters: dict[str, Any]
+    picture: dict[str, Any] = {}
     files: dict[str, _File] = {}
 
 
@@ -46,12 +49,17 @@ class Saved:
     lesson: Lesson[Any]
     params: Parameters
     uploads: dict[str, Upload] = field(default_factory=dict)
+    look: Look = field(default_factory=Look)
 
 
-def scene_json(scene: Scene | Saved, files: dict[str, Any] | None = None) -> bytes:
-    """Every parameter is written, so that a later change of a default does not reach the file."""
+def scene_json(
+    scene: Scene | Saved, look: Look | None = None, files: dict[str, Any] | None = None
+) -> bytes:
+    """Every value is written, so that a later change of a default does not reach the file."""
+    look = look or (scene.look if isinstance(scene, Saved) else look_of(scene))
     contents = {"format": _FORMAT, "version": VERSION, "lesson": scene.lesson.name}
-    contents |= {"parameters": dict(scene.params)} | ({"files": files} if files else {})
+    contents |= {"parameters": dict(scene.params), "picture": dict(look)}
+    contents |= {"files": files} if files else {}
     return json.dumps(contents, indent=2, ensure_ascii=False).encode() + b"\n"
 
 
@@ -88,7 +96,7 @@ def read_scene(content: bytes, lessons: Lessons, file_name: str = "") -> Saved:
         if file.kind != "table":
             kept = Reference(upload.name, levels=kept.levels)
         names[parameter] = str(replace(kept, file=upload.name))
-    return Saved(saved.lesson, updated(saved.params, names), saved.uploads)
+    return replace(saved, params=updated(saved.params, names))
 
 
 def _parsed(text: bytes, lessons: Lessons) -> tuple[Saved, dict[str, _File]]:
@@ -100,4 +108,5 @@ def _parsed(text: bytes, lessons: Lessons) -> tuple[Saved, dict[str, _File]]:
         raise ValueError(f"the file is not a chanviz scene: it is not JSON ({error})") from None
     contents = checked(_Contents, given, "scene", VERSION)
     lesson = lesson_named(contents.lesson, lessons)
-    return Saved(lesson, validated(lesson.params, contents.parameters)), contents.files
+    params, look = validated(lesson.params, contents.parameters), validated(Look, contents.picture)
+    return Saved(lesson, params, look=look), contents.files

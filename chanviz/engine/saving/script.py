@@ -6,11 +6,13 @@ from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import FILE_PARAMETERS
 from chanviz.engine.links import to_settings
 from chanviz.engine.params import updated
-from chanviz.engine.saving.exports import WHOLE_VIEW
+from chanviz.engine.saving.exports import look_of
+from chanviz.engine.saving.look import WHOLE_VIEW, Look
+from chanviz.engine.saving.page_size import NAMED_SIZES
 from chanviz.engine.scene import Scene
 
 
-def python_script(scene: Scene) -> str:
+def python_script(scene: Scene, look: Look | None = None) -> str:
     """Users' text enters it only through `repr`."""
     arguments = [repr(scene.lesson.name)]
     params = updated(scene.params, scene.stage.chosen) if _is_pasted(scene) else scene.params
@@ -20,18 +22,34 @@ def python_script(scene: Scene) -> str:
             arguments.append(f"{name}={_file(scene, name)}")
         elif not (name in FILE_PARAMETERS and Reference.parsed(value)):
             arguments.append(f"{name}={value!r}")
-    listed = "".join(f"\n    {each}," for each in arguments) + "\n"
     has_files = any(scene.uploads[each.file].file_name for each in scene.references.values())
     hint = "# Run this in the folder that holds your data.\n" if has_files else ""
     return f"""import chanviz as cv
 
-{hint}scene = cv.open_scene({listed if len(arguments) > 1 else arguments[0]})
+{hint}scene = cv.open_scene({_listed(arguments)})
 print(scene.numbers())
 
-# All of {", ".join(scene.stage.grid.names)} in one picture.
-# A name that ends in .png, .svg or .pdf works too, if Chrome is installed.
-cv.save_picture(scene, "{scene.lesson.name}.html", figure="{WHOLE_VIEW}")
+{_saving(scene, look or look_of(scene))}
 """
+
+
+def _listed(arguments: list[str]) -> str:
+    if len(arguments) == 1:
+        return arguments[0]
+    return "".join(f"\n    {each}," for each in arguments) + "\n"
+
+
+def _saving(scene: Scene, look: Look) -> str:
+    """HTML needs no Chrome, but it has no size in print."""
+    name, chosen = scene.lesson.name, look.model_dump(exclude_defaults=True)
+    if not chosen:
+        return f"""# All of {", ".join(scene.stage.grid.names)} in one picture.
+# A name that ends in .png, .svg or .pdf works too, if Chrome is installed.
+cv.save_picture(scene, "{name}.html", figure="{WHOLE_VIEW}")"""
+    kind = "html" if look.size in NAMED_SIZES and not look.font_size else "pdf"
+    arguments = ["scene", repr(f"{name}.{kind}"), *(f"{k}={v!r}" for k, v in chosen.items())]
+    return f"""# The name may end in .png, .svg or .pdf, which need Chrome, or in .html.
+cv.save_picture({_listed(arguments)})"""
 
 
 def _file(scene: Scene, parameter: str) -> str:

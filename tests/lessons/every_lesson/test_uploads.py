@@ -50,7 +50,7 @@ def marked_up_table():
 @pytest.mark.parametrize(("name", "view"), list(views("table")))
 def test_names_stay_text_in_figures_and_cells(name, view):
     scene = opened(name, view, marked_up_table())
-    assert b"<i>" not in to_json(picture(scene.screen(), Look("view")))
+    assert b"<i>" not in to_json(picture(scene.screen(), Look(figure="view")))
     assert not any(cell.startswith(b"=") for cell in numbers_csv(scene).split(b","))
 
 

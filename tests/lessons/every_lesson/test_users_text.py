@@ -68,7 +68,7 @@ def test_any_character_is_legal_in_xml():
 
 @pytest.mark.parametrize("link", [link for lesson in LESSONS for link in views_of(lesson)])
 def test_no_name_reaches_plotly_unescaped(link, own):
-    scene, look = own(link), Look(WHOLE_VIEW)
+    scene, look = own(link), Look(figure=WHOLE_VIEW)
     assert "<q" not in "".join(cell for each in scene.view.formulas() for cell in each.cells())
     for view in (scene.screen(), Pin(scene).screen(scene, look.theme)):
         texts = texts_in(json.loads(to_json(picture(view, look))))
@@ -77,7 +77,7 @@ def test_no_name_reaches_plotly_unescaped(link, own):
 
 def test_names_are_drawn_as_typed_in_every_format(own):
     require(find_browser(), "Chromium or Chrome")
-    look = Look(WHOLE_VIEW)
+    look = Look(figure=WHOLE_VIEW)
     with Printer() as printer:
         for link in ("simplex", "channels?view=density", "copula", "bayes-rule", "mixtures"):
             svg = ElementTree.fromstring(printer.still(own(link).screen(), look, "svg"))

@@ -8,6 +8,7 @@ from chanviz.engine.data.uploads import Upload
 from chanviz.engine.params import P
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
 from chanviz.engine.tours.tour import read_tour, tour_file
+from chanviz.hosts.streamlit.dialogs.export import keep_look
 from chanviz.hosts.streamlit.options import PageOptions
 from chanviz.hosts.streamlit.own_data import refusal, supplies_absent, use_upload
 from chanviz.hosts.streamlit.session import keep_upload, literal, uploads
@@ -36,6 +37,8 @@ def open_dialog(visit: Visit[P]) -> None:
 def _open(visit: Visit[P], content: bytes, file_name: str) -> None:
     choice, suffix = visit.live.lesson.data, PurePath(file_name).suffix.lower()
     if supplies_absent(visit, content, file_name):
+        if is_bundle(content):
+            keep_look(visit.name, read_scene(content, LESSONS).look)
         return
     if suffix == ".toml" or (suffix == ".txt" and b"chanviz tour" in content.replace(b"\0", b"")):
         start_tour(visit, read_tour(content, LESSONS, uploads()))
@@ -43,6 +46,7 @@ def _open(visit: Visit[P], content: bytes, file_name: str) -> None:
         saved = read_scene(content, LESSONS, file_name)
         for upload in saved.uploads.values():
             keep_upload(upload)
+        keep_look(saved.lesson.name, saved.look)
         visit.go_to(saved.lesson.name, saved.params, PageOptions())
     else:
         use_upload(visit, "data", Upload(content, choice.kind, file_name))

@@ -1,30 +1,41 @@
 """The dialog that hands a scene on: as a link, a frame, a file or a script."""
 
+import base64
 import html
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from chanviz.engine.params import P
 from chanviz.engine.saving.bundle import bundle, members_of
+from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.scene_file import scene_json
 from chanviz.engine.saving.script import python_script
 from chanviz.engine.scene import Scene
+from chanviz.files.qr import qr_svg
 from chanviz.hosts.streamlit.components import mount
+from chanviz.hosts.streamlit.dialogs.export import look_to_save
 from chanviz.hosts.streamlit.options import PARTS, PageOptions, query_of
 from chanviz.hosts.streamlit.session import literal
 from chanviz.hosts.streamlit.visit import Visit
 from chanviz.lessons import ENTRIES
 
+_SVG = 'xmlns="http://www.w3.org/2000/svg"'
+
 
 def share_dialog(visit: Visit[P]) -> None:
     if not (scene := visit.live.shown.scene):
         return
-    has_upload = bool(scene.references)
+    has_upload, look = bool(scene.references), look_to_save(scene)
     link, embed, file, python = st.tabs(["Link", "Embed", "Save", "Show the Python"])
     with link:
-        _show_to_copy("link", _address(query_of(scene.params, visit.options)))
+        address = _address(query_of(scene.params, visit.options))
+        _show_to_copy("link", address)
         if has_upload:
             st.caption("A link does not carry your upload. To hand that on too, save a bundle.")
+        _show_qr_code(address)
     with embed:
         if has_upload:
             st.info(
@@ -35,9 +46,9 @@ def share_dialog(visit: Visit[P]) -> None:
         else:
             _show_embedding(visit, scene)
     with file:
-        _show_saving(scene, has_upload)
+        _show_saving(scene, look, has_upload)
     with python:
-        _show_to_copy("script", python_script(scene))
+        _show_to_copy("script", python_script(scene, look))
 
 
 def _show_to_copy(what: str, text: str) -> None:
@@ -47,6 +58,31 @@ def _show_to_copy(what: str, text: str) -> None:
 
 def _address(query: str) -> str:
     return f"{st.context.url}?{query}".removesuffix("?")
+
+
+def _show_qr_code(address: str) -> None:
+    if _is_loopback(address):
+        st.caption(
+            "Only this computer can open this link. For a class, start `chanviz --host 0.0.0.0` "
+            "and open the page by this computer’s address on the network."
+        )
+    try:
+        code = base64.b64encode(
+            qr_svg(address).replace("<svg", f"<svg {_SVG}", 1).encode()
+        ).decode()
+    except ValueError:
+        st.caption("This link is too long for a QR code.")
+        return
+    style = "display: block; margin: auto; width: min(100%, 52vh)"
+    source = f"data:image/svg+xml;base64,{code}"
+    st.html(f'<img src="{source}" alt="A QR code of the link" style="{style}">')
+
+
+def _is_loopback(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    return f".{host}".endswith(".localhost")
 
 
 def _show_embedding(visit: Visit[P], scene: Scene) -> None:
@@ -68,16 +104,19 @@ def _show_embedding(visit: Visit[P], scene: Scene) -> None:
     _show_to_copy("frame", f'<iframe src="{address}" {frame}></iframe>')
 
 
-def _show_saving(scene: Scene, has_upload: bool) -> None:
-    st.caption("Open these again with **Open**, or give them to `chanviz render`.")
+def _show_saving(scene: Scene, look: Look, has_upload: bool) -> None:
+    st.caption(
+        "Open these again with **Open**, or give them to `chanviz render`. They also hold your "
+        "choices in **Export**."
+    )
     with st.container(horizontal=True):
         name, icon = scene.lesson.name, ":material/download:"
         st.download_button(
-            "Scene file", scene_json(scene), f"{name}.json", icon=icon, on_click="ignore"
+            "Scene file", scene_json(scene, look), f"{name}.json", icon=icon, on_click="ignore"
         )
         if has_upload and st.button("Make a bundle with the data"):
             try:
-                content = bundle(scene)
+                content = bundle(scene, look)
             except ValueError as error:
                 st.error(literal(f"It was not made: {error}."))
             else:

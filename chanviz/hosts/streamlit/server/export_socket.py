@@ -1,5 +1,6 @@
-"""Exports that Python finishes: an HTML page, and a GIF of frames that the browser draws."""
+"""The export dialog's files. The viewer's browser draws them, all but PDF, which it cannot."""
 
+import asyncio
 import io
 from typing import Literal
 
@@ -13,28 +14,22 @@ from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.links import to_json
 from chanviz.engine.live import Shown
 from chanviz.engine.params import P
-from chanviz.engine.saving.exports import Look, picture
-from chanviz.engine.saving.printing import frames, sweep_screen
+from chanviz.engine.saving.exports import picture, screen_for
+from chanviz.engine.saving.look import Look
+from chanviz.engine.saving.printing import Printer, frames, with_printed_size
+from chanviz.engine.scene import Screen
 from chanviz.figures.marks import Figure
-from chanviz.files.figure_files import gif, html_page
+from chanviz.files.figure_files import gif
 from chanviz.hosts.streamlit.visit import Visit
 
 _MOST_REASON_BYTES = 120  # what a closing socket can say
+_PDF_TURN = asyncio.Lock()  # so that a class cannot start a browser each
 
 
 class _Order(BaseModel):
     token: str
-    kind: Literal["html", "gif"]
+    kind: Literal["png", "svg", "pdf", "html", "gif"]
     look: Look
-
-
-def exported(shown: Shown[P], look: Look) -> Figure:
-    """The picture of what is on the stage."""
-    if shown.scene and isinstance(shown.mode, Sweep):
-        return picture(sweep_screen(shown.mode, shown.scene, look), look)
-    if view := shown.screen(look.theme):
-        return picture(view, look)
-    raise ValueError("There is no picture to export.")
 
 
 async def send_export(socket: WebSocket) -> None:
@@ -43,14 +38,7 @@ async def send_export(socket: WebSocket) -> None:
         order = _Order.model_validate_json(await socket.receive_text())
         if (visit := Visit.find(order.token)) is None:
             raise ValueError("The session has ended. Reload the page.")
-        shown, look = visit.live.shown, order.look
-        if order.kind == "html":
-            file = await run_in_threadpool(lambda: html_page(exported(shown, look)))
-        elif isinstance(shown.mode, Sweep):
-            file = await _film(socket, shown.mode, look)
-        else:
-            raise ValueError("A GIF needs a sweep.")
-        await socket.send_bytes(file)
+        await socket.send_bytes(await _file(socket, visit.live.shown, order.look, order.kind))
         await socket.close()
     except WebSocketDisconnect:
         return
@@ -59,11 +47,45 @@ async def send_export(socket: WebSocket) -> None:
         await socket.close(WS_1008_POLICY_VIOLATION, reason)
 
 
+async def _file(socket: WebSocket, shown: Shown[P], look: Look, kind: str) -> bytes:
+    if not shown.scene:
+        raise ValueError("There is no picture to export.")
+    if kind == "gif":
+        if not isinstance(shown.mode, Sweep):
+            raise ValueError("A GIF needs a sweep.")
+        return await _film(socket, shown.mode, look)
+    screen = await run_in_threadpool(screen_for, shown.scene, look, shown.mode)
+    if kind == "html":
+        return await run_in_threadpool(_printed, screen, look, kind)
+    if kind == "pdf":
+        async with _PDF_TURN:
+            return await run_in_threadpool(_pdf, screen, look)
+    figure = await run_in_threadpool(picture, screen, look)
+    return with_printed_size(await _drawn(socket, figure, kind, look.page.scale(kind)), look, kind)
+
+
+def _printed(screen: Screen, look: Look, kind: str) -> bytes:
+    with Printer() as printer:
+        return printer.still(screen, look, kind)
+
+
+def _pdf(screen: Screen, look: Look) -> bytes:
+    from chanviz.files.renderer import has_browser
+
+    if not has_browser():
+        raise OSError("PDF needs Chrome or Chromium on the server, and it has none. SVG does not.")
+    return _printed(screen, look, "pdf")
+
+
+async def _drawn(socket: WebSocket, figure: Figure, kind: str, scale: float) -> bytes:
+    await socket.send_text(to_json({"figure": figure, "format": kind, "scale": scale}).decode())
+    return await socket.receive_bytes()
+
+
 async def _film(socket: WebSocket, sweep: Sweep, look: Look) -> bytes:
-    pngs, most = [], [side * look.film_scale + 1 for side in look.layout_size]
+    pngs, most = [], [side + 1 for side in look.page.pixels("gif")]
     async for figure in iterate_in_threadpool(frames(sweep, look)):
-        await socket.send_text(to_json(figure).decode())
-        pngs.append(await socket.receive_bytes())
+        pngs.append(await _drawn(socket, figure, "png", look.page.scale("gif")))
         width, height = Image.open(io.BytesIO(pngs[-1]), formats=["PNG"]).size
         if width > most[0] or height > most[1] or len(pngs[-1]) > 4 * width * height:
             raise ValueError("A frame is larger than the film.")

@@ -1,12 +1,11 @@
-// The export dialog's preview and downloads. Pictures are drawn here, so the server needs no browser.
+// The export dialog's preview and downloads. Pictures are drawn here, so only PDF needs a browser on the server.
 
 import { element, setText } from "./dom.js";
 import { loadLibrary } from "./library.js";
 
 export async function mount({ parentElement: parent, data }, folder) {
   const Plotly = await loadLibrary(folder);
-  const drawn = async (json, format, scale) => {
-    const figure = JSON.parse(json);
+  const drawn = async ({ figure, format, scale }) => {
     try {
       return await Plotly.toImage(figure, { width: figure.layout.width, height: figure.layout.height, format, scale });
     } catch (error) {
@@ -18,7 +17,7 @@ export async function mount({ parentElement: parent, data }, folder) {
   const status = element("span", { role: "status" });
   const explain = (error) => setText(status, error.message);
 
-  // The server sends a figure for each frame and gets its picture back; then it sends the file.
+  // The server sends a figure for each picture that it needs and gets it back drawn; then it sends the file.
   const fromServer = (kind) =>
     new Promise((resolve, reject) => {
       const socket = new WebSocket(new URL("../export", folder).href.replace(/^http/, "ws"));
@@ -28,9 +27,9 @@ export async function mount({ parentElement: parent, data }, folder) {
       socket.onmessage = async ({ data: message }) => {
         if (message instanceof Blob) return resolve(message);
         if (!status.isConnected) return socket.close();
-        setText(status, `Drawing frame ${++count} of ${data.n_frames}…`);
+        if (kind === "gif") setText(status, `Drawing frame ${++count} of ${data.n_frames}…`);
         try {
-          socket.send(await blobOf(drawn(message, "png", data.film_scale)));
+          socket.send(await blobOf(drawn(JSON.parse(message))));
         } catch (error) {
           reject(error);
           socket.close();
@@ -38,18 +37,13 @@ export async function mount({ parentElement: parent, data }, folder) {
       };
     });
 
-  const makers = {
-    png: () => blobOf(drawn(data.figure, "png", data.png_scale)),
-    svg: () => blobOf(drawn(data.figure, "svg", data.vector_scale)),
-    html: () => fromServer("html"),
-    ...(data.n_frames && { gif: () => fromServer("gif") }),
-  };
-  const buttons = Object.entries(makers).map(([kind, make]) => {
+  const buttons = data.kinds.map((kind) => {
     const onclick = async () => {
       if (button.ariaBusy === "true") return;
       button.ariaBusy = "true"; // a disabled button would lose the focus
+      setText(status, `Making the ${kind.toUpperCase()}…`);
       try {
-        const href = URL.createObjectURL(await make());
+        const href = URL.createObjectURL(await fromServer(kind));
         element("a", { href, download: `${data.file_name}.${kind}` }).click();
         setTimeout(() => URL.revokeObjectURL(href), 60_000);
         setText(status, "");
@@ -63,7 +57,7 @@ export async function mount({ parentElement: parent, data }, folder) {
   });
 
   const preview = element("img", { alt: data.description });
-  await drawn(data.figure, "svg", 1).then((src) => (preview.src = src), explain);
+  await drawn({ figure: JSON.parse(data.figure), format: "svg", scale: data.preview_scale }).then((src) => (preview.src = src), explain);
   const printer = element("div", { className: "cv-printer" }, preview, element("div", {}, ...buttons, status));
   printer.dataset.look = JSON.stringify(data.look);
   parent.querySelector(".cv-printer")?.remove();
