@@ -75,7 +75,7 @@ def serving(command, port, folder=None, environment=None):
         )
         try:
             deadline = time.monotonic() + 90
-            while not _is_listening(port):
+            while not is_listening(port):
                 if process.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
                     raise RuntimeError(f"the server did not start:\n{log.read()}")
@@ -96,7 +96,7 @@ def serving_chanviz(port=None, environment=None, options=()):
     return serving(command, port, environment=environment)
 
 
-def _is_listening(port):
+def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
