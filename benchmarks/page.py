@@ -159,7 +159,7 @@ def _report_delays(viewer, stock_ms):
         "PNG 2×, ms",
     )
     for lesson in LESSONS:
-        address = f"{viewer.address}/{lesson}"
+        address = f"{viewer.address}/{lesson}?panels=all"
         openings = [_opening_ms(viewer.page, address, "[data-settled=true]") for _ in range(3)]
         opening = statistics.median(openings)
         name, *options = SWITCHES.get(lesson) or _first_choice(lesson)

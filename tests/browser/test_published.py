@@ -140,3 +140,14 @@ def test_in_firefox(file):
         firefox.settled()
         assert firefox.evaluate(TEXTS.format("#verdict"))[0].startswith("Right.")
         assert firefox.faults == []
+
+
+def test_the_export_dialog_makes_a_page_of_the_present_scene(viewer, student, file):
+    viewer.open(f"{FIRST}&alpha=3").press("Export")
+    viewer.page.get_by_text("An interactive page").click()
+    viewer.press("Make the page")
+    file.with_name("scene.html").write_bytes(viewer.download("MB"))
+    own = student().arrive("scene.html")
+    assert own.headlines == viewer.headlines == headlines_at(3)
+    expect(own.handle("alpha")).to_be_visible()
+    expect(own.page.locator("#next")).to_be_hidden()

@@ -30,8 +30,9 @@ class Recording:
     """
 
     def __init__(self, live: LiveLesson[Any], moves: Sequence[str] | None, place: str) -> None:
-        self._live, self.place = live, place
+        self._live, self._start, self.place = live, live.shown, place
         self.tracks = tracks_for(live, moves)
+        self.result = ""
         self.details = list(_DETAILS)
         self._first_bytes, self._next_bytes = self._sampled_sizes()
 
@@ -73,7 +74,7 @@ class Recording:
     def _frames_at(self, values: Sequence[Value], parts: Parts) -> dict[str, Any]:
         """A light and a dark frame, or none where these values give no picture."""
         live = LiveLesson(self._live.lesson, self._live.uploads)
-        live.shown = self._live.shown
+        live.shown = self._start
         try:
             for track, value, known in zip(self.tracks, values, self.values, strict=True):
                 if value == known[0]:

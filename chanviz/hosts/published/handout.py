@@ -10,6 +10,8 @@ from chanviz.figures.description import description
 from chanviz.figures.theme import LIGHT
 from chanviz.hosts.published.documents import data_url, document
 
+_LOOK = Look(figure=WHOLE_VIEW, size="17.5x8.5cm", font_size=7)  # the width of the text on A4
+
 
 def handout(tour: Tour, printer: Printer) -> bytes:
     """As HTML for printing. A question's picture is concealed as it is on the screen."""
@@ -46,7 +48,7 @@ def _picture(stop: Stop, printer: Printer) -> str:
     shown = stop.live().shown
     screen = shown.screen(LIGHT)
     assert screen
-    source = data_url("image/svg+xml", printer.still(screen, Look(figure=WHOLE_VIEW), "svg"))
+    source = data_url("image/svg+xml", printer.still(screen, _LOOK, "svg"))
     words = html.escape(" ".join(map(description, screen.figures.values())))
     formula = "".join(map(_formula, shown.formulas()[:1]))
     return f'<div class="view"><img src="{source}" alt="{words}">{formula}</div>'

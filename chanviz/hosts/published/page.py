@@ -62,7 +62,8 @@ class Page:
                 }
             )
             if live:
-                self._recordings.append(Recording(live, stop.move, f"step {stop.step}"))
+                place = f"step {stop.step}" if stops[1:] else "the page"
+                self._recordings.append(Recording(live, stop.move, place))
         choose_details(self._recordings)
         self.n_frames = sum(each.n_frames for each in self._recordings)
         self.work = self._recorded()

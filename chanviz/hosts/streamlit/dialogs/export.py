@@ -15,6 +15,7 @@ from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.description import description
 from chanviz.figures.lettering import as_typed
 from chanviz.hosts.streamlit.components import mount
+from chanviz.hosts.streamlit.dialogs.publishing import show_publishing
 from chanviz.hosts.streamlit.session import literal
 from chanviz.hosts.streamlit.visit import Visit
 
@@ -60,6 +61,7 @@ def export_dialog(visit: Visit[P]) -> None:
         preview.error(literal(message[0].upper() + message[1:].removesuffix(".") + "."))
     with preview:
         _show_other_downloads(scene)
+        show_publishing(visit, scene)
 
 
 def _picture_names(visit: Visit[P], scene: Scene) -> dict[str, str]:
