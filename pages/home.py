@@ -1,11 +1,16 @@
 import streamlit as st
 
+from chanviz.hosts.streamlit.course import show_course
 from chanviz.hosts.streamlit.session import PREVIOUS_PAGE
+from chanviz.hosts.streamlit.shelf import served_course
 from chanviz.lessons import ENTRIES
 from chanviz.paths import ASSETS
 
 st.session_state[PREVIOUS_PAGE] = "home"
 theme = st.context.theme.type or "light"
+
+if course := served_course():
+    show_course(course)
 
 with st.container(key="story"):
     st.title("From counts to decisions to maps", anchor=False)

@@ -32,6 +32,12 @@ _LOOPBACK_NAMES = ("127.0.0.1", "::1", "localhost", "*.localhost")
     metavar="NAME",
     help="Also answer to this name, which a proxy passes on; may be repeated.",
 )
+@click.option(
+    "--tours",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True),
+    metavar="FOLDER",
+    help="List this folder's tours on the home page, as a course.",
+)
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.version_option(package_name="chanviz")
 @click.pass_context
@@ -41,6 +47,7 @@ def main(
     host: str,
     path: str,
     allowed: tuple[str, ...],
+    tours: str | None,
     no_browser: bool,
 ) -> None:
     """Open the dashboard, or run one of the commands below."""
@@ -66,10 +73,31 @@ def main(
         options.append(f"--server.baseUrlPath={path.strip('/')}")
     if no_browser:
         options.append("--server.headless=true")
+    if tours:
+        _load_course(tours)
 
     from streamlit.web.cli import main as streamlit
 
     streamlit(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")
+
+
+def _load_course(folder: str) -> None:
+    """A mistake is told, and the other tours are still served."""
+    from chanviz.figures.text import counted
+    from chanviz.hosts.streamlit.shelf import COURSE_VARIABLE, served_course
+
+    os.environ[COURSE_VARIABLE] = folder
+    course = served_course()
+    assert course
+    if not (tours := course.tours()):
+        click.echo(f"  {folder} has no tour (.toml) yet.", err=True)
+    for name, tour in tours.items():
+        if isinstance(tour, str):
+            click.echo(
+                "\n    ".join([f"  {name}.toml was not opened:", *tour.splitlines()]), err=True
+            )
+        else:
+            click.echo(f"  {name}.toml: {counted(len(tour.steps), 'step')}")
 
 
 def _host_name(text: str) -> str:

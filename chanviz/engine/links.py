@@ -12,7 +12,10 @@ from chanviz.engine.params import ParameterError, Parameters, S, as_text, valida
 from chanviz.figures.text import shortened
 
 # What a link says about the page and not about the scene. The last two are Streamlit's.
-PAGE_OPTIONS = ("tour", "own_tour", "present", "controls", "hide", "embed", "embed_options")
+PAGE_OPTIONS = (
+    *("tour", "own_tour", "course", "stop", "present", "controls", "hide"),
+    *("embed", "embed_options"),
+)
 
 
 def to_settings(params: BaseModel) -> dict[str, str]:

@@ -92,6 +92,7 @@ class LiveLesson(Generic[P]):
         self._typed: tuple[str, int, dict[int, float]] = "", 0, {}  # vector, revision, entries
         self._left: dict[str, Changes] = {}  # by data: its own parameters, when it was last shown
         self._panels: dict[type, tuple[str, ...]] = {}  # by view, when it was last shown
+        self._held: Pin | Sweep | None = None  # the mode, while the scene is concealed
         self._lock = threading.RLock()
 
     def data(self, params: P) -> Dataset | None:
@@ -131,7 +132,7 @@ class LiveLesson(Generic[P]):
                     break
                 problems.append(str(shown.error))
                 shown = self._evaluated(params)
-            self.shown = _concealed(shown, conceal)
+            self._adopt(shown, conceal)
         return problems
 
     def show(self, params: Parameters, conceal: Conceal | None = None) -> None:
@@ -141,17 +142,22 @@ class LiveLesson(Generic[P]):
         """
         assert isinstance(params, self.lesson.params)
         with self._lock:
-            self.shown = _concealed(self._evaluated(params), conceal)
+            self._adopt(self._evaluated(params), conceal)
 
     def set_conceal(self, conceal: Conceal) -> None:
         with self._lock:
-            self.shown = _concealed(replace(self.shown, revision=self.shown.revision + 1), conceal)
+            self._adopt(replace(self.shown, revision=self.shown.revision + 1), conceal)
 
     def set_mode(self, mode: Pin | Sweep | None) -> None:
         with self._lock:
-            self.shown = _concealed(
-                replace(self.shown, mode=mode, revision=self.shown.revision + 1)
-            )
+            self._held = None
+            self._adopt(replace(self.shown, mode=mode, revision=self.shown.revision + 1))
+
+    def _adopt(self, shown: Shown[P], conceal: Conceal | None = None) -> None:
+        """A pin or a sweep shows results, so it waits until they are no longer concealed."""
+        shown, mode = replace(shown, conceal=conceal or shown.conceal), shown.mode or self._held
+        self._held, mode = (mode, None) if shown.is_concealed else (None, mode)
+        self.shown = replace(shown, mode=mode)
 
     def change(self, changes: Changes) -> Shown[P]:
         """Only a value that is bad in itself is refused. Any other may lead to a state without a
@@ -262,11 +268,6 @@ class LiveLesson(Generic[P]):
             return replace(shown, scene=Scene(self.lesson, params, self.uploads, draft))
         except ValueError as error:
             return replace(shown, error=error.with_traceback(None))
-
-
-def _concealed(shown: Shown[P], conceal: Conceal | None = None) -> Shown[P]:
-    shown = replace(shown, conceal=conceal or shown.conceal)
-    return replace(shown, mode=None) if shown.is_concealed else shown
 
 
 def _without_hints(fields: Sequence[Field]) -> list[Field]:

@@ -2,13 +2,15 @@
 
 import base64
 import io
+import os
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from PIL import Image
 
 from chanviz.figures.text import shortened
-from chanviz.files.source import MEGABYTE, read_bytes
+from chanviz.files.source import MEGABYTE, MOST_MEGABYTES, read_bytes, unpack_zip
 
 Folder = Path | Mapping[str, bytes]
 
@@ -19,30 +21,56 @@ _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _MOST_IMAGE_PIXELS = 50_000_000
 
 
-def read_within(folder: Folder, name: str) -> bytes:
-    """A file of the folder or of its subfolders. No name and no link may lead out of it."""
-    called, path = shortened(name, 60), PureWindowsPath(name)  # which knows both separators
+def _relative(name: str) -> PurePosixPath:
+    path = PureWindowsPath(name)  # which knows both separators
     if path.anchor or ".." in path.parts or "\0" in name:
-        raise ValueError(f"{called} is not in the tour's folder")
-    relative = PurePosixPath(*path.parts)
-    if not isinstance(folder, Path):
-        # Files that are chosen together in a browser come without their subfolders.
-        for key in (str(relative), relative.name):
-            if key in folder:
-                return folder[key]
-        raise ValueError(f"there is no file {called} beside the tour")
+        raise ValueError("it is not in the tour's folder")
+    return PurePosixPath(*path.parts)
+
+
+def path_within(folder: Path, name: str) -> Path:
+    """A file of the folder or of its subfolders. No name and no link may lead out of it."""
+    found = Path(os.path.realpath(folder / _relative(name)))
+    if not found.is_relative_to(folder.resolve()):
+        raise ValueError("it is not in the tour's folder")
+    return found
+
+
+def read_within(folder: Folder, name: str) -> bytes:
     try:
-        found = (folder / relative).resolve()
-        if not found.is_relative_to(folder.resolve()):
-            raise ValueError(f"{called} is not in the tour's folder")
-        if not found.is_file():
-            raise ValueError(f"there is no file {called} beside the tour")
-        try:
+        if not isinstance(folder, Path):
+            # Files that are chosen together in a browser come without their subfolders.
+            for key in (str(relative := _relative(name)), relative.name):
+                if key in folder:
+                    return folder[key]
+        elif (found := path_within(folder, name)).is_file():
             return read_bytes(found)
-        except ValueError as error:
-            raise ValueError(f"{called}: {error}") from None
-    except (OSError, RuntimeError):  # the latter is a loop of links
-        raise ValueError(f"{called} cannot be read") from None
+        raise ValueError("there is no such file beside the tour")
+    except (ValueError, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise ValueError(f"{shortened(name, 60)}: {cause}") from None
+
+
+def tour_among(given: Mapping[str, bytes]) -> tuple[bytes, dict[str, bytes]] | None:
+    """The tour among files that were chosen together, or in a zip, and the files beside it."""
+    files = dict(given)
+    for name, content in given.items():
+        if name.lower().endswith(".zip") and zipfile.is_zipfile(io.BytesIO(content)):
+            files |= unpack_zip(content, MOST_MEGABYTES)
+    tours = [PurePosixPath(name) for name, content in files.items() if _is_tour(name, content)]
+    if not tours:
+        return None
+    if len(tours) > 1:
+        raise ValueError("there are several tours, and one is opened at a time")
+    start = f"{tours[0].parent}/"
+    beside = {name.removeprefix(start): content for name, content in files.items()}
+    return beside[tours[0].name], beside
+
+
+def _is_tour(name: str, content: bytes) -> bool:
+    path = PurePosixPath(name.lower())
+    is_renamed = path.suffix == ".txt" and b"chanviz tour" in content.replace(b"\0", b"")
+    return (path.suffix == ".toml" or is_renamed) and not path.name.startswith("._")  # macOS's
 
 
 class TourFiles:
@@ -51,8 +79,10 @@ class TourFiles:
     def __init__(self, folder: Folder) -> None:
         self._folder, self._image_bytes = folder, 0
         self.used: dict[str, bytes] = {}
+        self.wanted: set[str] = set()  # also those that are not there
 
     def read(self, name: str) -> bytes:
+        self.wanted.add(name)
         if name not in self.used:
             self.used[name] = read_within(self._folder, name)
         return self.used[name]

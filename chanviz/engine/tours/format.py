@@ -19,14 +19,16 @@ _Text = Annotated[str, Field(max_length=10_000)]
 _Name = Annotated[str, Field(max_length=200)]
 
 # A key has a meaning only beside another one.
-_NEEDS = {
+NEEDS = {
     **dict.fromkeys(["answer", "reveal", "choices", "number", "conceal"], "question"),
     **dict.fromkeys(["correct", "feedback"], "choices"),
     **dict.fromkeys(["tolerance", "percent"], "number"),
 }
 
 
-class Step(BaseModel):
+class StepKeys(BaseModel):
+    """A step whose keys need not fit together yet."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     title: _Title = ""
@@ -48,10 +50,12 @@ class Step(BaseModel):
     reveal: _Link = ""
     notes: _Text = ""
 
+
+class Step(StepKeys):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         given, n_choices = self.model_dump(exclude_defaults=True), len(self.choices)
-        for key, needed in _NEEDS.items():
+        for key, needed in NEEDS.items():
             if key in given and needed not in given:
                 raise ValueError(f'"{key}" needs "{needed}" in the same step')
         if not (self.scene or self.title or self.text or self.question):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from html import unescape
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -23,6 +24,7 @@ from chanviz.engine.tours.folder import Folder, TourFiles
 from chanviz.engine.tours.format import Contents, Step, parse_tour
 from chanviz.engine.tours.markup import to_html
 from chanviz.engine.tours.questions import Number, Question, asked_number, options
+from chanviz.figures.text import shortened
 from chanviz.paths import ASSETS
 
 
@@ -43,6 +45,13 @@ class Stop:
     question: Question | None = None
     conceal: Conceal = "nothing"
     is_answer: bool = False
+
+    @property
+    def label(self) -> str:
+        """For a list of steps: its title, or else the start of its text."""
+        text = self.html or (self.question.html if self.question else "")
+        words = unescape(re.sub("<[^>]*>", "", text)).split()
+        return self.title or shortened(" ".join(words), 50) or "A picture"
 
     def live(self, uploads: Uploads | None = None) -> LiveLesson[Any]:
         """Its scene, concealed as it should be. One that has no picture raises a ValueError."""
@@ -80,18 +89,18 @@ def read_tour(
     `folder` holds the files that the tour names. A stop whose link alone names an upload that is
     not among `uploads` cannot be computed, and is accepted. The error has a line for each bad step.
     """
-    return made_tour(parse_tour(content), lessons, uploads, folder)
+    return made_tour(parse_tour(content), lessons, TourFiles(folder or {}), uploads)
 
 
 def made_tour(
     contents: Contents,
     lessons: Lessons,
+    files: TourFiles,
     uploads: Uploads | None = None,
-    folder: Folder | None = None,
     *,
     compute: bool = True,
 ) -> Tour:
-    reader = _StepReader(lessons, uploads or {}, TourFiles(folder or {}))
+    reader = _StepReader(lessons, uploads or {}, files)
     stops: list[Stop] = []
     mistakes = []
     for number, step in enumerate(contents.step, start=1):
@@ -103,7 +112,7 @@ def made_tour(
             mistakes.append(f"step {number} {error}")
     if mistakes:
         raise ValueError("\n".join(mistakes))
-    return Tour(contents, reader.files.used, tuple(stops))
+    return Tour(contents, files.used, tuple(stops))
 
 
 def joined(tours: Sequence[Tour], title: str | None = None) -> Tour:
@@ -234,4 +243,5 @@ def tour_file(lesson: str) -> bytes:
 @cached()
 def tour_of(lesson: Lesson[Any]) -> Tour:
     """The tests compute the shipped tours, so opening a page need not."""
-    return made_tour(parse_tour(tour_file(lesson.name)), {lesson.name: lesson}, compute=False)
+    contents = parse_tour(tour_file(lesson.name))
+    return made_tour(contents, {lesson.name: lesson}, TourFiles({}), compute=False)

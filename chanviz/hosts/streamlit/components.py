@@ -1,5 +1,6 @@
 """Mounting a module of `web/` on the page."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -19,7 +20,15 @@ def _component() -> Any:
     return st.components.v2.component("chanviz", js=_LOADER, isolate_styles=False)
 
 
-def mount(module: str, key: str, **data: Any) -> None:
-    """The module can ask for a rerun by setting the state value "rerun"."""
+def mount(
+    module: str, key: str, hear: Callable[[dict[str, Any]], None] | None = None, /, **data: Any
+) -> None:
+    """The module can set the state value "rerun" to ask for one, and "message" for `hear`."""
+
+    def heard() -> None:
+        message = st.session_state.to_dict().get(key, {}).get("message")
+        if hear and isinstance(message, dict):
+            hear(message)
+
     data |= {"module": module, "version": files_version()}
-    _component()(key=key, data=data, on_rerun_change=lambda: None)
+    _component()(key=key, data=data, on_rerun_change=lambda: None, on_message_change=heard)

@@ -28,11 +28,17 @@ PARTS = {
 }
 
 
+NO_TOUR = {"tour": 0, "own_tour": 0, "course": "", "stop": 0}
+
+
 class PageOptions(Settings):
-    """`tour` is a stop of the lesson's tour and `own_tour` one of the viewer's, counted from 1."""
+    """Stops are counted from 1: `tour` in the lesson's tour, `own_tour` in the viewer's, and
+    `stop` in the tour of the course whose file is called `course`."""
 
     tour: int = Field(default=0, ge=0, le=200)
     own_tour: int = Field(default=0, ge=0, le=200)
+    course: str = Field(default="", max_length=255)
+    stop: int = Field(default=0, ge=0, le=200)
     present: bool = False
     controls: bool = False  # the toolbar, while presenting
     hide: Keys = Field(default=(), max_length=60)
@@ -51,7 +57,7 @@ def hidden_parts(options: PageOptions) -> set[str]:
     return hidden
 
 
-def style_sheet(options: PageOptions) -> str:
+def style_sheet(options: PageOptions, *, is_concealed: bool, is_slide: bool) -> str:
     """A name in `hide` is one of PARTS, or that of a control or of an upload button."""
     hidden = hidden_parts(options)
     selectors = [
@@ -65,7 +71,11 @@ def style_sheet(options: PageOptions) -> str:
         f'[data-testid="stLayoutWrapper"]:has(> :is({PARTS[name][1]}))'
         for name in sorted(hidden & {"heading", "toolbar", "explanation"})
     ]
+    if is_concealed:
+        selectors.append(".cv-download, .cv-below")
     rules = [f"{each} {{ display: none !important; }}" for each in selectors + wrappers]
+    if is_slide:  # the stage stays, since it keeps the address and hears the presenter's keys
+        rules.append(".cv-stage { height: 0; overflow: hidden; visibility: hidden; }")
     if "menu" in hidden:
         rules.append(":root { --page-top: 0.6rem; --page-bottom: 0; }")
     if "menu" in hidden and "tools" not in hidden and not options.present:

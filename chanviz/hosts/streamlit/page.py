@@ -14,9 +14,10 @@ from chanviz.engine.params import P, validated
 from chanviz.hosts.streamlit.components import mount
 from chanviz.hosts.streamlit.downloads import show_downloads
 from chanviz.hosts.streamlit.exploring import show_pin_bar, show_sweep_bar
+from chanviz.hosts.streamlit.keeping import keep_draft, keep_own_tour
 from chanviz.hosts.streamlit.options import PageOptions, hidden_parts, style_sheet
 from chanviz.hosts.streamlit.own_data import show_own_data
-from chanviz.hosts.streamlit.session import OWN_TOUR, PREVIOUS_PAGE, literal, uploads
+from chanviz.hosts.streamlit.session import PREVIOUS_PAGE, literal, shelf, uploads
 from chanviz.hosts.streamlit.tools import show_dialog, show_tools
 from chanviz.hosts.streamlit.tour_bar import show_tour_bar
 from chanviz.hosts.streamlit.visit import Visit
@@ -30,29 +31,41 @@ _SWEEP_INSTRUCTION = "Drag the **ring** in the sweep, or slide the **step**."
 def show_lesson(lesson: Lesson[P], instruction: str | Callable[[P], str]) -> Visit[P]:
     """`instruction` is one sentence on what to drag."""
     visit = _visit(lesson)
-    mode = visit.shown.mode
+    mode, place = visit.shown.mode, visit.place
     # One container holds all that comes and goes, since a stage that changed its place on the
     # page would be mounted anew.
     with st.container(key="presented" if visit.options.present else "top"):
-        st.html(style_sheet(visit.options))
+        is_slide = bool(place and not place.stop.scene)
+        st.html(
+            style_sheet(visit.options, is_concealed=visit.shown.is_concealed, is_slide=is_slide)
+        )
         show_tools(visit)
         with st.container(horizontal=True, vertical_alignment="center", key="head"):
-            if not show_tour_bar(visit) and not isinstance(mode, Pin):
+            if place:
+                show_tour_bar(visit, place)
+            elif not isinstance(mode, Pin):
                 own = instruction(visit.params) if callable(instruction) else instruction
                 _show_heading(visit, _SWEEP_INSTRUCTION if isinstance(mode, Sweep) else own)
             if isinstance(mode, Pin):
                 show_pin_bar(visit, mode)
-            if not isinstance(mode, Sweep) and (lesson.data or lesson.downloads):
+            # A tour needs the room, unless its scene asks for a file.
+            is_taken = isinstance(mode, Sweep) or is_slide or (place and visit.shown.scene)
+            if not is_taken and (lesson.data or lesson.downloads):
                 with st.container(horizontal=True, width="content", key="files"):
                     show_own_data(visit)
                     if lesson.downloads:
-                        scene = visit.shown.scene
+                        scene = None if visit.shown.is_concealed else visit.shown.scene
                         show_downloads(lesson.downloads(scene.view) if scene else None)
         _show_problems(visit)
         if isinstance(mode, Sweep):
             show_sweep_bar(visit, mode)
+        keep_own_tour(visit.shelf, is_wanted=bool(visit.options.own_tour))
+        if not visit.dialog:
+            keep_draft(visit.shelf, "keep-draft", is_wanted=False)
     _show_stage(visit)
     show_dialog(visit)
+    if visit.shown.is_concealed:
+        st.stop()  # the explanation below may hold the answer
     return visit
 
 
@@ -69,7 +82,7 @@ def _visit(lesson: Lesson[P]) -> Visit[P]:
     key = f"lesson {lesson.name}"
     if key not in st.session_state:
         live = LiveLesson(lesson, uploads())
-        st.session_state[key] = Visit(live, live.shown)
+        st.session_state[key] = Visit(live, live.shown, shelf())
     visit: Visit[P] = st.session_state[key]
     if st.session_state.get(PREVIOUS_PAGE) != lesson.name:
         pairs = [(name, each) for name in st.query_params for each in st.query_params.get_all(name)]
@@ -81,6 +94,7 @@ def _visit(lesson: Lesson[P]) -> Visit[P]:
             visit.options, visit.address, visit.destination = PageOptions(), [], ""
             visit.usual_address, visit.dialog, visit.running = visit.query, "", None
         st.session_state[PREVIOUS_PAGE] = lesson.name
+    visit.follow_tour()
     visit.shown = visit.live.shown
     return visit
 
@@ -91,14 +105,16 @@ def _show_heading(visit: Visit[P], instruction: str) -> None:
         with st.container(horizontal=True, key="question"):
             st.title(lesson.opening.question, anchor=False, width="content")
             st.caption(ENTRIES[lesson.name].title, width="content")
-        st.markdown(f"{lesson.example_in(visit.params)} {instruction}")
+        usual = f"{lesson.example_in(visit.params)} {instruction}"
+        st.markdown("Scan the code and tap one answer." if visit.poll else usual)
 
 
 def _show_problems(visit: Visit[P]) -> None:
     query, problems = visit.link_problems
     problems = problems[:_MOST_LINK_PROBLEMS] if query == visit.query else []
-    if visit.options.own_tour and OWN_TOUR not in st.session_state:
-        problems.append("A tour of your own does not travel in a link. Load it again with Open.")
+    problems += visit.shelf.problem(visit.options).splitlines()
+    if visit.options.own_tour == 1 and visit.shelf.own and visit.shelf.kept_own.problem:
+        st.info(literal(visit.shelf.kept_own.problem))
     if problems:
         heading = "**Part of this link was left out. The rest applies.**"
         st.warning("  \n".join([heading, *map(literal, problems)]))
@@ -121,7 +137,8 @@ def _show_stage(visit: Visit[P]) -> None:
         fills_window="menu" in hidden_parts(visit.options),
     )
     with st.container(horizontal=True, horizontal_alignment="center", key="onward"):
-        for step in onward_from(visit.shown.scene) if visit.shown.scene else []:
+        scene = None if visit.shown.is_concealed else visit.shown.scene
+        for step in onward_from(scene) if scene else []:
             params = validated(LESSONS[step.lesson].params, step.settings)
             st.button(
                 step.label,

@@ -7,10 +7,10 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from chanviz.engine.data.uploads import Upload
+from chanviz.hosts.streamlit.shelf import Shelf
 from chanviz.hosts.streamlit.visit import Visit
 
 # Keys in the session
-OWN_TOUR = "own tour"
 PREVIOUS_PAGE = "previous page"
 
 _MOST_UPLOADS = 4  # of each kind
@@ -18,6 +18,10 @@ _MOST_UPLOADS = 4  # of each kind
 
 def uploads() -> dict[str, Upload]:
     return st.session_state.setdefault("uploads", {})
+
+
+def shelf() -> Shelf:
+    return st.session_state.setdefault("shelf", Shelf(uploads()))
 
 
 def taken(file: UploadedFile) -> bytes:

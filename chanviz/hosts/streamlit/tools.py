@@ -8,7 +8,7 @@ import streamlit as st
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.params import P
-from chanviz.hosts.streamlit.dialogs import table
+from chanviz.hosts.streamlit.dialogs import builder, table
 from chanviz.hosts.streamlit.dialogs.export import export_dialog
 from chanviz.hosts.streamlit.dialogs.opening import open_dialog
 from chanviz.hosts.streamlit.dialogs.sharing import share_dialog
@@ -23,12 +23,14 @@ _DIALOGS: dict[str, tuple[Callable[[Visit[Any]], None], Literal["small", "medium
     "Share": (share_dialog, "medium"),
     "Open": (open_dialog, "medium"),
     ask.TITLE: (ask.ask_dialog, "medium"),
+    builder.TITLE: (builder.builder_dialog, "large"),
     table.TITLE: (table.table_dialog, "large"),
 }
 
 
 def show_tools(visit: Visit[P]) -> None:
     options, live, has_picture = visit.options, visit.live, visit.shown.scene is not None
+    has_results = has_picture and not visit.shown.is_concealed
 
     def tool(label: str, icon: str, action: Callable[[], Any], is_usable: bool = True) -> None:
         st.button(
@@ -47,7 +49,7 @@ def show_tools(visit: Visit[P]) -> None:
         icon = ":material/restart_alt:"
         st.button("Reset", "reset", on_click=reset, args=(visit,), type="tertiary", icon=icon)
         tool("Tour", "school", lambda: start_tour(visit))
-        tool("Pin", "keep", pin, has_picture)
+        tool("Pin", "keep", pin, has_results)
         if live.lesson.polling:
             tool(ask.TITLE, "how_to_vote", lambda: visit.open_dialog(ask.TITLE))
         if options.present:
@@ -56,10 +58,11 @@ def show_tools(visit: Visit[P]) -> None:
             tool("Controls", "tune", lambda: visit.set_options(controls=shown), not is_sweep)
             tool("Leave", "close", lambda: visit.set_options(present=False, controls=False))
             return
-        tool("Sweep", "timeline", lambda: visit.open_dialog("Sweep"), has_picture)
-        tool("Export", "download", lambda: visit.open_dialog("Export"), has_picture)
+        tool("Sweep", "timeline", lambda: visit.open_dialog("Sweep"), has_results)
+        tool("Export", "download", lambda: visit.open_dialog("Export"), has_results)
         tool("Share", "share", lambda: visit.open_dialog("Share"), has_picture)
         tool("Open", "folder_open", lambda: visit.open_dialog("Open"))
+        tool("Build", "edit_note", lambda: visit.open_dialog(builder.TITLE))
         tool("Present", "co_present", lambda: visit.set_options(present=True))
 
 

@@ -1,6 +1,7 @@
 """One viewer on one lesson's page: the live lesson, the link to it, and what is open."""
 
 import secrets
+import threading
 from dataclasses import dataclass, field
 from typing import Any, Generic
 from urllib.parse import parse_qsl
@@ -11,11 +12,12 @@ from chanviz.engine.data.uploads import Upload, data_name, references_in
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.links import PAGE_OPTIONS, from_settings, to_settings
-from chanviz.engine.live import LiveLesson, Shown
+from chanviz.engine.live import Conceal, LiveLesson, Shown
 from chanviz.engine.params import P, Parameters, updated
 from chanviz.engine.tours.tour import settings_in
-from chanviz.hosts.streamlit.options import PageOptions, query_of
+from chanviz.hosts.streamlit.options import NO_TOUR, PageOptions, query_of
 from chanviz.hosts.streamlit.polls.open_polls import OpenPoll
+from chanviz.hosts.streamlit.shelf import Place, Shelf
 
 Pairs = list[tuple[str, str]]
 
@@ -31,6 +33,7 @@ class Visit(Generic[P]):
 
     live: LiveLesson[P]
     shown: Shown[P]
+    shelf: Shelf = field(default_factory=Shelf)
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     options: PageOptions = field(default_factory=PageOptions)
     address: Pairs | None = None  # the query that the browser is known to have
@@ -45,6 +48,7 @@ class Visit(Generic[P]):
     running: Sweep | None = None
     set_aside: Pin | None = None  # while a sweep is shown
     poll: OpenPoll[P] | None = None
+    _lock: threading.RLock = field(default_factory=threading.RLock)  # for options and concealing
 
     def __post_init__(self) -> None:
         _BY_TOKEN[self.token] = self
@@ -70,15 +74,46 @@ class Visit(Generic[P]):
         """The uploads that the scene uses, present or not, by the parameter that names each."""
         return references_in(self.live.lesson.data, self.live.shown.params)
 
+    @property
+    def place(self) -> Place | None:
+        return self.shelf.place(self.options, self.live.lesson)
+
+    def _enter(self, options: PageOptions) -> Conceal:
+        """Takes the options and their stop's files, and says what that stop conceals."""
+        self.options = options
+        if (place := self.place) and place.stop.scene:
+            self.shelf.uploads.update(place.stop.scene.uploads)
+        return self.shelf.conceal(options, place)
+
+    def follow_tour(self) -> None:
+        """For a tour that has come, gone or been edited since its stop was opened."""
+        with self._lock:
+            n_uploads, conceal = len(self.shelf.uploads), self._enter(self.options)
+            if len(self.shelf.uploads) != n_uploads:
+                self.live.show(self.live.shown.params, conceal)
+            elif conceal != self.live.shown.conceal:
+                self.live.set_conceal(conceal)
+
     def open_link(self, pairs: Pairs) -> None:
-        """A bare address leads on to the lesson's opening."""
+        """A bare address leads on to the lesson's opening, and a course's stop to its scene."""
         lesson, own = self.live.lesson, [pair for pair in pairs if pair[0] in PAGE_OPTIONS]
-        self.options, problems = from_settings(PageOptions, own)
+        options, problems = from_settings(PageOptions, own)
         opening = list(to_settings(lesson.opening_params).items())
-        problems += self.live.open_link(settings_in(lesson, pairs) if pairs else opening)
+        settings, destination = settings_in(lesson, pairs) if pairs else opening, ""
+        with self._lock:
+            conceal, place = self._enter(options), self.place
+            if options.course and place and (scene := place.stop.scene):
+                # A link from before an edit may name a file, or a lesson, that the stop has left.
+                files = [each.file for _, text in settings if (each := Reference.parsed(text))]
+                is_stale = scene.uploads and any(each not in self.live.uploads for each in files)
+                if scene.lesson is not lesson:
+                    destination = f"{scene.lesson.name}?{query_of(scene.params, options)}"
+                elif is_stale or not settings:
+                    settings = list(to_settings(scene.params).items())
+            problems += self.live.open_link(settings, conceal)
         self.address, self.usual_address = pairs, self.query
         self.link_problems = self.usual_address, problems
-        self.dialog, self.running, self.destination = "", None, ""
+        self.dialog, self.running, self.destination = "", None, destination
         self.first_params = self.first_params or self.live.shown.params
 
     def follow_address(self, query: str) -> None:
@@ -99,16 +134,29 @@ class Visit(Generic[P]):
             self.destination = f"{lesson}?{query_of(params, options)}"
             return
         self.close_sweep()
-        self.options = options
-        self.live.show(params)
+        with self._lock:
+            self.live.show(params, self._enter(options))
+
+    def go_to_stop(self, place: Place) -> None:
+        """A stop with only text stays on this page."""
+        course = self.options.course if place.option == "stop" else ""
+        options = updated(self.options, NO_TOUR | {"course": course, place.option: place.at})
+        self.shelf.answered = self.shelf.not_a_number = self.shelf.notes_at = None
+        if scene := place.stop.scene:
+            self.go_to(scene.lesson.name, scene.params, options)
+        else:
+            self.go_to(self.name, self.live.shown.params, options)
+
+    def end_tour(self) -> None:
+        self.set_options(**NO_TOUR)
 
     def close_sweep(self) -> None:
         if isinstance(self.live.shown.mode, Sweep):
             self.live.set_mode(None)
 
     def set_options(self, **changes: object) -> None:
-        self.options = updated(self.options, changes)
-        self.live.set_mode(self.live.shown.mode)  # a new revision, so that the link follows
+        with self._lock:  # this makes a new revision, so that the link follows
+            self.live.set_conceal(self._enter(updated(self.options, changes)))
 
     def reference_to(self, upload: Upload) -> Reference:
         """The file that the scene already names is read as the scene says, as after a reload."""

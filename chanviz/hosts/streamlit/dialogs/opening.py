@@ -7,6 +7,7 @@ import streamlit as st
 from chanviz.engine.data.uploads import Upload
 from chanviz.engine.params import P
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
+from chanviz.engine.tours.folder import tour_among
 from chanviz.engine.tours.tour import read_tour, tour_file
 from chanviz.hosts.streamlit.dialogs.export import keep_look
 from chanviz.hosts.streamlit.options import PageOptions
@@ -19,19 +20,33 @@ from chanviz.lessons import LESSONS
 
 def open_dialog(visit: Visit[P]) -> None:
     choice, kinds = visit.live.lesson.data, "A scene (.json), a bundle (.zip) or a tour (.toml)"
-    if file := st.file_uploader(f"{kinds}, or your own {choice.kind}" if choice else kinds):
+    label = f"{kinds}, or your own {choice.kind}" if choice else kinds
+    if files := st.file_uploader(label, accept_multiple_files=True):
         try:
-            _open(visit, file.getvalue(), file.name)
+            _open_all(visit, {file.name: file.getvalue() for file in files})
         except ValueError as error:
             if visit.unread:  # the table's preview takes over
                 st.rerun()
-            st.error(literal(refusal(visit, file.name, error)))
+            message = refusal(visit, ", ".join(file.name for file in files), error)
+            st.error("  \n".join(map(literal, message.splitlines())))
         else:
             visit.open_dialog()
             st.rerun()
     name = visit.name
-    st.caption("A tour is a text file of links and sentences. To write your own, start from this:")
+    st.caption(
+        "Choose a tour together with its tables and images, or as one zip. To make your own, "
+        "press **Build**, or edit this text file:"
+    )
     st.download_button("This lesson’s tour", tour_file(name), f"{name}.toml", on_click="ignore")
+
+
+def _open_all(visit: Visit[P], files: dict[str, bytes]) -> None:
+    """Files that are not with a tour come one at a time: the newest, after one that was refused."""
+    if found := tour_among(files):
+        start_tour(visit, read_tour(found[0], LESSONS, uploads(), found[1]))
+    else:
+        name, content = files.popitem()
+        _open(visit, content, name)
 
 
 def _open(visit: Visit[P], content: bytes, file_name: str) -> None:
@@ -40,9 +55,7 @@ def _open(visit: Visit[P], content: bytes, file_name: str) -> None:
         if is_bundle(content):
             keep_look(visit.name, read_scene(content, LESSONS).look)
         return
-    if suffix == ".toml" or (suffix == ".txt" and b"chanviz tour" in content.replace(b"\0", b"")):
-        start_tour(visit, read_tour(content, LESSONS, uploads()))
-    elif suffix in (".json", ".zip") or is_bundle(content) or not choice:
+    if suffix in (".json", ".zip") or is_bundle(content) or not choice:
         saved = read_scene(content, LESSONS, file_name)
         for upload in saved.uploads.values():
             keep_upload(upload)

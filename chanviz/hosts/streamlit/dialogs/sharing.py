@@ -96,7 +96,8 @@ def _show_embedding(visit: Visit[P], scene: Scene) -> None:
     titles = {key: "; ".join(title for name, title in named if name == key) for key, _ in named}
     usual = ["menu", "tools", "explanation"]
     hidden = st.multiselect("Hide", titles, usual, format_func=titles.__getitem__)
-    options = PageOptions(tour=visit.options.tour, hide=tuple(hidden))
+    stop = visit.options.model_dump(include={"tour", "course", "stop"})
+    options = PageOptions(**stop, hide=tuple(hidden))
     address = html.escape(_address(f"{query_of(scene.params, options)}&embed=true".lstrip("&")))
     frame = (
         f'title="{ENTRIES[scene.lesson.name].title}" width="100%" height="680" style="border: 0"'

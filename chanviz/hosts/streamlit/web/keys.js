@@ -7,6 +7,7 @@ const PRESENTER_KEYS = { PageUp: "tour-back", PageDown: "tour-next", Escape: "to
 const KEEPS_ALL = "textarea, [role=dialog], [role=menu], [role=listbox]";
 const KEEPS_ARROWS = "input, select, [role=radio]";
 const KEEPS_SPACE = ".cv-stage :is(button, input, select, summary), input, summary";
+const OPENERS = ".st-key-tool-tour, .st-key-tour-steps, .st-key-tour-notes";
 
 const buttonOf = (name) => document.querySelector(`.st-key-${name} button`);
 const waiting = [];
@@ -16,8 +17,8 @@ export const isTouring = () => Boolean(buttonOf("tour-next"));
 
 function buttonFor({ key, target }) {
   if (key === " ") {
-    // The Tour button keeps the focus after its click, and would start the tour again.
-    const isOwn = target.closest(KEEPS_SPACE) || (target.closest("button") && !target.closest(".st-key-tool-tour"));
+    // These buttons keep the focus after a click, and Space would press them again.
+    const isOwn = target.closest(KEEPS_SPACE) || (target.closest("button") && !target.closest(OPENERS));
     return isOwn ? null : "tour-next";
   }
   return PRESENTER_KEYS[key] ?? (target.closest(KEEPS_ARROWS) ? null : ARROWS[key]);

@@ -1,0 +1,264 @@
+"""The dialog in which a tour is built from views of the lessons."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from chanviz.engine.links import split_link
+from chanviz.engine.params import P
+from chanviz.engine.tours.draft import tour_download
+from chanviz.engine.tours.folder import TourFiles
+from chanviz.engine.tours.format import MOST_CHOICES, StepKeys
+from chanviz.engine.tours.markup import to_html
+from chanviz.engine.tours.tour import tour_of
+from chanviz.figures.text import shortened
+from chanviz.hosts.streamlit.components import mount
+from chanviz.hosts.streamlit.keeping import keep_draft
+from chanviz.hosts.streamlit.session import literal, taken
+from chanviz.hosts.streamlit.tour_bar import start_tour
+from chanviz.hosts.streamlit.visit import Visit
+from chanviz.lessons import LESSONS
+
+TITLE = "Build a tour"
+
+_PROBLEM = "builder problem"  # keys in the session
+_LAYOUT = "builder layout"
+_MOST_TEXT = 10_000
+
+
+def builder_dialog(visit: Visit[P]) -> None:
+    builder = _Builder(visit)
+    if builder.kept.is_known:
+        steps, editor = st.columns([2, 3], gap="medium")
+        with steps:
+            builder.show_steps()
+        with editor:
+            if builder.draft.steps:
+                builder.show_step()
+            else:
+                st.markdown(
+                    "Set up a picture in any lesson, come here, and press **Add this view**. Then "
+                    "write what you want to say about it. Close this window to set up the next "
+                    "picture. The draft stays until you close the browser’s tab."
+                )
+        builder.show_ending()
+    keep_draft(visit.shelf, "keep-in-builder", is_wanted=True)
+
+
+class _Builder:
+    def __init__(self, visit: Visit[Any]) -> None:
+        self.visit, self.shelf, self.kept = visit, visit.shelf, visit.shelf.kept_draft
+        self.draft, self.scene = self.kept.draft, visit.live.shown.scene
+        self.at = min(self.shelf.edited_step, len(self.draft.steps) - 1)
+
+    def _key(self, name: str) -> str:
+        """The fields start again from the draft after every change that is not their own."""
+        return f"build-{name}-{st.session_state.get(_LAYOUT, 0)}"
+
+    def _rearrange(self, action: Callable[[], object], then_at: int | None = None) -> None:
+        st.session_state[_LAYOUT] = st.session_state.get(_LAYOUT, 0) + 1
+        try:
+            action()
+        except ValueError as error:
+            st.session_state[_PROBLEM] = f"That was not done: {error}."
+            return
+        self.shelf.edited_step = max(self.at if then_at is None else then_at, 0)
+        self.kept.change()
+
+    def _button(
+        self, label: str, action: Callable[[], object], then_at: int | None = None, **more: Any
+    ) -> None:
+        st.button(label, on_click=self._rearrange, args=(action, then_at), **more)
+
+    def _field(self, widget: Callable[..., Any], label: str, name: str, **more: Any) -> None:
+        """`read` turns the field's value into changes of the step."""
+        key, read = self._key(name), more.pop("read", lambda value: {name: value})
+
+        def changed() -> None:
+            self.draft.edit(self.at, **read(st.session_state[key]))
+            self.kept.change()
+
+        widget(label, key=key, on_change=changed, **more)
+
+    def _text(self, label: str, name: str, height: int = 68) -> None:
+        value = getattr(self.draft.steps[self.at], name)
+        self._field(st.text_area, label, name, value=value, height=height, max_chars=_MOST_TEXT)
+
+    def show_steps(self) -> None:
+        draft, at, scene = self.draft, self.at, self.scene
+        title_key, step_key = self._key("tour"), self._key("step")
+
+        def retitle() -> None:
+            draft.title = st.session_state[title_key]
+            self.kept.change()
+
+        def add(has_view: bool) -> None:
+            draft.insert(at + 1, StepKeys(**draft.keys_of(scene) if scene and has_view else {}))
+
+        st.text_input("Title of the tour", draft.title, 100, title_key, on_change=retitle)
+        with st.container(horizontal=True):
+            self._button(
+                "Add this view", partial(add, True), at + 1, type="primary", disabled=not scene
+            )
+            self._button("Add text only", partial(add, False), at + 1)
+        if draft.steps:
+            with st.container(height=250, key="build-steps"):
+                for index, step in enumerate(draft.steps):
+                    self._button(
+                        literal(f"{index + 1}. {_label(step)}"),
+                        lambda: None,
+                        index,
+                        key=f"{step_key}-{index}",
+                        type="secondary" if index == at else "tertiary",
+                        width="stretch",
+                    )
+            with st.container(horizontal=True):
+                for label, other in (("Move up", at - 1), ("Move down", at + 1)):
+                    is_there = 0 <= other < len(draft.steps)
+                    self._button(
+                        label, partial(draft.swap, at, other), other, disabled=not is_there
+                    )
+                self._button("Remove", partial(draft.remove, at))
+        place = self.visit.place
+        tour = place.tour if place else tour_of(self.visit.live.lesson)
+        label = literal(f"Add the steps of “{shortened(tour.title, 40)}”")
+        self._button(label, partial(draft.add_tour, tour), len(draft.steps), type="tertiary")
+
+    def show_step(self) -> None:
+        draft, at, scene = self.draft, self.at, self.scene
+        step = draft.steps[at]
+        self._field(
+            st.text_input, f"Title of step {at + 1}", "title", value=step.title, max_chars=100
+        )
+        text, question, notes, image = st.tabs(["Text", "Question", "Notes", "Image"])
+        with text:
+            self._text(r"Text, in Markdown with LaTeX as in \$\\alpha\$", "text", 140)
+            try:
+                preview = to_html(step.text, TourFiles(draft.files).image_url)
+            except ValueError:
+                preview = ""  # the mistake is named below
+            mount("tour.js", "build-preview", html=preview)
+            if scene:
+                replace = partial(draft.edit, at, move=None)
+                label = "Use this view instead" if step.scene else "Show this view with it"
+                self._button(label, lambda: replace(**draft.keys_of(scene)))
+        with question:
+            self._show_question(step)
+        with notes:
+            self._text("Speaker’s notes", "notes", 140)
+        with image:
+            key = self._key("image")
+            st.file_uploader(
+                "An image, added at the end of the text",
+                key=key,
+                on_change=self._rearrange,
+                args=(partial(self._add_image, key),),
+            )
+
+    def _add_image(self, key: str) -> None:
+        if file := st.session_state.to_dict().get(key):
+            TourFiles({"image": (content := taken(file))}).image_url("image")
+            name = self.draft.add_file(file.name, content)
+            text = f"{self.draft.steps[self.at].text}\n\n![{name.rpartition('.')[0]}]({name})"
+            self.draft.edit(self.at, text=text.lstrip())
+
+    def _show_question(self, step: StepKeys) -> None:
+        self._field(
+            st.text_input, "Question", "question", value=step.question, max_chars=_MOST_TEXT
+        )
+        choices, number = st.columns(2)
+        with choices:
+            self._show_choices(step)
+        with number:
+            self._show_number(step)
+        self._text("Explanation, shown after the answer", "answer")
+        if scene := self.scene:
+            label = f"Show this view with the answer{' instead' if step.reveal else ''}"
+            self._button(label, partial(self.draft.reveal, self.at, scene))
+
+    def _show_choices(self, step: StepKeys) -> None:
+        def read(text: str) -> dict[str, Any]:
+            lines = [line.strip() for line in text.splitlines() if line.strip()][:MOST_CHOICES]
+            said = dict(zip(step.choices, step.feedback, strict=False))
+            feedback = [said.get(line, "") for line in lines]
+            return {"choices": lines, "feedback": feedback if any(feedback) else []}
+
+        self._field(
+            st.text_area,
+            "Either choices, one on each line",
+            "choices",
+            value="\n".join(step.choices),
+            read=read,
+            height=100,
+            max_chars=_MOST_TEXT,
+        )
+        if step.choices:
+            self._field(
+                st.number_input,
+                "The line of the right choice",
+                "correct",
+                value=step.correct,
+                min_value=1,
+                max_value=MOST_CHOICES,
+            )
+
+    def _show_number(self, step: StepKeys) -> None:
+        try:
+            measures = self.draft.measures(self.at, LESSONS, self.shelf.uploads)
+        except ValueError:
+            measures = {}
+        names = list(dict.fromkeys(["", *measures, step.number]))
+        self._field(
+            st.selectbox,
+            "Or a number of the picture",
+            "number",
+            options=names,
+            index=names.index(step.number),
+            format_func=lambda name: name or "None",
+        )
+        if step.number:
+            self._field(
+                st.number_input,
+                f"Tolerance around {measures.get(step.number, float('nan')):.4g}",
+                "tolerance",
+                value=step.tolerance,
+                min_value=0.0,
+                format="%g",
+            )
+            self._field(st.checkbox, "Ask for a percentage", "percent", value=step.percent)
+
+    def show_ending(self) -> None:
+        problems = [st.session_state.pop(_PROBLEM, ""), self.kept.problem]
+        if self.draft.steps:
+            try:
+                self._show_tour_buttons()
+            except ValueError as error:
+                problems += str(error).splitlines()
+        if any(problems):
+            st.warning("  \n".join(literal(each) for each in problems if each))
+
+    def _show_tour_buttons(self) -> None:
+        """Every step is computed only for trying it, since most come from a picture just seen."""
+        tour = self.draft.tour(LESSONS, self.shelf.uploads, compute=False)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            is_tried = st.button("Try it from this step", icon=":material/play_arrow:")
+            name, content = tour_download(tour)
+            st.download_button(
+                "Download", content, name, icon=":material/download:", on_click="ignore"
+            )
+            if tour.files:
+                st.caption(
+                    literal(f"The zip also holds these files, whole: {', '.join(tour.files)}")
+                )
+        if is_tried:
+            tour = self.draft.tour(LESSONS, self.shelf.uploads)
+            start_tour(self.visit, tour, list(tour.steps)[self.at])
+            self.visit.open_dialog()
+            st.rerun()
+
+
+def _label(step: StepKeys) -> str:
+    words = step.title or step.text or step.question or split_link(step.scene)[0] or "Empty"
+    return shortened(" ".join(words.split()), 44)
