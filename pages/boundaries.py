@@ -4,11 +4,17 @@ from chanviz.hosts.streamlit.page import explain, show_lesson
 from chanviz.lessons.boundaries import LESSON, textbook
 
 EXPLANATION = r"""
-Deciding for the largest posterior makes the fewest mistakes that any rule can: the **Bayes error**.
-For classes set by hand it is integrated, not simulated. With a **loss** for each kind of mistake,
-the best decision is the one of least expected loss, and **rejecting** is one more decision at a
-fixed price. The whole loss matrix is under More settings. The ellipses lie at **Mahalanobis
-distances** 1 and 2, the distance in the probe’s table.
+Each class gives a new case a **score**, its discriminant, and the highest score wins. That is the
+class with the largest posterior. Deciding so makes the fewest mistakes that any rule can: the
+**Bayes error**. For classes set by hand it is integrated, not simulated.
+
+With a **loss** for each kind of mistake, the best decision is the one of least expected loss, and
+**rejecting** is one more decision at a fixed price. The ellipses lie at **Mahalanobis distances** 1
+and 2: one and two standard deviations from the centre.
+
+Under More settings you can type **your own classes** in any units: means, covariance matrices,
+priors, losses and the names of the features. The axes follow. The penguins’ centres and
+ellipses are rounded from the Palmer penguins table, which is in the Table menu.
 
 An **assumption about covariances** simplifies the rule, not the truth. A *shared* covariance makes
 every boundary straight. *Diagonal* ones are naive Bayes. The *identity*, with equal priors, leaves
@@ -24,8 +30,7 @@ border can then fall on the other side.
 """
 
 show_lesson(
-    LESSON,
-    "Drag a class’s **centre**, the **small dots** on its ellipse, a **prior** or the **probe**.",
+    LESSON, "Drag the **probe**, a new case to classify, or a class’s **centre** or **rim**."
 )
 rows = [textbook.HEADINGS, ("---",) * 4, *textbook.many_feature_cases()]
 with explain(EXPLANATION).expander("Textbook cases with more than two features"):

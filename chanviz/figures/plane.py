@@ -15,6 +15,7 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     joined,
     kept_apart,
     labels,
@@ -23,7 +24,7 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.raster import Bytes, Raster, png_source, raster, shades
-from chanviz.figures.text import fixed, plain
+from chanviz.figures.text import plain, plain_names
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats, Ints
 
@@ -69,12 +70,13 @@ def shading(
     )
     strength = np.where(decided == n_classes, 0.9, strength)
     indices = decided.astype(np.uint8) * np.uint8(_N_SHADES) + shades(strength, _N_SHADES)
-    regions = raster(png_source(indices, _palette(decision_colours(n_classes))), window)
+    source = png_source(indices, _palette(decision_colours(n_classes)))
+    (regions,) = in_layer("result", raster(source, window))
     if certainty is None:
         return [], regions
     opacities = (np.linspace(*_OPACITIES, 5) / 255).round(2)
     ramp = "".join(_tinted("█", translucent(theme.ink, opacity)) for opacity in opacities)
-    return [KeyEntry(f"posterior {fixed(least)} {ramp}", "1", 21)], regions
+    return [KeyEntry(f"posterior 1/{1 / least:.0f} {ramp}", "1", 21)], regions
 
 
 def rows_by_class(rows: Floats, true: Ints, n_classes: int) -> list[Trace]:
@@ -86,74 +88,51 @@ def rows_by_class(rows: Floats, true: Ints, n_classes: int) -> list[Trace]:
 
 
 def mistakes(rows: Floats, theme: Theme) -> Trace:
-    return dots("mistakes", rows, theme.ink, 13 if len(rows) < 100 else 8, "circle-open")
+    size = 13 if len(rows) < 100 else 8
+    return in_layer("result", dots("mistakes", rows, theme.ink, size, "circle-open"))[0]
 
 
 def learned_borders(curves: Sequence[Floats], theme: Theme) -> Trace:
-    return line("learned boundaries", joined(curves), theme.accent, 3, "dash")
+    learned = line("learned boundaries", joined(curves), theme.accent, 3, "dash")
+    return in_layer("result", learned)[0]
 
 
 def dashed_ellipses(name: str, curves: Sequence[Floats], dash: str) -> list[Trace]:
-    return [line(f"{name} {k}", curve, CLASS_COLOURS[k], 2, dash) for k, curve in enumerate(curves)]
+    rings = [line(f"{name} {k}", ring, CLASS_COLOURS[k], 2, dash) for k, ring in enumerate(curves)]
+    return in_layer("guides", *rings)
 
 
 def classes(
-    names: Sequence[str],
-    means: Sequence[Floats],
-    rings: Sequence[Floats],
-    spokes: Sequence[Floats] | None,
-    probe: Floats,
-    window: Window,
-    theme: Theme,
+    means: Sequence[Floats], rings: Sequence[Floats], spokes: Sequence[Floats] | None, theme: Theme
 ) -> list[Trace]:
     """Per class: its components' means, their inner and outer ellipses, and two axes' ends.
 
-    Classes without spokes are fitted to rows, and are named on their rims to leave those in sight.
+    Classes without spokes are fitted to rows, and so are results.
     """
     traces = []
-    for index, (name, centres, (inner, outer)) in enumerate(zip(names, means, rings, strict=True)):
-        colour, text = CLASS_COLOURS[index], plain(name, 16)
+    for index, (centres, (inner, outer)) in enumerate(zip(means, rings, strict=True)):
+        colour = CLASS_COLOURS[index]
         traces += [
             line(f"inner ellipse {index}", joined(inner), colour, 1),
             line(f"ellipse {index}", joined(outer), colour, 2),
         ]
-        if spokes is None:
-            others = np.vstack([*means[:index], *means[index + 1 :], probe])
-            spots, position = _far_rims(outer, others, window), "middle center"
-        else:
-            spots, position, text = centres, "bottom left", text + "    "
-            traces.append(
-                line(f"axes {index}", segments(centres[0], spokes[index]), colour, 1, "dot")
-            )
-        texts = [text] * len(centres)
-        traces += [
-            dots(f"mean {index}", centres, theme.ink, 12, CLASS_SYMBOLS[index], colour),
-            labels(f"name {index}", spots, texts, theme.ink, 15, position, True, theme.paper),
-        ]
-    return traces
-
-
-def _far_rims(ellipses: Floats, others: Floats, window: Window) -> Floats:
-    """Just beyond each of `ellipses` [m, n, 2], as far as can be from the points `others`."""
-    size = np.array([window.width, window.height])
-    gaps = (ellipses[:, :, None] - others) / (size * [2, 1])  # a name is wider than it is high
-    clearance = np.linalg.norm(gaps, axis=-1).min(axis=-1)
-    rims = ellipses[np.arange(len(ellipses)), clearance.argmax(axis=1)]
-    spots = rims + 0.2 * (rims - ellipses.mean(axis=1))
-    # A name near the frame moves inside it; one that a zoom has left far outside stays hidden.
-    inset = spots.clip(window.at(0.13, 0.04), window.at(0.87, 0.96))
-    return np.where((np.abs(inset - spots) < 0.2 * size).all(axis=1, keepdims=True), inset, spots)
+        if spokes:
+            ends = segments(centres[0], spokes[index])
+            traces += in_layer("guides", line(f"axes {index}", ends, colour, 1, "dot"))
+        traces.append(dots(f"mean {index}", centres, theme.ink, 12, CLASS_SYMBOLS[index], colour))
+    return traces if spokes else in_layer("result", *traces)
 
 
 def borders(curves: Sequence[Floats], theme: Theme) -> Trace:
-    return line("boundaries", joined(curves), theme.ink, 2.2)
+    return in_layer("result", line("boundaries", joined(curves), theme.ink, 2.2))[0]
 
 
 def probe_mark(probe: Floats, theme: Theme) -> list[Trace]:
-    return [
+    return in_layer(
+        "probe",
         dots("probe", probe, theme.paper, 11, "diamond", theme.ink),
         labels("probe name", probe, ["     probe"], theme.ink, 13, "top right", halo=theme.paper),
-    ]
+    )
 
 
 def plane_figure(
@@ -165,13 +144,20 @@ def plane_figure(
     axis_names: Sequence[str],
     theme: Theme,
     equal_scales: bool = False,
+    unnamed: Sequence[KeyEntry] = (),
 ) -> Figure:
-    """The key is text above the frame: it covers nothing, and keeps its size in a small figure."""
+    """The key is text above the frame: it covers nothing, and keeps its size in a small figure.
+
+    The classes `unnamed` take the spare line above the frame, so that the frame never moves.
+    """
     lines = _key_lines(key)
-    text = "".join(f"{each}<br>" for each in lines) + " "  # a blank line clears the frame
-    caption = labels("key", window.at(0.001, 0.999), [text], theme.ink, 12, "top right")
+    spare = "  ".join(f"{sample} {name}" for sample, name, _ in unnamed) or " "
+    text = "".join(f"{each}<br>" for each in lines) + spare
+    place = window.at(0.001, 0.999)
+    (caption,) = in_layer("key", labels("key", place, [text], theme.ink, 12, "top right"))
     caption["meta"] = text  # markup cannot be patched, so a new key must count as a new style
-    x_axis, y_axis = (axis(plain(name, 50), mirror=True, nticks=7) for name in axis_names)
+    ticks = {"mirror": True, "nticks": 7, "minexponent": 6, "automargin": True}
+    x_axis, y_axis = (axis(name, **ticks) for name in plain_names(axis_names, 50))
     margins = (62, 12, 46, 44 + _KEY_LINE * len(lines))
     return figure(
         title, [*traces, caption], window, theme, x_axis, y_axis, [regions], margins, equal_scales
@@ -191,7 +177,8 @@ def _key_lines(key: Sequence[KeyEntry]) -> list[str]:
 
 def slice_line(probe: Floats, window: Window, theme: Theme) -> Trace:
     through = points([window.left, window.right], probe[1])
-    return line("probe line", through, translucent(theme.ink, 0.35), 1, "dash")
+    dashes = line("probe line", through, translucent(theme.ink, 0.35), 1, "dash")
+    return in_layer("guides", *in_layer("probe", dashes))[0]
 
 
 def slice_figure(
@@ -202,17 +189,19 @@ def slice_figure(
     axis_name: str,
     theme: Theme,
 ) -> Figure:
-    traces = [line("probe", [[probe_x, 0], [probe_x, 1]], theme.muted, 1, "dash")]
+    traces: list[Trace] = []
     spots = points([x[_middle_of_peak(curve)] for curve in posteriors.T], posteriors.max(axis=0))
     spots = kept_apart(spots + np.array([0, 0.01]), 0.04 * (x[-1] - x[0]), 0.09)
-    for index, (name, curve) in enumerate(zip(names, posteriors.T, strict=True)):
-        colour, texts = CLASS_COLOURS[index], [plain(name, 10)] if curve.max() > 0.15 else []
+    for index, (name, curve) in enumerate(zip(plain_names(names, 10), posteriors.T, strict=True)):
+        colour, texts = CLASS_COLOURS[index], [name] if curve.max() > 0.15 else []
         spot = spots[[index] * len(texts)]
-        traces.insert(1 + index, line(f"posterior {index}", points(x, curve), colour, 2.5))
+        traces.insert(index, line(f"posterior {index}", points(x, curve), colour, 2.5))
         traces.append(
             labels(f"name {index}", spot, texts, colour, 13, "top center", True, theme.paper)
         )
-    title, window = "Posteriors along the dashed line", Window(x[0], x[-1], -0.02, 1.13)
+    upright = line("probe", points(probe_x, [0, 1]), theme.muted, 1, "dash")
+    traces = [*in_layer("probe", upright), *in_layer("result", *traces)]
+    title, window = "Posteriors at the probe’s height", Window(x[0], x[-1], -0.02, 1.13)
     axes = axis(plain(axis_name, 40)), grid_axis("posterior", tickvals=[0, 0.5, 1])
     return figure(title, traces, window, theme, *axes, margins=(54, 12, 46, 34))
 

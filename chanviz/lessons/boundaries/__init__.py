@@ -2,22 +2,27 @@
 
 from chanviz.engine.lesson import Lesson, Opening
 from chanviz.lessons.boundaries.params import Params
-from chanviz.lessons.boundaries.toolbar import DATA, toolbar
+from chanviz.lessons.boundaries.toolbar import DATA, PENGUINS, toolbar
 from chanviz.lessons.boundaries.views import compute
 
 LESSON = Lesson(
     name="boundaries",
     params=Params,
     panels={
-        "plane": "Plane",
-        "probe": "Probe",
-        "confusion": "Confusion",
-        "slice": "Slice",
-        "triangle": "Triangle",
-        "surface": "Surface",
-        "learning": "Learning",
+        "plane": "Decision regions",
+        "probe": "Bayes’ rule at the probe",
+        "triangle": "Decisions on the triangle",
+        "risks": "Expected losses",
+        "learning": "Learning curve",
+        "surface": "Surface in 3-D",
+        "confusion": "Right and wrong decisions",
+        "slice": "Posteriors along a line",
     },
-    opening=Opening(question="Decision boundaries", example="", settings={}),
+    opening=Opening(
+        question="Where does one class end and the next begin?",
+        example="Two measurements tell three penguin species apart.",
+        settings={**PENGUINS, "panels": ("plane",)},
+    ),
     compute=compute,
     toolbar=toolbar,
     data=DATA,

@@ -6,6 +6,8 @@ import numpy as np
 
 from chanviz.engine.controls.stage import Headline
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.names import named
+from chanviz.engine.params import window_of
 from chanviz.figures import plane
 from chanviz.figures.marks import Trace, Window
 from chanviz.figures.plane import KeyEntry
@@ -41,11 +43,13 @@ class FittedClasses:
         self.has_mixtures, self.has_equal_priors = n_components > 1, covariance == "standardised"
         self.estimator: Estimator = "ml" if self.has_mixtures else params.estimator
         self.table = table = data.derived(LabelledRows, choice)
-        self.names, self.axis_names = table.names, table.features
-        self.window, self.probe = table.window, table.window.at(0.62, 0.4)
+        self.names, self.covariance = named(params.names, table.names), covariance
+        self.axis_names = named(params.features, table.features)
+        self.window = window_of(params.zoom) or table.window
+        self.probe = np.array(params.probe) if params.probe else table.window.at(0.62, 0.4)
         rule = params.costs.given_to(data.derived(_fitted, choice, learner))
         rule = rule.replace(class_priors=None) if self.has_equal_priors else rule
-        self.truth = self.classifier = rule
+        self.truth = self.classifier = self.judged = rule
 
         stride = 1 + len(table.rows) // _MOST_DRAFT_ROWS if draft else 1
         used = data.derived(fair_share, choice, len(table.rows) // stride)
@@ -61,7 +65,7 @@ class FittedClasses:
                 "Each column is measured in its own within-class standard deviations."
             )
         self.notes += [
-            f"The rows of {shortened(table.names[index], 30)} lie on a line, so a ridge of "
+            f"The rows of {shortened(self.names[index], 30)} lie on a line, so a ridge of "
             f"{number(ridge[0])} and {number(ridge[1])} was added to its two variances."
             for index, ridge in rule.ridges.items()
         ]
@@ -104,7 +108,7 @@ class FittedClasses:
             "columns": [*table.features, table.label],
             "n_rows": len(table.rows),
             "n_rows_left_out": table.n_left_out,
-            "ridges": {table.names[index]: ridge for index, ridge in ridges.items()},
+            "ridges": {self.names[index]: ridge for index, ridge in ridges.items()},
             "notes": self.notes,
             "confusion": self.confusion,
             "training_risk": self.risk,

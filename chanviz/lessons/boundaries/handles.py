@@ -6,71 +6,85 @@ from dataclasses import replace
 import numpy as np
 
 from chanviz.engine.controls.stage import Handle
-from chanviz.engine.params import Changes, rounded
+from chanviz.engine.params import Changes, updated
 from chanviz.figures.marks import Window
+from chanviz.figures.text import short_names
 from chanviz.figures.theme import CLASS_COLOURS
+from chanviz.lessons.boundaries.axes import Axes, axes_of, cov_numbers, on_grid
+from chanviz.lessons.boundaries.params import Params
 from chanviz.maths.arrays import Floats
 from chanviz.maths.densities import Gaussian, principal_axes
 
 RINGS = (1, 2)  # the ellipses' Mahalanobis radii; the handles sit on the outer one
 
-_LEAST_DRAGGED_SD = 0.1
+_LEAST_DRAGGED_SD = 0.1  # in `Axes.units`
 
 
-def axis_ends(gaussian: Gaussian, window: Window) -> Floats:
+def _seen_axes(gaussian: Gaussian, units: Floats) -> Floats:
+    """The ellipse's axes as the picture shows them, measured in `units`."""
+    return principal_axes(gaussian.cov / np.outer(units, units))
+
+
+def axis_ends(gaussian: Gaussian, axes: Axes) -> Floats:
     """One end [2, 2] of each of the outer ellipse's axes: the other one if that is out of view."""
-    axes = RINGS[-1] * principal_axes(gaussian.cov)
-    ends = gaussian.mean + axes
+    spokes, window = RINGS[-1] * _seen_axes(gaussian, axes.units) * axes.units, axes.zoom
+    ends = gaussian.mean + spokes
     is_inside = np.abs(ends - window.at(0.5, 0.5)) <= [window.width / 2, window.height / 2]
-    return np.where(is_inside.all(axis=1, keepdims=True), ends, gaussian.mean - axes)
+    return np.where(is_inside.all(axis=1, keepdims=True), ends, gaussian.mean - spokes)
 
 
 def class_handles(
-    letters: Sequence[str], classes: Sequence[Sequence[Gaussian]], window: Window
+    params: Params, names: Sequence[str], classes: Sequence[Sequence[Gaussian]], axes: Axes
 ) -> list[Handle]:
     """For each class, given as its components: their centres, and the ends of the first's axes."""
     handles = []
-    for letter, colour, parts in zip(letters, CLASS_COLOURS, classes, strict=False):
+    owners = zip(params.letters, short_names(names, 30), CLASS_COLOURS, classes, strict=False)
+    for letter, name, colour, parts in owners:
         for kind, part in zip(("mean", "twin"), parts, strict=False):
-            label = f"The {kind} of class {letter.upper()}"
-            centre = point_handle(f"{kind}_{letter}", label, at=part.mean, window=window)
+            label = f"The {kind} of class {name}"
+            centre = point_handle(f"{kind}_{letter}", label, at=part.mean, window=axes.zoom)
             centre = replace(centre, colour=colour)
             handles.append(centre)
-        for which, (x, y) in enumerate(axis_ends(parts[0], window)):
-            name = ("long", "short")[which]
-            label = f"The {name} axis of class {letter.upper()}"
-            end = replace(centre, name=f"{name}-{letter}", label=label, x=x, y=y, kind="small")
-            handles.append(replace(end, move=_stretching(parts[0], which, letter)))
-    return handles
+        for which, (x, y) in enumerate(axis_ends(parts[0], axes)):
+            length = ("long", "short")[which]
+            label = f"The {length} axis of class {name}"
+            end = replace(centre, name=f"{length}-{letter}", label=label, x=x, y=y, kind="small")
+            handles.append(replace(end, move=_stretching(parts[0], which, letter, axes.units)))
+    return [_holding(handle, params, axes) for handle in handles]
 
 
-def holding_view(handle: Handle, window: Window) -> Handle:
-    """The handle, made to keep `window`, which would otherwise follow the means as they move."""
-    return replace(handle, move=lambda x, y: {**handle.move(x, y), "zoom": window})
+def _holding(handle: Handle, params: Params, axes: Axes) -> Handle:
+    """The handle, made to keep the axes and the probe, which would otherwise follow the classes."""
+
+    def move(x: float, y: float) -> Changes:
+        changes = handle.move(x, y)
+        return {**changes, **axes.kept_in(axes_of(updated(params, changes)))}
+
+    return replace(handle, move=move)
 
 
 def point_handle(parameter: str, label: str, *, at: Floats, window: Window) -> Handle:
-    decimals = 3 - int(np.floor(np.log10(min(window.width, window.height))))
     return Handle(
         name=parameter.replace("_", "-"),
         label=label,
         figure="plane",
         x=at[0],
         y=at[1],
-        move=lambda x, y: {parameter: rounded((x, y), decimals)},
+        move=lambda x, y: {parameter: on_grid(np.array([x, y], float), window)},
     )
 
 
-def _stretching(gaussian: Gaussian, which: int, letter: str) -> Callable[[float, float], Changes]:
+def _stretching(
+    gaussian: Gaussian, which: int, letter: str, units: Floats
+) -> Callable[[float, float], Changes]:
     """Dragging the end of an axis stretches that axis and turns the ellipse."""
-    other_sd = np.hypot(*principal_axes(gaussian.cov)[1 - which])
+    other_sd = np.hypot(*_seen_axes(gaussian, units)[1 - which])
 
     def move(x: float, y: float) -> Changes:
-        across, up = (np.array([x, y]) - gaussian.mean) / RINGS[-1]
+        across, up = (np.array([x, y]) - gaussian.mean) / units / RINGS[-1]
         angle = np.arctan2(up, across)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         variances = np.array([max(np.hypot(across, up), _LEAST_DRAGGED_SD), other_sd]) ** 2
-        decimals = 2 - int(np.floor(np.log10(variances.min())))
-        return {f"cov_{letter}": rounded(((turn * variances) @ turn.T).flat[[0, 1, 3]], decimals)}
+        return {f"cov_{letter}": cov_numbers((turn * variances) @ turn.T, units)}
 
     return move

@@ -6,11 +6,13 @@ import numpy as np
 
 from chanviz.cache import cached
 from chanviz.engine.controls.stage import Headline
+from chanviz.engine.names import named
 from chanviz.figures import plane
-from chanviz.figures.marks import Trace, Window, round_up
+from chanviz.figures.marks import Trace, Window
 from chanviz.figures.plane import KeyEntry
 from chanviz.figures.text import number, percent
 from chanviz.figures.theme import Theme
+from chanviz.lessons.boundaries.axes import axes_of
 from chanviz.lessons.boundaries.borders import Regions, border_curves, gaussians_of, regions_of
 from chanviz.lessons.boundaries.handles import RINGS
 from chanviz.lessons.boundaries.learning import SIZES, Learner, excess_risks, trained
@@ -22,7 +24,7 @@ from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.densities import Density, Gaussian, ellipse
 from chanviz.maths.mixture.model import Mixture
 
-USUAL_WINDOW = Window(-6, 6, -5, 5)
+_LEAST_ERROR = "Fewest mistakes possible (Bayes error)"
 
 
 @cached(32)
@@ -59,20 +61,16 @@ class KnownClasses:
     probe_label = "Decision at the probe"
 
     def __init__(self, params: Params, draft: bool) -> None:
-        self.params, self.draft, values = params, draft, dict(params)
-        classes = tuple(tuple(values[name] for name in own) for own in params.class_parameters)
-        self.truth = truth = _truth(classes, params.costs)
+        self.params, self.draft, self.covariance = params, draft, params.covariance
+        self.truth = truth = _truth(params.classes, params.costs)
         self.estimator: Estimator | None = None
-        self.classifier, judged = self._rules()
-        self.best, self.achieved = (_performance(each, truth, draft) for each in (truth, judged))
-        self.is_best, self.confusion = judged is truth, self.achieved.confusion
-        self.names = [letter.upper() for letter in params.letters]
-        self.axis_names, self.probe = ["feature x", "feature y"], np.array([1.7, 0.5])
-        means = [part.mean for own in gaussians_of(truth) for part in own]
-        reach = np.abs(means / USUAL_WINDOW.at(1, 1)).max()
-        scale = 1 if reach <= 1 else round_up(1.5 * reach)
-        self.window = Window(*(scale * limit for limit in USUAL_WINDOW))
-        self.has_bounds = len(classes) == 2 and params.n_components == 1
+        self.classifier, self.judged = self._rules()
+        self.best, self.achieved = (_performance(r, truth, draft) for r in (truth, self.judged))
+        self.is_best, self.confusion = self.judged is truth, self.achieved.confusion
+        self.names, self.axes = params.class_names, axes_of(params)
+        self.axis_names = named(params.features, ["feature x", "feature y"])
+        self.window, self.probe = self.axes.zoom, np.array(self.axes.probe)
+        self.has_bounds = len(self.names) == 2 and params.n_components == 1
         self.notes: list[str] = []
 
     def _rules(self) -> tuple[BayesClassifier, BayesClassifier]:
@@ -107,12 +105,12 @@ class KnownClasses:
     def headlines(self) -> list[Headline]:
         achieved, best, has_costs = self.achieved, self.best, self.params.has_costs
         rejected = f", rejecting {percent(achieved.reject_rate)}" if self.params.reject else ""
-        title = "Bayes error" if self.is_best and not has_costs else "True error"
+        title = _LEAST_ERROR if self.is_best and not has_costs else "Mistakes of this rule"
         error = Headline(title + rejected, costs.rate(achieved.error_rate))
         if has_costs:
             title = "Bayes risk" if self.is_best else f"Risk (the least is {number(best.risk)})"
             return [error, Headline(title, number(achieved.risk))]
-        least = Headline("Bayes error, the least possible", costs.rate(best.error_rate))
+        least = Headline(_LEAST_ERROR, costs.rate(best.error_rate))
         return [error] if self.is_best else [error, least]
 
 

@@ -1,15 +1,15 @@
 """The parameters of the boundaries lesson."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from chanviz.engine.data.columns import MOST_CLASSES
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
+from chanviz.engine.names import Names, named
 from chanviz.engine.params import (
     Column,
-    Commas,
     Coordinate,
     Parameters,
     Position,
@@ -17,7 +17,7 @@ from chanviz.engine.params import (
     Seed,
     Zoom,
 )
-from chanviz.lessons.shared.costs import Costs, Loss, RejectCost
+from chanviz.lessons.shared.costs import AsPrinted, Costs, Loss, RejectCost
 from chanviz.maths.classifier.fitting import Estimator
 from chanviz.maths.densities import is_positive_definite
 
@@ -25,13 +25,20 @@ LETTERS = "abcdef"
 LEAST_TRAINING, MOST_TRAINING = 20, 2000
 
 
+def _row_by_row(value: Any) -> Any:
+    return np.ravel(value).tolist() if np.ndim(value) == 2 else value
+
+
 def _is_covariance(cov: tuple[float, ...]) -> tuple[float, ...]:
-    if min(cov[0], cov[2]) < 1e-8 or not is_positive_definite(np.array([cov[:2], cov[1:]])):
+    if len(cov) == 4 and cov[1] != cov[2]:
+        raise ValueError("a symmetric matrix: row by row, the second and third numbers are equal")
+    xx, xy, yy = cov[0], cov[1], cov[-1]
+    if min(xx, yy) < 1e-18 or not is_positive_definite(np.array([[xx, xy], [xy, yy]])):
         raise ValueError(
             "a covariance that is not singular: variance of x, covariance, variance of y, with "
-            "both variances at least 1e-8 and their product above the covariance squared"
+            "both variances at least 1e-18 and their product above the covariance squared"
         )
-    return cov
+    return xx, xy, yy
 
 
 def _is_point(point: tuple[float, ...]) -> tuple[float, ...]:
@@ -46,13 +53,18 @@ def _are_letters(order: str) -> str:
     return order
 
 
-_Centre = Position[Annotated[float, Field(ge=-1000, le=1000)]]
+_Centre = Annotated[Position[Annotated[float, Field(ge=-1e9, le=1e9)]], AsPrinted]
 Mean = Annotated[_Centre, Field(description="The centre of a class that is set by hand: x, y.")]
 Twin = Annotated[_Centre, Field(description="The centre of its second, equal Gaussian: x, y.")]
 Cov = Annotated[
-    tuple[Annotated[float, Field(ge=-1e7, le=1e7)], ...],
-    Field(min_length=3, max_length=3, description="var x, cov, var y. It may not be singular."),
-    Commas,
+    tuple[Annotated[float, Field(ge=-1e18, le=1e18)], ...],
+    Field(
+        min_length=3,
+        max_length=4,
+        description="var x, cov, var y, or the matrix row by row. It may not be singular.",
+    ),
+    AsPrinted,
+    BeforeValidator(_row_by_row),
     AfterValidator(_is_covariance),
 ]
 _Feature = Annotated[Column, Field(description="A column of numbers. Empty means a likely one.")]
@@ -65,6 +77,12 @@ class Params(Parameters):
     x: _Feature = Field("", title="Across")
     y: _Feature = Field("", title="Up")
     label: Column = Field("", title="Classes from", description="A column with 2 to 6 values.")
+    names: Names = Field(
+        (), title="Names", description="Of the classes A, B, C and so on, or of a table’s classes."
+    )
+    features: Names = Field(
+        (), title="Features", description="Names for the two axes, with their units."
+    )
     n_classes: int = Field(
         3, ge=2, le=MOST_CLASSES, title="Classes", description="How many are set by hand."
     )
@@ -95,7 +113,7 @@ class Params(Parameters):
     mean_f: Mean = Field((-0.4, -3.7), title="Mean of F: x, y")
     cov_f: Cov = Field((0.7, 0.0, 0.2), title="Covariance of F: var x, cov, var y")
     twin_f: Twin = Field((0.2, 4.2), title="Its twin’s mean, for F")
-    class_priors: Proportions = Field(
+    class_priors: Annotated[Proportions, AsPrinted] = Field(
         (),
         max_length=MOST_CLASSES,
         title="Class priors",
@@ -103,8 +121,8 @@ class Params(Parameters):
     )
     covariance: Literal["full", "shared", "diagonal", "identity"] = Field(
         "full",
-        title="The rule assumes covariances are",
-        description="The identity also makes the rule’s priors equal.",
+        title="Class shapes (covariances)",
+        description="What the rule assumes. The identity also makes its priors equal.",
     )
     estimator: Estimator = Field(
         "unbiased",
@@ -117,7 +135,7 @@ class Params(Parameters):
     )
     reject_cost: RejectCost = Field(0.2, description="It applies if rejecting is allowed.")
     probe: Annotated[
-        tuple[Coordinate, ...], Field(max_length=2), Commas, AfterValidator(_is_point)
+        tuple[Coordinate, ...], Field(max_length=2), AsPrinted, AfterValidator(_is_point)
     ] = Field((), title="Probe: x, y", description="Empty means a point near the middle.")
     view: Literal["probe", "slice", "loss", "posterior", "risk", "densities", "learning"] = Field(
         "probe", title="Beside it", description="Learning needs classes that are set by hand."
@@ -136,18 +154,43 @@ class Params(Parameters):
     )
     seed: Seed = 0
     zoom: Zoom = ()
+    scales: Literal["auto", "equal", "free"] = Field(
+        "auto",
+        title="Scales of the axes",
+        description="For classes set by hand. Equal keeps circles round; free fills the picture.",
+    )
 
     @property
     def letters(self) -> list[str]:
         """Those of the classes that are set by hand."""
         order = list(dict.fromkeys(self.class_order + LETTERS))
-        return [] if self.data else order[: self.n_classes]
+        return [] if self.data else order[: 2 if self._describes_two else self.n_classes]
+
+    @property
+    def _describes_two(self) -> bool:
+        """Whether just A and B are named and set, on named features. Then C is not meant."""
+        fields = type(self).model_fields
+        names = ("n_classes", "class_order", *(f"{k}_{c}" for c in "abc" for k in ("mean", "cov")))
+        given = [name for name in names if getattr(self, name) != fields[name].default]
+        is_named = len(self.names) == len(self.features) == 2
+        return is_named and given == ["mean_a", "cov_a", "mean_b", "cov_b"]
+
+    @property
+    def class_names(self) -> list[str]:
+        """Those of the classes that are set by hand. A name belongs to its class's letter."""
+        names = named(self.names, LETTERS.upper())
+        return [names[LETTERS.index(letter)] for letter in self.letters]
 
     @property
     def class_parameters(self) -> list[list[str]]:
         """For each such class, the names of its mean, its covariance and any twin."""
         kinds = ("mean", "cov", "twin")[: 1 + self.n_components]
         return [[f"{kind}_{letter}" for kind in kinds] for letter in self.letters]
+
+    @property
+    def classes(self) -> tuple[tuple[tuple[float, ...], ...], ...]:
+        """The values of `class_parameters`."""
+        return tuple(tuple(getattr(self, name) for name in own) for own in self.class_parameters)
 
     @property
     def costs(self) -> Costs:

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import ImageColor
 
 from chanviz.cache import cached
-from chanviz.figures.marks import Figure, Window, figure, labels, line, points
+from chanviz.figures.marks import Figure, Window, figure, in_layer, labels, line, points
 from chanviz.figures.raster import Bytes, png_source, raster, shades
-from chanviz.figures.text import number, plain
+from chanviz.figures.text import number, plain_names
 from chanviz.figures.theme import Theme
 from chanviz.maths.arrays import Floats, Ints
 
@@ -98,25 +98,25 @@ def relief_figure(
     pole = np.array([projected(leftmost), projected(leftmost, _HEIGHT)])
     sides = projected(np.array([[[0.5, -0.14], [0.5, 1.14]], [[-0.14, 0.5], [1.14, 0.5]]]))
     nearer = sides[[0, 1], sides[..., 1].argmin(axis=1)]
-    titles = [plain(name, 20) for name in axis_names]
+    titles = plain_names(axis_names, 20)
+    ticks = ["0 ", number(top) + " "]
     traces = [
         line("height", pole, theme.muted, 1),
-        labels("height scale", pole, ["0 ", number(top) + " "], theme.muted, 12, "middle left"),
+        *in_layer("result", labels("height scale", pole, ticks, theme.muted, 12, "middle left")),
         labels("axis names", nearer, titles, theme.ink, halo=theme.paper),
     ]
     in_sight = seen[~is_wall.take(seen)][:: 1 + size**2 // 8000]
     samples, peaks = fractions.reshape(-1, 2)[in_sight], z.ravel()[in_sight]
     owned = owners.ravel()[in_sight]
-    for index, name in enumerate(names):
+    for index, name in enumerate(plain_names(names, 14)):
         own = np.flatnonzero(owned == index)
         if len(own):  # of the region's visible samples, the one nearest their middle
             distances = np.abs(samples[own] - samples[own].mean(axis=0)).sum(axis=1)
             own = own[distances.argmin(keepdims=True)]
-        spot, texts = projected(samples[own], peaks[own]), [plain(name, 14)] * len(own)
-        traces.append(
-            labels(f"name {index}", spot, texts, theme.ink, 14, bold=True, halo=theme.paper)
-        )
-    image = raster(png_source(canvas, _palette(colours)), _CANVAS)
+        spot, texts = projected(samples[own], peaks[own]), [name] * len(own)
+        label = labels(f"name {index}", spot, texts, theme.ink, 14, bold=True, halo=theme.paper)
+        traces += in_layer("result", label)
+    images = in_layer("result", raster(png_source(canvas, _palette(colours)), _CANVAS))
     return figure(
-        title, traces, _CANVAS, theme, images=[image], margins=(52, 8, 8, 34), equal_scales=True
+        title, traces, _CANVAS, theme, images=images, margins=(52, 8, 8, 34), equal_scales=True
     )

@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from chanviz.engine.controls import fields
-from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.fields import Box, Toolbar
 from chanviz.engine.data.choice import ColumnChoice, DataChoice, numeric_choices
 from chanviz.engine.data.columns import class_columns
 from chanviz.engine.data.datasets import MEASUREMENTS, Dataset
-from chanviz.engine.params import Changes
+from chanviz.engine.params import Changes, as_text, updated
+from chanviz.figures.text import short_names
+from chanviz.lessons.boundaries.axes import brought_into_view
 from chanviz.lessons.boundaries.params import LETTERS, Params
 from chanviz.lessons.boundaries.views import view_name, views_for
 from chanviz.lessons.shared.costs import removal_menu
@@ -23,7 +25,20 @@ def _pair(mean_a: _Vector, cov_a: _Vector, mean_b: _Vector, cov_b: _Vector) -> C
 
 _ROUND = (1, 0, 1)
 _SEPALS = {"data": "iris", "x": "sepal_length_cm", "y": "sepal_width_cm", "label": "species"}
+# The rounded means and covariances of the penguins table.
+PENGUINS: Changes = {
+    "names": ("Adélie", "Chinstrap", "Gentoo"),
+    "features": ("bill length (mm)", "flipper length (mm)"),
+    "mean_a": (38.8, 190),
+    "cov_a": (7.1, 5.7, 43),
+    "mean_b": (48.8, 196),
+    "cov_b": (11.2, 11.2, 51),
+    "mean_c": (47.5, 217),
+    "cov_c": (9.5, 13.2, 42),
+    "probe": (50.5, 209),
+}
 EXAMPLES: dict[str, Changes] = {
+    "Three penguin species": PENGUINS,
     "Three classes": {},
     "A line": _pair((-1.5, -1), (1.5, 0.7, 1), (1.5, 0), (1.5, 0.7, 1)),
     "Parallel lines": _pair((0, 0), (0.4, 0, 2), (0.5, 0), (4, 0, 2)),
@@ -48,7 +63,7 @@ EXAMPLES: dict[str, Changes] = {
     "Iris sepals, quadratic": _SEPALS,
     "Iris sepals, linear": {**_SEPALS, "covariance": "shared"},
 }
-_OF_AXES, _OF_CLASSES = ("probe", "zoom"), ("class_priors", "loss")
+_OF_AXES, _OF_CLASSES = ("probe", "zoom", "features"), ("class_priors", "loss", "names")
 
 
 def _columns(_: Params, data: Dataset, __: Mapping[str, str]) -> list[ColumnChoice]:
@@ -67,33 +82,80 @@ DATA = DataChoice(
 
 
 def toolbar(params: Params) -> Toolbar:
+    classes = fields.menu(params, "n_classes", move=lambda n: _keeping(params, range(n)))
     by_hand = [
         fields.example_menu(params, EXAMPLES, kept=["view"]),
-        fields.switch(params, "n_classes", move=lambda n: _keeping(params, range(n))),
+        replace(classes, value=len(params.letters)),
     ]
     titles = {name: view.title for name, view in views_for(params).items()}
     usual_priors = "as in the table" if params.data else "equal"
+    components = fields.switch(
+        params,
+        "n_components",
+        {1: "One", 2: "A mixture of two"},
+        move=lambda n: _in_view(params, {"n_components": n}),
+    )
+    names = _names_box(params)
     return Toolbar(
         fields=[
-            *([] if params.data else by_hand),
-            fields.switch(params, "covariance"),
+            *([] if params.data else [*by_hand, names]),
+            fields.menu(params, "covariance"),
             replace(fields.menu(params, "view", titles), value=view_name(params)),
         ],
         settings=[
-            *removal_menu([each.upper() for each in params.letters], partial(_keeping, params)),
-            fields.switch(params, "n_components", {1: "One", 2: "A mixture of two"}),
+            *([names] if params.data else []),
+            fields.box(params, "features", placeholder="height (cm), weight (kg)"),
+            *removal_menu(params.class_names, partial(_keeping, params)),
+            components,
             fields.switch(params, "estimator", {"unbiased": "n − 1", "ml": "n"}),
             fields.switch(params, "shading", {"posterior": "Posterior", "regions": "Flat"}),
+            *([] if params.data else [fields.switch(params, "scales")]),
             fields.box(params, "class_priors", placeholder=usual_priors),
-            *(fields.box(params, name) for names in params.class_parameters for name in names),
+            *_class_boxes(params),
         ],
     )
+
+
+def _names_box(params: Params) -> Box:
+    """It lists the classes that are shown, in their order. The others keep their names."""
+    if params.data:
+        return fields.box(params, "names", placeholder="as in the table")
+    given = dict(zip(LETTERS, params.names, strict=False))
+
+    def move(names: tuple[str, ...]) -> Changes:
+        waiting = {k: name for k, name in given.items() if k not in params.letters}
+        kept = {letter: name for letter, name in waiting.items() if name not in names}
+        order = dict.fromkeys([*params.letters, *LETTERS])
+        by_letter = kept | dict(zip(order, names, strict=False))
+        return {"names": [by_letter.get(letter, "") for letter in LETTERS]}
+
+    box = fields.box(params, "names", move=move, placeholder=", ".join(params.letters).upper())
+    shown = [given.get(letter, "") for letter in params.letters]
+    return replace(box, value=as_text(shown, ", ").rstrip(", "))
+
+
+def _class_boxes(params: Params) -> list[Box]:
+    """They are labelled with their classes' names."""
+    owners = zip(params.letters, short_names(params.class_names, 16), strict=True)
+    return [
+        replace(box, label=box.label.replace(f" {letter.upper()}", f" {name}", 1))
+        for (letter, name), own in zip(owners, params.class_parameters, strict=True)
+        for box in map(partial(fields.box, params), own)
+    ]
+
+
+def _in_view(params: Params, changes: Changes) -> Changes:
+    if params.data:
+        return changes
+    # Without names, just as many classes are shown as n_classes says.
+    after = updated(params, {"n_classes": len(params.letters), **changes, "names": ()})
+    return {**changes, **brought_into_view(params, after)}
 
 
 def _keeping(params: Params, kept: Sequence[int]) -> Changes:
     """The classes `kept`, with all that was set for them. An index beyond the last adds one."""
     changes = {"n_classes": len(kept), **params.costs.for_classes(kept)}
-    if len(kept) >= params.n_classes:
-        return changes
+    if len(kept) >= len(params.letters):
+        return _in_view(params, changes)
     order = "".join(params.letters[index] for index in kept)
     return {**changes, "class_order": "" if LETTERS.startswith(order) else order}

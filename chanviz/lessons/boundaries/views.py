@@ -1,5 +1,6 @@
 """The views of the boundaries lesson: the plane, and what each shows beside it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,17 @@ from chanviz.engine.controls.sliders import parameter_slider, view_handle
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
-from chanviz.engine.params import next_seed, window_of
+from chanviz.engine.params import next_seed
 from chanviz.figures import decisions, plane
 from chanviz.figures.marks import Figure, Trace, Window, points, round_up
 from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.moving_axes import held
 from chanviz.figures.plane import KeyEntry
-from chanviz.figures.text import percent, shortened
+from chanviz.figures.text import percent, short_names
 from chanviz.figures.theme import Theme, decision_colours, translucent
-from chanviz.lessons.boundaries import borders, formulas, handles, relief
+from chanviz.lessons.boundaries import borders, formulas, handles, ladder, name_labels, relief
 from chanviz.lessons.boundaries.fitted_classes import FittedClasses
-from chanviz.lessons.boundaries.known_classes import USUAL_WINDOW, KnownClasses, LearnedClasses
+from chanviz.lessons.boundaries.known_classes import KnownClasses, LearnedClasses
 from chanviz.lessons.boundaries.learning import SIZES
 from chanviz.lessons.boundaries.params import Params
 from chanviz.lessons.shared import costs, decision_formulas
@@ -31,6 +32,13 @@ from chanviz.maths.bayes import least_risky, most_probable
 from chanviz.maths.densities import ellipse
 from chanviz.maths.simplex import decision_region
 
+_SHAPES = {
+    "ellipse": "an ellipse",
+    "parallel lines": "two parallel lines",
+    "crossing lines": "two crossing lines",
+    "none": "empty",
+}
+
 
 class Probe(Cache):
     """The plane, with Bayes' rule at the probe beside it. The other views extend this one."""
@@ -38,15 +46,17 @@ class Probe(Cache):
     title, upper, lower = "Probe", "probe", "confusion"
     by_hand: type[KnownClasses] = KnownClasses
     own_settings: tuple[str, ...] = ()
+    suits_tables, is_about_losses = True, False
 
     def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
         super().__init__()
         source = FittedClasses(params, data, draft) if data else self.by_hand(params, draft)
         self.params, self.draft, self.source = params, draft, source
         self.fitted = source if isinstance(source, FittedClasses) else None
+        self.axes = source.axes if isinstance(source, KnownClasses) else None
         self.names, self.classifier = source.names, source.classifier
-        self.window = window_of(params.zoom) or source.window
-        self.probe = probe = np.array(params.probe) if params.probe else source.probe
+        self.window, probe = source.window, source.probe
+        self.probe = probe
         rule, self.options = self.classifier, costs.decision_names(self.classifier, self.names)
         self.log_likelihoods = np.array([each.logpdf(probe) for each in rule.class_conditionals])
         self.posteriors, self.decision = rule.predict_proba(probe), int(rule.decide(probe))
@@ -112,16 +122,33 @@ class Probe(Cache):
             for own in classes
         ]
         means = [np.array([g.mean for g in own]) for own in classes]
-        spokes = None if self.fitted else [handles.axis_ends(own[0], window) for own in classes]
+        axes, probe = self.axes, self.probe
+        spokes = [handles.axis_ends(own[0], axes) for own in classes] if axes else None
+        if axes:
+            wanted = name_labels.below(means, window)
+        else:  # the rows stay in sight
+            wanted = name_labels.on_far_rims([outer for _, outer in rings], probe, window)
+        taken = np.vstack([*means, *(spokes or []), probe])
+        names, unnamed = name_labels.in_own_regions(
+            self.names, wanted, decided, window, theme, taken=taken
+        )
         layers = [
             plane.borders(curves, theme),
             *marks,
-            *plane.classes(self.names, means, rings, spokes, self.probe, window, theme),
-            *plane.probe_mark(self.probe, theme),
+            *plane.classes(means, rings, spokes, theme),
+            *names,
+            *plane.probe_mark(probe, theme),
         ]
-        title, axis_names = "Decision regions", self.source.axis_names
         return plane.plane_figure(
-            title, layers, key, image, window, axis_names, theme, equal_scales=not self.fitted
+            "Which class wins where",
+            layers,
+            key,
+            image,
+            window,
+            self.source.axis_names,
+            theme,
+            equal_scales=axes is not None and axes.scales == "equal",
+            unnamed=unnamed,
         )
 
     def _beside(self, window: Window, theme: Theme) -> dict[str, Figure]:
@@ -137,9 +164,9 @@ class Probe(Cache):
     def stage(self) -> Stage:
         params, rule, names, chosen = self.params, self.classifier, self.names, {}
         if self.fitted:
-            x, y = self.fitted.axis_names
+            x, y = self.fitted.table.features
             chosen = {"x": x, "y": y, "label": self.fitted.table.label}
-        verdict = shortened(self.options[self.decision], 10)
+        verdict = short_names(self.options, 14)[self.decision]
         if self.decision < len(names):
             verdict += f", {percent(self.posteriors[self.decision])}"
         colour = decision_colours(len(names))[self.decision]
@@ -159,19 +186,34 @@ class Probe(Cache):
             hovers={"plane": lambda x, y: costs.posteriors_text(rule, names, x, y)},
             zooms={"plane": "zoom"},
             chosen=chosen,
+            entry_names=self._entry_names(),
             in_use={**dict.fromkeys(unused, ()), **in_use},
         )
 
+    def _entry_names(self) -> dict[str, list[list[str]]]:
+        """Entries keep their numbers unless names are given."""
+        classes, options = (self.names, self.options) if self.params.names else ([], [])
+        axes = self.source.axis_names if self.params.features else []
+        by_class = "posteriors", "log_likelihoods", "mahalanobis_distances", "class_priors"
+        return {
+            **{key: [classes] for key in by_class},
+            "conditional_risks": [options],
+            "confusion": [classes, options],
+            "means": [classes, axes],
+            "covs": [classes, axes, axes],
+            "probe": [axes],
+        }
+
     def _grid(self) -> Grid:
         rows = [1 + 0.1 * max(0, len(self.names) - 3), 1.05]
-        return Grid([f"plane {self.upper}", f"plane {self.lower}"], [1.55, 1], rows)
+        return Grid([f"plane {self.upper}", f"plane {self.lower}"], [1.4, 1], rows)
 
     def _handles(self) -> list[Handle]:
-        window, classes = self.window, borders.gaussians_of(self.source.truth)
-        own = handles.class_handles(self.params.letters, classes, window)
-        if window != USUAL_WINDOW and not self.params.zoom:
-            own = [handles.holding_view(handle, window) for handle in own]
-        return [*own, handles.point_handle("probe", "The probe", at=self.probe, window=window)]
+        probe = handles.point_handle("probe", "The probe", at=self.probe, window=self.window)
+        if not self.axes:
+            return [probe]
+        classes = borders.gaussians_of(self.source.truth)
+        return [*handles.class_handles(self.params, self.names, classes, self.axes), probe]
 
     def _sliders(self) -> list[Slider]:
         if self.fitted and self.fitted.has_equal_priors:
@@ -199,8 +241,10 @@ class Probe(Cache):
     def _notes(self) -> list[str]:
         notes = list(self.source.notes)
         if self.conic and self.plain and len(self.names) < 6:
-            first, second = (shortened(self.names[index], 14) for index in self.contenders)
-            notes.insert(0, f"Boundary of {first} and {second}: {self.conic.kind()}.")
+            first, second = (short_names(self.names, 20)[index] for index in self.contenders)
+            kind = self.conic.kind()
+            shape = _SHAPES.get(kind, f"a {kind}")
+            notes.insert(0, f"The boundary of {first} and {second} is {shape}.")
         if self.fitted and self.fitted.has_mixtures:
             notes.append("Mixtures are fitted by maximum likelihood.")
         elif estimator := self.source.estimator:
@@ -219,15 +263,31 @@ class Probe(Cache):
 
     def formulas(self) -> list[Formula]:
         rule, posteriors, names = self.classifier, self.posteriors, self.names
-        lines = decision_formulas.bayes_rule_at(rule.class_priors, self.log_likelihoods, posteriors)
-        found = [Formula(lines, decision_formulas.class_symbols(names))]
+        source, probe = self.source, self.probe
+        rung = ladder.rung_of(source.judged, source.covariance)
+        found = [ladder.scores(source.judged, rung, names, probe)]
+        if self.params.has_costs or self.is_about_losses:
+            risks = rule.conditional_risk(probe)
+            found.insert(0, formulas.least_risks(risks, self.options, len(names)))
+        found.append(ladder.ladder(rung, is_table=self.fitted is not None))
+        if self.conic:
+            shaded = rung if source.judged is rule else ladder.rung_of(rule, "full")
+            found.append(
+                formulas.discriminants(
+                    rule,
+                    shaded,
+                    self.conic,
+                    pair=self.contenders,
+                    names=names,
+                    features=source.axis_names,
+                )
+            )
+        at_probe = rule.class_priors, self.log_likelihoods, posteriors
+        lines = decision_formulas.bayes_rule_at(*at_probe, names)
+        found.append(Formula(lines, decision_formulas.class_symbols(names)))
         if self.params.has_costs:
             found.append(
                 Formula(decision_formulas.conditional_risks(rule.decision_loss, posteriors))
-            )
-        if self.conic:
-            found.append(
-                formulas.discriminants(rule, self.conic, pair=self.contenders, names=names)
             )
         if self.source.has_bounds:
             found.append(formulas.error_bounds(self.source.truth))
@@ -252,7 +312,7 @@ class Slice(Probe):
 
 
 class Loss(Probe):
-    title = "Loss and reject"
+    title, is_about_losses = "Loss and reject", True
 
     def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
         super().__init__(params, data, draft)
@@ -344,6 +404,7 @@ class Risk(Densities, Loss):
 
 class Learning(Probe):
     title, upper, by_hand, own_settings = "Learning", "learning", LearnedClasses, ("seed",)
+    suits_tables = False  # it draws its points from known classes
     source: LearnedClasses
 
     def _upper(self, theme: Theme) -> Figure:
@@ -352,6 +413,11 @@ class Learning(Probe):
         return decisions.learning_figure(
             SIZES, source.curve, source.best.risk, here, y_title, theme
         )
+
+    def formulas(self) -> list[Formula]:
+        main, *others = super().formulas()
+        rule = "Bayes’ rule" if self.params.has_costs else "The learned rule"
+        return [replace(main, caption=f"{rule}. {main.caption}"), *others]
 
     def _sliders(self) -> list[Slider]:
         size = parameter_slider(self.params, "n_train", is_log=True)
@@ -374,12 +440,13 @@ _VIEWS: dict[str, type[Probe]] = {
 
 
 def views_for(params: Params) -> dict[str, type[Probe]]:
-    """Learning draws its points from known classes, which a table does not have."""
-    return {name: view for name, view in _VIEWS.items() if not (params.data and view is Learning)}
+    return {name: view for name, view in _VIEWS.items() if view.suits_tables or not params.data}
 
 
 def view_name(params: Params) -> str:
-    return params.view if params.view in views_for(params) else "probe"
+    """That of the first view, if the chosen one does not suit."""
+    views = views_for(params)
+    return params.view if params.view in views else next(iter(views))
 
 
 def compute(params: Params, data: Dataset | None, draft: bool) -> View:
