@@ -3,13 +3,14 @@ from chanviz.lessons.retrieval import LESSON
 from chanviz.maths.texture import BAND_NAMES, N_BINS
 
 EXPLANATION = rf"""
-The query $x$ and each tile $m$ are reduced to two lists of numbers. The **histogram** of {N_BINS}
+The patch $x$, called the **query**, and each tile $m$ are reduced to two lists of numbers: one for
+brightness and one for texture. The **histogram** of {N_BINS}
 grey levels, on a square-root scale, knows how bright a tile is, but not how its pixels are
 arranged. The **wavelet** transform splits it into {len(BAND_NAMES)} sub-bands of detail, each
 mostly near zero with a few large values at edges. A narrow and a wide component fit that shape, and
 their weights and scales describe the texture, whatever its brightness. The two features make
-different mistakes, so their **fusion** can beat both. The dotted curve shows that on average the
-gain is small, and that a poor weight loses more.
+different mistakes, so their **fusion** can beat both. Under Panels, the share of right matches
+shows that on average the gain is small, and that a poor weight loses more.
 
 Ranking by distance is Bayes’ rule with equal priors and a Gaussian around every tile. Round
 Gaussians give the **Euclidean** distance. A shared covariance $\Sigma$ gives the **Mahalanobis**
@@ -26,5 +27,5 @@ tiles that share no pixel with the query. It is harsh on photographs, where a co
 the sky, and undefined for an image of your own.
 """
 
-show_lesson(LESSON, "Drag the **query window**. Then slide the **weight** between the features.")
+show_lesson(LESSON, "Drag the **yellow square** to search for another patch.")
 explain(EXPLANATION)

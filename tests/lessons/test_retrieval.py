@@ -1,6 +1,7 @@
 """The retrieval lesson: its numbers, what its figures show, and queries of any kind."""
 
 import io
+import re
 import tracemalloc
 
 import numpy as np
@@ -11,7 +12,9 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.special import digamma, gammaln
 
 from chanviz.engine.data.datasets import MissingUploadError
+from chanviz.figures.restyling import without_layers
 from chanviz.figures.theme import LIGHT
+from chanviz.lessons import LESSONS
 from chanviz.lessons.retrieval.params import COMPARISONS
 from chanviz.lessons.retrieval.tile_index import tile_features
 from chanviz.lessons.retrieval.tiles import collection, sheet_of
@@ -23,6 +26,7 @@ from tests.lessons.looking import (
     index_at,
     live,
     opened,
+    picture,
     places,
     trace,
     uploaded,
@@ -44,8 +48,8 @@ def upload(pixels, kind="PNG"):
 def test_precision_matches_a_search_with_scipy(family, distance):
     pictures, distances = collection().pictures, np.zeros((144, 144))
     for features, share in zip(tile_features(family), (0.37, 0.63), strict=True):
-        for picture in range(9):
-            own, options = pictures == picture, {"metric": distance}
+        for index in range(9):
+            own, options = pictures == index, {"metric": distance}
             if distance == "mahalanobis":
                 options["VI"] = np.linalg.inv(within_class_cov(features[~own], pictures[~own]))
             typical = np.mean(pdist(features, **options) ** 2)
@@ -246,7 +250,37 @@ def test_each_image_keeps_its_own_window_and_zoom():
 @pytest.mark.parametrize("histograms", COMPARISONS)
 def test_the_formula_ends_in_the_best_tiles_distance(histograms):
     view = computed("retrieval", histograms=histograms, distance="mahalanobis")
-    features, fusion = view.formulas()
+    fusion, features = view.formulas()
     assert not any("\\" in cell for cell in features.cells() + fusion.cells())
     best = view.numbers()["squared_distances"]["fusion"][0]
     assert f"{best:.3g}<" in fusion.cells()[-1].replace("−", "-")
+    a, b, c, d, total = map(float, re.findall(r"text\{([\d.]+)\}", "".join(fusion.lines)))
+    assert float(f"{a * b + c * d:.3g}") == total
+
+
+def test_the_opening_shows_the_patch_and_its_named_matches():
+    scene = opened("retrieval", **LESSONS["retrieval"].opening.settings)
+    search, tiles, figure = scene.view.search, collection(), scene.figures()["ranking"]
+    assert [each.value for each in scene.stage.headlines] == [f"{search.precision[2]:.0%}"]
+    assert [each.name for each in scene.stage.sliders] == ["weight"]
+    sources = scene.numbers()["nearest_pictures"]["fusion"]
+    captions = [f"{rank}. {name}" for rank, name in enumerate(sources, start=1)]
+    assert trace(figure, "sources")["text"] == captions
+    matches, patch = figure["layout"]["images"]
+    middles = places(figure, "sources") + np.array([0.5, 8 + 31.5])
+    np.testing.assert_allclose(
+        index_at(matches, *middles.T), tiles.tiles[search.found[2], 32, 32], atol=1
+    )
+    np.testing.assert_allclose(picture(patch), search.query, atol=1)
+    assert (places(figure, "misses")[:, 0] > 0).tolist() == (sources != "coins").tolist()
+
+
+@pytest.mark.parametrize("rankings", ["all", "fusion"])
+def test_without_results_the_figures_do_not_depend_on_the_ranking(rankings):
+    one, other = (
+        drawn("retrieval", rankings=rankings, family=family, distance=distance)
+        for family, distance in (("laplace", "euclidean"), ("gaussian", "mahalanobis"))
+    )
+    for name in one:
+        np.testing.assert_equal(*(without_layers(f[name], ["result"]) for f in (one, other)))
+    assert len(without_layers(one["ranking"], ["result"])["layout"]["images"]) == 1

@@ -10,9 +10,9 @@ from chanviz.figures.marks import (
     area,
     axis,
     bare_axis,
-    boxes,
     dots,
     figure,
+    in_layer,
     labels,
     line,
     points,
@@ -20,7 +20,7 @@ from chanviz.figures.marks import (
     squares,
     steps,
 )
-from chanviz.figures.raster import CLEAR, greys, masked_source, raster
+from chanviz.figures.raster import CLEAR, Bytes, Raster, greys, masked_source, raster
 from chanviz.figures.text import number, plain, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
 from chanviz.lessons.retrieval.model import Search, band_densities
@@ -33,41 +33,46 @@ from chanviz.lessons.retrieval.tiles import (
     TILE_SIDE,
     collection,
 )
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.texture import BandMixture
 
 HISTOGRAM_COLOUR, WAVELET_COLOUR, FUSION_COLOUR = RANKING_COLOURS = CLASS_COLOURS[:3]
+RANKING_TITLES = ("brightness", "texture", "both")
 
 _MISS_COLOUR = CLASS_COLOURS[4]
 QUERY_COLOUR = CLASS_COLOURS[6]
 _GAP = 6  # pixels of a tile between two of them
 _HEADING = 42  # and above a row of them
+_CAPTION, _GALLERY_COLUMNS = 20, 3
 _SMALL_MARGINS, _WIDER_MARGINS = (44, 12, 42, 38), (58, 10, 42, 38)
 _OFF_STAGE = -1e4  # where a mark waits, since one that comes and goes forces a full redraw
 
 
 def query_figure(search: Search, theme: Theme) -> Figure:
     tiles, side, (width, height) = collection(), TILE_SIDE, search.size.tolist()
-    extent, caption = Window(0, width, 0, height), "thick square: the query"
+    extent, caption = Window(0, width, 0, height), "thick square: the patch"
     names = () if search.data else PICTURES
     nearest = search.found[-1, : 0 if search.data else search.params.k]
     if search.data:
-        title = f"Query from {plain(search.data.title, 32)}"
+        title = f"A patch from {plain(search.data.title, 32)}"
     else:
         title = f"{len(PICTURES)} pictures, cut into {len(tiles.tiles)} tiles"
-        caption += "; numbers: the results by fusion"
+        caption += "; numbers: its closest matches"
     row, column = np.divmod(np.arange(len(names)), PICTURES_ACROSS)
     origins = points(column * PICTURE_SIDE, height - (row + 1) * PICTURE_SIDE)
     name_places = origins + PICTURE_SIDE * points(0.015, 0.01)
     found = search.centres_of(tiles.corners[nearest])
     ranks = [str(rank + 1) for rank in range(len(found))]
-    rims = squares(found, side / 2 - 3)
+    rims, rank_places = squares(found, side / 2 - 3), found + points(0, side / 6)
     outline = squares(search.centres_of(search.corner), side / 2)
     traces = [
         line("borders", squares(origins + PICTURE_SIDE / 2, PICTURE_SIDE / 2), theme.paper, 3),
-        line("found edge", rims, "white", 4),
-        line("found", rims, FUSION_COLOUR, 2.5),
-        labels("ranks", found + points(0, side / 6), ranks, "white", 14, bold=True, halo="black"),
+        *in_layer(
+            "result",
+            line("found edge", rims, "white", 4),
+            line("found", rims, FUSION_COLOUR, 2.5),
+            labels("ranks", rank_places, ranks, "white", 14, bold=True, halo="black"),
+        ),
         labels("names", name_places, names, "white", position="top right", bold=True, halo="black"),
         line("query edge", outline, "black", 6),
         line("query", outline, QUERY_COLOUR, 3),
@@ -82,48 +87,93 @@ def query_figure(search: Search, theme: Theme) -> Figure:
 
 def ranking_figure(search: Search, theme: Theme) -> Figure:
     """A row of the nearest tiles for each ranking, beside the query."""
-    params, k, rows = search.params, search.params.k, collection().tiles[search.found]
-    headings = ["By histogram", "By wavelet mixtures", f"By both, w = {number(params.weight)}"]
-    if params.histograms != "roots":
-        headings[0] += f": {COMPARISONS[params.histograms]}"
-    is_miss, scores = np.zeros(search.found.shape, dtype=bool), ["no score"] * 3
-    if search.precision is not None:
-        is_miss = collection().pictures[search.found] != search.picture
-        scores = [f"{round(share * k)} of {k} right" for share in search.precision]
-
-    n_rows, n_results, side, _ = rows.shape
+    params, k, side = search.params, search.params.k, TILE_SIDE
+    histogram = "histogram" if params.histograms == "roots" else COMPARISONS[params.histograms]
+    methods = histogram, "wavelets", f"w = {number(params.weight)}"
+    headings = [f"   By {name} ({how})" for name, how in zip(RANKING_TITLES, methods, strict=True)]
+    n_rows, n_results = search.found.shape
     pitch, row_pitch, start = side + _GAP, side + _HEADING, side + 3 * _GAP
-    width, height = start + n_results * pitch, n_rows * row_pitch + _GAP
-    lefts, tops = start + pitch * np.arange(n_results), _HEADING + row_pitch * np.arange(n_rows)
-    montage = np.full((height, width), CLEAR, dtype=np.uint8)
-    for top, tiles in zip(tops, np.minimum(rows, CLEAR - 1), strict=True):
-        for left, tile in zip(lefts, tiles, strict=True):
-            montage[top : top + side, left : left + side] = tile
-    montage[tops[1] : tops[1] + side, 2 : 2 + side] = np.minimum(search.query, CLEAR - 1)
-
-    above = height - tops + _HEADING * 0.42
-    centres = points(lefts + side / 2, height - tops[:, None] - side / 2)
-    crosses = np.where(is_miss[..., None], centres + np.array([0.3, -0.3]) * side, _OFF_STAGE)
-    beyond = boxes(start + k * pitch - _GAP / 2, width, height - tops - side - 1, height - tops + 1)
-    query_outline = squares(points(2 + side / 2, centres[1, :1, 1]), side / 2)
-    marks, indented = points(start + 8, above), ["   " + heading for heading in headings]
-    traces = [
-        line("query edge", query_outline, "black", 4),
-        line("query", query_outline, QUERY_COLOUR, 2),
-        labels("query name", [2 + side / 2, above[2]], ["query"], theme.ink, 12),
-        dots("miss discs", crosses, _MISS_COLOUR, 15, edge="white"),
-        labels("misses", crosses, ["×"] * is_miss.size, "white", 14, bold=True),
-        area("beyond k", beyond, translucent(theme.paper, 0.8)),
-        labels("headings", marks, indented, theme.ink, position="middle right", bold=True),
-        labels("scores", points(width - _GAP, above), scores, theme.ink, 13, "middle left"),
+    window = Window(0, start + n_results * pitch, 0, n_rows * row_pitch + _GAP)
+    bottoms = _GAP + row_pitch * np.arange(n_rows)[::-1]
+    corners = points(start + pitch * np.arange(n_results), bottoms[:, None])
+    images, traces = _tiles(search, slice(None), corners, points(2, bottoms[1]), window, theme)
+    above = bottoms + side + _HEADING * 0.42
+    marks, ends = points(start + 8, above), points(window.right - _GAP, above)
+    traces += [
+        labels("query name", [2 + side / 2, above[2]], ["patch"], theme.ink, 12),
+        labels("headings", marks, headings, theme.ink, position="middle right", bold=True),
+        *in_layer(
+            "result", labels("scores", ends, _scores(search, k), theme.ink, 13, "middle left")
+        ),
         *_ranking_marks("key", marks, 10, theme),
     ]
-    window = Window(0, width, 0, height)
-    images = [raster(masked_source(montage[::-1], greys()), window)]
-    title = "Nearest tiles, best first"
-    return figure(
-        title, traces, window, theme, images=images, margins=(8, 4, 0, 28), equal_scales=True
-    )
+    return _tiles_figure(traces, window, images, theme)
+
+
+def gallery_figure(search: Search, theme: Theme) -> Figure:
+    """The query, then the fusion's nearest tiles, each with the name of its picture."""
+    found, side, k = search.found[-1], TILE_SIDE, search.params.k
+    # The query shares its row with the best match only, so that the others fill their rows.
+    row, column = np.divmod(np.r_[0, 2 : len(found) + 2], _GALLERY_COLUMNS)
+    pitch = np.array([side + 2 * _GAP, side + _CAPTION])
+    cells = points(_GAP, _CAPTION - 2) + pitch * points(column, row[-1] - row)
+    window = Window(0, _GALLERY_COLUMNS * pitch[0], 0, (row[-1] + 1) * pitch[1])
+    images, traces = _tiles(search, -1, cells[1:], cells[0], window, theme)
+    sources = np.array(PICTURES)[collection().pictures[found]]
+    captions = [f"{n}. {name}" if n <= k else "" for n, name in enumerate(sources, start=1)]
+    below, between = cells + points(side / 2, -8), cells[0] + side / 2 + [pitch[0], 0]
+    traces += [
+        labels("query name", below[0], ["the patch"], theme.ink, bold=True),
+        labels("arrow", between, ["looks like →"], theme.ink, 14),
+        *in_layer("result", labels("sources", below[1:], captions, theme.ink)),
+    ]
+    return _tiles_figure(traces, window, images, theme)
+
+
+def _tiles(
+    search: Search, which: int | slice, corners: Floats, query: Floats, window: Window, theme: Theme
+) -> tuple[list[Raster], list[Trace]]:
+    """The rankings `which` and the query, with their bottom left at `corners` and `query`."""
+    tiles, found, side = collection(), search.found[which], TILE_SIDE
+    is_miss: Bools = (tiles.pictures[found] != search.picture) & (search.picture is not None)
+    crosses = np.where(is_miss[..., None], corners + np.array([0.8, 0.2]) * side, _OFF_STAGE)
+    beyond = squares(corners[..., search.params.k :, :] + side / 2, side / 2 + 1)
+    outline = squares(query + side / 2, side / 2)
+    results = _montage(tiles.tiles[found], corners, window)
+    patch = _montage(search.query, points(0, 0), Window(0, side, 0, side))
+    place = Window(query[0], query[0] + side, query[1], query[1] + side)
+    return [*in_layer("result", raster(results, window)), raster(patch, place)], [
+        line("query edge", outline, "black", 4),
+        line("query", outline, QUERY_COLOUR, 2),
+        *in_layer(
+            "result",
+            dots("miss discs", crosses, _MISS_COLOUR, 15, edge="white"),
+            labels("misses", crosses, ["×"] * is_miss.size, "white", 14, bold=True),
+            area("beyond k", beyond, translucent(theme.paper, 0.8)),
+        ),
+    ]
+
+
+def _montage(tiles: Bytes, corners: Floats, window: Window) -> str:
+    side = TILE_SIDE
+    sheet = np.full((int(window.height), int(window.width)), CLEAR, dtype=np.uint8)
+    places = corners.reshape(-1, 2).astype(int)
+    for (left, bottom), tile in zip(places, tiles.reshape(-1, side, side), strict=True):
+        sheet[bottom : bottom + side, left : left + side] = np.minimum(tile[::-1], CLEAR - 1)
+    return masked_source(sheet, greys())
+
+
+def _scores(search: Search, k: int) -> list[str]:
+    if search.precision is None:
+        return ["no score"] * len(search.found)
+    return [f"{round(share * k)} of {k} right" for share in search.precision]
+
+
+def _tiles_figure(
+    traces: list[Trace], window: Window, images: list[Raster], theme: Theme
+) -> Figure:
+    title, margins = "The closest matches, best first", (8, 4, 0, 34)
+    return figure(title, traces, window, theme, images=images, margins=margins, equal_scales=True)
 
 
 def _ranking_marks(name: str, places: Floats, size: float, theme: Theme) -> list[Trace]:
@@ -134,7 +184,8 @@ def _ranking_marks(name: str, places: Floats, size: float, theme: Theme) -> list
 
 
 def _key(text: str, window: Window, theme: Theme) -> Trace:
-    return labels("key", window.at(0.03, 0.96), [text], theme.muted, 12, position="middle right")
+    key = labels("key", window.at(0.03, 0.96), [text], theme.muted, 12, position="middle right")
+    return in_layer("key", key)[0]
 
 
 def histogram_figure(search: Search, theme: Theme) -> Figure:
@@ -144,13 +195,13 @@ def histogram_figure(search: Search, theme: Theme) -> Figure:
     fill, shares = translucent(HISTOGRAM_COLOUR, 0.45), np.array([0, 0.1, 0.5, 1])
     traces = [
         area("query", steps(edges, query), fill),
-        line("nearest", steps(edges, nearest), theme.ink, 1.5),
-        _key("outline: best tile", window, theme),
+        *in_layer("result", line("nearest", steps(edges, nearest), theme.ink, 1.5)),
+        _key("line: best match", window, theme),
     ]
     x_axis = axis("grey level", tickvals=[0, 128, 255])
     ticks = {"tickvals": np.sqrt(shares).tolist(), "ticktext": [f"{s:g}" for s in shares]}
     y_axis = axis("share of pixels", **ticks)
-    return figure("Query’s levels", traces, window, theme, x_axis, y_axis, margins=_SMALL_MARGINS)
+    return figure("Brightness", traces, window, theme, x_axis, y_axis, margins=_SMALL_MARGINS)
 
 
 def band_figure(band: BandMixture, theme: Theme) -> Figure:
@@ -164,34 +215,44 @@ def band_figure(band: BandMixture, theme: Theme) -> Figure:
 
     traces = [
         area("coefficients", steps(edges, height(density), -4), translucent(WAVELET_COLOUR, 0.5)),
-        line("narrow", points(x, height(components[:, 0])), theme.muted, 1.2, "dot"),
-        line("wide", points(x, height(components[:, 1])), theme.muted, 1.2, "dot"),
-        line("mixture", points(x, height(components.sum(axis=1))), theme.ink, 1.8),
-        _key("line: the mixture", window, theme),
+        *in_layer(
+            "result",
+            line("narrow", points(x, height(components[:, 0])), theme.muted, 1.2, "dot"),
+            line("wide", points(x, height(components[:, 1])), theme.muted, 1.2, "dot"),
+            line("mixture", points(x, height(components.sum(axis=1))), theme.ink, 1.8),
+        ),
+        _key("line: mixture", window, theme),
     ]
     powers = [-3, -2, -1, 0]
     y_axis = axis("density", tickvals=powers, ticktext=[*map(power_of_ten, powers[:3]), "1"])
-    x_axis = axis("coefficient ÷ RMS", tickvals=[-4, 0, 4])
-    return figure("Query’s band", traces, window, theme, x_axis, y_axis, margins=_WIDER_MARGINS)
+    x_axis = axis("detail ÷ RMS", tickvals=[-4, 0, 4])
+    return figure("Texture", traces, window, theme, x_axis, y_axis, margins=_WIDER_MARGINS)
 
 
 def precision_figure(search: Search, theme: Theme) -> Figure:
     """Precision against the fusion's weight."""
     own, mean, weight = search.curve, search.mean_curve, search.params.weight
     window = Window(-0.04, 1.04, 0, 1.32)
-    keys = ["mean over all tiles", "this query" if own is not None else "this query: undefined"]
+    keys = ["mean of all tiles", "this patch" if own is not None else "this patch: none"]
     key_heights = np.array([1.17, 1.27])
     strokes = segments(points(0, key_heights), points(0.12, key_heights)).reshape(2, 3, 2)
-    curve = (
-        np.empty((0, 2)) if own is None else np.vstack([points(WEIGHTS, own), *strokes[1, ::-1]])
-    )
+    curve = np.empty((0, 2)) if own is None else points(WEIGHTS, own)
+    upright = line("weight", [[weight, 0], [weight, 1]], translucent(theme.muted, 0.4), 1)
     traces = [
-        line("weight", [[weight, 0], [weight, 1]], translucent(theme.muted, 0.4), 1),
-        line("mean", np.vstack([points(WEIGHTS, mean), *strokes[0, ::-1]]), theme.muted, 2, "dot"),
-        line("own", curve, theme.accent, 2.5),
-        labels("key", points(0.14, key_heights), keys, theme.ink, 12, "middle right"),
-        *_ranking_marks("precision", search.precision_marks, 12, theme),
+        *in_layer("guides", upright),
+        *in_layer(
+            "key",
+            line("mean key", strokes[0], theme.muted, 2, "dot"),
+            line("own key", strokes[1], theme.accent, 2.5),
+            labels("key", points(0.14, key_heights), keys, theme.ink, 12, "middle right"),
+        ),
+        *in_layer(
+            "result",
+            line("mean", points(WEIGHTS, mean), theme.muted, 2, "dot"),
+            line("own", curve, theme.accent, 2.5),
+            *_ranking_marks("precision", search.precision_marks, 12, theme),
+        ),
     ]
-    x_axis = axis("wavelets’ weight w", tickvals=[0, 0.5, 1])
-    y_axis = axis("precision", tickvals=[0, 0.5, 1], tickformat=".0%", showgrid=True)
-    return figure("Precision at k", traces, window, theme, x_axis, y_axis, margins=_WIDER_MARGINS)
+    x_axis = axis("weight of texture w", tickvals=[0, 0.5, 1])
+    y_axis = axis("precision at k", tickvals=[0, 0.5, 1], tickformat=".0%", showgrid=True)
+    return figure("Right matches", traces, window, theme, x_axis, y_axis, margins=_WIDER_MARGINS)

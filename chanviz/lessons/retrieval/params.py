@@ -1,6 +1,6 @@
 """The parameters of the retrieval lesson."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -29,10 +29,13 @@ class Params(Parameters):
         "", description="The image that the query is cut from. Empty means the collection."
     )
     query: Position[Place] = Field(
-        (224, 448), title="Query", description="The column and row of the window’s centre."
+        (224, 448), title="Patch", description="The column and row of the window’s centre."
+    )
+    rankings: Literal["all", "fusion"] = Field(
+        "all", title="Results", description="Three rankings to compare, or the fusion’s alone."
     )
     weight: float = Field(
-        0.7, ge=0, le=1, title="Wavelets’ weight w", description="The wavelets’ share in fusion."
+        0.7, ge=0, le=1, title="Weight of texture w", description="The wavelets’ share in fusion."
     )
     k: Annotated[int, Field(ge=1, le=N_RESULTS)] = Field(
         N_RESULTS, title="Results k", description="How many results are scored."
@@ -44,7 +47,7 @@ class Params(Parameters):
         "euclidean", title="Distance", description="The distance for wavelets and square roots."
     )
     histograms: Comparison = Field(
-        "roots", title="Compare histograms by", description="Square roots, or a divergence."
+        "roots", title="Compare brightness by", description="Square roots, or a divergence."
     )
     band: Annotated[int, Field(ge=1, le=len(BAND_NAMES))] = Field(
         1, title="Sub-band shown", description="Fine, then coarse: horizontal, vertical, diagonal."

@@ -10,7 +10,7 @@ import numpy as np
 from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
-from chanviz.engine.controls.vectors import with_entry
+from chanviz.engine.controls.vectors import significant, with_entry
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
 from chanviz.engine.params import Changes
@@ -18,7 +18,12 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.text import counted
 from chanviz.figures.theme import Theme
 from chanviz.lessons.retrieval import figures
-from chanviz.lessons.retrieval.figures import FUSION_COLOUR, QUERY_COLOUR, RANKING_COLOURS
+from chanviz.lessons.retrieval.figures import (
+    FUSION_COLOUR,
+    QUERY_COLOUR,
+    RANKING_COLOURS,
+    RANKING_TITLES,
+)
 from chanviz.lessons.retrieval.model import HALF_TILE, RANKINGS, Search
 from chanviz.lessons.retrieval.params import Params
 from chanviz.lessons.retrieval.tiles import PICTURES, collection
@@ -64,9 +69,12 @@ class Retrieval(View):
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
+        ranking = (
+            figures.ranking_figure if self.params.rankings == "all" else figures.gallery_figure
+        )
         return {
             "query": figures.query_figure(self.search, theme),
-            "ranking": figures.ranking_figure(self.search, theme),
+            "ranking": ranking(self.search, theme),
             "levels": figures.histogram_figure(self.search, theme),
             "band": figures.band_figure(self.search.mixtures[self.params.band - 1], theme),
             "precision": figures.precision_figure(self.search, theme),
@@ -74,20 +82,21 @@ class Retrieval(View):
 
     def stage(self) -> Stage:
         params, search = self.params, self.search
+        is_alone = params.rankings == "fusion"
         if search.precision is None:
-            headlines = [Headline(f"Precision at {params.k}", "undefined")]
+            headlines = [Headline("Right matches (precision)", "undefined")]
             notes = [
                 "Precision is undefined: no tile comes from this image, so none is right or wrong."
             ]
         else:
-            scores = zip(RANKINGS, search.precision, RANKING_COLOURS, strict=True)
+            scores = zip(RANKING_TITLES, search.precision, RANKING_COLOURS, strict=True)
             headlines = [
-                Headline(f"Precision at {params.k}, {name}", f"{share:.0%}", colour)
+                Headline(f"Right matches by {name}", f"{share:.0%}", colour)
                 for name, share, colour in scores
             ]
-            notes = [
-                "× marks a tile from another picture. Tiles that overlap the query are left out."
-            ]
+            if is_alone:
+                headlines = [replace(headlines[-1], label="Matches from the same picture")]
+            notes = ["× marks a match from another picture."]
         if search.sheet.notes:
             notes.append(" ".join(search.sheet.notes))
         if params.histograms == "plug-in":
@@ -98,10 +107,11 @@ class Retrieval(View):
         # The window is moved to fit, so a sweep cannot read its place from the parameter.
         swept = [replace(shown[n - 1], name=f"query-{n}", label=f"Query [{n}]") for n in (1, 2)]
         return Stage(
-            grid=Grid(_AREAS, [2.5, 1, 1.05, 1.35], [1, 1.08]),
+            grid=Grid(_AREAS, [2.2, 1, 1.1, 1.4], [1.5 if is_alone else 1, 1]),
+            smaller_grids=[Grid(["query ranking"], [1.3, 1] if is_alone else [1, 1.5], [1])],
             headlines=headlines,
             handles=self._handles(),
-            sliders=[weight, parameter_slider(params, "k"), *shown],
+            sliders=[weight, parameter_slider(params, "k", panel="precision"), *shown],
             notes=notes,
             hovers={} if search.data else {"query": self._hover},
             zooms={"query": "zoom"},
@@ -115,20 +125,28 @@ class Retrieval(View):
 
     def formulas(self) -> list[Formula]:
         params, best = self.params, self.search.distances[:, self.search.found[-1, 0]]
-        terms = [in_class_colour(index, tex(value)) for index, value in enumerate(best)]
-        names = [in_class_colour(index, rf"d^2_\text{{{RANKINGS[index]}}}") for index in (0, 1)]
+        names = [in_class_colour(k, rf"d^2_\text{{{RANKING_TITLES[k]}}}") for k in (0, 1)]
         forms = {r"d^2_\text{feature}": _FORMULAS[params.distance]}
         if params.histograms != "roots":
             forms = {names[0]: _FORMULAS[params.histograms], names[1]: _FORMULAS[params.distance]}
         features = [rf"{name} &= {form} \,/\, \text{{its mean}}" for name, form in forms.items()]
+        # The sum is that of the numbers as they are shown.
+        weight, shown = significant(params.weight, 3), [significant(each, 4) for each in best[:2]]
+        shares = significant(1 - weight), weight
+        terms = [f"{tex(shares[k])} \\cdot {in_class_colour(k, tex(shown[k], 4))}" for k in (0, 1)]
+        total = sum(share * each for share, each in zip(shares, shown, strict=True) if share)
         fusion = [
             rf"d^2 &= (1 - w)\,{names[0]} + w\,{names[1]}",
-            rf"d^2_\text{{best}} &= {tex(1 - params.weight)} \cdot {terms[0]}"
-            rf" + {tex(params.weight)} \cdot {terms[1]}",
-            f"&= {terms[2]}",
+            f"&= {terms[0]} + {terms[1]}",
+            f"&= {in_class_colour(2, tex(total))}",
         ]
-        caption = "Each mean is over all pairs of tiles, so that the two features weigh alike."
-        return [Formula(features, caption), Formula(fusion)]
+        return [
+            Formula(fusion, "The distance d from the patch to its best match."),
+            Formula(
+                features,
+                "Each mean is over all pairs of tiles, so that the two features weigh alike.",
+            ),
+        ]
 
     def _handles(self) -> list[Handle]:
         search = self.search
@@ -140,7 +158,7 @@ class Retrieval(View):
         return [
             Handle(
                 name="query",
-                label="Query window",
+                label="The patch",
                 figure="query",
                 x=x,
                 y=y,
@@ -169,12 +187,13 @@ class Retrieval(View):
 
         return Slider(
             name=name,
-            label=f"Query {name}",
+            label=f"The patch’s {name}",
             value=centre[axis],
             low=0,
             high=most,
             move=move,
             step=1,
+            panel="levels",
         )
 
     def _nearest(self, axis: int, place: float) -> float:
@@ -186,6 +205,6 @@ class Retrieval(View):
             return ""
         tile = int(np.abs(search.centres_of(collection().corners) - [x, y]).max(axis=1).argmin())
         if search.excluded[tile]:
-            return "overlaps the query: left out"
+            return "overlaps the patch: left out"
         is_nearer = search.distances[:, ~search.excluded] < search.distances[:, [tile]]
-        return "\n".join(map("rank {} by {}".format, 1 + is_nearer.sum(axis=1), RANKINGS))
+        return "\n".join(map("rank {} by {}".format, 1 + is_nearer.sum(axis=1), RANKING_TITLES))
