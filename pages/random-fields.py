@@ -13,17 +13,19 @@ $\delta(g(r) - q)$, each of which picks one **potential** $V = -\ln P$. Written 
 exponential family, of the simplest kind. For continuous signals, densities take the place of the
 bars.
 
-Those definitions are the book’s. The bells, the drift from left to right and the way of sampling
+Those definitions are from the chapter on independent random fields.
+The bells, the drift from left to right and the way of sampling
 are ours: each site keeps one uniform number $u$ and takes the level at which its cumulative
 probability passes $u$, so a small drag changes few pixels. Move the **probe** on the image to watch
-one site, and use **Drag bars** for a marginal of any shape. The mean log-likelihood of the samples
+one site (**Panels** has a figure of its draw),
+and use **Drag bars** for a marginal of any shape. The mean log-likelihood of the samples
 is minus the field’s entropy.
 """,
     "likelihood": r"""
 The **conditional histogram** $h(q \mid \ell)$ counts the sites of region $\ell$ that have level
 $q$. Equal factors can be collected, so the log-likelihood is minus the inner product of these
-counts with the **potentials**. It depends on the image through nothing else: as the book puts it,
-given the map the histograms are **sufficient statistics**.
+counts with the **potentials**. It depends on the image through nothing else: given the map the
+histograms are **sufficient statistics**, as the chapter on independent random fields puts it.
 
 Our experiment makes that visible. **Shuffle** or **Sort** the pixels within their regions: the
 picture changes, the dots stay on the bars, and the likelihood is the same to the last digit. **Mix
@@ -31,7 +33,8 @@ regions** changes the histograms, and the likelihood with them. In an inhomogene
 shuffle within regions matters, since a pixel that moves meets another marginal.
 """,
     "texture": r"""
-The book warns that independent fields describe little, and are used because they are easy to learn.
+The chapter on independent random fields warns that they describe little, and are used because they
+are easy to learn.
 This experiment of ours shows how little. The best homogeneous field for the image has its histogram
 as the marginal, and that field finds the real image and its shuffled pixels **exactly as likely**.
 Its own samples look like the shuffle.
@@ -42,7 +45,8 @@ it is zero at every distance. Describing texture takes statistics of pairs of si
 random field.
 """,
     "learn": r"""
-Learning is counting, which is why the book calls it easy. Given an image and its map, the marginal
+Learning is counting, which is why the chapter on independent random fields calls it easy.
+Given an image and its map, the marginal
 of **maximum likelihood** (ML) is each region’s histogram divided by its total. A level that was
 never seen gets probability 0 and an infinite potential, so **one pixel** of that level makes a
 whole new image impossible. More data shrinks the damage, but a rare level can stay unseen among
@@ -63,10 +67,17 @@ deviations.
 In a piecewise field with its true marginals, no rule that sees only a pixel’s level can expect to
 do better. With drift, the bars are those of the probe’s column alone. The learnt rules show the
 price of little data, on an image they have not seen. The specks that remain are plain to the eye,
-which uses neighbours; so does the Potts prior in the segmentation lesson. This view is ours, not
-the book’s.
+which uses neighbours; so does the Potts prior in the segmentation lesson. This view is ours.
 """,
 }
 
-visit = show_lesson(LESSON, "Drag a **marginal** or paint the **map**. Then try the views.")
+INSTRUCTIONS = {
+    "sample": "Drag a **peak**, or paint the **map**.",
+    "likelihood": "Press **Sort** or **Mix regions**, and watch the likelihood.",
+    "texture": "Slide the **share** of pixels that are shuffled.",
+    "learn": "Slide the number of **pixels** to learn from.",
+    "decide": "Drag two **peaks** closer together, and count the errors.",
+}
+
+visit = show_lesson(LESSON, lambda params: INSTRUCTIONS[params.view])
 explain(EXPLANATIONS[visit.params.view])

@@ -1,8 +1,9 @@
 from chanviz.hosts.streamlit.page import explain, show_lesson
 from chanviz.lessons.segmentation import LESSON
+from chanviz.lessons.segmentation.params import Params
 
 INSTRUCTIONS = {
-    "compare": "Drag a **threshold**: can you match the best method? Then try the views.",
+    "compare": "Drag a **threshold** to sort the pixels by their grey level.",
     "paint": "Choose a region and **paint** a few strokes on it. The map follows.",
     "gain": "Drag the **probe** across the image, and switch the **gain** on and off.",
 }
@@ -19,12 +20,14 @@ Each method adds one idea.
 5. A **Potts prior** expects neighbours to agree. This method also learns marginals of any shape,
    and may blur the image slightly first.
 
-Put one method on both sides, and the left map stays untouched by your settings. A marginal for each
-region, and marginals that vary with place, are the book’s. Otsu’s thresholds and the Potts prior
-are standard; the way they are combined is ours.""",
+Choose a **Method**, and add the other method’s map under **Panels**. Put one method on both sides,
+and the left map stays untouched by your settings. A marginal for each
+region, and marginals that vary with place, come from the chapter on independent random fields.
+Otsu’s thresholds and the Potts prior are standard; the way they are combined is ours.""",
     "paint": r"""
-Choose a region and paint a few strokes on it, with mouse or finger. Given a map, the book learns
-each marginal by counting; strokes are a small piece of that map. We smooth the counts, and the
+Choose a region and paint a few strokes on it, with mouse or finger. Given a map, the chapter on
+independent random fields learns each marginal by counting;
+strokes are a small piece of that map. We smooth the counts, and the
 **Strokes** method gives every region the same prior. In colour each region gets a small mixture of
 Gaussians.
 
@@ -41,12 +44,12 @@ Thresholds have none: they just decide.
 Under the **Potts prior** every neighbour that agrees adds the strength $\beta$ to a region’s
 log-probability, which moves the point from ○ to ●. Switch **Smoothing** off and slide the strength:
 a little removes specks, and too much erases thin structures. This posterior is a mean-field
-approximation, and tends to be too sure. The prior is not in the book’s chapter, whose pixels are
-independent.""",
+approximation, and tends to be too sure. The prior is not in the chapter on independent random
+fields, whose pixels ignore their neighbours.""",
     "gain": r"""
 A scanner’s coil or a lamp makes one material brighter here than there, so the regions’ levels
-overlap and no threshold suits the whole image. In the book’s terms the field is **inhomogeneous**:
-the marginal depends on the site.
+overlap and no threshold suits the whole image. The chapter on independent random fields calls such
+a field **inhomogeneous**: the marginal depends on the site.
 
 We model that as a smooth **gain** $b(r)$ that multiplies every level, and look for the polynomial
 in $\ln b$ that sharpens the histogram. Dividing by it brings the peaks back. **Auto gain** keeps a
@@ -61,7 +64,8 @@ partner scores 0.
 Most errors lie on borders, where a pixel holds some of each tissue. The brain slices come from an
 average of many heads, with noise added, and are no clinical test.""",
     "fit": r"""
-A histogram is seldom a sum of a few bells. The book’s **linear combination of discrete Gaussians**
+A histogram is seldom a sum of a few bells. The chapter on independent random fields names a better
+model, the **linear combination of discrete Gaussians**. It
 starts from one dominant bell $\psi$ for each region, and then describes what these miss with
 further bells, of positive and of negative weight. The **misfit** is the share of the pixels that
 would have to change bars.
@@ -72,5 +76,12 @@ claim no accuracy for it.""",
 }
 
 
-visit = show_lesson(LESSON, lambda params: INSTRUCTIONS.get(params.view, PROBING))
+def instruction(params: Params) -> str:
+    has_thresholds = "otsu" in (params.method, params.rival)
+    if params.view == "compare" and not has_thresholds:
+        return PROBING
+    return INSTRUCTIONS.get(params.view, PROBING)
+
+
+visit = show_lesson(LESSON, instruction)
 explain(EXPLANATIONS[visit.params.view])

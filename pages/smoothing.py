@@ -15,8 +15,8 @@ know in practice. **The median can win** when many outliers are 0 or 1, since in
 and the bright ones cancel. Narrow channels see them as rival modes, and wide ones let them into the
 winner. Try the cell with a share of 0.4, raise $N$ to 10, then let the outliers take any level.
 
-On the short signal, one misplaced edge can decide the contest. The method follows the book’s
-companion code. The comparison is ours.
+On the short signal, one misplaced edge can decide the contest. The method follows the companion
+code of Felsberg’s book. The comparison is ours.
 """
 PATCHES = r"""
 A patch is **flat** if its level changes in no direction, an **edge** if in one, and a **junction**
@@ -29,12 +29,15 @@ over the patch. $e_0$ is $e_1$ on a straight step as high as the **half-flat ste
 texture change in every direction, so they count as junctions; compare the noisy image with the
 smoothed one. Blunt corners, and junctions with one faint arm, count mostly as edges.
 
-The book points to this triangle, from Felsberg, Kalkan and Krüger (2009). The formula for the three
-shares is ours.
+Felsberg’s book points to this triangle, from Felsberg, Kalkan and Krüger (2009). The formula for
+the three shares is ours.
 """
 EXPLANATIONS = {"image": FILTERS, "signal": FILTERS, "dimension": PATCHES}
+INSTRUCTIONS = {
+    "image": "Slide the **specks** up.",
+    "signal": "Drag the **probe** across a jump, and watch the winner change.",
+    "dimension": "Drag the **probe** onto an edge or a corner.",
+}
 
-visit = show_lesson(
-    LESSON, "Drag the **probe** across an edge or onto a corner, and see what lies around it."
-)
+visit = show_lesson(LESSON, lambda params: INSTRUCTIONS[params.view])
 explain(EXPLANATIONS[visit.params.view])

@@ -1,7 +1,8 @@
 """`chanviz segment`: region maps for a batch of images. It imports the rest only when it runs."""
 
+import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -35,6 +36,11 @@ _GAINS = {"auto": None, "on": True, "off": False}
     "--regions", required=True, type=click.IntRange(2, _MOST_REGIONS), help="How many to find."
 )
 @click.option(
+    "--names",
+    default="",
+    help="The regions' names from the darkest, with commas between, for masks and statistics.",
+)
+@click.option(
     "--out",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
@@ -62,6 +68,7 @@ _GAINS = {"auto": None, "on": True, "off": False}
 def segment(
     images: tuple[Path, ...],
     regions: int,
+    names: str,
     out: Path,
     method: Any,
     gain: str,
@@ -82,7 +89,7 @@ def segment(
         raise click.UsageError("--invert-mask needs --mask")
     if gain == "on" and method not in ("gain", "potts"):
         raise click.UsageError("--gain on needs --method gain or potts")
-    writers = _writers(regions if masks else 0, statistics)
+    writers = _writers(regions if masks else 0, statistics, _names(names, regions))
     images = tuple(dict.fromkeys(images))
     inputs = set().union(*map(_identities, [*images, *filter(None, [mask])]))
     free_stem = partial(_free_stem, out=out, endings=writers, taken=set(inputs))
@@ -143,22 +150,56 @@ def segment(
         raise click.ClickException(f"{n_failed} of {len(images)} images failed")
 
 
-def _writers(n_masks: int, statistics: bool) -> dict[str, "Writer"]:
+def _names(text: str, n_regions: int) -> Sequence[str]:
+    """One for each region, or none. With fewer or more they could land on the wrong regions."""
+    if not text:
+        return ()
+    from chanviz.engine.names import Names
+    from chanviz.engine.params import Settings, validated
+
+    class Option(Settings):
+        names: Names
+
+    with explained_errors():
+        names = validated(Option, {"names": text}).names
+    if len(names) != n_regions:
+        raise click.UsageError(f"--names needs {n_regions} names, one a region; got {len(names)}")
+    return names
+
+
+def _writers(n_masks: int, statistics: bool, names: Sequence[str]) -> dict[str, "Writer"]:
     """How each of an image's files ends, and what makes it."""
     from chanviz.figures.theme import CLASS_COLOURS
-    from chanviz.files.region_files import STATISTICS_WRITER, map_writer, mask_writers
+    from chanviz.files.region_files import map_writer, mask_writers, statistics_writer
 
-    writers = [map_writer(CLASS_COLOURS), *mask_writers(n_masks)]
-    return dict([*writers, STATISTICS_WRITER] if statistics else writers)
+    writers = [map_writer(CLASS_COLOURS), *mask_writers(n_masks, names)]
+    return dict([*writers, statistics_writer(names)] if statistics else writers)
 
 
 def _outdated(out: Path, stem: str, files: dict[Path, bytes], inputs: set[object]) -> list[Path]:
     """An earlier run's masks and statistics that `files` leave beside a different map."""
-    map_path, *others = (out / f"{stem}-{ending}" for ending in _writers(_MOST_REGIONS, True))
+    map_path, *others = (out / f"{stem}-{ending}" for ending in _writers(_MOST_REGIONS, True, ()))
     if not map_path.is_file() or map_path.read_bytes() == files[map_path]:
         return []
+    others += _named_masks(map_path, stem)
     left = [path for path in others if path not in files and path.is_file()]
     return [path for path in left if not _identities(path) & inputs]
+
+
+def _named_masks(map_path: Path, stem: str) -> list[Path]:
+    """Those made from this map. Only its content tells such a mask from the user's own file."""
+    import numpy as np
+    from PIL import Image as Pillow
+
+    from chanviz.files.region_files import mask_file
+
+    found, pattern = [], re.compile(rf"{re.escape(stem)}-region-([0-9]+)-.+\.png")
+    for path in sorted(map_path.parent.iterdir()):
+        if name := pattern.fullmatch(path.name):
+            with suppress(OSError), Pillow.open(map_path) as old_map:
+                if path.read_bytes() == mask_file(np.asarray(old_map), int(name[1])):
+                    found.append(path)
+    return found
 
 
 def _identities(path: Path) -> set[object]:

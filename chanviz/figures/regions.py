@@ -1,12 +1,12 @@
 """Pictures of a segmented image: the image, its region map, and fields over it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PIL import Image
 
 from chanviz.cache import cached
-from chanviz.figures.marks import Figure, Window, dots, figure, line
+from chanviz.figures.marks import Figure, Window, dots, figure, in_layer, labels, line
 from chanviz.figures.raster import (
     CLEAR,
     Bytes,
@@ -19,6 +19,7 @@ from chanviz.figures.raster import (
     shades,
 )
 from chanviz.figures.restyling import with_layout
+from chanviz.figures.text import plain, short_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Bools, Floats
 
@@ -29,6 +30,8 @@ _LINES_ACROSS = 300  # so that an outline is about as wide on any image
 _RIGHT = "#8c8c8c40"
 _HATCHING = ("#e8384f28", "#e8384fa0")  # between the stripes, and on them
 _STRIPES_ACROSS = 50
+_KEY_CHARACTERS = 42  # in a line, which must fit under the narrowest picture
+_KEY_LINE = 17  # pixels
 
 
 @cached()
@@ -108,4 +111,27 @@ def with_probe(picture: Figure, places: Floats) -> Figure:
         dots("probe halo", places, "#ffffff", 15, "circle-open"),
         dots("probe", places, "#000000", 12, "circle-open"),
     ]
-    return {**picture, "data": [*picture["data"], *rings]}
+    return {**picture, "data": [*picture["data"], *in_layer("probe", *rings)]}
+
+
+def with_key(picture: Figure, names: Mapping[int, str], theme: Theme) -> Figure:
+    """Under the picture, the colour and name of each of these regions."""
+    if not names:
+        return picture
+    lines: list[list[str]] = []
+    room = 0
+    for region, name in zip(names, short_names(list(names.values()), 24), strict=True):
+        if (width := len(name) + 4) > room:
+            lines.append([])
+            room = _KEY_CHARACTERS
+        lines[-1].append(f"<span style='color:{CLASS_COLOURS[region]}'>■</span> {plain(name)}")
+        room -= width
+    layout, text = picture["layout"], "<br>".join(map("   ".join, lines))
+    bottom, top = layout["yaxis"]["range"]
+    place = np.mean(layout["xaxis"]["range"]), bottom - 0.02 * (top - bottom)
+    key = in_layer("key", labels("key", place, [text], theme.ink, position="bottom center"))
+    return with_layout(
+        {**picture, "data": [*picture["data"], *key]},
+        margin=layout["margin"] | {"b": 4 + _KEY_LINE * len(lines)},
+        yaxis=layout["yaxis"] | {"range": [place[1], top]},
+    )

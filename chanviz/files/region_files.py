@@ -2,8 +2,9 @@
 
 import colorsys
 import io
+import re
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PIL import Image as Pillow
@@ -11,11 +12,19 @@ from PIL import Image as Pillow
 from chanviz.files.export import csv_bytes
 from chanviz.files.images.pixels import Image
 from chanviz.files.images.region_maps import region_map_png
+from chanviz.maths.arrays import RegionMap
 from chanviz.maths.segmentation.methods import Segmentation
 
 Writer = Callable[[Segmentation], bytes]
 
 _GOLDEN_TURN = 0.381966
+_MOST_NAME_BYTES = 60
+
+
+def safe_name(text: str) -> str:
+    """Part of a file's name that any system takes. It may be empty."""
+    start = re.sub(r"[^\w.-]+", "-", text).encode()[:_MOST_NAME_BYTES]
+    return start.decode(errors="ignore").strip(".-")
 
 
 def map_file(result: Segmentation, colours: Sequence[str]) -> bytes:
@@ -26,37 +35,52 @@ def map_file(result: Segmentation, colours: Sequence[str]) -> bytes:
     return region_map_png(result.region_map, [*colours[: result.model.n_regions], *more])
 
 
-def mask_file(result: Segmentation, region: int) -> bytes:
+def mask_file(region_map: RegionMap, region: int) -> bytes:
     """An 8-bit PNG that is 255 in the region and 0 elsewhere."""
     file = io.BytesIO()
-    Pillow.fromarray(result.region_map == region).convert("L").save(file, "PNG", compress_level=3)
+    Pillow.fromarray(region_map == region).convert("L").save(file, "PNG", compress_level=3)
     return file.getvalue()
 
 
-def masks_zip(result: Segmentation, prefix: str = "") -> bytes:
+def masks_zip(result: Segmentation, prefix: str = "", names: Sequence[str] = ()) -> bytes:
     """The name of each mask in it starts with `prefix`."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        for ending, write in mask_writers(result.model.n_regions):
+        for ending, write in mask_writers(result.model.n_regions, names):
             archive.writestr(prefix + ending, write(result))
     return file.getvalue()
 
 
-def statistics_file(result: Segmentation) -> bytes:
-    rows = result.statistics()
+def statistics_file(result: Segmentation, names: Sequence[str] = ()) -> bytes:
+    """With any `names`, they get a column after the regions' numbers."""
+    rows: Sequence[Mapping[str, object]] = result.statistics()
+    if any(names):
+        pairs = zip(rows, _padded(names, len(rows)), strict=True)
+        rows = [{"region": row["region"], "name": name, **row} for row, name in pairs]
     return csv_bytes(rows[0], [row.values() for row in rows])
 
 
 # A file's name is a stem, a dash, and the ending that stands here with the file's writer.
-STATISTICS_WRITER = "statistics.csv", statistics_file
+def statistics_writer(names: Sequence[str] = ()) -> tuple[str, Writer]:
+    return "statistics.csv", partial(statistics_file, names=names)
 
 
 def map_writer(colours: Sequence[str]) -> tuple[str, Writer]:
     return "regions.png", partial(map_file, colours=colours)
 
 
-def mask_writers(n_regions: int) -> list[tuple[str, Writer]]:
-    return [(f"region-{k}.png", partial(mask_file, region=k)) for k in range(n_regions)]
+def mask_writers(n_regions: int, names: Sequence[str] = ()) -> list[tuple[str, Writer]]:
+    """A mask keeps its number, since two names may be the same once they are safe."""
+
+    def writer(region: int, name: str) -> tuple[str, Writer]:
+        ending = f"region-{region}-{safe_name(name)}".rstrip("-") + ".png"
+        return ending, lambda result: mask_file(result.region_map, region)
+
+    return [writer(region, name) for region, name in enumerate(_padded(names, n_regions))]
+
+
+def _padded(names: Sequence[str], n_regions: int) -> list[str]:
+    return [*names, *[""] * n_regions][:n_regions]
 
 
 def with_slice(stem: str, image: Image) -> str:

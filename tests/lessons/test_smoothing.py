@@ -1,4 +1,5 @@
 import io
+import re
 from itertools import product
 
 import numpy as np
@@ -99,8 +100,8 @@ def test_the_page_says_who_wins():
     def verdict(**settings):
         return notes(view_of(Params(**settings)))
 
-    assert verdict(data="cell", outliers=0.4).startswith("The median wins by")
-    assert verdict(data="cell", outliers=0.4, outlier_kind="uniform").startswith("Channels win by")
+    assert verdict(data="cell", outliers=0.4).startswith("The median beats")
+    assert verdict(data="cell", outliers=0.4, outlier_kind="uniform").startswith("Voting beats")
     assert "as set by hand" in verdict(median_size=15)
     assert verdict(noise=0, outliers=0).startswith("With nothing added")
 
@@ -231,6 +232,6 @@ def test_a_drag_does_not_tune_again_where_the_scene_is_already_tuned(monkeypatch
 
 def test_formulas_have_the_probes_numbers():
     result = computed("smoothing", view="signal")
-    assert result.formulas()[1].lines[1] == f"&= {result.numbers()['probe_level']:.2f}"
+    assert f"{result.numbers()['probe_level']:.2f}" in result.formulas()[0].lines[1]
     result = computed("smoothing", view="dimension")
-    assert result.formulas()[1].lines[1].endswith("Eq = 0.92")
+    assert re.search(r"Eq = .*\{0\.92\}", result.formulas()[0].lines[1])

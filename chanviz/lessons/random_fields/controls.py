@@ -1,5 +1,6 @@
 """The handles, sliders, buttons and fields that several views of a random field have."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,9 +11,10 @@ from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Handle, Slider
 from chanviz.engine.controls.vectors import with_entry
 from chanviz.engine.params import Changes, next_seed, rounded
+from chanviz.figures.text import short_names
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.random_fields.figures import ALARM
-from chanviz.lessons.random_fields.model import LATTICE, LEVELS, Model
+from chanviz.lessons.random_fields.model import LATTICE, Model, bell
 from chanviz.lessons.random_fields.params import BARS, MEAN_RANGE, MEANS, SD_RANGE, Params
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import with_share
@@ -33,7 +35,7 @@ def handles(model: Model, has_probe: bool = False) -> list[Handle]:
 
 def _bell_heights(mean: float, sds: Floats) -> Floats:
     """The height at its centre of a bell that sums to 1 over the levels."""
-    return 1 / np.exp(-0.5 * ((LEVELS - mean) / sds[..., None]) ** 2).sum(axis=-1)
+    return 1 / bell(mean, sds).sum(axis=-1)
 
 
 def _bell_handle(model: Model, index: int) -> Handle:
@@ -54,7 +56,7 @@ def _bell_handle(model: Model, index: int) -> Handle:
         x, y = float(model.shapes[index].argmax()), model.shapes[index].max()
     return Handle(
         name=f"marginal-{index + 1}",
-        label=f"Marginal of region {index + 1}",
+        label=f"Marginal of {model.names()[index]}",
         figure="marginals",
         x=x,
         y=y,
@@ -72,7 +74,7 @@ def _bar_handles(model: Model) -> list[Handle]:
     return [
         Handle(
             name=f"bar-{level}",
-            label=f"Level {level} of region {index + 1}",
+            label=f"Level {level} of {model.names()[index]}",
             figure="marginals",
             x=level,
             y=height,
@@ -119,7 +121,8 @@ class FieldView(Model):
                 "spare_means": MEANS[:n_regions] + means[n_regions:],
             }
 
-        shown: list[Field] = [fields.switch(params, "field")]
+        shown: list[Field] = [fields.menu(params, "field")]
+        settings: list[Field] = []
         if self.n_regions > 1:
             regions = Choice(
                 name="n_regions",
@@ -129,8 +132,11 @@ class FieldView(Model):
                 move=with_regions,
                 kind="switch",
             )
-            shown += [fields.menu(params, "map"), regions]
+            names = fields.box(params, "names", placeholder="One for each region")
+            shown += [fields.menu(params, "map"), names]
+            settings.append(regions)
         bells = [fields.box(params, name) for name in ("means", "sds")]
         bars = fields.box(params, BARS[self.selected], placeholder="A bell")
+        bars = replace(bars, label=f"Bars of {short_names(self.names(), 20)[self.selected]}")
         others = [fields.box(params, name) for name in ("probe", "seed")]
-        return Toolbar(fields=shown, settings=[*bells, bars, *others])
+        return Toolbar(fields=shown, settings=[*settings, *bells, bars, *others])

@@ -15,6 +15,7 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     kept_apart,
     labels,
     line,
@@ -25,6 +26,8 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.raster import Bytes, png_source, ramp, raster
 from chanviz.figures.regions import picture_figure, upscaled
+from chanviz.figures.restyling import with_layout
+from chanviz.figures.text import plain
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.lessons.random_fields.params import N_LEVELS
 from chanviz.maths.arrays import Bools, Floats, Ints
@@ -36,6 +39,7 @@ MARGINS = 60, 10, 42, 36
 
 _SHARP_SIDE, _DRAFT_SIDE = 600, 200
 _HIGHEST_POTENTIAL = 10
+_CHARACTER = 0.5  # its width in levels, in the narrowest chart
 
 
 def extent(image: Ints) -> Window:
@@ -88,16 +92,32 @@ def region_bars(heights: Floats | Ints, opacity: float = 0.35) -> list[Trace]:
     ]
 
 
-def _names(places: Floats, window: Window, theme: Theme) -> list[Trace]:
-    """Each region's number at its place; a lone region needs none."""
-    if len(places) == 1:
+def _names(names: Sequence[str], places: Floats, window: Window, theme: Theme) -> list[Trace]:
+    """Each region's name at its place; a lone region needs none."""
+    if len(names) < 2:
         return []
-    inside = places.clip([0.8, 0], [window.right - 1.5, 0.96 * window.top])
-    apart = kept_apart(inside, 2.4, 0.09 * window.height)
+    reaches = _reaches(names)
+    across = places[:, 0].clip(window.left + reaches, window.right - reaches)
+    inside = points(across, places[:, 1].clip(0, 0.96 * window.top))
+    apart = kept_apart(inside, 2 * reaches.max(), 0.09 * window.height)
     if apart[:, 1].max() > window.top:
-        apart = kept_apart(inside, 2.4, 0.09 * window.height, direction=-1)
-    texts = [f"ℓ = {index + 1}" for index in range(len(places))]
-    return [labels("names", apart, texts, theme.ink, 13, bold=True, halo=theme.paper)]
+        apart = kept_apart(inside, 2 * reaches.max(), 0.09 * window.height, direction=-1)
+    return [
+        labels(
+            f"name {k + 1}", apart[k], [plain(name)], CLASS_COLOURS[k], bold=True, halo=theme.paper
+        )
+        for k, name in enumerate(names)
+    ]
+
+
+def _reaches(names: Sequence[str]) -> Floats:
+    """Half the width of each, in levels."""
+    return np.array([len(name) * _CHARACTER / 2 for name in names])
+
+
+def with_result(picture: Figure) -> Figure:
+    """A picture that was worked out, and not given."""
+    return with_layout(picture, images=in_layer("result", *picture["layout"]["images"]))
 
 
 def level_bars(
@@ -106,6 +126,8 @@ def level_bars(
     heights: Floats | Ints,
     top: float,
     theme: Theme,
+    *,
+    names: Sequence[str] = (),
     marks: Ints | None = None,
     lift: float = 0.02,
 ) -> Figure:
@@ -116,14 +138,19 @@ def level_bars(
     traces, levels = region_bars(heights), np.arange(heights.shape[1])
     for index, row in enumerate([] if marks is None else marks):
         where = points(levels, np.where(row > 0, row, -window.top))
-        traces.append(dots(f"marks {index + 1}", where, CLASS_COLOURS[index], 8, edge=theme.paper))
+        compared = dots(f"marks {index + 1}", where, CLASS_COLOURS[index], 8, edge=theme.paper)
+        traces += in_layer("result", compared)
     weights = (heights / np.maximum(heights.max(axis=1, keepdims=True), 1e-300)) ** 8
     centres = weights @ levels / np.maximum(weights.sum(axis=1), 1)
-    peaks = points(centres, heights.max(axis=1) + (lift + 0.06) * window.top)
-    return over_levels(title, unit, [*traces, *_names(peaks, window, theme)], window, theme)
+    # A name stands above every bar that it spans, or it would lie on another region's.
+    is_under = np.abs(levels - centres[:, None]) <= _reaches(names).max(initial=0) + 0.5
+    peaks = points(
+        centres, (heights.max(axis=0) * is_under).max(axis=1) + (lift + 0.06) * window.top
+    )
+    return over_levels(title, unit, [*traces, *_names(names, peaks, window, theme)], window, theme)
 
 
-def potentials_figure(title: str, potentials: Floats, theme: Theme) -> Figure:
+def potentials_figure(title: str, potentials: Floats, names: Sequence[str], theme: Theme) -> Figure:
     """Curves leave by the top of the figure where a level is all but impossible."""
     window, traces = level_window(_HIGHEST_POTENTIAL), []
     for index, row in enumerate(np.minimum(potentials, 100 * _HIGHEST_POTENTIAL)):
@@ -133,7 +160,8 @@ def potentials_figure(title: str, potentials: Floats, theme: Theme) -> Figure:
             dots(f"V {index + 1}", where, colour, 6),
         ]
     lowest = points(potentials.argmin(axis=1), np.maximum(potentials.min(axis=1) - 0.7, 0.4))
-    return over_levels(title, "nats", [*traces, *_names(lowest, window, theme)], window, theme)
+    traces = [*in_layer("result", *traces), *_names(names, lowest, window, theme)]
+    return over_levels(title, "nats", traces, window, theme)
 
 
 def site_figure(marginal: Floats, uniform: float, level: int, theme: Theme) -> Figure:
@@ -147,11 +175,14 @@ def site_figure(marginal: Floats, uniform: float, level: int, theme: Theme) -> F
     texts = [f"u = {uniform:.2f}", f"q = {level}"]
     traces = [
         area("steps", stairs, translucent(theme.muted, 0.25), theme.muted),
-        area("hit", stairs[6 * level : 6 * level + 6], translucent(ALARM, 0.4), ALARM),
-        line("path", path, ALARM, 1.5),
-        labels("draw", corner, texts, theme.ink, 13, bold=True, halo=theme.paper),
+        *in_layer(
+            "result",
+            area("hit", stairs[6 * level : 6 * level + 6], translucent(ALARM, 0.4), ALARM),
+            line("path", path, ALARM, 1.5),
+            labels("draw", corner, texts, theme.ink, 13, bold=True, halo=theme.paper),
+        ),
     ]
-    title = "The probe’s pixel: u picks q"
+    title = "One pixel: u picks q"
     return over_levels(title, "cumulative probability", traces, window, theme)
 
 
@@ -160,16 +191,15 @@ def correlation_figure(real: Floats, shuffled: Floats, lag: int, theme: Theme) -
     window = Window(0, lags[-1] + 0.5, -1.05 if np.nanmin(real) < -0.4 else -0.45, 1.15)
     traces = [
         line("zero", points([0, window.right], 0), theme.muted, 1),
-        line("lag", segments([lag, window.bottom], [lag, 1]), theme.ink, 1.5),
+        *in_layer("probe", line("lag", segments([lag, window.bottom], [lag, 1]), theme.ink, 1.5)),
     ]
     for name, values, colour, dash in (
         ("real", real, CLASS_COLOURS[0], "solid"),
         ("shuffled", shuffled, CLASS_COLOURS[4], "dot"),
     ):
-        traces += [
-            line(name, points(lags, values), colour, 2.5, dash),
-            dots(f"{name} at lag", [lag, np.nan_to_num(values[lag], nan=-9)], colour, 9),
-        ]
+        at_lag = dots(f"{name} at lag", [lag, np.nan_to_num(values[lag], nan=-9)], colour, 9)
+        curve = line(name, points(lags, values), colour, 2.5, dash)
+        traces += in_layer("result", curve, *in_layer("probe", at_lag))
     title = (
         f"Correlation along a row: <span style='color:{CLASS_COLOURS[0]}'>real</span>, and "
         f"<span style='color:{CLASS_COLOURS[4]}'>shuffled</span>"

@@ -1,5 +1,7 @@
 """Parts of the random-fields lesson's formulas. A sum has a line for each term, to fit a phone."""
 
+import numpy as np
+
 from chanviz.engine.controls.formulas import in_class_colour, tex
 from chanviz.maths.arrays import Floats, Ints
 
@@ -10,6 +12,11 @@ def nats(value: float, decimals: int = 1) -> str:
 
 def tex_nats(value: float, decimals: int = 1) -> str:
     return tex(nats(value, decimals))
+
+
+def adding_up(values: Floats) -> Floats:
+    """To one decimal, so that their sum is the rounded sum."""
+    return np.diff(values.cumsum().round(1), prepend=0)
 
 
 def summed(terms: list[str], sign: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from chanviz.cache import cached
-from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
+from chanviz.engine.controls.formulas import Formula, in_class_colour, tex, word
 from chanviz.engine.controls.sliders import choice, parameter_slider
 from chanviz.engine.controls.stage import Grid, Headline, Slider, Stage
 from chanviz.engine.data.datasets import Dataset
@@ -13,7 +13,7 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.text import counted, percent
 from chanviz.figures.theme import Theme
 from chanviz.lessons.random_fields import charts, controls
-from chanviz.lessons.random_fields.figures import ALARM
+from chanviz.lessons.random_fields.figures import ALARM, with_result
 from chanviz.lessons.random_fields.formulas import nats, summed, tex_nats
 from chanviz.lessons.random_fields.model import Model, uniforms
 from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, Params
@@ -124,7 +124,13 @@ class Learning(controls.FieldView):
             "image": charts.captioned(seen, f"Seen (yellow): {self.counts.sum():,}", theme.ink),
             "fresh": charts.captioned(fresh, f"Impossible under ML: {self.missed.sum():,}", ALARM),
             "estimates": charts.estimates_figure(
-                self.averaged, self.ml, (low, self.means, high), self.missed > 0, self.top, theme
+                self.averaged,
+                self.ml,
+                (low, self.means, high),
+                self.missed > 0,
+                self.top,
+                self.labels,
+                theme,
             ),
             "scores": charts.scores_figure(
                 self.curve_sizes,
@@ -148,7 +154,9 @@ class Learning(controls.FieldView):
                 ["marginals image fresh", "estimates estimates scores"], [1, 0.9, 1], [1.1, 1]
             ),
             headlines=[
-                Headline("New image’s ln P per pixel: Dirichlet", nats(self.dirichlet_score, 3)),
+                Headline(
+                    "Fit to a new image (ln P a pixel): Dirichlet", nats(self.dirichlet_score, 3)
+                ),
                 Headline("Maximum likelihood (ML)", nats(self.ml_score, 3)),
                 Headline("The true field", nats(self.true_score, 3)),
             ],
@@ -156,6 +164,7 @@ class Learning(controls.FieldView):
             sliders=[*_training_sliders(self.params), *controls.drift_sliders(self)],
             buttons=[controls.resample_button(self.params)],
             notes=notes,
+            entry_names=self.entry_names,
             in_use=controls.NOT_SWEPT,
         )
 
@@ -164,22 +173,23 @@ class Learning(controls.FieldView):
         weights = self.missed if self.missed.any() else self.counts
         region, level = divmod(int(weights.argmax()), N_LEVELS)
         count, total = tex(self.counts[region, level]), tex(self.counts[region].sum())
-        alpha, given = tex(self.params.alpha), rf"({level} \mid {region + 1})"
-
-        def estimate(name: str, rule: str, fraction: str, *, prob: float) -> Formula:
-            symbol = in_class_colour(region, rf"P_\text{{{name}}}{given}")
-            potential = rf"V &= -\ln P = {tex_nats(-np.log(prob) if prob else np.inf, 2)}"
-            return Formula([f"{symbol} &= {rule}", f"&= {fraction} = {tex(prob)}", potential])
-
-        ml = rf"\frac{{h{given}}}{{n}}", rf"\frac{{{count}}}{{{total}}}"
+        alpha, means = tex(self.params.alpha), self.means[region, level]
+        name = word(self.labels[region]) if self.params.names else str(region + 1)
+        ml = rf"\frac{{h}}{{n}} &= \frac{{{count}}}{{{total}}}"
         dirichlet = (
-            rf"\frac{{h{given} + \alpha}}{{n + {N_LEVELS}\alpha}}",
-            rf"\frac{{{count} + {alpha}}}{{{total} + {N_LEVELS} \cdot {alpha}}}",
+            rf"\frac{{h + \alpha}}{{n + {N_LEVELS}\alpha}} &= "
+            rf"\frac{{{count} + {alpha}}}{{{total} + {N_LEVELS} \cdot {alpha}}}"
         )
-        return [
-            estimate("ML", *ml, prob=self.ml[region, level]),
-            estimate("Dirichlet", *dirichlet, prob=self.means[region, level]),
-        ]
+        estimates, potentials = [], []
+        for kind, fraction, prob in (
+            ("ML", ml, self.ml[region, level]),
+            ("Dirichlet", dirichlet, means),
+        ):
+            estimates.append(f"{fraction} = {in_class_colour(region, tex(prob))}")
+            symbol = in_class_colour(region, rf"P_\text{{{kind}}}({level} \mid {name})")
+            potentials.append(rf"-\ln {symbol} &= {tex_nats(-np.log(prob) if prob else np.inf, 2)}")
+        caption = f"The chance of level {level} in {self.names()[region]}: ML, then Dirichlet"
+        return [Formula(estimates, caption), Formula(potentials, "Its potential")]
 
 
 class Deciding(controls.FieldView):
@@ -230,15 +240,16 @@ class Deciding(controls.FieldView):
         return {
             "marginals": self.marginals_figure(theme),
             "image": self.image_picture(title, self.tested, theme),
-            "map": self.map_picture("Map decided pixel by pixel", self.decided, theme),
+            "map": with_result(self.map_picture("Decided pixel by pixel", self.decided, theme)),
             "joint": charts.joint_figure(
                 f"P(ℓ) P(q | ℓ){self.probe_place}; errors solid",
                 self.priors[:, None] * self.at_probe,
                 self.decisions[self.columns[self.params.probe[0]]],
                 self.priors.max() * self.top,
+                self.labels if self.params.names else [],
                 theme,
             ),
-            "errors": charts.errors_figure(self.rows, theme),
+            "errors": charts.errors_figure(self.rows, self.labels, theme),
             "truth": self.map_picture("True map m", self.region_map, theme),
         }
 
@@ -253,7 +264,7 @@ class Deciding(controls.FieldView):
         return Stage(
             grid=Grid(["marginals image map", "joint errors truth"], [1.2, 1.05, 0.85], [1, 1]),
             headlines=[
-                Headline("Pixel error, predicted", _precisely(self.predicted)),
+                Headline("Wrong pixels, predicted", _precisely(self.predicted)),
                 Headline(f"Counted (± {self.sd:.2%} by chance)", _precisely(self.counted)),
             ],
             handles=controls.handles(self, has_probe=self.drifts),
@@ -267,6 +278,7 @@ class Deciding(controls.FieldView):
             ],
             notes=notes,
             hovers={"image": self.hover(self.tested)},
+            entry_names=self.entry_names,
             in_use=controls.NOT_SWEPT,
         )
 
@@ -275,10 +287,13 @@ class Deciding(controls.FieldView):
             in_class_colour(k, rf"{tex(prior)} \cdot {tex(f'{self.rows[k, 0]:.2%}')}")
             for k, prior in enumerate(self.priors)
         ]
-        rule = r"\text{predicted} &= \sum_\ell P(\ell)\, P(\text{error} \mid \ell)"
+        rule = r"P(\text{error}) &= \textstyle\sum_\ell P(\ell)\, P(\text{error} \mid \ell)"
         fraction = rf"{tex(round(self.counted * SIDE**2))} \,/\, {tex(SIDE**2)}"
         return [
-            Formula([rule, *summed(terms, "+"), f"&= {tex(f'{self.predicted:.2%}')}"]),
+            Formula(
+                [rule, *summed(terms, "+"), rf"&\approx {tex(f'{self.predicted:.2%}')}"],
+                "Each region’s share times its error",
+            ),
             Formula([rf"\text{{counted}} &= {fraction} = {tex(f'{self.counted:.2%}')}"]),
         ]
 

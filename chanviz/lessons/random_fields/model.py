@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter
-from scipy.special import softmax
 
 from chanviz.cache import cached, lazy
+from chanviz.engine.names import named
 from chanviz.figures.marks import Figure
-from chanviz.figures.regions import with_probe
-from chanviz.figures.text import number
+from chanviz.figures.regions import with_key, with_probe
+from chanviz.figures.text import number, short_names
 from chanviz.figures.theme import Theme
 from chanviz.lessons.random_fields import figures
 from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, MapName, Params
@@ -24,6 +25,16 @@ LEVELS = np.arange(N_LEVELS)
 LATTICE = Lattice(SIDE, SIDE)
 
 _USUAL_TOP = 0.5  # above every bell, so the axis stays still while one is dragged
+_BY_REGION = (
+    "marginals", "region_sizes", "histograms", "rearranged_histograms", "potentials",
+    "energy_by_region", "ml_marginals", "dirichlet_marginals", "predicted_error_by_region",
+    "class_priors",
+)  # fmt: skip
+
+
+def bell(mean: ArrayLike, sd: ArrayLike) -> Floats:
+    """A Gaussian at the levels [..., level], which is 1 at its centre."""
+    return np.exp(-0.5 * ((LEVELS - np.expand_dims(mean, -1)) / np.expand_dims(sd, -1)) ** 2)
 
 
 @cached(32)
@@ -73,10 +84,11 @@ class Model:
         self.is_uniform = params.field == "homogeneous"
         self.drifts = params.field == "inhomogeneous"
         self.sds = np.resize(params.sds, len(params.means))
-        bells = softmax(-0.5 * ((LEVELS - np.c_[list(params.means)]) / np.c_[self.sds]) ** 2, 1)
-        for bell, bars in zip(bells, params.bars, strict=False):
+        bells = bell(params.means, self.sds)
+        for row, bars in zip(bells, params.bars, strict=False):
             if bars:
-                bell[:] = np.divide(bars, sum(bars))
+                row[:] = bars
+        bells /= bells.sum(axis=1, keepdims=True)
         self.shapes = bells[:1] if self.is_uniform else bells  # those that can be dragged
         self.selected = min(params.region, len(self.shapes)) - 1
         self.top = _USUAL_TOP if self.shapes.max() < 0.9 * _USUAL_TOP else 1.15
@@ -95,6 +107,22 @@ class Model:
         self.site = params.probe[::-1]
         self.at_probe = self.by_column[:, self.columns[self.site[1]]]  # each region's marginal
         self.probe_place = f" in column {self.site[1]}" if self.drifts else ""
+
+    def names(self, usual: str = "region {}") -> list[str]:
+        """A region without a name is called `usual`, with its number."""
+        return named(self.params.names, [usual.format(k + 1) for k in range(self.n_regions)])
+
+    @property
+    def labels(self) -> list[str]:
+        """The names for a chart or a formula."""
+        return short_names(self.names("ℓ = {}"), 14)
+
+    @property
+    def entry_names(self) -> dict[str, list[list[str]]]:
+        if not self.params.names:
+            return {}
+        names = self.names()
+        return {key: [names] for key in _BY_REGION} | {"confusion": [names, names]}
 
     @lazy
     def image(self) -> Ints:
@@ -122,16 +150,19 @@ class Model:
         return with_probe(picture, LATTICE.centre_of(self.site)) if self.drifts else picture
 
     def map_picture(self, title: str, region_map: Ints, theme: Theme) -> Figure:
-        return figures.map_picture(title, region_map, theme, self.is_draft)
+        picture = figures.map_picture(title, region_map, theme, self.is_draft)
+        return with_key(picture, dict(enumerate(self.names() if self.params.names else [])), theme)
 
     def marginals_figure(self, theme: Theme) -> Figure:
-        title = "Marginal P(q)" if self.is_uniform else "Marginals P(q | ℓ)"
-        title += " at the centre" if self.drifts else ""
-        return figures.level_bars(title, "probability", self.shapes, self.top, theme, lift=0.075)
+        title = "Each level’s chance" + (", at the centre" if self.drifts else " (marginal)")
+        names = self.labels[: len(self.shapes)]
+        return figures.level_bars(
+            title, "probability", self.shapes, self.top, theme, names=names, lift=0.075
+        )
 
     def notes(self) -> list[str]:
-        empty = [str(index + 1) for index in np.flatnonzero(self.sizes == 0)]
-        return [f"The map has no pixel of region {' or '.join(empty)}."] if empty else []
+        empty = [self.names()[index] for index in np.flatnonzero(self.sizes == 0)]
+        return [f"The map has no pixel of {' or '.join(empty)}."] if empty else []
 
     def hover(self, image: Ints) -> Callable[[float, float], str]:
         def text(x: float, y: float) -> str:
@@ -140,7 +171,7 @@ class Model:
             site = LATTICE.nearest_pixel(x, y)
             level, group = image[site], self.field.region_map[site]
             return (
-                f"region {self.region_map[site] + 1}, level {level}\n"
+                f"{self.names()[self.region_map[site]]}, level {level}\n"
                 f"probability {number(self.field.marginals[group, level])}"
             )
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
+from chanviz.engine.names import Names
 from chanviz.engine.params import Commas, Parameters, Position, Seed, Weight
 from chanviz.lessons.shared.strokes import Strokes
 
@@ -48,6 +49,7 @@ class Params(Parameters):
         description="Homogeneous uses region 1’s marginal everywhere; only Decide gives it a map.",
     )
     map: MapName = Field("shapes", title="Map", description="Your strokes stay on top of it.")
+    names: Names = Field((), title="Names", description="One for each region, with commas between.")
     strokes: Strokes = Field("", description="Painted over the map, as the brush writes them.")
     region: Annotated[int, Field(ge=1, le=MOST_REGIONS)] = Field(
         2, title="Region", description="The one that is painted, and whose bars are dragged."

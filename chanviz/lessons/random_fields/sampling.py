@@ -1,19 +1,21 @@
 """Two views of a random field: sampling an image, and the likelihood of that image."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
+from chanviz.engine.controls.formulas import Formula, in_class_colour, tex, word
 from chanviz.engine.controls.sliders import choice, parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.figures.marks import Figure
 from chanviz.figures.regions import with_probe
+from chanviz.figures.text import short_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.lessons.random_fields import controls, figures
-from chanviz.lessons.random_fields.formulas import inner_product, nats, summed, tex_nats
+from chanviz.lessons.random_fields.formulas import adding_up, inner_product, nats, summed, tex_nats
 from chanviz.lessons.random_fields.model import LATTICE, shuffle_rng, uniforms
 from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, Params
 from chanviz.lessons.shared.strokes import brush, stroke_buttons
@@ -26,6 +28,7 @@ _ORDERS = {
     "sorted": ("Sorted within regions", "Sort", "Sort the pixels within each region"),
     "mixed": ("Shuffled across regions", "Mix regions", "Shuffle the pixels, ignoring the map"),
 }
+_GIVEN_MAP = r" \mid m(r)"
 
 
 class Sampling(controls.FieldView):
@@ -41,15 +44,15 @@ class Sampling(controls.FieldView):
         return {
             "log_likelihood": self.log_likelihood,
             "expected_log_likelihood": self.expected,
-            "histograms": self.histograms(self.image),
             "probe_level": self.level,
+            "histograms": self.histograms(self.image),
             "probe_marginal": self.marginal,
             **super().numbers(),
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
-        title = "Map m: a single region" if self.is_uniform else "Region map m"
-        image = self.picture("Image g, sampled from the field", self.image, theme)
+        title = "Map m: a single region" if self.is_uniform else "Map m of the regions"
+        image = self.picture("Image g: each pixel drawn by chance", self.image, theme)
         return {
             "marginals": self.marginals_figure(theme),
             "image": with_probe(image, LATTICE.centre_of(self.site)),
@@ -61,20 +64,25 @@ class Sampling(controls.FieldView):
         params = self.params
         sliders, buttons, brushes = controls.drift_sliders(self), [], []
         if not self.is_uniform:
-            sliders.append(parameter_slider(params, "brush", name="brush-size"))
-            for region, colour in enumerate(CLASS_COLOURS[: self.n_regions], start=1):
-                does = f"Paint region {region}, or edit its bars"
-                buttons.append(
-                    choice("region", region, self.selected + 1, str(region), does, colour)
-                )
-            buttons += stroke_buttons(params.strokes)
+            sliders.append(parameter_slider(params, "brush", name="brush-size", panel="map"))
+            panel = "map" if params.edit == "bells" else ""
+            for k, label in enumerate(short_names(self.names("{}"), 14)):
+                does = f"Paint {self.names()[k]}, or edit its bars"
+                button = choice("region", k + 1, self.selected + 1, label, does, CLASS_COLOURS[k])
+                buttons.append(replace(button, panel=panel))
+            buttons += [replace(button, panel="map") for button in stroke_buttons(params.strokes)]
             radius = params.brush / SIDE
-            brushes = [brush("map", LATTICE.canvas, params.strokes, self.selected, radius)]
+            plain = brush("map", LATTICE.canvas, params.strokes, self.selected, radius)
+            brushes = [replace(plain, label=f"Paint {self.names()[self.selected]}")]
         other = "bars" if params.edit == "bells" else "bells"
         does = "Drag whole marginals as bells, or one region’s bars singly"
         buttons += [
             Button(
-                name="edit", label=f"Drag {other}", description=does, move=lambda: {"edit": other}
+                name="edit",
+                label=f"Drag {other}",
+                description=does,
+                move=lambda: {"edit": other},
+                panel="marginals",
             ),
             controls.resample_button(self.params),
         ]
@@ -82,9 +90,16 @@ class Sampling(controls.FieldView):
             grid=Grid(
                 ["map site image", "marginals marginals image"], [0.9, 1.15, 1.95], [1, 1.15]
             ),
+            smaller_grids=[Grid(["map image", "marginals image"], [1, 1.25], [1, 1.1])],
             headlines=[
-                Headline("Log-likelihood of this image", nats(self.log_likelihood)),
-                Headline("Its mean over all samples", nats(self.expected)),
+                Headline("Log-likelihood of this image", nats(self.log_likelihood), panel="site"),
+                Headline("Its mean over all samples", nats(self.expected), panel="site"),
+                Headline(
+                    "Grey level drawn at the red ring",
+                    str(self.level),
+                    CLASS_COLOURS[self.region],
+                    panel="image",
+                ),
             ],
             handles=controls.handles(self, has_probe=True),
             sliders=sliders,
@@ -92,11 +107,24 @@ class Sampling(controls.FieldView):
             notes=self.notes(),
             hovers={"image": self.hover(self.image)},
             brushes=brushes,
+            entry_names=self.entry_names,
             in_use=controls.NOT_SWEPT,
         )
 
     def formulas(self) -> list[Formula]:
         prob, level = self.marginal[self.level], self.level
+        name = word(self.labels[self.region]) if self.params.names else str(self.region + 1)
+        given = "" if self.is_uniform else rf" \mid {name}"
+        rule, factor = rf"P(g(r){'' if self.is_uniform else _GIVEN_MAP})", f"P({level}{given})"
+        if self.drifts:
+            rule, factor = "P_r(g(r))", f"P_r({level}{given})"
+        product = [
+            rf"P(g) &= \textstyle\prod_r {rule}",
+            *(
+                rf"&= \cdots {in_class_colour(self.region, each)} \cdots"
+                for each in (factor, tex(prob, 2))
+            ),
+        ]
         image = [
             r"P(g) &= \prod_r P_r(g(r))",
             r"&= e^{-\sum_r \sum_q V_r(q)\, \delta(g(r) - q)}",
@@ -106,7 +134,11 @@ class Sampling(controls.FieldView):
             rf"V_r({level}) &= -\ln " + in_class_colour(self.region, f"P_r({level})"),
             rf"&= -\ln {tex(prob)} = {tex_nats(-np.log(prob), 2)}",
         ]
-        return [Formula(image), Formula(site, f"At the probe, 1 term of {SIDE**2:,}")]
+        return [
+            Formula(product, "An image’s chance: one factor for each pixel r"),
+            Formula(image),
+            Formula(site, f"At the probe, 1 term of {SIDE**2:,}"),
+        ]
 
 
 class Likelihood(controls.FieldView):
@@ -138,19 +170,30 @@ class Likelihood(controls.FieldView):
     def figures(self, theme: Theme) -> dict[str, Figure]:
         most = self.sizes.max() * self.top
         title = "Histograms h (dots: rearranged)"
-        terms = "Sums of V over those pixels" if self.drifts else "Products h · V"
+        terms = "Sums of potentials V" if self.drifts else "Counts h times potentials V"
         return {
             "marginals": self.marginals_figure(theme),
             "image": self.image_picture("Image g", self.image, theme),
             "shuffled": self.picture(_ORDERS[self.params.order][0], self.other, theme),
             "counts": figures.level_bars(
-                title, "pixels", self.counts, most, theme, marks=self.other_counts
+                title,
+                "pixels",
+                self.counts,
+                most,
+                theme,
+                names=self.labels,
+                marks=self.other_counts,
             ),
             "potentials": figures.potentials_figure(
-                f"Potentials V = −ln P{self.probe_place}", self.potentials, theme
+                f"Potentials V = −ln P{self.probe_place}",
+                self.potentials,
+                short_names(self.labels, 8),
+                theme,
             ),
             # No product much exceeds the region's size times max(-P ln P) = 1 / e.
-            "terms": figures.level_bars(terms, "nats", self.terms, self.sizes.max() / 2, theme),
+            "terms": figures.level_bars(
+                terms, "nats", self.terms, self.sizes.max() / 2, theme, names=self.labels
+            ),
         }
 
     def stage(self) -> Stage:
@@ -171,25 +214,38 @@ class Likelihood(controls.FieldView):
             ),
             headlines=[
                 Headline("Log-likelihood of the image", nats(self.log_likelihood)),
-                Headline("Of the rearranged image", nats(self.other_log_likelihood)),
-                Headline("Pixels that changed", f"{np.count_nonzero(self.other != self.image):,}"),
+                Headline(
+                    "Of the rearranged image", nats(self.other_log_likelihood), panel="shuffled"
+                ),
+                Headline(
+                    "Pixels that changed",
+                    f"{np.count_nonzero(self.other != self.image):,}",
+                    panel="shuffled",
+                ),
             ],
             handles=controls.handles(self, has_probe=self.drifts),
             sliders=[controls.share_slider(params), *controls.drift_sliders(self)],
             buttons=buttons,
             notes=[note, *self.notes()],
             hovers={"image": self.hover(self.image), "shuffled": self.hover(self.other)},
+            entry_names=self.entry_names,
             in_use=controls.NOT_SWEPT,
         )
 
     def formulas(self) -> list[Formula]:
         total = f"&= {tex_nats(self.log_likelihood)}"
         if self.drifts:
-            sums = [in_class_colour(k, tex_nats(row.sum())) for k, row in enumerate(self.terms)]
+            sums = [
+                in_class_colour(k, tex_nats(part))
+                for k, part in enumerate(adding_up(self.terms.sum(axis=1)))
+            ]
             rule = r"\ln P(g) &= -\sum_\ell \sum_{r \in R_\ell} V_r(g(r))"
             return [Formula([rule, *summed(sums, "-"), total])]
-        rule = r"\ln P(g \mid m) = -\sum_{\ell, q} h(q \mid \ell)\, V_{q:\ell}"
+        rule = r"\ln P &= -\textstyle\sum_{\ell, q} h(q \mid \ell)\, V_{q:\ell}"
         return [
+            Formula(
+                [rule, *inner_product(self.counts, self.potentials), total],
+                "Given the map, only the counts h matter",
+            ),
             Formula([r"V_{q:\ell} = -\ln P(q \mid \ell)"]),
-            Formula([rule, *inner_product(self.counts, self.potentials), total]),
         ]

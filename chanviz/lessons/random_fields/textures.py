@@ -117,8 +117,8 @@ class Texture(View):
         patch = self.patch
         pictures = {
             "image": (f"A real image, in {N_LEVELS} levels", patch.levels),
-            "shuffled": ("Its pixels, shuffled", self.other),
-            "fresh": ("Sampled from its histogram", self.sampled),
+            "shuffled": ("The same pixels, shuffled", self.other),
+            "fresh": ("Sampled from the histogram", self.sampled),
         }
         outside = (~patch.inside, theme.paper, 1)
         title, top = "Histogram h (dots: shuffled)", 1.2 * self.counts.max()
@@ -141,7 +141,7 @@ class Texture(View):
         def drag(x: float, _: float) -> Changes:
             return {"lag": round(min(max(x, 1), MOST_LAG))}
 
-        slider = parameter_slider(params, "lag", name="distance")
+        slider = parameter_slider(params, "lag", name="distance", panel="correlation")
         handle = Handle(
             name="lag",
             label=slider.label,
@@ -164,7 +164,7 @@ class Texture(View):
             headlines=[
                 Headline("Log-likelihood of the image", nats(self.log_likelihood)),
                 Headline("Of the shuffled image", nats(self.other_log_likelihood)),
-                Headline("Correlation: real, shuffled", f"{real}, {mixed}"),
+                Headline("Correlation: real, shuffled", f"{real}, {mixed}", panel="correlation"),
             ],
             handles=[handle],
             sliders=[controls.share_slider(params), slider],
@@ -175,9 +175,8 @@ class Texture(View):
 
     def formulas(self) -> list[Formula]:
         lines = [
-            r"\ln P(g) = -\sum_q h(q)\, V_q",
+            r"\ln P(g) &= -\textstyle\sum_q h(q)\, V_q",
             *inner_product(self.counts, self.patch.field.potentials),
-            rf"= {tex_nats(self.log_likelihood)} \text{{ for the image,}}",
-            rf"\quad {tex_nats(self.other_log_likelihood)} \text{{ for its shuffle}}",
+            rf"&= {tex_nats(self.log_likelihood)}",
         ]
-        return [Formula(lines)]
+        return [Formula(lines, "Only the counts h matter, and a shuffle keeps them")]

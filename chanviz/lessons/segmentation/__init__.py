@@ -9,32 +9,42 @@ from chanviz.lessons.segmentation.toolbar import toolbar
 from chanviz.lessons.segmentation.views import compute
 from chanviz.lessons.shared.strokes import of_page, on_page
 
-_MAPS = ("mask", "invert_mask", "true_map", "strokes")
+_MAPS = ("mask", "invert_mask", "true_map", "strokes", "names")
 _SETTINGS = ("thresholds", "gain", "strength", "smoothing", "zoom", "level_zoom")
 
 LESSON = Lesson(
     name="segmentation",
     params=Params,
     panels={
-        "rival": "Rival",
-        "levels": "Levels",
-        "map": "Map",
-        "histogram": "Histogram",
-        "image": "Image",
-        "truth": "Truth",
-        "probe": "Probe",
-        "posterior": "Posterior",
-        "simplex": "Simplex",
+        "image": "The image",
+        "map": "Region map",
+        "histogram": "Grey levels of the regions",
+        "rival": "The other method’s map",
+        "levels": "The other histogram",
+        "truth": "True map",
+        "errors": "Wrong pixels",
+        "confusion": "True and decided pixels",
+        "dice": "Overlap with the truth",
+        "posterior": "Chance of one region",
         "uncertainty": "Uncertainty",
-        "gain": "Gain",
-        "corrected": "Corrected",
-        "errors": "Errors",
-        "confusion": "Confusion",
-        "dice": "Dice",
-        "fit": "Fit",
-        "corrections": "Corrections",
+        "probe": "The probe’s chances",
+        "simplex": "The probe on the triangle",
+        "gain": "Lighting (gain field)",
+        "corrected": "Image with even lighting",
+        "fit": "Bells fitted to the histogram",
+        "corrections": "What the bells miss",
     },
-    opening=Opening(question="Segmentation", example="", settings={}),
+    opening=Opening(
+        question="Which region does each pixel belong to?",
+        example="An MRI slice of a brain holds three tissues.",
+        settings={
+            "data": "brain",
+            "names": ("fluid", "grey matter", "white matter"),
+            "method": "otsu",
+            "rival": "potts",
+            "panels": ("map", "image", "histogram"),
+        },
+    ),
     compute=compute,
     toolbar=toolbar,
     downloads=downloads,

@@ -1,5 +1,6 @@
 """Charts of a segmented image: its histogram with marginals, one pixel's odds, and its scores."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,6 +9,7 @@ import numpy as np
 from chanviz.figures import triangle
 from chanviz.figures.marks import (
     Figure,
+    Layer,
     Trace,
     Window,
     area,
@@ -16,6 +18,7 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     kept_apart,
     labels,
     line,
@@ -23,12 +26,15 @@ from chanviz.figures.marks import (
     segments,
     uprights,
 )
-from chanviz.figures.text import number, percent
+from chanviz.figures.text import number, percent, plain, plain_names, short_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.lessons.shared.grey_image import Bars
 from chanviz.maths.arrays import Floats
 from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.simplex import TRIANGLE
+
+_CHARACTERS_ACROSS = 36  # of a name, in the narrowest histogram
+_LINE_HEIGHT = 0.095  # of its height
 
 
 def bar_outline(
@@ -48,6 +54,8 @@ def histogram_figure(
     *,
     level_name: str,
     curves: Sequence[Floats],
+    names: Sequence[str],
+    layer: Layer,
     thresholds: Floats,
     gap: float,
     probed: Sequence[float],
@@ -55,20 +63,19 @@ def histogram_figure(
 ) -> Figure:
     """The bars, under a curve [n, 2] for each region that starts and ends on the axis.
 
-    A threshold is drawn `gap` above its value, between that level's bar and the next. `probed`
-    has the probe's level, if it has one.
+    Regions without `names` show their numbers. They and the thresholds are in `layer`. A threshold
+    is drawn `gap` above its value, between that level's bar and the next. `probed` has the probe's
+    level, if it has one.
     """
-    window, traces = bars.window, [_bars_trace(bars, theme)]
-    peaks = np.array([_name_place(curve, window) for curve in curves]).reshape(-1, 2)
-    peaks = kept_apart(peaks, 0.03 * window.width, 0.09 * window.top)
+    window, traces = bars.window, []
+    texts_at = _fitted_names(names, curves, window) if names else _numbers(curves, window)
     name_label = partial(labels, colour=theme.ink, bold=True, halo=theme.paper)
-    for index, (curve, peak) in enumerate(zip(curves, peaks, strict=True)):
+    for index, (curve, (place, name)) in enumerate(zip(curves, texts_at, strict=True)):
         colour = CLASS_COLOURS[index]
-        name = [str(index) if curve[:, 1].any() else ""]  # it may lie wholly beyond the axis
         traces.append(
             area(f"region {index}", _capped(curve, window), translucent(colour, 0.3), edge=colour)
         )
-        traces.append(name_label(f"name {index}", peak, name, position="top center"))
+        traces.append(name_label(f"name {index}", place, name, position="top center"))
     places = thresholds + gap
     marks = uprights(places, 0, 0.9 * window.top)
     digits = max(3, int(np.log10(max(abs(window.left), abs(window.right)) / window.width)) + 3)
@@ -78,9 +85,52 @@ def histogram_figure(
     traces += [
         line("thresholds", marks, theme.ink, 1.5),
         labels("levels", tops, texts, theme.ink, size=12, position="top center"),
+    ]
+    traces = [
+        _bars_trace(bars, theme),
+        *in_layer(layer, *traces),
         _probe_mark(probed, window, theme),
     ]
     return _over_levels(title, level_name, traces, window, theme)
+
+
+def _numbers(curves: Sequence[Floats], window: Window) -> list[tuple[Floats, list[str]]]:
+    """Each region's number and its place. A region may lie wholly beyond the axis."""
+    peaks = np.array([_name_place(curve, window) for curve in curves]).reshape(-1, 2)
+    peaks = kept_apart(peaks, 0.03 * window.width, 0.09 * window.top)
+    return [(peaks[k], [str(k) if curve[:, 1].any() else ""]) for k, curve in enumerate(curves)]
+
+
+def _fitted_names(
+    names: Sequence[str], curves: Sequence[Floats], window: Window
+) -> list[tuple[Floats, list[str]]]:
+    """Two lines of each name and their places, within the levels at which its curve is highest."""
+    x = np.linspace(window.left, window.right, 8 * _CHARACTERS_ACROSS)
+    heights = np.array([np.interp(x, curve[:, 0], curve[:, 1], 0, 0) for curve in curves])
+    owners, tops = heights.argmax(axis=0), heights.max(axis=0)
+    filled = np.flatnonzero(tops > 0)
+    starts = filled[np.diff(owners[filled], prepend=-1) != 0]
+    runs = list(zip(starts, [*starts[1:], len(x) - 1], strict=False))
+    per_character, found = window.width / _CHARACTERS_ACROSS, []
+    for k, curve in enumerate(curves):
+        own = [(x[start], x[end]) for start, end in runs if owners[start] == k]
+        low, high = max(own, key=np.ptp, default=(x[0], x[0]))
+        room = int((high - low) / per_character) - 2  # a threshold's handle needs the rest
+        lines = _wrapped(names, k, room)
+        reach = max(map(len, lines)) * per_character / 2
+        middle = np.clip(_name_place(curve, window)[0], low + reach, high - reach)
+        below = tops[np.abs(x - middle) <= reach].max(initial=0) / window.top
+        ups = min(below + 0.01, 0.75) + np.array([_LINE_HEIGHT, 0])
+        found.append((points(middle, ups * window.top), list(map(plain, lines))))
+    return found
+
+
+def _wrapped(names: Sequence[str], index: int, room: int) -> list[str]:
+    """One of the names as two lines of at most `room` characters. The first may be empty."""
+    lines = textwrap.wrap(names[index], max(room, 1), break_long_words=False)
+    if len(lines) > 2 or max(map(len, lines)) > room:
+        lines = [short_names(names, room)[index] if room > 3 else ""]
+    return ["", *lines][-2:]
 
 
 def _bars_trace(bars: Bars, theme: Theme) -> Trace:
@@ -92,7 +142,8 @@ def _probe_mark(probed: Sequence[float], window: Window, theme: Theme) -> Trace:
     """Empty where a zoom has left the level out, as markers are not clipped."""
     shown = [level for level in probed if window.left <= level <= window.right]
     places = points(shown, window.bottom)
-    return dots("probe", places, theme.accent, size=12, symbol="triangle-up", edge=theme.paper)
+    mark = dots("probe", places, theme.accent, size=12, symbol="triangle-up", edge=theme.paper)
+    return in_layer("probe", mark)[0]
 
 
 def _capped(curve: Floats, window: Window) -> Floats:
@@ -126,14 +177,17 @@ def combination_figures(
     terms, n_dominant = fit.terms * heights.sum(), fit.n_dominant
     x, dominant = (edges[1:] + edges[:-1]) / 2, terms[:n_dominant].sum(axis=0)
     corrections, misfit, grey = terms[n_dominant:], heights - dominant, theme.muted
-    sums = [
-        _bars_trace(bars, theme),
+    fitted = [
         *(
             line(f"mode {k}", _capped(points(x, term), window), CLASS_COLOURS[k], 1.5)
             for k, term in enumerate(terms[:n_dominant])
         ),
         line("mixture", _capped(points(x, dominant), window), theme.ink, width=1.5, dash="dash"),
         line("combination", _capped(points(x, terms.sum(axis=0)), window), theme.accent, 2.5),
+    ]
+    sums = [
+        _bars_trace(bars, theme),
+        *in_layer("result", *fitted),
         _probe_mark(probed, window, theme),
     ]
     ends = np.column_stack([corrections, np.full(len(corrections), np.nan)])
@@ -147,7 +201,9 @@ def combination_figures(
     titles = "Mixture (dashed) and corrected (thick)", "The mixture’s misfit, and signed terms"
     return {
         "fit": _over_levels(titles[0], "grey level", sums, window, theme),
-        "corrections": _over_levels(titles[1], "grey level", parts, signed, theme),
+        "corrections": _over_levels(
+            titles[1], "grey level", in_layer("result", *parts), signed, theme
+        ),
     }
 
 
@@ -168,27 +224,32 @@ def rows_figure(
     """A row for each region. A column has a heading, bars' lengths from 0 to 1, and their texts."""
     rows, width = -np.arange(len(names), dtype=float), 2.3 if len(columns) > 1 else 1.25
     text = partial(labels, colour=theme.ink, size=12)
-    traces = [text("names", points(0, rows), [f"{n}  " for n in names], position="middle left")]
+    written = [f"{name}  " for name in plain_names(names, 14)]
+    traces = [text("names", points(0, rows), written, position="middle left")]
     for index, (heading, lengths, texts) in enumerate(columns):
         left, top = index * width, [index * width, 0.45]
         ends, beside = points(left + lengths, rows), [f" {text}" for text in texts]
         traces += [
             line(f"{heading} base", [[left, 0.4], [left, rows[-1] - 0.4]], theme.muted, 1),
-            *_row_bars(heading, lengths, left),
-            text(heading, ends, beside, position="middle right"),
+            *in_layer("result", *_row_bars(heading, lengths, left)),
+            *in_layer("result", text(heading, ends, beside, position="middle right")),
             text(f"{heading} title", top, [heading], colour=theme.muted, position="top right"),
         ]
     window = Window(0, width * len(columns), min(rows[-1], -2) - 0.5, 0.5)
-    return figure(title, traces, window, theme, margins=(16 + 7 * max(map(len, names)), 4, 8, 56))
+    return figure(
+        title, traces, window, theme, margins=(16 + 7 * min(14, max(map(len, names))), 4, 8, 56)
+    )
 
 
-def probe_figure(title: str, likelihoods: Floats, posterior: Floats, theme: Theme) -> Figure:
+def probe_figure(
+    title: str, names: Sequence[str], likelihoods: Floats, posterior: Floats, theme: Theme
+) -> Figure:
     """Outside the mask both are all 0, and no number is written."""
     lengths, dashes = likelihoods / max(likelihoods.max(), 1e-300), ["–"] * len(posterior)
     texts = [number(value, 2) for value in likelihoods], [percent(share) for share in posterior]
     first, second = texts if posterior.any() else (dashes, dashes)
     columns = [("likelihood", lengths, first), ("posterior", posterior, second)]
-    return rows_figure(title, [str(k) for k in range(len(posterior))], columns, theme)
+    return rows_figure(title, names, columns, theme)
 
 
 def simplex_figure(names: Sequence[str], path: Floats, theme: Theme) -> Figure:
@@ -198,11 +259,14 @@ def simplex_figure(names: Sequence[str], path: Floats, theme: Theme) -> Figure:
     traces = [
         triangle.grid(theme),
         triangle.outline(theme),
-        line("borders", borders, theme.muted, width=1, dash="dot"),
+        *in_layer("guides", line("borders", borders, theme.muted, width=1, dash="dot")),
         *triangle.corner_names(names, 12, 0.09),
-        line("shift", places, theme.accent, 1.5),
-        dots("alone", places[:1], theme.accent, size=13, symbol="circle-open"),
-        dots("posterior", places[1:], theme.accent, 9),
+        *in_layer(
+            "result",
+            line("shift", places, theme.accent, 1.5),
+            dots("alone", places[:1], theme.accent, size=13, symbol="circle-open"),
+            dots("posterior", places[1:], theme.accent, 9),
+        ),
     ]
     title = "Posterior ●, by its level alone ○"
     return figure(title, traces, Window(-0.2, 1.2, -0.15, 1.03), theme, equal_scales=True)

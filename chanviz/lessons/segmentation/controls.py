@@ -8,7 +8,9 @@ import numpy as np
 from chanviz.engine.controls.sliders import choice
 from chanviz.engine.controls.stage import Brush, Button, Handle, Slider
 from chanviz.engine.controls.vectors import pushed
+from chanviz.engine.names import named
 from chanviz.engine.params import Changes, limits_of, rounded
+from chanviz.figures.text import short_names
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.params import TAUGHT_BY_STROKES, WITH_GAIN, Params
@@ -51,7 +53,8 @@ def _threshold(model: Model, result: MethodResult, index: int) -> tuple[Handle, 
     def drag(x: float, _: float) -> Changes:
         return move(round(float(np.clip(x - image.gap, low, high)), decimals))
 
-    name, label = f"threshold-{index + 1}", f"Threshold {index} | {index + 1}"
+    darker, brighter = short_names(model.names_of(result, "{}"), 12)[index : index + 2]
+    name, label = f"threshold-{index + 1}", f"Threshold {darker} | {brighter}"
     figure = "histogram" if result is model.result else "levels"
     x, y = levels[index] + image.gap, model.bars_of(result).window.at(0, 0.85)[1]
     return (
@@ -67,8 +70,14 @@ def _threshold(model: Model, result: MethodResult, index: int) -> tuple[Handle, 
             move=move,
             step=step,
             limits=(legal["minimum"], legal["maximum"]),
+            panel=_panel_of(model, result),
         ),
     )
+
+
+def _panel_of(model: Model, result: MethodResult) -> str:
+    """The rival's controls are shown only with its map."""
+    return "" if result is model.result else "rival"
 
 
 def strength_sliders(model: Model) -> list[Slider]:
@@ -78,19 +87,25 @@ def strength_sliders(model: Model) -> list[Slider]:
     slider = Slider(
         name="strength",
         label=limits["title"],
-        value=result.model.strength,
+        value=model.params.strength[0]
+        if model.params.strength
+        else round(result.model.strength, 2),
         low=limits["items"]["minimum"],
         high=limits["items"]["maximum"],
         move=lambda value: {"strength": (value,)},
         step=0.01,
+        panel=_panel_of(model, result),
     )
     return [slider]
 
 
-def region_buttons(model: Model, does: str) -> list[Button]:
+def region_buttons(model: Model, does: str, given: Sequence[str]) -> list[Button]:
+    """`given` are the viewer's names for the regions."""
+    labels = short_names(named(given, [str(k) for k in range(len(given))]), 14)
+    spelt = given if any(given) else [f"region {name}" for name in model.names]
     return [
-        choice("region", k, model.region, str(k), f"{does} {name}", colour=CLASS_COLOURS[k])
-        for k, name in enumerate(model.names[: model.params.n_regions])
+        choice("region", k, model.region, label, f"{does} {spelt[k] or label}", CLASS_COLOURS[k])
+        for k, label in enumerate(labels)
     ]
 
 
@@ -98,7 +113,7 @@ def brush_buttons(model: Model) -> list[Button]:
     def example() -> Changes:
         return _with_strokes(model, model.subject.derived(example_strokes))
 
-    found = region_buttons(model, "Paint region")
+    found = region_buttons(model, "Paint", model.brush_names)
     found += stroke_buttons(model.strokes, model.with_strokes)
     if model.subject.n_true == model.params.n_regions:
         does = "Take dabs from the true map"
@@ -114,20 +129,22 @@ def gain_buttons(model: Model) -> list[Button]:
 
 def method_buttons(model: Model, shows_map: bool) -> list[Button]:
     params, found = model.params, []
-    if model.using("mixture", "gain") and not model.subject.is_colour:
-        found += [
-            choice("family", key, params.family, name, f"Fit a mixture of {name}s")
-            for key, name in _FAMILIES.items()
-        ]
-    if model.using("otsu"):
+
+    def add(result: MethodResult, *buttons: Button) -> None:
+        found.extend(replace(button, panel=_panel_of(model, result)) for button in buttons)
+
+    if (result := model.using("mixture", "gain")) and not model.subject.is_colour:
+        for key, name in _FAMILIES.items():
+            add(result, choice("family", key, params.family, name, f"Fit a mixture of {name}s"))
+    if result := model.using("otsu"):
         does = "Let Otsu’s method set the thresholds"
-        found.append(choice("thresholds", (), params.thresholds, "Otsu", does))
-    if model.using("potts"):
+        add(result, choice("thresholds", (), params.thresholds, "Automatic (Otsu)", does))
+    if result := model.using("potts"):
         does = "Estimate the strength from the image"
-        found.append(choice("strength", (), params.strength, "Estimate β", does))
+        add(result, choice("strength", (), params.strength, "Estimate β", does))
         does = "Allow a slight blur before deciding, or treat the pixels as independent"
         is_on = params.smoothing != (0,)
-        found.append(_toggle("smoothing", is_on, other=(0,) if is_on else (), does=does))
+        add(result, _toggle("smoothing", is_on, other=(0,) if is_on else (), does=does))
     if shows_map:
         does = limits_of(Params, "outlines")["description"]
         found.append(_toggle("outlines", params.outlines, other=not params.outlines, does=does))
@@ -152,7 +169,8 @@ def region_brush(model: Model) -> Brush:
     def paint(values: Sequence[float]) -> Changes:
         return _with_strokes(model, plain.move(values)["strokes"])
 
-    return replace(plain, label=f"Paint region {region}", move=paint)
+    name = model.brush_names[region] or f"region {region}"
+    return replace(plain, label=f"Paint {name}", move=paint)
 
 
 def hover(model: Model, result: MethodResult) -> Callable[[float, float], str]:
@@ -163,6 +181,6 @@ def hover(model: Model, result: MethodResult) -> Callable[[float, float], str]:
         if (region := result.at(row, column).region_map.item()) == OUTSIDE:
             return f"row {row}, column {column}\noutside the mask"
         levels = ", ".join(f"{v:.6g}" for v in model.subject.image.pixels[row, column].flat)
-        return f"row {row}, column {column}\nlevel {levels}\nregion {region}"
+        return f"row {row}, column {column}\nlevel {levels}\n{model.names_of(result)[region]}"
 
     return text

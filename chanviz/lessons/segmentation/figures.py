@@ -1,5 +1,6 @@
 """The segmentation lesson's pictures, and the numbers for its charts."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -7,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.figures import regions
-from chanviz.figures.marks import Figure, figure, points
+from chanviz.figures.marks import Figure, figure, in_layer, points
 from chanviz.figures.matrix import confusion_figure
-from chanviz.figures.raster import Raster, colour_bar, evenly, raster, viridis
-from chanviz.figures.text import fixed
+from chanviz.figures.raster import Raster, colour_bar, raster, round_ticks, viridis
+from chanviz.figures.text import plain_names
 from chanviz.figures.theme import Theme
 from chanviz.lessons.segmentation import charts
 from chanviz.lessons.segmentation.model import Model
@@ -61,64 +62,91 @@ class Painter:
             # Plotly draws only one of two images in the same place.
             layers.append(raster(source, self.extent.part(0, 1, -1e-9, 1)))
         title = "Image, for painting" if has_brush else "Image"
-        return self.with_probe(self._picture(title, *layers))
+        picture = self.with_probe(self._picture(title, *layers))
+        if not (self.model.params.names and (strokes or has_brush)):
+            return picture
+        return self._with_key(
+            picture, self.model.names_of(taught) if taught else self.model.brush_names
+        )
 
     def map(self, result: MethodResult) -> Figure:
         # A title is part of the layout, so it must not change when a drag takes over from Otsu.
         title = "Thresholds" if result is self.model.using("otsu") else self.model.title_of(result)
         if self.model.params.outlines:
             outlines = raster(result.derived(_outline_source, self.frame), self.extent, 0.99)
-            return self._picture(f"{title}: outlines", self._photograph(), outlines)
-        return self._picture(f"{title}: map", self._layer(result.derived(_map_source, self.frame)))
+            layers = [self._photograph(), *in_layer("result", outlines)]
+            picture = self._picture(f"Outlines: {title}", *layers)
+        else:
+            picture = self._picture(
+                f"Map: {title}", self._found(result.derived(_map_source, self.frame))
+            )
+        return self._with_key(picture, self.model.names_of(result))
 
     def truth(self) -> Figure:
-        source = self.subject.derived(true_picture, self.frame, self.result.pairing)
-        return self._picture("True map", self._layer(source))
+        pairing, names = self.result.pairing, self.model.true_names
+        source = self.subject.derived(true_picture, self.frame, pairing)
+        shown = [
+            name if true < self.subject.n_true else ""
+            for name, true in zip(names, pairing, strict=True)
+        ]
+        return self._with_key(self._picture("True map", self._layer(source)), shown)
 
     def errors(self) -> Figure:
         source = self.result.derived(_error_source, self.frame)
-        return self._picture("Errors, coloured as decided", self._layer(source))
+        picture = self._picture("Wrong pixels, coloured as decided", self._found(source))
+        return self._with_key(picture, self.model.names_of(self.result))
+
+    def _with_key(self, picture: Figure, names: list[str]) -> Figure:
+        """Only names of the viewer's own need a key. It leaves out the empty ones."""
+        shown = {k: name for k, name in enumerate(names) if name and self.model.params.names}
+        return regions.with_key(picture, shown, self.theme)
 
     def posterior(self) -> Figure:
         source = self.result.derived(_posterior_source, self.frame, self.model.region)
-        title = f"Posterior of region {self.model.names[self.model.region].replace(' ', ': ')}"
-        return self._keyed(title, source, unit="P", texts=["0", "0.5", "1"])
+        name = plain_names(self.model.names, 20)[self.model.region]
+        if not self.model.given_names(self.result)[self.model.region]:
+            name = f"region {name.replace(' ', ': ')}"
+        return self._keyed(f"Posterior of {name}", source, unit="P", ticks=round_ticks(0, 1))
 
     def uncertainty(self) -> Figure:
         most = np.log(self.model.params.n_regions)
         source = self.result.derived(_entropy_source, self.frame, most)
-        texts = ["0", fixed(most / 2), fixed(most)]
-        return self._keyed("Uncertainty: its entropy", source, unit="nats", texts=texts)
+        return self._keyed("Uncertainty (entropy)", source, unit="nats", ticks=round_ticks(0, most))
 
     def gain(self) -> Figure:
         gain = self.result.model.gain
         reach = max(*np.abs(gain.limits if gain else [0]), np.log(_LEAST_GAIN_SHOWN))
         source = self.result.derived(_gain_source, self.frame, reach)
-        texts = [fixed(np.exp(-reach)), "1", fixed(np.exp(reach))]
-        title = "Gain field" if gain else "No gain field"
-        return self._keyed(title, source, unit="gain", texts=texts)
+        texts = round_ticks(np.exp(-reach), np.exp(reach)).values()
+        ticks = {0.5 + np.log(float(text)) / (2 * reach): text for text in texts}
+        return self._keyed(
+            "Gain field" if gain else "No gain field", source, unit="gain", ticks=ticks
+        )
 
     def corrected(self) -> Figure:
         source = self.subject.derived(corrected_picture, self.result.settings.fitted, self.frame)
         title = "Image ÷ gain, smoothed" if self.result.model.smoothing else "Image ÷ gain"
-        return self._picture(title, self._layer(source))
+        return self._picture(title, self._found(source))
 
     def probe(self) -> Figure:
         probe, params = self.model.probe, self.model.params
         title = f"{METHODS[params.method]}, at the probe"
         values = (probe.likelihoods, probe.posterior) if probe else np.zeros((2, params.n_regions))
-        return charts.probe_figure(
-            title if probe else "The probe is outside the mask", values[0], values[1], self.theme
-        )
+        title = title if probe else "The probe is outside the mask"
+        names = self.model.names_of(self.result, "{}")
+        return charts.probe_figure(title, names, values[0], values[1], self.theme)
 
     def simplex(self) -> Figure:
         probe, alone = self.model.probe, self.model.posterior_alone
         path = np.array([alone, probe.posterior]) if probe else np.empty((0, 3))
-        return charts.simplex_figure(self.model.names[:3], path, self.theme)
+        return charts.simplex_figure(plain_names(self.model.names[:3], 14), path, self.theme)
 
     def confusion(self) -> Figure:
         title = "Pixels: true region (row), decided"
-        return confusion_figure(self.result.confusion, self.model.names, self.theme, title)
+        counts, pairing = self.result.confusion, self.result.pairing
+        if self.model.names_truth:  # so that a row is the true region of the same name
+            counts = counts[[pairing.index(true) for true in self.model.name_order(self.result)]]
+        return confusion_figure(counts, self.model.names, self.theme, title)
 
     def dice(self) -> Figure:
         scores = dice(self.result.confusion)
@@ -127,7 +155,9 @@ class Painter:
             for score, true in zip(scores, self.result.pairing, strict=True)
         ]
         column = "Dice", scores, texts
-        return charts.rows_figure("Overlap with the truth", self.model.names, [column], self.theme)
+        return charts.rows_figure(
+            "Overlap with the truth", self.model.true_names, [column], self.theme
+        )
 
     def combination(self, fit: DiscreteGaussians) -> dict[str, Figure]:
         bars = self.subject.derived(raw_bars, None)
@@ -141,18 +171,21 @@ class Painter:
     def _layer(self, source: str) -> Raster:
         return raster(source, self.extent)
 
+    def _found(self, source: str) -> Raster:
+        return in_layer("result", self._layer(source))[0]
+
     def _photograph(self) -> Raster:
         return self._layer(self.subject.derived(image_picture, self.frame))
 
     def _picture(self, title: str, *layers: Raster) -> Figure:
         return regions.picture_figure(title, layers, self.model.window, self.theme)
 
-    def _keyed(self, title: str, source: str, *, unit: str, texts: list[str]) -> Figure:
-        """A field with a colour bar at its right. `texts` name its bottom, middle and top."""
+    def _keyed(self, title: str, source: str, *, unit: str, ticks: Mapping[float, str]) -> Figure:
+        """A field with a colour bar at its right."""
         theme, window = self.theme, self.model.window
         place = window.part(1.04, 1.09, 0.08, 0.8)
-        bar, traces = colour_bar(viridis(), place, unit, evenly(texts), theme=theme)
-        layers, wider = [self._layer(source), bar], window.part(0, 1.12, 0, 1)
+        bar, traces = colour_bar(viridis(), place, unit, ticks, theme=theme)
+        layers, wider = [self._found(source), bar], window.part(0, 1.12, 0, 1)
         return figure(
             title, traces, wider, theme, images=layers, margins=(8, 32, 4, 32), equal_scales=True
         )
@@ -165,9 +198,9 @@ class Painter:
             model = result.model
             steps = (" ÷ gain" if model.gain else "") + (", smoothed" if model.smoothing else "")
             is_cut = model.method == "otsu"
-            title = "Histogram, with thresholds" if is_cut else "Histogram, with marginals"
+            title = "Grey levels, cut by thresholds" if is_cut else "Grey levels, with marginals"
             if is_cut and result is not self.model.using("otsu"):
-                title = "Histogram, cut by Otsu"
+                title = "Grey levels, cut by Otsu"
             thresholds = model.rule.thresholds if model.rule else thresholds
             if steps and (probe := result.probe(*self.model.site)):
                 probed = [float(brightness(probe.level))]
@@ -176,6 +209,8 @@ class Painter:
             bars,
             level_name=("luma" if self.subject.is_colour else "grey level") + steps,
             curves=_curves(result, bars, grey.gap) if result else [],
+            names=self.model.names_of(result, "{}") if result and self.model.params.names else [],
+            layer="rule" if result and result.settings.method == "otsu" else "result",
             thresholds=thresholds,
             gap=grey.gap,
             probed=probed,

@@ -1,7 +1,11 @@
 """What the segmentation lesson has worked out for one set of parameters."""
 
+from collections.abc import Sequence
+
 from chanviz.engine.data.datasets import IMAGES, Dataset
+from chanviz.engine.names import named
 from chanviz.engine.params import Changes, window_of
+from chanviz.lessons.segmentation.naming import name_order
 from chanviz.lessons.segmentation.params import TAUGHT_BY_STROKES, WITH_GAIN, Params, Settings
 from chanviz.lessons.segmentation.recent_results import RecentResults
 from chanviz.lessons.segmentation.results import MethodResult, with_doubt
@@ -39,6 +43,7 @@ class Model:
         )
         self.result, *rivals = self.results
         self.rival = rivals[0] if rivals else None
+        self.names_truth = self.is_scored and len(params.names) == subject.n_true
         self.is_estimated = any(result.sites for result in self.results)
 
     def compared(self) -> list[Settings]:
@@ -94,15 +99,45 @@ class Model:
             return self.subject.derived(raw_bars, zoom)
         return self.subject.derived(level_bars, result.settings.fitted, zoom)
 
+    def name_order(self, result: MethodResult) -> Sequence[int]:
+        strokes = self.settings_for("strokes").strokes if self.params.names else ""
+        return name_order(result, strokes, names_truth=self.names_truth)
+
+    def given_names(self, result: MethodResult) -> list[str]:
+        """The viewer's name for each region, or an empty text."""
+        return self._given(self.name_order(result))[: self.params.n_regions]
+
+    def _given(self, order: Sequence[int]) -> list[str]:
+        given = dict(enumerate(self.params.names))
+        return [given.get(place, "") for place in order]
+
+    def names_of(self, result: MethodResult, usual: str = "region {}") -> list[str]:
+        """A region without a name is called `usual`, with its number."""
+        return _filled(self.given_names(result), usual)
+
+    @property
+    def brush_names(self) -> list[str]:
+        """Given names, or empty texts, for the regions as strokes number them."""
+        taught = self.using(*TAUGHT_BY_STROKES)
+        return self.given_names(taught) if taught else self._given(range(self.params.n_regions))
+
     @property
     def names(self) -> list[str]:
-        """The regions' numbers, with their tissues in a sample."""
-        if not self.is_scored:
-            return [str(region) for region in range(self.params.n_regions)]
+        """For a chart: the viewer's names, or else numbers, with their tissues in a sample.
+
+        They go on to any true regions that have no partner.
+        """
+        if self.params.names or not self.is_scored:
+            return _filled(self._given(self.name_order(self.result)), "{}")
         tissues = dict(enumerate(() if self.params.true_map else TISSUES))
         return [
             f"{k} {tissues.get(true, '')}".strip() for k, true in enumerate(self.result.pairing)
         ]
+
+    @property
+    def true_names(self) -> list[str]:
+        """Of the true region that is paired with each of the result's."""
+        return _filled(self._given(self.result.pairing), "{}") if self.names_truth else self.names
 
     @property
     def probe(self) -> Probe | None:
@@ -120,3 +155,7 @@ class Model:
     @property
     def gain_range(self) -> tuple[float, float]:
         return self.subject.derived(gain_range, self.result.settings.fitted)
+
+
+def _filled(given: Sequence[str], usual: str) -> list[str]:
+    return named(given, [usual.format(region) for region in range(len(given))])

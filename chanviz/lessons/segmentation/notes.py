@@ -9,7 +9,9 @@ from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.params import WITH_GAIN
 
 
-def _listed(regions: Sequence[int]) -> str:
+def _listed(regions: Sequence[int], names: Sequence[str]) -> str:
+    if any(names):
+        return ", ".join(names[region] or f"region {region}" for region in regions)
     return f"{'regions' if len(regions) > 1 else 'region'} {', '.join(map(str, regions))}"
 
 
@@ -19,13 +21,17 @@ def method_notes(model: Model, own: Sequence[str]) -> list[str]:
     if model.is_estimated:
         found.append("Until you let go, the map is a preview and ≈ marks an estimate.")
     if (waiting := model.using("strokes")) and waiting.unpainted:
-        found.append(f"Paint {_listed(waiting.unpainted)}. Until then a mixture stands in.")
+        missing = _listed(waiting.unpainted, model.brush_names)
+        found.append(f"Paint {missing}. Until then a mixture stands in.")
     elif (taught := model.using(*WITH_GAIN)) and taught.settings.strokes:
         found.append(f"The strokes also teach the {taught.title}.")
     found += own
     if model.is_scored and subject.n_true != params.n_regions:
         regions = counted(subject.n_true, "region")
         found.append(f"The true map has {regions}; any without a partner scores 0.")
+    if params.names and len(params.names) != params.n_regions and not model.names_truth:
+        names = counted(len(params.names), "name")
+        found.append(f"{names} for {params.n_regions} regions: check that each is on its own.")
     if subject.is_colour and model.using("otsu"):
         found.append("Thresholds see only brightness; the other methods see colour.")
     for each in model.results:
@@ -35,7 +41,9 @@ def method_notes(model: Model, own: Sequence[str]) -> list[str]:
         if rule and len(set(rule.regions.tolist())) < len(rule.regions):
             found.append("A wide component wins on both sides of a narrow one.")
         if empty := np.flatnonzero(each.moments[0] == 0).tolist():
-            found.append(f"{each.title}: no pixel falls in {_listed(empty)}.")
+            found.append(
+                f"{each.title}: no pixel falls in {_listed(empty, model.given_names(each))}."
+            )
     return found
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, field_validator
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
+from chanviz.engine.names import Names
 from chanviz.engine.params import Coordinate, Parameters, Position, Share, Vector, Zoom
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.shared.strokes import StackStrokes
@@ -48,6 +49,9 @@ class Params(Parameters):
     view: ViewName = Field("compare", title="View", description="What the pictures show.")
     n_regions: int = Field(
         3, ge=2, le=MOST_REGIONS, title="Regions", description="How many regions the map has."
+    )
+    names: Names = Field(
+        (), title="Names", description="The regions’ names from the darkest, or as you paint them."
     )
     method: Method = Field("potts", title="Method", description="Each method adds one idea.")
     rival: Method = Field("otsu", title="Compared with", description="The method on the left.")

@@ -8,13 +8,10 @@ from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files import region_files
 from chanviz.lessons.segmentation.model import Model
 
-_LONGEST_NAME = 60
-
 
 def file_stem(model: Model) -> str:
     """The image, its slice and the method."""
-    name = re.sub(r"\.\w+(\.gz)?$", "", model.title)
-    name = re.sub(r"[^\w.-]+", "-", name)[:_LONGEST_NAME].strip(".-") or "image"
+    name = region_files.safe_name(re.sub(r"\.\w+(\.gz)?$", "", model.title)) or "image"
     method = "thresholds" if model.result.settings.thresholds else model.params.method
     return f"{region_files.with_slice(name, model.subject.image)}-{method}"
 
@@ -22,6 +19,8 @@ def file_stem(model: Model) -> str:
 def downloads(view: View) -> Downloads:
     assert isinstance(view, Model)
     result, stem, (height, width) = view.result, file_stem(view), view.subject.shape
+    names = view.given_names(result)
+    masks = partial(region_files.masks_zip, prefix=f"{stem}-", names=names)
 
     def file(label: str, ending: str, write: region_files.Writer) -> Download:
         return Download(label, f"{stem}-{ending}", lambda: write(result.in_full()))
@@ -30,8 +29,8 @@ def downloads(view: View) -> Downloads:
         heading=f"{result.title}, at the full {width:,} × {height:,} pixels.",
         files=[
             file("Region map", *region_files.map_writer(CLASS_COLOURS)),
-            file("Masks", "masks.zip", partial(region_files.masks_zip, prefix=f"{stem}-")),
-            file("Statistics", *region_files.STATISTICS_WRITER),
+            file("Masks", "masks.zip", masks),
+            file("Statistics", *region_files.statistics_writer(names)),
         ],
         footnote="The map’s palette indices are the regions; 255 is outside the mask.",
     )

@@ -26,6 +26,7 @@ def toolbar(params: Params) -> Toolbar:
             fields.switch(params, "view", move=partial(_with_view, params)),
             *methods,
             fields.menu(params, "n_regions"),
+            fields.box(params, "names", placeholder="From dark to bright"),
         ],
         settings=[
             *of_mask,

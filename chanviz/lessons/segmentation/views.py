@@ -13,7 +13,7 @@ from chanviz.engine.controls.stage import Button, Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import fixed, number, percent
+from chanviz.figures.text import fixed, number, percent, short_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.lessons.segmentation import controls, formulas
 from chanviz.lessons.segmentation.figures import Painter
@@ -21,6 +21,7 @@ from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.notes import image_notes, method_notes
 from chanviz.lessons.segmentation.params import (
     METHODS,
+    MOST_REGIONS,
     TAUGHT_BY_STROKES,
     WITH_GAIN,
     Params,
@@ -37,7 +38,8 @@ from chanviz.maths.segmentation.methods import Method
 _HISTOGRAMS = ("histogram", "levels")
 _CHARTS = (*_HISTOGRAMS, "probe", "simplex", "confusion", "dice", "fit", "corrections")
 
-_BY_REGION = ("region_shares", "region_means", "dice", "confusion", "likelihoods", "posterior")
+_BY_REGION = ("region_shares", "region_means", "likelihoods", "posterior")
+_MAP_LARGEST = Grid(["image map", "histogram map"], [1, 1.05], [1, 1.05])
 
 
 class Measure(NamedTuple):
@@ -50,6 +52,10 @@ class Measure(NamedTuple):
 
 def _share(key: str, label: str, value: float, *, is_estimated: bool = False) -> Measure:
     return Measure(key, value, Headline(label, _marked(percent(value), is_estimated)))
+
+
+def _with_rival(measure: Measure) -> Measure:
+    return measure._replace(headline=replace(measure.headline, panel="rival"))
 
 
 def _marked(text: str, is_estimated: bool) -> str:
@@ -92,7 +98,8 @@ class ImageView(Model, View):
 
     def _score(self, result: MethodResult, key: str = "mean_dice") -> Measure:
         text = _marked(f"{result.mean_dice:.3f}", bool(result.sites))
-        return Measure(key, result.mean_dice, Headline(f"Dice: {self.title_of(result)}", text))
+        label = f"Match with the truth (Dice): {self.title_of(result)}"
+        return Measure(key, result.mean_dice, Headline(label, text))
 
     def _explained(self, result: MethodResult) -> Measure:
         key = "variance_explained"
@@ -114,10 +121,23 @@ class ImageView(Model, View):
             headlines=[each.headline for each in self.measures()],
             handles=[controls.probe_handle(self)],
             notes=image_notes(self),
-            entry_names=dict.fromkeys(_BY_REGION, [[f"region {k}" for k in range(8)]] * 2),
+            entry_names=self._entry_names(),
             hovers=hovers,
             zooms=dict.fromkeys(pictures, "zoom") | dict.fromkeys(histograms, "level_zoom"),
         )
+
+    def _entry_names(self) -> dict[str, list[list[str]]]:
+        """The rival's numbers have the same keys, so names serve only if they suit both maps."""
+        decided = true = [f"region {k}" for k in range(MOST_REGIONS)]
+        orders = {tuple(self.name_order(each)) for each in self.results}
+        if self.params.names and len(orders) == 1:
+            decided = self.names
+            if not self.names_truth or len({each.pairing for each in self.results}) == 1:
+                true = self.true_names
+        return {key: [decided] for key in _BY_REGION} | {
+            "dice": [true],
+            "confusion": [true, decided],
+        }
 
     def _method_stage(
         self, grid: Grid, buttons: Sequence[Button] = (), notes: Sequence[str] = ()
@@ -152,10 +172,13 @@ class CompareView(ImageView):
     def measures(self) -> list[Measure]:
         result, rival = self.results
         if self.is_scored:
-            return [self._score(result), self._score(rival, "rival_mean_dice")]
+            return [self._score(result), _with_rival(self._score(rival, "rival_mean_dice"))]
         label, value = "Pixels on which the two agree", result.agreement_with(rival)
-        agreement = _share("agreement", label, value, is_estimated=self.is_estimated)
-        return [agreement, self._explained(cut)] if (cut := self.using("otsu")) else [agreement]
+        agreement = _with_rival(_share("agreement", label, value, is_estimated=self.is_estimated))
+        if (cut := self.using("otsu")) is None:
+            return [agreement]
+        explained = self._explained(cut)
+        return [agreement, explained if cut is result else _with_rival(explained)]
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
         draw, (result, rival) = Painter(self, theme), self.results
@@ -169,7 +192,8 @@ class CompareView(ImageView):
     def stage(self) -> Stage:
         below = "truth" if self.is_scored else "probe"
         grid = Grid(["image rival map", f"{below} levels histogram"], [0.9, 1, 1], [1.3, 1])
-        return self._brush_stage(grid) if self.using("strokes") else self._method_stage(grid)
+        stage = self._brush_stage(grid) if self.using("strokes") else self._method_stage(grid)
+        return replace(stage, smaller_grids=[_MAP_LARGEST])
 
 
 class PaintView(ImageView):
@@ -195,7 +219,11 @@ class ProbeView(ImageView):
         if probe := self.probe:
             chance, level = float(probe.posterior[region]), float(brightness(probe.level))
             texts = percent(chance), number(level, 4)
-        label, doubt = f"Posterior of region {region} at the probe", self.result.mean_uncertainty
+        name, doubt = (
+            short_names(self.names_of(self.result), 24)[region],
+            self.result.mean_uncertainty,
+        )
+        label = f"Chance of {name} at the probe (posterior)"
         mean = Headline("Mean uncertainty, nats", _marked(fixed(doubt, 3), self.is_estimated))
         return [
             Measure("probe_posterior", chance, Headline(label, texts[0], CLASS_COLOURS[region])),
@@ -217,7 +245,9 @@ class ProbeView(ImageView):
     def stage(self) -> Stage:
         last = "simplex" if self.params.n_regions == 3 else "probe"
         grid = Grid(["image posterior uncertainty", f"histogram probe {last}"], [1, 1, 1], [1.3, 1])
-        buttons = controls.region_buttons(self, "Show the posterior of region")
+        buttons = controls.region_buttons(
+            self, "Show the posterior of", self.given_names(self.result)
+        )
         return self._method_stage(grid, buttons)
 
 
@@ -226,7 +256,7 @@ class GainView(ImageView):
 
     def measures(self) -> list[Measure]:
         ratio = self.gain_range[1] / self.gain_range[0]
-        headline = Headline("Highest gain ÷ lowest", fixed(ratio))
+        headline = Headline("Brightest lighting ÷ dimmest (gain)", fixed(ratio))
         return [self._quality(), Measure("gain_ratio", ratio, headline)]
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
@@ -246,7 +276,7 @@ class GainView(ImageView):
             notes.append("Only the last two methods have a gain field.")
         elif not self.result.model.gain and self.params.gain != "off":
             notes.append("These levels support no gain field.")
-        grid = Grid(areas, [1, 1.25, 1, 1], [1.3, 1])
+        grid = Grid(areas, [0.85, 1.2, 1.15, 1], [1.3, 1])
         return self._method_stage(grid, controls.gain_buttons(self), notes)
 
     def formulas(self) -> list[Formula]:
@@ -282,7 +312,7 @@ class ErrorsView(ImageView):
         true, decided = self.subject.truth[self.site], self.result.at(*self.site).region_map.item()
         verdict = "The probe is outside the mask."
         if OUTSIDE not in (true, decided):
-            truly, found = self.names[self.result.pairing.index(true)], self.names[decided]
+            truly, found = self.true_names[self.result.pairing.index(true)], self.names[decided]
             verdict = f"At the probe: truly {truly}, decided {found}."
         grid = Grid(["image map errors", "truth confusion dice"], [0.8, 1.1, 1], [1.3, 1])
         return self._method_stage(grid, notes=[verdict])

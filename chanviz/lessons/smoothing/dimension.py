@@ -7,12 +7,13 @@ import numpy as np
 
 from chanviz.cache import Cache, lazy
 from chanviz.engine.controls.fields import Toolbar, switch
-from chanviz.engine.controls.formulas import Formula, in_class_colour
+from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
-from chanviz.figures.marks import Figure, line, points
+from chanviz.figures.marks import Figure, in_layer, line, points
+from chanviz.figures.regions import with_key
 from chanviz.figures.text import fixed, percent
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.lessons.smoothing import dimension_figures as figures
@@ -20,7 +21,7 @@ from chanviz.lessons.smoothing.dimension_figures import KINDS
 from chanviz.lessons.smoothing.figures import PROBE_COLOUR, Crop, indexed_source
 from chanviz.lessons.smoothing.params import Params
 from chanviz.lessons.smoothing.probe import ImageProbe, Picture, grey_of, noise_sliders
-from chanviz.lessons.smoothing.subject import image_subject
+from chanviz.lessons.smoothing.subject import image_subject, notes_on
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.channels.intrinsic_dimension import intrinsic_dimension
 from chanviz.maths.channels.kernels import Reals
@@ -91,14 +92,13 @@ class Patches:
         grey = self.picture.derived(grey_of, probe.crop)
         coloured = self.dimensions.derived(_map_of, probe.crop)
         circle = 2 * self.params.patch_sigma * points(np.cos(_TURN), np.sin(_TURN))
-        marks = [line("reach", circle, PROBE_COLOUR, 1.5)]
+        marks = in_layer("guides", line("reach", circle, PROBE_COLOUR, 1.5))
         title, levels = f"{self.params.patches.capitalize()} image", self.picture.values
+        kinds = probe.picture("Flat, edge or junction", coloured, "", theme)
         return {
-            "picture": probe.picture(title, grey, "", theme),
+            "picture": probe.picture(title, grey, "", theme, is_given=True),
             "triangle": figures.triangle_figure(sample, self.shares, PROBE_COLOUR, theme),
-            "kinds": probe.picture(
-                "Flat, edge or junction", coloured, "coloured as the corners", theme
-            ),
+            "kinds": with_key(kinds, dict(enumerate(KINDS)), theme),
             "patch": probe.patch(
                 "The probe’s patch", levels, _PATCH_RADIUS, marks, "the circle is at 2σ", theme
             ),
@@ -131,7 +131,7 @@ class Patches:
             parameter_slider(params, "contrast", step=0.01),
             *(noise_sliders(params) if params.patches != "clean" else []),
         ]
-        notes = [" ".join(self.subject.notes)] if self.subject.notes else []
+        notes = notes_on(self.subject, params)
         if (n_dots := len(dimensions.sample)) < (n_patches := len(dimensions.pixels)):
             notes.append(f"The triangle shows {n_dots:,} of the {n_patches:,} patches.")
         return Stage(
@@ -155,7 +155,11 @@ class Patches:
             ratio = fixed(edge / (edge + junction))
             measures.append(rf"q &= \frac{{e_1 - e_2}}{{e_1 + e_2}} = {ratio}")
         shares = [
-            in_class_colour(k, rf"\text{{{KINDS[k]}}}") + f" &= {rule} = {fixed(self.shares[k])}"
+            in_class_colour(k, rf"\text{{{KINDS[k]}}}")
+            + f" &= {rule} = {in_class_colour(k, tex(fixed(self.shares[k])))}"
             for k, rule in enumerate(("1 - E", "Eq", "E(1 - q)"))
         ]
-        return [Formula(measures), Formula(shares)]
+        return [
+            Formula(shares, "E is how much the level changes, q how one-sidedly"),
+            Formula(measures),
+        ]

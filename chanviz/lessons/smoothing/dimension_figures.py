@@ -5,7 +5,7 @@ from PIL import ImageColor
 
 from chanviz.cache import cached
 from chanviz.figures import triangle
-from chanviz.figures.marks import Figure, dots, figure
+from chanviz.figures.marks import Figure, dots, figure, in_layer
 from chanviz.figures.raster import Bytes
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
@@ -39,13 +39,13 @@ def triangle_figure(patches: Floats, probe: Floats, colour: str, theme: Theme) -
         dots(kind, places[kinds == index], translucent(CLASS_COLOURS[index], 0.6), 5)
         for index, kind in enumerate(KINDS)
     ]
+    probed = dots("probe", probe @ TRIANGLE, colour, 11, edge=theme.paper)
     traces = [
         triangle.grid(theme),
         triangle.outline(theme),
         *triangle.scales(),
         *triangle.corner_names(KINDS),
-        *clouds,
-        dots("probe", probe @ TRIANGLE, colour, 11, edge=theme.paper),
+        *in_layer("result", *clouds, *in_layer("probe", probed)),
     ]
-    title = "Intrinsic dimension: each dot is a patch"
+    title = "Each dot is a patch (intrinsic dimension)"
     return figure(title, traces, triangle.WINDOW, theme, equal_scales=True)

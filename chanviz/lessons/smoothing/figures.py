@@ -18,6 +18,7 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     kept_apart,
     labels,
     line,
@@ -27,6 +28,7 @@ from chanviz.figures.marks import (
 from chanviz.figures.raster import (
     CLEAR,
     Bytes,
+    Raster,
     colour_bar,
     evenly,
     greys,
@@ -43,6 +45,11 @@ from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.channels.kernels import Reals
 
 FILTER_NAMES = {"channels": "Channels", "gaussian": "Gaussian", "median": "Median"}
+FILTER_TITLES = {
+    "channels": "Voting (channels)",
+    "gaussian": "Averaging (Gaussian)",
+    "median": "Median",
+}
 FILTER_COLOURS = dict(zip(FILTER_NAMES, CLASS_COLOURS, strict=False))
 PROBE_COLOUR = CLASS_COLOURS[4]
 
@@ -90,7 +97,7 @@ def level_source(levels: Reals, palette: Bytes, mask: Bools | None, crop: Crop) 
 
 def picture_figure(
     title: str,
-    source: str,
+    image: Raster,
     crop: Crop,
     probe: Floats,
     caption: str,
@@ -103,10 +110,12 @@ def picture_figure(
     square = Window(x - side / 2, x + side / 2, y - side / 2, y + side / 2)
     is_shown = extent.left <= probe[0] <= extent.right and extent.bottom <= probe[1] <= extent.top
     under = points(x, extent.bottom - 0.055 * side)
-    images = [raster(source, extent)]
+    images = [image]
     traces = [
-        dots("probe", [probe] if is_shown else [], PROBE_COLOUR, 11, "circle-open"),
-        labels("caption", under, [caption], theme.ink),
+        *in_layer(
+            "probe", dots("probe", [probe] if is_shown else [], PROBE_COLOUR, 11, "circle-open")
+        ),
+        *in_layer("result", labels("caption", under, [caption], theme.ink)),
     ]
     if key:
         ticks = evenly(["0", "50%", "100%"])
@@ -124,8 +133,8 @@ def patch_figure(
     source = level_source(levels, greys(), mask, Crop(0, side, 0, side))
     traces = [
         *marks,
-        line("probe", boxes(-0.5, 0.5, -0.5, 0.5), PROBE_COLOUR, 2),
-        labels("caption", extent.at(0.5, -0.055), [caption], theme.ink),
+        *in_layer("probe", line("probe", boxes(-0.5, 0.5, -0.5, 0.5), PROBE_COLOUR, 2)),
+        *in_layer("key", labels("caption", extent.at(0.5, -0.055), [caption], theme.ink)),
     ]
     window = extent.part(0, 1, -0.11, 1)
     return _frame(title, traces, window, theme, images=[raster(source, extent)])
@@ -135,10 +144,11 @@ def vote_marks(offsets: Floats, weights: Floats, agrees: Bools) -> list[Trace]:
     """A disc or a ring on each neighbour [n, 2], with an area in proportion to its weight."""
     sizes = 13 * np.sqrt(weights / weights.max())
     # Each trace has every neighbour, so that a drag changes only sizes.
-    return [
+    return in_layer(
+        "result",
         dots("for", offsets, FILTER_COLOURS["channels"], sizes * agrees),
         dots("against", offsets, CLASS_COLOURS[3], sizes * ~agrees, "circle-open"),
-    ]
+    )
 
 
 def vector_figure(
@@ -164,23 +174,24 @@ def vector_figure(
     texts = [f"{x:.2f}: {share:.0%}" for x, share in zip(named[:, 0], evidence, strict=False)]
     tops = np.maximum(named[:, 1], coefficients[np.abs(named[:, :1] - centres).argmin(axis=1)])
     places = kept_apart(points(named[:, 0], tops + 0.04), 0.32, 0.09)
-    traces = [
+    traces = in_layer(
+        "result",
         *bars,
         line("curve", curve, theme.ink, 1.5),
         dots("modes", modes, theme.ink, 7),
         labels("mode names", places, texts, theme.ink, 13, "top center", True, theme.paper),
-    ]
+    )
     rows = -0.03 - 0.085 * np.arange(1, len(answers) + 1)
     traces.append(line("rows", segments(points(0, rows), points(1, rows)), theme.grid, 1))
     for (name, level), row in zip(answers.items(), rows, strict=True):
         ink = FILTER_COLOURS.get(name, theme.muted)
         traces += [
-            dots(name, [level, row], ink, 9, "diamond"),
+            *in_layer("result", dots(name, [level, row], ink, 9, "diamond")),
             labels(f"{name} name", [-0.04, row], [name.capitalize()], ink, 12, "middle left"),
         ]
     reach = max(0.36, half - centres[0] + 0.02)
     return figure(
-        "The probe’s channel vector and modes",
+        "Votes at the probe (channel vector)",
         traces,
         Window(-reach, 1 + reach, rows[-1] - 0.06, 0.72),
         theme=theme,
@@ -204,7 +215,7 @@ def _along_the_signal(
     mark = line("probe", points(probe, [0, 1]), PROBE_COLOUR, 1.5)
     return figure(
         title,
-        [*traces, mark],
+        [*traces, *in_layer("probe", mark)],
         Window(-0.5, room.right * n_samples - 0.5, room.bottom, room.top),
         theme=theme,
         x_axis=axis("sample", tickvals=np.arange(0, n_samples + 1, 100)),
@@ -239,14 +250,15 @@ def signal_figure(noisy: Reals, source: str, probe: int, theme: Theme) -> Figure
         probe=probe,
         theme=theme,
         room=Window(0, _KEY_ROOM, -0.04, 1.04),
-        images=[raster(source, extent), bar],
+        images=[*in_layer("result", raster(source, extent)), bar],
     )
 
 
 def confidence_figure(confidence: Reals, probe: int, theme: Theme) -> Figure:
     curve = line("confidence", _trace_of(confidence), FILTER_COLOURS["channels"])
     room = Window(0, _KEY_ROOM, 0, 1.08)
-    return _along_the_signal("Confidence", [curve], len(confidence), probe, theme, room, "share")
+    title, traces = "The winner’s share (confidence)", in_layer("result", curve)
+    return _along_the_signal(title, traces, len(confidence), probe, theme, room, "share")
 
 
 def filtered_figure(
@@ -254,8 +266,11 @@ def filtered_figure(
 ) -> Figure:
     traces = [
         line("clean", _trace_of(clean), theme.muted, 1, "dot"),
-        line("filtered", _trace_of(levels), FILTER_COLOURS[name]),
-        labels("caption", [len(clean) / 2, 1.13], [caption], theme.ink),
+        *in_layer(
+            "result",
+            line("filtered", _trace_of(levels), FILTER_COLOURS[name]),
+            labels("caption", [len(clean) / 2, 1.13], [caption], theme.ink),
+        ),
     ]
-    title, room = f"{FILTER_NAMES[name]}, with the truth dotted", Window(0, 1, -0.04, 1.22)
+    title, room = f"{FILTER_TITLES[name]}; truth dotted", Window(0, 1, -0.04, 1.22)
     return _along_the_signal(title, traces, len(clean), probe, theme, room=room)

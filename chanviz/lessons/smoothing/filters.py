@@ -8,21 +8,26 @@ import numpy as np
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Choice, Toolbar
-from chanviz.engine.controls.formulas import Formula, tex
+from chanviz.engine.controls.formulas import Formula, coloured, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes, next_seed
 from chanviz.figures.marks import Figure, points
 from chanviz.figures.raster import viridis
-from chanviz.figures.text import fixed, percent
+from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
 from chanviz.lessons.smoothing import figures
 from chanviz.lessons.smoothing.contest import Contest, Filtered
-from chanviz.lessons.smoothing.figures import FILTER_COLOURS, FILTER_NAMES, PROBE_COLOUR
+from chanviz.lessons.smoothing.figures import (
+    FILTER_COLOURS,
+    FILTER_NAMES,
+    FILTER_TITLES,
+    PROBE_COLOUR,
+)
 from chanviz.lessons.smoothing.params import FEWEST_CHANNELS, Params
 from chanviz.lessons.smoothing.probe import ImageProbe, grey_of, noise_sliders
-from chanviz.lessons.smoothing.subject import Subject, image_subject, signal_subject
+from chanviz.lessons.smoothing.subject import Subject, image_subject, notes_on, signal_subject
 from chanviz.maths.channels.basis import ChannelBasis
 from chanviz.maths.channels.smoothing import MOST_PSNR, channel_field, psnr, votes_at
 
@@ -30,7 +35,8 @@ _LEVELS = np.linspace(0, 1, 121)
 _PATCH_RADIUS = 5
 _SETTINGS = ("n_channels", "sigma", "gaussian_sigma", "median_size")
 _TIE = 0.15  # dB
-_WINS = {"channels": "Channels win", "gaussian": "The Gaussian wins", "median": "The median wins"}
+_SCORES = "A higher score (PSNR) is closer to the original."
+_IN_WORDS = {"channels": "voting", "gaussian": "averaging", "median": "the median"}
 
 
 def _decibels(score: float) -> str:
@@ -104,23 +110,26 @@ class Comparison:
             return "With nothing added, no smoothing is best."
         first, second, _ = sorted(entries, key=lambda name: -entries[name].psnr)
         lead = round(entries[first].psnr, 1) - round(entries[second].psnr, 1)  # as they are shown
+        winner, other = _IN_WORDS[first].capitalize(), _IN_WORDS[second]
         if lead < _TIE:
-            outcome = f"{FILTER_NAMES[first]} and {FILTER_NAMES[second]} tie"
-        elif entries[first].psnr < MOST_PSNR:
-            outcome = f"{_WINS[first]} by {lead:.1f} dB"
+            outcome = f"{winner} ties with {other}"
         else:
-            outcome = _WINS[first]
+            outcome = f"{winner} beats the next best filter, {other}"
+            outcome += f", by {lead:.1f} dB" if entries[first].psnr < MOST_PSNR else ""
         if self.is_by_hand:
             return outcome + ", as set by hand."
-        return f"{outcome}; each {'at' if self.contest.tuned else 'near'} its best."
+        return f"{outcome}. Each is {'at' if self.contest.tuned else 'near'} its best setting."
 
     def headlines(self) -> list[Headline]:
-        scores = [
-            Headline(f"{FILTER_NAMES[name]}, PSNR", _decibels(entry.psnr), FILTER_COLOURS[name])
+        return [
+            Headline(
+                f"{FILTER_TITLES[name].split()[0]}: score",
+                _decibels(entry.psnr),
+                FILTER_COLOURS[name],
+                panel=name,
+            )
             for name, entry in self.entries.items()
         ]
-        level, share = self.modes.values[0], self.modes.evidence[0]
-        return [*scores, Headline("Probe: level, confidence", f"{level:.2f}, {share:.0%}")]
 
     def sliders(self) -> list[Slider]:
         """Moving either of the channel filter's sliders fixes both."""
@@ -128,7 +137,12 @@ class Comparison:
 
         def slider(name: str, low: float, step: float) -> Slider:
             plain = parameter_slider(self.params, name, low=low, step=step, value=in_use[name])
-            return replace(plain, move=lambda value: {**in_use, **plain.move(value)}, colour=colour)
+            return replace(
+                plain,
+                move=lambda value: {**in_use, **plain.move(value)},
+                colour=colour,
+                panel="vector",
+            )
 
         own = slider("n_channels", FEWEST_CHANNELS, step=1), slider("sigma", 0.1, step=0.05)
         return [*noise_sliders(self.params), *own]
@@ -149,13 +163,27 @@ class Comparison:
         return Toolbar(fields=[kind, tuning], settings=rivals)
 
     def formulas(self) -> list[Formula]:
-        level, confidence = self.modes.values[0], self.modes.evidence[0]
-        winners = " + ".join(fixed(value) for value in self.coefficients[self.is_won])
-        decoding = r"\hat{x} &= \mathrm{arg\,max}_x \textstyle\sum_n c_n\, k_n(x)"
+        vote, average = (
+            coloured(FILTER_COLOURS[name], tex(fixed(level)))
+            for name, level in (
+                ("channels", self.modes.values[0]),
+                ("gaussian", self.entries["gaussian"].values[self.index]),
+            )
+        )
+        answers = [
+            r"\text{vote} &= \mathrm{arg\,max}_x \textstyle\sum_n c_n\, k_n(x)",
+            f"&= {vote}",
+            rf"\text{{average}} &= \textstyle\sum_i w_i\, x_i = {average}",
+        ]
+        # Rounding the running sum makes the terms add up to the total that is shown.
+        sums = self.coefficients[self.is_won].cumsum().round(2)
+        winners = " + ".join(tex(fixed(value)) for value in np.diff(sums, prepend=0))
         return [
-            Formula([r"c_n &= \textstyle\sum_i w_i\, k_n(x_i)"]),
-            Formula([decoding, f"&= {fixed(level)}"]),
-            Formula([rf"\text{{confidence}} &= {winners}", f"&= {tex(percent(confidence))}"]),
+            Formula(answers, "New level at the orange mark: 0 is black, 1 white"),
+            Formula(
+                [r"c_n &= \textstyle\sum_i w_i\, k_n(x_i)"], "The neighbours’ votes for channel n"
+            ),
+            Formula([rf"\text{{confidence}} &= {winners}", f"&= {tex(fixed(sums[-1]))}"]),
         ]
 
 
@@ -175,15 +203,15 @@ class FilteredImage(Comparison):
     def figures(self, theme: Theme) -> dict[str, Figure]:
         probe, crop = self.probe, self.probe.crop
         noisy = self.contest.derived(grey_of, crop)
-        titles = {name: f"{title} filter" for name, title in FILTER_NAMES.items()}
-        titles["channels"] = "Channel smoothing"
         confidence = self.entries["channels"].derived(_confidence_of, crop)
         return {
-            "noisy": probe.picture("Noisy image", noisy, _decibels(self.noisy_psnr), theme),
+            "noisy": probe.picture(
+                "Noisy image", noisy, _decibels(self.noisy_psnr), theme, is_given=True
+            ),
             "vector": self.vector_figure(theme),
             **{
                 name: probe.picture(
-                    titles[name], entry.derived(grey_of, crop), self.caption(name), theme
+                    FILTER_TITLES[name], entry.derived(grey_of, crop), self.caption(name), theme
                 )
                 for name, entry in self.entries.items()
             },
@@ -209,13 +237,17 @@ class FilteredImage(Comparison):
             "noisy channels gaussian gaussian median",
             "votes vector vector confidence confidence",
         ]
-        notes = [self.verdict(), " ".join(self.subject.notes)]
         return Stage(
             grid=Grid(areas, [1, 1, 0.76, 0.2, 1], [1, 1]),
+            smaller_grids=[
+                Grid(["noisy channels", "gaussian channels"], [1, 2], [1, 1]),
+                Grid(["noisy vector", "votes vector"], [1, 1.8], [1, 1]),
+                Grid(["noisy gaussian", "median channels"], [1, 1], [1, 1]),
+            ],
             headlines=self.headlines(),
             handles=[self.probe.handle("noisy")],
             sliders=self.sliders(),
-            notes=[note for note in notes if note],
+            notes=[self.verdict(), _SCORES, *notes_on(self.subject, self.params)],
             zooms=dict.fromkeys(["noisy", *FILTER_NAMES, "confidence"], "zoom"),
         )
 
@@ -279,5 +311,5 @@ class FilteredSignal(Comparison):
             handles=[handle],
             sliders=self.sliders(),
             buttons=[again],
-            notes=[self.verdict()],
+            notes=[self.verdict(), _SCORES],
         )

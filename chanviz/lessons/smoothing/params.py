@@ -19,10 +19,18 @@ class Params(Parameters):
         (0.279, 0.215), title="Probe", description="Shares of the width and, from the top, height."
     )
     noise: float = Field(
-        0.05, ge=0, le=0.2, title="Noise, sd", description="Gaussian noise, clipped to 0 to 1."
+        0.05,
+        ge=0,
+        le=0.2,
+        title="Grain (sd of the noise)",
+        description="Gaussian noise, clipped to 0 to 1.",
     )
     outliers: float = Field(
-        0.1, ge=0, le=0.6, title="Share of outliers", description="The share that is replaced."
+        0.1,
+        ge=0,
+        le=0.6,
+        title="Specks (share of outliers)",
+        description="The share that is replaced.",
     )
     outlier_kind: Literal["extreme", "uniform"] = Field(
         "extreme", title="Outliers", description="Black and white (salt and pepper), or any level."

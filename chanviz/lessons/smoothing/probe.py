@@ -5,8 +5,8 @@ import numpy as np
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Handle, Slider
 from chanviz.engine.params import Changes, rounded, window_of
-from chanviz.figures.marks import Figure, Trace
-from chanviz.figures.raster import greys
+from chanviz.figures.marks import Figure, Trace, Window, in_layer
+from chanviz.figures.raster import greys, raster
 from chanviz.figures.theme import Theme
 from chanviz.lessons.shared.pixels import Lattice, Pixel
 from chanviz.lessons.smoothing import figures
@@ -44,9 +44,19 @@ class ImageProbe:
         return self.lattice.probe_handle(figure, self.index, self.moved_to, figures.PROBE_COLOUR)
 
     def picture(
-        self, title: str, source: str, caption: str, theme: Theme, key: str | None = None
+        self,
+        title: str,
+        source: str,
+        caption: str,
+        theme: Theme,
+        key: str | None = None,
+        *,
+        is_given: bool = False,
     ) -> Figure:
-        return figures.picture_figure(title, source, self.crop, self.place, caption, theme, key)
+        """Unless it `is_given`, the picture is a result."""
+        image = raster(source, Window(*self.crop))
+        (layer,) = [image] if is_given else in_layer("result", image)
+        return figures.picture_figure(title, layer, self.crop, self.place, caption, theme, key)
 
     def patch(
         self, title: str, levels: Reals, radius: int, marks: list[Trace], caption: str, theme: Theme

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.cache import Cache, cached, lazy
-from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.data.datasets import IMAGES, Dataset
 from chanviz.lessons.shared.pixels import SHADED_RANGE, image_to, pixel_of
 from chanviz.lessons.smoothing.contest import Contest, Setting
 from chanviz.lessons.smoothing.params import Params
@@ -139,6 +139,11 @@ def image_subject(data: Dataset) -> Subject:
         notes.append("All numbers are those of the reduced image.")
     unit = np.clip((levels - black) / (white - black), 0, 1).astype(np.float32)
     return Subject(unit, None if inside.all() else inside, tuple(notes))
+
+
+def notes_on(subject: Subject, params: Params) -> list[str]:
+    """Only an image of the viewer's own needs an account of what was done to it."""
+    return [" ".join(subject.notes)] if subject.notes and params.data not in IMAGES else []
 
 
 def _reduced(pixels: NDArray[Any], mask: Bools, factor: int) -> tuple[Floats, Bools]:
