@@ -14,6 +14,7 @@ from chanviz.figures.marks import (
     boxes,
     figure,
     grid_axis,
+    in_layer,
     labels,
     line,
     points,
@@ -23,6 +24,8 @@ from chanviz.figures.marks import (
 from chanviz.figures.text import number, plain_names
 from chanviz.figures.theme import Theme, bin_colours, translucent
 from chanviz.maths.arrays import Bools, Floats
+
+_LONGEST_NAME = 14
 
 
 def counts_top(counts: Floats) -> float:
@@ -38,13 +41,13 @@ def count_axis(top: float, theme: Theme) -> Axis:
 
 def counts_figure(counts: Floats, theme: Theme, names: Sequence[str] = ()) -> Figure:
     n_bins, top = len(counts), counts_top(counts)
-    is_legible = n_bins < 4 or n_bins * len(number(counts.max())) < 75
+    is_legible = n_bins < 4 or n_bins * len(number(counts.max())) < 56
     texts = [number(count) for count in counts] if is_legible else []
     places = points(np.arange(1, n_bins + 1), counts + 0.05 * top)[: len(texts)]
     values = labels("counts", places, texts, theme.ink, 13, "top center", bold=True)
     traces, window = [*_bars(counts, 1), values], bin_window(n_bins, 0, top)
     axes = bin_axis(n_bins, is_wide=True, names=names), count_axis(top, theme)
-    return figure("Counts c", traces, window, theme, *axes, margins=(70, 12, 46, 40))
+    return figure("Counts c", traces, window, theme, *axes, margins=(62, 12, bin_margin(names), 40))
 
 
 def predictive_figure(
@@ -56,13 +59,14 @@ def predictive_figure(
     places = points(bins, expected)[: len(texts)]
     values = labels("expected", places, texts, theme.ink, 12, "top right")
     top = 1.1 * (n_new if len(bins) < 4 else round_up(max(high.max(), 1)))
-    traces, window = [*_bars(expected, 0.5), whiskers, values], bin_window(len(bins), 0, top)
+    traces = in_layer("result", *_bars(expected, 0.5), whiskers, values)
+    window = bin_window(len(bins), 0, top)
     axes = (
         bin_axis(len(bins), is_wide=False, names=names),
         grid_axis("mean and 90% range", nticks=5),
     )
-    title = f"Predicted: the next {n_new}"
-    return figure(title, traces, window, theme, *axes, margins=(70, 12, 46, 34))
+    title = f"Predicted: next {n_new}"
+    return figure(title, traces, window, theme, *axes, margins=(62, 12, bin_margin(names), 34))
 
 
 def _bars(heights: Floats, opacity: float) -> list[Trace]:
@@ -87,17 +91,22 @@ def bin_window(n_bins: int, bottom: float, top: float) -> Window:
     return Window(0.4, n_bins + 0.6, bottom, top)
 
 
+def bin_margin(names: Sequence[str]) -> int:
+    """Pixels below `bin_axis`, for slanted names. Figures on one sheet cannot widen their own."""
+    return max(46, 10 + 5 * min(max(map(len, names), default=0), _LONGEST_NAME))
+
+
 def bin_axis(n_bins: int, is_wide: bool, names: Sequence[str] = ()) -> Axis:
     """Bins by their numbers, or by their names, which slant where they would touch."""
+    every = 1 if is_wide or n_bins <= 10 else 5
     if names:
         return axis(
-            tickvals=np.arange(1, n_bins + 1),
-            ticktext=plain_names(names, 14),
+            tickvals=np.arange(every, n_bins + 1, every),
+            ticktext=plain_names(names, _LONGEST_NAME)[every - 1 :: every],
             ticks="",
             ticklabelstandoff=5,
             tickangle="auto",
             autotickangles=[0, -40, -90],
             automargin=True,
         )
-    every = 1 if is_wide or n_bins <= 10 else 5
     return axis("bin", tickvals=np.arange(every, n_bins + 1, every), ticks="", ticklabelstandoff=5)

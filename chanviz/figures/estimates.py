@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from chanviz.figures.marks import Trace, dots, labels
+from chanviz.figures.marks import Trace, dots, in_layer, labels
 from chanviz.figures.theme import LIGHT, Theme
 from chanviz.maths.arrays import Floats
 
@@ -25,7 +25,8 @@ def estimate_marks(places: Estimates, size: float) -> list[Trace]:
 def estimate_key(estimates: Estimates, spots: Floats, theme: Theme) -> list[Trace]:
     marks = estimate_marks(dict(zip(estimates, spots, strict=True)), 10)
     texts = [f"   {'no ' if value is None else ''}{name}" for name, value in estimates.items()]
-    return [
+    return in_layer(
+        "key",
         *({**mark, "name": "key symbol"} for mark in marks),
         labels("key names", spots, texts, theme.ink, 12, "middle right", halo=theme.paper),
-    ]
+    )

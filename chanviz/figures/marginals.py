@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chanviz.figures.bars import bin_axis, bin_window, bins_by_colour
+from chanviz.figures.bars import bin_axis, bin_margin, bin_window, bins_by_colour
 from chanviz.figures.estimates import KEY_ROW, MASSES, Estimates, estimate_key, estimate_marks
 from chanviz.figures.marks import (
     Figure,
@@ -16,6 +16,7 @@ from chanviz.figures.marks import (
     boxes,
     figure,
     grid_axis,
+    in_layer,
     labels,
     line,
     points,
@@ -54,7 +55,8 @@ def curve_figure(
     for end, note, side in zip((0.04, 0.96), end_notes, ("right", "left"), strict=True):
         where = [window.at(end, 0.6 - 0.1 * end)] if note else []
         texts, position = [note] * len(where), f"middle {side}"
-        traces.append(labels("end mass", where, texts, theme.ink, 13, position, halo=theme.paper))
+        note_mark = labels("end mass", where, texts, theme.ink, 13, position, halo=theme.paper)
+        traces += in_layer("result", note_mark)
     axes = axis(f"{first}, and {second} = 1 − {first}", nticks=6), axis("density")
     return figure(title, traces, window, theme, *axes, margins=(70, 22, 44, 36))
 
@@ -68,7 +70,7 @@ def close_curve_figure(
 
 
 def _curve_traces(curve: Curve, estimates: Estimates, has_key: bool, theme: Theme) -> list[Trace]:
-    """A curve without `estimates` is drawn without its bands too."""
+    """A curve without `estimates` is drawn without its bands too, and counts as given."""
     window = curve.window
     x, y = curve.density[:, 0], np.minimum(curve.density[:, 1], window.top + window.height)
     traces = []
@@ -83,10 +85,12 @@ def _curve_traces(curve: Curve, estimates: Estimates, has_key: bool, theme: Them
         for (name, probs), height in zip(estimates.items(), heights, strict=False)
     }
     traces += estimate_marks(places, 11 if has_key else 8)
+    if estimates:
+        traces = in_layer("result", *traces)
     if has_key:
         spot, key = window.at(0.02, 0.925), ["shaded: central 50, 80 and 95%"]
         traces += estimate_key(estimates, window.at(KEY_ROW, 0.975), theme)
-        traces.append(labels("band key", spot, key, theme.muted, 12, "middle right"))
+        traces += in_layer("key", labels("band key", spot, key, theme.muted, 12, "middle right"))
     return traces
 
 
@@ -112,9 +116,11 @@ def intervals_figure(
         name: None if probs is None else points(bins + shift, probs)
         for (name, probs), shift in zip(estimates.items(), (0, -0.22, 0.22), strict=False)
     }
-    traces += estimate_marks(places, 10 if is_large and n_bins <= 10 else 6)
+    marks = estimate_marks(places, 10 if is_large and n_bins <= 10 else 6)
+    traces = in_layer("result", *traces, *marks)
     axes = bin_axis(n_bins, is_large, names), grid_axis(y_title, nticks=6)
     if is_large:
         traces += estimate_key(estimates, window.at(KEY_ROW, 1), theme)
-        axes[0]["title"]["text"] = "bin (wide to thin: 50, 80, 95% intervals)"
-    return figure(title, traces, window, theme, *axes, margins=(70, 12, 42, 46 if is_large else 34))
+        axes[0]["title"]["text"] = "wide to thin: 50, 80 and 95% intervals"
+    margins = 62, 12, bin_margin(names) + 14 * bool(names), 46 if is_large else 34
+    return figure(title, traces, window, theme, *axes, margins=margins)

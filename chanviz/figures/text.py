@@ -78,11 +78,16 @@ def shortened(text: str, most: int) -> str:
     """One printable line. The middle is left out, since names often differ only at one end."""
     line = _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
     n_last = (most - 1) // 2
-    return line if len(line) <= most else line[: most - 1 - n_last] + "…" + line[-n_last:]
+    return (
+        line if len(line) <= most else line[: most - 1 - n_last] + "…" + line[len(line) - n_last :]
+    )
 
 
 def short_names(names: Sequence[str], most: int) -> list[str]:
-    """Names of at most `most` characters. Each keeps the word that tells it from the others."""
+    """Names of at most `most` characters. Each keeps the word that tells it from the others.
+
+    Those that would still be alike end in their place in the list, such as #2.
+    """
     lines = [shortened(name, len(name) + 1) for name in names]
 
     def short(line: str) -> str:
@@ -90,17 +95,20 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
             return line
         differs = max((_n_shared(line, o) for o in lines if o != line), default=0)
         differs = min(differs, len(line) - 1)
-        start, end = line.rfind(" ", 0, differs) + 1, (line + " ").find(" ", differs + 1)
-        if end < most or (start == 0 and differs < most - 1):
-            return line[: most - 1].rstrip() + "…"
+        start, end = line.rfind(" ", 0, differs) + 1, (line + " ").find(" ", differs)
+        head = line[: most - 1].rstrip()
+        if differs < len(head) and (end < most or start == 0):
+            return head + "…"
         rest = line[start if differs - start < most - 2 else differs :]
         return "…" + (rest if len(rest) < most else rest[: most - 2].rstrip() + "…")
 
     shorts = list(map(short, lines))
-    return [
-        text if shorts.count(text) == 1 else f"{text[: most - 1 - len(str(n))]} {n}"
-        for n, text in enumerate(shorts, start=1)
+    numbered = [f"{text[: most - 1 - len(str(n))]}#{n}" for n, text in enumerate(shorts, start=1)]
+    mixed = [
+        text if shorts.count(text) == 1 else with_number
+        for text, with_number in zip(shorts, numbered, strict=True)
     ]
+    return mixed if len(set(mixed)) == len(mixed) else numbered
 
 
 def _n_shared(first: str, second: str) -> int:

@@ -1,17 +1,23 @@
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
 from skimage.measure import points_in_poly
 
+from chanviz.engine.links import to_json
+from chanviz.figures.restyling import without_layers
 from chanviz.figures.theme import LIGHT
 from chanviz.lessons.dirichlet.toolbar import EXAMPLES
 from chanviz.maths.simplex import TRIANGLE, barycentric
+from tests.engine.test_formulas import value_of
 from tests.lessons.looking import (
     after_gesture,
     computed,
     drawn,
     index_at,
     live,
+    opened,
     picture,
     places,
     trace,
@@ -183,3 +189,63 @@ def test_a_refused_entry_changes_nothing(field, text, message):
     with pytest.raises(ValueError, match=message):
         lesson.enter(field, text)
     assert lesson.shown is before
+
+
+@pytest.mark.parametrize(
+    "counts", [(7, 3), (12, 30, 8), (0, 4, 9, 2), range(20), (10**9, 10**9, 3, 0), (10**9,) * 20]
+)
+def test_each_bins_mean_and_interval_can_be_read(counts):
+    names = [f"kind {n}" for n in range(len(counts))]
+    figure = drawn("dirichlet", counts=counts, alpha=(1,), names=names)["intervals"]
+    alpha = np.add(counts, 1)
+    oracle = stats.beta(alpha, alpha.sum() - alpha)
+    low, high = oracle.interval(0.95)
+    texts = [re.split(r" \(| to ", text[:-1]) for text in trace(figure, "readings")["text"]]
+    read = np.array([list(map(value_of, row)) for row in texts])
+    assert (np.abs(read.T - [oracle.mean(), low, high]) <= 0.05 * (high - low)).all()
+    rows = [each for each in figure["data"] if each["name"] == "names"]
+    assert [text for row in rows for text in row["text"]] == names
+    np.testing.assert_allclose(
+        np.concatenate([row["y"] for row in rows]), trace(figure, "readings")["y"]
+    )
+    bars = np.concatenate([each["x"] for each in figure["data"] if each["name"] == "95% interval"])
+    np.testing.assert_allclose(bars.reshape(-1, 3)[:, :2].T, [low, high], rtol=1e-6)
+
+
+@pytest.mark.parametrize("counts", [(7, 3), (700, 900), (3, 1, 6), (9000, 0, 1), (1, 2, 3, 4)])
+def test_names_reach_every_figure_and_control(counts):
+    scene = opened("dirichlet", counts=counts, names="bike,bus")
+    for name, figure in scene.figures().items():
+        assert re.search("bike|bus", str(figure["layout"]) + str(figure["data"])), name
+        assert "P₁" not in str(figure)
+    assert [button.label for button in scene.stage.buttons[:2]] == ["bike + 1", "bus + 1"]
+    assert "The count in bus" in [handle.label for handle in scene.stage.handles]
+    assert scene.measures()["posterior alpha [bus]"] == counts[1] + 2
+    assert "central 95 percent interval [bike, 2]" in scene.measures()
+    assert "mean [2]" in opened("dirichlet", counts=counts).measures()
+
+
+@pytest.mark.parametrize(
+    ("counts", "alpha"), [((3, 1, 6), 2), ((5, 0, 3), 0.5), ((0, 0, 0), 0.97), ((90, 50, 7), 1)]
+)
+def test_the_colour_bar_has_round_ticks_at_their_densities(counts, alpha, rng):
+    figure = drawn("dirichlet", counts=counts, alpha=(alpha,))["posterior"]
+    image, bar = figure["layout"]["images"]
+    values = np.array([value_of(text) for text in trace(figure, "key")["text"]])
+    assert len(values) >= 2 and all(float(f"{value:.2g}") == value for value in values)
+    heights = 1 - (bar["y"] - trace(figure, "key")["y"]) / bar["sizey"]
+    scale = np.log if alpha < 1 else np.asarray
+    probs = rng.dirichlet(np.add(counts, 3), 200)
+    densities = stats.dirichlet.pdf(probs.T, np.add(counts, alpha))
+    expected = np.polyval(np.polyfit(scale(values), heights, 1), scale(densities)).clip(0, 1)
+    assert np.median(np.abs(index_at(image, *(probs @ TRIANGLE).T) / 255 - expected)) < 0.03
+
+
+@pytest.mark.parametrize("counts", [(7, 3), (3, 1, 6), (1, 2, 3, 4)])
+@pytest.mark.parametrize("name", ["posterior", "intervals"])
+def test_without_its_results_a_figure_is_the_same_for_other_counts(counts, name):
+    first, second = (
+        without_layers(drawn("dirichlet", counts=each)[name], ["result", "key"])
+        for each in (counts, counts[::-1])
+    )
+    assert to_json(first) == to_json(second)

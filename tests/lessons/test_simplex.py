@@ -227,3 +227,21 @@ def test_a_bundle_keeps_the_column_that_labels_the_rows_and_no_other(n_rows, sec
 
 def test_a_table_that_is_set_aside_is_not_bundled():
     assert members_of(opened("simplex", soil(20), table_aside=True)) == {}
+
+
+@pytest.mark.parametrize("show", ["cloud", "lattice", "variance"])
+@pytest.mark.parametrize("probs", [(1, 3), (1, 2, 1), (1, 1, 1, 1, 1)])
+def test_names_reach_every_figure_and_control(show, probs):
+    scene = opened("simplex", show=show, probs=probs, names="bike,bus")
+    for name, figure in scene.figures().items():
+        assert "bike" in str(figure) and "bus" in str(figure), name
+    assert "True share of bus" in [slider.label for slider in scene.stage.sliders]
+    assert "<mtext>bus</mtext>" in "".join(scene.formulas()[0].cells())
+    oracle = stats.multinomial(20, np.divide(probs, sum(probs)))
+    assert scene.measures()["covariance [bike, bus]"] == pytest.approx(oracle.cov()[0, 1])
+    assert "covariance [1, 2]" in opened("simplex", show=show, probs=probs).measures()
+
+
+def test_a_table_names_its_own_parts():
+    figure = drawn("simplex", soil(20), part1="silt", names="bike,bus,car")["simplex"]
+    assert trace(figure, "corner 1")["text"] == ["silt"]

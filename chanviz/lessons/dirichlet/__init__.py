@@ -2,21 +2,28 @@
 
 from chanviz.engine.lesson import Lesson, Opening
 from chanviz.lessons.dirichlet.params import Params
-from chanviz.lessons.dirichlet.toolbar import toolbar
+from chanviz.lessons.dirichlet.polling import POLLING
+from chanviz.lessons.dirichlet.toolbar import SURVEY, toolbar
 from chanviz.lessons.dirichlet.view import Inference
 
 LESSON = Lesson(
     name="dirichlet",
     params=Params,
     panels={
-        "posterior": "Posterior",
-        "prior": "Prior",
-        "likelihood": "Likelihood",
+        "posterior": "Updated belief (posterior)",
+        "close-up": "Posterior, close up",
         "counts": "Counts",
-        "predictive": "Predictive",
-        "close-up": "Close-up",
+        "intervals": "Means and 95% intervals",
+        "prior": "Prior belief",
+        "likelihood": "Likelihood",
+        "predictive": "Predicted counts",
     },
-    opening=Opening(question="The Dirichlet posterior", example="", settings={}),
+    opening=Opening(
+        question="How sure can we be after a small survey?",
+        example="A made-up survey asks students how they travel to class.",
+        settings={**SURVEY, "panels": ("posterior", "close-up", "counts")},
+    ),
     compute=Inference,
     toolbar=toolbar,
+    polling=POLLING,
 )

@@ -1,12 +1,14 @@
 """The Dirichlet lesson's sliders, handles and buttons, which change the counts or the prior."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from chanviz.engine.controls.stage import Button, Handle, Slider
 from chanviz.engine.controls.vectors import shared_out, significant, with_entry
 from chanviz.engine.params import Changes
 from chanviz.figures.bars import counts_top
-from chanviz.figures.text import indexed
+from chanviz.figures.text import indexed, short_names
 from chanviz.figures.theme import bin_colours
 from chanviz.lessons.dirichlet.params import Params
 from chanviz.lessons.shared.belief import Update
@@ -37,12 +39,10 @@ def sliders(params: Params, update: Update) -> list[Slider]:
 
 
 def handles(update: Update) -> list[Handle]:
-    counts = CountControls(update.counts, update.posterior.mean, _set_counts)
+    counts = CountControls(update.counts, update.posterior.mean, _set_counts, names=update.names)
     top = counts_top(update.counts)
     bars = [
-        counts.bar(
-            n - 1, name=f"count-{n}", label=f"The count in bin {n}", x=n, top=top, colour=colour
-        )
+        counts.bar(n - 1, name=f"count-{n}", x=n, top=top, colour=colour)
         for n, colour in enumerate(bin_colours(len(update.counts)), start=1)
     ]
     if len(bars) > 3:
@@ -50,8 +50,9 @@ def handles(update: Update) -> list[Handle]:
     return [counts.ring("counts", "The observed proportions", "posterior"), *bars]
 
 
-def buttons(params: Params) -> list[Button]:
+def buttons(params: Params, names: Sequence[str]) -> list[Button]:
     n_bins = len(params.counts)
+    short = short_names(names, 12) or [indexed("c", index) for index in range(n_bins)]
 
     def add_to(index: int) -> Changes:
         return _set_counts(with_entry(params.counts, index, params.counts[index] + 1))
@@ -63,8 +64,8 @@ def buttons(params: Params) -> list[Button]:
     def adder(index: int, colour: str) -> Button:
         return Button(
             name=f"add-{index + 1}",
-            label=f"{indexed('c', index)} + 1",
-            description=f"Add an observation to bin {index + 1}",
+            label=f"{short[index]} + 1",
+            description=f"Add an observation to {names[index] if names else f'bin {index + 1}'}",
             move=lambda: add_to(index),
             colour=colour,
         )

@@ -22,14 +22,23 @@ from chanviz.figures.marks import (
     area,
     dots,
     figure,
+    in_layer,
     joined,
     kept_apart,
     labels,
     line,
 )
 from chanviz.figures.moving_axes import UNIT, Scale, moving_figure, rescaled
-from chanviz.figures.raster import Raster, colour_bar, evenly, png_source, raster, shades, viridis
-from chanviz.figures.text import from_log, indexed, percent
+from chanviz.figures.raster import (
+    Raster,
+    colour_bar,
+    png_source,
+    raster,
+    round_ticks,
+    shades,
+    viridis,
+)
+from chanviz.figures.text import from_log, percent, plain_names, share_names
 from chanviz.figures.theme import LIGHT, Theme, translucent
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE
@@ -38,6 +47,7 @@ Regions = Sequence[Sequence[Floats]]  # the curves around the region of each of 
 
 _CONTOUR_WIDTHS = (2.2, 1.5, 1)
 _KEY_ROOM = 0.3  # beside a close-up, in its widths
+_IN_CORNERS = np.array([[0.2, 0.05], [0.8, 0.05], [0.5, 0.72]])
 _PEAK = "#fde725"  # the top of viridis
 _MOST_LINEAR_NATS = np.log(4)
 _LOG_SCALE_NATS, _LEAST_LOG_TOP = np.log(1e4), np.log(1e-6)
@@ -79,33 +89,57 @@ class _Colouring:
         has_unbounded = theme.key_span((name, "is unbounded"), 0, peak is None)[1]
         if has_unbounded or peaks[1] - peaks[0] > _MOST_LINEAR_NATS:
             colours, self.title = (values - low) / (high - low), "density (log scale)"
-            self.texts = [from_log(low, 2), from_log((low + high) / 2, 2), from_log(high, 2)]
-            if has_unbounded:
-                self.texts[2] = f"≥ {self.texts[2]}"
+            self.ticks = _log_ticks(low, high)
         elif high - low <= 1e-11:
             colours, self.palette = np.zeros(values.shape), viridis()[128:129]
-            self.texts = ["", self.constant, ""]
+            self.ticks = {0.5: self.constant}
         else:
             colours = np.exp(np.minimum(values - high, 0))
-            self.texts = ["0", from_log(high - np.log(2)), from_log(high)]
+            self.ticks = round_ticks(0, np.exp(high))
         self.image = raster(png_source(shades(colours), self.palette), field.window)
 
     def key(self, bar: Window, theme: Theme) -> tuple[Raster, list[Trace]]:
-        return colour_bar(self.palette, bar, self.title, evenly(self.texts), theme)
+        image, texts = colour_bar(self.palette, bar, self.title, self.ticks, theme)
+        image, *texts = in_layer("result", image, *texts)
+        return image, texts
 
 
-def thumbnail_figure(title: str, field: Field, theme: Theme, zoom: Window | None = None) -> Figure:
+def _log_ticks(low: float, high: float) -> dict[float, str]:
+    """Round densities on a colour bar that runs evenly between these two logarithms."""
+    first, last = int(np.ceil(low / np.log(10))), int(np.floor(high / np.log(10)))
+    if last > first:
+        powers = range(first, last + 1, (last - first) // 5 + 1)
+        return {(n * np.log(10) - low) / (high - low): from_log(n * np.log(10)) for n in powers}
+    least, most = np.exp([low, high])
+    return {
+        np.log1p(share * (most / least - 1)) / (high - low): text
+        for share, text in round_ticks(least, most).items()
+    }
+
+
+def thumbnail_figure(
+    title: str,
+    field: Field,
+    theme: Theme,
+    *,
+    names: Sequence[str],
+    zoom: Window | None = None,
+    is_result: bool = False,
+) -> Figure:
     colouring = _Colouring(title, field, theme)
     flat = [f"flat: {colouring.constant}"] if colouring.constant else []
+    image, speck = colouring.image, _speck(field, 18)
+    if is_result:
+        image, speck = in_layer("result", image, speck)
     traces = [
         triangle.cut_out(theme),
         triangle.outline(theme),
-        *triangle.corner_names([indexed("P", index) for index in range(3)], 12, drop=0.09),
-        _on_density("constant", [[0.5, 0.25]] if flat else [], flat, size=13),
-        _speck(field, 18),
+        *triangle.corner_names(plain_names(names, 9) or share_names((), 3), 12, drop=0.09),
+        *in_layer("result", _on_density("constant", [[0.5, 0.25]] if flat else [], flat, size=13)),
+        speck,
     ]
     window = zoom or triangle.TIGHT_WINDOW
-    return figure(title, traces, window, theme, images=[colouring.image], equal_scales=True)
+    return figure(title, traces, window, theme, images=[image], equal_scales=True)
 
 
 def triangle_figure(
@@ -117,6 +151,7 @@ def triangle_figure(
     edge_masses: Mapping[int, float],
     corner_masses: Mapping[int, float],
     zoom: Window | None,
+    names: Sequence[str],
     theme: Theme,
 ) -> Figure:
     """`regions` and `estimates` are in probs.
@@ -125,17 +160,15 @@ def triangle_figure(
     that edge, which is far thinner than a pixel. `corner_masses` has the same for corners.
     """
     window, colouring = zoom or triangle.WINDOW, _Colouring(title, field, theme)
-    bar, key = colouring.key(window.part(0.02, 0.048, 0.66, 0.92), theme)
-    key_rows = window.at(0.67, 0.975 - 0.043 * np.arange(3 + len(edge_masses)))
-    boxes = window.part(0, 0.24, 0.63, 1), window.part(0.645, 1, 0.86 - 0.043 * len(edge_masses), 1)
+    bar, key = colouring.key(window.part(0.02, 0.048, 0.62, 0.86), theme)
+    key_rows = window.at(0.72, 0.92 - 0.047 * np.arange(3))
+    edge_rows = window.at(1, 0.77 - 0.047 * np.arange(len(edge_masses)))
+    boxes = window.part(0, 0.24, 0.59, 1), window.part(0.645, 1, 0.79 - 0.047 * len(edge_masses), 1)
     backing = joined(box.corners for box in boxes if zoom)  # a zoomed density fills the figure
-    names = [indexed("P", index) + " = 1" for index in range(3)]
-    for index, mass in corner_masses.items():
-        names[index] = f"{indexed('P', index)} > {1 - EDGE_MARGIN:g}: {percent(mass)}"
-    near_edges = [
-        f"{indexed('P', index)} < {EDGE_MARGIN:g}: {percent(mass)}"
-        for index, mass in edge_masses.items()
-    ]
+    symbols = share_names(names, 3, 9)
+    corners = [f"all {name}" for name in plain_names(names, 16)] or [f"{p} = 1" for p in symbols]
+    in_corners = {n: f"over {1 - EDGE_MARGIN:g}: {percent(m)}" for n, m in corner_masses.items()}
+    near_edges = [f"{symbols[n]} < {EDGE_MARGIN:g}: {percent(m)}" for n, m in edge_masses.items()]
     edges = joined(np.delete(TRIANGLE, index, axis=0) for index in edge_masses)
     discs = 30 * np.sqrt(np.array(list(corner_masses.values())))
     places = {name: None if p is None else p @ TRIANGLE for name, p in estimates.items()}
@@ -143,26 +176,35 @@ def triangle_figure(
         [c[c.min(axis=1) > 0.03 * window.width] @ TRIANGLE for c in r] for r in regions
     ]
     whites = [LIGHT.paper] * 3  # the bins' own colours are lost on a density
-    scales = triangle.zoomed_scales(zoom, boxes, whites, LIGHT.ink) if zoom else triangle.scales()
+    scales = triangle.scales()
+    if zoom:
+        scales = triangle.zoomed_scales(zoom, boxes, whites, LIGHT.ink, names)
     traces = [
         triangle.cut_out(theme),
         triangle.outline(theme),
         *scales,
-        *triangle.corner_names(names, 12 if corner_masses else 15, drop=0.1),
-        *_contours([[curve @ TRIANGLE for curve in region] for region in regions]),
-        line("infinite edges", edges, _PEAK, width=5),
-        dots("corner masses", TRIANGLE[list(corner_masses)], _PEAK, size=discs, edge=LIGHT.ink),
-        _speck(field, 38),
-        *estimate_marks(places, 11),
-        _mass_labels(clear_of_edges, window),
-        area("key backing", backing, translucent(theme.paper, 0.9)),
+        *triangle.corner_names(corners, 15, drop=0.1),
+        *in_layer(
+            "result",
+            *_contours([[curve @ TRIANGLE for curve in region] for region in regions]),
+            line("infinite edges", edges, _PEAK, width=5),
+            dots("corner masses", TRIANGLE[list(corner_masses)], _PEAK, size=discs, edge=LIGHT.ink),
+            _on_density(
+                "in corners", _IN_CORNERS[list(in_corners)], [*in_corners.values()], size=12
+            ),
+            _speck(field, 38),
+            *estimate_marks(places, 11),
+            _mass_labels(clear_of_edges, window),
+        ),
+        *in_layer("key", area("key backing", backing, translucent(theme.paper, 0.9))),
         *key,
-        *estimate_key(estimates, key_rows[:3], theme),
-        labels(
-            "edge masses", key_rows[3:], near_edges, theme.ink, size=12, position="middle right"
+        *estimate_key(estimates, key_rows, theme),
+        *in_layer(
+            "result", labels("edge masses", edge_rows, near_edges, theme.ink, 12, "middle left")
         ),
     ]
-    return figure(title, traces, window, theme, images=[colouring.image, bar], equal_scales=True)
+    images = [*in_layer("result", colouring.image), bar]
+    return figure(title, traces, window, theme, images=images, equal_scales=True)
 
 
 def close_up_figure(
@@ -172,6 +214,7 @@ def close_up_figure(
     regions: Regions,
     estimates: Estimates,
     axes: Sequence[tuple[int, bool]],
+    names: Sequence[str],
     outside: Floats,
     has_key: bool,
     theme: Theme,
@@ -184,24 +227,26 @@ def close_up_figure(
     title, window = "Posterior, close up", field.window
     beyond = area("outside", outside, theme.paper)
     marks = [*estimate_marks(estimates, 10), _mass_labels(regions, window, 1 if has_key else 3)]
-    traces = rescaled([*_contours(regions), beyond, *marks], window)
+    traces = rescaled(
+        [*in_layer("result", *_contours(regions)), beyond, *in_layer("result", *marks)], window
+    )
     if has_key:
         margin, strip = UNIT.part(1, 1.4, -0.1, 1.1), UNIT.part(0, 1 + _KEY_ROOM, 0.93, 1)
         traces.insert(len(MASSES), area("margin", margin.corners, theme.paper))
-        traces.append(area("key backing", strip.corners, theme.paper))
+        traces += in_layer("key", area("key backing", strip.corners, theme.paper))
         traces += estimate_key(estimates, strip.at(KEY_ROW, 0.6), theme)
     if field.log_peak is None:
         bands = (field.log_density[..., None] >= levels).sum(axis=-1) * 0.8 / len(levels)
-        images = [raster(png_source(shades(bands), viridis()), UNIT)]
+        images = in_layer("result", raster(png_source(shades(bands), viridis()), UNIT))
     else:
         colouring = _Colouring(title, replace(field, window=UNIT), theme)
-        images = [colouring.image]
+        images = in_layer("result", colouring.image)
         if has_key:
             bar, key = colouring.key(UNIT.part(1.04, 1.08, 0.25, 0.72), theme)
             images, traces = [*images, bar], traces + key
     n_ticks, room = (5, _KEY_ROOM) if has_key else (3, 0.0)
     across, upright = (
-        Scale(indexed("P", index) + (" (log scale)" if is_log else ""), n_ticks, is_log)
+        Scale(share_names(names, 3)[index] + (" (log scale)" if is_log else ""), n_ticks, is_log)
         for index, is_log in axes
     )
     return moving_figure(

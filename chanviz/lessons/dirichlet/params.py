@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from chanviz.engine.names import Names
 from chanviz.engine.params import Parameters, Proportions, Seed, Vector, Whole, Zoom
 from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_BINS, Alpha, Counts
 
@@ -16,6 +17,7 @@ class Params(Parameters):
         title="Counts",
         description="One whole number for each bin.",
     )
+    names: Names = Field((), title="Names", description="What each bin stands for.")
     alpha: Vector[Alpha] = Field(
         (2.0,),
         min_length=1,

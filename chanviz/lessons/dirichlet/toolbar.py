@@ -8,10 +8,16 @@ from chanviz.engine.params import Changes
 from chanviz.lessons.dirichlet.params import Params, named_priors
 from chanviz.lessons.shared.histograms import MOST_BINS
 
+SURVEY: Changes = {"counts": (12, 30, 8), "names": ("bike", "bus", "car"), "alpha": (1,)}
 EXAMPLES: dict[str, Changes] = {
+    "Travel to class": SURVEY,
     "Ten observations": {},
-    "A coin": {"counts": (7, 3), "alpha": (1,)},
-    "A loaded die": {"counts": (8, 9, 7, 11, 6, 19), "alpha": (1,)},
+    "A coin": {"counts": (7, 3), "names": ("heads", "tails"), "alpha": (1,)},
+    "A loaded die": {
+        "counts": (8, 9, 7, 11, 6, 19),
+        "names": ("one", "two", "three", "four", "five", "six"),
+        "alpha": (1,),
+    },
     "An empty bin": {"counts": (5, 0, 3), "alpha": (0.5,)},
     "A sparse prior, no data": {"counts": (0, 0, 0), "alpha": (0.001,)},
     "A billion observations": {"counts": (500_000_000, 300_000_000, 200_000_000), "alpha": (1,)},
@@ -36,6 +42,7 @@ def toolbar(params: Params) -> Toolbar:
                 move=lambda n: _with_counts(params, (params.counts + (0,) * MOST_BINS)[:n]),
             ),
             fields.box(params, "counts", move=lambda counts: _with_counts(params, counts)),
+            fields.box(params, "names", placeholder="such as bike, bus, car"),
             Choice(
                 name="prior",
                 label="Prior",
@@ -44,9 +51,9 @@ def toolbar(params: Params) -> Toolbar:
                 move=lambda alpha: {"alpha": alpha},
                 placeholder="Your own",
             ),
-            fields.box(params, "alpha"),
         ],
         settings=[
+            fields.box(params, "alpha"),
             fields.box(params, "n_new"),
             fields.box(params, "source", placeholder="the posterior predictive"),
             fields.box(params, "seed"),

@@ -17,6 +17,7 @@ from chanviz.lessons.dirichlet.figures import (
     triangle_figure,
 )
 from chanviz.lessons.shared.belief import TITLES, Hovers, Update
+from chanviz.lessons.shared.histograms import place_text
 from chanviz.maths.arrays import Floats, read_only
 from chanviz.maths.dirichlet.credible import LogitChart, log_probs_at
 from chanviz.maths.dirichlet.distribution import Dirichlet
@@ -57,7 +58,14 @@ class Triangles:
     def draw(self, theme: Theme) -> dict[str, Figure]:
         update, posterior = self.update, self.fields["posterior"]
         if update.is_sharp:
-            main = thumbnail_figure(TITLES["posterior"], posterior, theme, zoom=self.zoom)
+            main = thumbnail_figure(
+                TITLES["posterior"],
+                posterior,
+                theme,
+                names=update.names,
+                zoom=self.zoom,
+                is_result=True,
+            )
         else:
             main = triangle_figure(
                 TITLES["posterior"],
@@ -67,11 +75,14 @@ class Triangles:
                 edge_masses=self.edge_masses,
                 corner_masses=self.corner_masses,
                 zoom=self.zoom,
+                names=update.names,
                 theme=theme,
             )
         drawn = {"posterior": main}
         for name in ("prior", "likelihood"):
-            drawn[name] = thumbnail_figure(TITLES[name], self.fields[name], theme)
+            drawn[name] = thumbnail_figure(
+                TITLES[name], self.fields[name], theme, names=update.names
+            )
         if self.has_close_up:
             drawn["close-up"] = self.close_up.draw(self.levels, self.log_regions, theme)
         return drawn
@@ -177,6 +188,7 @@ class _CloseUp:
             regions=regions,
             estimates=places,
             axes=axes,
+            names=self.update.names,
             outside=outside,
             has_key=self.update.is_sharp,
             theme=theme,
@@ -186,5 +198,6 @@ class _CloseUp:
         log_probs = self._log_probs(*self.field.window.at(x, y))
         if x > 1 or np.logaddexp(*log_probs[self.bins]) >= 0:
             return ""
-        place = ", ".join(from_log(value, 7 if value > -9 else 3) for value in log_probs)
-        return f"P = {place}\ndensity {from_log(float(self.belief.logpdf_from_logs(log_probs)), 4)}"
+        shares = [from_log(value, 7 if value > -9 else 3) for value in log_probs]
+        place = place_text(shares, self.update.names)
+        return f"{place}\ndensity {from_log(float(self.belief.logpdf_from_logs(log_probs)), 4)}"

@@ -4,29 +4,43 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.formulas import Formula, tex, tex_vector
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
 from chanviz.engine.params import window_of
 from chanviz.figures.bars import counts_figure, predictive_figure
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import fixed, from_log, number
+from chanviz.figures.text import fixed, from_log, number, short_names
 from chanviz.figures.theme import Theme
 from chanviz.lessons.dirichlet.controls import buttons, handles, sliders
+from chanviz.lessons.dirichlet.formulas import formulas
+from chanviz.lessons.dirichlet.intervals import intervals_figure
 from chanviz.lessons.dirichlet.params import Params
 from chanviz.lessons.dirichlet.triangles import Triangles
 from chanviz.lessons.shared.belief import Update
 from chanviz.lessons.shared.belief_marginals import Curves, Intervals
+from chanviz.lessons.shared.histograms import bin_names
 from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet.distribution import Dirichlet
+
+_BY_BIN = (
+    "mean",
+    "mode",
+    "maximum_likelihood",
+    "central_95_percent_interval",
+    "predicted_counts",
+    "predicted_90_percent_range",
+    "posterior_alpha",
+)
 
 
 class Inference(View):
     def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
         counts, zoom = np.array(params.counts, dtype=float), window_of(params.zoom)
-        self.params = params
-        self.update = update = Update(Dirichlet(np.resize(params.alpha, len(counts))), counts)
+        self.params, self.names = params, bin_names(params.names, len(counts))
+        prior = Dirichlet(np.resize(params.alpha, len(counts)))
+        self.update = update = Update(prior, counts, self.names)
         self.log_evidence = float(update.prior.log_evidence(counts))
         cumulative = update.posterior.predictive_pmf(params.n_new).cumsum(axis=1)
         low, high = ((cumulative < share).sum(axis=1) for share in (0.05, 0.95))
@@ -63,61 +77,61 @@ class Inference(View):
         return {
             **{name: beliefs[name] for name in ("posterior", "close-up") if name in beliefs},
             **beliefs,
-            "counts": counts_figure(self.update.counts, theme),
-            "predictive": predictive_figure(expected, *self.predicted_range, n_new, theme=theme),
+            "counts": counts_figure(self.update.counts, theme, self.names),
+            "predictive": predictive_figure(
+                expected, *self.predicted_range, n_new, theme=theme, names=self.names
+            ),
+            "intervals": intervals_figure(self.update, theme),
         }
 
     def stage(self) -> Stage:
         params, update = self.params, self.update
         has_few_bins = len(params.counts) <= 3
         if has_few_bins:
-            main = Headline("Posterior mean", _shares_text(update.posterior.mean))
+            names = ", ".join(short_names(self.names, 11))
+            label = f"Estimated shares of {names}" if names else "Estimated shares"
+            main = Headline(label, _shares_text(update.posterior.mean))
         else:
             learned = update.posterior.kl_divergence(update.prior)
             main = Headline("Learned: KL from the prior", f"{number(learned)} nats")
+        evidence = Headline("Evidence p(c)", from_log(self.log_evidence), panel="predictive")
+        grid, *smaller_grids = self._grids()
         return Stage(
-            grid=self._grid(),
-            headlines=[main, Headline("Evidence p(c)", from_log(self.log_evidence))],
+            grid=grid,
+            smaller_grids=smaller_grids,
+            entry_names={key: [self.names] for key in _BY_BIN},
+            headlines=[main, evidence],
             handles=handles(update),
             sliders=sliders(params, update),
-            buttons=buttons(params),
+            buttons=buttons(params, self.names),
             notes=[update.why_no_mode] if update.why_no_mode else [],
             hovers=self.beliefs.hovers(),
             zooms={"posterior": "zoom"} if has_few_bins else {},
         )
 
     def formulas(self) -> list[Formula]:
-        counts, prior, posterior = self.update.counts, self.update.prior, self.update.posterior
-        return [
-            Formula([rf"c &= {tex_vector(counts)}", rf"\alpha &= {tex_vector(prior.alpha)}"]),
-            Formula(
-                [
-                    r"p(P \mid c) &= \mathrm{Dir}(c + \alpha)",
-                    rf"&= \mathrm{{Dir}}{tex_vector(posterior.alpha, 10)}",
-                ]
-            ),
-            Formula(
-                [
-                    r"p(c) &= \frac{M!}{\prod_n c_n!} \, \frac{B(c + \alpha)}{B(\alpha)}",
-                    f"&= {tex(from_log(self.log_evidence))}",
-                ]
-            ),
-        ]
+        return formulas(self.update, self.log_evidence)
 
-    def _grid(self) -> Grid:
+    def _grids(self) -> list[Grid]:
+        """The grid of all figures, and then those for the posterior with a few others."""
         has_close_up = self.beliefs.has_close_up
         if len(self.update.counts) > 3:
             upper = "close-up" if has_close_up else "prior"
-            return Grid([f"posterior {upper}", "counts predictive"], [2.4, 1], [1.35, 1])
-        large, small = (
-            ("close-up", "posterior") if self.update.is_sharp else ("posterior", "close-up")
-        )
-        left = ["prior prior"] * 3 + ["likelihood likelihood"] * 3
+            areas = [f"posterior intervals {upper}", "counts intervals predictive"]
+            return [Grid(areas, [1.9, 1.35, 1], [1.35, 1])]
+        is_sharp = self.update.is_sharp
+        large, small = ("close-up", "posterior") if is_sharp else ("posterior", "close-up")
+        left = ["prior prior"] * 7 + ["likelihood likelihood"] * 7
         if has_close_up:
-            left = ["prior likelihood"] * 2 + [f"{small} {small}"] * 4
-        right = ["counts"] * 3 + ["predictive"] * 3
-        areas = [f"{first} {large} {last}" for first, last in zip(left, right, strict=True)]
-        return Grid(areas, [0.56, 0.56, 2.05, 1], [1] * 6)
+            left = ["prior likelihood"] * 4 + [f"{small} {small}"] * 10
+        middle = [large] * 10 + ["intervals"] * 4
+        right = ["counts"] * 7 + ["predictive"] * 7
+        areas = list(map(" ".join, zip(left, middle, right, strict=True)))
+        return [
+            Grid(areas, [0.58, 0.58, 1.9, 1.05], [1] * 14),
+            Grid([f"{large} {small}", f"{large} counts"], [2, 1], [1, 1]),
+            Grid([f"{large} counts", f"{large} intervals"], [1.8, 1], [3, 2]),
+        ]
 
 
 def _shares_text(shares: Floats) -> str:

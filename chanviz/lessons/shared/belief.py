@@ -1,11 +1,12 @@
 """One Dirichlet update, as its pictures for any number of bins need it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from chanviz.cache import lazy
 from chanviz.figures.text import from_log, number
+from chanviz.lessons.shared.histograms import place_text
 from chanviz.maths import multinomial, simplex
 from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet.distribution import Dirichlet
@@ -14,9 +15,9 @@ Hovers = dict[str, Callable[[float, float], str]]
 
 NARROW = 0.06  # a 95% interval shorter than this needs a close-up
 TITLES = {
-    "prior": "Prior Dir(α)",
-    "likelihood": "× Likelihood",
-    "posterior": "= Posterior Dir(c + α)",
+    "prior": "Prior belief",
+    "likelihood": "Likelihood",
+    "posterior": "Updated belief (posterior)",
     "close-up": "Posterior, close up",
 }
 
@@ -24,7 +25,10 @@ _SHARP_CONCENTRATION = 5000
 
 
 class Update:
-    def __init__(self, prior: Dirichlet, counts: Floats) -> None:
+    """`names` has a name for every bin, or is empty."""
+
+    def __init__(self, prior: Dirichlet, counts: Floats, names: Sequence[str] = ()) -> None:
+        self.names = names
         self.prior, self.counts, self.posterior = prior, counts, prior.update(counts)
         self.scaled_likelihood = Dirichlet(counts + 1)
         try:
@@ -58,15 +62,16 @@ class Update:
             return f"p(c | P) = {from_log(float(multinomial.logpmf(self.counts, probs)))}"
 
         return {
-            "prior": lambda x, y: density_text(self.prior, simplex.probs_at(n_bins, x, y)),
-            "posterior": lambda x, y: density_text(self.posterior, simplex.probs_at(n_bins, x, y)),
+            "prior": lambda x, y: self.density_text(self.prior, simplex.probs_at(n_bins, x, y)),
+            "posterior": lambda x, y: self.density_text(
+                self.posterior, simplex.probs_at(n_bins, x, y)
+            ),
             "likelihood": likelihood,
         }
 
-
-def density_text(belief: Dirichlet, probs: Floats) -> str:
-    if probs.min() < 0:
-        return ""
-    digits = int(np.clip(3 + np.log10(belief.total_concentration) / 2, 3, 8))
-    place = ", ".join(number(share, digits) for share in probs)
-    return f"P = {place}\ndensity {from_log(float(belief.logpdf(probs)), 4)}"
+    def density_text(self, belief: Dirichlet, probs: Floats) -> str:
+        if probs.min() < 0:
+            return ""
+        digits = int(np.clip(3 + np.log10(belief.total_concentration) / 2, 3, 8))
+        place = place_text([number(share, digits) for share in probs], self.names)
+        return f"{place}\ndensity {from_log(float(belief.logpdf(probs)), 4)}"

@@ -8,9 +8,9 @@ from chanviz.figures.estimates import EDGE_MARGIN, MASSES
 from chanviz.figures.marginals import Curve, close_curve_figure, curve_figure, intervals_figure
 from chanviz.figures.marks import Figure, Window, points, round_up
 from chanviz.figures.moving_axes import held
-from chanviz.figures.text import from_log, indexed, number, percent
+from chanviz.figures.text import from_log, indexed, number, percent, share_names, short_names
 from chanviz.figures.theme import Theme
-from chanviz.lessons.shared.belief import NARROW, TITLES, Hovers, Update, density_text
+from chanviz.lessons.shared.belief import NARROW, TITLES, Hovers, Update
 from chanviz.maths.dirichlet.distribution import Dirichlet
 
 
@@ -40,7 +40,7 @@ class Curves:
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         update, curves = self.update, self.curves
-        pictured = partial(curve_figure, end_notes=self.end_notes, theme=theme)
+        pictured = partial(curve_figure, end_notes=self.end_notes, theme=theme, names=update.names)
         drawn = {
             name: pictured(
                 TITLES[name],
@@ -54,7 +54,7 @@ class Curves:
             rare = {
                 name: p if p is None else p[self.rarer :] for name, p in update.estimates.items()
             }
-            x_title = indexed("P", self.rarer)
+            x_title = share_names(update.names, 2)[self.rarer]
             curve = curves["close-up"]
             if (window := held(curve.window, ("close-up", x_title), theme)) != curve.window:
                 curve = density_curve(update.posterior.marginal(self.rarer), window)
@@ -66,7 +66,8 @@ class Curves:
     def hovers(self) -> Hovers:
         def close_up(x: float, y: float) -> str:
             share = self.curves["close-up"].window.at(x, y)[0]
-            return density_text(self.update.posterior, np.roll([share, 1 - share], self.rarer))
+            probs = np.roll([share, 1 - share], self.rarer)
+            return self.update.density_text(self.update.posterior, probs)
 
         return self.update.hovers() | ({"close-up": close_up} if self.has_close_up else {})
 
@@ -100,8 +101,14 @@ class Intervals:
 
     def draw(self, theme: Theme) -> dict[str, Figure]:
         prior, mean = self.update.prior, self.update.posterior.mean
-        pictured = partial(intervals_figure, y_title="probability P", is_large=False, theme=theme)
-        title, span = "Posterior Dir(c + α), bin by bin", (-0.02 * self.top, 1.08 * self.top)
+        pictured = partial(
+            intervals_figure,
+            y_title="share P",
+            is_large=False,
+            theme=theme,
+            names=self.update.names,
+        )
+        title, span = TITLES["posterior"], (-0.02 * self.top, 1.08 * self.top)
         main = pictured(title, self.bands, self.update.estimates, y_range=span, is_large=True)
         if self.has_close_up:
             offsets = [(low - mean, high - mean) for low, high in self.bands]
@@ -122,8 +129,8 @@ class Intervals:
                 return ""
             low, high = (number(ends[index], 5) for ends in self.bands[-1])
             density = from_log(float(posterior.marginal(index).logpdf([y, 1 - y])), 4)
-            return (
-                f"{indexed('P', index)}: 95% from {low} to {high}\ndensity {density} at {number(y)}"
-            )
+            names = short_names(self.update.names, 24)
+            name = names[index] if names else indexed("P", index)
+            return f"{name}: 95% from {low} to {high}\ndensity {density} at {number(y)}"
 
         return {"posterior": describe}

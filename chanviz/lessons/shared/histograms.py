@@ -8,6 +8,7 @@ from pydantic import Field
 
 from chanviz.engine.controls.stage import Handle, Slider
 from chanviz.engine.controls.vectors import with_entry
+from chanviz.engine.names import named
 from chanviz.engine.params import Changes, Vector, Whole
 from chanviz.figures.text import short_names
 from chanviz.maths import simplex
@@ -19,6 +20,18 @@ LEAST_ALPHA, MOST_ALPHA = 0.001, 1000
 
 Alpha = Annotated[float, Field(ge=LEAST_ALPHA, le=MOST_ALPHA)]
 Counts = Vector[Annotated[int, Field(ge=0, le=MOST_COUNT), Whole]]
+
+
+def bin_names(given: Sequence[str], n_bins: int) -> list[str]:
+    """A name for every bin, or none at all if none is given."""
+    return named(given, [f"bin {n + 1}" for n in range(n_bins)]) if given else []
+
+
+def place_text(values: Sequence[str], names: Sequence[str], symbol: str = "P") -> str:
+    """A value for each bin, for a hover: "bike 0.2, bus 0.8", or without names "P = 0.2, 0.8"."""
+    if not names:
+        return f"{symbol} = {', '.join(values)}"
+    return ", ".join(map(" ".join, zip(short_names(names, 16), values, strict=True)))
 
 
 class CountControls:

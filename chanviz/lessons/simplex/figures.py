@@ -1,6 +1,6 @@
 """The simplex in each dimension, with P and a view's overlay on it, and the charts beside it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -15,10 +15,10 @@ from chanviz.figures.marks import (
     Window,
     area,
     axis,
-    boxes,
     dots,
     figure,
     grid_axis,
+    in_layer,
     joined,
     kept_apart,
     key_lines,
@@ -29,7 +29,7 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.raster import Raster, colour_bar, png_source, raster, round_ticks, shades
-from chanviz.figures.text import fixed, indexed, plain
+from chanviz.figures.text import fixed, plain_names, share_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.lessons.simplex.point import Point
 from chanviz.maths.arrays import Bools, Floats, Ints
@@ -73,16 +73,17 @@ def shape_figure(point: Point, overlay: Overlay, *, ellipse: Floats, theme: Them
     """Histograms on the triangle or a solid, with the theory's `ellipse` and a key."""
     window = window_around(point)
     bar, images = _shading(point, overlay.variances, theme)
-    traces = [*overlay.traces, line("theory ellipse", ellipse, theme.ink), *overlay.on_top]
+    ellipses = in_layer("result", line("theory ellipse", ellipse, theme.ink), *overlay.on_top)
+    traces = [*overlay.traces, *ellipses]
     if point.zoom and point.n_bins == 3:
         backing = joined(box.corners for box in _key_boxes(window, bool(bar)))
-        traces.append(area("key backing", backing, theme.paper))
+        traces += in_layer("key", area("key backing", backing, theme.paper))
     key, step = [("━  theory, 95%", theme.ink), *overlay.key], -0.048 * window.height
     traces += bar + key_lines(key, window.at(0, 0.98), step=step, theme=theme)
     complete = Overlay(overlay.title, traces, images=images)
     if point.n_bins > 3:
         return _solid_figure(point, complete, theme)
-    return triangle_figure(point, complete, names=["bin 1", "bin 2", "bin 3"], theme=theme)
+    return triangle_figure(point, complete, theme=theme)
 
 
 def _shading(point: Point, field: Floats | None, theme: Theme) -> tuple[list[Trace], list[Raster]]:
@@ -94,7 +95,8 @@ def _shading(point: Point, field: Floats | None, theme: Theme) -> tuple[list[Tra
     place = window_around(point).part(0.76, 0.785, 0.66, 0.9)
     bar, texts = colour_bar(palette, place, "total variance", round_ticks(0, most), theme)
     source = png_source(shades(field / most, len(palette)), palette)
-    return texts, [raster(source, triangle.painted_window(point.zoom)), bar]
+    shading = raster(source, triangle.painted_window(point.zoom))
+    return in_layer("result", *texts), in_layer("result", shading, bar)
 
 
 def _key_boxes(window: Window, has_colour_bar: bool) -> list[Window]:
@@ -103,27 +105,29 @@ def _key_boxes(window: Window, has_colour_bar: bool) -> list[Window]:
     return [key, window.part(0.73, 1, 0.62, 1)] if has_colour_bar else [key]
 
 
-def triangle_figure(
-    point: Point, overlay: Overlay, *, names: Sequence[str], theme: Theme
-) -> Figure:
+def triangle_figure(point: Point, overlay: Overlay, theme: Theme) -> Figure:
     """The triangle with P, a guide line to each scale, and the overlay's traces under them."""
     probs, zoom, images = point.probs, point.zoom, overlay.images
+    names = plain_names(point.names, 20) or ["bin 1", "bin 2", "bin 3"]
     place, reading = probs @ point.corners, partial(_reading, halo=theme.paper)
     traces = [triangle.cut_out(theme)] if images else [] if zoom else [triangle.grid(theme)]
     traces += [triangle.outline(theme), *overlay.traces, *triangle.corner_names(names, drop=0.1)]
     for index, (share, colour) in enumerate(zip(probs, CLASS_COLOURS, strict=False)):
         spot, anchor = triangle.scale_point(index, share, 0.024), triangle.SCALE_ANCHORS[index]
-        traces += [
+        traces += in_layer(
+            "guides",
             line(f"guide {index + 1}", [place, triangle.scale_point(index, share, 0.016)], colour),
             reading(f"reading {index + 1}", spot, [fixed(share)], colour=colour, position=anchor),
-        ]
+        )
     if zoom is None:
         traces += triangle.scales(probs)
     else:  # the readings may be out of view
         taken = _key_boxes(zoom, bool(images))
-        traces += triangle.zoomed_scales(zoom, taken, CLASS_COLOURS, halo=theme.paper)
+        traces += triangle.zoomed_scales(
+            zoom, taken, CLASS_COLOURS, halo=theme.paper, names=point.names
+        )
         text = "P = " + ", ".join(fixed(share, 3) for share in probs)
-        traces.append(reading("P read", zoom.at(0.5, 0.1), [text], colour=theme.ink))
+        traces += in_layer("probe", reading("P read", zoom.at(0.5, 0.1), [text], colour=theme.ink))
     traces, window = traces + _marked(place, theme), window_around(point)
     return figure(overlay.title, traces, window, theme=theme, images=images, equal_scales=True)
 
@@ -134,19 +138,26 @@ def _solid_figure(point: Point, overlay: Overlay, theme: Theme) -> Figure:
     place, edges = point.probs @ flat, np.array(list(combinations(range(point.n_bins), 2)))
     behind = _hidden_edges(depth, edges)
     away = flat / np.maximum(np.hypot(*flat.T), 1e-9)[:, None] * [0.25, 0.13]
-    spots, tint = kept_apart(flat + away, 0.3, 0.085), translucent(theme.muted, 0.035)
+    spots, tint = (
+        kept_apart(flat + away, 0.6 if point.names else 0.3, 0.085),
+        translucent(theme.muted, 0.035),
+    )
     traces = [
         *(area(f"face {n}", face, tint) for n, face in enumerate(combinations(flat, 3))),
         line("far edges", segments(*flat[edges[behind].T]), theme.muted, width=1, dash="dot"),
         *overlay.traces,
         line("near edges", segments(*flat[edges[~behind].T]), theme.muted, width=1.8),
     ]
+    names = plain_names(point.names, 10) or share_names((), point.n_bins)
     for index, (share, colour) in enumerate(zip(point.probs, CLASS_COLOURS, strict=False)):
         end = share * flat[index] + (1 - share) * flat[(index + 1) % len(flat)]
-        text = f"{indexed('P', index)} {fixed(share)}"
+        text = f"{names[index]} {fixed(share)}"
         traces += [
-            line(f"guide {index + 1}", [place, end], colour, width=1.5),
-            dots(f"guide end {index + 1}", end, colour, size=6),
+            *in_layer(
+                "guides",
+                line(f"guide {index + 1}", [place, end], colour, width=1.5),
+                dots(f"guide end {index + 1}", end, colour, size=6),
+            ),
             dots(f"corner {index + 1}", flat[index], colour, size=11 + 4 * depth[[index]]),
             _reading(f"reading {index + 1}", spots[index], [text], colour=colour, halo=theme.paper),
         ]
@@ -164,10 +175,11 @@ def _hidden_edges(depth: Floats, edges: Ints) -> Bools:
 
 def _marked(place: Floats, theme: Theme) -> list[Trace]:
     name = partial(labels, size=16, position="top right", bold=True, halo=theme.paper)
-    return [
+    return in_layer(
+        "probe",
         dots("P", place, theme.ink, size=11, edge=theme.paper),
         name("P name", place, ["    P"], colour=theme.ink),
-    ]
+    )
 
 
 def interval_figure(point: Point, overlay: Overlay, theme: Theme) -> Figure:
@@ -175,71 +187,23 @@ def interval_figure(point: Point, overlay: Overlay, theme: Theme) -> Figure:
     share, height = point.probs[0], max(np.nanmax(trace["y"]) for trace in overlay.traces)
     top = theme.span(overlay.quantity, 0, round_up(max(height, 1e-3) * 1.1))[1]
     guide = line("guide", points(share, [0, top]), theme.muted, width=1, dash="dot")
-    traces = [*overlay.traces, guide]
+    traces, symbols = [*overlay.traces, *in_layer("guides", guide)], share_names(point.names, 2, 10)
+    first, second = plain_names(point.names, 14) or ["bin 1", "bin 2"]
     # P₁ is the distance from bin 2's corner, and P₂ the distance from bin 1's.
     for end, anchor in enumerate(("bottom right", "bottom left")):
-        colour, text = CLASS_COLOURS[end], f"{indexed('P', end)} = {fixed(abs(share - end))}"
-        traces += [
+        colour, text = CLASS_COLOURS[end], f"{symbols[end]} = {fixed(abs(share - end))}"
+        traces += in_layer(
+            "guides",
             line(f"guide {end + 1}", points([end, share], 0), colour, width=6),
             _reading(f"reading {end + 1}", [end, -0.03 * top], [text], colour, position=anchor),
-        ]
+        )
     ticks = None if point.zoom else np.arange(0, top * 1.001, round_up(top / 5, (1, 2, 5))).round(9)
     return figure(
         overlay.title,
-        [*traces, dots("P", [share, 0], theme.ink, size=11, edge=theme.paper)],
+        traces + in_layer("probe", dots("P", [share, 0], theme.ink, size=11, edge=theme.paper)),
         point.zoom or Window(-0.03, 1.03, -0.11 * top, top),
         theme=theme,
-        x_axis=axis("share of bin 1 (0: always bin 2, 1: always bin 1)"),
+        x_axis=axis(f"share of {first} (the rest is {second})"),
         y_axis=grid_axis(overlay.quantity, tickvals=ticks),
         margins=(62, 12, 48, 40),
     )
-
-
-def moments_figure(
-    n_trials: int, moments: Mapping[str, tuple[Floats, Floats]], theme: Theme
-) -> Figure:
-    """Each bin's mean count with a whisker of one standard deviation, in theory and as drawn."""
-    bins, traces = np.arange(len(moments["theory"][0])), []
-    written = partial(labels, size=12 if len(bins) < 4 else 10, position="top center")
-    for (name, (means, spreads)), shift in zip(moments.items(), (-0.21, 0.21), strict=True):
-        x, ink = bins + shift, theme.accent if shift > 0 else theme.ink
-        for index, colour in zip(bins, CLASS_COLOURS, strict=False):
-            bar = boxes(x[index] - 0.18, x[index] + 0.18, 0, means[index])
-            fill = translucent(colour, 0.15) if shift > 0 else colour
-            traces.append(area(f"{name} {index + 1}", bar, fill, edge=colour))
-        tops = points(x, means + spreads)
-        texts = [fixed(mean, 1 if n_trials <= 100 else 0) for mean in means]
-        traces += [
-            line(f"{name} spread", segments(points(x, means - spreads), tops), ink),
-            written(f"{name} means", tops, texts, colour=ink),
-        ]
-    # Heights are shares of M, so that the axes hold still while M changes.
-    marks = {"tickvals": [0, 0.5, 1], "ticktext": ["0", "M/2", "M"]}
-    return figure(
-        f"Mean ± sd: theory beside <span style='color:{theme.accent}'>experiment</span>",
-        [{**trace, "y": trace["y"] / n_trials} for trace in traces],
-        Window(-0.55, len(bins) - 0.45, 0, 1.22),
-        theme=theme,
-        x_axis=axis(tickvals=bins, ticktext=[indexed("c", n) for n in bins.tolist()], ticks=""),
-        y_axis=grid_axis("count", **marks),
-        margins=(54, 12, 26, 34),
-    )
-
-
-def shares_figure(names: Sequence[str], bars: Mapping[str, Floats], theme: Theme) -> Figure:
-    """Compositions by their titles, each as one divided bar."""
-    traces, written = [], partial(labels, colour=theme.ink)
-    for row, (title, shares) in enumerate(bars.items()):
-        ends, base = np.cumsum(shares), -1.2 * row
-        traces.append(written(f"title {row}", [0, base + 0.55], [title], position="top right"))
-        for index, (end, share) in enumerate(zip(ends, shares, strict=True)):
-            bar = boxes(end - share, end, base, base + 0.5)
-            traces.append(area(f"{title} {index + 1}", bar, CLASS_COLOURS[index], edge=theme.paper))
-        wide = shares > 0.1
-        where = points((ends - shares / 2)[wide], base - 0.18)
-        traces.append(written(f"shares {row}", where, [fixed(share) for share in shares[wide]]))
-    named = partial(labels, position="middle right", bold=True)
-    for index, name in enumerate(names):
-        where, text = points(0, -2 - 0.35 * index), ["■ " + plain(name, 32)]
-        traces.append(named(f"part {index + 1}", where, text, colour=CLASS_COLOURS[index]))
-    return figure("Parts of a whole", traces, Window(0, 1, -3.8, 1), theme=theme)

@@ -1,21 +1,33 @@
 """The three views of histograms of M trials: drawn, exact, and by their variance."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from chanviz.cache import lazy
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.controls.formulas import Formula, tex, tex_vector
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Headline, Stage
 from chanviz.figures import triangle
-from chanviz.figures.marks import Figure, Trace, area, boxes, dots, joined, line, points, segments
-from chanviz.figures.matrix import covariance_figure
-from chanviz.figures.text import fixed, from_log, indexed, number, percent
+from chanviz.figures.marks import (
+    Figure,
+    Trace,
+    area,
+    boxes,
+    dots,
+    in_layer,
+    joined,
+    line,
+    points,
+    segments,
+)
+from chanviz.figures.text import fixed, from_log, indexed, number, percent, short_names
 from chanviz.figures.theme import Theme, translucent
-from chanviz.lessons.simplex import figures
+from chanviz.lessons.shared.histograms import bin_names, place_text
+from chanviz.lessons.simplex import charts, figures, formulas
 from chanviz.lessons.simplex.figures import Overlay, discs, interval_figure
 from chanviz.lessons.simplex.params import Params, most_trials
 from chanviz.lessons.simplex.point import Point
@@ -27,13 +39,22 @@ from chanviz.maths.densities import ellipse, radius_holding
 _DRAFT_CLOUD = 600  # histograms drawn during a drag; all count in the numbers
 _LEAST_SHARE_DRAWN = 0.004  # of the likeliest histogram's probability
 _RADIUS = radius_holding(0.95)
+_BY_BIN = (
+    "probabilities",
+    "mean",
+    "covariance",
+    "sample_mean",
+    "sample_covariance",
+    "likeliest_histogram",
+)
 
 
 class Histograms(ABC):
     """The experiment and its theory. A view adds what is drawn on the simplex."""
 
     def __init__(self, params: Params, draft: bool) -> None:
-        self.params, self.point, self.n_trials = params, Point(params), params.n_trials
+        self.names = bin_names(params.names, len(params.probs))
+        self.params, self.point, self.n_trials = params, Point(params, self.names), params.n_trials
         self.probs, self.to_picture = self.point.probs, self.point.flat_corners / self.n_trials
         trials = multinomial.uniform_trials(params.seed, self.n_trials, params.n_histograms)
         self.histograms = drawn = multinomial.histograms_of(trials, self.probs)
@@ -66,44 +87,38 @@ class Histograms(ABC):
         }
         return {
             "simplex": main,
-            "moments": figures.moments_figure(self.n_trials, moments, theme),
-            "covariance": covariance_figure(self.cov, self.sample_cov, theme),
+            "moments": charts.moments_figure(self.n_trials, moments, self.names, theme),
+            "covariance": charts.covariance_figure(self.cov, self.sample_cov, self.names, theme),
         }
 
     def stage(self) -> Stage:
         params, n_bins = self.params, self.point.n_bins
         most = most_trials(n_bins, params.show)
         sliders = [
-            parameter_slider(params, "n_trials", high=most, is_log=True),
-            parameter_slider(params, "n_histograms", is_log=True),
+            parameter_slider(
+                params, "n_trials", label="Sample size: trials M", high=most, is_log=True
+            ),
+            parameter_slider(params, "n_histograms", is_log=True, panel="moments"),
         ]
         if n_bins == 5:
             sliders.insert(0, parameter_slider(params, "phase", step=0.1, speed=18))
         grid = Grid(["simplex moments", "simplex covariance"], [1.8, 1], [1, 1.15])
-        stage = Stage(grid=grid, headlines=self._headlines(), sliders=sliders)
-        return self.point.added_to(stage, [indexed("P", n) for n in range(n_bins)], self._hover)
+        stage = Stage(
+            grid=grid,
+            headlines=self._headlines(),
+            sliders=sliders,
+            entry_names={key: [self.names, self.names] for key in _BY_BIN},
+        )
+        named = [f"True share of {name}" for name in short_names(self.names, 20)]
+        labels = named or [indexed("P", n) for n in range(n_bins)]
+        return self.point.added_to(stage, labels, self._hover)
 
     def toolbar(self) -> Toolbar:
         return histograms_toolbar(self.params)
 
     def formulas(self) -> list[Formula]:
-        first, rest, second = map(tex, (self.probs[0], 1 - self.probs[0], self.probs[1]))
-        mean = [
-            r"\mathrm{E}[c] &= M P",
-            rf"&= {self.n_trials} \cdot {tex_vector(self.probs)}",
-            f"&= {tex_vector(self.mean)}",
-        ]
-        variance = [
-            r"\mathrm{var}[c_1] &= M P_1 (1 - P_1)",
-            rf"&= {self.n_trials} \cdot {first} \cdot {rest}",
-            f"&= {tex(self.cov[0, 0])}",
-        ]
-        covariance = [
-            r"\mathrm{cov}[c_1, c_2] &= -M P_1 P_2",
-            rf"&= -{self.n_trials} \cdot {first} \cdot {second}",
-            f"&= {tex(self.cov[0, 1])}",
-        ]
-        return [Formula(mean), Formula(variance), Formula(covariance)]
+        mix = formulas.barycentric(self.probs, self.names)
+        return [mix, *formulas.moments(self.probs, self.n_trials)]
 
     @abstractmethod
     def _on_interval(self, theme: Theme) -> Figure:
@@ -138,8 +153,8 @@ class Histograms(ABC):
         counts = simplex.nearest_counts(probs, self.n_trials)
         share = self.shares[(self.distinct == counts).all(axis=1)].sum()
         chance = from_log(float(multinomial.logpmf(counts, self.probs)))
-        histogram = ", ".join(map(str, counts))
-        return f"histogram {histogram}\nprobability {chance}\nshare drawn {number(share)}"
+        histogram = place_text(list(map(str, counts)), self.names, symbol="c")
+        return f"{histogram}\nprobability {chance}\nshare drawn {number(share)}"
 
     def _ellipse(self, mean: Floats, cov: Floats, radius: float = _RADIUS, n: int = 97) -> Floats:
         projected = self.to_picture.T @ cov @ self.to_picture
@@ -150,10 +165,14 @@ class Histograms(ABC):
         lattice, chances = self.exact
         visible = (chances > _LEAST_SHARE_DRAWN * chances.max()) | (self.n_trials <= 60)
         pins = points(lattice[visible, 0] / self.n_trials, chances[visible])
-        return pins, dots("exact", pins, theme.ink, size=7 if len(pins) < 45 else 4)
+        (marks,) = in_layer("result", dots("exact", pins, theme.ink, 7 if len(pins) < 45 else 4))
+        return pins, marks
 
 
 class Cloud(Histograms):
+    def _headlines(self) -> list[Headline]:
+        return [replace(each, panel="covariance") for each in super()._headlines()]
+
     def _summary(self) -> dict[str, Any]:
         return super()._summary() | (self._likeliest() if self.point.n_bins == 2 else {})
 
@@ -169,7 +188,7 @@ class Cloud(Histograms):
         sizes = discs(self.point, self.shares, name="cloud", theme=theme)
         measured = self._ellipse(self.sample_mean, self.sample_cov)
         return Overlay(
-            "Many histograms of M trials",
+            "Many samples, scattered around the true shares P",
             [dots("cloud", places, colour, size=sizes)],
             key=[("╍  experiment, 95%", theme.accent), ("●  area: times drawn", theme.accent)],
             on_top=[line("experiment ellipse", measured, theme.accent, dash="dash")],
@@ -182,38 +201,42 @@ class Lattice(Histograms):
 
     def _headlines(self) -> list[Headline]:
         chance, histogram = self._likeliest().values()
+        names = ", ".join(short_names(self.names, 10))
         return [
-            Headline("Likeliest histogram", ", ".join(map(str, histogram))),
+            Headline(f"Likeliest {names or 'histogram'}", ", ".join(map(str, histogram))),
             Headline("Its probability", percent(chance)),
         ]
 
     def _on_interval(self, theme: Theme) -> Figure:
         pins, exact = self._pins(theme)
         stems = line("stems", segments(points(pins[:, 0], 0), pins), theme.muted, width=1)
-        return interval_figure(self.point, Overlay("Exact probabilities", [stems, exact]), theme)
+        return interval_figure(
+            self.point, Overlay("Exact probabilities", [*in_layer("result", stems), exact]), theme
+        )
 
     def _overlay(self, theme: Theme) -> Overlay:
         lattice, chances = self.exact
         visible = chances > _LEAST_SHARE_DRAWN * chances.max()
         colour, places = translucent(theme.accent, 0.75), lattice[visible] @ self.to_picture
         sizes = discs(self.point, chances[visible], name="exact", theme=theme)
-        traces = [dots("exact", places, colour, size=sizes)]
+        traces = in_layer("result", dots("exact", places, colour, size=sizes))
         if len(lattice) <= 900:
             traces.insert(0, dots("lattice", lattice @ self.to_picture, theme.muted, size=2))
         key = [("●  area: probability", theme.accent)]
-        return Overlay("Exact multinomial probabilities", traces, key=key)
+        return Overlay("The exact chance of each histogram (multinomial)", traces, key=key)
 
 
 class Variance(Histograms):
     def _hover(self, probs: Floats) -> str:
         total = np.trace(multinomial.covariance(probs, self.n_trials))
-        return ", ".join(fixed(share, 3) for share in probs) + f"\ntotal variance {number(total)}"
+        place = place_text([fixed(share, 3) for share in probs], self.names)
+        return f"{place}\ntotal variance {number(total)}"
 
     def _on_interval(self, theme: Theme) -> Figure:
         sites = simplex.lattice(2, 100) / 100
         curve = points(sites[:, 0], multinomial.covariance(sites, self.n_trials)[:, 0, 0])
-        traces = [line("variance", curve, theme.accent, width=2.5)]
-        overlay = Overlay("Variance is least at the ends", traces, quantity="variance of a count")
+        traces = in_layer("result", line("variance", curve, theme.accent, width=2.5))
+        overlay = Overlay("The variance for every P", traces, quantity="variance of a count")
         return interval_figure(self.point, overlay, theme)
 
     def _overlay(self, theme: Theme) -> Overlay:
@@ -225,8 +248,8 @@ class Variance(Histograms):
             pixels = triangle.pixel_probs(triangle.painted_window(self.point.zoom), 96)
             variances = self.n_trials * (pixels * (1 - pixels)).sum(axis=-1)
         return Overlay(
-            "Variance shrinks toward the corners",
-            [line("ellipses", curves, translucent(theme.ink, 0.55), width=1)],
+            "The spread for every P",
+            in_layer("result", line("ellipses", curves, translucent(theme.ink, 0.55), width=1)),
             key=[("○  ½ sd, elsewhere", theme.muted)],
             variances=variances,
         )

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from chanviz.engine.data.datasets import TABLES, DataName, names_data
+from chanviz.engine.names import Names
 from chanviz.engine.params import Column, Parameters, Proportions, Seed, Whole, Zoom
 
 PARTS = ("part1", "part2", "part3")
@@ -31,6 +32,9 @@ class Params(Parameters):
         max_length=5,
         title="P, as proportions",
         description="One number for each bin. They are scaled to sum to 1.",
+    )
+    names: Names = Field(
+        (), title="Names", description="What each bin stands for. A table names its own parts."
     )
     show: Literal["cloud", "lattice", "variance"] = Field(
         "cloud", title="Show", description="Drawn histograms, exact probabilities, or variances."

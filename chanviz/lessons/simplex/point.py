@@ -15,10 +15,10 @@ from chanviz.maths.arrays import Floats
 
 
 class Point:
-    """`corners` are [N, 2], or for a solid [N, 3] with their depth."""
+    """`corners` are [N, 2], or for a solid [N, 3] with their depth. `names` may be empty."""
 
-    def __init__(self, params: Params) -> None:
-        self.params, self.zoom = params, window_of(params.zoom)
+    def __init__(self, params: Params, names: Sequence[str]) -> None:
+        self.params, self.names, self.zoom = params, names, window_of(params.zoom)
         self.probs, self.n_bins = np.array(params.probs) / sum(params.probs), len(params.probs)
         if self.n_bins > 3:
             self.corners = simplex.turned_corners(
@@ -28,8 +28,10 @@ class Point:
             self.corners = simplex.TRIANGLE if self.n_bins == 3 else simplex.INTERVAL
         self.flat_corners = self.corners[:, :2]
 
-    def added_to(self, stage: Stage, names: Sequence[str], hover: Callable[[Floats], str]) -> Stage:
-        """`names` label the sliders of the shares, and `hover` describes a point of the simplex."""
+    def added_to(
+        self, stage: Stage, labels: Sequence[str], hover: Callable[[Floats], str]
+    ) -> Stage:
+        """`labels` name the sliders of the shares; `hover` describes a point of the simplex."""
 
         def move(x: float, y: float) -> Changes:
             moved = simplex.moved_to(self.probs, self.flat_corners, np.array([x, y]))
@@ -43,7 +45,7 @@ class Point:
         handle = Handle(name="P", label="The point P", figure="simplex", x=x, y=y, move=move)
         shares = [
             share_slider("probs", self.probs, index, label=name, colour=CLASS_COLOURS[index])
-            for index, name in enumerate(names)
+            for index, name in enumerate(labels)
         ]
         stage = replace(stage, sliders=[*stage.sliders, *shares])
         if self.n_bins > 3:

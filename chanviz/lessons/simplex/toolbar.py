@@ -41,15 +41,17 @@ def toolbar(params: Params) -> Toolbar:
 def histograms_toolbar(params: Params) -> Toolbar:
     shape = Choice(
         name="shape",
-        label="Bins: 2, 3, 4 or 5",
+        label="2 to 5 bins",
         options=_SHAPES,
         value=len(params.probs),
         move=lambda n_bins: _with_bins(params, n_bins),
-        kind="switch",
     )
     probs = fields.box(params, "probs", move=lambda typed: _with_probs(params, typed))
     settings = ["seed", "turn", "tilt"] if len(params.probs) > 3 else ["seed"]
-    return Toolbar(fields=[shape, probs], settings=[fields.box(params, name) for name in settings])
+    return Toolbar(
+        fields=[shape, probs, fields.box(params, "names", placeholder="such as bike, bus, car")],
+        settings=[fields.box(params, name) for name in settings],
+    )
 
 
 def _with_bins(params: Params, n_bins: int) -> Changes:

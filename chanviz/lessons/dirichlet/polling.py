@@ -1,0 +1,21 @@
+"""A class's votes as the counts."""
+
+from chanviz.engine.lesson import Polling
+from chanviz.engine.names import named
+from chanviz.engine.params import Changes, as_text
+from chanviz.lessons.dirichlet.params import Params
+from chanviz.lessons.dirichlet.toolbar import toolbar
+
+
+def _bins(params: Params) -> list[str]:
+    return named(params.names, [f"bin {n + 1}" for n in range(len(params.counts))])
+
+
+def _fill(params: Params, _: int, names: tuple[str, ...], counts: tuple[int, ...]) -> Changes:
+    """As if the counts were typed, which fits the prior to their number."""
+    box = toolbar(params).named("counts")
+    assert box
+    return {**box.changes(as_text(counts)), "names": names}
+
+
+POLLING = Polling(bins=_bins, fill=_fill)
