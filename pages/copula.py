@@ -23,7 +23,5 @@ estimates, the factor and the treatment of ties here are standard results or our
 taken from it.
 """
 
-show_lesson(
-    LESSON, "Drag the **probe** to see where a point lands, then **play** the uniformization."
-)
+show_lesson(LESSON, "Drag the **ring**, then **play** the ranking.")
 explain(EXPLANATION)

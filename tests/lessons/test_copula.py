@@ -1,3 +1,4 @@
+import re
 from typing import get_args
 
 import numpy as np
@@ -6,11 +7,21 @@ import pytest
 from scipy import stats
 
 from chanviz.engine.data.datasets import Dataset
+from chanviz.figures.restyling import without_layers
 from chanviz.figures.theme import LIGHT
 from chanviz.lessons.copula import LESSON
 from chanviz.lessons.copula.figures import TOP_DENSITY
 from chanviz.lessons.copula.shapes import QUANTILES, Shape, uniform_pairs
-from tests.lessons.looking import after_gesture, computed, drawn, index_at, live, places, trace
+from tests.lessons.looking import (
+    after_gesture,
+    computed,
+    drawn,
+    index_at,
+    live,
+    opened,
+    places,
+    trace,
+)
 
 
 def table(**columns):
@@ -111,7 +122,11 @@ def test_sorted_ties_with_gaps_show_no_dependence(rng):
 @pytest.mark.parametrize("other", [np.arange(900), np.zeros(900)])
 def test_a_constant_column_says_nothing(other):
     view = on_table(table(a=np.full(900, 7.0), b=other), x="a", y="b", uniformize=1)
-    assert [headline.value for headline in view.stage().headlines[:2]] == ["1", "undefined"]
+    assert [headline.value for headline in view.stage().headlines[:3]] == [
+        "Too little",
+        "1",
+        "undefined",
+    ]
     assert abs(stats.spearmanr(many_rows(view)).statistic) < 0.1
     assert "'a' is constant" in view.pairs.notes[0]
 
@@ -159,7 +174,7 @@ def test_a_table_and_generated_pairs_each_keep_their_settings():
         "data",
         "x",
         "y",
-        "kernel",
+        "features",
     ]
     assert lesson.enter("x", "alcohol").scene.numbers()["columns"] == ["alcohol", "color_intensity"]
     assert lesson.enter("data", "iris").scene.numbers()["columns"][0] == "sepal_length_cm"
@@ -170,6 +185,47 @@ def test_a_table_and_generated_pairs_each_keep_their_settings():
 def test_the_probe_can_be_typed_and_the_formula_follows():
     view = live("copula").enter("probe", "0.5, 0.1").scene.view
     density = view.numbers()["channel_density_at_probe"]
-    assert rf"c(0.50,\ 0.10) = {density:.2f}" in view.formulas()[0].lines[0]
+    assert re.findall(r"\d\.\d\d", view.formulas()[0].lines[1]) == [
+        "0.50",
+        "0.10",
+        f"{density:.2f}",
+    ]
     with pytest.raises(ValueError, match="2 numbers from 0 to 1"):
         live("copula").enter("probe", "0.5, 2")
+
+
+def test_the_opening_shows_a_link_that_the_correlation_misses():
+    scene = opened("copula", **LESSON.opening.settings)
+    evidence, correlation, _ = scene.stage.headlines
+    assert (evidence.label, evidence.value) == ("Evidence for a link", "Very strong")
+    pearson = stats.pearsonr(*scene.view.pairs.values)
+    assert pearson.pvalue > 0.1
+    assert correlation.value == f"{pearson.statistic:.2f}".replace("-", "−")
+    assert opened("copula", dependence=0).stage.headlines[0].label == "Evidence for no link"
+
+
+def test_axis_names_reach_figures_formulas_hovers_and_csv():
+    scene = opened("copula", "iris", features=("", "<b>width"))
+    figures = scene.figures()
+    assert figures["scatter"]["layout"]["xaxis"]["title"]["text"] == "sepal_length_cm"
+    assert figures["channels"]["layout"]["yaxis"]["title"]["text"] == "v: rank of &lt;b&gt;width"
+    assert "&lt;b&gt;width" in "".join(scene.formulas()[1].cells())
+    assert "<b>width = " in scene.stage.hovers["scatter"](0.5, 0.5)
+    assert "probe values [<b>width]" in scene.measures()
+    assert "probe values [2]" in opened("copula", "iris").measures()
+
+
+def test_axis_names_do_not_pass_to_other_columns():
+    lesson = live("copula", features=("heat", "power"))
+    assert lesson.enter("data", "iris").params.features == ()
+    lesson.enter("features", "length, width")
+    assert lesson.enter("x", "petal_width_cm").params.features == ()
+    assert lesson.enter("data", "").params.features == ("heat", "power")
+
+
+def test_without_its_results_no_figure_tells_of_the_dependence():
+    linked, free = (drawn("copula", shape="line", dependence=each) for each in (0.9, 0))
+    for name in ("histogram", "channels", "correlation", "evidence"):
+        assert str(linked[name]) != str(free[name])
+        bare = [str(without_layers(each[name], ["result"])) for each in (linked, free)]
+        assert bare[0] == bare[1]

@@ -18,6 +18,7 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     labels,
     line,
     points,
@@ -27,7 +28,7 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.moving_axes import UNIT
 from chanviz.figures.raster import colour_bar, evenly, png_source, raster, shades, viridis
-from chanviz.figures.text import fixed, from_log, number, plain
+from chanviz.figures.text import fixed, from_log, number
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
 
@@ -41,7 +42,7 @@ _GAUGE_END = math.log(1e4)
 
 
 class Side(NamedTuple):
-    """One axis of the scatter. Places run from 0 to 1."""
+    """One axis of the scatter. Places run from 0 to 1, and the `name` is fit for a figure."""
 
     name: str
     rows: Floats
@@ -77,13 +78,13 @@ def scatter_figure(sides: tuple[Side, Side], progress: float, theme: Theme) -> F
         *_side_traces(across, theme, is_upright=False),
         *_side_traces(up, theme, is_upright=True),
         _rows(points(across.rows, up.rows)),
-        _probe(across.probe, up.probe, theme),
+        *_probe(across.probe, up.probe, theme),
         labels("caption", [1.13, 1.11], [caption], theme.ink, bold=True),
     ]
-    x, y = (bare_axis(f"{plain(side.name, 32)} (value → rank)") for side in sides)
+    x, y = (bare_axis(side.name) for side in sides)
     window = Window(-0.03 - 0.017 * max(6, up.longest_text), 1.26, -0.07, 1.19)
     square = partial(figure, x_axis=x, y_axis=y, margins=(26, 4, 28, 30), equal_scales=True)
-    return square("Uniformization: from values to ranks", traces, window, theme=theme)
+    return square("The points, with a histogram of each axis", traces, window, theme=theme)
 
 
 def _rows(places: Floats) -> Trace:
@@ -112,13 +113,16 @@ def _side_traces(side: Side, theme: Theme, *, is_upright: bool) -> list[Trace]:
         spots = points(side.probe + np.array([0.027, -0.027]), reach + 0.07)
     strip = partial(boxes, bottom=_STRIP_FOOT, top=tops)
     traces = [
-        line("cells", cells, translucent(theme.muted, 0.35), width=1),
+        *in_layer("guides", line("cells", cells, translucent(theme.muted, 0.35), width=1)),
         area("margin", strip(edges[:-1], edges[1:]), translucent(ROW_COLOUR, 0.3)),
-        area("below", strip(below[:-1], below[1:]), translucent(ROW_COLOUR, 0.6)),
         line("ticks", uprights(ticks, 0, -0.012), theme.muted, width=1),
         labels("scale", points(ticks, -0.02), texts, theme.muted, size=12, position=anchor),
-        line("probe line", points(side.probe, [0, reach]), PROBE_COLOUR, width=1.2, dash="dash"),
-        labels("share", spots, words, PROBE_COLOUR, size=12, bold=True),
+        *in_layer(
+            "probe",
+            area("below", strip(below[:-1], below[1:]), translucent(ROW_COLOUR, 0.6)),
+            line("probe line", points(side.probe, [0, reach]), PROBE_COLOUR, 1.2, "dash"),
+            labels("share", spots, words, PROBE_COLOUR, size=12, bold=True),
+        ),
     ]
     x, y = "yx" if is_upright else "xy"
     return [{**t, "name": f"{letter} {t['name']}", "x": t[x], "y": t[y]} for t in traces]
@@ -133,11 +137,14 @@ def _spaced(places: Floats, room: float) -> list[int]:
     return kept
 
 
-def _probe(x: float, y: float, theme: Theme) -> Trace:
-    return dots("probe", [x, y], PROBE_COLOUR, size=10, symbol="diamond", edge=theme.paper)
+def _probe(x: float, y: float, theme: Theme) -> list[Trace]:
+    mark = dots("probe", [x, y], PROBE_COLOUR, size=10, symbol="diamond", edge=theme.paper)
+    return in_layer("probe", mark)
 
 
-def density_figure(title: str, density: Floats, probe: Sequence[float], theme: Theme) -> Figure:
+def density_figure(
+    title: str, density: Floats, *, names: Sequence[str], probe: Sequence[float], theme: Theme
+) -> Figure:
     """density[u, v] on the unit square. A cell takes many pixels, so that it stays sharp."""
     repeats = 300 // len(density) if len(density) < 50 else 1
     indices = shades(density.T / TOP_DENSITY).repeat(repeats, 0).repeat(repeats, 1)
@@ -146,12 +153,12 @@ def density_figure(title: str, density: Floats, probe: Sequence[float], theme: T
     share_axis = partial(axis, tickvals=[0, 0.5, 1], showline=False)
     return figure(
         title,
-        [*key, _probe(probe[0], probe[1], theme)],
+        [*key, *_probe(probe[0], probe[1], theme)],
         UNIT._replace(right=1.32),
         theme=theme,
-        x_axis=share_axis("u: rank across"),
-        y_axis=share_axis("v: rank up"),
-        images=[raster(png_source(indices, viridis()), UNIT), bar],
+        x_axis=share_axis(f"u: rank of {names[0]}"),
+        y_axis=share_axis(f"v: rank of {names[1]}"),
+        images=[*in_layer("result", raster(png_source(indices, viridis()), UNIT)), bar],
         margins=(50, 4, 46, 34),
         equal_scales=True,
     )
@@ -164,10 +171,13 @@ def correlation_figure(coefficients: Mapping[str, float | None], theme: Theme) -
     written = partial(labels, colour=theme.ink)
     traces = [
         area("tracks", boxes(-1, 1, rows - 0.15, rows + 0.15), theme.grid),
-        area("bars", boxes(0, lengths, rows - 0.15, rows + 0.15), ROW_COLOUR),
+        *in_layer(
+            "result",
+            area("bars", boxes(0, lengths, rows - 0.15, rows + 0.15), ROW_COLOUR),
+            written("values", points(1, rows + 0.35), texts, position="middle left", bold=True),
+        ),
         line("zero", uprights(0, rows - 0.2, rows + 0.2), theme.muted, width=1),
         written("names", points(-1, rows + 0.35), [*coefficients], position="middle right"),
-        written("values", points(1, rows + 0.35), texts, position="middle left", bold=True),
     ]
     x_axis = axis("coefficient", tickvals=[-1, 0, 1], showline=False)
     window = Window(-1, 1, rows[-1] - 0.25, 0.7)
@@ -181,12 +191,13 @@ def evidence_figure(log_factor: float, verdict: Sequence[str], theme: Theme) -> 
     bar = points([0.05, 0.05, 0.15, 0.25, 0.25], [0, height, tip, height, 0])
     level = 0.5 if log_factor >= 0 else -0.5
     written = partial(labels, colour=theme.ink, position="middle right", halo=theme.paper)
-    traces = [
+    result = in_layer(
+        "result",
         area("bar", bar, theme.accent),
-        line("even", [[0, 0], [1, 0]], theme.muted, width=1),
         written("value", [0.3, level + 0.25], [from_log(log_factor, 2)], size=15, bold=True),
         written("verdict", points(0.3, level + np.array([0, -0.22])), verdict, size=12),
-    ]
+    )
+    traces = [*result, line("even", [[0, 0], [1, 0]], theme.muted, width=1)]
     marks = {"tickvals": [-1, -0.5, 0, 0.5, 1], "ticktext": ["10⁻⁴", "0.01", "1", "100", "10⁴"]}
     y_axis = grid_axis("dependent : independent", **marks)
     window = Window(0, 1, -1.2, 1.2)

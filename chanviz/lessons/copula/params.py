@@ -6,6 +6,7 @@ from pydantic import Field
 
 from chanviz.engine.data.columns import MOST_ROWS_DRAWN
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
+from chanviz.engine.names import Names
 from chanviz.engine.params import Column, Parameters, Position, Seed, Share, Whole
 from chanviz.lessons.copula.shapes import Margin, Shape
 
@@ -21,6 +22,9 @@ class Params(Parameters):
     )
     x: Column = Field("", title="Across", description=_COLUMN)
     y: Column = Field("", title="Up", description=_COLUMN)
+    features: Names = Field(
+        (), title="Axis names", description="Across, then up. Empty keeps the columns’ names."
+    )
     shape: Shape = Field("valley", title="Shape", description=_SHAPE)
     dependence: float = Field(0.8, ge=-1, le=1, title="Dependence", description=_DEPENDENCE)
     margin_x: Margin = Field("normal", title="Margin across", description=_MARGIN)
@@ -29,7 +33,11 @@ class Params(Parameters):
         300, title="Points", description="How many pairs are generated."
     )
     uniformize: float = Field(
-        0, ge=0, le=1, title="Uniformize", description="From values to ranks. No number changes."
+        0,
+        ge=0,
+        le=1,
+        title="From values to ranks",
+        description="Uniformization. No number changes.",
     )
     n_bins: int = Field(
         5, ge=2, le=12, title="Bins a side", description="The channels are one bin apart."

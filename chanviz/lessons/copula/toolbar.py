@@ -27,14 +27,15 @@ _KERNELS = {"linear": "Linear", "cos2": "cos²", "bspline": "B-spline"}
 DATA: DataChoice[Params] = DataChoice(
     kind="table",
     samples={"": "Generated", **MEASUREMENTS},
-    own_parameters=("x", "y"),
-    columns=lambda _, data, __: numeric_choices(data, ["x", "y"]),
+    own_parameters=("x", "y", "features"),
+    columns=lambda _, data, __: numeric_choices(data, ["x", "y"], resets=["features"]),
 )
 
 
 def toolbar(params: Params) -> Toolbar:
     menus = [] if params.data else [fields.menu(params, *each) for each in _GENERATING.items()]
+    kernel = fields.menu(params, "kernel", _KERNELS)
     return Toolbar(
-        fields=[*menus, fields.switch(params, "kernel", _KERNELS)],
-        settings=[fields.box(params, "probe"), fields.box(params, "seed")],
+        fields=[*menus, fields.box(params, "features", placeholder="across, up")],
+        settings=[kernel, fields.box(params, "probe"), fields.box(params, "seed")],
     )

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.formulas import Formula, coloured, tex
+from chanviz.engine.controls.formulas import Formula, coloured, tex, word
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
+from chanviz.engine.names import named
 from chanviz.engine.params import Changes, rounded
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import fixed, from_log, number, shortened
+from chanviz.figures.text import fixed, from_log, number, plain_names, short_names
 from chanviz.figures.theme import Theme
 from chanviz.lessons.copula import figures
 from chanviz.lessons.copula.figures import PROBE_COLOUR, Side
@@ -22,7 +23,10 @@ from chanviz.lessons.copula.params import Params
 from chanviz.maths.dirichlet.evidence import strength_of
 
 _N_MARGIN_BINS = 20
-_GRID = Grid(["scatter histogram correlation", "scatter channels evidence"], [2.2, 1.35, 1], [1, 1])
+_GRID = Grid(
+    ["scatter histogram correlation", "scatter channels evidence"], [2.1, 1.4, 1.1], [1, 1]
+)
+_BESIDE = [Grid([f"scatter {name}"], [1.4, 1], [1]) for name in ("histogram", "channels")]
 
 
 class Dependence(View):
@@ -38,6 +42,7 @@ class Dependence(View):
                 n_rows=params.n_points,
                 seed=params.seed,
             )
+        self.names = named(params.features, self.pairs.names)
         self.estimates = self.pairs.derived(Estimates, params.n_bins, params.kernel)
         self.probe_density = float(self.estimates.channels.pdf(*params.probe))
         # The slider is eased, so that its animation lingers at both ends.
@@ -66,13 +71,14 @@ class Dependence(View):
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
         copula, log_factor = self.pairs.copula, self.estimates.log_bayes_factor
-        density = partial(figures.density_figure, probe=self.params.probe, theme=theme)
-        named = {"Pearson": copula.pearson, "Spearman": copula.spearman, "Kendall": copula.kendall}
+        names, probe = plain_names(self.names), self.params.probe
+        density = partial(figures.density_figure, names=names, probe=probe, theme=theme)
+        kinds = {"Pearson": copula.pearson, "Spearman": copula.spearman, "Kendall": copula.kendall}
         return {
             "scatter": figures.scatter_figure((self._side(0), self._side(1)), self.progress, theme),
-            "histogram": density("Histogram copula", self.estimates.histogram),
-            "channels": density("Channel copula", self.estimates.channel_pixels),
-            "correlation": figures.correlation_figure(named, theme),
+            "histogram": density("Copula: crowding in cells", self.estimates.histogram),
+            "channels": density("Copula: smooth crowding", self.estimates.channel_pixels),
+            "correlation": figures.correlation_figure(kinds, theme),
             "evidence": figures.evidence_figure(log_factor, _verdict(log_factor), theme),
         }
 
@@ -81,31 +87,51 @@ class Dependence(View):
         sliders = [parameter_slider(params, "uniformize", step=0.005, speed=0.25)]
         if self.is_generated:
             sliders.append(parameter_slider(params, "dependence", step=0.01))
-            sliders.append(parameter_slider(params, "n_points", is_log=True))
+            sliders.append(parameter_slider(params, "n_points", is_log=True, panel="evidence"))
         on_squares = dict.fromkeys(("histogram", "channels"), self._over_square)
-        factor = from_log(self.estimates.log_bayes_factor, 2)
+        log_factor, density = self.estimates.log_bayes_factor, fixed(self.probe_density)
+        strength = strength_of(log_factor)
+        claim = "either way" if not strength else "for a link" if log_factor > 0 else "for no link"
         return Stage(
             grid=_GRID,
+            smaller_grids=_BESIDE,
             headlines=[
-                Headline("Bayes factor for dependence", factor),
-                Headline("Pearson correlation", "undefined" if pearson is None else fixed(pearson)),
-                Headline("Channel density at the probe", fixed(self.probe_density), PROBE_COLOUR),
+                Headline(f"Evidence {claim}", (strength or "too little").capitalize()),
+                Headline("Bayes factor for a link", from_log(log_factor, 2), panel="evidence"),
+                Headline(
+                    "Correlation (Pearson)", "undefined" if pearson is None else fixed(pearson)
+                ),
+                Headline(
+                    "Crowding at the ring (no link gives 1)", density, PROBE_COLOUR, "channels"
+                ),
             ],
             handles=self._handles(),
-            sliders=[*sliders, parameter_slider(params, "n_bins")],
+            sliders=[*sliders, parameter_slider(params, "n_bins", panel="histogram")],
             notes=self.pairs.notes,
             hovers={"scatter": self._over_scatter, **on_squares},
             chosen={} if self.is_generated else dict(zip("xy", self.pairs.names, strict=True)),
+            entry_names={"probe_values": [self.names]} if params.features else {},
         )
 
     def formulas(self) -> list[Formula]:
         table, surplus = self.estimates.table, self.estimates.surplus
         u, v = map(fixed, self.params.probe)
+        reading = coloured(PROBE_COLOUR, tex(fixed(self.probe_density)))
+        meaning = [
+            r"c(u, v) &= \frac{p(x, y)}{p(x)\, p(y)}",
+            rf"c({tex(u)}, {tex(v)}) &\approx {reading}",
+        ]
+        ranks = [
+            rf"{letter} &= P({word(name, 20)} \le {tex(axis.value_at(share))})"
+            for letter, name, axis, share in zip(
+                "uv", short_names(self.names, 20), self.pairs.axes, self.params.probe, strict=True
+            )
+        ]
+        ranks.append(f"(u, v) &= {coloured(PROBE_COLOUR, f'({tex(u)}, {tex(v)})')}")
         density = [
-            "&" + coloured(PROBE_COLOUR, rf"c({u},\ {v}) = {fixed(self.probe_density)}"),
-            r"&= \sum_{m,n} \frac{C_{mn}}{M}\, \frac{k_m(u)}{w_m}\, \frac{k_n(v)}{w_n}",
-            r"&C_{mn} = \textstyle\sum_i k_m(u_i)\, k_n(v_i)",
-            f"&M = {tex(f'{table.sum():,}')}",
+            r"c(u, v) &= \sum_{m,n} \frac{C_{mn}}{M}\, \frac{k_m(u)}{w_m}\, \frac{k_n(v)}{w_n}",
+            r"C_{mn} &= \textstyle\sum_i k_m(u_i)\, k_n(v_i)",
+            f"M &= {tex(f'{table.sum():,}')}",
         ]
         factor = [
             r"\ln \text{BF} &= e(\text{cells}, 1)",
@@ -115,7 +141,12 @@ class Dependence(View):
             f"&= {tex(fixed(self.estimates.log_bayes_factor))}",
             r"e(n, \alpha) &= \ln \frac{B(n + \alpha)}{B(\alpha, \dots, \alpha)}",
         ]
-        return [Formula(density), Formula(factor)]
+        return [
+            Formula(meaning, "Copula density: 1 everywhere means no link", "channels"),
+            Formula(ranks, "Ranks: the shares of points left of the ring, and below it"),
+            Formula(density, "The channel estimate of the copula", "channels"),
+            Formula(factor, "The Bayes factor, from the cells’ counts", "evidence"),
+        ]
 
     def _side(self, index: int) -> Side:
         pairs, n_bins, progress = self.pairs, self.params.n_bins, self.progress
@@ -123,7 +154,7 @@ class Dependence(View):
         values, texts = figures.round_values(*axis.values[[0, -1]].tolist())
         is_ranked = progress > 0.99
         return Side(
-            name=pairs.names[index],
+            name=plain_names(self.names, 32)[index],
             rows=axis.place(pairs.values[index], pairs.uniform[index], progress),
             borders=axis.place_of_share(np.arange(1, n_bins) / n_bins, progress),
             histogram=axis.histogram(_N_MARGIN_BINS, progress),
@@ -163,9 +194,11 @@ class Dependence(View):
         ]
 
     def _over_scatter(self, x: float, y: float) -> str:
-        rows = zip(self.pairs.names, self.pairs.axes, "uv", self._shares_at(x, y), strict=True)
+        rows = zip(
+            short_names(self.names, 24), self.pairs.axes, "uv", self._shares_at(x, y), strict=True
+        )
         return "\n".join(
-            f"{shortened(name, 24)} = {number(axis.value_at(share))}, {letter} = {share:.2f}"
+            f"{name} = {number(axis.value_at(share))}, {letter} = {share:.2f}"
             for name, axis, letter, share in rows
             if 0 <= min(x, y) <= max(x, y) <= 1
         )
