@@ -24,11 +24,11 @@ coefficients. It undoes the blur, at the price of more noise and more movement; 
 sample, or one sample if that is more, is added evenly to keep it finite.
 
 Bins and channels have the same spacing here. *Moved* and *misplaced* are half the area between two
-curves. The book relates channels to histograms and kernel density estimates; this comparison is
-ours.
+curves. Felsberg’s book relates channels to histograms and kernel density estimates; this comparison
+is ours.
 """,
     "uncertainty": r"""
-**The book** (Felsberg, section 6.1) treats a histogram as multinomial: any two bins compete for
+**Felsberg’s book** (section 6.1) treats a histogram as multinomial: any two bins compete for
 samples, so they covary negatively, and the posterior is $\mathrm{Dir}(c + \alpha)$. It ends by
 warning that overlapping kernels break this. Here you see how. One sample feeds neighbouring
 channels together, so with enough channels they correlate **positively**, and each varies less than
@@ -36,14 +36,14 @@ a count. Intervals from $\mathrm{Dir}(c + \alpha)$ are then too wide: for ten co
 circle, a promised 95% is really 99.6%. The linear kernel is affected too; what keeps a histogram’s
 statistics is interpolating *after* counting.
 
-**The correction is ours, and goes beyond the book.** Put a Dirichlet-process prior of mass $A =
-N\alpha$ on the density itself. The posterior mean and covariance of $P$ are then exact, and an
+**The correction is ours, and goes beyond Felsberg’s book.** Put a Dirichlet-process prior of mass
+$A = N\alpha$ on the density itself. The posterior mean and covariance of $P$ are then exact, and an
 interval comes from the Beta distribution with those moments. It holds for sums of channels too, and
 for the rectangular kernel it *is* $\mathrm{Dir}(c + \alpha)$. With only a few samples in a channel,
 neither method keeps its promise exactly.
 """,
     "triangle": r"""
-Three coefficients that sum to 1 are a point of the triangle, the simplex of the book’s section 6.1.
+Three coefficients that sum to 1 are a point of the triangle, the simplex of Felsberg’s section 6.1.
 A histogram puts one value at a **corner**. Three cos² channels put it on the **inscribed circle**,
 because the squares of its shares always add up to ½. The mean of several values lies inside: its
 direction is their mean angle, and its distance from the centre says how well they agree.
@@ -53,5 +53,5 @@ other kernels for other shapes. This observation is ours.
 """,
 }
 
-visit = show_lesson(LESSON, "Drag a **ring**: soft bins share each value among neighbours.")
+visit = show_lesson(LESSON, "Drag a **ring** and watch the bins.")
 explain(EXPLANATIONS[visit.params.view])

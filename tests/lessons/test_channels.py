@@ -6,7 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from chanviz.engine.exploring.variables import variables_of
+from chanviz.figures.restyling import without_layers
 from chanviz.figures.theme import LIGHT
+from chanviz.lessons.channels import LESSON
 from chanviz.lessons.channels.params import KERNELS
 from chanviz.maths.simplex import TRIANGLE
 from tests.lessons.looking import (
@@ -41,8 +43,8 @@ def test_one_value_lights_its_channels_and_reads_back():
     assert_allclose(places(figures["decoded"], "modes"), [[0.3, 0.5]])
     lit = [places(figures["kernels"], f"lit {n}")[:, 1].max() for n in range(1, 6)]
     assert_allclose(lit, [0, 0.0288182, 0.6030057, 0.3681762, 0], atol=1e-7)
-    assert headlines(values=(1,)) == ["1.000", "0: exact"]
-    assert headlines(values=(0.31,), kernel="rect") == ["0.350", "0.04"]
+    assert headlines(values=(1,)) == ["1.000", "0: exact", "0.950"]
+    assert headlines(values=(0.31,), kernel="rect") == ["0.350", "0.04", "0.350"]
 
 
 def test_values_merge_also_across_the_seam_of_a_circle():
@@ -140,10 +142,10 @@ def field_names(lesson):
 def test_each_view_has_its_own_fields():
     lesson = live("channels")
     for view, names in {
-        "density": (["data", "view", "kernel", "domain"], ["seed"]),
+        "density": (["data", "view", "kernel", "domain", "feature"], ["seed"]),
         "uncertainty": (["data", "view", "kernel", "domain", "truth"], ["alpha", "seed"]),
-        "triangle": (["data", "view", "kernel", "count"], []),
-        "encode": (["data", "view", "kernel", "domain", "count"], []),
+        "triangle": (["data", "view", "kernel", "count", "feature"], []),
+        "encode": (["data", "view", "kernel", "domain", "count", "feature"], []),
     }.items():
         lesson.enter("view", view)
         assert field_names(lesson) == names
@@ -203,7 +205,7 @@ def test_the_experiments_settings_change_its_coverage():
 @pytest.mark.parametrize(
     ("settings", "text"),
     [
-        ({"values": (0.3,), "n_channels": 8}, "(k_{2}, k_{3}, k_{4}) &= (0.029, 0.603, 0.368)"),
+        ({"values": (0.3,), "n_channels": 8}, r"k_{2, 3, 4} &= \textcolor{#e69f00}{\text{0.03}}"),
         ({"view": "density", "n_samples": 77}, "{77}"),
         ({"view": "uncertainty", "domain": "angle"}, "{−2}"),
         ({"view": "triangle", "values": (0.1,)}, "&= 1.000"),
@@ -217,3 +219,39 @@ def test_formulas_have_the_current_numbers(settings, text):
 def test_a_table_without_numbers_is_refused():
     with pytest.raises(ValueError, match="needs 1 column of numbers"):
         numbers(table(["small", "large"]), view="density")
+
+
+@pytest.mark.parametrize("degrees", [10, 103.5, 250, 350])
+def test_the_opening_sets_the_exact_heading_against_the_middle_of_its_bin(degrees):
+    shown = headlines(**{**LESSON.opening.settings, "values": (degrees / 360,)})
+    assert shown == [f"{degrees:.1f}°", f"{45 * round(degrees / 45) % 360:.1f}°"]
+
+
+def test_the_quantitys_name_reaches_figures_sliders_and_the_formula():
+    scene = opened("channels", feature="<i>hue", domain="angle")
+    layouts = {name: figure["layout"] for name, figure in scene.figures().items()}
+    assert "&lt;i&gt;hue" in layouts["kernels"]["title"]["text"]
+    assert layouts["decoded"]["xaxis"]["title"]["text"] == "&lt;i&gt;hue in degrees"
+    assert scene.stage.sliders[0].label == "<i>hue x₁, degrees"
+    assert "&lt;i&gt;hue" in "".join(scene.formulas()[0].cells())
+    figure = drawn("channels", "iris", view="density", feature="petal")["linear"]
+    assert figure["layout"]["xaxis"]["title"]["text"] == "petal"
+
+
+def test_a_table_chosen_from_the_opening_is_not_read_as_headings():
+    lesson = live("channels", **LESSON.opening.settings)
+    params = lesson.enter("data", "penguins").params
+    assert (params.view, params.feature, params.domain) == ("density", "", "interval")
+    params = lesson.enter("data", "bumps").params
+    assert (params.feature, params.domain) == ("heading", "angle")
+
+
+def test_the_density_formula_has_the_kernels_area():
+    view = computed("channels", "iris", view="density", n_channels=10)
+    assert r"(\text{150} \cdot \text{0.59})" in view.formulas()[0].lines[1]  # 1 to 6.9 cm
+
+
+def test_without_its_results_the_stored_vector_is_empty():
+    figures = drawn("channels")
+    assert without_layers(figures["vector"], ["result"])["data"] == []
+    assert [t["name"] for t in without_layers(figures["decoded"], ["result"])["data"]] == ["values"]

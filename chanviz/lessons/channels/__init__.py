@@ -1,6 +1,6 @@
 """Channel representations: encoding values, estimating densities, and honest uncertainty."""
 
-from chanviz.engine.controls.fields import Toolbar, menu, switch
+from chanviz.engine.controls.fields import Toolbar, menu
 from chanviz.engine.data.choice import DataChoice, numeric_choices
 from chanviz.engine.lesson import Lesson, Opening, Views
 from chanviz.lessons.channels.coverage import Coverage
@@ -19,31 +19,39 @@ LESSON: Lesson[Params] = Lesson(
     name="channels",
     params=Params,
     panels={
-        "kernels": "Kernels",
-        "vector": "Vector",
-        "decoded": "Decoded",
+        "triangle": "Triangle of three channels",
+        "kernels": "The channels",
+        "vector": "What is stored",
+        "decoded": "What is read back",
         "histogram": "Histogram",
-        "polygon": "Polygon",
-        "linear": "Linear",
-        "maxent": "Maxent",
-        "coverage": "Coverage",
-        "multinomial": "Multinomial",
-        "exact": "Exact",
-        "simulated": "Simulated",
-        "dirichlet": "Dirichlet",
-        "calibrated": "Calibrated",
-        "triangle": "Triangle",
+        "polygon": "Frequency polygon",
+        "linear": "Linear channel density",
+        "maxent": "Maximum entropy",
+        "coverage": "How often intervals hold",
+        "multinomial": "Multinomial covariance",
+        "exact": "Exact covariance",
+        "simulated": "Simulated covariance",
+        "dirichlet": "Dirichlet intervals",
+        "calibrated": "Calibrated intervals",
     },
-    opening=Opening(question="Channel representations", example="", settings={}),
-    compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
-    toolbar=lambda params: Toolbar(
-        fields=[switch(params, "view"), menu(params, "kernel", KERNELS)]
+    opening=Opening(
+        question="How can a few bins remember an exact value?",
+        example="A robot stores its heading in overlapping bins, called channels.",
+        settings={
+            "feature": "heading",
+            "domain": "angle",
+            "n_channels": 8,
+            "values": (0.2875,),
+            "panels": ("kernels", "vector"),
+        },
     ),
+    compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
+    toolbar=lambda params: Toolbar(fields=[menu(params, "view"), menu(params, "kernel", KERNELS)]),
     data=DataChoice(
         kind="table",
         samples=SAMPLES,
-        own_parameters=["column"],
-        columns=lambda _, table, __: numeric_choices(table, ["column"]),
+        own_parameters=["column", "feature", "domain"],
+        columns=lambda _, table, __: numeric_choices(table, ["column"], resets=["feature"]),
         is_used=lambda params: VIEWS[params.view] is Densities,
         to_show=lambda _: {"view": "density"},
     ),

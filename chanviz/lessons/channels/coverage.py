@@ -135,17 +135,18 @@ class Coverage:
         matrices, pair, n_samples = self.covariances, self.pair, self.params.n_samples
         m, n = (f"{{{index + 1}}}" for index in pair)
         rules = {
-            "multinomial": rf"{tex(-n_samples)}\, P_{m} P_{n}",
-            "exact": rf"{tex(n_samples)}\, (\mathrm{{E}}[k_{m} k_{n}] - P_{m} P_{n})",
+            "exact": rf"M (\mathrm{{E}}[k_{m} k_{n}] - P_{m} P_{n})",
+            "multinomial": rf"-M P_{m} P_{n}",
         }
         compared = [
             Formula(
-                [rf"\mathrm{{cov}}[c_{m}, c_{n}] &= {rule}", f"&= {tex(matrices[name][pair])}"],
-                name.capitalize(),
+                [rf"&\mathrm{{cov}}[c_{m}, c_{n}]", f"&= {rule} = {tex(matrices[name][pair])}"],
+                f"{name.capitalize()} covariance, for M = {n_samples:,}",
+                panel=name,
             )
             for name, rule in rules.items()
         ]
-        return [*compared, Formula(_CALIBRATED, "Calibrated")]
+        return [*compared, Formula(_CALIBRATED, "The calibrated posterior")]
 
     def stage(self) -> Stage:
         params, n_sums = self.params, len(self.sums)
@@ -154,10 +155,10 @@ class Coverage:
             for name, (title, colour, _) in figures.METHODS.items()
         ]
         pair = f"Correlation of {self.chosen + 1} and {self.pair[1] + 1}"
-        for name, label in (("exact", pair), ("multinomial", "… if it were multinomial")):
+        for name, label in (("exact", pair), ("multinomial", "Multinomial correlation")):
             correlation = self.correlation(name)
             sign = "+" if correlation >= 0.005 else ""
-            headlines.append(Headline(label, sign + fixed(correlation)))
+            headlines.append(Headline(label, sign + fixed(correlation), panel=name))
         handle = Handle(
             name="probe",
             label="Channel",
@@ -172,8 +173,12 @@ class Coverage:
             parameter_slider(params, "n_runs", speed=40),
             parameter_slider(params, "n_channels"),
             parameter_slider(params, "n_samples"),
-            parameter_slider(params, "span", value=self.span, high=self.most_span),
-            parameter_slider(params, "channel", value=self.chosen + 1, high=n_sums),
+            parameter_slider(
+                params, "span", value=self.span, high=self.most_span, panel="calibrated"
+            ),
+            parameter_slider(
+                params, "channel", value=self.chosen + 1, high=n_sums, panel="calibrated"
+            ),
         ]
         grid = Grid(
             ["multinomial exact simulated", "dirichlet calibrated coverage"], [1, 1, 1], [1.1, 1]

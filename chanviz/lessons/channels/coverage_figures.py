@@ -12,6 +12,7 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    in_layer,
     labels,
     line,
     points,
@@ -57,15 +58,21 @@ def matrix_figure(
     numbers, key = [str(tick) for tick in ticks], cells.at(1.03, [0.95, 0.85])
     traces = [
         line("frame", cells.corners[[0, 1, 2, 3, 0]], theme.grid, 1),
-        area("positive", squares(centres[cov > 0], reach[cov > 0]), theme.accent),
-        line("negative", squares(centres[cov < 0], reach[cov < 0]), theme.muted, 1),
-        line("chosen", marked, CLASS_COLOURS[1], 2),
+        *in_layer(
+            "result",
+            area("positive", squares(centres[cov > 0], reach[cov > 0]), theme.accent),
+            line("negative", squares(centres[cov < 0], reach[cov < 0]), theme.muted, 1),
+            labels("reading", cells.at(0, -0.07), [reading], theme.ink, 13, "middle right"),
+        ),
+        *in_layer("probe", line("chosen", marked, CLASS_COLOURS[1], 2)),
         labels("rows", points(cells.at(-0.05, 0)[0], -ticks), numbers, theme.muted, 11),
         labels("columns", points(ticks, cells.at(0, 1.045)[1]), numbers, theme.muted, 11),
         labels("axis", cells.at(1.03, 1.045), ["channel"], theme.muted, 11, "middle right"),
-        labels("key", key[0], ["■ above 0"], theme.accent, 11, "middle right"),
-        labels("key", key[1], ["□ below 0"], theme.muted, 11, "middle right"),
-        labels("reading", cells.at(0, -0.07), [reading], theme.ink, 13, "middle right"),
+        *in_layer(
+            "key",
+            labels("key", key[0], ["■ above 0"], theme.accent, 11, "middle right"),
+            labels("key", key[1], ["□ below 0"], theme.muted, 11, "middle right"),
+        ),
     ]
     window = cells.part(-0.1, 1.3, -0.13, 1.09)
     return figure(_MATRICES[name], traces, window, theme, margins=(4, 4, 2, 30), equal_scales=True)
@@ -87,13 +94,14 @@ def intervals_figure(
     hits, misses = (uprights(runs[own], low[own], high[own]) for own in (~missed, missed))
     middles = points(runs, (low + high) / 2)
     text = f"{subject}: {missed.sum()} of {len(low)} miss the truth"
-    traces = [
+    traces = in_layer(
+        "result",
         line("hits", hits, translucent(colour, 0.75), 2),
         line("misses", misses, theme.ink, 2),
         dots("miss marks", middles, theme.ink, np.where(missed, 7.0, 0)),
-        line("truth", points([window.left, window.right], truth), theme.ink, 1, "dash"),
         labels("count", window.at(0.02, 0.95), [text], theme.ink, 12, "middle right"),
-    ]
+    )
+    traces.append(line("truth", points([window.left, window.right], truth), theme.ink, 1, "dash"))
     ago = np.arange(0, RUNS_DRAWN + 1, 20)
     x_axis = axis("runs ago", tickvals=-ago, ticktext=[str(each) for each in ago])
     axes = x_axis, axis("probability P", nticks=5)
@@ -114,16 +122,15 @@ def coverage_figure(
     window = Window(0.4, len(places) + 0.6, bottom, 100 + (100 - bottom) / 6)
     promised = points([window.left, window.right], 100 * MASS)
     traces = [
-        line("chosen", points(chosen + 1, [bottom, 100]), CLASS_COLOURS[1], 2),
-        line("promised", promised, theme.ink, 1, "dash"),
+        *in_layer("probe", line("chosen", points(chosen + 1, [bottom, 100]), CLASS_COLOURS[1], 2)),
+        *in_layer("guides", line("promised", promised, theme.ink, 1, "dash")),
     ]
     for index, (name, (title, colour, symbol)) in enumerate(METHODS.items()):
         where, mark = points(places, 100 * coverages[name]), "■" if symbol == "square" else "●"
         key = [f"{mark} {title.removesuffix(' at 95%')}"]
-        traces += [
-            dots(name, where, colour, 8 - index, symbol),
-            labels("key", window.at(0.02 + 0.45 * index, 0.96), key, colour, 12, "middle right"),
-        ]
+        spot = window.at(0.02 + 0.45 * index, 0.96)
+        traces += in_layer("result", dots(name, where, colour, 8 - index, symbol))
+        traces += in_layer("key", labels("key", spot, key, colour, 12, "middle right"))
     x_title = "channel" if span == 1 else f"first of {span} channels summed"
     ticks = {88: [90, 95, 100], 60: [60, 70, 80, 90, 100], -5: [0, 50, 100]}[bottom]
     x_axis = axis(x_title, tickvals=_channel_ticks(len(places)), ticklabelstandoff=7)

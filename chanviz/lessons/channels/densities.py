@@ -21,7 +21,7 @@ from chanviz.figures.moving_axes import held
 from chanviz.figures.text import plain, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import density_figures as figures
-from chanviz.lessons.channels.params import AXIS_NAMES, LENGTHS, MOST_SAMPLES, Params
+from chanviz.lessons.channels.params import LENGTHS, MOST_SAMPLES, Params, axis_name
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.basis import ChannelBasis
 from chanviz.maths.channels.experiments import Source
@@ -56,7 +56,7 @@ class Sample(Cache):
 def _generated(name: str, n_samples: int, domain: str, seed: int) -> Sample:
     shares = SOURCES[name].sample((MOST_SAMPLES,), np.random.default_rng(seed))[:n_samples]
     length, is_periodic = LENGTHS[domain], domain != "interval"
-    return Sample(shares, AXIS_NAMES[domain], length, periodic=is_periodic, source=SOURCES[name])
+    return Sample(shares, axis_name(domain, ""), length, periodic=is_periodic, source=SOURCES[name])
 
 
 def _from_table(table: Dataset, asked: str, domain: str, seed: int) -> Sample:
@@ -173,6 +173,7 @@ class Densities:
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
         sample, estimates = self.sample, self.estimates
+        domain, feature = self.params.domain, self.params.feature
 
         def curve(x: Floats, heights: Floats) -> Floats:
             return points(self._in_units(x), heights / sample.length)
@@ -186,7 +187,7 @@ class Densities:
         window = Window(left, right, 0, 1.22 * tallest / sample.length)
         shared = figures.Backdrop(
             window=held(window, "estimates", theme, is_rescaled=False),
-            x_title=plain(sample.name, 40),
+            x_title=plain(axis_name(domain, feature) if feature else sample.name, 40),
             rug=self._in_units(sample.shares[:: -(-len(sample.shares) // 200)]),
             truth=None if self.truth is None else curve(x, self.truth[stride]),
         )
@@ -218,8 +219,10 @@ class Densities:
             kind="across",
         )
         headlines = [
-            Headline(f"{title} moved", f"{share:.1%}", colour)
-            for (title, colour), share in zip(figures.NAMES.values(), self.moved, strict=True)
+            Headline(f"{title} moved", f"{share:.1%}", colour, panel=name)
+            for (name, (title, colour)), share in zip(
+                figures.NAMES.items(), self.moved, strict=True
+            )
         ]
         sliders = [
             parameter_slider(params, "origin", step=0.01, speed=0.3),
@@ -238,13 +241,22 @@ class Densities:
 
     def toolbar(self) -> Toolbar:
         domain, seed = fields.menu(self.params, "domain"), fields.box(self.params, "seed")
-        return Toolbar(fields=[domain], settings=[seed])
+        feature = fields.box(self.params, "feature", placeholder=shortened(self.sample.name, 40))
+        return Toolbar(fields=[domain, feature], settings=[seed])
 
     def formulas(self) -> list[Formula]:
-        size = tex(len(self.sample.shares))
-        linear = rf"f(x) &= \frac{{1}}{{{size}}} \sum_n \frac{{c_n\, k_n(x)}}{{\int k_n}}"
+        size, width = tex(len(self.sample.shares)), tex(self.sample.length / self.n_bins)
+        linear = [
+            r"f(x) &= \textstyle\sum_n c_n\, k_n(x) / (M w)",
+            rf"&= \textstyle\sum_n c_n\, k_n(x) / ({size} \cdot {width})",
+        ]
         maxent = [
             r"f(x) &= \exp \textstyle\sum_n \lambda_n k_n(x)",
             rf"\textstyle\int f\, k_n &\approx c_n / {size}",
         ]
-        return [Formula([linear], "Linear channel density"), Formula(maxent, "Maximum entropy")]
+        hard = [r"f(x) &= c_n / (M w)", rf"&= c_n / ({size} \cdot {width})"]
+        return [
+            Formula(linear, "Linear channel density, with spacing w", "linear"),
+            Formula(maxent, "Maximum entropy", "maxent"),
+            Formula(hard, "Histogram, in bin n of width w"),
+        ]

@@ -2,7 +2,17 @@
 
 from typing import NamedTuple
 
-from chanviz.figures.marks import Figure, Window, area, axis, figure, labels, line, uprights
+from chanviz.figures.marks import (
+    Figure,
+    Window,
+    area,
+    axis,
+    figure,
+    in_layer,
+    labels,
+    line,
+    uprights,
+)
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
 
@@ -30,20 +40,23 @@ def estimate_figure(
     rug = uprights(backdrop.rug, 0, 0.035 * window.top)
     key = ["band: other origins"]
     traces = [
-        area("other origins", band, translucent(colour, 0.22)),
+        *in_layer("result", area("other origins", band, translucent(colour, 0.22))),
         line("samples", rug, translucent(theme.ink, 0.4), 1),
     ]
     if backdrop.truth is not None:
         key.append("dashed: truth")
         text = [f"{error:.1%} misplaced"]
+        error_label = labels("error", window.at(1, 0.96), text, colour, 13, "middle left", True)
         traces += [
             line("truth", backdrop.truth, theme.ink, 1.5, "dash"),
-            labels("error", window.at(1, 0.96), text, colour, 13, "middle left", True),
+            *in_layer("result", error_label),
         ]
     corner = window.at(0.015, [0.96, 0.885][: len(key)])
     traces += [
-        line("estimate", outline, colour, 2.5),
-        labels("key", corner, key, theme.muted, 12, "middle right", halo=theme.paper),
+        *in_layer("result", line("estimate", outline, colour, 2.5)),
+        *in_layer(
+            "key", labels("key", corner, key, theme.muted, 12, "middle right", halo=theme.paper)
+        ),
     ]
     axes = axis(backdrop.x_title, nticks=7, ticklabelstandoff=8), axis("density", nticks=4)
     return figure(title, traces, window, theme, *axes, margins=(66, 14, 52, 32))

@@ -10,17 +10,17 @@ import numpy as np
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.controls.formulas import Formula, tex, tex_vector
+from chanviz.engine.controls.formulas import Formula, coloured, tex, tex_vector, word
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.controls.vectors import significant, with_entry
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import fixed, indexed, number
+from chanviz.figures.text import fixed, indexed, number, plain, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import encoding_figures as figures
-from chanviz.lessons.channels.params import AXIS_NAMES, LENGTHS, MOST_VALUES, Params, shared_basis
+from chanviz.lessons.channels.params import LENGTHS, MOST_VALUES, Params, axis_name, shared_basis
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.experiments import reachable_region
 from chanviz.maths.simplex import TRIANGLE, probs_at
@@ -45,7 +45,10 @@ class Values:
     """One to three values, their channel vector and its modes."""
 
     def __init__(self, params: Params, n_channels: int, domain: str) -> None:
-        self.params, self.x_title, self.length = params, AXIS_NAMES[domain], LENGTHS[domain]
+        self.params, self.length = params, LENGTHS[domain]
+        feature = shortened(params.feature, 24)
+        self.x_title = plain(axis_name(domain, feature), 40)
+        self.quantity = feature or ("value" if domain == "interval" else domain)
         basis = shared_basis(n_channels, params.kernel, (0, self.length), domain != "interval")
         self.basis, self.values = basis, self.length * np.array(params.values)
         self.encoded = basis.encode(self.values)
@@ -68,12 +71,14 @@ class Values:
         x = np.linspace(0, self.length, n_cells * max(_POINTS_PER_SPACING, 2 * (80 // n_cells)) + 1)
         if basis.kernel == "rect":
             x = np.add.outer(x, [-1e-9, 1e-9]).ravel()[1:-1]
-        return figures.Curves(basis, x, basis.encode(x), self.x_title)
+        return figures.Curves(basis, x, basis.encode(x), self.x_title, plain(self.quantity))
 
     def toolbar(self) -> Toolbar:
         menu = fields.switch(self.params, "values", fields.counts(1, MOST_VALUES), move=self._with)
         count = replace(menu, name="count", value=len(self.values), help="How many are encoded.")
-        return Toolbar(fields=[count])
+        return Toolbar(
+            fields=[count, fields.box(self.params, "feature", placeholder=self.quantity)]
+        )
 
     def _with(self, n_values: int) -> Changes:
         """Values that were put aside come back first. A new one goes far from the others."""
@@ -114,11 +119,12 @@ class Values:
         def move(index: int, value: float) -> Changes:
             return self.set_value(index, value / self.length)
 
+        name = self.quantity if self.params.feature else "Value"
         unit, step = (", degrees", 0.1) if self.basis.periodic else ("", 0.001)
         return [
             Slider(
                 name=f"values-{index + 1}",
-                label=f"Value {indexed('x', index)}{unit}",
+                label=f"{name} {indexed('x', index)}{unit}",
                 value=value,
                 low=0,
                 high=self.length,
@@ -133,6 +139,8 @@ class Values:
 class Encoding(Values):
     def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
         super().__init__(params, params.n_channels, params.domain)
+        bins = shared_basis(params.n_channels, "rect", (0, self.length), params.is_periodic)
+        self.first_binned = float(bins.decode(bins.encode(self.values[0])))
         self.first_decoded = self.largest_error = self.closest = None
         if len(self.modes.values):
             errors = self.distance(self.values[:, None], self.modes.values)
@@ -142,9 +150,11 @@ class Encoding(Values):
             self.closest = float(np.min(gaps) / self.basis.spacing)
 
     def numbers(self) -> dict[str, Any]:
+        binned = {"first_value_from_hard_bins": self.first_binned}
         return {
             "first_value_decoded": self.first_decoded,
             "largest_decoding_error": self.largest_error,
+            **(binned if self.closest is None else {}),
             "modes_found": len(self.modes.values),
             "closest_pair_in_spacings": self.closest,
             "values_encoded": len(self.values),
@@ -170,13 +180,18 @@ class Encoding(Values):
 
     def formulas(self) -> list[Formula]:
         basis, shares = self.basis, self.encoded[0]
-        lit = np.flatnonzero(shares >= 0.0005)
-        names = ", ".join(f"k_{{{channel + 1}}}" for channel in lit)
-        texts = ", ".join(fixed(share, 3) for share in shares[lit])
-        kernel = rf"k_n(x) &= K((x - \text{{centre}}_n) / {tex(basis.spacing)})"
+        lit = np.flatnonzero(shares >= 0.005)
+        names = ", ".join(str(channel + 1) for channel in lit)
+        texts = ", ".join(coloured(figures.colour_of(n), tex(fixed(shares[n]))) for n in lit)
+        name = f"{word(self.params.feature, 16)} = " if self.params.feature else ""
+        first = [
+            rf"k_n(x) &= K((x - \text{{centre}}_n) / {tex(basis.spacing)})",
+            f"x_1 &= {name}{tex(self.text(self.values[0]))}",
+            f"k_{{{names}}} &= {texts}",
+        ]
         return [
-            Formula([r"c_n &= \textstyle\sum_i k_n(x_i)", kernel, *_SHAPES[basis.kernel]]),
-            Formula([f"x_1 &= {tex(self.values[0], 4)}", f"({names}) &= ({texts})"]),
+            Formula(first, "Each channel’s share of the value"),
+            Formula([r"c_n &= \textstyle\sum_i k_n(x_i)", *_SHAPES[basis.kernel]]),
         ]
 
     def stage(self) -> Stage:
@@ -185,23 +200,33 @@ class Encoding(Values):
         if error is not None:
             size = "0: exact" if error < 1e-9 else number(error, 2) + unit
         headlines = [
-            Headline("x₁ reads back as", self.text(self.first_decoded)),
-            Headline("Largest error", size),
+            Headline("The channels give x₁ back as", self.text(self.first_decoded)),
+            Headline("Largest error", size, panel="decoded"),
         ]
-        if self.closest is not None:
+        if self.closest is None:
+            headlines.append(Headline("A plain histogram would say", self.text(self.first_binned)))
+        else:
             headlines += [
                 Headline("Values told apart", f"{len(self.modes.values)} of {n_values}"),
-                Headline("The closest two are", f"{self.closest:.1f} spacings"),
+                Headline("The closest two are", f"{self.closest:.1f} spacings", panel="decoded"),
             ]
         if self.basis.periodic:
             handles = self.dial_handles("kernels", "value")
-            grid = Grid(["kernels vector", "kernels decoded"], [1, 1.05], [1, 1.15])
+            grid = Grid(["kernels vector", "kernels decoded"], [1.25, 1], [1, 1.15])
         else:
             places = np.column_stack([self.values, np.zeros(n_values)])
             handles = self.handles("kernels", places, lambda x, _: x, "value")
             grid = Grid(["kernels", "vector", "decoded"], [1], [1.4, 1, 1.1])
         sliders = [*self.sliders(), parameter_slider(self.params, "n_channels")]
-        return Stage(grid=grid, headlines=headlines, handles=handles, sliders=sliders, in_use=_IDLE)
+        beside = [Grid(["kernels vector"], [1.6, 1], [1])] if self.basis.periodic else []
+        return Stage(
+            grid=grid,
+            smaller_grids=beside,
+            headlines=headlines,
+            handles=handles,
+            sliders=sliders,
+            in_use=_IDLE,
+        )
 
 
 class OnTriangle(Values):
@@ -232,9 +257,10 @@ class OnTriangle(Values):
 
     def formulas(self) -> list[Formula]:
         distance = r"\frac{\text{distance}}{\text{radius}} &= \sqrt{6\, \|c / M\|^2 - 2}"
+        mean = [r"c / M &= \textstyle\sum_i k(x_i) / M", f"&= {tex_vector(self.probs.round(3))}"]
         return [
-            Formula([f"c / M &= {tex_vector(self.probs.round(3))}"]),
-            Formula([distance, f"&= {fixed(self.radius, 3)}"]),
+            Formula(mean, "The mean share of each channel"),
+            Formula([distance, f"&= {fixed(self.radius, 3)}"], panel="triangle"),
         ]
 
     def stage(self) -> Stage:

@@ -1,6 +1,7 @@
 """Figures of a few values in channels: the kernels that they light, and what is read back."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    in_layer,
     joined,
     kept_apart,
     labels,
@@ -45,6 +47,7 @@ class Curves(NamedTuple):
     x: Floats
     heights: Floats
     x_title: str
+    quantity: str
 
     def window(self, top: float) -> Window:
         """The domain and every channel's bar."""
@@ -63,7 +66,7 @@ def on_dial(turns: ArrayLike, heights: ArrayLike) -> Floats:
     return points(radii * np.cos(angles), radii * np.sin(angles))
 
 
-def _colour(channel: int) -> str:
+def colour_of(channel: int) -> str:
     return CLASS_COLOURS[channel % _N_COLOURS]
 
 
@@ -77,7 +80,7 @@ def _lit_kernels(curves: Curves, values: Floats, place: Place) -> list[Trace]:
     fullness = np.minimum(basis.encode(values).sum(axis=0) / curves.heights.max(axis=0), 1)
     fills, outlines = [], []
     for channel, heights in enumerate(curves.heights.T):
-        x, colour = curves.x, _colour(channel)
+        x, colour = curves.x, colour_of(channel)
         if basis.periodic:  # cut the circle opposite the kernel
             x = (x - basis.centres[channel] + basis.length / 2) % basis.length
             order = np.argsort(x, kind="stable")
@@ -87,7 +90,7 @@ def _lit_kernels(curves: Curves, values: Floats, place: Place) -> list[Trace]:
         lit = np.vstack([place(x, fullness[channel] * heights), place(x[::-1], 0)])
         fills.append(area(f"lit {channel + 1}", lit, translucent(colour, 0.5)))
         outlines.append(line(f"kernel {channel + 1}", place(x, heights), colour, 1.5))
-    return [*fills, *outlines]
+    return [*in_layer("result", *fills), *outlines]
 
 
 def kernels_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
@@ -101,7 +104,7 @@ def kernels_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
     ]
     axes = curves.x_axis(), axis("share kₙ(x)", nticks=4)
     axes[0]["ticklabelstandoff"] = 8
-    title = "Encode: a value lights its channels"
+    title = f"The {curves.quantity} lights its channels"
     return figure(title, traces, window, theme, *axes, margins=(58, 14, 50, 30))
 
 
@@ -112,7 +115,7 @@ def _needles(curves: Curves, values: Floats, top: float, place: Place, theme: Th
     meetings = place(values[owners], encoded[owners, channels])
     return [
         line("values", segments(place(values, 0), place(values, top)), theme.ink, 1.5),
-        dots("shares", meetings, theme.ink, 8, edge=theme.paper),
+        *in_layer("result", dots("shares", meetings, theme.ink, 8, edge=theme.paper)),
     ]
 
 
@@ -124,6 +127,10 @@ def dial_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
 
     quarters = np.arange(4) / 4 * curves.basis.length
     tips = kept_apart(place(values, 1.3 * top), 0.24, 0.2)
+    window = Window(-2.15, 2.15, -2.15, 2.4)
+    names = _value_names(len(values)) if len(values) > 1 else [f"{curves.quantity} x₁"]
+    named = zip(names, values, strict=True)
+    given = ", ".join(f"{name} = {fixed(value, 1)}°" for name, value in named)
     numbers = [indexed("k", channel) for channel in range(len(curves.basis.centres))]
     traces = [
         *_lit_kernels(curves, values, place),
@@ -132,9 +139,10 @@ def dial_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
         labels("channels", place(curves.basis.centres, -0.27 * top), numbers, theme.ink, 13),
         *_needles(curves, values, 1.12 * top, place, theme),
         labels("value names", tips, _value_names(len(values)), theme.ink, 15, bold=True),
+        labels("given", window.at(0, 0.98), [given], theme.ink, 15, "middle right", bold=True),
     ]
-    title = f"Encode: an {curves.x_title.split()[0]} lights its channels"
-    return figure(title, traces, Window(-2.15, 2.15, -2.15, 2.2), theme, equal_scales=True)
+    title = f"The {curves.quantity} lights its channels"
+    return figure(title, traces, window, theme, equal_scales=True)
 
 
 def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
@@ -145,7 +153,7 @@ def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
     for first in range(min(_N_COLOURS, len(centres))):
         own = slice(first, None, _N_COLOURS)
         outline = boxes(left[own], right[own], 0, coefficients[own])
-        traces.append(area(f"bars {first + 1}", outline, _colour(first)))
+        traces.append(area(f"bars {first + 1}", outline, colour_of(first)))
     is_tight = len(centres) > 14 and curves.basis.periodic
     lit = np.flatnonzero(coefficients >= 0.005)
     texts = [fixed(each).removeprefix("0" if is_tight else "") for each in coefficients[lit]]
@@ -154,9 +162,11 @@ def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
     traces.append(labels("coefficients", tops, texts, theme.ink, size, "top center"))
     numbers = np.arange(1, len(centres) + 1)[every].astype(str).tolist()
     x_axis = axis("channel n", tickvals=centres[every], ticktext=numbers)
-    y_axis = axis("cₙ", nticks=4)
+    y_axis = axis("stored share cₙ", nticks=4)
     title = "Store: one sum for each channel"
-    return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)
+    return figure(
+        title, in_layer("result", *traces), window, theme, x_axis, y_axis, margins=_MARGINS
+    )
 
 
 def decoded_figure(
@@ -172,15 +182,16 @@ def decoded_figure(
     places = kept_apart(places, 2 * room, 0.15 * window.top)
     texts = [f"{x} ({fixed(share)})" for x, share in zip(readings, modes.evidence, strict=True)]
     under = np.vstack([[0, 0], match, [curves.basis.length, 0]])
-    traces = [
+    result = in_layer(
+        "result",
         area("under the match", under, translucent(theme.accent, 0.16)),
         line("match", match, theme.accent, 2.5),
         line("drops", segments(points(modes.values, 0), tops), theme.accent, 1.5, "dot"),
-        dots("values", points(values, 0), theme.ink, 11, "triangle-up"),
         dots("modes", tops, theme.accent, 11, edge=theme.paper),
         labels("readings", places, texts, theme.accent, 13, bold=True, halo=theme.paper),
-    ]
-    axes = curves.x_axis(), axis("c · k(x)", nticks=4)
+    )
+    traces = [*result, dots("values", points(values, 0), theme.ink, 11, "triangle-up")]
+    axes = curves.x_axis(), axis("match c · k(x)", nticks=4)
     title = "Decode: ● mode (its evidence), ▲ truth"
     return figure(title, traces, window, theme, *axes, margins=_MARGINS)
 
@@ -194,19 +205,29 @@ def triangle_figure(curves: Curves, region: Floats, encoded: Floats, theme: Them
     names = kept_apart(singles + 0.075 * inward, 0.05, 0.04)
     key = Window(-0.07, -0.02, 0.78, 0.94)
     meanings = ["one value", "mixtures", "the mean, c / M"]
+    mark = partial(dots, colour=CLASS_COLOURS[4], size=13, symbol="diamond", edge=theme.paper)
     traces = [
-        area("mixtures", region, translucent(theme.accent, 0.14)),
-        triangle.grid(theme),
+        *in_layer("result", area("mixtures", region, translucent(theme.accent, 0.14))),
+        *in_layer("guides", triangle.grid(theme)),
         triangle.outline(theme),
         *triangle.corner_names([f"channel {index + 1}" for index in range(3)]),
-        line("single values", joined(np.split(path, jumps)), theme.accent, 3),
-        line("spokes", segments(singles, mean), theme.muted, 1.5, "dot"),
-        dots("values", singles, theme.ink, 8),
-        dots("mean", [mean, key.at(0.5, 0.2)], CLASS_COLOURS[4], 13, "diamond", theme.paper),
-        labels("value names", names, _value_names(len(singles)), theme.ink, 15, halo=theme.paper),
-        line("key line", key.at([0, 1], 1), theme.accent, 3),
-        area("key area", key.part(0, 1, 0.5, 0.7).corners, translucent(theme.accent, 0.14)),
-        labels("key", key.at(1.3, [1, 0.6, 0.2]), meanings, theme.ink, 13, "middle right"),
+        *in_layer(
+            "result",
+            line("single values", joined(np.split(path, jumps)), theme.accent, 3),
+            line("spokes", segments(singles, mean), theme.muted, 1.5, "dot"),
+            dots("values", singles, theme.ink, 8),
+            mark("mean", mean),
+            labels(
+                "value names", names, _value_names(len(singles)), theme.ink, 15, halo=theme.paper
+            ),
+        ),
+        *in_layer(
+            "key",
+            line("key line", key.at([0, 1], 1), theme.accent, 3),
+            area("key area", key.part(0, 1, 0.5, 0.7).corners, translucent(theme.accent, 0.14)),
+            mark("key mean", key.at(0.5, 0.2)),
+            labels("key", key.at(1.3, [1, 0.6, 0.2]), meanings, theme.ink, 13, "middle right"),
+        ),
     ]
     title = "Three channels: where their vectors can lie"
     return figure(title, traces, triangle.WINDOW, theme, equal_scales=True)

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from chanviz.cache import cached
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
+from chanviz.engine.names import Name
 from chanviz.engine.params import Column, Commas, Parameters, Seed, Share, Whole
 from chanviz.maths.channels.basis import ChannelBasis
 
@@ -17,11 +18,6 @@ KERNELS = {
     "gauss": "Gaussian",
 }
 LENGTHS = {"interval": 1, "angle": 360, "orientation": 180}
-AXIS_NAMES = {
-    "interval": "value x",
-    "angle": "angle in degrees",
-    "orientation": "orientation in degrees",
-}
 GENERATED = {"bumps": "Generated: bumps", "skewed": "Generated: skewed"}
 SAMPLES = {**GENERATED, **MEASUREMENTS}
 
@@ -41,6 +37,9 @@ class Params(Parameters):
     )
     domain: Literal["interval", "angle", "orientation"] = Field(
         "interval", title="Domain", description="From 0 to 1, or a circle of 360° or of 180°."
+    )
+    feature: Name = Field(
+        "", title="Quantity", description="What the values measure. It replaces a column’s name."
     )
     n_channels: int = Field(
         10, ge=3, le=24, title="Channels N", description="For a density, the bins across the range."
@@ -79,6 +78,12 @@ class Params(Parameters):
     @property
     def is_periodic(self) -> bool:
         return self.domain != "interval"
+
+
+def axis_name(domain: str, feature: str) -> str:
+    if domain == "interval":
+        return feature or "value x"
+    return f"{feature or domain} in degrees"
 
 
 shared_basis = cached(32)(ChannelBasis)  # so that each layout's integrals are worked out once
