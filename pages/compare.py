@@ -48,5 +48,5 @@ Comparing histograms through their posteriors, and the predictive probability, f
 Bayes are standard tools that we add, and the simulations are ours.
 """
 
-visit = show_lesson(LESSON, "Drag a **ring**. Could the two histograms have one source?")
+visit = show_lesson(LESSON, "Drag a **ring** and watch the verdict.")
 explain(EXPLANATIONS[visit.params.view], SOURCES)

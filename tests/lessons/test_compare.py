@@ -7,12 +7,24 @@ import pytest
 from scipy import stats
 
 from chanviz.engine.params import ParameterError, validated
+from chanviz.figures.description import description
+from chanviz.figures.restyling import without_layers
 from chanviz.figures.theme import LIGHT
+from chanviz.lessons.compare import LESSON
 from chanviz.lessons.compare.params import Params
 from chanviz.lessons.compare.toolbar import EXAMPLES
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.paths import ASSETS
-from tests.lessons.looking import after_gesture, computed, drawn, live, places, trace, uploaded
+from tests.lessons.looking import (
+    after_gesture,
+    computed,
+    drawn,
+    live,
+    opened,
+    places,
+    trace,
+    uploaded,
+)
 
 
 def numbers(data=None, **settings):
@@ -45,8 +57,8 @@ def test_the_numbers_and_the_table_hold_the_reference_values(reference):
     assert trace(figures["verdict"], "verdict")["text"] == ["Moderate evidence for two sources"]
 
 
-def test_the_lesson_opens_on_an_infinite_plug_in_kl_beside_a_finite_one():
-    _, plug_in, posterior = computed("compare").stage().headlines
+def test_the_defaults_give_an_infinite_plug_in_kl_beside_a_finite_one():
+    *_, plug_in, posterior = computed("compare").stage().headlines
     assert plug_in.value == "∞"
     assert float(posterior.value) > 0
 
@@ -116,7 +128,7 @@ def test_the_alpha_view_plots_what_the_slider_gives():
     settings = {"counts_a": (12, 1, 0, 5, 2), "counts_b": (3, 9, 1, 0, 0), "measure": "hellinger"}
     result = computed("compare", view="alpha", **settings)
     figures, at_ten = result.figures(LIGHT), numbers(alpha=10, **settings)
-    factor = np.interp(1, *places(figures["factor"], "A and B").T)
+    factor = np.interp(1, *places(figures["factor"], "factor").T)
     assert np.sinh(factor) * np.log(10) == pytest.approx(at_ten["log_bayes_factor"])
     distance = np.interp(1, *places(figures["measure"], "posteriors").T)
     assert distance == pytest.approx(at_ten["hellinger_distance"])
@@ -132,7 +144,7 @@ def test_the_alpha_view_plots_what_the_slider_gives():
 )
 def test_a_missing_optimum_is_explained(a, b, words):
     stage = computed("compare", view="alpha", counts_a=a, counts_b=b).stage()
-    assert words in stage.notes[1]
+    assert words in stage.notes[0]
     assert "best" not in [button.name for button in stage.buttons]
 
 
@@ -255,16 +267,17 @@ def test_another_column_of_groups_keeps_the_counted_column():
 
 def test_a_form_without_a_picture_is_no_dead_end():
     lesson = live("compare", table("g,same,x\na,1,2.5\na,1,3\nb,1,7\nb,1,9\n"), column="x")
-    assert lesson.enter("form", "count-rows").error
-    assert lesson.toolbar(lesson.shown).named("form").value == "count-rows"
+    with pytest.raises(ParameterError, match="Counts in rows need"):  # no column would help
+        lesson.enter("form", "count-rows")
     assert "must hold a range" in str(lesson.enter("form", "grouped").error)
+    assert lesson.toolbar(lesson.shown).named("form").value == "grouped"
     assert lesson.enter("column", "x").scene
 
 
 def test_the_likely_form_is_shown_and_kept_while_there_is_no_picture():
     data, lesson = table("bin,x,y,z\nu,1,-2,3\nv,4,5,6\n"), live("compare")
     lesson.uploads[data.name] = data
-    lesson.change({"data": data.name, "column_b": "y"})
+    lesson.show(Params(data=data.name, column_b="y"))
     assert lesson.shown.error
     assert lesson.toolbar(lesson.shown).named("form").value == "count-columns"
     assert lesson.enter("column_b", "z").scene.numbers()["counts_b"].tolist() == [3, 6]
@@ -272,6 +285,78 @@ def test_the_likely_form_is_shown_and_kept_while_there_is_no_picture():
 
 def test_the_formulas_hold_the_headline_numbers():
     view = computed("compare")
-    factor, _, kl = view.stage().headlines
+    _, factor, _, kl = view.stage().headlines
     for formula, headline in zip(view.formulas(), (factor, kl), strict=True):
         assert f"<mn>{headline.value}</mn>" in "".join(formula.cells())
+
+
+@pytest.mark.parametrize(
+    ("settings", "blamed"),
+    [
+        ({"form": "count-columns"}, "form"),
+        ({"form": "count-rows"}, "form"),
+        ({"form": "count-list"}, "form"),
+        ({"form": "count-columns", "column_a": "petal_width_cm"}, "column_a"),
+        ({"count_column": "petal_width_cm"}, "count_column"),
+    ],
+)
+def test_fractions_as_counts_are_the_fault_of_the_parameter_that_chose_them(settings, blamed):
+    with pytest.raises(ParameterError, match="whole numbers") as refusal:
+        computed("compare", "iris", **settings)
+    assert refusal.value.name == blamed
+    lesson = live("compare")
+    assert lesson.open_link([("data", "iris"), *settings.items()])
+    assert lesson.shown.scene.numbers()["form"] == "grouped"
+
+
+def test_the_opening_gives_a_verdict_that_scipy_confirms():
+    scene = opened("compare", **LESSON.opening.settings)
+    a, b = scene.view.counts.astype(int)
+    given, alone = (stats.dirichlet_multinomial.pmf(b, own + 1, b.sum()) for own in (a, 0 * a))
+    words, factor = scene.stage.headlines
+    assert (words.label, words.value) == ("Evidence for a real difference", "Strong")
+    assert float(factor.value) == pytest.approx(given / alone, rel=2e-3)
+    assert f"<mn>{given:.3g}</mn>" in "".join(scene.formulas()[0].cells())
+    lesson = live("compare", **LESSON.opening.settings)
+    assert lesson.toolbar(lesson.shown).named("example").value == "Travel survey"
+
+
+@pytest.mark.parametrize("counts", [(3, 4), (3, 4, 5), (3, 4, 5, 6), (3000, 4000, 5000)])
+def test_names_reach_figures_controls_formulas_and_csv(counts):
+    groups = "Stage I patients at home", "Stage II patients at home"
+    scene = opened("compare", counts_a=counts, names=("<b>mild", "severe"), groups=groups)
+    for name, figure in scene.figures().items():
+        assert "<b>" not in str(figure)
+        if name in ("posteriors", "counts", "gap"):
+            assert "&lt;b&gt;mild" in str(figure)
+        if name != "verdict":
+            assert "II" in description(figure)
+    first, second = (each.label for each in scene.stage.sliders[:2])
+    assert ("II" in first, "II" in second) == (False, True)
+    assert scene.stage.handles[-len(counts) + 1].label.endswith("severe")
+    assert "II" in "".join(scene.formulas()[0].cells())
+    assert scene.measures()["counts a [severe]"] == counts[1]
+
+
+def test_own_names_replace_a_tables_and_stay_with_their_columns():
+    lesson = live("compare", "penguins", column="island", names=("", "D"), groups=("First",))
+    pair = lesson.shown.scene.view.pair
+    assert (pair.names, pair.bin_names) == (["First", "Chinstrap"], ["Biscoe", "D", "Torgersen"])
+    params = lesson.enter("group_a", "Gentoo").params
+    assert (params.groups, params.names) == ((), ("", "D"))
+    assert "counts a [2]" in lesson.enter("column", "sex").scene.measures()
+
+
+def test_counts_dragged_out_of_a_table_keep_its_names():
+    lesson = live("compare", **LESSON.opening.settings)
+    assert lesson.enter("data", "penguins").params.names == ()
+    lesson.enter("column", "sex")
+    left = lesson.gesture("a-1", [0, 7], is_final=True).params
+    assert (left.names, left.groups) == (("female", "male"), ("Adelie", "Chinstrap"))
+
+
+def test_without_its_results_no_figure_gives_the_verdict():
+    alike, unlike = (drawn("compare", counts_a=a) for a in [(5, 5, 5), (15, 0, 0)])
+    for name in ("verdict", "measures"):
+        bare = [str(without_layers(each[name], ["result"])) for each in (alike, unlike)]
+        assert bare[0] == bare[1] != str(alike[name])

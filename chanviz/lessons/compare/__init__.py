@@ -3,8 +3,9 @@
 from chanviz.engine.lesson import Lesson, Opening, Views
 from chanviz.lessons.compare.curves import AgainstAlpha, AgainstSize
 from chanviz.lessons.compare.params import Params
+from chanviz.lessons.compare.polling import POLLING
 from chanviz.lessons.compare.posteriors import Posteriors
-from chanviz.lessons.compare.toolbar import DATA, toolbar
+from chanviz.lessons.compare.toolbar import DATA, TRAVEL, toolbar
 
 _VIEWS: Views[Params] = {"posteriors": Posteriors, "size": AgainstSize, "alpha": AgainstAlpha}
 
@@ -12,18 +13,23 @@ LESSON = Lesson(
     name="compare",
     params=Params,
     panels={
-        "posteriors": "Posteriors",
+        "posteriors": "Likely true shares",
         "verdict": "Verdict",
-        "measures": "Measures",
+        "measures": "Table of distances",
         "counts": "Counts",
-        "gap": "Gap",
-        "factor": "Factor",
-        "measure": "Measure",
-        "plugin": "Plugin",
-        "evidence": "Evidence",
+        "gap": "Close-up",
+        "factor": "Bayes factor",
+        "measure": "One distance",
+        "plugin": "Plug-in KL",
+        "evidence": "Evidence for each α",
     },
-    opening=Opening(question="Comparing histograms", example="", settings={}),
+    opening=Opening(
+        question="Do two groups really differ, or is it chance?",
+        example="A made-up survey of how people get to campus.",
+        settings={**TRAVEL, "panels": ("posteriors", "verdict", "counts", "gap")},
+    ),
     compute=lambda params, data, draft: _VIEWS[params.view](params, data, draft),
     toolbar=toolbar,
+    polling=POLLING,
     data=DATA,
 )

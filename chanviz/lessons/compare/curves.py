@@ -13,7 +13,7 @@ from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import from_log, number
+from chanviz.figures.text import from_log, number, plain, plain_names
 from chanviz.figures.theme import Theme
 from chanviz.lessons.compare.evidence_figures import (
     ONE_COLOUR,
@@ -32,7 +32,7 @@ from chanviz.lessons.compare.params import MOST_SIZE, Params
 from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA
 from chanviz.maths.arrays import Floats, defined
 from chanviz.maths.dirichlet.comparison import measured, simulated_pairs, spread
-from chanviz.maths.dirichlet.evidence import EmpiricalAlpha, empirical_alpha, log_evidence, verdict
+from chanviz.maths.dirichlet.evidence import EmpiricalAlpha, empirical_alpha, log_evidence
 
 Rows = tuple[tuple[float, ...], ...]
 Experiment = tuple[Rows, tuple[float, ...], int]  # the counts, the sample sizes and the seed
@@ -40,24 +40,25 @@ Experiment = tuple[Rows, tuple[float, ...], int]  # the counts, the sample sizes
 SIZES = np.rint(np.geomspace(1, MOST_SIZE, 16))
 ALPHAS = np.geomspace(LEAST_ALPHA, MOST_ALPHA, 121)
 MEASURES = {  # a button's label, and the full name
-    "kl": ("KL", "Posteriors’ KL(B‖A)"),
+    "kl": ("KL", "Posteriors’ KL({b}‖{a})"),
     "symmetrised": ("Symmetrised", "Symmetrised KL"),
-    "renyi": ("Rényi", "Rényi(B‖A)"),
+    "renyi": ("Rényi", "Rényi({b}‖{a})"),
     "hellinger": ("Hellinger", "Hellinger distance"),
-    "predictive": ("Predictive", "Surprise −ln p(B | A)"),
+    "predictive": ("Predictive", "Surprise −ln p({b} | {a})"),
 }
 
 _NO_OPTIMUM = {"even": "none: α → ∞", "one bin": "none: α → 0", "too few": "any α"}
 _ALONE = {"even": "none, it is too even", "one bin": "none, it fills one bin", "too few": "any"}
 
 
-def _measure_buttons(params: Params) -> list[Button]:
+def _measure_buttons(view: Comparison) -> list[Button]:
     return [
         Button(
             name=name,
-            label=f"● {label}" if name == params.measure else label,
-            description=f"Plot: {full_name}",
+            label=f"● {label}" if name == view.params.measure else label,
+            description=f"Plot: {view.with_groups(full_name)}",
             move=partial(dict, measure=name),
+            panel="measure",
         )
         for name, (label, full_name) in MEASURES.items()
     ]
@@ -88,9 +89,12 @@ def _cursor(slider: Slider, log_factor: float, *, step: float, colour: str | Non
     )
 
 
-def _measure_figure(params: Params, across: LogAxis, series: list[Series], theme: Theme) -> Figure:
-    draw = distance_figure if params.measure == "hellinger" else divergence_figure
-    return draw(MEASURES[params.measure][1], across, series, theme)
+def _measure_figure(
+    view: Comparison, across: LogAxis, series: list[Series], theme: Theme
+) -> Figure:
+    measure = view.params.measure
+    draw = distance_figure if measure == "hellinger" else divergence_figure
+    return draw(plain(view.with_groups(MEASURES[measure][1]), 60), across, series, theme)
 
 
 def _rows(counts: Floats) -> Rows:
@@ -149,10 +153,11 @@ class AgainstSize(Comparison):
             ]
 
         title = "Bayes factor of simulated pairs"
+        plug_in = plain(self.with_groups("Plug-in KL({b}‖{a})"), 60)
         return {
             "factor": factor_figure(title, across, worlds(self.factors), theme),
-            "measure": _measure_figure(self.params, across, worlds(self.measures), theme),
-            "plugin": divergence_figure("Plug-in KL(B‖A)", across, worlds(self.plug_ins), theme),
+            "measure": _measure_figure(self, across, worlds(self.measures), theme),
+            "plugin": divergence_figure(plug_in, across, worlds(self.plug_ins), theme),
         }
 
     def _own_stage(self) -> Stage:
@@ -161,21 +166,23 @@ class AgainstSize(Comparison):
         step = np.log10(1 + 1 / params.size)
         label = MEASURES[params.measure][0].replace("Predictive", "Surprise")
         notes = [
-            f"Median and middle 80% of {_n_runs(len(a))} pairs, drawn from A and B pooled (one "
+            f"Median and middle 80% of {_n_runs(len(a))} pairs, drawn from both pooled (one "
             "source) or from each one’s shares (two)."
         ]
         if np.allclose(a * b.sum(), b * a.sum(), rtol=1e-12) and a.any() == b.any():
-            notes.append("A and B have equal shares, so both worlds are the same.")
+            notes.append(
+                self.with_groups("{a} and {b} have equal shares, so both worlds are the same.")
+            )
         return Stage(
             grid=Grid(["factor measure", "factor plugin"], [1.1, 1], [1, 1]),
             headlines=[
                 Headline("Bayes factor, if one source", from_log(self.factor[0]), ONE_COLOUR),
                 Headline("Bayes factor, if two sources", from_log(self.factor[1]), TWO_COLOUR),
-                Headline(f"{label}, if one source", number(self.measure[0]), ONE_COLOUR),
+                Headline(f"{label}, if one source", number(self.measure[0]), ONE_COLOUR, "measure"),
             ],
             handles=[_cursor(size, self.factor[0], step=step, colour=ONE_COLOUR)],
             sliders=[size, *_prior_sliders(params)],
-            buttons=_measure_buttons(params),
+            buttons=_measure_buttons(self),
             notes=notes,
         )
 
@@ -219,30 +226,41 @@ class AgainstAlpha(Comparison):
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
         across = LogAxis("prior strength α", self.alphas, self.params.alpha)
-        factors = [Series("A and B", self.factors, theme.accent)]
+        factors = [Series("factor", self.factors, theme.accent)]
         measures = [Series("posteriors", self.measures, theme.accent)]
         if self.params.measure == "kl" and self.plug_in is not None:
             flat = np.full(len(self.alphas), self.plug_in[0])
             measures.append(Series("plug-in", flat, theme.muted, "dot"))
-        looks = ("A", "B", "both"), self.evidence, (*PAIR_COLOURS, theme.accent)
+        looks = (
+            (*plain_names(self.pair.names, 10), "both"),
+            self.evidence,
+            (*PAIR_COLOURS, theme.accent),
+        )
         evidence = [Series(*look) for look in zip(*looks, ("dot", "dash", "solid"), strict=True)]
         return {
             "factor": factor_figure("Bayes factor under each prior", across, factors, theme),
-            "measure": _measure_figure(self.params, across, measures, theme),
+            "measure": _measure_figure(self, across, measures, theme),
             "evidence": peaks_figure(across, evidence, self.peaks, theme),
         }
 
     def _own_stage(self) -> Stage:
         best = self.best
-        sliders, buttons = _prior_sliders(self.params), _measure_buttons(self.params)
+        sliders, buttons = _prior_sliders(self.params), _measure_buttons(self)
         if best.alpha in self.peaks:
             label, description = "Use the best α", "Set α by empirical Bayes"
             move: Callable[[], Changes] = partial(dict, alpha=float(f"{best.alpha:.4g}"))
-            buttons.append(Button(name="best", label=label, description=description, move=move))
+            buttons.append(
+                Button(
+                    name="best", label=label, description=description, move=move, panel="evidence"
+                )
+            )
         text = number(best.alpha) if best.alpha else _NO_OPTIMUM[best.case]
         return Stage(
             grid=Grid(["factor measure", "factor evidence"], [1.1, 1], [1, 1]),
-            headlines=[self.factor_headline, Headline("Empirical-Bayes α, for both", text)],
+            headlines=[
+                *self.factor_headlines,
+                Headline("Best α for both (empirical Bayes)", text, panel="evidence"),
+            ],
             handles=[_cursor(sliders[0], self.log_factor, step=0.05)],
             sliders=sliders,
             buttons=buttons,
@@ -250,14 +268,13 @@ class AgainstAlpha(Comparison):
         )
 
     def _notes(self) -> list[str]:
-        notes = [f"{verdict(self.log_factor).capitalize()}."]
         if self.best.reason:
-            return [*notes, f"No best α: {self.best.reason}."]
+            return [f"No best α: {self.best.reason}."]
         alone = [
-            f"{letter} alone: {number(each.alpha) if each.alpha else _ALONE[each.case]}"
-            for letter, each in zip("AB", self.optima, strict=False)
+            f"{name} alone: {number(each.alpha) if each.alpha else _ALONE[each.case]}"
+            for name, each in zip(self.groups, self.optima, strict=False)
         ]
-        notes.append(f"Best α for {'; for '.join(alone)}.")
+        notes = [f"Best α for {'; for '.join(alone)}."]
         if self.best.alpha not in self.peaks:
             notes.append("The best α for both lies beyond the plot.")
         return notes

@@ -17,6 +17,7 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     kept_apart,
     labels,
     line,
@@ -47,12 +48,19 @@ def gauge_figure(log_factor: float, theme: Theme) -> Figure:
             for border in own
         ),
         labels("sides", [[-2, 0.5], [2, 0.5]], ["two sources", "one source"], theme.ink, 12),
-        dots("needle", [needle, 1.2], theme.ink, 15, "triangle-down"),
-        labels("verdict", [0, 2.35], [verdict(log_factor).capitalize()], theme.ink, 16, bold=True),
+        *in_layer(
+            "result",
+            dots("needle", [needle, 1.2], theme.ink, 15, "triangle-down"),
+            labels(
+                "verdict", [0, 2.35], [verdict(log_factor).capitalize()], theme.ink, 16, bold=True
+            ),
+        ),
     ]
     texts = [text for least in STRENGTHS.values() for text in (f"1/{least}", str(least))]
     x_axis = axis("Bayes factor", tickvals=ends.T.ravel(), ticktext=texts, showline=False)
-    return figure("Same source?", traces, window, theme, x_axis, margins=(8, 8, 42, 28))
+    return figure(
+        "One source, or a real difference?", traces, window, theme, x_axis, margins=(8, 8, 42, 28)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,13 +120,16 @@ def _curves_figure(
     for each, heights, middle, end in zip(series, scale.heights, middles, ends, strict=True):
         if heights.ndim == 2:
             band = between(x, heights[:, 0], heights[:, 2])
-            traces.append(area(f"{each.name} band", band, translucent(each.colour, 0.2)))
-        traces += [
+            traces += in_layer(
+                "result", area(f"{each.name} band", band, translucent(each.colour, 0.2))
+            )
+        traces += in_layer(
+            "result",
             line(each.name, points(x, middle), each.colour, 2.5, each.dash),
             labels("name", end, [f" {each.name}"], each.colour, 12, "middle right", bold=True),
-        ]
+        )
     cursor = points(np.log10(across.cursor), [min(scale.ticks), max(scale.ticks)])
-    traces += [line("cursor", cursor, theme.muted, 1), *before]
+    traces += [*in_layer("probe", line("cursor", cursor, theme.muted, 1)), *before]
     ticks = {"tickvals": list(scale.ticks), "ticktext": list(scale.ticks.values())}
     y_axis = grid_axis(scale.title, **ticks)
     return figure(title, traces, window, theme, across.axis(), y_axis, margins=(74, 84, 44, 38))
@@ -147,7 +158,7 @@ def factor_figure(title: str, across: LogAxis, series: Sequence[Series], theme: 
     undecided = boxes(left, right, *np.arcsinh(_BORDERS[0] * np.array([-1, 1])))
     sides = ["  ↑ favours one source", "  ↓ favours two sources"]
     places = points(left, [top + room / 2, bottom - room / 2])
-    behind = [area("undecided", undecided, translucent(theme.muted, 0.16))]
+    behind = in_layer("guides", area("undecided", undecided, translucent(theme.muted, 0.16)))
     before = [labels("sides", places, sides, theme.muted, 12, "middle right", halo=theme.paper)]
     return _curves_figure(title, across, series, scale, theme=theme, behind=behind, before=before)
 
@@ -185,5 +196,7 @@ def peaks_figure(across: LogAxis, series: Sequence[Series], peaks: Floats, theme
     """Evidence as a share of its highest, with a mark at each of the alphas `peaks`."""
     heights = [each.values for each in series]
     scale = _Scale("share of its highest", heights, {0: "0", 0.5: "0.5", 1: "1"}, -0.03, 1.08)
-    marks = [dots("peaks", points(np.log10(peaks), 1), theme.ink, 8, edge=theme.paper)]
+    marks = in_layer(
+        "result", dots("peaks", points(np.log10(peaks), 1), theme.ink, 8, edge=theme.paper)
+    )
     return _curves_figure("Evidence p(c | α)", across, series, scale, theme=theme, before=marks)

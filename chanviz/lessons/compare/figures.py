@@ -1,6 +1,7 @@
 """Figures of two histograms side by side: their counts, their posteriors and the measures."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -18,15 +19,16 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     joined,
-    kept_apart,
     labels,
     line,
     points,
     round_up,
 )
 from chanviz.figures.moving_axes import UNIT, Scale, held, moving_figure, rescaled
-from chanviz.figures.text import indexed, number, plain, power_of_ten
+from chanviz.figures.restyling import with_layout
+from chanviz.figures.text import indexed, number, plain, plain_names, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
 from chanviz.lessons.compare.params import Pair
 from chanviz.maths.arrays import Floats
@@ -38,20 +40,19 @@ LETTERS = "AB"
 PAIR_COLOURS = CLASS_COLOURS[:2]
 SHIFTS = (-0.2, 0.2)  # of A's and B's marks from the middle of their bin
 
+_TITLE = "Where the true shares may lie: two posteriors"
 _DASHES = ("solid", "dash")
 
 
 def _named_bins(pair: Pair) -> Axis:
     """The axis of bins: numbered, named one by one, or marked at their edges."""
     n_bins, names, edges = pair.counts.shape[1], pair.bin_names, pair.edges
-    if not names:
-        return bin_axis(n_bins, is_wide=True)
-    if edges:
-        every = int(np.ceil(len(edges) * (max(map(len, edges)) + 2) / 64))
-        at, texts = np.arange(0.5, n_bins + 1)[::every], list(edges[::every])
-    else:
-        at, texts = np.arange(1.0, n_bins + 1), [plain(n, max(3, 60 // n_bins)) for n in names]
-    return axis(plain(pair.chosen.get("column", ""), 40), tickvals=at, ticktext=texts)
+    title = plain(pair.chosen.get("column", ""), 40)
+    if not edges:
+        bins = bin_axis(n_bins, is_wide=True, names=names)
+        return bins | axis(title) if title else bins
+    every = int(np.ceil(len(edges) * (max(map(len, edges)) + 2) / 64))
+    return axis(title, tickvals=np.arange(0.5, n_bins + 1)[::every], ticktext=list(edges[::every]))
 
 
 def _mean(index: int, where: Floats, size: float, theme: Theme) -> Trace:
@@ -61,13 +62,13 @@ def _mean(index: int, where: Floats, size: float, theme: Theme) -> Trace:
 
 def _key(names: Sequence[str], spots: Floats, theme: Theme) -> list[Trace]:
     traces = []
-    for index, (name, spot) in enumerate(zip(names, spots, strict=True)):
-        text, colour = ["   " + plain(name, 20)], PAIR_COLOURS[index]
+    for index, (name, spot) in enumerate(zip(plain_names(names, 20), spots, strict=True)):
+        text, colour = ["   " + name], PAIR_COLOURS[index]
         traces += [
             {**_mean(index, spot, 10, theme), "name": "key symbol"},
             labels("key", spot, text, colour, position="middle right", bold=True, halo=theme.paper),
         ]
-    return traces
+    return in_layer("key", *traces)
 
 
 def counts_figure(pair: Pair, theme: Theme) -> Figure:
@@ -83,46 +84,61 @@ def counts_figure(pair: Pair, theme: Theme) -> Figure:
             labels(f"counts {letter}", places, texts, theme.ink, 12, "top center", bold=True),
         ]
     x_axis, y_axis = _named_bins(pair), count_axis(top, theme)
-    window, title = bin_window(n_bins, 0, top), "Counts: A left, B right"
-    return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 40))
+    window = bin_window(n_bins, 0, top)
+    traces += _key(pair.names, window.at([0.03, 0.53], 1), theme)
+    return figure(
+        "Observed counts", traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 40)
+    )
+
+
+def _clear_of(trace: Trace, places: Floats, reach: Floats) -> Trace:
+    """The trace without its texts that are within `reach`, across and up, of one of the places."""
+    if "text" not in trace:
+        return trace
+    is_near = (np.abs(points(trace["x"], trace["y"])[:, None] - places) < reach).all(axis=-1)
+    return {**trace, "text": np.where(is_near.any(axis=1), " ", trace["text"]).tolist()}
 
 
 def triangle_figure(
     pair: Pair, regions: Regions, means: Floats, *, shares: Floats, is_small: bool, theme: Theme
 ) -> Figure:
     corners = pair.bin_names or [indexed("P", index) + " = 1" for index in range(3)]
-    corners, window = [plain(name, 18 if is_small else 28) for name in corners], triangle.WINDOW
+    corners, window = plain_names(corners, 18 if is_small else 22), triangle.WINDOW
+    # The higher ring has its name above it and the other below, so that the names never meet.
+    rings, gap = shares @ TRIANGLE, 0.09 if is_small else 0.055
+    names = rings + points(0, [gap, -gap] if rings[0, 1] >= rings[1, 1] else [-gap, gap])
+    names[:, 0] = names[:, 0].clip(0.06, 0.94)
+    scales = triangle.scales(colours=[theme.muted] * 3)
     traces = [
-        triangle.grid(theme),
+        *in_layer("guides", triangle.grid(theme)),
         triangle.outline(theme),
-        *triangle.scales(colours=[theme.muted] * 3),
+        *(_clear_of(each, names, gap * np.array([2.6, 1])) for each in scales),
         *triangle.corner_names(corners, size=14, drop=0.1, colours=[theme.ink] * 3),
     ]
     for letter, own, colour, dash in zip(LETTERS, regions, PAIR_COLOURS, _DASHES, strict=True):
         outlines = [joined(curve @ TRIANGLE for curve in curves) for curves in own]
-        traces += [
+        fills = [
             area(f"{mass:.0%} region {letter}", outline, translucent(colour, 0.2))
             for mass, outline in zip(MASSES, outlines, strict=True)
         ]
-        traces.append(line(f"edge {letter}", outlines[-1], colour, 1.5, dash))
-    key = ["regions: 50, 80, 95%", "rings: observed shares", "dots: posterior means"]
-    key, height = ([], 0.07) if is_small else (key, 0.045)
-    key_places = window.at(1, [0.96, 0.915, 0.87][: len(key)])
-    letter_places = kept_apart(shares @ TRIANGLE + [1.2 * height, height], height, height)
-    traces += [
-        *(_mean(index, mean @ TRIANGLE, 10, theme) for index, mean in enumerate(means)),
-        *(  # under the handles, which an export leaves out
-            dots(f"observed {letter}", own @ TRIANGLE, colour, 18, "circle-open")
-            for letter, own, colour in zip(LETTERS, shares, PAIR_COLOURS, strict=True)
-        ),
-        *(
-            labels(f"name {letter}", place, [letter], colour, 16, bold=True, halo=theme.paper)
-            for letter, place, colour in zip(LETTERS, letter_places, PAIR_COLOURS, strict=True)
-        ),
-        *_key(pair.names, window.at(0.04, [0.96, 0.96 - height]), theme),
-        labels("legend", key_places, key, theme.muted, size=12, position="middle left"),
-    ]
-    return figure("Two posteriors Dir(c + α)", traces, window, theme, equal_scales=True)
+        traces += in_layer(
+            "result", *fills, line(f"edge {letter}", outlines[-1], colour, 1.5, dash)
+        )
+    key = (
+        [] if is_small else ["ring: observed shares", "dot: posterior mean", "50, 80, 95% regions"]
+    )
+    key_places = window.at(1, [0.86, 0.82, 0.78][: len(key)])
+    written = partial(labels, size=15, bold=True, halo=theme.paper)
+    for index, name in enumerate(plain_names(pair.names, 14)):
+        letter, colour = LETTERS[index], PAIR_COLOURS[index]
+        traces += [
+            *in_layer("result", _mean(index, means[index] @ TRIANGLE, 10, theme)),
+            # Under the handle, which an export leaves out.
+            dots(f"observed {letter}", rings[index], colour, 18, "circle-open"),
+            written(f"name {letter}", names[index], [name], theme.ink),
+        ]
+    traces += in_layer("key", labels("legend", key_places, key, theme.muted, 12, "middle left"))
+    return figure(_TITLE, traces, window, theme, equal_scales=True)
 
 
 def curves_figure(pair: Pair, curves: Sequence[Floats], *, top: float, theme: Theme) -> Figure:
@@ -136,10 +152,13 @@ def curves_figure(pair: Pair, curves: Sequence[Floats], *, top: float, theme: Th
             line(f"density {letter}", shown, colour, 2.5, dash),
         ]
     window = Window(0, 1, 0, top)
-    traces = [*rescaled(traces, window), *_key(pair.names, UNIT.at([0.06, 0.5], 0.975), theme)]
+    traces = [
+        *rescaled(in_layer("result", *traces), window),
+        *_key(pair.names, UNIT.at([0.06, 0.5], 0.975), theme),
+    ]
     x_title = f"P({pair.bin_names[0]})" if pair.bin_names else "P₁ (and P₂ = 1 − P₁)"
     scales = Scale(plain(x_title, 50), 6), Scale("density", 5)
-    return moving_figure("Two posteriors Dir(c + α)", traces, window, scales, theme)
+    return moving_figure(_TITLE, traces, window, scales, theme)
 
 
 def _intervals(bands: Floats, means: Floats, theme: Theme) -> list[Trace]:
@@ -150,7 +169,7 @@ def _intervals(bands: Floats, means: Floats, theme: Theme) -> list[Trace]:
             outline = boxes(at - reach, at + reach, *ends)
             traces.append(area(f"{mass:.0%} interval {letter}", outline, translucent(colour, 0.45)))
         traces.append(_mean(index, points(at, means[index]), 9 if n_bins <= 10 else 7, theme))
-    return traces
+    return in_layer("result", *traces)
 
 
 def intervals_figure(pair: Pair, bands: Floats, means: Floats, *, theme: Theme) -> Figure:
@@ -160,25 +179,34 @@ def intervals_figure(pair: Pair, bands: Floats, means: Floats, *, theme: Theme) 
     key = _key(pair.names, window.at([0.03, 0.5], 0.99), theme)
     traces, x_axis = [*_intervals(bands, means, theme), *key], _named_bins(pair)
     y_axis = grid_axis("probability P", nticks=6)
-    title = "Posteriors: 50, 80 and 95% intervals"
+    title = "Likely true shares: 50, 80 and 95% intervals"
     return figure(title, traces, window, theme, x_axis, y_axis, margins=(64, 12, 44, 42))
 
 
-def gap_figure(bands: Floats, means: Floats, theme: Theme) -> Figure:
+def gap_figure(pair: Pair, bands: Floats, means: Floats, theme: Theme) -> Figure:
     """The same intervals about the midpoint of the two means, for posteriors too sharp to see."""
     middle, n_bins = means.mean(axis=0), means.shape[1]
-    reach = 1.1 * max(np.abs(bands - middle).max(), np.abs(means - middle).max())
+    reach = 1.35 * max(np.abs(bands - middle).max(), np.abs(means - middle).max())
     window = held(bin_window(n_bins, -reach, reach), "gap", theme)
     reach = window.top
     traces = rescaled(_intervals(bands - middle, means - middle, theme), window)
     power = 3 * int(np.ceil(np.log10(reach) / 3 - 0.8))
     unit = f" (× {power_of_ten(power)})" if power else ""
-    scales = Scale("bin", min(n_bins + 1, 8)), Scale(f"P − midpoint{unit}", 6)
+    scales = Scale("", 1), Scale(f"P − midpoint{unit}", 6)
     in_units = window._replace(bottom=-reach / 10.0**power, top=reach / 10.0**power)
-    return moving_figure("Close up, about the middle of A and B", traces, in_units, scales, theme)
+    traces += _key(pair.names, UNIT.at([0.06, 0.55], 1), theme)
+    moving = moving_figure("Close up: the gap between the shares", traces, in_units, scales, theme)
+    # The bins hold still, so they take the axis of the other figures.
+    bins, layout = _named_bins(pair), moving["layout"]["xaxis"]
+    at = (bins["tickvals"] - window.left) / window.width
+    title = layout["title"] | bins["title"]
+    x_axis = layout | bins | {"tickvals": at, "showticklabels": True, "title": title}
+    x_axis.setdefault("ticktext", [*map(str, bins["tickvals"])])
+    kept = [each for each in moving["data"] if each["name"] not in ("x ticks", "x scale")]
+    return with_layout({**moving, "data": kept}, xaxis=x_axis)
 
 
-def measures_figure(rows: Sequence[tuple[str, Sequence[str]]], theme: Theme) -> Figure:
+def measures_figure(pair: Pair, rows: Sequence[tuple[str, Sequence[str]]], theme: Theme) -> Figure:
     """Each row has a value for B against A and one for the reverse, or one for both."""
     heights, columns = 1 - (np.arange(len(rows)) + 1.5) / (len(rows) + 1), np.array([0.57, 0.855])
     places, texts = [], [text for _, values in rows for text in values]
@@ -190,6 +218,9 @@ def measures_figure(rows: Sequence[tuple[str, Sequence[str]]], theme: Theme) -> 
         area("stripes", boxes(0, 1, heights[::2] - half, heights[::2] + half), theme.grid),
         labels("heads", points(columns, 1 - half), heads, theme.muted, 12),
         labels("names", points(0.015, heights), names, theme.ink, 13, "middle right"),
-        labels("values", places, texts, theme.ink, 13, bold=True),
+        *in_layer("result", labels("values", places, texts, theme.ink, 13, bold=True)),
     ]
+    if list(pair.names) != list(LETTERS):
+        key = "A: {}, B: {}".format(*plain_names(pair.names, 10))
+        traces.append(labels("groups", [0.015, 1 - half], [key], theme.muted, 12, "middle right"))
     return figure("How far apart? KL and Rényi in nats", traces, UNIT, theme, margins=(8, 8, 4, 28))

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from chanviz.cache import Cache
-from chanviz.engine.controls.formulas import Formula, in_class_colour, tex
+from chanviz.engine.controls.formulas import Formula, in_class_colour, tex, word
 from chanviz.engine.controls.stage import Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
-from chanviz.figures.text import from_log
+from chanviz.figures.text import from_log, short_names
 from chanviz.lessons.compare.params import Params, typed_pair
 from chanviz.lessons.compare.tables.pair import pair_from
 from chanviz.maths.arrays import Floats, defined
 from chanviz.maths.dirichlet.comparison import measured
 from chanviz.maths.dirichlet.distribution import Dirichlet
-from chanviz.maths.dirichlet.evidence import verdict
+from chanviz.maths.dirichlet.evidence import strength_of, verdict
 
 _OF_TYPED_COUNTS = Cache()  # what follows from a table's counts stays with them
 
@@ -27,8 +27,10 @@ class Comparison(View):
 
     def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
         self.params, self.draft = params, draft
-        self.pair = pair_from(data, params) if data else typed_pair(params)
-        self.cache, self.counts = self.pair if data else _OF_TYPED_COUNTS, self.pair.counts
+        pair = pair_from(data, params) if data else typed_pair(params)
+        self.cache, self.counts = pair if data else _OF_TYPED_COUNTS, pair.counts
+        self.pair = pair.renamed(params.groups, params.names)
+        self.groups = short_names(self.pair.names, 12)
         self.n_bins = self.counts.shape[1]
         self.prior = Dirichlet(np.full(self.n_bins, params.alpha))
         self.log_factor = float(self.prior.log_bayes_factor(*self.counts))
@@ -43,8 +45,20 @@ class Comparison(View):
         return measured(name, self.counts[::-1], self.counts, self.prior.alpha, self.params.order)
 
     @property
-    def factor_headline(self) -> Headline:
-        return Headline("Bayes factor for one source", from_log(self.log_factor))
+    def factor_headlines(self) -> list[Headline]:
+        strength = strength_of(self.log_factor)
+        claim = "for one source" if self.log_factor > 0 else "for a real difference"
+        return [
+            Headline(
+                f"Evidence {claim if strength else 'either way'}",
+                (strength or "too little").capitalize(),
+            ),
+            Headline("Bayes factor for one source", from_log(self.log_factor)),
+        ]
+
+    def with_groups(self, text: str) -> str:
+        """A text that has {a} and {b} in place of the two names."""
+        return text.format(a=self.groups[0], b=self.groups[1])
 
     def numbers(self) -> dict[str, Any]:
         plug_in = np.full(2, np.nan) if self.plug_in is None else self.plug_in
@@ -76,26 +90,42 @@ class Comparison(View):
     def stage(self) -> Stage:
         """The view's own, which also says where the two histograms come from."""
         stage, pair = self._own_stage(), self.pair
+        bins = [pair.bin_names] if self.params.names else []
         typed = {"counts_b": tuple(pair.counts[1].tolist())}
         return replace(
             stage,
             notes=[*pair.notes, *stage.notes],
             chosen=pair.chosen,
             columns=pair.columns,
+            entry_names=dict.fromkeys(("counts_a", "counts_b"), bins),
             in_use={"counts_a": (), "counts_b": ()} if pair.chosen else typed,
         )
 
     def formulas(self) -> list[Formula]:
-        a, b = in_class_colour(0, "A"), in_class_colour(1, "B")
+        a, b = (in_class_colour(index, word(name)) for index, name in enumerate(self.groups))
         given, alone = (tex(from_log(logs[0])) for logs in (self.log_predictive, self.log_evidence))
         after_a, after_b = (rf"\mathrm{{Dir}}({counts} + \alpha)" for counts in (a, b))
         factor = [
-            rf"&\frac{{p({a}, {b} \mid \text{{one source}})}}{{p({a}, {b} \mid \text{{two}})}}"
-            rf" = \frac{{p({b} \mid {a})}}{{p({b})}}",
-            rf"&= \frac{{{given}}}{{{alone}}} = {tex(from_log(self.log_factor))}",
+            rf"\text{{BF}} &= \frac{{p({b} \mid {a})}}{{p({b})}}",
+            rf"&\approx \frac{{{given}}}{{{alone}}} \approx {tex(from_log(self.log_factor))}",
         ]
         kl = [
             rf"&\mathrm{{KL}}({b} \,\Vert\, {a}) = {tex(self.kl[0])}",
             rf"&= \int {after_b} \, \ln \frac{{{after_b}}}{{{after_a}}} \, dP",
         ]
-        return [Formula(factor, caption=verdict(self.log_factor)), Formula(kl)]
+        return [
+            Formula(factor, "Above 1 favours one source, and below 1 two"),
+            Formula(kl, " ".join(["How far apart the posteriors are.", *self._infinities()])),
+        ]
+
+    def _infinities(self) -> list[str]:
+        reasons = []
+        if self.plug_in is None:
+            reasons.append(
+                "An empty histogram has no shares to plug in; its posterior is the prior."
+            )
+        elif np.isinf(self.plug_in).any():
+            reasons.append("One histogram fills a bin that is empty in the other: plug-in KL is ∞.")
+        if np.isinf(self.renyi).any():
+            reasons.append("Above order 1, Rényi is ∞ when one posterior’s tail is too thin.")
+        return reasons

@@ -1,7 +1,7 @@
 """The comparison lesson's parameters, and the two histograms that they name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from chanviz.cache import Cache
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
+from chanviz.engine.names import Names, named
 from chanviz.engine.params import Column, Parameters, Seed, Whole
 from chanviz.lessons.compare.tables.forms import Form
 from chanviz.lessons.shared.histograms import MOST_BINS, Alpha, Counts
@@ -36,6 +37,10 @@ class Params(Parameters):
         max_length=MOST_BINS,
         title="Counts B",
         description="As many bins as A. Empty means A’s total, spread evenly.",
+    )
+    names: Names = Field((), title="Bin names", description="They replace a table’s own.")
+    groups: Names = Field(
+        (), title="Group names", description="For A and B. They replace a table’s own."
     )
     alpha: Alpha = Field(1, title="Prior strength α", description="The prior of every bin.")
     order: float = Field(
@@ -79,13 +84,19 @@ class Pair(Cache):
     """`counts` is [2, N]. A table's bins have `bin_names`, and `edges` if they cut up numbers."""
 
     counts: Floats
-    names: tuple[str, str] = ("A", "B")
+    names: Sequence[str] = ("A", "B")
     bin_names: Sequence[str] = ()
     edges: Sequence[str] = ()
     chosen: dict[str, str] = field(default_factory=dict)  # the form, columns and groups in use
     columns: Sequence[str] = ()  # those that are read
     notes: Sequence[str] = ()
     is_numeric: bool = False
+
+    def renamed(self, groups: Sequence[str], bins: Sequence[str]) -> "Pair":
+        """With the viewer's own names, where there are any."""
+        pair = replace(self, names=named(groups, self.names))
+        usual = self.bin_names or [f"bin {n + 1}" for n in range(self.counts.shape[1])]
+        return replace(pair, bin_names=named(bins, usual), edges=()) if bins else pair
 
 
 def typed_pair(params: Params) -> Pair:

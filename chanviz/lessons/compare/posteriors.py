@@ -10,18 +10,19 @@ from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.controls.vectors import with_entry
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.names import LONGEST_NAME
 from chanviz.engine.params import Changes
 from chanviz.figures.bars import counts_top
 from chanviz.figures.estimates import MASSES
 from chanviz.figures.marks import Figure
 from chanviz.figures.raster import contours
-from chanviz.figures.text import from_log, number
+from chanviz.figures.text import from_log, number, short_names
 from chanviz.figures.theme import Theme
 from chanviz.lessons.compare import figures
 from chanviz.lessons.compare.evidence_figures import gauge_figure
 from chanviz.lessons.compare.figures import LETTERS, PAIR_COLOURS, SHIFTS
 from chanviz.lessons.compare.model import Comparison
-from chanviz.lessons.compare.params import Params
+from chanviz.lessons.compare.params import Pair, Params
 from chanviz.lessons.shared.belief_marginals import density_curve
 from chanviz.lessons.shared.histograms import CountControls
 from chanviz.maths.arrays import Floats
@@ -49,19 +50,30 @@ def _regions(_: Cache, alpha: tuple[float, ...], n_nodes: int) -> list[list[Floa
     return [[np.exp(log_probs_at(*curve.T)) for curve in curves] for curves in traced]
 
 
-def _with_row(counts: Floats, index: int, row: list[int]) -> Changes:
-    """Both histograms are written out, so that the other stays as it is shown."""
-    a, b = with_entry(counts.astype(int).tolist(), index, row)
-    return {"counts_a": a, "counts_b": b, "data": ""}
+def _with_row(pair: Pair, index: int, row: list[int]) -> Changes:
+    """Both histograms are written out, so that the other stays as it is shown.
+
+    Counts that leave a table take its names along.
+    """
+    a, b = with_entry(pair.counts.astype(int).tolist(), index, row)
+    names = {"names": pair.bin_names, "groups": pair.names} if pair.chosen else {}
+    kept = {key: short_names(own, LONGEST_NAME) for key, own in names.items()}
+    return {"counts_a": a, "counts_b": b, "data": "", **kept}
 
 
 class Posteriors(Comparison):
     def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
         super().__init__(params, data, draft)
         self.means = np.array([each.mean for each in self.posteriors])
-        move = partial(_with_row, self.counts)
+        move = partial(_with_row, self.pair)
         self.controls = [
-            CountControls(self.counts[index], self.means[index], partial(move, index), colour)
+            CountControls(
+                self.counts[index],
+                self.means[index],
+                partial(move, index),
+                colour,
+                self.pair.bin_names,
+            )
             for index, colour in enumerate(PAIR_COLOURS)
         ]
         self.is_sharp = bool(self.counts.sum(axis=1).min() >= _SHARP_CONCENTRATION)
@@ -90,11 +102,11 @@ class Posteriors(Comparison):
         drawn = {
             "posteriors": self._main_figure(theme),
             "verdict": gauge_figure(self.log_factor, theme),
-            "measures": figures.measures_figure(self._rows(), theme),
+            "measures": figures.measures_figure(self.pair, self._rows(), theme),
             "counts": figures.counts_figure(self.pair, theme),
         }
         if self.is_sharp:
-            drawn["gap"] = figures.gap_figure(self.bands, self.means, theme)
+            drawn["gap"] = figures.gap_figure(self.pair, self.bands, self.means, theme)
         return drawn
 
     def _main_figure(self, theme: Theme) -> Figure:
@@ -119,15 +131,15 @@ class Posteriors(Comparison):
         return Stage(
             grid=self._grid(),
             headlines=[
-                self.factor_headline,
-                Headline("Plug-in KL(B‖A)", plug_in),
-                Headline("Posteriors’ KL(B‖A)", number(self.kl[0])),
+                *self.factor_headlines,
+                Headline("Plug-in KL(B‖A)", plug_in, panel="measures"),
+                Headline("Posteriors’ KL(B‖A)", number(self.kl[0]), panel="measures"),
             ],
             handles=self._handles(),
             sliders=[
                 *self._count_sliders(),
                 parameter_slider(self.params, "alpha", is_log=True),
-                parameter_slider(self.params, "order", step=0.05),
+                parameter_slider(self.params, "order", step=0.05, panel="measures"),
             ],
             notes=self._notes(),
         )
@@ -144,12 +156,6 @@ class Posteriors(Comparison):
 
     def _notes(self) -> list[str]:
         notes = []
-        if self.plug_in is None:
-            notes.append("An empty histogram has no shares to plug in; its posterior is the prior.")
-        elif np.isinf(self.plug_in).any():
-            notes.append("One histogram fills a bin that is empty in the other: plug-in KL is ∞.")
-        if np.isinf(self.renyi).any():
-            notes.append("Above order 1, Rényi is ∞ when one posterior’s tail is too thin.")
         if self.n_bins == 3 and any(each.is_flat for each in self.posteriors):
             notes.append("A flat posterior has no densest region to draw.")
         if self.pair.chosen:
@@ -161,17 +167,19 @@ class Posteriors(Comparison):
             bins = parameter_slider(self.params, "n_bins", name="bins")
             return [bins] if self.pair.is_numeric else []
         return [
-            controls.total_slider(f"total-{letter.lower()}", f"Observations in {letter}")
-            for controls, letter in zip(self.controls, LETTERS, strict=True)
+            controls.total_slider(f"total-{letter.lower()}", f"Observations: {name}")
+            for controls, letter, name in zip(self.controls, LETTERS, self.groups, strict=True)
         ]
 
     def _handles(self) -> list[Handle]:
         rings, bars, top = [], [], counts_top(self.counts)
-        for own, letter, shift in zip(self.controls, LETTERS, SHIFTS, strict=True):
+        for own, letter, group, shift in zip(
+            self.controls, LETTERS, self.groups, SHIFTS, strict=True
+        ):
             key = letter.lower()
             if self.n_bins <= 3:
-                rings.append(own.ring(f"counts_{key}", f"The shares in {letter}", "posteriors"))
+                rings.append(own.ring(f"counts_{key}", f"The shares in {group}", "posteriors"))
             for n in range(1, self.n_bins + 1):
-                name, label = f"{key}-{n}", f"{letter}’s count in bin {n}"
+                name, label = f"{key}-{n}", f"{group}: the count in {own.names[n - 1]}"
                 bars.append(own.bar(n - 1, name=name, label=label, x=n + shift, top=top))
         return rings + bars

@@ -1,13 +1,13 @@
 """Two histograms from a table of counts. Each pair's first note says how it was read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import rows_named, usable_rows
-from chanviz.engine.params import as_text
+from chanviz.engine.params import ParameterError, as_text
 from chanviz.figures.text import counted, shortened
 from chanviz.files.tables.reading import MOST_UNREAD
 from chanviz.lessons.compare.params import Pair, Params
@@ -28,7 +28,7 @@ def from_columns(data: Dataset, asked: Params) -> Pair:
     a, b = two_of(options, wanted, "a column of numbers")
     bins, bin_names = data.derived(labels_in, column, True)
     usable, notes = usable_rows({"the bin has no name": bins < 0}, n_above=_n_above(data))
-    cells, blanks = _counts_in(data, list(dict.fromkeys([a, b])), usable)
+    cells, blanks = _counts_in(data, list(dict.fromkeys([a, b])), usable, wanted)
     counts = np.array([_summed(own, bins, usable) for own in cells.T[[0, -1]]])
     account = "each row is a bin"
     if len(options) == 1 and not asked.column_b:
@@ -46,8 +46,10 @@ def from_rows(data: Dataset, asked: Params) -> Pair:
     whole = data.derived(forms.whole_columns)
     bins = [name for name in _count_candidates(data, by) if name in whole]
     if len(bins) < 2:
-        raise ValueError("Counts in rows need two or more columns of whole numbers from 0.")
-    cells, blanks = _counts_in(data, bins, groups.either)
+        raise ParameterError(
+            "form", "Counts in rows need two or more columns of whole numbers from 0."
+        )
+    cells, blanks = _counts_in(data, bins, groups.either, {})
     if unused := [name for name in data.content if name not in (by, *bins)]:
         notes.append(f"Columns that are not bins: {shortened(', '.join(unused), 80)}.")
     counts = np.array([cells[own].sum(axis=0) for own in groups.members])
@@ -68,9 +70,10 @@ def from_list(data: Dataset, asked: Params) -> Pair:
     by = asked.by or min(possible, key=lambda name: forms.group_rank(data, name), default="")
     column = asked.column or next((name for name in keys if name != by), "")
     if not (count and by and column):
-        raise ValueError(
+        raise ParameterError(
+            "form",
             f"A list of counts needs a column of 2 to {MOST_BINS} groups, one of bins and one of "
-            "whole numbers."
+            "whole numbers.",
         )
     groups = two_groups(data, asked, by, keeps_order=True)
     bins, bin_names = data.derived(labels_in, column, True)
@@ -81,7 +84,8 @@ def from_list(data: Dataset, asked: Params) -> Pair:
         },
         n_above=_n_above(data),
     )
-    cells, blanks = _counts_in(data, [count], usable & groups.either)
+    wanted = {"count_column": asked.count_column}
+    cells, blanks = _counts_in(data, [count], usable & groups.either, wanted)
     counts = np.array([_summed(cells[:, 0], bins, own & usable) for own in groups.members])
     chosen = {"count_column": count, "column": column, **groups.chosen}
     account = f"{quoted(count)} is summed for each {quoted(column)} and {quoted(by)}"
@@ -105,8 +109,14 @@ def _count_candidates(data: Dataset, names: str) -> list[str]:
     return sorted((name for name in numeric if name != names), key=lambda name: name not in whole)
 
 
-def _counts_in(data: Dataset, names: Sequence[str], used: Bools) -> tuple[Floats, list[str]]:
-    """The columns' cells, which in the rows `used` must be counts, and a note of empty ones."""
+def _counts_in(
+    data: Dataset, names: Sequence[str], used: Bools, wanted: Mapping[str, str]
+) -> tuple[Floats, list[str]]:
+    """The columns' cells, which in the rows `used` must be counts, and a note of empty ones.
+
+    A wrong column is the fault of the parameter that `wanted` it. If none did, it was the likeliest
+    one, so the table does not have this form.
+    """
     cells, n_above = columns.values_of(data, names), _n_above(data)
     is_empty = np.isnan(cells) & used[:, None]
     _require_empty(data, [(row + n_above, names[at]) for row, at in np.argwhere(is_empty)])
@@ -114,10 +124,11 @@ def _counts_in(data: Dataset, names: Sequence[str], used: Bools) -> tuple[Floats
     for name, column in zip(names, cells.T, strict=True):
         is_wrong = (column < 0) | (column > MOST_COUNT) | (column != np.floor(column))
         if is_wrong.any():
-            raise ValueError(
+            raise ParameterError(
+                next((key for key, own in wanted.items() if own == name), "form"),
                 f"Counts must be whole numbers from 0 to {MOST_COUNT:,}, and column "
                 f"{quoted(name)} holds {as_text(column[is_wrong][0])} "
-                f"({rows_named(is_wrong, n_above)})."
+                f"({rows_named(is_wrong, n_above)}).",
             )
     if not is_empty.any():
         return cells, []

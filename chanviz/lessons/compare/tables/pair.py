@@ -25,6 +25,12 @@ _READERS = {
 }
 _GROUPS = ("group_a", "group_b")
 _MOST_OFFERED = 1000  # groups in a menu
+_RESETS = {  # a name that was typed for one column or group does not pass to another
+    "form": (*CHOICES, "names", "groups"),
+    "column": ("names",),
+    "by": (*_GROUPS, "groups"),
+    **dict.fromkeys((*_GROUPS, "column_a", "column_b"), ("groups",)),
+}
 
 
 def pair_from(data: Dataset, params: Params) -> Pair:
@@ -93,9 +99,11 @@ def column_menus(params: Params, data: Dataset, in_use: Mapping[str, str]) -> li
         groups = data.derived(choices.labels_in, by, form != "grouped")[1]
         options |= dict.fromkeys(_GROUPS, groups[:_MOST_OFFERED])
     return [
-        ColumnChoice(name="form", options=list(FORMS), titles=FORMS, resets=CHOICES, current=form),
+        ColumnChoice(
+            name="form", options=list(FORMS), titles=FORMS, resets=_RESETS["form"], current=form
+        ),
         *(
-            ColumnChoice(name=name, options=own, resets=_GROUPS if name == "by" else ())
+            ColumnChoice(name=name, options=own, resets=_RESETS.get(name, ()))
             for name, own in options.items()
         ),
     ]
@@ -116,7 +124,7 @@ def _table_pair(data: Dataset, form: Form, asked: Params) -> Pair:
     named = [column for name, column in chosen.items() if column and name not in _GROUPS]
     return replace(
         pair,
-        names=(f"A: {a}", f"B: {b}"),
+        names=(a, b),
         chosen={"form": form, **chosen},
         columns=tuple(dict.fromkeys([*named, *pair.columns, *inner.columns])),
         notes=(f"Read as {FORMS[form].lower()}: {account}.", *inner.notes, *notes),
