@@ -2,13 +2,14 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, classroom, lessons, library, page
+from benchmarks import accuracy, classroom, lessons, library, page, poll
 from chanviz.paths import ASSETS
 
 
 @click.command()
 @click.option(
-    "--only", type=click.Choice(["page", "classroom", "library", "lessons", "accuracy", "soak"])
+    "--only",
+    type=click.Choice(["page", "classroom", "poll", "library", "lessons", "accuracy", "soak"]),
 )
 @click.option(
     "--cases",
@@ -21,6 +22,7 @@ def main(only, cases):
     parts = {
         "page": page.run,
         "classroom": classroom.run,
+        "poll": poll.run,
         "library": library.run,
         "lessons": lessons.run,
         "accuracy": lambda: accuracy.run(cases),

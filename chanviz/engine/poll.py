@@ -8,7 +8,7 @@ from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.lesson import Polling
 from chanviz.engine.live import LiveLesson
 from chanviz.engine.names import LONGEST_NAME, MOST_NAMES
-from chanviz.engine.params import Changes, P, updated
+from chanviz.engine.params import P, updated
 
 LONGEST_QUESTION = 120
 MOST_BALLOTS = 2000
@@ -64,15 +64,16 @@ class Poll:
 
 
 class LivePoll(Generic[P]):
-    """Keeps one histogram of a live lesson equal to a poll's counts.
+    """Keeps one histogram of a live lesson equal to a poll's counts, beginning from `params`.
 
     It does so only while that histogram is as it left it. Once the presenter has changed the bins
     or the counts, the picture is theirs, and the votes wait in the poll until `show`.
     """
 
-    def __init__(self, poll: Poll, polling: Polling[P], histogram: int) -> None:
+    def __init__(self, poll: Poll, polling: Polling[P], histogram: int, params: P) -> None:
         self.poll, self._polling, self._histogram = poll, polling, histogram
         self.counted = self._drawn = poll.counts  # at the last look, and in the picture
+        self._picture = self._filled(params, self._drawn)  # the last one that showed the votes
         self._votes_only = range(0)  # the latest revisions that differ in nothing but votes
 
     @property
@@ -80,26 +81,29 @@ class LivePoll(Generic[P]):
         return self.poll.counts != self.counted
 
     def is_shown(self, live: LiveLesson[P]) -> bool:
+        """If so, it also notes the picture, as the one to come back to."""
         shown = live.shown
-        as_left = updated(shown.params, self._changes(shown.params, self._drawn))
-        return as_left == shown.params and not isinstance(shown.mode, Sweep)
+        if isinstance(shown.mode, Sweep) or self._filled(shown.params, self._drawn) != shown.params:
+            return False
+        self._picture = shown.params
+        return True
 
-    def show(self, live: LiveLesson[P], also: Changes | None = None) -> None:
-        """Puts the poll's bins and counts in the picture, whatever it holds."""
+    def show(self, live: LiveLesson[P]) -> None:
+        """Goes to the poll's own picture, with the present counts."""
         self.counted = self._drawn = self.poll.counts
-        live.change({**self._changes(live.shown.params, self._drawn), **(also or {})})
+        live.show(self._filled(self._picture, self._drawn))
 
     def catch_up(self, live: LiveLesson[P]) -> None:
-        self.counted = self.poll.counts
-        if self.counted != self._drawn and self.is_shown(live):
-            before = live.shown.revision
-            self.show(live)
-            if live.shown.revision == before + 1:  # or the page has made a change meanwhile
-                self._votes_only = range(self.since(before), before + 2)
+        with live._lock:  # or a change that the page is making would be overwritten
+            self.counted = self.poll.counts
+            if self.is_shown(live) and self.counted != self._drawn:
+                first = self.since(live.shown.revision)
+                self.show(live)
+                self._votes_only = range(first, live.shown.revision + 1)
 
     def since(self, revision: int) -> int:
-        """The revision of the last change before this one that was not a vote."""
+        """The revision of the last change up to this one that was not a vote."""
         return self._votes_only.start if revision in self._votes_only else revision
 
-    def _changes(self, params: P, counts: tuple[int, ...]) -> Changes:
-        return self._polling.fill(params, self._histogram, self.poll.bins, counts)
+    def _filled(self, params: P, counts: tuple[int, ...]) -> P:
+        return updated(params, self._polling.fill(params, self._histogram, self.poll.bins, counts))

@@ -1,11 +1,14 @@
 """The dialog in which the presenter words a question and opens the poll."""
 
+from typing import Any
+
 import streamlit as st
 
 from chanviz.engine.controls.vectors import with_entry
 from chanviz.engine.names import LONGEST_NAME
 from chanviz.engine.params import P, in_plain_words, updated
 from chanviz.engine.poll import LONGEST_QUESTION, Poll
+from chanviz.figures.theme import LIGHT
 from chanviz.hosts.streamlit.polls.open_polls import OpenPoll
 from chanviz.hosts.streamlit.server.addresses import EVERYWHERE, class_addresses
 from chanviz.hosts.streamlit.session import literal
@@ -46,7 +49,7 @@ def ask_dialog(visit: Visit[P]) -> None:
     with st.form("ask", border=False):
         question = st.text_input("Question", max_chars=LONGEST_QUESTION)
         answers = st.text_area("Answers, one on each line", "\n".join(polling.bins(params)), 130)
-        also = {}
+        also = _main_figure_alone(visit)
         if titles:
             title = st.text_input("Name of this histogram", titles[histogram], LONGEST_NAME)
             also[polling.titles] = with_entry(titles, histogram, title)
@@ -61,13 +64,19 @@ def ask_dialog(visit: Visit[P]) -> None:
         if not st.form_submit_button("Open the poll", type="primary"):
             return
     try:
-        updated(params, also)  # a bad name is refused before anything opens
-        poll = OpenPoll(Poll(question, answers.splitlines()), polling, histogram, server)
-        visit.close_sweep()
-        poll.show(visit.live, also)
+        asked, titled = Poll(question, answers.splitlines()), updated(params, also)
+        poll = OpenPoll(asked, polling, histogram, params=titled, server=server)
     except ValueError as error:
         st.error(literal(in_plain_words(error, type(params))))
         return
+    visit.close_sweep()
+    poll.show(visit.live)
     visit.poll = poll
     visit.open_dialog()
     st.rerun()
+
+
+def _main_figure_alone(visit: Visit[P]) -> dict[str, Any]:
+    """The QR code takes the room of the others."""
+    scene = visit.live.shown.scene
+    return {"panels": list(scene.figures(LIGHT))[:1]} if scene else {}

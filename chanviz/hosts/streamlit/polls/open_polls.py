@@ -38,8 +38,10 @@ def _registered(poll: Poll) -> str:
 class OpenPoll(LivePoll[P]):
     """Its visit alone holds it, so it ends with the session. `server` is where students go."""
 
-    def __init__(self, poll: Poll, polling: Polling[P], histogram: int, server: str) -> None:
-        super().__init__(poll, polling, histogram)
+    def __init__(
+        self, poll: Poll, polling: Polling[P], histogram: int, *, params: P, server: str
+    ) -> None:
+        super().__init__(poll, polling, histogram, params)
         self.address = f"{server}/{FOLDER}/{_registered(poll)}"
         self._qr = qr_svg(self.address)
 

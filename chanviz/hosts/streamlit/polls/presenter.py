@@ -26,5 +26,5 @@ def take_over(visit: Visit[P], earlier: Visit[P]) -> None:
     if (poll := earlier.poll) is None or visit.poll or earlier.name != visit.name:
         return
     earlier.poll, visit.poll = None, poll
-    if poll.is_shown(earlier.live) and not poll.is_shown(visit.live):  # the link lagged behind
+    if poll.is_shown(earlier.live):  # the link may lag behind the last votes
         poll.show(visit.live)
