@@ -181,7 +181,7 @@ SWITCHES = {
     "dirichlet": ("counts", "8, 2, 5", "3, 1, 6"),
     "channels": ("count", "3", "2"),
     "compare": ("view", "Sample size", "Posteriors"),
-    "copula": ("kernel", "B-spline", "cos²"),
+    "copula": ("shape", "Wave", "Valley"),
     "bayes-rule": ("step", "Loss", "Decision"),
     "boundaries": ("n_classes", "4", "3"),
     "mixtures": ("n_components", "4", "3"),
