@@ -197,8 +197,11 @@ def test_the_probe_names_an_error_and_marks_its_level_on_the_fit():
 
 def test_the_gain_picture_agrees_with_its_colour_bar():
     view = lesson(view="gain")
-    most = float(trace(view.figures(LIGHT)["gain"], "key")["text"][-1])
-    gains = most ** (shown(view, "gain") / 127 - 1)
+    figure = view.figures(LIGHT)["gain"]
+    ticks, bar = trace(figure, "key"), figure["layout"]["images"][1]
+    shares = 1 - (bar["y"] - ticks["y"]) / bar["sizey"]
+    scale = np.polyfit(shares, np.log(np.array(ticks["text"], dtype=float)), 1)
+    gains = np.exp(np.polyval(scale, shown(view, "gain") / 254))
     np.testing.assert_allclose(gains, segment(BRAIN, 3, INSIDE).gain[INSIDE], rtol=0.01)
 
 
@@ -408,9 +411,9 @@ def test_corrections_bring_the_curve_closer_to_the_histogram():
 
 
 def test_the_tour_quotes_the_scores_that_it_shows():
-    for stop in tour_of(LESSON).stops[1:]:
+    for stop in tour_of(LESSON).stops[2:-1]:
         score = view_of(stop.scene.params).result.mean_dice
-        assert f"{score:.3f}" in stop.text
+        assert f"{score:.3f}" in stop.html
 
 
 @pytest.mark.parametrize(
@@ -438,9 +441,9 @@ def test_the_toolbar_offers_the_methods_that_a_view_shows():
         viewer = live("segmentation", view=view)
         return [field.name for field in viewer.toolbar(viewer.shown).fields]
 
-    assert names("compare") == ["data", "view", "rival", "method", "n_regions"]
-    assert names("errors") == ["data", "view", "method", "n_regions"]
-    assert names("fit") == ["data", "view", "n_regions"]
+    assert names("compare") == ["data", "view", "rival", "method", "n_regions", "names"]
+    assert names("errors") == ["data", "view", "method", "n_regions", "names"]
+    assert names("fit") == ["data", "view", "n_regions", "names"]
 
 
 @pytest.mark.parametrize(

@@ -121,8 +121,8 @@ class Model:
     def entry_names(self) -> dict[str, list[list[str]]]:
         if not self.params.names:
             return {}
-        names = self.names()
-        return {key: [names] for key in _BY_REGION} | {"confusion": [names, names]}
+        names, levels = self.names(), [f"level {level}" for level in LEVELS]
+        return {key: [names, levels] for key in _BY_REGION} | {"confusion": [names, names]}
 
     @lazy
     def image(self) -> Ints:
