@@ -15,7 +15,7 @@ export class Toolbar {
       return details;
     };
     this.count = element("span");
-    this.panels = popover("cv-panel-menu", "Panels", "panels", "Panels", this.count);
+    this.panels = popover("cv-panel-menu", null, "panels", "Panels", this.count);
     this.more = popover("cv-more", "More settings", "settings", "More", element("span", {}, " settings"));
     // A form keeps its radio buttons apart from another stage's. Without autocomplete, the browser
     // puts no old values back after Back.

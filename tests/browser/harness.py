@@ -198,7 +198,9 @@ class Viewer:
 
     @property
     def settings(self):
-        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).query))
+        """Those that differ from the defaults. A link with none says panels=all."""
+        pairs = parse_qsl(urlsplit(self.page.evaluate("location.href")).query)
+        return dict(pair for pair in pairs if pair != ("panels", "all"))
 
     @property
     def headlines(self):
