@@ -3,8 +3,9 @@ from chanviz.lessons.mixtures import LESSON
 from chanviz.lessons.mixtures.params import N_RANDOM_STARTS
 
 EM = rf"""
-A **mixture** makes each point by choosing a component with probability $w_k$ and drawing from it.
-Nobody tells us which one, so **EM** alternates. The **E-step** is Bayes’ rule: the
+A **mixture** makes each point by choosing a group, or **component**, with probability $w_k$ and
+drawing from it. Nobody tells us which one, so **EM** (expectation–maximisation) alternates.
+The **E-step** is Bayes’ rule: the
 **responsibility** $r_k(x)$ is the posterior that component $k$ made $x$. The **M-step** refits each
 component to all points, weighted by those responsibilities: a mean and covariance for a Gaussian, a
 median and mean distance for a Laplacian. Ellipses lie at Mahalanobis distance 2.
@@ -26,7 +27,7 @@ half is **held out** to judge them. Laplacians often win on pictures with sharp 
 dominates, Gaussians can: try other images. Winning is not being right: far out, both may expect too
 few coefficients.
 """
-START = "Drag a **ring** to choose where a component starts, then **play** EM."
+START = "**Play** the search, or drag a **ring** to start it elsewhere."
 INSTRUCTIONS = {"plane": START, "line": START, "wavelets": "Drag the **ring** to move the tail."}
 EXPLANATIONS = {"plane": EM, "line": EM, "wavelets": WAVELETS}
 

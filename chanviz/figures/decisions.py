@@ -14,12 +14,13 @@ from chanviz.figures.marks import (
     boxes,
     dots,
     figure,
+    in_layer,
     labels,
     line,
     points,
     round_up,
 )
-from chanviz.figures.text import fixed, from_log, number, percent, plain
+from chanviz.figures.text import fixed, from_log, number, percent, plain_names
 from chanviz.figures.theme import Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE
@@ -69,6 +70,7 @@ def risks_figure(names: Sequence[str], n_classes: int, risks: Floats, theme: The
 def _bar_table(
     title: str, names: Sequence[str], n_classes: int, columns: Sequence[Column], theme: Theme
 ) -> Figure:
+    """The last column is the result."""
     rows = -np.arange(len(names), dtype=float)
     widths = np.array([0.95 if lengths is None else 1.15 for _, lengths, _ in columns])
     lefts = np.cumsum(widths) - widths
@@ -76,19 +78,22 @@ def _bar_table(
     lengths = np.array([lengths for _, lengths, _ in columns if lengths is not None])
     tracks = boxes(barred, barred + 1, rows[:, None] - 0.4, rows[:, None] - 0.16)
     traces = [area("tracks", tracks, theme.grid)]
-    for index, (name, colour) in enumerate(zip(names, decision_colours(n_classes), strict=False)):
-        bars = boxes(barred, barred + lengths[:, index], -index - 0.4, -index - 0.16)
-        text = [plain(name, 11) + "  "]
+    named = zip(plain_names(names, 11), decision_colours(n_classes), strict=False)
+    for index, (name, colour) in enumerate(named):
+        ends, low, high = barred + lengths[:, index], -index - 0.4, -index - 0.16
+        text = [name + "  "]
         traces += [
-            area(f"bars {index}", bars, colour),
+            area(f"factors {index}", boxes(barred[:-1], ends[:-1], low, high), colour),
+            *in_layer(
+                "result", area(f"bars {index}", boxes(barred[-1], ends[-1], low, high), colour)
+            ),
             labels(f"name {index}", [0, 0.16 - index], text, colour, 13, "middle left", True),
         ]
     for left, (heading, _, texts) in zip(lefts, columns, strict=True):
         places = points(left, rows + 0.16)
-        traces += [
-            labels(heading.split()[0], places, texts, theme.ink, 12.5, "middle right"),
-            labels("heading", [left, 0.55], [heading], theme.muted, 12, "top right"),
-        ]
+        values = labels(heading.split()[0], places, texts, theme.ink, 12.5, "middle right")
+        traces += in_layer("result", values) if left == lefts[-1] else [values]
+        traces.append(labels("heading", [left, 0.55], [heading], theme.muted, 12, "top right"))
     margins = (20 + 7 * min(11, max(map(len, names))), 8, 6, 56)
     window = Window(0, widths.sum() - 0.13, -max(len(names), 3) + 0.5, 0.55)
     return figure(title, traces, window, theme, margins=margins)
@@ -103,10 +108,14 @@ def loss_triangle_figure(
         for index, (region, colour) in enumerate(zip(regions, decision_colours(3), strict=False))
     ]
     rejected = [region.mean(axis=0) @ TRIANGLE for region in regions[3:] if len(region)]
-    traces += [
-        *triangle.corner_names([plain(name, 12) for name in names[:3]], 13, drop=0.09),
-        labels("reject", rejected, ["reject"] * len(rejected), theme.muted, 12),
-        dots("probe", posterior @ TRIANGLE, theme.paper, 11, "diamond", theme.ink),
+    probe = dots("probe", posterior @ TRIANGLE, theme.paper, 11, "diamond", theme.ink)
+    traces = [
+        *in_layer("result", *traces),
+        *triangle.corner_names(plain_names(names[:3], 12), 13, drop=0.09),
+        *in_layer(
+            "result", labels("reject", rejected, ["reject"] * len(rejected), theme.muted, 12)
+        ),
+        *in_layer("result", *in_layer("probe", probe)),
     ]
     title = "The probe’s posterior among the decisions"
     return figure(title, traces, triangle.TIGHT_WINDOW, theme, equal_scales=True)
@@ -120,16 +129,18 @@ def learning_figure(
     top = theme.span("learning", 0, round_up(1.15 * max(risks.max(), current[1], 1e-6)))[1]
     here, ticks = points(np.log10(current[0]), current[1]), np.array([20, 50, 200, 500, 2000])
     keys = points(x[-1], top * np.array([0.96, 0.87]))
-    traces = [
+    key = "━ mean and quartiles   ● this set"
+    traces = in_layer(
+        "result",
         area("quartiles", between(x, low, high), translucent(theme.accent, 0.18)),
         line("mean", points(x, mean), theme.accent, 2.5),
         line("bayes", points(x[[0, -1]], least), theme.ink, 1.5),
-        labels(
-            "key", keys[0], ["━ mean and quartiles   ● this set"], theme.accent, 12, "middle left"
-        ),
-        labels("bayes name", keys[1], ["━ Bayes rule"], theme.ink, 12, "middle left"),
         dots("this set", here, theme.accent, 11, edge=theme.paper),
-    ]
+    ) + in_layer(
+        "key",
+        labels("key", keys[0], [key], theme.accent, 12, "middle left"),
+        labels("bayes name", keys[1], ["━ Bayes rule"], theme.ink, 12, "middle left"),
+    )
     x_axis = axis("training points n", tickvals=np.log10(ticks), ticktext=[f"{n:,}" for n in ticks])
     y_axis = axis(y_title, nticks=5)
     window = Window(x[0] - 0.03, x[-1] + 0.03, 0, top)

@@ -10,14 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chanviz.engine.params import Changes, rounded
+from chanviz.engine.controls.vectors import significant
+from chanviz.engine.names import LONGEST_NAME
+from chanviz.engine.params import Changes
 from chanviz.engine.scene import Scene
-from chanviz.figures.marks import round_up
-from chanviz.figures.text import shortened
+from chanviz.figures.text import short_names, shortened
+from chanviz.lessons import LESSONS
 from chanviz.maths.arrays import Floats
 from chanviz.maths.densities import Gaussian
 
-_DECIMALS = 7  # which keep an error rate to 1e-6
+_DIGITS = 7  # which keep an error rate to 1e-6
 
 
 class Onward(NamedTuple):
@@ -27,8 +29,12 @@ class Onward(NamedTuple):
 
 
 def onward_from(scene: Scene) -> list[Onward]:
+    """Each arrives on the panels of its lesson's opening, unless it names others."""
     step = _LEADS[scene.lesson.name](scene) if scene.lesson.name in _LEADS else None
-    return [step] if step else []
+    if step is None:
+        return []
+    panels = LESSONS[step.lesson].opening_params.panels
+    return [step._replace(settings={"panels": panels, **step.settings})]
 
 
 def _from_simplex(scene: Scene) -> Onward | None:
@@ -36,7 +42,8 @@ def _from_simplex(scene: Scene) -> Onward | None:
 
     if not isinstance(scene.view, Histograms):
         return None
-    settings = {"counts": scene.view.histograms[0].tolist(), "source": scene.view.params.probs}
+    params, counts = scene.view.params, scene.view.histograms[0].tolist()
+    settings = {"counts": counts, "source": params.probs, "names": params.names}
     return Onward("Infer P from one drawn histogram", "dirichlet", settings)
 
 
@@ -47,7 +54,7 @@ def _from_dirichlet(scene: Scene) -> Onward | None:
     alpha, *others = set(scene.params.alpha)
     if others:  # compare has one alpha for all bins
         return None
-    settings = {"counts_a": scene.params.counts, "alpha": alpha}
+    settings = {"counts_a": scene.params.counts, "alpha": alpha, "names": scene.params.names}
     return Onward("Compare these counts with others", "compare", settings)
 
 
@@ -56,8 +63,9 @@ def _from_compare(scene: Scene) -> Onward:
 
     assert isinstance(scene.view, Comparison)
     counts = scene.view.counts[0].astype(int).tolist()
-    settings = {"counts": counts, "alpha": (scene.view.params.alpha,)}
-    return Onward("See how A’s posterior arises", "dirichlet", settings)
+    names = short_names(scene.view.pair.bin_names, LONGEST_NAME)
+    settings = {"counts": counts, "alpha": (scene.view.params.alpha,), "names": names}
+    return Onward("See how the first group’s posterior arises", "dirichlet", settings)
 
 
 def _from_segmentation(scene: Scene) -> Onward | None:
@@ -72,7 +80,15 @@ def _from_segmentation(scene: Scene) -> Onward | None:
         return None
     own = scene.references.get("data")
     data = str(replace(own, levels=True)) if own else params.data
-    settings = {"view": "line", "data": data, "n_components": params.n_regions}
+    settings = {
+        "view": "line",
+        "data": data,
+        "n_components": params.n_regions,
+        "step": 0,
+        # The components start from the darkest. Painted regions may be in any order.
+        "names": () if params.strokes else params.names,
+        "panels": ("fit", "responsibilities"),
+    }
     return Onward("Fit this image’s histogram step by step", "mixtures", settings)
 
 
@@ -89,8 +105,8 @@ def _from_boundaries(scene: Scene) -> Onward | None:
     settings = _on_one_axis(feature, source.names, classifier.class_priors, means, variances)
     if not settings:
         return None
-    settings |= {"loss": params.loss, "reject_cost": params.reject_cost}
-    settings["step"] = "reject" if params.reject else "loss" if params.loss else "decision"
+    step = "reject" if params.reject else "loss" if params.loss else "decision"
+    settings |= {"loss": params.loss, "reject_cost": params.reject_cost, **_at_step(step)}
     return Onward("Decide by the horizontal feature alone", "bayes-rule", settings)
 
 
@@ -101,51 +117,37 @@ def _from_mixtures(scene: Scene) -> Onward | None:
     if not isinstance(steps, Steps) or not steps.is_line:
         return None
     weights, means, covs = steps.run.estimates[steps.step]
-    names = [f"component {k + 1}" for k in range(len(weights))]
-    settings = _on_one_axis(steps.points.names[0], names, weights, means[:, 0], covs[:, 0, 0])
+    settings = _on_one_axis(steps.features[0], steps.names, weights, means[:, 0], covs[:, 0, 0])
     if not settings:
         return None
-    settings["family"] = steps.family
+    settings |= {"family": steps.family, **_at_step("decision")}
     return Onward("Decide between these components", "bayes-rule", settings)
+
+
+def _at_step(step: str) -> Changes:
+    from chanviz.lessons.bayes_rule.views import STEPS
+
+    return {"step": step, "panels": STEPS[step].main_panels}
 
 
 def _on_one_axis(
     feature: str, names: Sequence[str], priors: Floats, means: Floats, variances: Floats
 ) -> dict[str, Any]:
     """The settings of bayes-rule for these classes, or none if it cannot show them."""
-    from chanviz.lessons.bayes_rule.params import FISH, LONGEST_NAME
+    from chanviz.lessons.bayes_rule.params import FISH
 
     sds = np.sqrt(variances)
-    if not 2 <= len(names) <= len(FISH) or not (scale := _fitting_scale(means, sds)):
+    is_legal = sds.min() >= 1e-30 and (np.abs(means) + sds <= np.minimum(1e30, 1e11 * sds)).all()
+    if not (2 <= len(names) <= len(FISH) and is_legal):
         return {}
-    origin, unit = scale
+    decimals = _DIGITS - int(np.floor(np.log10(sds.min())))
     return {
-        "means": rounded((means - origin) / unit, _DECIMALS),
-        "sds": rounded(sds / unit, _DECIMALS),
-        "class_priors": tuple(float(f"{prior:.{_DECIMALS}g}") for prior in priors),
-        **{f"name{k}": shortened(name, LONGEST_NAME) for k, name in enumerate(names, start=1)},
+        "means": [round(float(mean), decimals) for mean in means],
+        "sds": [significant(sd, _DIGITS) for sd in sds],
+        "class_priors": [significant(prior, _DIGITS) for prior in priors],
+        "names": short_names(names, LONGEST_NAME),
         "feature": shortened(feature, LONGEST_NAME),
-        "origin": origin,
-        "unit": unit,
     }
-
-
-def _fitting_scale(means: Floats, sds: Floats) -> tuple[float, float] | None:
-    """A round origin and unit that bring the classes onto the fixed axis of bayes-rule."""
-    from chanviz.lessons.bayes_rule.params import LEAST_SD, LEFT, MOST_SD, RIGHT
-
-    low, high = (means - 2.5 * sds).min(), (means + 2.5 * sds).max()
-    fits_as_it_is = (means - 1.5 * sds).min() >= LEFT and (means + 1.5 * sds).max() <= RIGHT
-    if fits_as_it_is and high - low > (RIGHT - LEFT) / 3 and sds.min() >= LEAST_SD:
-        return 0, 1
-    least = (high - low) / (RIGHT - LEFT - 1)  # a round origin may be half a unit off centre
-    unit = float(f"{round_up(least, (1, 2, 2.5, 4, 5)):.2g}")
-    origin = float(f"{unit * round((low + high) / 2 / unit - (LEFT + RIGHT) / 2):.15g}")
-    places, widths = (means - origin) / unit, sds / unit
-    is_on_axis = places.min() >= LEFT and places.max() <= RIGHT
-    is_legal = 1e-30 <= unit <= 1e30 and abs(origin) <= 1e30
-    is_drawable = widths.min() >= LEAST_SD and widths.max() <= MOST_SD
-    return (origin, unit) if is_on_axis and is_legal and is_drawable else None
 
 
 _LEADS: dict[str, Callable[[Scene], Onward | None]] = {

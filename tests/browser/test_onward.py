@@ -23,13 +23,14 @@ def test_an_uploaded_image_leads_through_mixtures_to_bayes_rule(viewer):
     upload = viewer.settings["data"]
 
     follow(viewer, "histogram step by step", "mixtures", "responsibilities")
-    assert viewer.settings == {"view": "line", "data": f"{upload}.levels", "n_components": "2"}
+    carried = {"view": "line", "data": f"{upload}.levels", "n_components": "2"}
+    assert viewer.settings == {**carried, "step": "0", "panels": "fit,responsibilities"}
     expect(viewer.graph("fit").locator(".xtitle")).to_have_text("grey level")
     with viewer.redrawn():
         viewer.control("last").click()
 
     follow(viewer, "Decide between these components", "bayes-rule", "densities")
-    expect(viewer.graph("densities").locator(".xtitle")).to_contain_text("x = (grey level − ")
+    expect(viewer.graph("densities").locator(".xtitle")).to_have_text("x = grey level")
     assert 2.2 < float(viewer.headlines[1].rstrip("%")) < 3  # Φ(−35 / 18) is 2.6%
 
 
@@ -44,13 +45,13 @@ def test_the_next_lesson_opens_at_its_top(viewer):
 
 def test_a_tables_names_reach_bayes_rule_as_text(viewer):
     rows = [f'{k % 7 + 3 * (k % 2)},{k % 5},"{["<b>a, b</b>", "**c**"][k % 2]}"' for k in range(40)]
-    with viewer.open("boundaries").redrawn():
+    with viewer.open("boundaries?panels=all").redrawn():
         viewer.upload("own.csv", "\n".join(["<i>w</i>,h,kind", *rows]).encode())
     follow(viewer, "horizontal feature alone", "bayes-rule", "densities")
     viewer.reload().enter("step", "Priors")
     expect(viewer.graph("priors")).to_contain_text("<b>a, b</b>")
     explanation = viewer.page.locator(".st-key-explanation")
     expect(explanation).to_contain_text("A new case arrives")
-    expect(viewer.page.locator(".cv-formulas")).to_contain_text("is **c**")
+    expect(viewer.page.get_by_text("ω₁ is **c**")).to_be_visible()
     expect(explanation).to_contain_text("<i>w</i>")
     assert "fish" not in viewer.page.get_by_test_id("stMain").inner_text()

@@ -3,9 +3,13 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+from chanviz.figures.restyling import without_layers
+from chanviz.figures.text import short_names
 from chanviz.figures.theme import LIGHT
+from chanviz.lessons.bayes_rule import LESSON
 from chanviz.lessons.bayes_rule.toolbar import EXAMPLES
-from tests.lessons.looking import after_gesture, computed, drawn, opened, places
+from chanviz.lessons.bayes_rule.views import STEPS
+from tests.lessons.looking import after_gesture, computed, drawn, live, opened, places, trace
 
 UNIT_PAIR = {"means": (0, 2), "sds": (1, 1), "class_priors": (1, 1)}
 
@@ -122,4 +126,68 @@ def test_gestures():
 
 def test_the_note_tells_which_threshold_is_out_of_view():
     (note,) = opened("bayes-rule").notes
-    assert note == "Thresholds, Bayes: 1.02. Out of view: −10.1."
+    assert note == "The best decision changes at 1.02. Beyond the axis it changes at −10.13."
+
+
+@pytest.mark.parametrize("step", [*STEPS][1:])
+def test_no_name_is_printed_in_the_region_of_another(step, rng):
+    names, n_checked = ["Stage I cancer", "Stage II cancer", "well", "flu"], 0
+    for size in [2, 2, 3, 4] * 5:
+        scene = opened(
+            "bayes-rule",
+            step=step,
+            names=(own := rng.permutation(names)[:size].tolist()),
+            means=rng.uniform(60, 200, size),
+            sds=rng.uniform(5, 40, size),
+            class_priors=rng.dirichlet(np.ones(size)),
+            thresholds=np.sort(rng.uniform(60, 200, size - 1)),
+        )
+        figures, rules, width = scene.figures(), scene.view.rules, scene.view.axis.width
+
+        def decided_under(text, x, rule, width=width):
+            reach = len(text) * 7 / 250 * width / 2  # letters of 7 pixels, on a phone
+            return set(rule.decide(x + reach * np.linspace(-1, 1, 50)).tolist())
+
+        for name, rule in rules.items():
+            strip = trace(figures["densities"], f"{name} names")
+            for text, x in zip(strip["text"], strip["x"], strict=True):
+                (k,) = decided_under(text, x, rule)
+                assert text in [short_names([*own, "reject"], most)[k] for most in range(8, 19)]
+        for name in {"densities", "posteriors", "risks"} & set(figures):
+            for k in range(size):
+                label = trace(figures[name], f"name {k}")
+                (text,), (x,), (y,) = label["text"], label["x"], label["y"]
+                if text.startswith("━"):  # a key, above the plot
+                    assert y == figures[name]["layout"]["yaxis"]["range"][1]
+                    continue
+                for rule in rules.values() if name == "densities" else [scene.view.rule]:
+                    assert decided_under(text, x, rule) == {k}
+                    n_checked += 1
+    assert n_checked > 10
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_figures_stand_alone_and_can_hide_what_bayes_decides(step):
+    scene = opened("bayes-rule", step=step)
+    for figure in scene.figures().values():
+        texts = [figure["layout"]["title"], *(each.get("text") for each in figure["data"])]
+        assert "your" not in str(texts).lower()
+    if step != "priors":
+        given = without_layers(scene.figures()["densities"], ["result", "rule", "probe", "key"])
+        assert {each["name"] for each in given["data"]} == {
+            "curve 0",
+            "curve 1",
+            "name 0",
+            "name 1",
+        }
+
+
+def test_the_opening_stays_calm_from_topic_to_topic():
+    lesson = live("bayes-rule", **LESSON.opening.settings)
+    joint = np.array([0.8, 0.2]) * stats.norm.pdf(125, [100, 140], 15)
+    shown = [each.value for each in lesson.shown.stage.headlines]
+    assert shown == [f"{share:.1%}" for share in joint / joint.sum()]
+    assert lesson.toolbar(lesson.shown).named("example").value == "Blood glucose"
+    for step in STEPS:
+        assert len(lesson.enter("step", step).stage.grid.names) <= 2
+    assert live("bayes-rule").enter("step", "loss").params.panels == ("all",)

@@ -58,7 +58,7 @@ def test_any_fish_can_be_removed(settings, removed):
     assert set(after.params.thresholds) <= set(before.params.thresholds)
     assert len(after.params.thresholds) == len(before.params.thresholds) // 2
     assert lesson.toolbar(lesson.shown).named("remove") is None
-    assert lesson.enter("classes", "3").params.names[2] == before.names[removed]
+    assert lesson.enter("classes", "3").params.names_in_use[2] == before.names[removed]
 
 
 @pytest.mark.parametrize("removed", range(3))
@@ -137,7 +137,7 @@ def test_a_refusal_is_in_plain_words(name, control, text, start):
 @pytest.mark.parametrize("name", ["bayes-rule", "boundaries"])
 def test_every_option_of_the_toolbar_is_shown_once_it_is_chosen(name):
     for field in LESSONS[name].toolbar(LESSONS[name].params()).fields:
-        for option in field.options:
+        for option in getattr(field, "options", ()):
             lesson = live(name)
             shown = lesson.enter(field.name, str(option))
             if not shown.scene.data:  # a table has no menu of examples
@@ -187,10 +187,35 @@ def test_the_formulas_hold_the_numbers_at_the_probe():
     posteriors = joint / joint.sum()
     (rule,) = opened("bayes-rule", step="posteriors", probe=2).view.formulas()
     assert numbers_in(rule.lines[-1]) == pytest.approx([100 * posteriors[1]], abs=0.05)
-    assert rule.caption == "ω₁ is salmon; ω₂ is sea bass"
+    assert rule.caption == "At the probe, x = 2"
     (risks,) = opened("bayes-rule", step="reject", probe=2, loss=(0, 2, 3, 0)).view.formulas()
     expected = [3 * posteriors[1], 2 * posteriors[0], 0.2]
-    assert [numbers_in(line)[-1] for line in risks.lines] == pytest.approx(expected, rel=0.005)
+    assert [numbers_in(line)[-1] for line in risks.lines[1:]] == pytest.approx(expected, rel=0.005)
+    assert risks.caption == "ω₁ is salmon; ω₂ is sea bass"
+
+
+def worked_out(tex):
+    """The value of a sum of products, or of a fraction of two such sums."""
+    bare = re.sub(r"\\textcolor\{#\w+\}|\\text|[&=,]", "", tex)
+    parts = bare.split("}{") if "frac" in bare else [bare]
+    terms = [[re.findall(r"[\d.]+", term) for term in part.split("+")] for part in parts]
+    sums = [sum(np.prod([*map(float, term)]) for term in part if term) for part in terms]
+    return sums[0] / sums[1] if len(sums) == 2 else sums[0]
+
+
+@pytest.mark.parametrize("size", [2, 3, 4])
+def test_the_rounded_numbers_of_a_formula_give_its_result(size, rng):
+    for _ in range(10):
+        classes = {"means": rng.uniform(-1, 2, size), "class_priors": rng.uniform(1, 9, size)}
+        lines = opened("bayes-rule", step="posteriors", **classes).formulas()[0].lines
+        assert round(100 * worked_out(lines[2]), 1) == numbers_in(lines[3])[0]
+        lines = opened("bayes-rule", step="decision", **classes).formulas()[0].lines
+        assert float(f"{worked_out(''.join(lines[2:-1])):.3g}") == numbers_in(lines[-1])[0]
+        lines = opened("bayes-rule", step="loss", **classes).formulas()[0].lines
+        for risk in "".join(lines[1:]).split("R(")[1:]:
+            _, worked, result = risk.split("=")
+            either = [float(f"{worked_out(worked) + tie:.3g}") for tie in (-1e-12, 1e-12)]
+            assert numbers_in(result)[0] in either
 
 
 @pytest.mark.filterwarnings("error")

@@ -47,7 +47,7 @@ def test_rounded_values_are_intervals(name, opened, rng):
     make, n_components = ROUNDED[name]
     scene = opened(make(rng))
     assert scene.view.best_size == n_components
-    assert any("count as intervals" in note for note in scene.stage.notes)
+    assert "count as intervals" in scene.formulas()[-1].caption
 
 
 def test_rounded_values_are_intervals_for_laplacians_too(opened, rng):

@@ -5,9 +5,20 @@ from sklearn.mixture import GaussianMixture
 
 from chanviz.engine.controls.formulas import tex
 from chanviz.engine.params import ParameterError
+from chanviz.figures.restyling import without_layers
 from chanviz.figures.theme import LIGHT
+from chanviz.lessons.mixtures import LESSON
 from chanviz.lessons.mixtures.params import MOST_STEPS
-from tests.lessons.looking import after_gesture, computed, drawn, live, places, uploaded
+from tests.lessons.looking import (
+    after_gesture,
+    computed,
+    drawn,
+    live,
+    opened,
+    places,
+    trace,
+    uploaded,
+)
 
 
 def headlines(result):
@@ -203,7 +214,33 @@ def test_too_many_components_for_a_table_is_no_dead_end():
     assert lesson.enter("n_components", "2").scene
 
 
+@pytest.mark.parametrize("view", ["plane", "line"])
+def test_names_reach_figures_controls_and_csv(view):
+    names, features = ["Stage I cancer", "Stage II cancer", "<well>"], ["age (years)", "size (mm)"]
+    lesson = live("mixtures", "penguins", view=view, names=names, features=features)
+    scene = lesson.shown.scene
+    fit = scene.figures()["fit"]
+    assert trace(fit, "names")["text"] == [*names[:2], "&lt;well&gt;"]
+    assert fit["layout"]["xaxis"]["title"]["text"] == "age (years)"
+    assert scene.measures()["means [<well>, age (years)]"] == scene.numbers()["means"][2, 0]
+    assert scene.stage.handles[1].label == "The start of Stage II cancer"
+    assert scene.stage.hovers["fit"](200, 45).startswith("Stage I cancer: ")
+    assert lesson.enter("x", "body_mass_g").params.features == ()
+
+
+def test_the_opening_finds_the_species_and_keeps_its_data_without_the_result():
+    scene = opened("mixtures", **LESSON.opening.settings)
+    species = np.array([68, 151, 123]) / 342  # Chinstrap, Adelie and Gentoo
+    shown = [float(each.value.rstrip("%")) / 100 for each in scene.stage.headlines]
+    assert shown == pytest.approx(species, abs=0.025)
+    bare = without_layers(scene.figures()["fit"], ["result", "guides", "key"])
+    assert ([each["name"] for each in bare["data"]], bare["layout"]["images"]) == (["data"], [])
+    assert len(places(bare, "data")) == 342
+
+
 def test_the_formula_has_the_laplacians_scales():
     result = computed("mixtures", view="line", family="laplace")
-    for line, component in zip(result.formulas()[0].lines, result.mixture.components, strict=True):
+    for line, component in zip(
+        result.formulas()[0].lines[1:], result.mixture.components, strict=True
+    ):
         assert rf"\mathcal{{L}}({tex(component.loc)}, {tex(component.scale)})" in line

@@ -57,7 +57,7 @@ def test_a_drawn_histogram_goes_to_dirichlet_with_its_source():
 @pytest.mark.parametrize(
     ("table", "column", "axis"),
     [
-        ("penguins", "body_mass_g", "x = (body_mass_g − 4000) / 400"),
+        ("penguins", "body_mass_g", "x = body_mass_g"),
         ("iris", "petal_length_cm", "x = petal_length_cm"),
     ],
 )
@@ -68,8 +68,8 @@ def test_fitted_classes_keep_the_error_of_their_marginals(table, column, axis):
     expected = bayes_error([*map(stats.norm, fits["mean"], fits["std"])], fits["size"] / len(rows))
     assert there.numbers()["error_of_bayes"] == pytest.approx(expected, abs=1e-6)
     assert there.view.names == tuple(fits.index)
-    params = there.params
-    np.testing.assert_allclose(params.origin + params.unit * np.array(params.means), fits["mean"])
+    np.testing.assert_allclose(there.params.means, fits["mean"])
+    assert list(there.figures()) == ["densities"]
     assert there.figures()["densities"]["layout"]["xaxis"]["title"]["text"] == axis
 
 
@@ -89,6 +89,34 @@ def test_components_keep_their_overlap(family):
     densities = [*map(kind, fit["means"].ravel(), per_sd * np.sqrt(fit["covs"].ravel()))]
     expected = bayes_error(densities, fit["weights"])
     assert followed(before).numbers()["error_of_bayes"] == pytest.approx(expected, abs=1e-6)
+
+
+def test_names_travel_along_the_histogram_lessons_to_calm_panels():
+    scene = cv.open_scene("simplex", names=(names := ("bike", "bus, tram", "car")))
+    for lesson in ("dirichlet", "compare", "dirichlet"):
+        scene = followed(scene)
+        assert (scene.lesson.name, scene.params.names) == (lesson, names)
+        assert 1 <= len(scene.figures()) <= 3
+
+
+def test_a_tables_bins_give_dirichlet_their_names():
+    before = cv.open_scene("compare?data=penguins")
+    assert followed(before).params.names == tuple(before.view.pair.bin_names) != ()
+
+
+def test_names_travel_from_an_images_regions_to_bayes_rule():
+    names = ("fluid", "grey matter", "white matter")
+    mixture = followed(cv.open_scene("segmentation", data="brain", names=names))
+    there = followed(mixture.changed({"step": 150, "features": "signal"})).params
+    assert (there.names, there.feature) == (names, "signal")
+    assert list(there.means) == sorted(there.means)
+
+
+def test_a_very_narrow_class_and_its_features_name_reach_bayes_rule():
+    there = followed(
+        cv.open_scene("boundaries?cov_a=1e-4,0,1&names=u,v,w&features=age,mass")
+    ).params
+    assert (there.sds[0], there.names, there.feature) == (0.01, ("u", "v", "w"), "age")
 
 
 def png(pixels):
@@ -119,7 +147,6 @@ def test_an_uploaded_images_histogram_goes_to_mixtures(rng):
         "dirichlet?alpha=1,2,3",
         "boundaries?n_classes=5",
         "boundaries?n_components=2",
-        "boundaries?cov_a=1e-4,0,1",
         "mixtures",
         "mixtures?view=wavelets",
         "mixtures?view=line&n_components=1",
@@ -139,7 +166,7 @@ def test_names_stay_text_and_survive_the_link(step, rng):
     there = followed(with_upload("boundaries", data)).changed({"step": step})
     assert there.view.names[:2] == tuple(names[:2])
     assert cv.open_scene(there.link).params == there.params
-    figures = there.figures().values()
+    figures = there.with_panels(["all"]).figures().values()
     texts = str([(each["layout"], [t.get("text") for t in each["data"]]) for each in figures])
     assert "&lt;b&gt;a, b" in texts
     assert not any(word in texts for word in ("<b>", "<i>", "fish", "bass", "lightness"))

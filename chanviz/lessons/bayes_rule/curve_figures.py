@@ -6,11 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from chanviz.figures import marks
-from chanviz.figures.marks import Axis, Figure, Trace, area, axis, grid_axis, labels, line, points
+from chanviz.figures.marks import (
+    Axis,
+    Figure,
+    Trace,
+    area,
+    axis,
+    grid_axis,
+    in_layer,
+    labels,
+    line,
+    points,
+)
 from chanviz.figures.moving_axes import held
-from chanviz.figures.text import plain
+from chanviz.figures.text import plain, plain_names, short_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme, decision_colours, translucent
-from chanviz.lessons.bayes_rule.model import Curves, Rule
+from chanviz.lessons.bayes_rule.model import OWN, Curves, Regions, Rule, shared_regions
 from chanviz.lessons.shared.costs import decision_names
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.rule import BayesClassifier
@@ -18,27 +29,46 @@ from chanviz.maths.classifier.rule import BayesClassifier
 LONGEST_LABEL = 18
 
 _STRIP_HEIGHT = 0.085  # of the curves' height
-_LETTER_WIDTH, _PHONE_LETTER_WIDTH = 0.009, 0.03  # of the axis
-_LETTER_SPACE = "\N{FIGURE SPACE}"
+LETTER_WIDTH = 0.028  # of the axis, on a phone
+_SHORTEST_LABEL = 8
 
 
 def _named_curves(
-    curves: Curves, colours: Sequence[str], theme: Theme, *, at: Floats, leans_outward: bool = False
+    curves: Curves,
+    colours: Sequence[str],
+    regions: Regions,
+    theme: Theme,
+    at: Floats | None = None,
+    floor: float = 0,
 ) -> list[Trace]:
-    """The curves' heights, each named at its entry of `at`.
+    """Each name stands within a region of its own: near its entry of `at`, or else in the widest.
 
-    The outer names may lean outward, away from the thresholds that stand between the curves.
+    It is written above its curve and `floor`. One that fits in no region stands
+    above the figure, as a key.
     """
-    x, window, names = curves.x, curves.window, curves.names
-    heights = [
-        np.interp(level, x, curve) for level, curve in zip(at, curves.heights.T, strict=True)
-    ]
-    spots = points(at, np.minimum(np.add(heights, 0.07 * window.top), 0.9 * window.top))
-    room = max(0.1, 1.2 * _LETTER_WIDTH * min(max(map(len, names)), LONGEST_LABEL))
-    spots = marks.kept_apart(spots, room * window.width, 0.075 * window.height, direction=-1)
-    traces, texts = [], [plain(name, LONGEST_LABEL) for name in names]
-    if leans_outward:
-        texts = _leaning_outward(texts, (at - window.left) / window.width)
+    x, window, traces = curves.x, curves.window, []
+    shorts, texts = (
+        short_names(curves.names, LONGEST_LABEL),
+        plain_names(curves.names, LONGEST_LABEL),
+    )
+    spots = {}
+    for k, short in enumerate(shorts):
+        reach = (len(short) + 1) * LETTER_WIDTH * window.width / 2
+        fits = (regions.decisions == k) & (regions.rights - regions.lefts >= 2 * reach)
+        if fits.any():
+            lows, highs = regions.lefts[fits] + reach, regions.rights[fits] - reach
+            wanted = ((lows + highs) / 2)[(highs - lows).argmax()] if at is None else at[k]
+            places = np.minimum(np.maximum(wanted, lows), highs)
+            place = places[np.abs(places - wanted).argmin()]
+            under = np.interp(place + reach * np.linspace(-1, 1, 41), x, curves.heights[:, k])
+            spots[k] = points(
+                place, min(under.max(initial=floor) + 0.06 * window.top, 0.9 * window.top)
+            )
+    in_key = [k for k in range(len(texts)) if k not in spots]
+    for slot, k in enumerate(in_key):
+        most = min(max(int(1.2 / LETTER_WIDTH / len(in_key)) - 3, _SHORTEST_LABEL), LONGEST_LABEL)
+        spots[k] = points(window.at((slot + 0.5) / len(in_key), 1)[0], window.top)
+        texts[k] = f"━ {plain_names(curves.names, most)[k]}"
     clipped = np.minimum(curves.heights, 3 * window.top)
     for k, (text, colour) in enumerate(zip(texts, colours, strict=False)):
         traces += [
@@ -48,26 +78,18 @@ def _named_curves(
     return traces
 
 
-def _leaning_outward(texts: Sequence[str], places: Floats) -> list[str]:
-    """Pads the outer names if they have room. A new text position would force a full redraw."""
-    padded, first, last = list(texts), int(places.argmin()), int(places.argmax())
-    if places[first] > _PHONE_LETTER_WIDTH * len(texts[first]):
-        padded[first] += _LETTER_SPACE * len(texts[first])
-    if 1 - places[last] > _PHONE_LETTER_WIDTH * len(texts[last]):
-        padded[last] = _LETTER_SPACE * len(texts[last]) + padded[last]
-    return padded
-
-
 def _uprights(name: str, places: Floats | float, height: float, colour: str, dash: str) -> Trace:
     return line(name, marks.uprights(places, 0, height), colour, 1.5, dash)
 
 
-def probe_marks(probe: float, curves: Curves, theme: Theme) -> list[Trace]:
+def probe_marks(probe: float, text: str, curves: Curves, theme: Theme) -> list[Trace]:
     top = 0.85 * curves.window.top
-    return [
+    spot = [probe, 0.92 * curves.window.top]
+    return in_layer(
+        "probe",
         _uprights("probe", probe, top, theme.muted, dash="dash"),
-        labels("probe name", [probe, top], ["     probe"], theme.muted, 12, "middle right"),
-    ]
+        labels("probe name", spot, [f"probe at {text}"], theme.ink, 13, "top center"),
+    )
 
 
 def error_marks(rule: Rule, curves: Curves, theme: Theme) -> list[Trace]:
@@ -82,11 +104,35 @@ def error_marks(rule: Rule, curves: Curves, theme: Theme) -> list[Trace]:
     least = joint.sum(axis=1) - joint.max(axis=1)
     avoidable = area("avoidable", marks.between(x, least, tops[-1]), translucent(theme.ink, 0))
     hatching = {"shape": "/", "fgcolor": theme.ink, "bgcolor": "rgba(0,0,0,0)"}
-    return [
+    hatched = {**avoidable, "fillpattern": {**hatching, "size": 6, "solidity": 0.3}}
+    return in_layer(
+        "rule",
         *traces,
-        {**avoidable, "fillpattern": {**hatching, "size": 6, "solidity": 0.3}},
+        *in_layer("result", hatched),
         _uprights("your thresholds", rule.thresholds, top, theme.accent, dash="solid"),
-    ]
+    )
+
+
+def _strip(name: str, rule: Rule, row: int, curves: Curves, theme: Theme) -> list[Trace]:
+    """The rule's regions in their colours, each named with as many letters as it has room for."""
+    window, options, traces = curves.window, [*curves.names, "reject"], []
+    unit, title = _STRIP_HEIGHT * window.top, curves.rule_titles.get(name, name) + "  "
+    middle, (lefts, rights, decisions) = -unit * (row + 0.85), shared_regions([rule], [], window)
+    for k, colour in enumerate(decision_colours(len(curves.names))):
+        own, low, high = decisions == k, middle - 0.42 * unit, middle + 0.42 * unit
+        strip = marks.boxes(lefts[own], rights[own], low, high)
+        traces.append(area(f"{name}: {k}", strip, translucent(colour, 0.4)))
+    room = ((rights - lefts) / (LETTER_WIDTH * window.width)).astype(int).clip(max=LONGEST_LABEL)
+    is_wide = room >= np.minimum([len(options[k]) for k in decisions], _SHORTEST_LABEL)
+    named = zip(decisions[is_wide], room[is_wide], strict=True)
+    decided = [plain_names(options, max(most, _SHORTEST_LABEL))[k] for k, most in named]
+    spots = points((lefts + rights)[is_wide] / 2, middle)
+    return in_layer(
+        "rule" if name == OWN else "result",
+        *traces,
+        labels(f"{name} names", spots, decided, theme.ink, 12),
+        labels(name, [window.left, middle], [title], theme.ink, 12, "middle left", True),
+    )
 
 
 def densities_figure(
@@ -96,81 +142,80 @@ def densities_figure(
     *,
     under: Sequence[Trace],
     means: Floats,
+    probes: Sequence[float],
     texts: tuple[str, str, str],
 ) -> Figure:
     """`texts` are the title, the y axis's title and the key. Under the curves is a strip for each
-    rule, coloured and named by what it decides."""
+    rule. The classes' names keep clear of the `probes`."""
     (title, y_title, key), window = texts, curves.window
+    best, regions = [*rules.values()][-1], shared_regions([*rules.values()], probes, window)
+    thresholds = _uprights("thresholds", best.thresholds, 0.75 * window.top, theme.ink, "dot")
     traces = [
         *under,
-        _uprights(
-            "thresholds", [*rules.values()][-1].thresholds, 0.75 * window.top, theme.ink, "dot"
-        ),
-        *_named_curves(curves, CLASS_COLOURS, theme, at=means, leans_outward=True),
+        *in_layer("result", thresholds),
+        *_named_curves(curves, CLASS_COLOURS, regions, theme, at=means),
     ]
-    unit, options = _STRIP_HEIGHT * window.top, [*curves.names, "reject"]
-    widths = [_LETTER_WIDTH * len(name) for name in options]
-    needed = np.clip(widths, 0.075, _LETTER_WIDTH * LONGEST_LABEL) * window.width
     for row, (name, rule) in enumerate(rules.items()):
-        ends = np.concatenate([[-np.inf], rule.thresholds, [np.inf]]).clip(*window[:2])
-        middle, is_wide = -unit * (row + 0.85), np.diff(ends) > needed[rule.decisions]
-        for k, colour in enumerate(decision_colours(len(curves.names))):
-            own, low, high = rule.decisions == k, middle - 0.42 * unit, middle + 0.42 * unit
-            strip = marks.boxes(ends[:-1][own], ends[1:][own], low, high)
-            traces.append(area(f"{name}: {k}", strip, translucent(colour, 0.4)))
-        decided = [plain(options[k], LONGEST_LABEL) for k in rule.decisions[is_wide]]
-        spots = points((ends[:-1] + ends[1:])[is_wide] / 2, middle)
-        traces += [
-            labels(f"{name} names", spots, decided, theme.ink, 12),
-            labels(name, [window.left, middle], [name + "  "], theme.ink, 12, "middle left", True),
-        ]
-    traces.append(labels("key", window.at(0.005, 1), [key], theme.muted, 12, "bottom right"))
+        traces += _strip(name, rule, row, curves, theme)
+    caption = labels("key", window.at(0.995, 0.995), [key], theme.muted, 12, "bottom left")
+    traces += in_layer("key", *in_layer("rule", caption))
+    unit = _STRIP_HEIGHT * window.top
     y_axis = grid_axis(y_title, tickvals=[0, window.top / 2, window.top])
     curves = replace(curves, window=window._replace(bottom=-unit * (len(rules) + 0.45)))
     return _figure(title, traces, curves, theme, y_axis=y_axis)
 
 
-def posteriors_figure(curves: Curves, probe: float, theme: Theme) -> Figure:
-    x, window = curves.x, curves.window._replace(bottom=-0.03, top=1.25)
+def posteriors_figure(
+    curves: Curves, rule: Rule, probe: float, at_probe: Floats, theme: Theme
+) -> Figure:
+    """`rule` decides by the largest posterior."""
+    window = curves.window._replace(bottom=-0.03, top=1.25)
     curves = replace(curves, heights=curves.posteriors, window=window)
-    inner = np.abs(x - window.at(0.5, 0)[0]) < 0.45 * window.width
-    nearly_top = [np.flatnonzero(inner & (c >= 0.97 * c[inner].max())) for c in curves.heights.T]
-    peaks = x[[high[len(high) // 2] for high in nearly_top]]
-    traces = [
-        _uprights("probe", probe, 1, theme.muted, dash="dash"),
-        *_named_curves(curves, CLASS_COLOURS, theme, at=peaks),
+    found = [
+        marks.dots(f"at probe {k}", [probe, share], CLASS_COLOURS[k], 10, edge=theme.paper)
+        for k, share in enumerate(at_probe)
     ]
-    return _figure("Posteriors", traces, curves, theme, y_axis=grid_axis("P(ω | x)", nticks=4))
+    named = _named_curves(curves, CLASS_COLOURS, shared_regions([rule], [], window), theme)
+    traces = [
+        *in_layer("probe", _uprights("probe", probe, 1, theme.muted, dash="dash")),
+        *in_layer("result", *named, *in_layer("probe", *found)),
+    ]
+    y_axis = grid_axis("P(class | x)", tickvals=[0, 0.5, 1])
+    return _figure("The chance of each class: its posterior", traces, curves, theme, y_axis=y_axis)
 
 
 def error_figure(curves: Curves, rules: Mapping[str, Rule], theme: Theme) -> Figure:
-    """`rules` are yours and then Bayes'."""
+    """`rules` are the chosen one and then Bayes'."""
     x, window, traces, key = curves.x, curves.window._replace(bottom=-0.03, top=1.05), [], []
     styles = (theme.ink, "solid", "━"), (theme.accent, "dash", "╍")
     for name, (colour, dash, sample) in zip(reversed([*rules]), styles, strict=True):
         wrong = 1 - curves.posteriors[np.arange(len(x)), rules[name].decide(x)]
-        traces.append(line(name, points(x, wrong), colour, 2.5, dash))
-        key.append((f"{sample} {name}", colour))
+        curve = in_layer("result", line(name, points(x, wrong), colour, 2.5, dash))
+        traces += in_layer("rule", *curve) if name == OWN else curve
+        key.append((f"{sample} {curves.rule_titles.get(name, name)}", colour))
     traces += marks.key_lines(key, window.at(0.01, 0.84), -0.15 * window.height, theme)
     title, y_axis = "The chance of a mistake at each x", grid_axis("P(error | x)", nticks=4)
     return _figure(title, traces, replace(curves, window=window), theme, y_axis=y_axis)
 
 
-def risks_figure(curves: Curves, classifier: BayesClassifier, theme: Theme) -> Figure:
+def risks_figure(curves: Curves, classifier: BayesClassifier, rule: Rule, theme: Theme) -> Figure:
     risks, size = curves.posteriors @ classifier.decision_loss, classifier.n_classes
     top = marks.round_up(1.25 * max(classifier.loss.max(), 1e-3))
     window = held(curves.window._replace(bottom=0, top=top), "risks", theme)
     names = decision_names(classifier, [f"say {name}" for name in curves.names])
     curves = replace(curves, heights=risks, window=window, names=tuple(names))
-    across = [*(0.82, 0.2, 0.4, 0.62)[:size], 0.92][: len(names)]
-    traces = [
-        *_named_curves(curves, decision_colours(size), theme, at=window.at(across, 0)[:, 0]),
+    regions, rejecting = shared_regions([rule], [], window), classifier.reject_cost or 0
+    traces = in_layer(
+        "result",
+        *_named_curves(curves, decision_colours(size), regions, theme, floor=rejecting),
         line("least", points(curves.x, risks.min(axis=1)), theme.ink, 1.5, "dot"),
-    ]
+    )
     y_axis = grid_axis("R(decision | x)", nticks=4)
-    return _figure("Conditional risks: the lowest decides", traces, curves, theme, y_axis=y_axis)
+    return _figure(
+        "The risk of each decision: the lowest wins", traces, curves, theme, y_axis=y_axis
+    )
 
 
 def _figure(title: str, traces: list[Trace], curves: Curves, theme: Theme, y_axis: Axis) -> Figure:
     axes = axis(plain(curves.axis_name, 120)), y_axis
-    return marks.figure(title, traces, curves.window, theme, *axes, margins=(96, 14, 42, 40))
+    return marks.figure(title, traces, curves.window, theme, *axes, margins=(96, 14, 42, 48))

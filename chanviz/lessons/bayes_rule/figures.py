@@ -6,9 +6,10 @@ import numpy as np
 
 from chanviz.figures import marks
 from chanviz.figures.marks import Figure, Window, axis, dots, figure, labels, line, points
-from chanviz.figures.text import fixed, plain
+from chanviz.figures.text import fixed, plain_names
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme
 from chanviz.lessons.bayes_rule.curve_figures import LONGEST_LABEL
+from chanviz.lessons.bayes_rule.model import OWN, POSITIVE, TITLES
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.performance import Performance
 from chanviz.maths.simplex import nearest_counts
@@ -24,7 +25,7 @@ def priors_figure(names: Sequence[str], priors: Floats, theme: Theme) -> Figure:
     traces.append(
         labels("values", points(places, priors + 0.07), texts, theme.ink, 13, "top center", True)
     )
-    ticks = [plain(name, 36 // len(names)) for name in names]
+    ticks = plain_names(names, 30 // len(names))
     x_axis = axis(tickvals=places, ticktext=ticks, ticks="", ticklabelstandoff=6)
     y_axis = marks.grid_axis("prior", tickvals=[0, 0.5, 1])
     window = Window(-0.55, len(names) - 0.45, 0, 1.2)
@@ -42,15 +43,16 @@ def catch_figure(names: Sequence[str], priors: Floats, theme: Theme, *, is_fish:
     ]
     ringed = f"{100 - counts[decided]} ringed {'fish' if is_fish else 'cases'}"
     verdict = [
-        f"Always saying “{plain(names[decided], LONGEST_LABEL)}”",
+        f"Always saying “{plain_names(names, LONGEST_LABEL)[decided]}”",
         f"is wrong for the {ringed}.",
     ]
     angles = np.linspace(0, 2 * np.pi, 25)
     rings = places[owner != decided, None] + 0.44 * points(np.cos(angles), np.sin(angles))
-    traces += [
+    traces += marks.in_layer(
+        "result",
         line("wrong", marks.joined(rings), theme.ink, 1.3),
         labels("verdict", points(4.5, [-1.1, -1.85]), verdict, theme.ink, 15),
-    ]
+    )
     title = "A catch of 100 fish, unseen" if is_fish else "100 cases, unseen"
     return figure(title, traces, Window(-0.7, 9.7, -2.2, 9.6), theme, equal_scales=True)
 
@@ -63,9 +65,9 @@ def reject_figure(curve: Floats, reached: Performance, theme: Theme) -> Figure:
 
 
 def roc_figure(
-    curves: Mapping[str, Floats], marked: Mapping[str, Floats], detected: str, theme: Theme
+    curves: Mapping[str, Floats], marked: Mapping[str, Floats], names: Sequence[str], theme: Theme
 ) -> Figure:
-    name = plain(detected, 12)
+    name = plain_names(names, 12)[POSITIVE]
     texts = "ROC curve", f"others called {name}", f"{name} called {name}"
     return _trade_off_figure(curves, marked, theme, texts=texts, top=1)
 
@@ -88,11 +90,13 @@ def _trade_off_figure(
         points(np.minimum(spots[:, 0], 0.68), spots[:, 1]), 0.35, 0.07 * top, -1
     )
     for k, (name, place) in enumerate(marked.items()):
-        colour, text = colours[k], ["   " + name]
-        traces += [
+        colour, text = colours[k], ["   " + TITLES.get(name, name)]
+        point = [
             dots(name, place, colour, 12, symbols[k], theme.paper),
             labels(f"{name} name", spots[k], text, colour, 13, "middle right", True, theme.paper),
         ]
+        traces += marks.in_layer("rule", *point) if name == OWN else point
     x_axis, y_axis = (axis(name, nticks=5, showgrid=True) for name in texts[1:])
     window = Window(-0.02, 1.02, -0.02 * top, 1.1 * top)
+    traces = marks.in_layer("result", *traces)
     return figure(texts[0], traces, window, theme, x_axis, y_axis, margins=(60, 14, 44, 34))

@@ -1,5 +1,6 @@
 """The rings that place EM's start, and the sliders and buttons that move through its run."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -23,13 +24,13 @@ def sliders(params: Params, run: Run, step: int) -> list[Slider]:
     steps = parameter_slider(
         params,
         "step",
-        label=f"EM step, of {run.n_steps}",
+        label=f"Step of the search (EM), of {run.n_steps}",
         value=step,
         high=run.n_steps,
         move=partial(_go_to, run),
         speed=max(3, run.n_steps / 10),
     )
-    return [steps, parameter_slider(params, "width", is_log=True)]
+    return [steps, parameter_slider(params, "width", is_log=True, panel="climb")]
 
 
 def buttons(run: Run, step: int) -> list[Button]:
@@ -44,7 +45,9 @@ def buttons(run: Run, step: int) -> list[Button]:
     ]
 
 
-def start_handles(params: Params, points: Points, places: Floats) -> list[Handle]:
+def start_handles(
+    params: Params, points: Points, places: Floats, names: Sequence[str]
+) -> list[Handle]:
     """`places` [K, 2] are in the figure. On the line, a start keeps its y in the plane."""
     n_features = len(points.low)
     means = places[:, :n_features]
@@ -60,7 +63,7 @@ def start_handles(params: Params, points: Points, places: Floats) -> list[Handle
     return [
         Handle(
             name=f"start-{index + 1}",
-            label=f"The start of component {index + 1}",
+            label=f"The start of {names[index]}",
             figure="fit",
             x=x,
             y=y,

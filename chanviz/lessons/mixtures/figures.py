@@ -14,6 +14,7 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     kept_apart,
     labels,
     line,
@@ -22,11 +23,13 @@ from chanviz.figures.marks import (
     steps,
 )
 from chanviz.figures.moving_axes import Scale, held, moving_figure, rescaled
-from chanviz.figures.text import plain
+from chanviz.figures.text import plain, plain_names
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Floats, Ints
 
 _MARGINS = 68, 12, 44, 34
+_LONGEST_LABEL = 16
+_LETTER_WIDTH = 0.028  # of the axis, on a phone
 _HEADROOM = 1.2  # over the tallest bar
 _STARTS_AT = -0.3  # of the tallest bar
 
@@ -34,30 +37,48 @@ _STARTS_AT = -0.3  # of the tallest bar
 def _journey(index: int, path: Floats, step: int, theme: Theme) -> list[Trace]:
     """A mean's way so far, and dotted, the way ahead."""
     colour = CLASS_COLOURS[index]
-    return [
+    symbol = CLASS_SYMBOLS[index]
+    way = in_layer(
+        "result",
         line(f"ahead {index}", path[step:], colour, 1.5, "dot"),
         line(f"path {index}", path[: step + 1], colour, 2.5),
-        dots(f"start {index}", path[0], theme.paper, 9, CLASS_SYMBOLS[index], colour),
-        dots(f"mean {index}", path[step], colour, 13, CLASS_SYMBOLS[index], theme.ink),
+    )
+    return [
+        *in_layer("guides", *way, dots(f"start {index}", path[0], theme.paper, 9, symbol, colour)),
+        *in_layer("result", dots(f"mean {index}", path[step], colour, 13, symbol, theme.ink)),
     ]
 
 
 def plane_components(
-    groups: Sequence[Floats], rings: Floats, paths: Floats, step: int, theme: Theme
+    rows: Floats,
+    owners: Ints,
+    names: Sequence[str],
+    rings: Floats,
+    paths: Floats,
+    step: int,
+    theme: Theme,
 ) -> list[Trace]:
-    """For each component its points, its ellipses at the start and now, and its mean's path."""
-    size = 6 if sum(map(len, groups)) < 500 else 4
-    below, above = [], []
-    for index, (rows, (first, now), path) in enumerate(zip(groups, rings, paths, strict=True)):
-        colour = CLASS_COLOURS[index]
-        below += [
-            dots(f"points {index}", rows, translucent(colour, 0.8), size, CLASS_SYMBOLS[index]),
-            line(f"first ellipse {index}", first, translucent(colour, 0.7), 1, "dash"),
-        ]
-        above += [line(f"ellipse {index}", now, colour, 2.5), *_journey(index, path, step, theme)]
-    names = [f"{index + 1}   " for index in range(len(groups))]
-    named = labels("names", paths[:, step], names, theme.ink, 15, "top left", True, theme.paper)
-    return [*below, *above, named]
+    """For each component its points, its ellipses at the start and now, and its mean's path.
+
+    Grey points lie under the coloured ones, and remain when the result is left out.
+    """
+    size = 6 if len(rows) < 500 else 4
+    below, above = [dots("data", rows, theme.muted, 0.75 * size)], []
+    for index, ((first, now), path) in enumerate(zip(rings, paths, strict=True)):
+        colour, own = CLASS_COLOURS[index], rows[owners == index]
+        began = line(f"first ellipse {index}", first, translucent(colour, 0.7), 1, "dash")
+        below += in_layer(
+            "result", dots(f"points {index}", own, colour, size, CLASS_SYMBOLS[index])
+        )
+        below += in_layer("guides", began)
+        above += in_layer("result", line(f"ellipse {index}", now, colour, 2.5))
+        above += _journey(index, path, step, theme)
+    texts, spots = (
+        plain_names(names, _LONGEST_LABEL),
+        paths[:, step] + [0, 0.03 * np.ptp(rows[:, 1])],
+    )
+    named = labels("names", spots, texts, theme.ink, 15, "top center", True, theme.paper)
+    return [*below, *above, *in_layer("result", named)]
 
 
 def start_height(heights: Floats) -> float:
@@ -71,6 +92,7 @@ def line_figure(
     joint: Floats,
     paths: Floats,
     step: int,
+    names: Sequence[str],
     axis_name: str,
     zoom: Window | None,
     theme: Theme,
@@ -86,27 +108,44 @@ def line_figure(
         outline = points(np.pad(x, 1, "edge"), np.pad(np.minimum(curve, ceiling), 1))
         colour = CLASS_COLOURS[index]
         traces += [
-            area(f"component {index}", outline, translucent(colour, 0.25), colour),
+            *in_layer(
+                "result", area(f"component {index}", outline, translucent(colour, 0.25), colour)
+            ),
             *_journey(index, points(path, start * (1 - times)), step, theme),
         ]
     peaks = points(paths[:, step], np.minimum(joint.max(axis=0) / 2, 0.5 * top) + 0.02 * top)
-    peaks = kept_apart(peaks, 0.025 * window.width, 0.08 * top)
-    names = [str(index + 1) for index in range(len(paths))]
+    texts = plain_names(names, _LONGEST_LABEL)
+    peaks = kept_apart(peaks, _LETTER_WIDTH * max(map(len, texts)) * window.width, 0.08 * top)
     traces += [
         line("zero", points(x[[0, -1]], 0), theme.muted, 1),
-        line("mixture", points(x, np.minimum(joint.sum(axis=1), ceiling)), theme.ink, 2.2),
-        labels("names", peaks, names, theme.ink, 14, bold=True, halo=theme.paper),
-        labels("start name", [x[0], start], ["start "], theme.muted, 12, "middle left"),
+        *in_layer(
+            "result",
+            line("mixture", points(x, np.minimum(joint.sum(axis=1), ceiling)), theme.ink, 2.2),
+            labels("names", peaks, texts, theme.ink, 14, bold=True, halo=theme.paper),
+        ),
+        *in_layer(
+            "guides",
+            labels("start name", [x[0], start], ["start "], theme.muted, 12, "middle left"),
+        ),
     ]
     highest = window.top if window.top > 0 else top
     ticks = np.arange(0, highest, round_up(highest / 4, (1, 2, 5))).tolist()
     axes = axis(plain(axis_name, 50)), grid_axis("density", tickvals=ticks)
-    return figure("Data, components and their sum", traces, window, theme, *axes, margins=_MARGINS)
+    return figure(
+        "The data, each group’s curve, and their sum",
+        traces,
+        window,
+        theme,
+        *axes,
+        margins=_MARGINS,
+    )
 
 
-def responsibility_figure(x: Floats, shares: Floats, axis_name: str, theme: Theme) -> Figure:
-    """`shares` [n, K] as stacked bands, each numbered where it is thick and wide enough."""
-    tops, traces, spots, names = shares.cumsum(axis=1), [], [], []
+def responsibility_figure(
+    x: Floats, shares: Floats, names: Sequence[str], axis_name: str, theme: Theme
+) -> Figure:
+    """`shares` [n, K] as stacked bands, each named where it is thick, or numbered if narrow."""
+    tops, traces, spots, texts = shares.cumsum(axis=1), [], [], []
     for index, (share, top) in enumerate(zip(shares.T, tops.T, strict=True)):
         outline = between(x, top, top - share)
         traces.append(area(f"share {index}", outline, translucent(CLASS_COLOURS[index], 0.6)))
@@ -116,9 +155,11 @@ def responsibility_figure(x: Floats, shares: Floats, axis_name: str, theme: Them
             run = max(runs, key=lambda run: np.ptp(x[run]))
             at = np.searchsorted(x, x[run[[0, -1]]].mean())
             spots.append([x[at], top[at] - share[at] / 2])
-            names.append(str(index + 1))
-    traces.append(labels("names", spots, names, theme.ink, 14, bold=True))
-    title, window = "Responsibilities: who explains each value", Window(x[0], x[-1], 0, 1)
+            name = plain_names(names, _LONGEST_LABEL)[index]
+            fits = _LETTER_WIDTH * len(name) * np.ptp(x) <= np.ptp(x[run])
+            texts.append(name if fits else str(index + 1))
+    traces = in_layer("result", *traces, labels("names", spots, texts, theme.ink, 14, bold=True))
+    title, window = "Each group’s share: its responsibility", Window(x[0], x[-1], 0, 1)
     axes = axis(plain(axis_name, 50)), axis("share", tickvals=[0, 0.5, 1], showline=False)
     return figure(title, traces, window, theme, *axes, margins=_MARGINS)
 
@@ -144,8 +185,10 @@ def climb_figure(scores: Floats, step: int, reference: float, theme: Theme) -> F
     name = level[1] + [0, (0.07 if has_room_above else -0.07) * window.height]
     text = ["best of other starts"]
     traces.append(labels("name", name, text, theme.muted, 12, "middle left", halo=theme.paper))
-    scales = Scale("EM step", 5), Scale("nats a point", 5)
-    return moving_figure("Log-likelihood", rescaled(traces, window), window, scales, theme)
+    scales = Scale("EM step", 5), Scale("log-likelihood per point", 5)
+    return moving_figure(
+        "The fit at each step", in_layer("result", *rescaled(traces, window)), window, scales, theme
+    )
 
 
 def bic_figure(
@@ -180,5 +223,5 @@ def bic_figure(
     ]
     x_axis = axis("components", tickvals=sizes.tolist())
     y_axis = grid_axis("BIC", nticks=5, tickformat=",.0f")
-    title = "BIC: misfit plus a price for parameters"
+    title, traces = "How many groups? Lowest BIC wins", in_layer("result", *traces)
     return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)

@@ -9,18 +9,20 @@ from chanviz.figures.text import fixed
 from chanviz.maths.densities import Density, Laplace
 from chanviz.maths.mixture.model import Mixture
 
-EM_STEP = Formula(
-    [r"r_k(x) &= w_k\, p_k(x) \,/\, p(x)", r"w_k^{\text{next}} &= \frac{1}{n} \sum_i r_k(x_i)"]
+EM_STEP = (
+    r"r_k(x) &= w_k\, p_k(x) \,/\, p(x)",
+    r"w_k^{\text{next}} &= \frac{1}{n} \sum_i r_k(x_i)",
 )
 
 
-def mixture_formula(name: str, mixture: Mixture, colours: Sequence[str]) -> Formula:
-    """A term on each line, so that it fits a phone."""
+def mixture_formula(x: str, mixture: Mixture, colours: Sequence[str], caption: str) -> Formula:
+    """The density of the variable `x`, with a term on each line so that it fits a phone."""
     first, *others = (
         coloured(colours[k], rf"{tex(fixed(weight))}\,{_density(mixture.components[k], k)}")
         for k, weight in enumerate(mixture.weights)
     )
-    return Formula([f"{name} &= {first}", *(f"&{{}} + {term}" for term in others)])
+    in_symbols = rf"p({x}) &= \sum\nolimits_k w_k\, p_k({x})"
+    return Formula([in_symbols, f"&= {first}", *(f"&{{}} + {term}" for term in others)], caption)
 
 
 def _density(component: Density, index: int) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from chanviz.engine.data.datasets import IMAGES, MEASUREMENTS, DataName, names_data
+from chanviz.engine.names import Names
 from chanviz.engine.params import Column, Commas, Coordinate, Parameters, Seed, Whole, Zoom
 from chanviz.maths.mixture.em import Family
 
@@ -69,3 +70,7 @@ class Params(Parameters):
     )
     seed: Seed = Field(0, description="Picks the generated, fitted or held-out data.")
     zoom: Zoom = ()
+    names: Names = Field((), title="Names", description="One for each component, in their order.")
+    features: Names = Field(
+        (), title="Names of the axes", description="Across, then up. Empty means the columns’ own."
+    )

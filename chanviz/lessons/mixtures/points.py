@@ -43,7 +43,7 @@ class Points(Cache):
         self.rows, self.names = rows, names
         self.low, self.high = low - margin, high + margin
         self.steps = grid_steps(rows, counts)
-        self.notes = [*notes, *_grid_notes(rows, names, self.steps)]
+        self.notes, self.rounding = notes, " ".join(_grid_notes(rows, names, self.steps))
         families: list[Family] = list(FAMILIES) if len(names) == 1 else ["gaussian"]
         self.data = {family: as_intervals(rows, counts, self.steps, family) for family in families}
         self.plain = observations(rows, counts)

@@ -1,5 +1,6 @@
 """EM step by step, on a line or in the plane, from a start that can be dragged."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,12 @@ from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.names import named
 from chanviz.engine.params import Changes, rounded, window_of
 from chanviz.figures import plane
-from chanviz.figures.marks import Figure, Window, points
+from chanviz.figures.marks import Figure, Window, in_layer, points
 from chanviz.figures.moving_axes import held
-from chanviz.figures.text import fixed, percent
+from chanviz.figures.text import fixed, percent, short_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.lessons.mixtures import controls, figures, runs
 from chanviz.lessons.mixtures.formulas import EM_STEP, mixture_formula
@@ -38,6 +40,10 @@ class Steps:
         self.params, self.is_draft, self.zoom = params, is_draft, window_of(params.zoom)
         self.points = shown = points_of(params, data, self.most_columns)
         self.is_line, self.is_table = len(shown.names) == 1, data is not None
+        numbers = [str(k + 1) for k in range(params.n_components)]
+        self.labels = named(params.names, numbers)  # in figures
+        self.names = named(params.names, [f"component {number}" for number in numbers])
+        self.features = named(params.features, shown.names)
         self.family: Family = params.family if self.is_line else "gaussian"
         self.start = rounded(runs.starting_means(params, shown, self.family).flat, shown.decimals)
         self.run = shown.derived(runs.run_from, self.start, params.width, self.family)
@@ -56,6 +62,7 @@ class Steps:
             "log_likelihood_per_point": self.run.log_likelihoods[self.step],
             "final_log_likelihood_per_point": self.run.end,
             "n_components_by_bic": self.best_size,
+            "weights": self.mixture.weights,
             "log_likelihood_from_k_means": self.points.derived(
                 runs.k_means_height, self.params.n_components, self.family
             ),
@@ -97,10 +104,16 @@ class Steps:
         owners = most_probable(self.mixture.log_joint(shown.rows))
         first, now = self.run.estimates[0], self.run.estimates[self.step]
         rings = np.stack([ellipse(each.means, each.covs, 2, 61) for each in (first, now)], axis=1)
-        groups = [shown.rows[owners == index] for index in range(size)]
-        layers = figures.plane_components(groups, rings, paths, self.step, theme)
-        title = "Components and their responsibilities"
-        return {"fit": plane.plane_figure(title, layers, key, regions, window, shown.names, theme)}
+        layers = figures.plane_components(
+            shown.rows, owners, self.labels, rings, paths, self.step, theme
+        )
+        title, (regions,) = (
+            "The data, and the group that claims each point",
+            in_layer("result", regions),
+        )
+        return {
+            "fit": plane.plane_figure(title, layers, key, regions, window, self.features, theme)
+        }
 
     def _line_figures(self, paths: Floats, theme: Theme) -> dict[str, Figure]:
         shown, now = self.points, self.run.estimates[self.step]
@@ -110,11 +123,21 @@ class Steps:
         # Extra points around each mean resolve a narrow peak and a Laplacian's corner.
         around = now.means + np.sqrt(now.covs[:, 0]) * np.linspace(-3, 3, 25)
         x = np.union1d(evenly, around.clip(evenly[0], evenly[-1]))
-        log_joint, (name,) = self.mixture.log_joint(x), shown.names
+        log_joint, (name,) = self.mixture.log_joint(x), self.features
         fit = figures.line_figure(
-            self._bars(), x, np.exp(log_joint), paths, self.step, name, self.zoom, theme
+            self._bars(),
+            x,
+            np.exp(log_joint),
+            paths,
+            self.step,
+            self.labels,
+            name,
+            self.zoom,
+            theme,
         )
-        shares = figures.responsibility_figure(x, bayes_rule(log_joint)[0], name, theme)
+        shares = figures.responsibility_figure(
+            x, bayes_rule(log_joint)[0], self.labels, name, theme
+        )
         return {"fit": fit, "responsibilities": shares}
 
     def _bars(self) -> tuple[Floats, Floats]:
@@ -134,14 +157,25 @@ class Steps:
             starts = points(starts[:, 0], figures.start_height(self._bars()[1]))
         if len(self.points.names) < self.most_columns:
             notes = ["These data have one feature, so they are shown on the line.", *notes]
+        names, score = short_names(self.names, 20), fixed(run.log_likelihoods[self.step], 3)
+        shares = zip(short_names(self.names, 14), self.mixture.weights, CLASS_COLOURS, strict=False)
+        features = self.features
+        entry_names = {
+            "weights": [self.names],
+            "means": [self.names, features],
+            "starting_means": [self.names, features],
+            "covs": [self.names, features, features],
+        }
         return Stage(
             grid=Grid(areas, [1.75, 1], rows),
             headlines=[
-                Headline("Log-likelihood a point", fixed(run.log_likelihoods[self.step], 3)),
-                self._outcome(),
-                Headline("Components that BIC picks", str(self.best_size)),
+                Headline("Fit (log-likelihood)", score, panel="climb"),
+                replace(self._outcome(), panel="climb"),
+                Headline("Groups that BIC picks", str(self.best_size), panel="bic"),
+                *(Headline(f"In {name}", f"{w:.0%}", colour, "fit") for name, w, colour in shares),
             ],
-            handles=controls.start_handles(params, self.points, starts),
+            entry_names=entry_names if params.names or params.features else {},
+            handles=controls.start_handles(params, self.points, starts, names),
             sliders=controls.sliders(params, run, self.step),
             buttons=controls.buttons(run, self.step),
             notes=notes,
@@ -162,15 +196,22 @@ class Steps:
 
         return Toolbar(
             fields=[fields.switch(params, "family", FAMILIES)] if self.is_line else [],
-            settings=[fields.box(params, "means", move=place, placeholder=self.start)],
+            settings=[
+                fields.box(params, "means", move=place, placeholder=self.start),
+                fields.box(params, "names", placeholder=", ".join(self.labels)),
+                fields.box(params, "features", placeholder=", ".join(self.features)),
+            ],
         )
 
     def formulas(self) -> list[Formula]:
-        return [mixture_formula("p(x)", self.mixture, CLASS_COLOURS), EM_STEP]
+        caption = "Each group’s share, times its density"
+        mixture = mixture_formula("x", self.mixture, CLASS_COLOURS, caption)
+        return [mixture, Formula(EM_STEP, self.points.rounding)]
 
     def _hover(self, x: float, y: float) -> str:
         shares = self.mixture.responsibilities(x if self.is_line else [x, y])
-        return "\n".join(f"component {k + 1}: {percent(p)}" for k, p in enumerate(shares))
+        claims = zip(short_names(self.names, 30), shares, strict=True)
+        return "\n".join(f"{name}: {percent(share)}" for name, share in claims)
 
     def _outcome(self) -> Headline:
         end = self.run.end

@@ -14,6 +14,7 @@ from chanviz.figures.marks import (
     dots,
     figure,
     grid_axis,
+    in_layer,
     labels,
     line,
     points,
@@ -53,20 +54,25 @@ def tails_figure(
     keys = window.at(0.01, [0.95, 0.9, 0.85])
     reach = np.array([0.06 * window.width, 0])
     traces = [
-        area("tails", tails, translucent(_TAIL_COLOUR, 0.16)),
-        line("cut", uprights(sides * cut, window.bottom, under_key), theme.muted, 1.5),
+        *in_layer(
+            "guides",
+            area("tails", tails, translucent(_TAIL_COLOUR, 0.16)),
+            line("cut", uprights(sides * cut, window.bottom, under_key), theme.muted, 1.5),
+        ),
         dots("held out", seen, theme.ink, 5),
-        dots("held-out key", keys[0] + reach / 2, theme.ink, 5),
+        *in_layer("key", dots("held-out key", keys[0] + reach / 2, theme.ink, 5)),
     ]
     for (name, curve), key in zip(curves.items(), keys[1:], strict=True):
         shown = points(x, np.maximum(curve, window.bottom - 50))
         traces += [
-            line(name, shown, COLOURS[name], 2.5, _DASHES[name]),
-            line(f"{name} key", [key, key + reach], COLOURS[name], 2.5, _DASHES[name]),
+            *in_layer("result", line(name, shown, COLOURS[name], 2.5, _DASHES[name])),
+            *in_layer(
+                "key", line(f"{name} key", [key, key + reach], COLOURS[name], 2.5, _DASHES[name])
+            ),
         ]
     names = ["  held out", *(f"  2 {name}s" for name in curves)]
-    traces.append(
-        labels("key", keys + reach, names, theme.ink, 13, "middle right", halo=theme.paper)
+    traces += in_layer(
+        "key", labels("key", keys + reach, names, theme.ink, 13, "middle right", halo=theme.paper)
     )
     powers = list(range(int(np.ceil(window.bottom)), int(np.floor(top)) + 1))
     ticks = {"tickvals": powers, "ticktext": [power_of_ten(power) for power in powers]}
@@ -106,5 +112,12 @@ def scores_figure(scores: Sequence[tuple[int, str, float]], theme: Theme) -> Fig
         ]
     names = [counted(size, name) for size, name, _ in scores]
     rows = {"tickvals": spots[:, 1].tolist(), "ticktext": names, "ticks": ""}
-    axes = axis("nats a coefficient; higher is better", nticks=5), axis(showline=False, **rows)
-    return figure("Held-out log-likelihood", traces, window, theme, *axes, margins=(92, 12, 46, 34))
+    axes = axis("log-likelihood; higher is better", nticks=5), axis(showline=False, **rows)
+    return figure(
+        "The fit to unseen data",
+        in_layer("result", *traces),
+        window,
+        theme,
+        *axes,
+        margins=(92, 12, 46, 34),
+    )

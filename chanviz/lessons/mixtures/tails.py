@@ -124,7 +124,7 @@ class Tails:
         return {
             "tails": tails_figure(fit.edges, fit.heights, rarest, x, curves, self.cut, theme),
             "photo": picture_figure("Image", [photo], window, theme),
-            "band": picture_figure("Tail in yellow", [band], window, theme),
+            "band": picture_figure("Large coefficients", [band], window, theme),
             "held-out": scores_figure(scores, theme),
         }
 
@@ -136,7 +136,7 @@ class Tails:
 
         winner = FAMILIES["laplace" if self.lead > 0 else "gaussian"]
         headlines = [
-            Headline(f"Held out, {winner}s lead by", f"{fixed(abs(self.lead), 3)} nats"),
+            Headline(f"On unseen data, {winner}s lead by", f"{fixed(abs(self.lead), 3)} nats"),
             Headline(f"Held out and beyond ±{number(self.cut)}", f"{self.n_beyond:,}"),
             *(
                 Headline(f"Two {name}s expect", number(self.expected[family]), COLOURS[name])
@@ -166,8 +166,6 @@ class Tails:
 
     def formulas(self) -> list[Formula]:
         return [
-            mixture_formula(
-                rf"p_\text{{{name}}}(c)", self.fit.models[family, 2], [COLOURS[name]] * 2
-            )
+            mixture_formula("c", self.fit.models[family, 2], [COLOURS[name]] * 2, f"Two {name}s")
             for family, name in FAMILIES.items()
         ]

@@ -14,7 +14,7 @@ from chanviz.lessons.mixtures.tails import Tails
 
 VIEWS: dict[str, type[Steps | Tails]] = {"plane": Steps, "line": StepsOnLine, "wavelets": Tails}
 
-_IN_DATA_UNITS = ("means", "n_placed", "zoom")
+_IN_DATA_UNITS = ("means", "n_placed", "zoom", "features")
 
 
 def _columns(params: Params, table: Dataset, _: Mapping[str, str]) -> list[ColumnChoice]:
@@ -25,7 +25,7 @@ def _columns(params: Params, table: Dataset, _: Mapping[str, str]) -> list[Colum
 DATA = DataChoice[Params](
     kind="table",
     samples=SAMPLES,
-    own_parameters=("x", "y", *_IN_DATA_UNITS),
+    own_parameters=("x", "y", "names", *_IN_DATA_UNITS),
     columns=_columns,
     is_used=lambda params: VIEWS[params.view].most_columns > 0,
     to_show=lambda _: {"view": "plane"},
@@ -49,7 +49,8 @@ def toolbar(params: Params) -> Toolbar:
     start = fields.menu(params, "start", move=with_start)
     if params.means:
         start = replace(start, value=None, placeholder="By hand")
+    sizes = [fields.box(params, "n_points")] if params.data in GENERATED else []
     return Toolbar(
-        fields=[view, fields.menu(params, "n_components", move=with_components), start],
-        settings=[fields.box(params, "n_points"), seed] if params.data in GENERATED else [seed],
+        fields=[view, fields.menu(params, "n_components", move=with_components)],
+        settings=[start, *sizes, seed],
     )

@@ -1,28 +1,49 @@
 """Priors, losses and the reject option, as the lessons on decisions set and show them."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Box, Choice
 from chanviz.engine.controls.sliders import parameter_slider, share_slider
 from chanviz.engine.controls.stage import Slider
 from chanviz.engine.controls.vectors import significant
-from chanviz.engine.params import Changes, Commas, ParameterError, Parameters, as_text
-from chanviz.figures.text import number, percent, shortened
+from chanviz.engine.params import Changes, ParameterError, Parameters, as_text
+from chanviz.figures.text import number, percent, short_names
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.performance import Performance
 from chanviz.maths.classifier.rule import BayesClassifier
 
 MOST_LOSS = 1000
+
+
+def _as_printed(value: Any) -> Any:
+    """Numbers as a textbook writes them: 2/3, or 2 : 1, or a matrix such as [0 1; 5 0]."""
+    if not isinstance(value, str):
+        return value
+    items = value.replace("−", "-").strip(" ,()[]")
+    return [*map(_quotient, re.split(r"[])\s]*[,;:\s][([\s]*", items))] if items else ()
+
+
+def _quotient(text: str) -> float | str:
+    """Any other text is left to the field, which refuses it with its limits."""
+    try:
+        above, below = map(float, text.split("/"))
+        return above / below
+    except (ValueError, ZeroDivisionError):
+        return text
+
+
+AsPrinted = BeforeValidator(_as_printed)
 Cost = Annotated[float, Field(ge=0, le=MOST_LOSS)]
-Loss = Annotated[tuple[Cost, ...], Field(max_length=36, title="Loss matrix"), Commas]
+Loss = Annotated[tuple[Cost, ...], Field(max_length=36, title="Loss matrix"), AsPrinted]
 RejectCost = Annotated[Cost, Field(title="Cost of rejecting")]
 
 
@@ -67,7 +88,7 @@ def removal_menu(names: Sequence[str], keeping: Callable[[list[int]], Changes]) 
     menu = Choice(
         name="remove",
         label="Remove a class",
-        options={index: shortened(name, 40) for index, name in enumerate(names)},
+        options=dict(enumerate(short_names(names, 40))),
         value=None,
         move=lambda removed: keeping([index for index in range(len(names)) if index != removed]),
     )
@@ -76,7 +97,8 @@ def removal_menu(names: Sequence[str], keeping: Callable[[list[int]], Changes]) 
 
 def loss_boxes(params: Parameters, loss: Floats, names: Sequence[str]) -> list[Box]:
     """One for each row of the loss matrix."""
-    decisions = ", ".join(shortened(name, 16) for name in names)
+    names = short_names(names, 16)
+    decisions = ", ".join(names)
 
     def row_box(index: int) -> Box:
         def move(row: tuple[float, ...]) -> Changes:
@@ -87,7 +109,7 @@ def loss_boxes(params: Parameters, loss: Floats, names: Sequence[str]) -> list[B
         return replace(
             fields.box(params, "loss", move=move),
             name=f"loss-{index}",
-            label=f"Losses if it is {shortened(names[index], 16)}",
+            label=f"Losses if it is {names[index]}",
             help=f"For deciding {decisions}, in this order.",
             value=as_text(loss[index].tolist(), ", "),
         )
@@ -101,8 +123,8 @@ def decision_names(classifier: BayesClassifier, names: Sequence[str]) -> list[st
 
 def prior_sliders(priors: Floats, names: Sequence[str]) -> list[Slider]:
     return [
-        share_slider("class_priors", priors, index, f"Prior of {shortened(name, 12)}", colour)
-        for index, (name, colour) in enumerate(zip(names, CLASS_COLOURS, strict=False))
+        share_slider("class_priors", priors, index, f"Prior of {name}", CLASS_COLOURS[index])
+        for index, name in enumerate(short_names(names, 20))
     ]
 
 
@@ -123,7 +145,7 @@ def loss_sliders(loss: Floats, names: Sequence[str]) -> list[Slider]:
 
         return Slider(
             name=f"loss-{index + 1}",
-            label=f"Missing {shortened(names[index], 11)} costs",
+            label=f"Missing {short_names(names, 16)[index]} costs",
             value=worst,
             low=0.05,
             high=20,
@@ -145,8 +167,8 @@ def rate(share: float) -> str:
 
 
 def posteriors_text(classifier: BayesClassifier, names: Sequence[str], *at: float) -> str:
-    shares = zip(names, classifier.predict_proba(at), strict=True)
-    return "\n".join(f"{shortened(name, 30)}: {percent(share)}" for name, share in shares)
+    shares = zip(short_names(names, 30), classifier.predict_proba(at), strict=True)
+    return "\n".join(f"{name}: {percent(share)}" for name, share in shares)
 
 
 def performance_numbers(performance: Performance) -> dict[str, Any]:
