@@ -41,7 +41,7 @@ def test_command_examples_run(command, tmp_path, monkeypatch):
 
 
 def test_the_example_tour_opens():
-    assert len(read_tour(blocks("docs/teaching.md", "toml").encode(), LESSONS).stops) == 3
+    assert len(read_tour(blocks("docs/tours.md", "toml").encode(), LESSONS).stops) == 5
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -142,6 +142,8 @@ def test_upload_tour_and_pin_outlast_a_sleep(hasty_address, visit):
         with viewer.redrawn():
             viewer.upload("tour.toml", TOUR.encode())
         expect(viewer.page.get_by_role("dialog")).to_have_count(0)
+        viewer.settled().press("Open")
+        expect(viewer.page.get_by_role("dialog").locator("input[type=file]")).to_be_attached()
         with viewer.redrawn():
             viewer.upload("table.csv", TABLE.encode())
         with viewer.redrawn():

@@ -13,8 +13,9 @@ from playwright.sync_api import expect
 
 import chanviz as cv
 from chanviz.engine.frames import Conversation, Request
-from chanviz.engine.links import to_json
+from chanviz.engine.links import split_link, to_json
 from chanviz.engine.live import LiveLesson
+from chanviz.engine.tours.tour import tour_of
 from chanviz.lessons import LESSONS
 
 ON_THE_PAGE = """() => {
@@ -49,12 +50,13 @@ def check_agreement(page):
         assert page.locator(".cv-empty").count(), shown["link"]
         return
     live = LiveLesson(scene.lesson, {})
-    live.show(scene.params)
+    stop = int(dict(split_link(shown["link"])[1]).get("tour", 0))
+    live.show(scene.params, tour_of(scene.lesson).stops[:stop][-1].conceal if stop else None)
     frame = json.loads(to_json(Conversation().answer(live, Request())))
     fields = {each["name"]: each["value"] for part in frame["toolbar"].values() for each in part}
     being_corrected = {name: shown["fields"][name] for name in shown["refused"]}
     assert shown["fields"] == fields | being_corrected
-    assert shown["headlines"] == [each.value for each in scene.stage.headlines]
+    assert shown["headlines"] == [each.value for each in live.shown.stage.headlines]
     assert shown["sliders"] == pytest.approx([each.value for each in scene.stage.sliders], rel=0.01)
     figures = frame["figures"].values()
     assert shown["traces"] == [[[t["x"], t["y"]] for t in each["data"]] for each in figures]

@@ -30,20 +30,20 @@ def test_arrow_keys_move_through_a_tour_and_back_undoes_a_step(viewer, visit):
         viewer.press("Tour")
     with viewer.redrawn():
         viewer.page.keyboard.press("ArrowRight")
-    expect(tour_text(viewer)).to_contain_text("Predict: what happens")
-    expect(tour_text(viewer)).not_to_contain_text("tenfold")
+    expect(tour_text(viewer)).to_contain_text("The first answers")
 
     viewer.drag("count-2", viewer.position("counts", 2, 5))
     with viewer.redrawn():
         viewer.page.keyboard.press("ArrowRight")
-    expect(tour_text(viewer)).to_contain_text("tenfold")
-    assert viewer.settings == {"counts": "300,100,600", "alpha": "1", "tour": "3"}
-    assert visit().open("dirichlet?tour=3").headlines == viewer.headlines
+    expect(tour_text(viewer)).to_contain_text("What is the estimated share of car?")
+    expect(tour_text(viewer)).not_to_contain_text("posterior mean")
+    assert (viewer.settings["counts"], viewer.settings["tour"]) == ("3,4,0", "3")
+    assert visit().open("dirichlet?tour=3").figures() == viewer.figures()
 
     with viewer.redrawn():
         viewer.page.go_back()
-    expect(tour_text(viewer)).to_contain_text("Predict: what happens")
-    assert viewer.settings["counts"] == "3,5,6"
+    expect(tour_text(viewer)).to_contain_text("The first answers")
+    assert viewer.settings["counts"] == "2,5,2"
 
 
 def test_a_handle_reached_by_keyboard_keeps_the_arrow_keys(viewer):
@@ -63,7 +63,7 @@ def test_a_lecturers_own_tour_stays_text_and_crosses_lessons(viewer):
     assert viewer.settled().settings == {"counts": "1,1,9", "own_tour": "1"}
     viewer.page.keyboard.press("PageDown")
     expect(tour_text(viewer)).to_contain_text("Another lesson.")
-    assert viewer.settled().page.url.endswith("/simplex?own_tour=2")
+    assert viewer.settled().page.url.endswith("/simplex?panels=all&own_tour=2")
 
 
 def test_presenting_fills_the_window_with_large_type(visit):
@@ -117,7 +117,7 @@ def test_back_returns_from_another_lesson_in_one_step(viewer):
     viewer.settled().go("compare")
     viewer.page.go_back()
     expect(viewer.graph("densities")).to_be_visible()
-    assert viewer.settled().settings["name1"] == "setosa"
+    assert viewer.settled().settings["names"].startswith("setosa,")
     viewer.page.go_back()
     expect(viewer.graph("plane")).to_be_visible()
     assert (viewer.settled().settings, viewer.figures()) == ({"data": "iris"}, before)
@@ -133,7 +133,7 @@ def test_quick_presses_all_count_and_keep_a_pin(viewer):
 
 
 def test_reset_returns_to_the_embedded_scene_or_the_tours_stop(viewer):
-    for link, counts in (("counts=9,1,6&hide=menu,tools", "9,1,6"), ("tour=5", "5,0,3")):
+    for link, counts in (("counts=9,1,6&hide=menu,tools", "9,1,6"), ("tour=2", "2,6,2")):
         with viewer.open(f"dirichlet?{link}").redrawn():
             viewer.control("add-1").click()
         with viewer.redrawn():
@@ -185,18 +185,20 @@ HIDDEN = {
     "heading": "h1",
     "toolbar": "[data-control=bins]",
     "settings": ".cv-more summary",
+    "panels": ".cv-panel-menu summary",
+    "formula": ".cv-main-formula",
     "handles": "[data-handle=count-1]",
     "sliders": "[data-handle=total]",
     "buttons": "[data-control=clear]",
     "headlines": "output",
     "downloads": ".cv-download summary",
-    "explanation": ".cv-formula, .katex",
+    "explanation": ".cv-formulas .cv-formula, .katex",
     "prior": "[data-control=prior]",
     "add-1": "[data-control=add-1]",
 }
 
 
-@pytest.mark.parametrize("names", [list(HIDDEN)[:7], list(HIDDEN)[7:], ["settings", "reset"]])
+@pytest.mark.parametrize("names", [list(HIDDEN)[:9], list(HIDDEN)[9:], ["settings", "reset"]])
 def test_a_link_hides_what_it_names_and_no_more(names, viewer):
     assert set(PARTS) <= set(HIDDEN)
     viewer.open(f"dirichlet?hide={','.join(names)}")

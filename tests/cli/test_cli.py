@@ -27,7 +27,7 @@ def test_a_link_and_settings_that_override_it():
 
 
 def test_a_link_to_a_tours_stop_means_its_scene():
-    assert json.loads(compute("dirichlet?tour=3").stdout)["posterior_alpha"] == [301, 101, 601]
+    assert json.loads(compute("dirichlet?tour=3").stdout)["posterior_alpha"] == [4, 5, 1]
 
 
 def test_a_number_that_does_not_exist_is_null():

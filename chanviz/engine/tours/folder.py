@@ -74,7 +74,7 @@ def _is_tour(name: str, content: bytes) -> bool:
 
 
 class TourFiles:
-    """Reads each file once, and so knows the ones that a tour uses."""
+    """Reads a tour's files, and so knows the ones that it uses."""
 
     def __init__(self, folder: Folder) -> None:
         self._folder, self._image_bytes = folder, 0
@@ -83,9 +83,8 @@ class TourFiles:
 
     def read(self, name: str) -> bytes:
         self.wanted.add(name)
-        if name not in self.used:
-            self.used[name] = read_within(self._folder, name)
-        return self.used[name]
+        content = read_within(self._folder, name)
+        return self.used.setdefault(str(_relative(name)), content)
 
     def image_url(self, name: str) -> str:
         """The image itself, as a data: URL."""

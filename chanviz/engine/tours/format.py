@@ -12,10 +12,11 @@ from chanviz.engine.saving.versioned import MOST_TEXT_BYTES, checked
 VERSION = 2
 MOST_STEPS = 100
 MOST_CHOICES = 8
+MOST_TEXT = 10_000
 
 _Link = Annotated[str, Field(max_length=8000)]
 _Title = Annotated[str, Field(max_length=100)]
-_Text = Annotated[str, Field(max_length=10_000)]
+_Text = Annotated[str, Field(max_length=MOST_TEXT)]
 _Name = Annotated[str, Field(max_length=200)]
 
 # A key has a meaning only beside another one.

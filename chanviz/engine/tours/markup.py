@@ -93,7 +93,7 @@ def _mathml(source: str, options: dict[str, Any]) -> str:
         if len(node) != {"mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3}.get(node.tag, len(node)):
             raise ValueError(f"{mistake} is incomplete, or is not LaTeX")
         # The converter writes entities, and its own `convert` would let markup through with them.
-        node.text = html.unescape(node.text or "")
+        node.text = re.sub(r"\\([%$&#_])", r"\1", html.unescape(node.text or ""))
     return tostring(math, encoding="unicode")
 
 

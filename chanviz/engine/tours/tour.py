@@ -1,6 +1,7 @@
 """A tour that is ready to be given: its stops, each with its scene, its text and its question."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -24,7 +25,6 @@ from chanviz.engine.tours.folder import Folder, TourFiles
 from chanviz.engine.tours.format import Contents, Step, parse_tour
 from chanviz.engine.tours.markup import to_html
 from chanviz.engine.tours.questions import Number, Question, asked_number, options
-from chanviz.figures.text import shortened
 from chanviz.paths import ASSETS
 
 
@@ -50,8 +50,8 @@ class Stop:
     def label(self) -> str:
         """For a list of steps: its title, or else the start of its text."""
         text = self.html or (self.question.html if self.question else "")
-        words = unescape(re.sub("<[^>]*>", "", text)).split()
-        return self.title or shortened(" ".join(words), 50) or "A picture"
+        words = unescape(re.sub("<[^>]*>", "", text))
+        return self.title or textwrap.shorten(words, 60, placeholder="…") or "A picture"
 
     def live(self, uploads: Uploads | None = None) -> LiveLesson[Any]:
         """Its scene, concealed as it should be. One that has no picture raises a ValueError."""

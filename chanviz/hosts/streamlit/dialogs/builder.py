@@ -1,5 +1,6 @@
 """The dialog in which a tour is built from views of the lessons."""
 
+import textwrap
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from chanviz.engine.links import split_link
 from chanviz.engine.params import P
 from chanviz.engine.tours.draft import tour_download
 from chanviz.engine.tours.folder import TourFiles
-from chanviz.engine.tours.format import MOST_CHOICES, StepKeys
+from chanviz.engine.tours.format import MOST_CHOICES, MOST_TEXT, StepKeys
 from chanviz.engine.tours.markup import to_html
 from chanviz.engine.tours.tour import tour_of
 from chanviz.figures.text import shortened
@@ -25,7 +26,8 @@ TITLE = "Build a tour"
 
 _PROBLEM = "builder problem"  # keys in the session
 _LAYOUT = "builder layout"
-_MOST_TEXT = 10_000
+_MADE = "builder made"
+_CONCEALED = {"all": "Hide all results", "numbers": "Hide only numbers", "nothing": "Hide nothing"}
 
 
 def builder_dialog(visit: Visit[P]) -> None:
@@ -84,7 +86,7 @@ class _Builder:
 
     def _text(self, label: str, name: str, height: int = 68) -> None:
         value = getattr(self.draft.steps[self.at], name)
-        self._field(st.text_area, label, name, value=value, height=height, max_chars=_MOST_TEXT)
+        self._field(st.text_area, label, name, value=value, height=height, max_chars=MOST_TEXT)
 
     def show_steps(self) -> None:
         draft, at, scene = self.draft, self.at, self.scene
@@ -165,18 +167,26 @@ class _Builder:
             self.draft.edit(self.at, text=text.lstrip())
 
     def _show_question(self, step: StepKeys) -> None:
-        self._field(
-            st.text_input, "Question", "question", value=step.question, max_chars=_MOST_TEXT
-        )
+        self._field(st.text_input, "Question", "question", value=step.question, max_chars=MOST_TEXT)
         choices, number = st.columns(2)
         with choices:
             self._show_choices(step)
         with number:
             self._show_number(step)
         self._text("Explanation, shown after the answer", "answer")
-        if scene := self.scene:
-            label = f"Show this view with the answer{' instead' if step.reveal else ''}"
-            self._button(label, partial(self.draft.reveal, self.at, scene))
+        with st.container(horizontal=True):
+            self._field(
+                st.selectbox,
+                "Until it is answered",
+                "conceal",
+                options=list(_CONCEALED),
+                index=list(_CONCEALED).index(step.conceal),
+                format_func=_CONCEALED.get,
+                label_visibility="collapsed",
+            )
+            if scene := self.scene:
+                label = f"Show this view with the answer{' instead' if step.reveal else ''}"
+                self._button(label, partial(self.draft.reveal, self.at, scene))
 
     def _show_choices(self, step: StepKeys) -> None:
         def read(text: str) -> dict[str, Any]:
@@ -192,7 +202,7 @@ class _Builder:
             value="\n".join(step.choices),
             read=read,
             height=100,
-            max_chars=_MOST_TEXT,
+            max_chars=MOST_TEXT,
         )
         if step.choices:
             self._field(
@@ -240,25 +250,28 @@ class _Builder:
             st.warning("  \n".join(literal(each) for each in problems if each))
 
     def _show_tour_buttons(self) -> None:
-        """Every step is computed only for trying it, since most come from a picture just seen."""
-        tour = self.draft.tour(LESSONS, self.shelf.uploads, compute=False)
+        """A download button that was always there would miss the text that its own click enters."""
+        self.draft.tour(LESSONS, self.shelf.uploads, compute=False)
         with st.container(horizontal=True, vertical_alignment="center"):
-            is_tried = st.button("Try it from this step", icon=":material/play_arrow:")
+            if st.button("Try it from this step", icon=":material/play_arrow:"):
+                tour = self.draft.tour(LESSONS, self.shelf.uploads)
+                start_tour(self.visit, tour, list(tour.steps)[self.at])
+                self.visit.open_dialog()
+                st.rerun()
+            if st.button("Check and make the file"):
+                st.session_state[_MADE] = self.kept.revision
+            if st.session_state.get(_MADE) != self.kept.revision:
+                return
+            tour = self.draft.tour(LESSONS, self.shelf.uploads)
             name, content = tour_download(tour)
+            icon = ":material/download:"
             st.download_button(
-                "Download", content, name, icon=":material/download:", on_click="ignore"
+                "Download", content, name, icon=icon, on_click="ignore", type="primary"
             )
             if tour.files:
-                st.caption(
-                    literal(f"The zip also holds these files, whole: {', '.join(tour.files)}")
-                )
-        if is_tried:
-            tour = self.draft.tour(LESSONS, self.shelf.uploads)
-            start_tour(self.visit, tour, list(tour.steps)[self.at])
-            self.visit.open_dialog()
-            st.rerun()
+                st.caption(literal(f"The zip holds these files, whole: {', '.join(tour.files)}"))
 
 
 def _label(step: StepKeys) -> str:
     words = step.title or step.text or step.question or split_link(step.scene)[0] or "Empty"
-    return shortened(" ".join(words.split()), 44)
+    return textwrap.shorten(words, 50, placeholder="…")
