@@ -26,13 +26,18 @@ def _report_lessons():
     kinds = ("png", "svg", "pdf", "html")
     heading("Lesson, ms", "`chanviz compute`", "Drawing", *map(str.upper, kinds), "CSV")
     with Printer() as printer:
-        printer.still(cv.open_scene("simplex").screen(), Look(figure="view"), "png")  # starts Chromium
+        printer.still(
+            cv.open_scene("simplex").screen(), Look(figure="view"), "png"
+        )  # starts Chromium
         for name in LESSONS:
             scene = cv.open_scene(name)
             jobs = [
                 python("-m", "chanviz", "compute", name),
                 scene.figures,
-                *(partial(printer.still, scene.screen(), Look(figure="view"), kind) for kind in kinds),
+                *(
+                    partial(printer.still, scene.screen(), Look(figure="view"), kind)
+                    for kind in kinds
+                ),
                 lambda scene=scene: numbers_csv(scene),
             ]
             row(name, *(median_ms(job, seconds=0.3) for job in jobs))

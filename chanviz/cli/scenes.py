@@ -169,7 +169,7 @@ def render(
     A file brings the choices that were made in Export. Options take their place.
     """
     from chanviz.engine.saving.look import Look
-    from chanviz.engine.saving.printing import KINDS, Printer, overridden
+    from chanviz.engine.saving.printing import KINDS, Printer, font_note, overridden
     from chanviz.files.writing import check_writable, write_whole
 
     choices = {name: options.pop(name) for name in Look.model_fields}
@@ -199,12 +199,13 @@ def render(
         for scene, sweep, files in zip(opened, sweeps, jobs, strict=True):
             if sweep:
                 sweep.show_measure(number)
-            write_whole(
-                {
-                    path: _content(printer, scene, sweep, path=path, look=each)
-                    for path, each in files.items()
-                }
-            )
+            contents = {
+                path: _content(printer, scene, sweep, path=path, look=look)
+                for path, look in files.items()
+            }
+            write_whole(contents)
+            for note in {font_note(contents[path], look) for path, look in files.items()} - {""}:
+                click.echo(note, err=True)
             click.echo("\n".join(map(str, files)))
 
 

@@ -1,6 +1,7 @@
 """A finished figure without colour. Classes differ in lightness, dashes, patterns and symbols."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,22 @@ from chanviz.figures.marks import Figure, Trace
 from chanviz.figures.raster import Bytes, image_source
 from chanviz.figures.regions import upscaled
 from chanviz.figures.restyling import decoded, with_layout
-from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS
+from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme
 from chanviz.maths.arrays import Bools, Floats, Ints
 
 # The last class is grey already. Of the others, the first few lie furthest apart.
 _CLASSES = np.array([ImageColor.getrgb(colour) for colour in CLASS_COLOURS[:-1]])
-_ON_LIGHT = np.array([56, 160, 108, 186, 16, 82, 210])
-_ON_DARK = np.array([112, 226, 170, 250, 84, 198, 238])
+_ON_LIGHT = np.array([56, 160, 108, 190, 128, 82, 216])
+_ON_DARK = np.array([112, 226, 170, 250, 198, 88, 238])
 _DASHES = ("solid", "9px,4px", "2px,3px", "9px,3px,2px,3px", "16px,4px", "5px,5px", "2px,7px")
-_PATTERNS = ("", "/", ".", "\\", "-", "x", "|")
+_PATTERNS = ("", "/", "\\", "-", "|", "x", "+")  # no dots, which would pass for data
+_N_PLAIN = 4  # classes that lightness alone tells apart in an opaque image
 
 _LUMA = np.array([0.299, 0.587, 0.114])
 _COLOUR = re.compile(r"#[0-9a-f]{6}\b|rgba\((\d+),(\d+),(\d+),([\d.e-]+)\)")
 _SPAN = re.compile(r"(?<=<span style='color:)[^']*")
 _STRIPES_ACROSS = 56
+_SOLIDITY = 0.14  # the share that a pattern's lines cover
 _SAME_HUE = np.cos(np.radians(5))
 
 
@@ -39,10 +42,10 @@ def in_greys(figure: Figure, is_dark: bool) -> Figure:
     def marked(trace: Trace) -> Trace:
         if "fillcolor" in trace:
             return trace if has_patterns else _patterned(trace, levels, is_dark)
+        if "marker" in trace:
+            return _outlined(trace, has_symbols)
         if "line" in trace and not has_dashes and (k := _class_of(trace["line"]["color"])) > 0:
             return {**trace, "line": {**trace["line"], "dash": _DASHES[k]}}
-        if "marker" in trace and not has_symbols and (k := _class_of(trace["marker"]["color"])) > 0:
-            return {**trace, "marker": {**trace["marker"], "symbol": CLASS_SYMBOLS[k]}}
         return trace
 
     images = [
@@ -51,6 +54,11 @@ def in_greys(figure: Figure, is_dark: bool) -> Figure:
     ]
     grey = _recoloured({**figure, "data": list(map(marked, traces))}, levels)
     return with_layout(grey, images=images)
+
+
+def grey_theme(theme: Theme) -> Theme:
+    """For the text that is added to grey figures."""
+    return replace(theme, ink=_grey(theme.ink, _ON_LIGHT), muted=_grey(theme.muted, _ON_LIGHT))
 
 
 def _parsed(colour: str) -> tuple[Ints, float]:
@@ -86,6 +94,16 @@ def _recoloured(part: Any, levels: Ints, key: str = "") -> Any:
     return part
 
 
+def _outlined(trace: Trace, keeps_symbol: bool) -> Trace:
+    """A rim in the first class's grey shows a marker on its own region's shading."""
+    marker = trace["marker"]
+    if (k := _class_of(marker["color"])) <= 0:
+        return trace
+    rim = marker["line"] if marker["line"]["width"] else {"color": CLASS_COLOURS[0], "width": 0.7}
+    symbol = marker["symbol"] if keeps_symbol else CLASS_SYMBOLS[k]
+    return {**trace, "marker": {**marker, "symbol": symbol, "line": rim}}
+
+
 def _hatch_level(tones: Floats, opacity: Floats | float, is_dark: bool) -> Ints:
     """Black or white, whichever shows on these tones as they lie on the paper."""
     return np.where(opacity * tones + (1 - opacity) * (0 if is_dark else 255) < 128, 255, 0)
@@ -98,13 +116,13 @@ def _patterned(trace: Trace, levels: Ints, is_dark: bool) -> Trace:
     opacity = _parsed(fill)[1]
     level = _hatch_level(levels[k], opacity, is_dark)
     ink = f"rgba({level},{level},{level},{_hatch_opacity(opacity):.2f})"
-    style = {"shape": _PATTERNS[k], "size": 7, "solidity": 0.14, "fgopacity": 1}
+    style = {"shape": _PATTERNS[k], "size": 7, "solidity": _SOLIDITY, "fgopacity": 1}
     return {**trace, "fillpattern": {**style, "bgcolor": fill, "fgcolor": ink}}
 
 
 def _hatch_opacity(opacity: Any) -> Any:
     """A faint area has a faint pattern."""
-    return 0.15 + 0.45 * opacity
+    return 0.1 + 0.4 * opacity
 
 
 def _grey_source(source: str, levels: Ints, is_dark: bool) -> str:
@@ -117,6 +135,7 @@ def _grey_source(source: str, levels: Ints, is_dark: bool) -> str:
     used = np.unique(indices)
     classes, tones = _classes_of(palette[:, :3]), _tones(palette[:, :3], used, levels)
     greys = np.column_stack([tones, palette[:, 3]])
+    classes[(palette[:, 3] == 255) & (classes < _N_PLAIN)] = -1
     if (classes[used] <= 0).all():
         return image_source(Image.fromarray(greys.round().astype(np.uint8)[indices]))
     indices, opacity = upscaled(indices), palette[:, 3] / 255
@@ -145,16 +164,10 @@ def _hatching(classes: Ints) -> Bools:
     period = max(classes.shape) // _STRIPES_ACROSS + 4
     rows, columns = np.ogrid[: classes.shape[0], : classes.shape[1]]
 
-    def stripes(across: Ints, share: float = 0.14) -> Bools:
-        return across % period < share * period
-
-    rising, falling = stripes(rows + columns), stripes(rows - columns)
-    patterns = {
-        "/": rising,
-        "\\": falling,
-        "x": rising | falling,
-        "-": stripes(rows),
-        "|": stripes(columns),
-        ".": stripes(rows, 0.24) & stripes(columns, 0.24),
-    }
+    rising, falling, level, upright = (
+        across % period < _SOLIDITY * period
+        for across in (rows + columns, rows - columns, rows, columns)
+    )
+    patterns = {"/": rising, "\\": falling, "-": level, "|": upright}
+    patterns |= {"x": rising | falling, "+": level | upright}
     return np.any([(classes == k) & patterns[s] for k, s in enumerate(_PATTERNS) if s], axis=0)

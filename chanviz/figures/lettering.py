@@ -13,7 +13,7 @@ TITLE_SIZE = 14
 LINE_HEIGHT = 1.3  # Plotly's, in font sizes
 
 _LETTER_WIDTH = 0.56  # of bold type, in font sizes
-_GENERIC_FONTS = ("serif", "sans-serif", "monospace")
+GENERIC_FONTS = ("serif", "sans-serif", "monospace")
 
 
 def wrapped(text: str, width: float, size: float) -> list[str]:
@@ -54,5 +54,5 @@ def with_axis_label(figure: Figure, key: str, text: str, length: float) -> Figur
 
 def with_font(figure: Figure, name: str) -> Figure:
     """The usual font stands in where this one is not installed, or lacks a letter."""
-    family = name if name in _GENERIC_FONTS else f"'{name}'"
+    family = name if name in GENERIC_FONTS else f"'{name}'"
     return with_layout(figure, font={**figure["layout"]["font"], "family": f"{family}, {FONT}"})

@@ -23,8 +23,7 @@ def with_layout(figure: Figure, **changes: Any) -> Figure:
 
 def retitled(figure: Figure, before: str = "", after: str = "") -> Figure:
     title = figure["layout"]["title"]
-    text = title["text"].lstrip("=× ") if before else title["text"]  # which join it to a neighbour
-    return with_layout(figure, title={**title, "text": before + text + after})
+    return with_layout(figure, title={**title, "text": before + title["text"] + after})
 
 
 def without_layers(figure: Figure, layers: Collection[str]) -> Figure:

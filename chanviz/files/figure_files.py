@@ -44,6 +44,11 @@ def svg_with_size(svg: bytes, width: float, height: float, unit: str) -> bytes:
     return re.sub(rb' width="[^"]*" height="[^"]*"', size.encode(), svg, count=1)
 
 
+def fonts_in(pdf: bytes) -> list[str]:
+    """Their PostScript names, such as LiberationSerif-Bold."""
+    return [name.decode() for name in re.findall(rb"/FontName /(?:[A-Z]{6}\+)?([\w#.-]+)", pdf)]
+
+
 def gif(pngs: Sequence[bytes]) -> bytes:
     """A looping film that rests at both ends. One palette serves all frames, so none flickers."""
     samples = [_pixels(png) for png in [*pngs[:: len(pngs) // _PALETTE_FRAMES + 1], pngs[-1]]]

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import io
+import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,8 +13,8 @@ from typing import Any
 from choreographer.browsers import Chromium
 from choreographer.errors import BrowserFailedError
 from kaleido import Kaleido, PageGenerator
-from pypdf import PdfWriter
-from pypdf.generic import RectangleObject
+from pypdf import PdfWriter, Transformation
+from pypdf.generic import ArrayObject, FloatObject, NameObject, RectangleObject
 
 from chanviz.files.interrupts import interrupts_deferred
 
@@ -21,6 +22,8 @@ Render = Callable[[dict[str, Any], str, float], bytes]  # figure, format, scale
 
 _MOST_SECONDS = 90  # to start, and for a figure
 _POINTS_PER_PIXEL = 72 / 96
+# Chrome rounds a PDF to whole pixels and makes coarse images of patterns, so it draws one large.
+_PDF_SIDE = 4000
 _LOADED = "Promise.all([...document.images].map(i => i.decode())).then(() => document.fonts.ready)"
 
 
@@ -53,11 +56,15 @@ def renderer() -> Iterator[Render]:
         def render(figure: dict[str, Any], kind: str, scale: float) -> bytes:
             stop_if_interrupted()
             size = {side: figure["layout"][side] for side in ("width", "height")}
+            drawn_at = _PDF_SIDE / max(size.values()) if kind == "pdf" else scale
+            options = {"format": kind, "scale": drawn_at, **size}
             with _explained("the browser could not draw the picture"):
-                file = wait_for(browser.calc_fig(figure, {"format": kind, "scale": scale, **size}))
-            if kind == "pdf":
-                return _exactly_sized(file, size["width"] * scale, size["height"] * scale)
-            return file
+                file = wait_for(browser.calc_fig(_halos_scaled(figure, drawn_at / scale), options))
+            if kind != "pdf":
+                return file
+            return _shrunk(
+                file, size["width"] * drawn_at, size["height"] * drawn_at, scale / drawn_at
+            )
 
         browser = wait_for(_opened())
         try:
@@ -90,14 +97,29 @@ def printed(page: bytes) -> bytes:
             wait_for(browser.close())
 
 
-def _exactly_sized(pdf: bytes, width: float, height: float) -> bytes:
-    """Chrome stretches a drawing to whole pixels, and puts it at the top of a larger page."""
+def _halos_scaled(figure: dict[str, Any], factor: float) -> dict[str, Any]:
+    """Chrome does not enlarge a text's shadow with its drawing."""
+
+    def scaled(trace: dict[str, Any]) -> dict[str, Any]:
+        if "shadow" not in (font := trace.get("textfont", {})):
+            return trace
+        shadow = re.sub(r"[\d.]+(?=px)", lambda n: f"{float(n[0]) * factor:g}", font["shadow"])
+        return {**trace, "textfont": {**font, "shadow": shadow}}
+
+    return {**figure, "data": list(map(scaled, figure["data"]))}
+
+
+def _shrunk(pdf: bytes, width: float, height: float, factor: float) -> bytes:
+    """A page of exactly `factor` times the drawing, which is at the top left of a larger one."""
     writer, file = PdfWriter(clone_from=io.BytesIO(pdf)), io.BytesIO()
-    page, drawn = writer.pages[0], [int(side + 0.5) for side in (width, height)]
-    across, up = width / drawn[0], height / drawn[1]
-    below = page.mediabox.height - drawn[1] * _POINTS_PER_PIXEL
-    page.add_transformation((across, 0, 0, up, 0, -below * up))
-    page.mediabox = RectangleObject((0, 0, width * _POINTS_PER_PIXEL, height * _POINTS_PER_PIXEL))
+    page, sides = writer.pages[0], [side * _POINTS_PER_PIXEL for side in (width, height)]
+    change = Transformation().translate(0, sides[1] - page.mediabox.height).scale(factor)
+    page.add_transformation(change)
+    for reference in page["/Resources"].get("/Pattern", {}).values():  # type: ignore[attr-defined]
+        pattern = reference.get_object()  # it is placed on the page, and not in the drawing
+        placed = Transformation(pattern.get("/Matrix", Transformation().ctm)).transform(change)
+        pattern[NameObject("/Matrix")] = ArrayObject(map(FloatObject, placed.ctm))
+    page.mediabox = RectangleObject((0, 0, sides[0] * factor, sides[1] * factor))
     page.compress_content_streams()
     writer.write(file)
     return file.getvalue()

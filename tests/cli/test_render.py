@@ -1,6 +1,7 @@
 import io
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -14,9 +15,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from pypdf import PdfReader
 
 import chanviz as cv
 from chanviz.cli import main
+from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.scene_file import scene_json
 from chanviz.files import renderer
 from tests.browser.harness import find_browser, require
@@ -29,7 +32,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def render(command):
-    return CliRunner().invoke(main, ["render", *command.split()], catch_exceptions=False)
+    return CliRunner().invoke(main, ["render", *shlex.split(command)], catch_exceptions=False)
 
 
 def test_many_files_from_one_browser(folder, monkeypatch):
@@ -50,8 +53,52 @@ def test_many_files_from_one_browser(folder, monkeypatch):
     pdfs = [(folder / "bayes-rule" / f"{name}.pdf").read_bytes() for name in ("priors", "error")]
     drawings = [zlib.decompress(re.search(rb"stream\r?\n(x.*)", each, re.S)[1]) for each in pdfs]
     assert drawings[0] != drawings[1]
-    assert float(re.search(rb"/MediaBox \[0 0 (\S+)", pdfs[0])[1]) == pytest.approx(3.4 * 72, abs=2)
+    assert PdfReader(io.BytesIO(pdfs[0])).pages[0].mediabox.width == pytest.approx(3.4 * 72)
     assert all(b"/FontDescriptor" in each and b"/Subtype /Image" not in each for each in pdfs)
+
+
+def type_sizes(path):
+    """Each text of a PDF, with its size in points."""
+    sizes = {}
+
+    def note(text, drawing, line, font, size):
+        sizes[text.strip()] = size * np.hypot(*drawing[:2]) * np.hypot(*line[:2])
+
+    PdfReader(path).pages[0].extract_text(visitor_text=note)
+    return sizes
+
+
+def test_a_figure_has_its_size_and_type_in_print(folder):
+    require(find_browser(), "Chromium or Chrome")
+    words = "--title '<b>A & B</b>' --x-label 'dose' --figure counts"
+    command = f"dirichlet?panels=posterior {words} --size 12x7cm --font-size 9 --font Absent"
+    result = render(f"{command} --out a.pdf --out a.png --out a.svg")
+    assert "The font Absent was not found" in result.stderr
+    assert [*PdfReader("a.pdf").pages[0].mediabox] == pytest.approx(
+        [0, 0, 12 / 2.54 * 72, 7 / 2.54 * 72], abs=1e-3
+    )
+    sizes = type_sizes("a.pdf")
+    assert sizes["dose"] == pytest.approx(9, abs=0.005)
+    assert sizes["<b>A & B</b>"] == pytest.approx(9 * 14 / 13, abs=0.005)
+    png = Image.open("a.png")
+    png.load()
+    assert png.info["dpi"] == pytest.approx((300, 300), abs=0.2)
+    assert np.divide(png.size, 300) * 2.54 == pytest.approx([12, 7], abs=0.01)
+    svg = ElementTree.parse("a.svg").getroot()
+    assert (svg.get("width"), svg.get("height")) == ("12cm", "7cm")
+
+
+def test_a_scene_files_choices_hold_unless_overridden(folder):
+    require(find_browser(), "Chromium or Chrome")
+    look = Look(size="1201x803px", font_size=11, grey=True, dark=True, title="Saved")
+    (folder / "s.json").write_bytes(scene_json(cv.open_scene("boundaries"), look))
+    assert render("s.json --out a.png --out a.svg").exit_code == 0
+    assert render("s.json --no-dark --no-grey --title '' --out b.png --out b.svg").exit_code == 0
+    saved, other = (np.asarray(Image.open(name).convert("RGB"), int) for name in ("a.png", "b.png"))
+    assert saved.shape == other.shape == (803, 1201, 3)
+    assert (np.ptp(saved, axis=2).max(), saved[0, 0, 0], other[0, 0, 0]) == (0, 21, 255)
+    assert np.ptp(other, axis=2).max() > 100
+    assert [b"Saved" in Path(name).read_bytes() for name in ("a.svg", "b.svg")] == [True, False]
 
 
 def test_a_film_has_a_frame_for_each_step(folder):
@@ -86,6 +133,10 @@ def test_users_text_stays_text_in_html(folder):
         ("dirichlet --out a.jpg", "must end in"),
         ("dirichlet --out a.gif", "needs --sweep"),
         ("dirichlet --figure nothing --out a.html", "figure must be one of posterior"),
+        ("dirichlet --size 12x7 --out a.html", "such as 12x7cm"),
+        ("dirichlet --font-size big --out a.html", "a number from 4 to 72"),
+        ("dirichlet --without result --out a.html", "some of probe, guides, rule, key"),
+        ("dirichlet --size 4x3cm --font-size 30 --out a.html", "no room"),
         ("dirichlet simplex --out a.html", "written twice"),
         ("dirichlet --sweep alpha=1:2:3 --number x --out a.html", "log evidence"),
     ],

@@ -10,7 +10,7 @@ from chanviz.engine.lesson import Lesson
 from chanviz.engine.params import Changes, Parameters, updated
 from chanviz.engine.saving.look import LAYERS, WHOLE_VIEW, Look
 from chanviz.engine.scene import Scene, Screen
-from chanviz.figures.greys import in_greys
+from chanviz.figures.greys import grey_theme, in_greys
 from chanviz.figures.lettering import as_typed, with_axis_label, with_font, with_title
 from chanviz.figures.marks import Figure, layers_of
 from chanviz.figures.restyling import retitled, with_layout, without_background, without_layers
@@ -101,7 +101,8 @@ def picture(screen: Screen, look: Look) -> Figure:
             for each in screen.stage.headlines
         ]
         places = cells(grid.areas, grid.columns, grid.rows)
-        chosen = sheet(figures, places, captions, (width, height), look.theme, look.title or "")
+        theme = grey_theme(look.theme) if look.grey else look.theme
+        chosen = sheet(figures, places, captions, (width, height), theme, look.title or "")
     else:
         step = screen.values if isinstance(screen, _Step) else ""
         chosen = _titled(next(iter(figures.values())), look, step)

@@ -71,8 +71,11 @@ class Look(Settings):
         title="Font size",
         description="Of labels, in points. Titles, ticks and lines keep in proportion.",
     )
-    without: Annotated[Vector[Word], Field(max_length=20), AfterValidator(_layers)] = Field(
-        default=(), title="Leave out", description=f"Layers to leave out: {', '.join(LAYERS)}."
+    without: Annotated[Vector[Word], AfterValidator(_layers)] = Field(
+        default=(),
+        max_length=20,
+        title="Leave out",
+        description=f"Layers to leave out: {', '.join(LAYERS)}.",
     )
 
     @property

@@ -1,6 +1,8 @@
 """Writing pictures to files, with a browser that is started once and only if it is needed."""
 
 import os
+import re
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,8 +14,9 @@ from chanviz.engine.saving.exports import look_of, picture, screen_for
 from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.page_size import NAMED_SIZES
 from chanviz.engine.scene import Scene, Screen
+from chanviz.figures.lettering import GENERIC_FONTS
 from chanviz.figures.marks import Figure
-from chanviz.files.figure_files import gif, html_page, png_with_dpi, svg_with_size
+from chanviz.files.figure_files import fonts_in, gif, html_page, png_with_dpi, svg_with_size
 from chanviz.files.writing import check_writable, write_whole
 
 if TYPE_CHECKING:
@@ -52,6 +55,16 @@ def with_printed_size(drawn: bytes, look: Look, kind: str) -> bytes:
     if kind == "png":
         return png_with_dpi(drawn, page.dpi)
     return svg_with_size(drawn, page.width, page.height, page.unit) if kind == "svg" else drawn
+
+
+def font_note(file: bytes, look: Look) -> str:
+    """A browser takes another font without a word, and only a PDF shows which."""
+    if not file.startswith(b"%PDF") or look.font in ("", *GENERIC_FONTS):
+        return ""
+    used, wanted = fonts_in(file), re.sub("[^a-z0-9]", "", look.font.lower())
+    if not used or any(wanted in re.sub("[^a-z0-9]", "", name.lower()) for name in used):
+        return ""
+    return f"The font {look.font} was not found, so the PDF has {used[0].partition('-')[0]}."
 
 
 def frames(sweep: Sweep, look: Look) -> Iterator[Figure]:
@@ -105,3 +118,5 @@ def save_picture(
     with Printer() as printer:
         content = printer.still(screen_for(scene, look), look, file.suffix[1:].lower())
     write_whole({file: content})
+    if note := font_note(content, look):
+        warnings.warn(note, stacklevel=2)

@@ -51,7 +51,8 @@ def export_dialog(visit: Visit[P]) -> None:
         with settings:
             names = _picture_names(visit, scene)
             name = _chosen_picture(names, look)
-            look = updated(look, {"figure": "" if name == next(iter(names)) else name})
+            is_main = name == next(iter(names)) and not shown.mode
+            look = updated(look, {"figure": "" if is_main else name})
             look = updated(look, _choices(screen_for(scene, look, shown.mode), look))
         keep_look(visit.name, look)
         with preview:
@@ -68,8 +69,6 @@ def _picture_names(visit: Visit[P], scene: Scene) -> dict[str, str]:
     """The main figure comes first, and a figure need not be among the panels."""
     screen = screen_for(scene, Look(figure=WHOLE_VIEW), mode := visit.live.shown.mode)
     names = [*screen.figures, *([] if mode else scene.in_view)]
-    if isinstance(mode, Sweep):  # whose main figure may not be the scene's
-        names.insert(0, next(iter(mode.figures(scene, Look().theme))))
     titles = {name: scene.lesson.panels.get(name, name.capitalize()) for name in names}
     return {**titles, WHOLE_VIEW: "The whole view"}
 

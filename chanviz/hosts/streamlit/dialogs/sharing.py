@@ -1,6 +1,5 @@
 """The dialog that hands a scene on: as a link, a frame, a file or a script."""
 
-import base64
 import html
 from contextlib import suppress
 from ipaddress import ip_address
@@ -22,8 +21,6 @@ from chanviz.hosts.streamlit.session import literal
 from chanviz.hosts.streamlit.visit import Visit
 from chanviz.lessons import ENTRIES
 
-_SVG = 'xmlns="http://www.w3.org/2000/svg"'
-
 
 def share_dialog(visit: Visit[P]) -> None:
     if not (scene := visit.live.shown.scene):
@@ -31,11 +28,7 @@ def share_dialog(visit: Visit[P]) -> None:
     has_upload, look = bool(scene.references), look_to_save(scene)
     link, embed, file, python = st.tabs(["Link", "Embed", "Save", "Show the Python"])
     with link:
-        address = _address(query_of(scene.params, visit.options))
-        _show_to_copy("link", address)
-        if has_upload:
-            st.caption("A link does not carry your upload. To hand that on too, save a bundle.")
-        _show_qr_code(address)
+        _show_link(_address(query_of(scene.params, visit.options)), has_upload)
     with embed:
         if has_upload:
             st.info(
@@ -60,22 +53,21 @@ def _address(query: str) -> str:
     return f"{st.context.url}?{query}".removesuffix("?")
 
 
-def _show_qr_code(address: str) -> None:
-    if _is_loopback(address):
-        st.caption(
-            "Only this computer can open this link. For a class, start `chanviz --host 0.0.0.0` "
-            "and open the page by this computer’s address on the network."
-        )
+def _show_link(address: str, has_upload: bool) -> None:
+    words, code = st.columns([2, 3])
+    with words:
+        _show_to_copy("link", address)
+        if has_upload:
+            st.caption("A link does not carry your upload. To hand that on too, save a bundle.")
+        if _is_loopback(address):
+            st.caption(
+                "Only this computer can open this link. For a class, start `chanviz --host "
+                "0.0.0.0` and open the page by this computer’s address on the network."
+            )
     try:
-        code = base64.b64encode(
-            qr_svg(address).replace("<svg", f"<svg {_SVG}", 1).encode()
-        ).decode()
+        code.image(qr_svg(address), width="stretch", alt="A QR code of the link")
     except ValueError:
-        st.caption("This link is too long for a QR code.")
-        return
-    style = "display: block; margin: auto; width: min(100%, 52vh)"
-    source = f"data:image/svg+xml;base64,{code}"
-    st.html(f'<img src="{source}" alt="A QR code of the link" style="{style}">')
+        code.caption("This link is too long for a QR code.")
 
 
 def _is_loopback(address: str) -> bool:

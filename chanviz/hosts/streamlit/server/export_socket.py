@@ -16,7 +16,7 @@ from chanviz.engine.live import Shown
 from chanviz.engine.params import P
 from chanviz.engine.saving.exports import picture, screen_for
 from chanviz.engine.saving.look import Look
-from chanviz.engine.saving.printing import Printer, frames, with_printed_size
+from chanviz.engine.saving.printing import Printer, font_note, frames, with_printed_size
 from chanviz.engine.scene import Screen
 from chanviz.figures.marks import Figure
 from chanviz.files.figure_files import gif
@@ -38,7 +38,10 @@ async def send_export(socket: WebSocket) -> None:
         order = _Order.model_validate_json(await socket.receive_text())
         if (visit := Visit.find(order.token)) is None:
             raise ValueError("The session has ended. Reload the page.")
-        await socket.send_bytes(await _file(socket, visit.live.shown, order.look, order.kind))
+        file = await _file(socket, visit.live.shown, order.look, order.kind)
+        if note := font_note(file, order.look):
+            await socket.send_json({"note": note})
+        await socket.send_bytes(file)
         await socket.close()
     except WebSocketDisconnect:
         return

@@ -22,14 +22,17 @@ export async function mount({ parentElement: parent, data }, folder) {
     new Promise((resolve, reject) => {
       const socket = new WebSocket(new URL("../export", folder).href.replace(/^http/, "ws"));
       let count = 0;
+      let note = "";
       socket.onopen = () => socket.send(JSON.stringify({ token: data.token, kind, look: data.look }));
       socket.onclose = ({ reason }) => reject(new Error(reason || "The connection was lost."));
       socket.onmessage = async ({ data: message }) => {
-        if (message instanceof Blob) return resolve(message);
+        if (message instanceof Blob) return resolve({ file: message, note });
         if (!status.isConnected) return socket.close();
+        const order = JSON.parse(message);
+        if (order.note) return void (note = order.note);
         if (kind === "gif") setText(status, `Drawing frame ${++count} of ${data.n_frames}…`);
         try {
-          socket.send(await blobOf(drawn(JSON.parse(message))));
+          socket.send(await blobOf(drawn(order)));
         } catch (error) {
           reject(error);
           socket.close();
@@ -43,10 +46,11 @@ export async function mount({ parentElement: parent, data }, folder) {
       button.ariaBusy = "true"; // a disabled button would lose the focus
       setText(status, `Making the ${kind.toUpperCase()}…`);
       try {
-        const href = URL.createObjectURL(await fromServer(kind));
+        const { file, note } = await fromServer(kind);
+        const href = URL.createObjectURL(file);
         element("a", { href, download: `${data.file_name}.${kind}` }).click();
         setTimeout(() => URL.revokeObjectURL(href), 60_000);
-        setText(status, "");
+        setText(status, note);
       } catch (error) {
         explain(error);
       }
