@@ -57,7 +57,7 @@ def curve_figure(
         texts, position = [note] * len(where), f"middle {side}"
         note_mark = labels("end mass", where, texts, theme.ink, 13, position, halo=theme.paper)
         traces += in_layer("result", note_mark)
-    axes = axis(f"{first}, and {second} = 1 − {first}", nticks=6), axis("density")
+    axes = axis(f"{first} = 1 − {second}", nticks=6), axis("density")
     return figure(title, traces, window, theme, *axes, margins=(70, 22, 44, 36))
 
 

@@ -204,7 +204,7 @@ def test_each_bins_mean_and_interval_can_be_read(counts):
     read = np.array([list(map(value_of, row)) for row in texts])
     assert (np.abs(read.T - [oracle.mean(), low, high]) <= 0.05 * (high - low)).all()
     rows = [each for each in figure["data"] if each["name"] == "names"]
-    assert [text for row in rows for text in row["text"]] == names
+    assert [text.strip() for row in rows for text in row["text"]] == names
     np.testing.assert_allclose(
         np.concatenate([row["y"] for row in rows]), trace(figure, "readings")["y"]
     )

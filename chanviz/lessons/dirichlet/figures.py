@@ -47,7 +47,7 @@ Regions = Sequence[Sequence[Floats]]  # the curves around the region of each of 
 
 _CONTOUR_WIDTHS = (2.2, 1.5, 1)
 _KEY_ROOM = 0.3  # beside a close-up, in its widths
-_IN_CORNERS = np.array([[0.2, 0.05], [0.8, 0.05], [0.5, 0.72]])
+_IN_CORNERS = np.array([[0.2, 0.05], [0.8, 0.05], [0.5, 0.64]])
 _PEAK = "#fde725"  # the top of viridis
 _MOST_LINEAR_NATS = np.log(4)
 _LOG_SCALE_NATS, _LEAST_LOG_TOP = np.log(1e4), np.log(1e-6)
@@ -134,7 +134,7 @@ def thumbnail_figure(
     traces = [
         triangle.cut_out(theme),
         triangle.outline(theme),
-        *triangle.corner_names(plain_names(names, 9) or share_names((), 3), 12, drop=0.09),
+        *triangle.corner_names(plain_names(names, 8) or share_names((), 3), 12, drop=0.09),
         *in_layer("result", _on_density("constant", [[0.5, 0.25]] if flat else [], flat, size=13)),
         speck,
     ]
@@ -161,9 +161,9 @@ def triangle_figure(
     """
     window, colouring = zoom or triangle.WINDOW, _Colouring(title, field, theme)
     bar, key = colouring.key(window.part(0.02, 0.048, 0.62, 0.86), theme)
-    key_rows = window.at(0.72, 0.92 - 0.047 * np.arange(3))
-    edge_rows = window.at(1, 0.77 - 0.047 * np.arange(len(edge_masses)))
-    boxes = window.part(0, 0.24, 0.59, 1), window.part(0.645, 1, 0.79 - 0.047 * len(edge_masses), 1)
+    key_rows = window.at(0.72, 0.92 - 0.047 * (len(edge_masses) + np.arange(3)))
+    edge_rows = window.at(1, 0.92 - 0.047 * np.arange(len(edge_masses)))
+    boxes = window.part(0, 0.24, 0.59, 1), window.part(0.62, 1, 0.79 - 0.047 * len(edge_masses), 1)
     backing = joined(box.corners for box in boxes if zoom)  # a zoomed density fills the figure
     symbols = share_names(names, 3, 9)
     corners = [f"all {name}" for name in plain_names(names, 16)] or [f"{p} = 1" for p in symbols]

@@ -128,7 +128,7 @@ class Inference(View):
         right = ["counts"] * 7 + ["predictive"] * 7
         areas = list(map(" ".join, zip(left, middle, right, strict=True)))
         return [
-            Grid(areas, [0.58, 0.58, 1.9, 1.05], [1] * 14),
+            Grid(areas, [0.63, 0.63, 1.85, 1], [1] * 14),
             Grid([f"{large} {small}", f"{large} counts"], [2, 1], [1, 1]),
             Grid([f"{large} counts", f"{large} intervals"], [1.8, 1], [3, 2]),
         ]

@@ -15,7 +15,7 @@ Hovers = dict[str, Callable[[float, float], str]]
 
 NARROW = 0.06  # a 95% interval shorter than this needs a close-up
 TITLES = {
-    "prior": "Prior belief",
+    "prior": "Prior",
     "likelihood": "Likelihood",
     "posterior": "Updated belief (posterior)",
     "close-up": "Posterior, close up",

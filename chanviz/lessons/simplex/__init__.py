@@ -24,11 +24,12 @@ LESSON = Lesson(
         "shares": "Parts of a whole",
     },
     opening=Opening(
-        question="How far can a sample stray from the truth?",
+        question="How much do shares vary from sample to sample?",
         example="Each dot is a made-up survey of how students travel to class.",
         settings={
             "probs": (0.25, 0.6, 0.15),
             "names": ("bike", "bus", "car"),
+            "n_trials": 40,
             "panels": ("simplex",),
         },
     ),

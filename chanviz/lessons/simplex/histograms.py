@@ -188,7 +188,7 @@ class Cloud(Histograms):
         sizes = discs(self.point, self.shares, name="cloud", theme=theme)
         measured = self._ellipse(self.sample_mean, self.sample_cov)
         return Overlay(
-            "Many samples, scattered around the true shares P",
+            "Samples around the true shares P",
             [dots("cloud", places, colour, size=sizes)],
             key=[("╍  experiment, 95%", theme.accent), ("●  area: times drawn", theme.accent)],
             on_top=[line("experiment ellipse", measured, theme.accent, dash="dash")],
@@ -223,7 +223,7 @@ class Lattice(Histograms):
         if len(lattice) <= 900:
             traces.insert(0, dots("lattice", lattice @ self.to_picture, theme.muted, size=2))
         key = [("●  area: probability", theme.accent)]
-        return Overlay("The exact chance of each histogram (multinomial)", traces, key=key)
+        return Overlay("The chance of each histogram", traces, key=key)
 
 
 class Variance(Histograms):
