@@ -119,9 +119,13 @@ def test_a_pin_shares_axes_and_lists_the_differences():
 
 
 def test_a_pin_shares_its_colour_scale_and_lets_it_shrink_again():
+    def top_of_bar(figure):
+        bar, ticks = figure["layout"]["images"][-1], trace(figure, "key")
+        return float(ticks["text"][-1]) / (1 - (bar["y"] - ticks["y"][-1]) / bar["sizey"])
+
     def keys(now):
         figures = pin.screen(cv.open_scene("dirichlet", counts=now, alpha=1), LIGHT).figures
-        return [float(trace(figures[name], "key")["text"][-1]) for name in ("pinned", "posterior")]
+        return [top_of_bar(figures[name]) for name in ("pinned", "posterior")]
 
     def peak(counts):
         return stats.dirichlet(np.add(counts, 1)).pdf(np.divide(counts, sum(counts)))

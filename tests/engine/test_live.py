@@ -74,7 +74,7 @@ def test_a_frame_leaves_out_a_toolbar_and_formulas_that_have_not_changed():
     first, second = answer(conversation, lesson), answer(conversation, lesson)
     assert all(first[part] and second[part] is None for part in ("toolbar", "formulas"))
     draft = answer(conversation, lesson, control="total", values=[70], final=False)
-    assert "<mn>21</mn>" in draft["formulas"][0]["cells"][1]
+    assert "<mn>21</mn>" in draft["formulas"][0]["cells"][3]
     assert draft["toolbar"]["fields"][2]["value"] == "21, 7, 42"
 
 
