@@ -6,7 +6,7 @@ from chanviz.maths.simplex import TRIANGLE
 
 
 def test_values_merge_on_the_dial_and_one_traces_the_circle(viewer):
-    viewer.open("channels?panels=all").enter("domain", "Angle")
+    viewer.open("channels").enter("domain", "Angle")
     viewer.drag("value-2", viewer.position("kernels", 0, 1))
     assert viewer.headlines[2] == "1 of 2"
     viewer.enter("count", "1")
@@ -37,6 +37,6 @@ def test_the_coverages_differ_until_the_kernel_is_rectangular(viewer):
 
 
 def test_the_openings_heading_is_dragged_and_read_back(viewer):
-    viewer.open("channels").drag("value-1", viewer.position("kernels", -1, 0.2))
+    viewer.arrive("channels").drag("value-1", viewer.position("kernels", -1, 0.2))
     assert float(viewer.headlines[0].rstrip("°")) == pytest.approx(168.7, abs=1)
     assert viewer.headlines[1] == "180.0°"

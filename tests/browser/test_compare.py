@@ -24,7 +24,7 @@ def test_the_sweeps_follow_their_cursor_and_buttons(viewer):
 
 
 def test_two_groups_of_an_upload_are_compared(viewer):
-    with viewer.open("compare?panels=all").redrawn():
+    with viewer.open("compare").redrawn():
         viewer.upload("pets.csv", b"town,pet\nx,cat\nx,dog\ny,cat\ny,cat\nz,cat\nz,dog\n")
     assert viewer.headlines[2] == "0.693"
     viewer.enter("group_b", "z")
@@ -32,7 +32,7 @@ def test_two_groups_of_an_upload_are_compared(viewer):
 
 
 def test_a_table_of_counts_is_named_and_can_be_overruled(viewer):
-    with viewer.open("compare?panels=all").redrawn():
+    with viewer.open("compare").redrawn():
         viewer.upload("counts.tsv", b"A\tB\n120\t20\n30\t110\n8\t40\n")
     assert viewer.headlines[1] == "1.78×10⁻³¹"
     expect(viewer.page.locator(".cv-notes")).to_contain_text("Read as counts in columns")
@@ -57,7 +57,7 @@ def test_the_longest_toolbar_fits_one_row(viewer):
 
 
 def test_a_drag_turns_the_openings_verdict(viewer):
-    viewer.open("compare")
+    viewer.arrive("compare")
     assert viewer.headlines[0] == "Strong"
     viewer.drag("counts_a", viewer.centre("counts_b"))
     assert viewer.settings["counts_a"] == viewer.settings["counts_b"]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 
 def test_playing_moves_the_rows_and_leaves_the_numbers(viewer):
-    viewer.open("copula?panels=all")
+    viewer.open("copula")
     headlines, start = viewer.headlines, viewer.centre("probe")
     viewer.page.get_by_role("button", name="Play").click()
     viewer.page.wait_for_function(
@@ -30,7 +30,7 @@ def test_the_probe_is_linked_between_scatter_and_square(viewer):
 
 def test_an_uploaded_table_of_sorted_ties_is_independent(viewer):
     rows = b"0,0,5\n" * 196 + b"0,1,5\n" * 84 + b"1,0,5\n" * 84 + b"1,1,5\n" * 36 + b"1,,5\n"
-    with viewer.open("copula?panels=all").redrawn():
+    with viewer.open("copula").redrawn():
         viewer.upload("ties.csv", b"smokes,cycles,year\n" + rows)
     assert float(viewer.headlines[1]) < 1 / 3
     expect(viewer.page.locator(".cv-notes")).to_contain_text("1 row left out")

@@ -180,7 +180,7 @@ class Encoding(Values):
 
     def formulas(self) -> list[Formula]:
         basis, shares = self.basis, self.encoded[0]
-        lit = np.flatnonzero(shares >= 0.005)
+        lit = np.flatnonzero(shares >= 0.005).tolist()
         names = ", ".join(str(channel + 1) for channel in lit)
         texts = ", ".join(coloured(figures.colour_of(n), tex(fixed(shares[n]))) for n in lit)
         name = f"{word(self.params.feature, 16)} = " if self.params.feature else ""
@@ -218,7 +218,7 @@ class Encoding(Values):
             handles = self.handles("kernels", places, lambda x, _: x, "value")
             grid = Grid(["kernels", "vector", "decoded"], [1], [1.4, 1, 1.1])
         sliders = [*self.sliders(), parameter_slider(self.params, "n_channels")]
-        beside = [Grid(["kernels vector"], [1.6, 1], [1])] if self.basis.periodic else []
+        beside = [Grid(["kernels vector"], [1.35, 1], [1])] if self.basis.periodic else []
         return Stage(
             grid=grid,
             smaller_grids=beside,

@@ -158,7 +158,7 @@ def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
     lit = np.flatnonzero(coefficients >= 0.005)
     texts = [fixed(each).removeprefix("0" if is_tight else "") for each in coefficients[lit]]
     tops = points(centres[lit], coefficients[lit])
-    size, every = (10, np.s_[::2]) if is_tight else (13, np.s_[:])
+    size, every = (10, np.s_[::2]) if is_tight else (12, np.s_[:])
     traces.append(labels("coefficients", tops, texts, theme.ink, size, "top center"))
     numbers = np.arange(1, len(centres) + 1)[every].astype(str).tolist()
     x_axis = axis("channel n", tickvals=centres[every], ticktext=numbers)

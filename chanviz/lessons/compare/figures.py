@@ -40,7 +40,7 @@ LETTERS = "AB"
 PAIR_COLOURS = CLASS_COLOURS[:2]
 SHIFTS = (-0.2, 0.2)  # of A's and B's marks from the middle of their bin
 
-_TITLE = "Where the true shares may lie: two posteriors"
+_TITLE = "Where the true shares may lie"
 _DASHES = ("solid", "dash")
 
 
@@ -96,7 +96,7 @@ def _clear_of(trace: Trace, places: Floats, reach: Floats) -> Trace:
     if "text" not in trace:
         return trace
     is_near = (np.abs(points(trace["x"], trace["y"])[:, None] - places) < reach).all(axis=-1)
-    return {**trace, "text": np.where(is_near.any(axis=1), " ", trace["text"]).tolist()}
+    return {**trace, "text": np.where(np.any(is_near, axis=1), " ", trace["text"]).tolist()}
 
 
 def triangle_figure(
@@ -105,14 +105,14 @@ def triangle_figure(
     corners = pair.bin_names or [indexed("P", index) + " = 1" for index in range(3)]
     corners, window = plain_names(corners, 18 if is_small else 22), triangle.WINDOW
     # The higher ring has its name above it and the other below, so that the names never meet.
-    rings, gap = shares @ TRIANGLE, 0.09 if is_small else 0.055
+    rings, gap = shares @ TRIANGLE, 0.09 if is_small else 0.07
     names = rings + points(0, [gap, -gap] if rings[0, 1] >= rings[1, 1] else [-gap, gap])
     names[:, 0] = names[:, 0].clip(0.06, 0.94)
     scales = triangle.scales(colours=[theme.muted] * 3)
     traces = [
         *in_layer("guides", triangle.grid(theme)),
         triangle.outline(theme),
-        *(_clear_of(each, names, gap * np.array([2.6, 1])) for each in scales),
+        *(_clear_of(each, names, gap * np.array([2.2, 0.8])) for each in scales),
         *triangle.corner_names(corners, size=14, drop=0.1, colours=[theme.ink] * 3),
     ]
     for letter, own, colour, dash in zip(LETTERS, regions, PAIR_COLOURS, _DASHES, strict=True):

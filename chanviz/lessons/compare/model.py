@@ -104,7 +104,10 @@ class Comparison(View):
     def formulas(self) -> list[Formula]:
         a, b = (in_class_colour(index, word(name)) for index, name in enumerate(self.groups))
         given, alone = (tex(from_log(logs[0])) for logs in (self.log_predictive, self.log_evidence))
-        after_a, after_b = (rf"\mathrm{{Dir}}({counts} + \alpha)" for counts in (a, b))
+        after_a, after_b = (
+            rf"\mathrm{{Dir}}({in_class_colour(*own)} + \alpha)"
+            for own in enumerate(("c_A", "c_B"))
+        )
         factor = [
             rf"\text{{BF}} &= \frac{{p({b} \mid {a})}}{{p({b})}}",
             rf"&\approx \frac{{{given}}}{{{alone}}} \approx {tex(from_log(self.log_factor))}",

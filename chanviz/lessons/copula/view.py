@@ -84,7 +84,7 @@ class Dependence(View):
 
     def stage(self) -> Stage:
         params, pearson = self.params, self.pairs.copula.pearson
-        sliders = [parameter_slider(params, "uniformize", step=0.005, speed=0.25)]
+        sliders = [parameter_slider(params, "uniformize", step=0.005, speed=0.25, panel="scatter")]
         if self.is_generated:
             sliders.append(parameter_slider(params, "dependence", step=0.01))
             sliders.append(parameter_slider(params, "n_points", is_log=True, panel="evidence"))
@@ -143,9 +143,9 @@ class Dependence(View):
         ]
         return [
             Formula(meaning, "Copula density: 1 everywhere means no link", "channels"),
-            Formula(ranks, "Ranks: the shares of points left of the ring, and below it"),
+            Formula(ranks, "Ranks: the shares of points left of the ring, and below it", "scatter"),
             Formula(density, "The channel estimate of the copula", "channels"),
-            Formula(factor, "The Bayes factor, from the cells’ counts", "evidence"),
+            Formula(factor, "The Bayes factor, from the cells’ counts"),
         ]
 
     def _side(self, index: int) -> Side:
