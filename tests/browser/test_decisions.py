@@ -15,7 +15,7 @@ def type_beside(viewer, slider, text):
     ("lesson", "count"), [("bayes-rule", "classes"), ("boundaries", "n_classes")]
 )
 def test_typed_priors_hold_and_outlast_a_removed_class(viewer, lesson, count):
-    viewer.open(f"{lesson}?panels=all").enter(count, "4")
+    viewer.open(lesson).enter(count, "4")
     for k, share in enumerate(("0.4", "0.3", "0.2", "0.1"), start=1):
         type_beside(viewer, f"class_priors-{k}", share)
     assert viewer.settings["class_priors"] == "0.4,0.3,0.2,0.1"
@@ -36,7 +36,7 @@ def test_the_slider_and_the_matrix_show_the_same_loss(viewer):
 
 
 def test_the_opening_is_dragged_in_its_own_units_on_a_still_axis(viewer):
-    ticks = viewer.open("bayes-rule").graph("densities").locator(".xtick").all_text_contents()
+    ticks = viewer.arrive("bayes-rule").graph("densities").locator(".xtick").all_text_contents()
     viewer.drag("probe", viewer.position("densities", 120, 0.01))
     assert float(viewer.settings["probe"]) == pytest.approx(120, abs=0.3)
     assert float(viewer.headlines[1].rstrip("%")) == pytest.approx(20, abs=1)
@@ -48,5 +48,5 @@ def test_the_opening_is_dragged_in_its_own_units_on_a_still_axis(viewer):
 
 
 def test_the_explanation_follows_the_step(viewer):
-    viewer.open("bayes-rule?panels=all").enter("step", "Reject")
+    viewer.open("bayes-rule").enter("step", "Reject")
     expect(viewer.page.get_by_text("A doubtful fish can go to a person")).to_be_visible()

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 
 def test_em_is_stepped_played_and_trapped(viewer):
-    viewer.open("mixtures?panels=all")
+    viewer.open("mixtures")
     with viewer.redrawn():
         viewer.control("forward").click()
     assert viewer.settings == {"step": "4"}

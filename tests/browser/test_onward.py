@@ -45,7 +45,7 @@ def test_the_next_lesson_opens_at_its_top(viewer):
 
 def test_a_tables_names_reach_bayes_rule_as_text(viewer):
     rows = [f'{k % 7 + 3 * (k % 2)},{k % 5},"{["<b>a, b</b>", "**c**"][k % 2]}"' for k in range(40)]
-    with viewer.open("boundaries?panels=all").redrawn():
+    with viewer.open("boundaries").redrawn():
         viewer.upload("own.csv", "\n".join(["<i>w</i>,h,kind", *rows]).encode())
     follow(viewer, "horizontal feature alone", "bayes-rule", "densities")
     viewer.reload().enter("step", "Priors")

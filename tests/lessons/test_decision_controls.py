@@ -212,7 +212,9 @@ def test_the_rounded_numbers_of_a_formula_give_its_result(size, rng):
         lines = opened("bayes-rule", step="decision", **classes).formulas()[0].lines
         assert float(f"{worked_out(''.join(lines[2:-1])):.3g}") == numbers_in(lines[-1])[0]
         lines = opened("bayes-rule", step="loss", **classes).formulas()[0].lines
-        for risk in "".join(lines[1:]).split("R(")[1:]:
+        sums = [risk for risk in "".join(lines[1:]).split("R(") if "cdot" in risk]
+        assert len(sums) == (2 if size == 2 else 1)
+        for risk in sums:
             _, worked, result = risk.split("=")
             either = [float(f"{worked_out(worked) + tie:.3g}") for tie in (-1e-12, 1e-12)]
             assert numbers_in(result)[0] in either

@@ -67,7 +67,10 @@ def _named_curves(
     in_key = [k for k in range(len(texts)) if k not in spots]
     for slot, k in enumerate(in_key):
         most = min(max(int(1.2 / LETTER_WIDTH / len(in_key)) - 3, _SHORTEST_LABEL), LONGEST_LABEL)
-        spots[k] = points(window.at((slot + 0.5) / len(in_key), 1)[0], window.top)
+        place = window.at((slot + 0.5) / len(in_key), 1)[0]
+        if at is not None and len(in_key) == 1:  # it has room to stay over its curve
+            place = np.clip(at[k], *window.part(0.25, 0.75, 0, 1)[:2])
+        spots[k] = points(place, window.top)
         texts[k] = f"━ {plain_names(curves.names, most)[k]}"
     clipped = np.minimum(curves.heights, 3 * window.top)
     for k, (text, colour) in enumerate(zip(texts, colours, strict=False)):
@@ -211,9 +214,7 @@ def risks_figure(curves: Curves, classifier: BayesClassifier, rule: Rule, theme:
         line("least", points(curves.x, risks.min(axis=1)), theme.ink, 1.5, "dot"),
     )
     y_axis = grid_axis("R(decision | x)", nticks=4)
-    return _figure(
-        "The risk of each decision: the lowest wins", traces, curves, theme, y_axis=y_axis
-    )
+    return _figure("Each decision’s risk: lowest wins", traces, curves, theme, y_axis=y_axis)
 
 
 def _figure(title: str, traces: list[Trace], curves: Curves, theme: Theme, y_axis: Axis) -> Figure:

@@ -41,6 +41,13 @@ def catch_figure(names: Sequence[str], priors: Floats, theme: Theme, *, is_fish:
         dots(f"fish {k}", places[owner == k], CLASS_COLOURS[k], 13, CLASS_SYMBOLS[k])
         for k in range(len(counts))
     ]
+    for k, name in enumerate(plain_names(names, 12)):
+        spot = np.array([-0.2 + 5.2 * (k % 2), 10.1 + 0.8 * ((len(names) - 1) // 2 - k // 2)])
+        traces += marks.in_layer(
+            "key",
+            dots(f"key {k}", spot, CLASS_COLOURS[k], 10, CLASS_SYMBOLS[k]),
+            labels(f"name {k}", spot, [f"   {name}"], CLASS_COLOURS[k], 13, "middle right", True),
+        )
     ringed = f"{100 - counts[decided]} ringed {'fish' if is_fish else 'cases'}"
     verdict = [
         f"Always saying “{plain_names(names, LONGEST_LABEL)[decided]}”",
@@ -54,7 +61,7 @@ def catch_figure(names: Sequence[str], priors: Floats, theme: Theme, *, is_fish:
         labels("verdict", points(4.5, [-1.1, -1.85]), verdict, theme.ink, 15),
     )
     title = "A catch of 100 fish, unseen" if is_fish else "100 cases, unseen"
-    return figure(title, traces, Window(-0.7, 9.7, -2.2, 9.6), theme, equal_scales=True)
+    return figure(title, traces, Window(-0.7, 9.7, -2.2, 11.3), theme, equal_scales=True)
 
 
 def reject_figure(curve: Floats, reached: Performance, theme: Theme) -> Figure:

@@ -237,6 +237,7 @@ class Likelihoods(Priors):
         return replace(
             first,
             grid=Grid(areas, [2, 1], [1.1, 0.75, 1.05]),
+            smaller_grids=[Grid([f"densities {self.side}"], [1.4, 1], [1])],
             handles=[*self._handles(shapes, 0.85 * curves.window.top), *first.handles],
             sliders=self._sliders([*first.sliders]),
             notes=self._notes(),

@@ -132,7 +132,7 @@ def line_figure(
     ticks = np.arange(0, highest, round_up(highest / 4, (1, 2, 5))).tolist()
     axes = axis(plain(axis_name, 50)), grid_axis("density", tickvals=ticks)
     return figure(
-        "The data, each group’s curve, and their sum",
+        "Data, groups and their sum",
         traces,
         window,
         theme,
@@ -159,7 +159,7 @@ def responsibility_figure(
             fits = _LETTER_WIDTH * len(name) * np.ptp(x) <= np.ptp(x[run])
             texts.append(name if fits else str(index + 1))
     traces = in_layer("result", *traces, labels("names", spots, texts, theme.ink, 14, bold=True))
-    title, window = "Each group’s share: its responsibility", Window(x[0], x[-1], 0, 1)
+    title, window = "Each group’s responsibility", Window(x[0], x[-1], 0, 1)
     axes = axis(plain(axis_name, 50)), axis("share", tickvals=[0, 0.5, 1], showline=False)
     return figure(title, traces, window, theme, *axes, margins=_MARGINS)
 
@@ -222,6 +222,6 @@ def bic_figure(
         labels("lowest name", best - [0, 0.14 * span], [text], theme.ink, 12),
     ]
     x_axis = axis("components", tickvals=sizes.tolist())
-    y_axis = grid_axis("BIC", nticks=5, tickformat=",.0f")
-    title, traces = "How many groups? Lowest BIC wins", in_layer("result", *traces)
+    y_axis = grid_axis("BIC; lower is better", nticks=5, tickformat=",.0f")
+    title, traces = "How many groups?", in_layer("result", *traces)
     return figure(title, traces, window, theme, x_axis, y_axis, margins=_MARGINS)

@@ -108,7 +108,7 @@ class Steps:
             shown.rows, owners, self.labels, rings, paths, self.step, theme
         )
         title, (regions,) = (
-            "The data, and the group that claims each point",
+            "The data and their groups",
             in_layer("result", regions),
         )
         return {

@@ -75,12 +75,18 @@ def bayes_rule_at(
 
 
 def conditional_risks(loss: Floats, posteriors: Floats) -> list[str]:
-    """Each decision's expected loss; `loss` may have a last column for reject."""
+    """Each decision's expected loss; `loss` may have a last column for reject.
+
+    With more than two classes there is room to work out only the least.
+    """
     digits = enough_digits(lambda n: [*map(number, rounded_to(posteriors, n) @ loss)])
     shares = [in_class_colour(k, tex(share, digits)) for k, share in enumerate(posteriors)]
     risks = posteriors @ loss
     lines = [r"R(a \mid x) &= \sum\nolimits_k \lambda(a \mid \omega_k)\, P(\omega_k \mid x)"]
     for k in range(len(loss)):
+        if len(loss) > 2 and k != risks[: len(loss)].argmin():
+            lines.append(rf"R({class_term(k)} \mid x) &= {tex(risks[k])}")
+            continue
         costs = zip(loss[:, k], shares, strict=True)
         terms = [rf"{tex(cost, 6)} \cdot {share}" for cost, share in costs if cost]
         rows = [" + ".join(terms[first : first + 2]) for first in range(0, len(terms), 2)] or ["0"]

@@ -147,7 +147,7 @@ def test_two_thresholds_hold_and_push_the_third():
     sweep = swept(link, "thresholds-1=0:4:2", "thresholds-2=2:5:2")
     found = [params.thresholds for params in sweep.params.values()]
     assert found == [(0, 2, 3), (0, 5, 5), (4, 5, 5)]
-    assert sweep.faults == ["No scene has Your threshold 1 = 4 and Your threshold 2 = 2."]
+    assert sweep.faults == ["No scene has Chosen threshold 1 = 4 and Chosen threshold 2 = 2."]
 
 
 def test_a_cell_does_not_need_a_scene_halfway_to_it():

@@ -42,7 +42,7 @@ def own(tmp_path_factory):
     def opened(link):
         choice = LESSONS[link.partition("?")[0]].data
         if link == "bayes-rule":
-            return cv.open_scene(link, name1=f"{ODD}1", name2=f"{ODD}2", feature=ODD)
+            return cv.open_scene(link, names=[f"{ODD}1", f"{ODD}2"], feature=ODD)
         if choice is None:
             return cv.open_scene(link)
         path = folder / f"{ODD}.{choice.kind}"
