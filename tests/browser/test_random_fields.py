@@ -10,7 +10,7 @@ def press(viewer, label):
 
 
 def test_a_stroke_changes_the_image_and_can_be_undone(viewer):
-    before = viewer.open("random-fields?panels=all").headlines
+    before = viewer.open("random-fields").headlines
     viewer.pull(viewer.position("map", 60, 90), viewer.position("map", 90, 60), release=False)
     expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(before)
     viewer.release()

@@ -30,7 +30,7 @@ def test_strokes_open_with_an_example_and_the_map_follows_the_brush(viewer):
 def test_a_large_upload_is_scored_and_saved_in_full(viewer):
     truth = np.indices((1400, 1500))[1] // 500
     pixels = np.random.default_rng(0).normal(70 + 50 * truth, 15).clip(0, 255).astype(np.uint8)
-    with viewer.open("segmentation?panels=all").redrawn():
+    with viewer.open("segmentation").redrawn():
         viewer.upload("large.png", png(pixels))
     viewer.press("Maps")
     with viewer.redrawn():
@@ -51,9 +51,9 @@ def test_a_link_says_which_of_its_maps_is_absent(viewer):
 
 
 def test_the_opening_is_dragged_and_renamed(viewer):
-    before = viewer.open("segmentation").headlines
+    before = viewer.arrive("segmentation").headlines
     viewer.drag("threshold-2", viewer.position("histogram", 160, 300))
     assert float(viewer.headlines[0]) < float(before[0]) - 0.05
     viewer.enter("names", "liquor, cortex, tracts")
     for figure in ("map", "histogram"):
-        expect(viewer.stage.locator(f"[data-figure={figure}]")).to_contain_text("cortex")
+        expect(viewer.graph(figure)).to_contain_text("cortex")

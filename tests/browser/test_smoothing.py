@@ -7,7 +7,7 @@ from chanviz.maths.simplex import TRIANGLE
 
 
 def test_the_scores_follow_the_outliers_during_a_drag(viewer):
-    before = viewer.open("smoothing?panels=all").headlines
+    before = viewer.open("smoothing").headlines
     x, y = viewer.centre("outliers")
     viewer.pull((x - 40, y), (x + 30, y), release=False)
     expect(viewer.page.locator(".cv-headlines output").first).not_to_have_text(before[0])
@@ -26,7 +26,7 @@ def test_the_probe_on_the_triangle_moves_the_one_in_the_image(viewer):
 
 
 def test_a_large_upload_is_reduced_and_the_page_says_so(viewer):
-    with viewer.open("smoothing?panels=all").redrawn():
+    with viewer.open("smoothing").redrawn():
         viewer.upload("large.png", image_file(1000, 16))
     expect(viewer.page.locator(".cv-notes")).to_contain_text("from 1,000 × 1,000 to 250 × 250")
     box = viewer.stage.locator(".cv-body").bounding_box()  # the pictures and the notes

@@ -212,6 +212,7 @@ class Likelihood(controls.FieldView):
             grid=Grid(
                 ["marginals image shuffled", "counts potentials terms"], [1, 1, 1], [1.15, 1]
             ),
+            smaller_grids=[Grid(["image shuffled", "counts counts"], [1, 1], [1.5, 1])],
             headlines=[
                 Headline("Log-likelihood of the image", nats(self.log_likelihood)),
                 Headline(

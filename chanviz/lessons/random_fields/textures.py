@@ -161,6 +161,7 @@ class Texture(View):
             grid=Grid(
                 ["image shuffled fresh", "counts correlation correlation"], [1, 1, 1], [1.4, 1]
             ),
+            smaller_grids=[Grid(["image shuffled", "correlation correlation"], [1, 1], [1.4, 1])],
             headlines=[
                 Headline("Log-likelihood of the image", nats(self.log_likelihood)),
                 Headline("Of the shuffled image", nats(self.other_log_likelihood)),

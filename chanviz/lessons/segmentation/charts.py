@@ -117,7 +117,7 @@ def _fitted_names(
         low, high = max(own, key=np.ptp, default=(x[0], x[0]))
         room = int((high - low) / per_character) - 2  # a threshold's handle needs the rest
         lines = _wrapped(names, k, room)
-        reach = max(map(len, lines)) * per_character / 2
+        reach = (max(map(len, lines)) + 2) * per_character / 2
         middle = np.clip(_name_place(curve, window)[0], low + reach, high - reach)
         below = tops[np.abs(x - middle) <= reach].max(initial=0) / window.top
         ups = min(below + 0.01, 0.75) + np.array([_LINE_HEIGHT, 0])

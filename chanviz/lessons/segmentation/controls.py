@@ -128,7 +128,8 @@ def gain_buttons(model: Model) -> list[Button]:
 
 
 def method_buttons(model: Model, shows_map: bool) -> list[Button]:
-    params, found = model.params, []
+    params = model.params
+    found: list[Button] = []
 
     def add(result: MethodResult, *buttons: Button) -> None:
         found.extend(replace(button, panel=_panel_of(model, result)) for button in buttons)

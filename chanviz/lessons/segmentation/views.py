@@ -248,7 +248,8 @@ class ProbeView(ImageView):
         buttons = controls.region_buttons(
             self, "Show the posterior of", self.given_names(self.result)
         )
-        return self._method_stage(grid, buttons)
+        smaller = Grid(["image uncertainty", "probe probe"], [1, 1.15], [1.8, 1])
+        return replace(self._method_stage(grid, buttons), smaller_grids=[smaller])
 
 
 class GainView(ImageView):
@@ -277,7 +278,8 @@ class GainView(ImageView):
         elif not self.result.model.gain and self.params.gain != "off":
             notes.append("These levels support no gain field.")
         grid = Grid(areas, [0.85, 1.2, 1.15, 1], [1.3, 1])
-        return self._method_stage(grid, controls.gain_buttons(self), notes)
+        stage = self._method_stage(grid, controls.gain_buttons(self), notes)
+        return replace(stage, smaller_grids=[Grid(["image gain map"], [1, 1.25, 1], [1])])
 
     def formulas(self) -> list[Formula]:
         return [formulas.gain_formula(self)]

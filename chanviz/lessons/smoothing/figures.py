@@ -134,7 +134,7 @@ def patch_figure(
     traces = [
         *marks,
         *in_layer("probe", line("probe", boxes(-0.5, 0.5, -0.5, 0.5), PROBE_COLOUR, 2)),
-        *in_layer("key", labels("caption", extent.at(0.5, -0.055), [caption], theme.ink)),
+        *in_layer("result", labels("caption", extent.at(0.5, -0.055), [caption], theme.ink)),
     ]
     window = extent.part(0, 1, -0.11, 1)
     return _frame(title, traces, window, theme, images=[raster(source, extent)])

@@ -240,6 +240,7 @@ class FilteredImage(Comparison):
         return Stage(
             grid=Grid(areas, [1, 1, 0.76, 0.2, 1], [1, 1]),
             smaller_grids=[
+                *(Grid([f"noisy {other}"], [1, 1], [1]) for other in (*FILTER_NAMES, "votes")),
                 Grid(["noisy channels", "gaussian channels"], [1, 2], [1, 1]),
                 Grid(["noisy vector", "votes vector"], [1, 1.8], [1, 1]),
                 Grid(["noisy gaussian", "median channels"], [1, 1], [1, 1]),
