@@ -119,7 +119,7 @@ def test_exports_take_their_size_theme_and_background(viewer, visit, tmp_path):
     viewer.page.get_by_role("option", name="The whole view").click()
     look_is(viewer, '"figure":"view"')
     words = "".join(ElementTree.fromstring(viewer.download("SVG")).itertext())
-    assert all(part in words for part in ("Prior Dir", "Counts c", "0.31, 0.19, 0.50"))
+    assert all(part in words for part in ("Likelihood", "Counts c", "0.31, 0.19, 0.50"))
     assert {"name": "posterior alpha [3]", "value": "8.0"} in rows(viewer.download("as CSV"))
 
     page = tmp_path / "view.html"

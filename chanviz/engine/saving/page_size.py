@@ -80,9 +80,11 @@ def _own_sides(size: str) -> tuple[float, float, str]:
 
 def page_of(size: str, font_size: float | None, is_whole_view: bool) -> Page:
     """Without a `font_size`, the layout has about as much room as those of the named sizes."""
+    layouts = {name: each[1] if is_whole_view else each[0] for name, each in NAMED_SIZES.items()}
     layout: tuple[float, float]
+    film_width: float
     if size in NAMED_SIZES:
-        layout, png_width = NAMED_SIZES[size][1 if is_whole_view else 0], NAMED_SIZES[size][2]
+        layout, png_width = layouts[size], NAMED_SIZES[size][2]
         width, unit = (
             (_COLUMN_INCHES[is_whole_view], "in") if size == "column" else (layout[0], "px")
         )
@@ -91,7 +93,7 @@ def page_of(size: str, font_size: float | None, is_whole_view: bool) -> Page:
         width, height, unit = _own_sides(size)
         png_width = round(width if unit == "px" else width / _PER_INCH[unit] * _PRINT_DPI)
         film_width = min(png_width, _FILM_SIDES[1] * min(1, width / height))
-        areas = [math.prod(each[1 if is_whole_view else 0]) for each in NAMED_SIZES.values()]
+        areas = [math.prod(each) for each in layouts.values()]
         natural = width * height * (_PER_INCH["px"] / _PER_INCH[unit]) ** 2
         per_unit = math.sqrt(min(max(natural, min(areas)), max(areas)) / (width * height))
         layout = width * per_unit, height * per_unit

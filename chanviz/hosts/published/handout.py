@@ -3,7 +3,7 @@
 import html
 
 from chanviz.engine.controls.formulas import Formula
-from chanviz.engine.saving.exports import WHOLE_VIEW, Look
+from chanviz.engine.saving.look import WHOLE_VIEW, Look
 from chanviz.engine.saving.printing import Printer
 from chanviz.engine.tours.tour import Stop, Tour
 from chanviz.figures.description import description

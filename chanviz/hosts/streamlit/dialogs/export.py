@@ -6,7 +6,7 @@ import streamlit as st
 
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.links import to_json
-from chanviz.engine.params import P, in_plain_words, limits_of, updated
+from chanviz.engine.params import P, limits_of, updated
 from chanviz.engine.saving.exports import layers_in, numbers_csv, picture, pictured, screen_for
 from chanviz.engine.saving.look import LAYERS, WHOLE_VIEW, Look
 from chanviz.engine.saving.page_size import NAMED_SIZES, OWN_SIZES
@@ -58,7 +58,7 @@ def export_dialog(visit: Visit[P]) -> None:
         with preview:
             _show_preview(visit, scene, look, name)
     except ValueError as error:
-        message = in_plain_words(error, Look)
+        message = str(error)
         preview.error(literal(message[0].upper() + message[1:].removesuffix(".") + "."))
     with preview:
         _show_other_downloads(scene)
