@@ -27,3 +27,12 @@ def test_an_uploaded_query_is_ranked_but_not_scored(viewer, rng):
     np.testing.assert_allclose(np.array(viewer.settings["query"].split(","), int), 100, atol=2)
     viewer.enter("data", "The collection")
     assert len(viewer.headlines) == 3
+
+
+def test_the_openings_matches_follow_the_patch(viewer):
+    ranking = viewer.arrive("retrieval").page.get_by_text("1. coins", exact=True)
+    expect(ranking).to_be_visible()
+    viewer.drag("query", viewer.position("query", 96, 768 - 96), release=False)
+    expect(viewer.page.get_by_text("1. brick", exact=True)).to_be_visible()
+    viewer.release()
+    assert viewer.headlines == ["100%"]

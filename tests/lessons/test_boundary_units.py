@@ -123,6 +123,11 @@ def test_a_matrix_that_is_no_covariance_is_refused(text, message):
         live("boundaries").enter("cov_a", text)
 
 
+def test_classes_in_vastly_different_units_are_refused():
+    with pytest.raises(ValueError, match="in the same units"):
+        opened("boundaries", cov_a=(1e18, 0, 1), cov_b=(1e-18, 0, 1))
+
+
 def test_names_follow_their_classes():
     lesson = live("boundaries", names="ant,bee,cow")
     assert lesson.enter("remove", "1").scene.view.names == ["ant", "cow"]
@@ -181,11 +186,11 @@ _READING = [
     (r"\tfrac{1}{2}", "0.5 *"),
     (r"(x - \mu_k)^\top \Sigma_k^{-1} (x - \mu_k)", "d @ inv(own) @ d"),
     (r"(x - \mu_k)^\top \Sigma^{-1} (x - \mu_k)", "d @ inv(pooled) @ d"),
-    (r"\ln \lvert \Sigma_k \rvert", "log(det(own))"),
+    (r"\ln {\lvert \Sigma_k \rvert}", "log(det(own))"),
     (r"{\textstyle\sum_i} (x_i - \mu_{ki})^2 / \sigma_{ki}^2", "sum(d**2 / diag(own))"),
     (r"{\textstyle\sum_i} (x_i - \mu_{ki})^2 / \sigma_i^2", "sum(d**2 / diag(pooled))"),
     (r"{\textstyle\sum_i} \ln \sigma_{ki}", "sum(log(diag(own) ** 0.5))"),
-    (r"\lVert x - \mu_k \rVert^2", "d @ d"),
+    (r"{\lVert x - \mu_k \rVert}^2", "d @ d"),
     (r"\ln P_k", "log(prior)"),
     (r"&\quad", ""),
 ]
@@ -208,7 +213,7 @@ def test_each_printed_form_gives_the_rules_decision(covariance, data, rng):
     (marked,) = (k for k, line in enumerate(ladder.lines) if "blacktriangleright" in line)
     assert covariance in ladder.lines[marked].lower()
     for shown, rung in zip(symbols, ladder.lines[marked:], strict=False):
-        assert shown.endswith(rung.split(r"&\quad ")[1].strip())
+        assert shown.endswith(rung.split(r"\quad ")[1].strip())
 
     form = " ".join(symbols).removeprefix("g_k &= ")
     for tex, code in _READING:

@@ -61,7 +61,7 @@ def discriminants(
 
 
 def _quadratic(symbol: str, coefficients: Floats, near: Floats) -> list[str]:
-    """From the coefficients of x^2, xy, y^2, x, y and 1, on a line for each degree or two.
+    """From the coefficients of x^2, xy, y^2, x, y and 1, two on a line, which a phone can show.
 
     Far from the origin, large terms cancel. So they get the digits that the sum needs `near` there.
     """
@@ -69,11 +69,12 @@ def _quadratic(symbol: str, coefficients: Floats, near: Floats) -> list[str]:
     largest = np.abs(coefficients * [x * x, x * y, y * y, x, y, 1]).max()
     digits = int(np.clip(3 + np.log10(max(largest, 1)), 4, 12))
     terms = [
-        f" {'-' if value < 0 else '+'} {tex(abs(value), digits)}{power}" if value else ""
+        f"{'-' if value < 0 else '+'} {tex(abs(value), digits)}{power}"
         for value, power in zip(coefficients, ("x^2", "xy", "y^2", "x", "y", ""), strict=True)
+        if value
     ]
-    first, *rest = [part for part in ("".join(terms[:3]), "".join(terms[3:])) if part] or ["0"]
-    return [f"{symbol} &= {first.removeprefix(' +')}", *(rf"&\quad {part}" for part in rest)]
+    first, *rest = [" ".join(terms[k : k + 2]) for k in range(0, len(terms), 2)] or ["0"]
+    return [f"{symbol} &= {first.removeprefix('+')}", *(rf"&\quad {part}" for part in rest)]
 
 
 def error_bounds(truth: BayesClassifier) -> Formula:

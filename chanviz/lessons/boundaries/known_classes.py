@@ -24,6 +24,7 @@ from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.densities import Density, Gaussian, ellipse
 from chanviz.maths.mixture.model import Mixture
 
+_MOST_VARIANCE_RATIO = 1e16
 _LEAST_ERROR = "Fewest mistakes possible (Bayes error)"
 
 
@@ -35,6 +36,12 @@ def _truth(
 
     Equal classes give the same object, by which the caches below know them.
     """
+    variances = np.array([cov[::2] for _, cov, *_ in classes])
+    if (variances.max(axis=0) > _MOST_VARIANCE_RATIO * variances.min(axis=0)).any():
+        raise ValueError(
+            "The classes’ variances differ too widely to work with: on one feature, by more than "
+            f"{number(_MOST_VARIANCE_RATIO)} times. Give all classes in the same units."
+        )
     densities: list[Density] = []
     for mean, cov, *twin in classes:
         parts = [Gaussian(centre, [cov[:2], cov[1:]]) for centre in (mean, *twin)]

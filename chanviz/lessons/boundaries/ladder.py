@@ -29,7 +29,7 @@ RUNGS = {
         "Full",
         "near its centre, compact and common",
         _HALF + r"(x - \mu_k)^\top \Sigma_k^{-1} (x - \mu_k)",
-        r"- \tfrac{1}{2} \ln \lvert \Sigma_k \rvert",
+        r"- \tfrac{1}{2} \ln {\lvert \Sigma_k \rvert}",
     ),
     "shared": Rung(
         "Shared",
@@ -43,7 +43,7 @@ RUNGS = {
         r"- {\textstyle\sum_i} \ln \sigma_{ki}",
     ),
     "identity": Rung(
-        "Identity", "the nearest centre", _HALF + r"\lVert x - \mu_k \rVert^2", prior=""
+        "Identity", "the nearest centre", _HALF + r"{\lVert x - \mu_k \rVert}^2", prior=""
     ),
     "standardised": Rung(
         "Identity",
@@ -77,10 +77,8 @@ def scores(rule: BayesClassifier, rung: str, names: Sequence[str], probe: Floats
     """The rung's form, and its numbers for the two classes that lead at the probe."""
     form, short = RUNGS[rung], short_names(names, 9)
     lines = [f"g_k &= {form.fit}"]
-    if form.size:
+    if form.prior:
         lines.append(rf"&\quad {form.size} {form.prior}")
-    elif form.prior:
-        lines.append(rf"&\quad {form.prior}")
     for index in np.argsort(-rule.log_joint(probe), kind="stable")[:2].tolist():
         if rule.class_priors[index] > 0:
             symbol = in_class_colour(index, f"g_{{{word(short[index])}}}")
@@ -116,7 +114,7 @@ def ladder(present: str, is_table: bool) -> Formula:
             title = rf"\blacktriangleright \textbf{{{form.title}:}}"
         lines.append(rf"{title} &\quad {form.fit}")
         if form.prior:
-            lines.append(rf"&\quad {form.size} {form.prior}")
+            lines.append(rf"&\qquad\quad {form.size} {form.prior}")
     return Formula(
         lines,
         "The score g of class k, its discriminant, under each assumption; ▶ marks the one in use. "

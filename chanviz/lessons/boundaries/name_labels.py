@@ -13,7 +13,7 @@ from chanviz.maths.arrays import Bools, Floats, Ints
 
 # As shares of the plot on a phone, where they are largest.
 _LETTER, _LINE, _HANDLE = 0.031, 0.06, 0.06
-_LENGTHS = 20, 9  # a name that finds no room is shortened
+_LENGTHS = 20, 14, 9  # a name that finds no room is shortened
 _KEY_LETTERS = 44
 
 
@@ -82,4 +82,4 @@ def _room(is_own: Bools, width: float, height: float) -> Floats:
 def _nearest(centres: Floats, spot: Floats) -> Floats:
     """The point of these pixels that is nearest to the spot."""
     centre = centres[((centres - spot) ** 2).sum(axis=1).argmin()]
-    return spot.clip(centre - 0.5, centre + 0.5)
+    return np.asarray(spot.clip(centre - 0.5, centre + 0.5), float)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from chanviz.engine.controls import fields
-from chanviz.engine.controls.fields import Box, Toolbar
+from chanviz.engine.controls.fields import Box, Field, Toolbar
 from chanviz.engine.data.choice import ColumnChoice, DataChoice, numeric_choices
 from chanviz.engine.data.columns import class_columns
 from chanviz.engine.data.datasets import MEASUREMENTS, Dataset
@@ -83,9 +83,11 @@ DATA = DataChoice(
 
 def toolbar(params: Params) -> Toolbar:
     classes = fields.menu(params, "n_classes", move=lambda n: _keeping(params, range(n)))
-    by_hand = [
+    names = _names_box(params)
+    by_hand: list[Field] = [
         fields.example_menu(params, EXAMPLES, kept=["view"]),
         replace(classes, value=len(params.letters)),
+        names,
     ]
     titles = {name: view.title for name, view in views_for(params).items()}
     usual_priors = "as in the table" if params.data else "equal"
@@ -95,10 +97,9 @@ def toolbar(params: Params) -> Toolbar:
         {1: "One", 2: "A mixture of two"},
         move=lambda n: _in_view(params, {"n_components": n}),
     )
-    names = _names_box(params)
     return Toolbar(
         fields=[
-            *([] if params.data else [*by_hand, names]),
+            *([] if params.data else by_hand),
             fields.menu(params, "covariance"),
             replace(fields.menu(params, "view", titles), value=view_name(params)),
         ],

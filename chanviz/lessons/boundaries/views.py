@@ -36,7 +36,7 @@ _SHAPES = {
     "ellipse": "an ellipse",
     "parallel lines": "two parallel lines",
     "crossing lines": "two crossing lines",
-    "none": "empty",
+    "none": "no real curve",
 }
 
 
@@ -244,7 +244,7 @@ class Probe(Cache):
             first, second = (short_names(self.names, 20)[index] for index in self.contenders)
             kind = self.conic.kind()
             shape = _SHAPES.get(kind, f"a {kind}")
-            notes.insert(0, f"The boundary of {first} and {second} is {shape}.")
+            notes.insert(0, f"The boundary of {first} and {second} lies on {shape}.")
         if self.fitted and self.fitted.has_mixtures:
             notes.append("Mixtures are fitted by maximum likelihood.")
         elif estimator := self.source.estimator:

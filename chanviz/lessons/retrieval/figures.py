@@ -50,14 +50,14 @@ _OFF_STAGE = -1e4  # where a mark waits, since one that comes and goes forces a 
 
 def query_figure(search: Search, theme: Theme) -> Figure:
     tiles, side, (width, height) = collection(), TILE_SIDE, search.size.tolist()
-    extent, caption = Window(0, width, 0, height), "thick square: the patch"
+    extent, caption = Window(0, width, 0, height), "square: the patch"
     names = () if search.data else PICTURES
     nearest = search.found[-1, : 0 if search.data else search.params.k]
     if search.data:
         title = f"A patch from {plain(search.data.title, 32)}"
     else:
         title = f"{len(PICTURES)} pictures, cut into {len(tiles.tiles)} tiles"
-        caption += "; numbers: its closest matches"
+        caption += "; numbers: its matches"
     row, column = np.divmod(np.arange(len(names)), PICTURES_ACROSS)
     origins = points(column * PICTURE_SIDE, height - (row + 1) * PICTURE_SIDE)
     name_places = origins + PICTURE_SIDE * points(0.015, 0.01)
@@ -124,8 +124,8 @@ def gallery_figure(search: Search, theme: Theme) -> Figure:
     below, between = cells + points(side / 2, -8), cells[0] + side / 2 + [pitch[0], 0]
     traces += [
         labels("query name", below[0], ["the patch"], theme.ink, bold=True),
-        labels("arrow", between, ["looks like →"], theme.ink, 14),
-        *in_layer("result", labels("sources", below[1:], captions, theme.ink)),
+        labels("arrow", between, ["→"], theme.ink, 30),
+        *in_layer("result", labels("sources", below[1:], captions, theme.ink, 12)),
     ]
     return _tiles_figure(traces, window, images, theme)
 
