@@ -93,7 +93,7 @@ class LiveLesson(Generic[P]):
         self._left: dict[str, Changes] = {}  # by data: its own parameters, when it was last shown
         self._panels: dict[type, tuple[str, ...]] = {}  # by view, when it was last shown
         self._held: Pin | Sweep | None = None  # the mode, while the scene is concealed
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
 
     def data(self, params: P) -> Dataset | None:
         """The sample or upload that the parameters name, unless it is absent."""
@@ -123,7 +123,7 @@ class LiveLesson(Generic[P]):
     ) -> list[str]:
         """Applies a link's good values and returns a message for each bad one."""
         params, problems = from_settings(self.lesson.params, pairs)
-        with self._lock:
+        with self.lock:
             shown = self._evaluated(params)
             # Some values prove bad only against the data, such as a column that is not there.
             while isinstance(shown.error, ParameterError):
@@ -141,15 +141,15 @@ class LiveLesson(Generic[P]):
         `conceal` begins with them, so that no frame comes between. None leaves it as it is.
         """
         assert isinstance(params, self.lesson.params)
-        with self._lock:
+        with self.lock:
             self._adopt(self._evaluated(params), conceal)
 
     def set_conceal(self, conceal: Conceal) -> None:
-        with self._lock:
+        with self.lock:
             self._adopt(replace(self.shown, revision=self.shown.revision + 1), conceal)
 
     def set_mode(self, mode: Pin | Sweep | None) -> None:
-        with self._lock:
+        with self.lock:
             self._held = None
             self._adopt(replace(self.shown, mode=mode, revision=self.shown.revision + 1))
 
@@ -162,7 +162,7 @@ class LiveLesson(Generic[P]):
     def change(self, changes: Changes) -> Shown[P]:
         """Only a value that is bad in itself is refused. Any other may lead to a state without a
         picture, such as on the way from one pair of columns to another."""
-        with self._lock:
+        with self.lock:
             before = self.shown.scene
             if before and set(changes) == {"panels"}:
                 shown = replace(self.shown, revision=self.shown.revision + 1)
@@ -182,12 +182,12 @@ class LiveLesson(Generic[P]):
 
     def use_data(self, name: str) -> None:
         """Shows a sample or an upload, in a view that uses it."""
-        with self._lock:
+        with self.lock:
             self.change({"data": name, **self._to_show_data()})
 
     def use_table(self, reference: Reference) -> None:
         """Read in another way, a table keeps its settings if they still give a picture."""
-        with self._lock:
+        with self.lock:
             params, changes = self.shown.params, {"data": str(reference), **self._to_show_data()}
             if file_of(data_name(params)) != reference.file:
                 self.change(changes)
@@ -203,7 +203,7 @@ class LiveLesson(Generic[P]):
 
     def enter(self, name: str, text: str) -> Shown[P]:
         """The answer to a field of the toolbar, which may have left it in the meantime."""
-        with self._lock:
+        with self.lock:
             field = self.toolbar(self.shown).named(name)
             return self.change(field.changes(text)) if field else self.shown
 
@@ -211,7 +211,7 @@ class LiveLesson(Generic[P]):
         self, control: str, values: Sequence[float], *, is_final: bool, is_typed: bool = False
     ) -> Shown[P]:
         """The answer to a handle, slider or button. Only a final gesture changes the state."""
-        with self._lock:
+        with self.lock:
             if (stage := self.shown.stage) is None:
                 return self.shown
             # One slider, used again and again, keeps working from where it began. Otherwise a

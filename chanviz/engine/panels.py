@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -31,6 +32,8 @@ def chosen_panels(asked: Sequence[str], known: Collection[str], in_view: Grid) -
 
 def with_panels(stage: Stage, shown: Sequence[str]) -> Stage:
     """A slider that goes can still be swept."""
+    own_notes = [stage.panel_notes.get(name, ()) for name in shown or stage.grid.names]
+    stage = replace(stage, notes=[*chain(*own_notes), *stage.notes])
     if not shown:
         return stage
     fitting = [each for each in (stage.grid, *stage.smaller_grids) if set(shown) <= set(each.names)]

@@ -94,7 +94,7 @@ class LivePoll(Generic[P]):
         live.show(self._filled(self._picture, self._drawn))
 
     def catch_up(self, live: LiveLesson[P]) -> None:
-        with live._lock:  # or a change that the page is making would be overwritten
+        with live.lock:  # or a change that the page is making would be overwritten
             self.counted = self.poll.counts
             if self.is_shown(live) and self.counted != self._drawn:
                 first = self.since(live.shown.revision)

@@ -8,15 +8,14 @@ export class Toolbar {
     this.groups = Object.fromEntries(
       ["fields", "panels", "settings"].map((kind) => [kind, { views: new Map(), node: element("div", { className: `cv-${kind}` }) }]),
     );
-    const popover = (className, ariaLabel, kind, ...words) => {
-      const summary = element("summary", { ariaLabel }, ...words);
+    const popover = (className, kind, text) => {
+      const summary = element("summary", {}, text);
       const details = element("details", { className, name: `popover ${stage.id}` }, summary, this.groups[kind].node);
       closeOnEscape(details);
       return details;
     };
-    this.count = element("span");
-    this.panels = popover("cv-panel-menu", null, "panels", "Panels", this.count);
-    this.more = popover("cv-more", "More settings", "settings", "More", element("span", {}, " settings"));
+    this.panels = popover("cv-panel-menu", "panels", "Panels");
+    this.more = popover("cv-more", "settings", "More settings");
     // A form keeps its radio buttons apart from another stage's. Without autocomplete, the browser
     // puts no old values back after Back.
     const form = { autocomplete: "off", noValidate: true, onsubmit: (event) => event.preventDefault() };
@@ -25,7 +24,7 @@ export class Toolbar {
 
   show({ toolbar, refused }) {
     const ticks = toolbar.panels.slice(1);
-    setText(this.count, ` ${ticks.filter(({ value }) => value === "true").length} of ${ticks.length}`);
+    setText(this.panels.firstChild, `Panels ${ticks.filter(({ value }) => value === "true").length} of ${ticks.length}`);
     this.node.hidden = Object.values(toolbar).every((fields) => !fields.length);
     this.panels.hidden = !ticks.length;
     this.more.hidden = !toolbar.settings.length;

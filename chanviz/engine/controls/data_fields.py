@@ -63,7 +63,7 @@ def _data_menu(choice: DataChoice[P], params: P, uploads: Uploads) -> Choice:
     return replace(
         field,
         value=None,
-        placeholder="Not in this view",
+        placeholder="None in use",
         move=lambda name: {"data": name, **choice.to_show(params)},
     )
 

@@ -116,6 +116,7 @@ class Stage:
 
     `chosen` has the columns and groups in use, by parameter, and `columns` the table's
     columns that are read, if those are not just the same.
+    `panel_notes` join the `notes` while their figure is shown.
     `smaller_grids` suit some of the figures better than `grid` does when it closes up.
     `entry_names` has, by the key of a number, the names along each of its first axes.
     `in_use` tells a sweep the values of vectors left empty, and has () for those without effect.
@@ -134,6 +135,7 @@ class Stage:
     brushes: Sequence[Brush] = ()
     chosen: Mapping[str, str] = field(default_factory=dict)
     columns: Sequence[str] = ()
+    panel_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     smaller_grids: Sequence[Grid] = ()
     entry_names: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     in_use: Mapping[str, tuple[float, ...]] = field(default_factory=dict)

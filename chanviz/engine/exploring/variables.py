@@ -26,7 +26,9 @@ class Variable(Slider):
     def usual_range(self) -> tuple[float, float]:
         """The limits, or a neighbourhood of the value where those are only a safeguard."""
         reach = max(abs(self.value), 20 if self.is_whole else 1)
-        if self.is_log or self.high - self.low <= _WIDEST_USUAL * (10 if self.is_whole else 1):
+        is_chosen = self.limits not in (None, (self.low, self.high))  # within wider limits
+        is_narrow = self.high - self.low <= _WIDEST_USUAL * (10 if self.is_whole else 1)
+        if self.is_log or is_chosen or is_narrow:
             return self.low, self.high
         return max(self.low, self.value - reach), min(self.high, self.value + reach)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
-from chanviz.engine.controls.formulas import Formula, coloured, tex, tex_vector, word
+from chanviz.engine.controls.formulas import Formula, adding_up, coloured, tex, tex_vector, word
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.controls.vectors import significant, with_entry
@@ -257,7 +257,10 @@ class OnTriangle(Values):
 
     def formulas(self) -> list[Formula]:
         distance = r"\frac{\text{distance}}{\text{radius}} &= \sqrt{6\, \|c / M\|^2 - 2}"
-        mean = [r"c / M &= \textstyle\sum_i k(x_i) / M", f"&= {tex_vector(self.probs.round(3))}"]
+        mean = [
+            r"c / M &= \textstyle\sum_i k(x_i) / M",
+            f"&= {tex_vector(adding_up(self.probs, 3))}",
+        ]
         return [
             Formula(mean, "The mean share of each channel"),
             Formula([distance, f"&= {fixed(self.radius, 3)}"], panel="triangle"),
