@@ -55,7 +55,8 @@ def test_every_part_that_hides_is_in_the_manual():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+    text = re.sub(r"`!\[.*?`", "", PAGES[page])  # an example of an image's Markdown
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         path = (APP_ROOT / page).parent / target if target else APP_ROOT / page
         assert path.exists(), target
         headings = re.findall("^#+ (.*)", path.read_text("utf-8"), re.M) if anchor else [""]

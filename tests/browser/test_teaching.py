@@ -91,7 +91,7 @@ def test_the_embedding_code_hides_the_chosen_controls(viewer, visit):
     viewer.page.get_by_role("combobox", name="Hide").click()
     for name in ("Slider: Prior strength", "Counts"):
         viewer.page.get_by_role("combobox", name="Hide").press_sequentially(name)
-        viewer.page.get_by_role("option", name=name).first.click()
+        viewer.page.get_by_role("listbox").get_by_role("option", name=name).first.click()
     code = viewer.page.locator("code", has_text="<iframe")
     expect(code).to_contain_text("alpha,counts")
     link = html.unescape(re.search(r'src=".*/(.*?)"', code.inner_text())[1])
@@ -162,7 +162,7 @@ def test_quick_presses_all_count_while_a_tour_changes_lesson(distant_viewer):
 def test_space_goes_on_with_a_tour_and_escape_leaves_presenting(viewer):
     with viewer.open("dirichlet?present=true").redrawn():
         viewer.press("Tour")
-    for stop in ("2", "3"):
+    for stop in ("2", "3", "4"):
         with viewer.redrawn():
             viewer.page.keyboard.press("Space")
         assert viewer.settings["tour"] == stop
@@ -173,7 +173,7 @@ def test_space_goes_on_with_a_tour_and_escape_leaves_presenting(viewer):
     assert "present" in viewer.settings
     with viewer.redrawn():
         viewer.page.keyboard.press("Escape")
-    assert (viewer.settings["tour"], "present" in viewer.settings) == ("4", False)
+    assert (viewer.settings["tour"], "present" in viewer.settings) == ("5", False)
     expect(viewer.control("counts")).to_be_visible()
 
 

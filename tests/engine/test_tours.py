@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 import chanviz as cv
+from chanviz.cli import main
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.frames import Conversation, Request
 from chanviz.engine.links import to_json
@@ -25,6 +27,7 @@ from chanviz.engine.tours.markup import to_html
 from chanviz.engine.tours.questions import asked_number
 from chanviz.engine.tours.tour import read_tour
 from chanviz.figures.marks import layers_of
+from chanviz.hosts.streamlit import shelf
 from chanviz.lessons import LESSONS
 
 SAVED = Path(__file__).parents[1] / "saved"
@@ -279,3 +282,16 @@ def test_a_zipped_folder_opens_as_its_tour():
     assert tour_among({"own.csv": TABLE}) is None
     with pytest.raises(ValueError, match="several tours"):
         tour_among({"a.toml": toml, "b.toml": toml})
+
+
+def test_the_server_names_a_courses_mistakes_and_still_starts(tmp_path, monkeypatch):
+    (tmp_path / "good.toml").write_text(START + SCENE)
+    (tmp_path / "bad.toml").write_text(START + ON_TABLE)
+    started = []
+    monkeypatch.setenv(shelf.COURSE_VARIABLE, "")
+    monkeypatch.setattr(shelf, "served_course", shelf.served_course.__wrapped__)
+    monkeypatch.setattr("streamlit.web.cli.main", lambda *given, **_: started.append(given))
+    output = CliRunner().invoke(main, ["--tours", str(tmp_path)]).output
+    assert "bad.toml was not opened:\n    step 1 data: own.csv: there is no such file" in output
+    assert "good.toml: 1 step" in output
+    assert started

@@ -25,7 +25,7 @@ def show_course(course: Course) -> None:
                     st.page_link(
                         f"pages/{_lesson_at(tour, at)}.py",
                         label=literal(f"{stop.step}. {stop.label}"),
-                        query_params={"course": name, "stop": at},
+                        query_params={"course": name, "stop": str(at)},
                     )
 
 
