@@ -1,12 +1,13 @@
 """Handles for Gaussian classes in the plane."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from chanviz.engine.controls.stage import Handle
-from chanviz.engine.params import Changes, updated
+from chanviz.engine.params import Changes, ParameterError, updated
 from chanviz.figures.marks import Window
 from chanviz.figures.text import short_names
 from chanviz.figures.theme import CLASS_COLOURS
@@ -18,6 +19,7 @@ from chanviz.maths.densities import Gaussian, principal_axes
 RINGS = (1, 2)  # the ellipses' Mahalanobis radii; the handles sit on the outer one
 
 _LEAST_DRAGGED_SD = 0.1  # in `Axes.units`
+_THINNEST = 1e-10  # the ratio of two variances that a turn leaves clear of singular
 
 
 def _seen_axes(gaussian: Gaussian, units: Floats) -> Floats:
@@ -58,7 +60,9 @@ def _holding(handle: Handle, params: Params, axes: Axes) -> Handle:
 
     def move(x: float, y: float) -> Changes:
         changes = handle.move(x, y)
-        return {**changes, **axes.kept_in(axes_of(updated(params, changes)))}
+        with suppress(ParameterError):  # which the engine reports, when it applies the changes
+            return {**changes, **axes.kept_in(axes_of(updated(params, changes)))}
+        return changes
 
     return replace(handle, move=move)
 
@@ -85,6 +89,7 @@ def _stretching(
         angle = np.arctan2(up, across)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         variances = np.array([max(np.hypot(across, up), _LEAST_DRAGGED_SD), other_sd]) ** 2
+        variances = variances.clip(min=_THINNEST * variances.max())
         return {f"cov_{letter}": cov_numbers((turn * variances) @ turn.T, units)}
 
     return move

@@ -7,6 +7,7 @@ import numpy as np
 from chanviz.cache import cached
 from chanviz.engine.controls.stage import Headline
 from chanviz.engine.names import named
+from chanviz.engine.params import ParameterError
 from chanviz.figures import plane
 from chanviz.figures.marks import Trace, Window
 from chanviz.figures.plane import KeyEntry
@@ -28,6 +29,17 @@ _MOST_VARIANCE_RATIO = 1e16
 _LEAST_ERROR = "Fewest mistakes possible (Bayes error)"
 
 
+def _require_like_variances(params: Params) -> None:
+    logs = np.log([cov[::2] for _, cov, *_ in params.classes])
+    if np.ptp(logs, axis=0).max() > np.log(_MOST_VARIANCE_RATIO):
+        name = params.class_parameters[np.abs(logs).max(axis=1).argmax()][1]
+        raise ParameterError(
+            name,
+            f"{name} must be in the same units as the other classes’: on one feature, variances "
+            f"may differ by at most {number(_MOST_VARIANCE_RATIO)} times.",
+        )
+
+
 @cached(32)
 def _truth(
     classes: tuple[tuple[tuple[float, ...], ...], ...], given: costs.Costs
@@ -36,12 +48,6 @@ def _truth(
 
     Equal classes give the same object, by which the caches below know them.
     """
-    variances = np.array([cov[::2] for _, cov, *_ in classes])
-    if (variances.max(axis=0) > _MOST_VARIANCE_RATIO * variances.min(axis=0)).any():
-        raise ValueError(
-            "The classes’ variances differ too widely to work with: on one feature, by more than "
-            f"{number(_MOST_VARIANCE_RATIO)} times. Give all classes in the same units."
-        )
     densities: list[Density] = []
     for mean, cov, *twin in classes:
         parts = [Gaussian(centre, [cov[:2], cov[1:]]) for centre in (mean, *twin)]
@@ -69,6 +75,7 @@ class KnownClasses:
 
     def __init__(self, params: Params, draft: bool) -> None:
         self.params, self.draft, self.covariance = params, draft, params.covariance
+        _require_like_variances(params)
         self.truth = truth = _truth(params.classes, params.costs)
         self.estimator: Estimator | None = None
         self.classifier, self.judged = self._rules()

@@ -76,10 +76,10 @@ def in_own_regions(
 def _room(is_own: Bools, width: float, height: float) -> Floats:
     """The centres (column, row) of the pixels on which a box of this size is wholly inside."""
     size = 1 + 2 * np.ceil(np.array([height, width]) * len(is_own) / 2 + 0.5).astype(int)
-    return np.argwhere(minimum_filter(is_own, size, mode="constant"))[:, ::-1] + 0.5
+    return np.argwhere(minimum_filter(is_own, size, mode="constant"))[:, ::-1].astype(float) + 0.5
 
 
 def _nearest(centres: Floats, spot: Floats) -> Floats:
     """The point of these pixels that is nearest to the spot."""
     centre = centres[((centres - spot) ** 2).sum(axis=1).argmin()]
-    return np.asarray(spot.clip(centre - 0.5, centre + 0.5), float)
+    return spot.clip(centre - 0.5, centre + 0.5)
