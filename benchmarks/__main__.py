@@ -2,15 +2,21 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, classroom, lessons, library, page, poll
+from benchmarks import accuracy, classroom, lessons, library, page, poll, publishing
 from chanviz.paths import ASSETS
+
+PARTS = {
+    "page": page.run,
+    "classroom": classroom.run,
+    "poll": poll.run,
+    "publishing": publishing.run,
+    "library": library.run,
+    "lessons": lessons.run,
+}
 
 
 @click.command()
-@click.option(
-    "--only",
-    type=click.Choice(["page", "classroom", "poll", "library", "lessons", "accuracy", "soak"]),
-)
+@click.option("--only", type=click.Choice([*PARTS, "accuracy", "soak"]))
 @click.option(
     "--cases",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -19,14 +25,7 @@ from chanviz.paths import ASSETS
 )
 def main(only, cases):
     """Print the benchmarks as Markdown tables. The soak, of 20 minutes, runs only when named."""
-    parts = {
-        "page": page.run,
-        "classroom": classroom.run,
-        "poll": poll.run,
-        "library": library.run,
-        "lessons": lessons.run,
-        "accuracy": lambda: accuracy.run(cases),
-    }
+    parts = {**PARTS, "accuracy": lambda: accuracy.run(cases)}
     for run in [{**parts, "soak": classroom.soak}[only]] if only else parts.values():
         run()
 
