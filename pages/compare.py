@@ -9,11 +9,12 @@ not seen, so **KL**, its **symmetrised** sum and the **Hellinger** distance betw
 finite. **Rényi’s** divergence is KL at order 1, and a function of the Hellinger distance at
 order ½.
 
-All of these say how different two *beliefs* are. Whether the *sources* differ is another question.
+All of these say how different two *beliefs* are. Whether the groups really differ is another
+question. With no difference, both have **one source**: the same true shares.
 If there is one source, A has taught us about B, and B has the **predictive** probability
 $p(B \mid A)$. If there are two, only the prior speaks, and gives $p(B)$. The **Bayes factor** is
 their ratio, the last two rows of the table. It multiplies the odds that you gave to one source
-beforehand.
+beforehand. The odds beside the picture start from even odds.
 """,
     "size": r"""
 Follow the solid green curves, where there really is one source. **KL between the posteriors never

@@ -3,6 +3,9 @@ from chanviz.lessons.simplex import LESSON
 from chanviz.lessons.simplex.toolbar import DATA
 
 HISTOGRAMS = r"""
+A share that is truly $P_n$ comes out a little different in each sample of $M$ trials. Its typical
+**wobble** is the standard deviation $\sqrt{P_n (1 - P_n) / M}$.
+
 Probabilities that sum to 1 fill a **simplex**: an interval for two bins, a triangle for three, a
 tetrahedron for four. Five need a fourth dimension, so press Play to see that shape’s shadow turn.
 

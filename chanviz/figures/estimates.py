@@ -1,6 +1,7 @@
 """What every picture of a belief shares: the masses of its regions and its point estimates."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from chanviz.figures.marks import Trace, dots, in_layer, labels
 from chanviz.figures.theme import LIGHT, Theme
@@ -13,12 +14,14 @@ EDGE_MARGIN = 0.01  # "near an edge" means a probability below this
 Estimates = Mapping[str, Floats | None]  # None where there is no such estimate
 
 _SYMBOLS = {"mean": "diamond", "mode": "triangle-up", "max. likelihood": "circle"}
+_SIZES = {"max. likelihood": 1.35}  # it often has the mode's place, and must show around it
 
 
 def estimate_marks(places: Estimates, size: float) -> list[Trace]:
+    mark = partial(dots, colour=LIGHT.paper, edge=LIGHT.ink)
     return [
-        dots(name, [] if place is None else place, LIGHT.paper, size, _SYMBOLS[name], LIGHT.ink)
-        for name, place in places.items()
+        mark(name, [] if at is None else at, size=size * _SIZES.get(name, 1), symbol=_SYMBOLS[name])
+        for name, at in reversed(list(places.items()))
     ]
 
 

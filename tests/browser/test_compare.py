@@ -34,7 +34,7 @@ def test_two_groups_of_an_upload_are_compared(viewer):
 def test_a_table_of_counts_is_named_and_can_be_overruled(viewer):
     with viewer.open("compare").redrawn():
         viewer.upload("counts.tsv", b"A\tB\n120\t20\n30\t110\n8\t40\n")
-    assert viewer.headlines[1] == "1.78×10⁻³¹"
+    assert viewer.headlines[1] == "5.6×10³⁰ to 1"
     expect(viewer.page.locator(".cv-notes")).to_contain_text("Read as counts in columns")
     viewer.enter("form", "Observations side by side")
     expect(viewer.page.locator(".cv-notes")).to_contain_text("3 in 'A' and 3 in 'B'")
@@ -61,5 +61,6 @@ def test_a_drag_turns_the_openings_verdict(viewer):
     assert viewer.headlines[0] == "Strong"
     viewer.drag("counts_a", viewer.centre("counts_b"))
     assert viewer.settings["counts_a"] == viewer.settings["counts_b"]
-    assert float(viewer.headlines[1]) > 3
+    assert float(viewer.headlines[1].removesuffix(" to 1")) > 3
+    assert "Odds for no difference" in viewer.page.locator(".cv-rail").inner_text()
     assert viewer.settings["names"] == "bike,bus,car"

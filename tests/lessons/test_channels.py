@@ -1,5 +1,7 @@
 """The channels lesson's pictures say what its numbers say."""
 
+import re
+
 import numpy as np
 import plotly.graph_objects as go
 import pytest
@@ -41,8 +43,10 @@ def test_one_value_lights_its_channels_and_reads_back():
     figures = drawn("channels", values=(0.3,), n_channels=8)
     assert trace(figures["vector"], "coefficients")["text"] == ["0.03", "0.60", "0.37"]
     assert_allclose(places(figures["decoded"], "modes"), [[0.3, 0.5]])
-    lit = [places(figures["kernels"], f"lit {n}")[:, 1].max() for n in range(1, 6)]
-    assert_allclose(lit, [0, 0.0288182, 0.6030057, 0.3681762, 0], atol=1e-7)
+    lit = [places(figures["kernels"], f"lit {n}")[:, 1].max(initial=0) for n in range(1, 6)]
+    assert_allclose(lit, [0, 2 / 3, 2 / 3, 2 / 3, 0], atol=1e-7)
+    shares = np.sort(places(figures["kernels"], "shares")[:, 1])
+    assert_allclose(shares, [0.0288182, 0.3681762, 0.6030057], atol=1e-7)
     assert headlines(values=(1,)) == ["1.000", "0: exact", "0.950"]
     assert headlines(values=(0.31,), kernel="rect") == ["0.350", "0.04", "0.350"]
 
@@ -225,6 +229,16 @@ def test_a_table_without_numbers_is_refused():
 def test_the_opening_sets_the_exact_heading_against_the_middle_of_its_bin(degrees):
     shown = headlines(**{**LESSON.opening.settings, "values": (degrees / 360,)})
     assert shown == [f"{degrees:.1f}°", f"{45 * round(degrees / 45) % 360:.1f}°"]
+
+
+@pytest.mark.parametrize("domain", ["interval", "angle", "orientation"])
+@pytest.mark.parametrize("share", [0, 0.02, 0.25, 0.2875, 0.613, 0.97, 1])
+def test_the_printed_shares_and_centres_give_the_value_back(domain, share):
+    view = computed("channels", kernel="linear", domain=domain, n_channels=8, values=(share,))
+    line = re.sub(r"#\w+", "", view.formulas()[0].lines[1]).replace("−", "-")
+    weights, centres = np.array(re.findall(r"-?\d[\d.]*", line), float).reshape(2, 2).T
+    assert weights.sum() == pytest.approx(1)
+    assert weights @ centres == pytest.approx(share * view.length, abs=0.001 * view.length)
 
 
 def test_the_quantitys_name_reaches_figures_sliders_and_the_formula():

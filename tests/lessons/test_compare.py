@@ -54,7 +54,9 @@ def test_the_numbers_and_the_table_hold_the_reference_values(reference):
     assert shown[2:5] == ["5.55", "4.46", "10"]
     assert shown[-2:] == ["0.0278", "0.0152"]  # 1/36 and 1/66: every histogram is equally likely
     assert places(figures["verdict"], "needle")[0, 0] == pytest.approx(np.log10(0.25), abs=1e-3)
-    assert trace(figures["verdict"], "verdict")["text"] == ["Moderate evidence for two sources"]
+    assert trace(figures["verdict"], "verdict")["text"] == [
+        "Moderate evidence for a real difference"
+    ]
 
 
 def test_the_defaults_give_an_infinite_plug_in_kl_beside_a_finite_one():
@@ -287,7 +289,7 @@ def test_the_formulas_hold_the_headline_numbers():
     view = computed("compare")
     _, factor, _, kl = view.stage().headlines
     for formula, headline in zip(view.formulas(), (factor, kl), strict=True):
-        assert f"<mn>{headline.value}</mn>" in "".join(formula.cells())
+        assert f"<mn>{headline.value.removesuffix(' to 1')}</mn>" in "".join(formula.cells())
 
 
 @pytest.mark.parametrize(
@@ -315,7 +317,8 @@ def test_the_opening_gives_a_verdict_that_scipy_confirms():
     given, alone = (stats.dirichlet_multinomial.pmf(b, own + 1, b.sum()) for own in (a, 0 * a))
     words, factor = scene.stage.headlines
     assert (words.label, words.value) == ("Evidence for a real difference", "Strong")
-    assert float(factor.value) == pytest.approx(given / alone, rel=2e-3)
+    assert factor.label == "Odds for a real difference"
+    assert factor.value == f"{alone / given:.0f} to 1"
     assert f"<mn>{given:.3g}</mn>" in "".join(scene.formulas()[0].cells())
     lesson = live("compare", **LESSON.opening.settings)
     assert lesson.toolbar(lesson.shown).named("example").value == "Travel survey"

@@ -69,7 +69,9 @@ def test_equation_6_10_has_its_factor_for_many_bins():
 @given(st.lists(st.floats(1e-6, 100), min_size=2, max_size=5), st.integers(1, 1000))
 def test_the_simplexs_weights_and_products_agree(probs, n_trials):
     view = computed("simplex", probs=probs, n_trials=n_trials, n_histograms=2, names="a,b,c,d,e")
-    mix, mean, variance, covariance = view.formulas()
+    wobble, mix, mean, variance, covariance = view.formulas()
+    share, rest, size = map(float, printed(wobble, 1))
+    assert float(printed(wobble, 2)[0]) == pytest.approx((share * rest / size) ** 0.5, abs=0.00051)
     weights = [each for line in range(1, len(mix.lines)) for each in printed(mix, line)]
     assert sum(weights) == 1
     np.testing.assert_allclose(np.array(weights, float), view.probs, atol=0.001)
@@ -83,6 +85,6 @@ def test_the_simplexs_weights_and_products_agree(probs, n_trials):
 
 def test_the_printed_mix_of_the_corners_is_where_p_is_drawn():
     settings = {"probs": (5, 12, 3), "names": "bike,bus,car"}
-    weights = np.array(printed(computed("simplex", **settings).formulas()[0], 1), float)
+    weights = np.array(printed(computed("simplex", **settings).formulas()[1], 1), float)
     (place,) = places(drawn("simplex", **settings)["simplex"], "P")
     np.testing.assert_allclose(weights @ TRIANGLE, place)

@@ -236,10 +236,17 @@ def test_names_reach_every_figure_and_control(show, probs):
     for name, figure in scene.figures().items():
         assert "bike" in str(figure) and "bus" in str(figure), name
     assert "True share of bus" in [slider.label for slider in scene.stage.sliders]
-    assert "<mtext>bus</mtext>" in "".join(scene.formulas()[0].cells())
+    assert "<mtext>bus</mtext>" in "".join(
+        cell for each in scene.formulas() for cell in each.cells()
+    )
     oracle = stats.multinomial(20, np.divide(probs, sum(probs)))
     assert scene.measures()["covariance [bike, bus]"] == pytest.approx(oracle.cov()[0, 1])
     assert "covariance [1, 2]" in opened("simplex", show=show, probs=probs).measures()
+
+
+def test_the_wobble_is_the_standard_deviation_of_a_binomial_share():
+    (wobble,) = opened("simplex", probs=(3, 5, 2), n_trials=37, panels="simplex").stage.headlines
+    assert wobble.value == f"0.300 ± {stats.binom(37, 0.3).std() / 37:.3f}"
 
 
 def test_a_table_names_its_own_parts():

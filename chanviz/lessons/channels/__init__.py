@@ -40,6 +40,7 @@ LESSON: Lesson[Params] = Lesson(
         settings={
             "feature": "heading",
             "domain": "angle",
+            "kernel": "linear",
             "n_channels": 8,
             "values": (0.2875,),
             "panels": ("kernels", "vector"),

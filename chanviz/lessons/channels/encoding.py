@@ -180,7 +180,7 @@ class Encoding(Values):
 
     def formulas(self) -> list[Formula]:
         basis, shares = self.basis, self.encoded[0]
-        lit = np.flatnonzero(shares >= 0.005).tolist()
+        lit = np.flatnonzero(shares >= figures.LEAST_SHARE).tolist()
         names = ", ".join(str(channel + 1) for channel in lit)
         texts = ", ".join(coloured(figures.colour_of(n), tex(fixed(shares[n]))) for n in lit)
         name = f"{word(self.params.feature, 16)} = " if self.params.feature else ""
@@ -190,9 +190,31 @@ class Encoding(Values):
             f"k_{{{names}}} &= {texts}",
         ]
         return [
+            *([self._read_back()] if basis.kernel == "linear" else []),
             Formula(first, "Each channel’s share of the value"),
             Formula([r"c_n &= \textstyle\sum_i k_n(x_i)", *_SHAPES[basis.kernel]]),
         ]
+
+    def _read_back(self) -> Formula:
+        """Under linear kernels, a value is the mean of the two centres around it."""
+        basis, value = self.basis, self.values[0]
+        pair = np.argsort(self.distance(value, basis.centres))[:2]
+        centres = basis.centres[pair]
+        if basis.periodic:  # 0° counts as 360° for a value just below that
+            centres += self.length * np.round((value - centres) / self.length)
+        shares = adding_up(self.encoded[0, pair], 3)
+        lower, upper = (
+            coloured(
+                figures.colour_of(pair[n]), rf"{tex(shares[n])} \cdot {tex(self.text(centres[n]))}"
+            )
+            for n in np.argsort(centres)
+        )
+        lines = [
+            r"x_1 &= \textstyle\sum \text{share} \cdot \text{centre}",
+            f"&= {lower} + {upper}",
+            rf"&\approx {tex(self.text(value))}",
+        ]
+        return Formula(lines, "Reading back: weigh each channel’s centre by its share.")
 
     def stage(self) -> Stage:
         error, n_values = self.largest_error, len(self.values)

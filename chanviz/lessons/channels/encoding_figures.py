@@ -34,6 +34,8 @@ from chanviz.maths.simplex import TRIANGLE
 
 Place = Callable[[ArrayLike, ArrayLike], Floats]
 
+LEAST_SHARE = 0.005  # that lights a channel and is written out
+
 _N_COLOURS = 6
 _VISIBLE = 1e-4  # the least share that is drawn
 _PETAL = 0.75  # the height of a kernel on the dial, whose ring has radius 1
@@ -74,10 +76,10 @@ def _value_names(n_values: int) -> list[str]:
     return [indexed("x", index) for index in range(n_values)]
 
 
-def _lit_kernels(curves: Curves, values: Floats, place: Place) -> list[Trace]:
-    """Each kernel's outline, filled as far as it is lit. `place` maps x and heights to points."""
+def _lit_kernels(curves: Curves, values: Floats, place: Place, theme: Theme) -> list[Trace]:
+    """Each kernel's outline, and in colour those that are lit. `place` maps x and heights."""
     basis = curves.basis
-    fullness = np.minimum(basis.encode(values).sum(axis=0) / curves.heights.max(axis=0), 1)
+    is_lit = basis.encode(values).sum(axis=0) >= LEAST_SHARE
     fills, outlines = [], []
     for channel, heights in enumerate(curves.heights.T):
         x, colour = curves.x, colour_of(channel)
@@ -87,9 +89,10 @@ def _lit_kernels(curves: Curves, values: Floats, place: Place) -> list[Trace]:
             x, heights = x[order] + basis.centres[channel] - basis.length / 2, heights[order]
         first, last = np.flatnonzero(heights > _VISIBLE)[[0, -1]]
         x, heights = (each[max(first - 1, 0) : last + 2] for each in (x, heights))
-        lit = np.vstack([place(x, fullness[channel] * heights), place(x[::-1], 0)])
+        outline = place(x, heights)
+        lit = np.vstack([outline, place(x[::-1], 0)]) if is_lit[channel] else outline[:0]
         fills.append(area(f"lit {channel + 1}", lit, translucent(colour, 0.5)))
-        outlines.append(line(f"kernel {channel + 1}", place(x, heights), colour, 1.5))
+        outlines.append(line(f"kernel {channel + 1}", outline, translucent(theme.muted, 0.6), 1.2))
     return [*in_layer("result", *fills), *outlines]
 
 
@@ -98,7 +101,7 @@ def kernels_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
     window = curves.window(1.3 * top)
     names = kept_apart(points(1.2 * top, values), np.inf, 0.025)[:, ::-1]
     traces = [
-        *_lit_kernels(curves, values, points),
+        *_lit_kernels(curves, values, points, theme),
         *_needles(curves, values, 1.1 * top, points, theme),
         labels("value names", names, _value_names(len(values)), theme.ink, 15, bold=True),
     ]
@@ -133,7 +136,7 @@ def dial_figure(curves: Curves, values: Floats, theme: Theme) -> Figure:
     given = ", ".join(f"{name} = {fixed(value, 1)}°" for name, value in named)
     numbers = [indexed("k", channel) for channel in range(len(curves.basis.centres))]
     traces = [
-        *_lit_kernels(curves, values, place),
+        *_lit_kernels(curves, values, place, theme),
         line("ring", place(curves.x, 0), theme.muted, 1.5),
         labels("scale", place(quarters, -0.72 * top), [f"{q:g}°" for q in quarters], theme.muted),
         labels("channels", place(curves.basis.centres, -0.27 * top), numbers, theme.ink, 13),
@@ -155,7 +158,7 @@ def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
         outline = boxes(left[own], right[own], 0, coefficients[own])
         traces.append(area(f"bars {first + 1}", outline, colour_of(first)))
     is_tight = len(centres) > 14 and curves.basis.periodic
-    lit = np.flatnonzero(coefficients >= 0.005)
+    lit = np.flatnonzero(coefficients >= LEAST_SHARE)
     texts = [fixed(each).removeprefix("0" if is_tight else "") for each in coefficients[lit]]
     tops = points(centres[lit], coefficients[lit])
     size, every = (10, np.s_[::2]) if is_tight else (12, np.s_[:])
@@ -163,7 +166,7 @@ def vector_figure(curves: Curves, encoded: Floats, theme: Theme) -> Figure:
     numbers = np.arange(1, len(centres) + 1)[every].astype(str).tolist()
     x_axis = axis("channel n", tickvals=centres[every], ticktext=numbers)
     y_axis = axis("stored share cₙ", nticks=4)
-    title = "Store: one sum for each channel"
+    title = "What is stored in each channel"
     return figure(
         title, in_layer("result", *traces), window, theme, x_axis, y_axis, margins=_MARGINS
     )

@@ -26,7 +26,7 @@ from chanviz.figures.marks import (
 from chanviz.figures.text import number, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
-from chanviz.maths.dirichlet.evidence import STRENGTHS, verdict
+from chanviz.maths.dirichlet.evidence import STRENGTHS, strength_of, verdict
 
 ONE_COLOUR, TWO_COLOUR = WORLD_COLOURS = CLASS_COLOURS[2], CLASS_COLOURS[4]
 
@@ -36,10 +36,17 @@ _MOST_DECADES = 12
 _NEARLY_ZERO = 1e-12
 
 
+def claim_of(log_factor: float) -> str:
+    return "no difference" if log_factor > 0 else "a real difference"
+
+
 def gauge_figure(log_factor: float, theme: Theme) -> Figure:
     """The needle rests at an end of the scale when the factor lies beyond it."""
     needle = np.clip(log_factor / np.log(10), -_GAUGE_END, _GAUGE_END)
     window, ends = Window(-3.3, 3.3, 0, 3), np.array([[-1], [1]]) * _BORDERS
+    strength = strength_of(log_factor)
+    words = f"{strength} evidence for {claim_of(log_factor)}" if strength else verdict(log_factor)
+    sides = ["real difference", "no difference"]
     traces = [
         area("undecided", boxes(-_BORDERS[0], _BORDERS[0], 0, 1), theme.grid),
         *(
@@ -47,19 +54,17 @@ def gauge_figure(log_factor: float, theme: Theme) -> Figure:
             for side, own, colour in zip((-1, 1), ends, WORLD_COLOURS[::-1], strict=True)
             for border in own
         ),
-        labels("sides", [[-2, 0.5], [2, 0.5]], ["two sources", "one source"], theme.ink, 12),
+        labels("sides", [[-2, 0.5], [2, 0.5]], sides, theme.ink, 12),
         *in_layer(
             "result",
             dots("needle", [needle, 1.2], theme.ink, 15, "triangle-down"),
-            labels(
-                "verdict", [0, 2.35], [verdict(log_factor).capitalize()], theme.ink, 16, bold=True
-            ),
+            labels("verdict", [0, 2.35], [words.capitalize()], theme.ink, 15, bold=True),
         ),
     ]
-    texts = [text for least in STRENGTHS.values() for text in (f"1/{least}", str(least))]
-    x_axis = axis("Bayes factor", tickvals=ends.T.ravel(), ticktext=texts, showline=False)
+    texts = [f"{least}:1" for least in STRENGTHS.values() for _ in sides]
+    x_axis = axis("odds (Bayes factor)", tickvals=ends.T.ravel(), ticktext=texts, showline=False)
     return figure(
-        "One source, or a real difference?", traces, window, theme, x_axis, margins=(8, 8, 42, 28)
+        "A real difference, or chance?", traces, window, theme, x_axis, margins=(8, 8, 42, 28)
     )
 
 

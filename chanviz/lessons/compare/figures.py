@@ -28,7 +28,7 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.moving_axes import UNIT, Scale, held, moving_figure, rescaled
 from chanviz.figures.restyling import with_layout
-from chanviz.figures.text import indexed, number, plain, plain_names, power_of_ten
+from chanviz.figures.text import number, plain, plain_names, power_of_ten, share_names
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, translucent
 from chanviz.lessons.compare.params import Pair
 from chanviz.maths.arrays import Floats
@@ -41,6 +41,7 @@ PAIR_COLOURS = CLASS_COLOURS[:2]
 SHIFTS = (-0.2, 0.2)  # of A's and B's marks from the middle of their bin
 
 _TITLE = "Where the true shares may lie"
+_ALONG_SCALES = ("← {}", "{} ↘", "{} ↗")  # the way in which each share grows
 _DASHES = ("solid", "dash")
 
 
@@ -100,15 +101,20 @@ def _clear_of(trace: Trace, places: Floats, reach: Floats) -> Trace:
 
 
 def triangle_figure(
-    pair: Pair, regions: Regions, means: Floats, *, shares: Floats, is_small: bool, theme: Theme
+    pair: Pair, regions: Regions, *, shares: Floats, is_small: bool, theme: Theme
 ) -> Figure:
-    corners = pair.bin_names or [indexed("P", index) + " = 1" for index in range(3)]
-    corners, window = plain_names(corners, 18 if is_small else 22), triangle.WINDOW
+    symbols, window = share_names((), 3), triangle.WINDOW
+    corners = [f"all {name}" for name in plain_names(pair.bin_names, 14)]
+    corners = corners or [f"{symbol} = 1" for symbol in symbols]
     # The higher ring has its name above it and the other below, so that the names never meet.
     rings, gap = shares @ TRIANGLE, 0.09 if is_small else 0.07
     names = rings + points(0, [gap, -gap] if rings[0, 1] >= rings[1, 1] else [-gap, gap])
     names[:, 0] = names[:, 0].clip(0.06, 0.94)
     scales = triangle.scales(colours=[theme.muted] * 3)
+    for index, name in enumerate([] if is_small else plain_names(pair.bin_names, 9) or symbols):
+        text, spot = _ALONG_SCALES[index].format(name), triangle.scale_point(index, 0.5, 0.085)
+        anchor = triangle.SCALE_ANCHORS[index]
+        scales.append(labels(f"scale name {index + 1}", spot, [text], theme.muted, 12, anchor))
     traces = [
         *in_layer("guides", triangle.grid(theme)),
         triangle.outline(theme),
@@ -124,15 +130,12 @@ def triangle_figure(
         traces += in_layer(
             "result", *fills, line(f"edge {letter}", outlines[-1], colour, 1.5, dash)
         )
-    key = (
-        [] if is_small else ["ring: observed shares", "dot: posterior mean", "50, 80, 95% regions"]
-    )
-    key_places = window.at(1, [0.86, 0.82, 0.78][: len(key)])
+    key = [] if is_small else ["ring: observed shares", "patch: 50, 80, 95% sure"]
+    key_places = window.at(1, [0.86, 0.81][: len(key)])
     written = partial(labels, size=15, bold=True, halo=theme.paper)
     for index, name in enumerate(plain_names(pair.names, 14)):
         letter, colour = LETTERS[index], PAIR_COLOURS[index]
         traces += [
-            *in_layer("result", _mean(index, means[index] @ TRIANGLE, 10, theme)),
             # Under the handle, which an export leaves out.
             dots(f"observed {letter}", rings[index], colour, 18, "circle-open"),
             written(f"name {letter}", names[index], [name], theme.ink),

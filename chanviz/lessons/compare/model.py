@@ -12,6 +12,7 @@ from chanviz.engine.controls.stage import Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
 from chanviz.figures.text import from_log, short_names
+from chanviz.lessons.compare.evidence_figures import claim_of
 from chanviz.lessons.compare.params import Params, typed_pair
 from chanviz.lessons.compare.tables.pair import pair_from
 from chanviz.maths.arrays import Floats, defined
@@ -34,6 +35,7 @@ class Comparison(View):
         self.n_bins = self.counts.shape[1]
         self.prior = Dirichlet(np.full(self.n_bins, params.alpha))
         self.log_factor = float(self.prior.log_bayes_factor(*self.counts))
+        self.odds = from_log(abs(self.log_factor), 2)  # for the side that the factor favours
         self.plug_in = self._both_ways("plug-in") if self.counts.any(axis=1).all() else None
         self.kl, self.renyi = self._both_ways("kl"), self._both_ways("renyi")
         self.log_predictive = -self._both_ways("predictive")
@@ -46,14 +48,13 @@ class Comparison(View):
 
     @property
     def factor_headlines(self) -> list[Headline]:
-        strength = strength_of(self.log_factor)
-        claim = "for one source" if self.log_factor > 0 else "for a real difference"
+        strength, claim = strength_of(self.log_factor), f"for {claim_of(self.log_factor)}"
         return [
             Headline(
                 f"Evidence {claim if strength else 'either way'}",
                 (strength or "too little").capitalize(),
             ),
-            Headline("Bayes factor for one source", from_log(self.log_factor)),
+            Headline(f"Odds {claim}", f"{self.odds} to 1"),
         ]
 
     def with_groups(self, text: str) -> str:
@@ -108,16 +109,19 @@ class Comparison(View):
             rf"\mathrm{{Dir}}({in_class_colour(*own)} + \alpha)"
             for own in enumerate(("c_A", "c_B"))
         )
+        ratio = " : ".join([tex(self.odds), "1"][:: 1 if self.log_factor > 0 else -1])
         factor = [
             rf"\text{{BF}} &= \frac{{p({b} \mid {a})}}{{p({b})}}",
-            rf"&\approx \frac{{{given}}}{{{alone}}} \approx {tex(from_log(self.log_factor))}",
+            rf"&\approx \frac{{{given}}}{{{alone}}} \approx {ratio}",
         ]
         kl = [
             rf"&\mathrm{{KL}}({b} \,\Vert\, {a}) = {tex(self.kl[0])}",
             rf"&= \int {after_b} \, \ln \frac{{{after_b}}}{{{after_a}}} \, dP",
         ]
         return [
-            Formula(factor, "Above 1 favours one source, and below 1 two"),
+            Formula(
+                factor, "Bayes factor: the odds of no difference to a real one, from an even start."
+            ),
             Formula(kl, " ".join(["How far apart the posteriors are.", *self._infinities()])),
         ]
 

@@ -123,7 +123,7 @@ class Posteriors(Comparison):
         ]
         shares = np.array([each.shares for each in self.controls])
         return figures.triangle_figure(
-            pair, regions, self.means, shares=shares, is_small=self.is_sharp, theme=theme
+            pair, regions, shares=shares, is_small=self.is_sharp, theme=theme
         )
 
     def _own_stage(self) -> Stage:

@@ -19,7 +19,7 @@ LESSON = Lesson(
         question="Can two things be linked without correlation?",
         example="Made-up days: both cold and heat raise power use.",
         settings={
-            "features": ("relative temperature", "extra power use"),
+            "features": ("relative temperature", "power use"),
             "dependence": 0.85,
             "panels": ("scatter", "channels"),
         },

@@ -72,7 +72,7 @@ def scatter_figure(sides: tuple[Side, Side], progress: float, theme: Theme) -> F
     Ticks are traces, since they travel with the rows.
     """
     across, up = sides
-    caption = "values" if progress < 0.01 else "ranks" if progress > 0.99 else f"{progress:.0%}"
+    caption = "" if progress < 0.01 else "ranked" if progress > 0.99 else f"{progress:.0%}"
     traces = [
         line("frame", boxes(0, 1, 0, 1), theme.muted, width=1),
         *_side_traces(across, theme, is_upright=False),

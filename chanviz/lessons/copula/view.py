@@ -76,8 +76,8 @@ class Dependence(View):
         kinds = {"Pearson": copula.pearson, "Spearman": copula.spearman, "Kendall": copula.kendall}
         return {
             "scatter": figures.scatter_figure((self._side(0), self._side(1)), self.progress, theme),
-            "histogram": density("Copula: crowding in cells", self.estimates.histogram),
-            "channels": density("Copula: smooth crowding", self.estimates.channel_pixels),
+            "histogram": density("Where points crowd, in cells", self.estimates.histogram),
+            "channels": density("Where points crowd (the copula)", self.estimates.channel_pixels),
             "correlation": figures.correlation_figure(kinds, theme),
             "evidence": figures.evidence_figure(log_factor, _verdict(log_factor), theme),
         }
@@ -102,7 +102,10 @@ class Dependence(View):
                     "Correlation (Pearson)", "undefined" if pearson is None else fixed(pearson)
                 ),
                 Headline(
-                    "Crowding at the ring (no link gives 1)", density, PROBE_COLOUR, "channels"
+                    "Points near the ring, compared with no link",
+                    f"{density} times as many",
+                    PROBE_COLOUR,
+                    "channels",
                 ),
             ],
             handles=self._handles(),
@@ -142,7 +145,11 @@ class Dependence(View):
             r"e(n, \alpha) &= \ln \frac{B(n + \alpha)}{B(\alpha, \dots, \alpha)}",
         ]
         return [
-            Formula(meaning, "Copula density: 1 everywhere means no link", "channels"),
+            Formula(
+                meaning,
+                "The copula’s density at the ranks u, v. With no link it is 1 everywhere.",
+                "channels",
+            ),
             Formula(ranks, "Ranks: the shares of points left of the ring, and below it", "scatter"),
             Formula(density, "The channel estimate of the copula", "channels"),
             Formula(factor, "The Bayes factor, from the cells’ counts"),
@@ -162,7 +169,7 @@ class Dependence(View):
             tick_texts=["0", "0.5", "1"] if is_ranked else texts,
             longest_text=max(map(len, texts)),
             probe=self._probe_place(index),
-            probe_words=(f"{'uv'[index]} =", fixed(share)),
+            probe_words=(f"{share:.0%}", ("to the left", "below")[index]),
         )
 
     def _probe_place(self, index: int) -> float:

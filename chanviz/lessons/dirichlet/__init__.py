@@ -21,7 +21,7 @@ LESSON = Lesson(
     opening=Opening(
         question="How sure can we be after a small survey?",
         example="A made-up survey asks students how they travel to class.",
-        settings={**SURVEY, "panels": ("posterior", "close-up", "counts")},
+        settings={**SURVEY, "panels": ("posterior", "close-up", "counts", "intervals")},
     ),
     compute=Inference,
     toolbar=toolbar,

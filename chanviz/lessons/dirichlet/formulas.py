@@ -45,7 +45,8 @@ def formulas(update: Update, log_evidence: float) -> list[Formula]:
             addition = "{} + {} = {}".format(*map(_exact, terms))
             halves = word(f"{name}:"), rf"\;\, {addition}"
             lines.append(" & ".join(in_class_colour(index, half) for half in halves))
-        rule = [Formula(lines, caption="In each bin, add the count c and the prior’s α.")]
+        caption = "Dir is the Dirichlet distribution. Each bin adds its count c and the prior’s α."
+        rule = [Formula(lines, caption)]
     else:
         rule = [
             Formula(

@@ -34,7 +34,7 @@ def intervals_figure(update: Update, theme: Theme) -> Figure:
     right = theme.span("intervals", 0, right)[1]
     names = plain_names(update.names, 16 if n_bins <= _MOST_TALL_ROWS else 12)
     names = names or [f"bin {n + 1}" for n in range(n_bins)]
-    size, lift, sides, margins = 13, 0.1, ("top right", "top left"), (14, 14)
+    size, lift, sides, margins = 13, 0.14, ("top right", "top left"), (14, 14)
     across = grid_axis(ticks="")
     if n_bins > _MOST_TALL_ROWS:
         across["tickvals"] = [0, right]

@@ -8,7 +8,7 @@ from chanviz.engine.params import Changes
 from chanviz.lessons.dirichlet.params import Params, named_priors
 from chanviz.lessons.shared.histograms import MOST_BINS
 
-SURVEY: Changes = {"counts": (12, 30, 8), "names": ("bike", "bus", "car"), "alpha": (1,)}
+SURVEY: Changes = {"counts": (2, 7, 1), "names": ("bike", "bus", "car"), "alpha": (1,)}
 EXAMPLES: dict[str, Changes] = {
     "Travel to class": SURVEY,
     "Ten observations": {},

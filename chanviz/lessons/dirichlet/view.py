@@ -95,12 +95,16 @@ class Inference(View):
             learned = update.posterior.kl_divergence(update.prior)
             main = Headline("Learned: KL from the prior", f"{number(learned)} nats")
         evidence = Headline("Evidence p(c)", from_log(self.log_evidence), panel="predictive")
+        reach = np.abs(np.array(update.posterior.interval(0.95)) - update.posterior.mean).max()
+        doubt = Headline(
+            "95% sure of each share to within", f"± {number(reach, 2)}", panel="intervals"
+        )
         grid, *smaller_grids = self._grids()
         return Stage(
             grid=grid,
             smaller_grids=smaller_grids,
             entry_names={key: [self.names] for key in _BY_BIN},
-            headlines=[main, evidence],
+            headlines=[main, evidence, doubt],
             handles=handles(update),
             sliders=sliders(params, update),
             buttons=buttons(params, self.names),
@@ -130,7 +134,8 @@ class Inference(View):
         return [
             Grid(areas, [0.63, 0.63, 1.85, 1], [1] * 14),
             Grid([f"{large} {small}", f"{large} counts"], [2, 1], [1, 1]),
-            Grid([f"{large} counts", f"{large} intervals"], [1.8, 1], [3, 2]),
+            Grid([f"{large} counts", f"{large} intervals"], [1.5, 1], [1.1, 1]),
+            Grid([f"{large} {small}", f"{large} counts", f"{large} intervals"], [1.5, 1], [1] * 3),
         ]
 
 

@@ -27,9 +27,8 @@ LESSON = Lesson(
         question="How much do shares vary from sample to sample?",
         example="Each dot is a made-up survey of how students travel to class.",
         settings={
-            "probs": (0.25, 0.6, 0.15),
+            "probs": (0.3, 0.5, 0.2),
             "names": ("bike", "bus", "car"),
-            "n_trials": 40,
             "panels": ("simplex",),
         },
     ),

@@ -78,7 +78,7 @@ def shape_figure(point: Point, overlay: Overlay, *, ellipse: Floats, theme: Them
     if point.zoom and point.n_bins == 3:
         backing = joined(box.corners for box in _key_boxes(window, bool(bar)))
         traces += in_layer("key", area("key backing", backing, theme.paper))
-    key, step = [("━  theory, 95%", theme.ink), *overlay.key], -0.048 * window.height
+    key, step = [("━  95%, in theory", theme.ink), *overlay.key], -0.048 * window.height
     traces += bar + key_lines(key, window.at(0, 0.98), step=step, theme=theme)
     complete = Overlay(overlay.title, traces, images=images)
     if point.n_bins > 3:
@@ -114,9 +114,10 @@ def triangle_figure(point: Point, overlay: Overlay, theme: Theme) -> Figure:
     traces += [triangle.outline(theme), *overlay.traces, *triangle.corner_names(names, drop=0.1)]
     for index, (share, colour) in enumerate(zip(probs, CLASS_COLOURS, strict=False)):
         spot, anchor = triangle.scale_point(index, share, 0.024), triangle.SCALE_ANCHORS[index]
+        end = triangle.scale_point(index, share, 0.016)
         traces += in_layer(
             "guides",
-            line(f"guide {index + 1}", [place, triangle.scale_point(index, share, 0.016)], colour),
+            line(f"guide {index + 1}", [place, end], colour, width=1.2),
             reading(f"reading {index + 1}", spot, [fixed(share)], colour=colour, position=anchor),
         )
     if zoom is None:

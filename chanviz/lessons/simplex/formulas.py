@@ -1,5 +1,6 @@
 """The simplex lesson's formulas. They calculate with P as it is printed, so that they add up."""
 
+import math
 from collections.abc import Sequence
 
 from chanviz.engine.controls.formulas import (
@@ -10,7 +11,7 @@ from chanviz.engine.controls.formulas import (
     tex_vector,
     word,
 )
-from chanviz.figures.text import short_names
+from chanviz.figures.text import fixed, short_names
 from chanviz.maths.arrays import Floats
 
 
@@ -28,6 +29,19 @@ def barycentric(probs: Floats, names: Sequence[str]) -> Formula:
         [r"P &= \sum_n P_n \, v_n", f"&= {lines[0]}", *(rf"&\quad + {each}" for each in lines[1:])],
         caption="P is a mix of the corners v. Its weights sum to 1: the barycentric coordinates.",
     )
+
+
+def wobble(probs: Floats, n_trials: int) -> Formula:
+    """The standard deviation of the first bin's share."""
+    share = adding_up(probs, 5)[0]
+    product = in_class_colour(0, rf"{tex(share, 5)} \cdot {tex(1 - share, 5)}")
+    deviation = math.sqrt(share * (1 - share) / n_trials)
+    lines = [
+        r"\text{wobble} &= \sqrt{P_1 (1 - P_1) / M}",
+        rf"&= \sqrt{{{product} / {tex(n_trials)}}}",
+        rf"&\approx {tex(fixed(deviation, 3))}",
+    ]
+    return Formula(lines, caption="The standard deviation of a share. Four times M halves it.")
 
 
 def moments(probs: Floats, n_trials: int) -> list[Formula]:

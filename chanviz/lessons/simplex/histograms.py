@@ -25,7 +25,7 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.text import fixed, from_log, indexed, number, percent, short_names
-from chanviz.figures.theme import Theme, translucent
+from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.lessons.shared.histograms import bin_names, place_text
 from chanviz.lessons.simplex import charts, figures, formulas
 from chanviz.lessons.simplex.figures import Overlay, discs, interval_figure
@@ -171,7 +171,18 @@ class Histograms(ABC):
 
 class Cloud(Histograms):
     def _headlines(self) -> list[Headline]:
-        return [replace(each, panel="covariance") for each in super()._headlines()]
+        name, wobble = (short_names(self.names, 16) or ["bin 1"])[0], self.cov[0, 0] ** 0.5
+        return [
+            *(replace(each, panel="covariance") for each in super()._headlines()),
+            Headline(
+                f"Share of {name}, and its typical wobble",
+                f"{fixed(self.probs[0], 3)} ± {fixed(wobble / self.n_trials, 3)}",
+                CLASS_COLOURS[0],
+            ),
+        ]
+
+    def formulas(self) -> list[Formula]:
+        return [formulas.wobble(self.probs, self.n_trials), *super().formulas()]
 
     def _summary(self) -> dict[str, Any]:
         return super()._summary() | (self._likeliest() if self.point.n_bins == 2 else {})
@@ -190,7 +201,7 @@ class Cloud(Histograms):
         return Overlay(
             "Samples around the true shares P",
             [dots("cloud", places, colour, size=sizes)],
-            key=[("╍  experiment, 95%", theme.accent), ("●  area: times drawn", theme.accent)],
+            key=[("╍  95%, from samples", theme.accent), ("●  larger: more often", theme.accent)],
             on_top=[line("experiment ellipse", measured, theme.accent, dash="dash")],
         )
 
@@ -222,7 +233,7 @@ class Lattice(Histograms):
         traces = in_layer("result", dots("exact", places, colour, size=sizes))
         if len(lattice) <= 900:
             traces.insert(0, dots("lattice", lattice @ self.to_picture, theme.muted, size=2))
-        key = [("●  area: probability", theme.accent)]
+        key = [("●  larger: more likely", theme.accent)]
         return Overlay("The chance of each histogram", traces, key=key)
 
 
