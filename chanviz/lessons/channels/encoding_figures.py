@@ -195,7 +195,7 @@ def decoded_figure(
     )
     traces = [*result, dots("values", points(values, 0), theme.ink, 11, "triangle-up")]
     axes = curves.x_axis(), axis("match c · k(x)", nticks=4)
-    title = "Decode: ● mode (its evidence), ▲ truth"
+    title = "● read back (its evidence), ▲ truth"
     return figure(title, traces, window, theme, *axes, margins=_MARGINS)
 
 

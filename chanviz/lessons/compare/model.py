@@ -119,9 +119,7 @@ class Comparison(View):
             rf"&= \int {after_b} \, \ln \frac{{{after_b}}}{{{after_a}}} \, dP",
         ]
         return [
-            Formula(
-                factor, "Bayes factor: the odds of no difference to a real one, from an even start."
-            ),
+            Formula(factor, "Bayes factor: odds of no difference to a real one"),
             Formula(kl, " ".join(["How far apart the posteriors are.", *self._infinities()])),
         ]
 

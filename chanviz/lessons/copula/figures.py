@@ -79,7 +79,7 @@ def scatter_figure(sides: tuple[Side, Side], progress: float, theme: Theme) -> F
         *_side_traces(up, theme, is_upright=True),
         _rows(points(across.rows, up.rows)),
         *_probe(across.probe, up.probe, theme),
-        labels("caption", [1.13, 1.11], [caption], theme.ink, bold=True),
+        labels("caption", [1.14, 1.07], [caption], theme.ink, bold=True),
     ]
     x, y = (bare_axis(side.name) for side in sides)
     window = Window(-0.03 - 0.017 * max(6, up.longest_text), 1.26, -0.07, 1.19)

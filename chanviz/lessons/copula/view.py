@@ -27,6 +27,7 @@ _GRID = Grid(
     ["scatter histogram correlation", "scatter channels evidence"], [2.1, 1.4, 1.1], [1, 1]
 )
 _BESIDE = [Grid([f"scatter {name}"], [1.4, 1], [1]) for name in ("histogram", "channels")]
+_STACKED = Grid(["scatter histogram", "scatter evidence"], [1.3, 1], [1.3, 1])
 
 
 class Dependence(View):
@@ -94,7 +95,7 @@ class Dependence(View):
         claim = "either way" if not strength else "for a link" if log_factor > 0 else "for no link"
         return Stage(
             grid=_GRID,
-            smaller_grids=_BESIDE,
+            smaller_grids=[*_BESIDE, _STACKED],
             headlines=[
                 Headline(f"Evidence {claim}", (strength or "too little").capitalize()),
                 Headline("Bayes factor for a link", from_log(log_factor, 2), panel="evidence"),

@@ -244,9 +244,8 @@ def close_up_figure(
         if has_key:
             bar, key = colouring.key(UNIT.part(1.04, 1.08, 0.25, 0.72), theme)
             images, traces = [*images, bar], traces + key
-    n_ticks, room = (5, _KEY_ROOM) if has_key else (3, 0.0)
     across, upright = (
-        Scale(share_names(names, 3)[index] + (" (log scale)" if is_log else ""), n_ticks, is_log)
+        Scale(share_names(names, 3)[index] + (" (log scale)" if is_log else ""), 5, is_log)
         for index, is_log in axes
     )
     return moving_figure(
@@ -256,7 +255,7 @@ def close_up_figure(
         scales=(across, upright),
         theme=theme,
         images=images,
-        room_for_key=room,
+        room_for_key=_KEY_ROOM if has_key else 0,
     )
 
 

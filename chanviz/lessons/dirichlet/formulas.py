@@ -45,8 +45,7 @@ def formulas(update: Update, log_evidence: float) -> list[Formula]:
             addition = "{} + {} = {}".format(*map(_exact, terms))
             halves = word(f"{name}:"), rf"\;\, {addition}"
             lines.append(" & ".join(in_class_colour(index, half) for half in halves))
-        caption = "Dir is the Dirichlet distribution. Each bin adds its count c and the prior’s α."
-        rule = [Formula(lines, caption)]
+        rule = [Formula(lines, "Dir: Dirichlet distribution. c: counts. α: prior.")]
     else:
         rule = [
             Formula(

@@ -41,7 +41,7 @@ def wobble(probs: Floats, n_trials: int) -> Formula:
         rf"&= \sqrt{{{product} / {tex(n_trials)}}}",
         rf"&\approx {tex(fixed(deviation, 3))}",
     ]
-    return Formula(lines, caption="The standard deviation of a share. Four times M halves it.")
+    return Formula(lines, caption="The standard deviation of a share.")
 
 
 def moments(probs: Floats, n_trials: int) -> list[Formula]:

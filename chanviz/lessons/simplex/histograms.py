@@ -105,6 +105,7 @@ class Histograms(ABC):
         grid = Grid(["simplex moments", "simplex covariance"], [1.8, 1], [1, 1.15])
         stage = Stage(
             grid=grid,
+            smaller_grids=[Grid([f"simplex {name}"], [1.2, 1], [1]) for name in grid.names[1:]],
             headlines=self._headlines(),
             sliders=sliders,
             entry_names={key: [self.names, self.names] for key in _BY_BIN},
