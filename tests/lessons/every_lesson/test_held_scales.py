@@ -69,8 +69,8 @@ def test_the_variance_field_and_the_covariances_grow_with_the_trials():
     shades = [index_at(f["layout"]["images"][0], *TRIANGLE.mean(axis=0)) for f in (few, many)]
     assert shades == pytest.approx([149 / 4, 149], abs=1)
     frames = frames_of("simplex", "n_trials=10:40:2", "covariance")
-    sides = [np.ptp(places(figure, "variances")[:5, 0]) for _, figure in frames]
-    assert sides == pytest.approx([0.5, 1])
+    lengths = [np.ptp(places(figure, "variances")[:5, 0]) for _, figure in frames]
+    assert lengths == pytest.approx([0.9 / 4, 0.9])
 
 
 def test_regions_fill_the_plane_that_all_steps_share():

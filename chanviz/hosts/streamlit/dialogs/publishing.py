@@ -21,22 +21,24 @@ def show_publishing(visit: Visit[P], scene: Scene) -> None:
         )
         if scene.references:
             st.warning("Whoever gets this page can see your own data, as far as it is drawn.")
-        if not st.button("Make the page"):
+        row = st.container(horizontal=True, vertical_alignment="center")
+        if not row.button("Make the page"):
             return
         try:
             page = Page.of_screen(live, moves)
         except ValueError as error:
             st.error(literal(f"It was not made: {error}."))
             return
-        bar = st.progress(0.0, "Working out the pictures…")
+        bar = row.progress(0.0, "Working out the pictures…")
         for done, _ in enumerate(page.work, start=1):
             bar.progress(done / page.n_frames, "Working out the pictures…")
         bar.empty()
         content = page.html()
-        st.download_button(
+        row.download_button(
             f"The page, {len(content) / 1e6:.1f} MB",
             content,
             f"{visit.name}-interactive.html",
+            type="primary",
             icon=":material/download:",
             on_click="ignore",
         )
