@@ -6,7 +6,8 @@ from chanviz.lessons.boundaries import LESSON, textbook
 EXPLANATION = r"""
 Each class gives a new case a **score**, its discriminant, and the highest score wins. That is the
 class with the largest posterior. Deciding so makes the fewest mistakes that any rule can: the
-**Bayes error**. For classes set by hand it is integrated, not simulated.
+**Bayes error**. For classes set by hand it is integrated, not simulated. A score is the logarithm
+of prior times likelihood, less a constant, so it is often negative. Only differences matter.
 
 With a **loss** for each kind of mistake, the best decision is the one of least expected loss, and
 **rejecting** is one more decision at a fixed price. The ellipses lie at **Mahalanobis distances** 1
@@ -30,7 +31,7 @@ border can then fall on the other side.
 """
 
 show_lesson(
-    LESSON, "Drag the **probe**, a new case to classify, or a class’s **centre** or **rim**."
+    LESSON, "Drag the **probe** ◆, a new case to classify. The coloured rings reshape a class."
 )
 rows = [textbook.HEADINGS, ("---",) * 4, *textbook.many_feature_cases()]
 with explain(EXPLANATION).expander("Textbook cases with more than two features"):

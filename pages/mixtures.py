@@ -27,7 +27,7 @@ half is **held out** to judge them. Laplacians often win on pictures with sharp 
 dominates, Gaussians can: try other images. Winning is not being right: far out, both may expect too
 few coefficients.
 """
-START = "**Play** the search, or drag a **ring** to start it elsewhere."
+START = "**Play** improves the guess step by step. Drag a **ring** to guess anew."
 INSTRUCTIONS = {"plane": START, "line": START, "wavelets": "Drag the **ring** to move the tail."}
 EXPLANATIONS = {"plane": EM, "line": EM, "wavelets": WAVELETS}
 

@@ -50,7 +50,7 @@ def probe_figure(
 
 def likelihoods_figure(names: Sequence[str], log_likelihoods: Floats, theme: Theme) -> Figure:
     lengths = _relative(log_likelihoods, theme)
-    column = "p(x | ω)", lengths, [from_log(value, 2) for value in log_likelihoods]
+    column = "p(x | class)", lengths, [from_log(value, 2) for value in log_likelihoods]
     return _bar_table("Likelihoods at the probe", names, len(names), [column], theme)
 
 
@@ -76,22 +76,22 @@ def _bar_table(
     lefts = np.cumsum(widths) - widths
     barred = lefts[[lengths is not None for _, lengths, _ in columns]]
     lengths = np.array([lengths for _, lengths, _ in columns if lengths is not None])
-    tracks = boxes(barred, barred + 1, rows[:, None] - 0.4, rows[:, None] - 0.16)
+    tracks = boxes(barred, barred + 1, rows[:, None] - 0.3, rows[:, None])
     traces = [area("tracks", tracks, theme.grid)]
     named = zip(plain_names(names, 11), decision_colours(n_classes), strict=False)
     for index, (name, colour) in enumerate(named):
-        ends, low, high = barred + lengths[:, index], -index - 0.4, -index - 0.16
+        ends, low, high = barred + lengths[:, index], -index - 0.3, -index
         text = [name + "  "]
         traces += [
             area(f"factors {index}", boxes(barred[:-1], ends[:-1], low, high), colour),
             *in_layer(
                 "result", area(f"bars {index}", boxes(barred[-1], ends[-1], low, high), colour)
             ),
-            labels(f"name {index}", [0, 0.16 - index], text, colour, 13, "middle left", True),
+            labels(f"name {index}", [0, -index], text, colour, 13, "top left", True),
         ]
     for left, (heading, _, texts) in zip(lefts, columns, strict=True):
-        places = points(left, rows + 0.16)
-        values = labels(heading.split()[0], places, texts, theme.ink, 12.5, "middle right")
+        places = points(left, rows)
+        values = labels(heading.split()[0], places, texts, theme.ink, 12.5, "top right")
         traces += in_layer("result", values) if left == lefts[-1] else [values]
         traces.append(labels("heading", [left, 0.55], [heading], theme.muted, 12, "top right"))
     margins = (20 + 7 * min(11, max(map(len, names))), 8, 6, 56)
@@ -108,7 +108,7 @@ def loss_triangle_figure(
         for index, (region, colour) in enumerate(zip(regions, decision_colours(3), strict=False))
     ]
     rejected = [region.mean(axis=0) @ TRIANGLE for region in regions[3:] if len(region)]
-    probe = dots("probe", posterior @ TRIANGLE, theme.paper, 11, "diamond", theme.ink)
+    probe = dots("probe", posterior @ TRIANGLE, theme.ink, 14, "diamond", theme.paper)
     traces = [
         *in_layer("result", *traces),
         *triangle.corner_names(plain_names(names[:3], 12), 13, drop=0.09),

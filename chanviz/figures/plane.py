@@ -29,7 +29,6 @@ from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, decision_
 from chanviz.maths.arrays import Floats, Ints
 
 _N_SHADES = 36  # six classes and reject fit one palette
-_OPACITIES = 4, 112  # of 255, at the least and at the largest posterior
 _KEY_LETTERS = 46  # on a line that fits a phone
 _KEY_LINE = 16  # pixels
 
@@ -51,18 +50,23 @@ def _tinted(glyphs: str, colour: str) -> str:
 
 
 @cached()
-def _palette(colours: tuple[str, ...]) -> Bytes:
-    opacities = np.linspace(*_OPACITIES, _N_SHADES).round()
-    rows = [(*ImageColor.getrgb(colour), opacity) for colour in colours for opacity in opacities]
+def _palette(colours: tuple[str, ...], opacity: float) -> Bytes:
+    alphas = np.linspace(4, 255 * opacity, _N_SHADES).round()
+    rows = [(*ImageColor.getrgb(colour), alpha) for colour in colours for alpha in alphas]
     return np.array(rows, dtype=np.uint8)
 
 
 def shading(
-    decided: Ints, certainty: Floats | None, n_classes: int, window: Window, theme: Theme
+    decided: Ints,
+    certainty: Floats | None,
+    n_classes: int,
+    window: Window,
+    theme: Theme,
+    opacity: float = 0.44,
 ) -> tuple[list[KeyEntry], Raster]:
     """Each region in its class's colour, as strong as the largest posterior if that is given.
 
-    Colours are never mixed, since a mixture of two can pass for a third.
+    `opacity` is that at a posterior of 1. Colours are never mixed, since two can pass for a third.
     """
     least = theme.key_span("posterior", 1 / n_classes, 1)[0]
     strength = (
@@ -70,13 +74,17 @@ def shading(
     )
     strength = np.where(decided == n_classes, 0.9, strength)
     indices = decided.astype(np.uint8) * np.uint8(_N_SHADES) + shades(strength, _N_SHADES)
-    source = png_source(indices, _palette(decision_colours(n_classes)))
+    colours = decision_colours(n_classes)
+    source = png_source(indices, _palette(colours, opacity))
     (regions,) = in_layer("result", raster(source, window))
     if certainty is None:
         return [], regions
-    opacities = (np.linspace(*_OPACITIES, 5) / 255).round(2)
-    ramp = "".join(_tinted("█", translucent(theme.ink, opacity)) for opacity in opacities)
-    return [KeyEntry(f"posterior 1/{1 / least:.0f} {ramp}", "1", 21)], regions
+
+    def entry(name: str, strength: float) -> KeyEntry:
+        tints = [translucent(colour, round(strength * opacity, 2)) for colour in colours[:-1]]
+        return KeyEntry("".join(_tinted("█", tint) for tint in tints), name, 1 + n_classes)
+
+    return [entry("sure", 1), entry("unsure", 0.25)], regions
 
 
 def rows_by_class(rows: Floats, true: Ints, n_classes: int) -> list[Trace]:
@@ -119,7 +127,7 @@ def classes(
         if spokes:
             ends = segments(centres[0], spokes[index])
             traces += in_layer("guides", line(f"axes {index}", ends, colour, 1, "dot"))
-        traces.append(dots(f"mean {index}", centres, theme.ink, 12, CLASS_SYMBOLS[index], colour))
+        traces.append(dots(f"mean {index}", centres, colour, 11, CLASS_SYMBOLS[index], theme.ink))
     return traces if spokes else in_layer("result", *traces)
 
 
@@ -130,8 +138,10 @@ def borders(curves: Sequence[Floats], theme: Theme) -> Trace:
 def probe_mark(probe: Floats, theme: Theme) -> list[Trace]:
     return in_layer(
         "probe",
-        dots("probe", probe, theme.paper, 11, "diamond", theme.ink),
-        labels("probe name", probe, ["     probe"], theme.ink, 13, "top right", halo=theme.paper),
+        dots("probe", probe, theme.ink, 20, "diamond", theme.paper),
+        labels(
+            "probe name", probe, ["   ← probe"], theme.ink, 18, "middle right", True, theme.paper
+        ),
     )
 
 
@@ -151,17 +161,22 @@ def plane_figure(
     The classes `unnamed` take the spare line above the frame, so that the frame never moves.
     """
     lines = _key_lines(key)
-    spare = "  ".join(f"{sample} {name}" for sample, name, _ in unnamed) or " "
-    text = "".join(f"{each}<br>" for each in lines) + spare
-    place = window.at(0.001, 0.999)
-    (caption,) = in_layer("key", labels("key", place, [text], theme.ink, 12, "top right"))
-    caption["meta"] = text  # markup cannot be patched, so a new key must count as a new style
+    caption = key_label(lines, unnamed, window.at(0.001, 0.999), theme)
     ticks = {"mirror": True, "nticks": 7, "minexponent": 6, "automargin": True}
     x_axis, y_axis = (axis(name, **ticks) for name in plain_names(axis_names, 50))
     margins = (62, 12, 46, 44 + _KEY_LINE * len(lines))
     return figure(
         title, [*traces, caption], window, theme, x_axis, y_axis, [regions], margins, equal_scales
     )
+
+
+def key_label(
+    lines: Sequence[str], unnamed: Sequence[KeyEntry], place: Floats, theme: Theme
+) -> Trace:
+    spare = "  ".join(f"{sample} {name}" for sample, name, _ in unnamed) or " "
+    text = "<br>".join([*lines, spare])
+    (label,) = in_layer("key", labels("key", place, [text], theme.ink, 12, "top right"))
+    return {**label, "meta": text}  # markup cannot be patched, so a new key counts as a new style
 
 
 def _key_lines(key: Sequence[KeyEntry]) -> list[str]:

@@ -24,8 +24,8 @@ def test_typed_priors_hold_and_outlast_a_removed_class(viewer, lesson, count):
     viewer.enter("remove", names[1])
     assert viewer.settings["class_priors"] == "0.4,0.2,0.1"
     expect(viewer.control("remove")).to_have_value("\0")
-    symbols = f"ω₁ is {names[0]}; ω₂ is {names[2]}; ω₃ is {names[3]}"
-    expect(viewer.reload().page.get_by_text(symbols)).to_be_visible()
+    labels = viewer.reload().page.locator(".cv-slider").filter(has_text="Prior of")
+    expect(labels).to_contain_text([f"Prior of {names[k]}" for k in (0, 2, 3)])
 
 
 def test_the_slider_and_the_matrix_show_the_same_loss(viewer):

@@ -1,14 +1,18 @@
 """Classes in the plane with their own units and names, and the formulas that decide for them."""
 
+import base64
+import io
 import re
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import stats
 
 import chanviz as cv
 from chanviz.figures.restyling import without_layers
 from chanviz.figures.theme import LIGHT
+from chanviz.lessons.boundaries import relief
 from chanviz.lessons.boundaries.toolbar import PENGUINS
 from tests.lessons.looking import after_gesture, computed, live, opened, places, trace
 
@@ -123,9 +127,38 @@ def test_a_matrix_that_is_no_covariance_is_refused(text, message):
         live("boundaries").enter("cov_a", text)
 
 
-def test_classes_in_vastly_different_units_are_refused():
+@pytest.mark.parametrize(
+    ("one", "other"), [((1e18, 0, 1), (1e-18, 0, 1)), ((1e-18, 0, 1e18), (1, 0, 1))]
+)
+def test_classes_in_vastly_different_units_are_refused(one, other):
     with pytest.raises(ValueError, match="in the same units"):
-        opened("boundaries", cov_a=(1e18, 0, 1), cov_b=(1e-18, 0, 1))
+        opened("boundaries", n_classes=2, cov_a=one, cov_b=other)
+
+
+@pytest.mark.parametrize("lesson", ["boundaries?n_classes=2", "bayes-rule"])
+@pytest.mark.parametrize("priors", ["2/3", "2:1", "[2/3 1/3]"])
+def test_both_lessons_on_decisions_read_the_same_typing(lesson, priors):
+    scene = cv.open_scene(lesson, class_priors=priors, loss=[[0, 1], [5, 0]], reject_cost="1/4")
+    assert scene.numbers()["class_priors"] == pytest.approx([2 / 3, 1 / 3])
+    assert (scene.params.loss, scene.params.reject_cost) == ((0, 1, 5, 0), 0.25)
+
+
+@pytest.mark.parametrize("view", ["posterior", "densities", "risk"])
+@pytest.mark.parametrize("turn", [25, -110])
+def test_a_name_on_a_surface_lies_wholly_on_its_own_colour_or_in_the_key(view, turn):
+    scene = opened("boundaries", "iris", view=view, turn=turn, reject=True)
+    figure = scene.figures()["surface"]
+    (image,) = figure["layout"]["images"]
+    picture = Image.open(io.BytesIO(base64.b64decode(image["source"].split(",")[1])))
+    owners = np.asarray(picture) // relief._N_SHADES
+    box, key = np.mgrid[-0.5:0.5:15j, -0.5:0.5:5j].reshape(2, -1).T, trace(figure, "key")["text"][0]
+    for index, name in enumerate(scene.view.options):
+        texts = trace(figure, f"name {index}")["text"]
+        assert bool(texts) != (name in key)
+        for (x, y), text in zip(places(figure, f"name {index}"), texts, strict=True):
+            spot = (x - image["x"]) / image["sizex"], (image["y"] - y) / image["sizey"]
+            columns, rows = ((spot + box * [8.5 * len(text), 15] / 290) * len(owners)).T.astype(int)
+            assert (owners[rows, columns] == index).all()
 
 
 def test_names_follow_their_classes():
@@ -209,7 +242,8 @@ def test_each_printed_form_gives_the_rules_decision(covariance, data, rng):
     settings = {} if data else {**PENGUINS, "class_priors": (5, 1, 2)}
     view = computed("boundaries", data, covariance=covariance, **settings)
     main, ladder = view.formulas()[:2]
-    *symbols, best, second = main.lines
+    n_scores = 2 if data else 3
+    symbols, printed = main.lines[:-n_scores], main.lines[-n_scores:]
     (marked,) = (k for k, line in enumerate(ladder.lines) if "blacktriangleright" in line)
     assert covariance in ladder.lines[marked].lower()
     for shown, rung in zip(symbols, ladder.lines[marked:], strict=False):
@@ -228,7 +262,7 @@ def test_each_printed_form_gives_the_rules_decision(covariance, data, rng):
 
     points = view.window.at(*rng.random((2, 200)))
     assert [np.argmax(scores(x)) for x in points] == view.classifier.decide(points).tolist()
-    for line, expected in zip((best, second), np.sort(scores(view.probe))[::-1], strict=False):
+    for line, expected in zip(printed, np.sort(scores(view.probe))[::-1], strict=False):
         values = [eval(side) for side in as_python(line).split("=")]
         assert values[0] == pytest.approx(values[-1], abs=1e-9)
         assert values[-1] == pytest.approx(expected, rel=0.005, abs=0.005)

@@ -187,7 +187,7 @@ def test_the_formulas_hold_the_numbers_at_the_probe():
     posteriors = joint / joint.sum()
     (rule,) = opened("bayes-rule", step="posteriors", probe=2).view.formulas()
     assert numbers_in(rule.lines[-1]) == pytest.approx([100 * posteriors[1]], abs=0.05)
-    assert rule.caption == "At the probe, x = 2"
+    assert rule.caption.startswith("At the probe, x = 2: ")
     (risks,) = opened("bayes-rule", step="reject", probe=2, loss=(0, 2, 3, 0)).view.formulas()
     expected = [3 * posteriors[1], 2 * posteriors[0], 0.2]
     assert [numbers_in(line)[-1] for line in risks.lines[1:]] == pytest.approx(expected, rel=0.005)

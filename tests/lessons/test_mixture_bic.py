@@ -47,7 +47,7 @@ def test_rounded_values_are_intervals(name, opened, rng):
     make, n_components = ROUNDED[name]
     scene = opened(make(rng))
     assert scene.view.best_size == n_components
-    assert "count as intervals" in scene.formulas()[-1].caption
+    assert "count as intervals" in " ".join(scene.changed({"panels": "fit"}).notes)
 
 
 def test_rounded_values_are_intervals_for_laplacians_too(opened, rng):

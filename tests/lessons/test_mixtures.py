@@ -230,6 +230,8 @@ def test_names_reach_figures_controls_and_csv(view):
 
 def test_the_opening_finds_the_species_and_keeps_its_data_without_the_result():
     scene = opened("mixtures", **LESSON.opening.settings)
+    assert scene.view.step == 0
+    scene = scene.changed({"step": 150})
     species = np.array([68, 151, 123]) / 342  # Chinstrap, Adelie and Gentoo
     shown = [float(each.value.rstrip("%")) / 100 for each in scene.stage.headlines]
     assert shown == pytest.approx(species, abs=0.025)
@@ -241,6 +243,6 @@ def test_the_opening_finds_the_species_and_keeps_its_data_without_the_result():
 def test_the_formula_has_the_laplacians_scales():
     result = computed("mixtures", view="line", family="laplace")
     for line, component in zip(
-        result.formulas()[0].lines[1:], result.mixture.components, strict=True
+        result.formulas()[1].lines[1:], result.mixture.components, strict=True
     ):
         assert rf"\mathcal{{L}}({tex(component.loc)}, {tex(component.scale)})" in line

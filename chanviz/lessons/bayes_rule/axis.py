@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chanviz.engine.controls.vectors import significant
-from chanviz.figures.marks import round_up
 from chanviz.figures.text import number
+from chanviz.lessons.shared.scales import decimals_for, round_ends
 
 FARTHEST = 1e30
 MEANS, SDS, PROBE = (-0.5, 2.3, 5.0, -3.2), (1.0, 1.3, 0.7, 0.8), 0.5  # on the usual axis
@@ -24,8 +24,8 @@ class Axis(NamedTuple):
 
     @property
     def decimals(self) -> int:
-        """Enough for a pixel. They are negative for tens, hundreds and so on."""
-        return math.ceil(math.log10(500 / self.width))
+        """Enough for a pixel."""
+        return decimals_for(self.width, 500)
 
     @property
     def sd_range(self) -> tuple[float, float]:
@@ -66,6 +66,4 @@ def axis_around(means: Sequence[float], sds: Sequence[float], has_names: bool) -
     is_seen = least <= min(sds) and max(sds) <= most
     if is_on_usual and is_seen and (not has_names or high - low > USUAL.width / 3):
         return USUAL
-    step = round_up(max((high - low) / 10, 1e-12 * max(-low, high)), (1, 2, 5))
-    ends = math.ceil(low / step) - 1, math.floor(high / step) + 1
-    return Axis(*(min(max(significant(end * step, 15), -FARTHEST), FARTHEST) for end in ends))
+    return Axis(*np.clip(round_ends(low, high, 10)[:2], -FARTHEST, FARTHEST).tolist())

@@ -95,7 +95,7 @@ def probe_marks(probe: float, text: str, curves: Curves, theme: Theme) -> list[T
     )
 
 
-def error_marks(rule: Rule, curves: Curves, theme: Theme) -> list[Trace]:
+def error_marks(rule: Rule, best: Rule, curves: Curves, theme: Theme) -> list[Trace]:
     """Each class's density where the rule does not decide it, hatched above Bayes' total."""
     x, joint, top = curves.x, curves.heights, 0.85 * curves.window.top
     missed = np.where(np.arange(joint.shape[1]) == rule.decide(x)[:, None], 0, joint)
@@ -108,7 +108,8 @@ def error_marks(rule: Rule, curves: Curves, theme: Theme) -> list[Trace]:
     avoidable = area("avoidable", marks.between(x, least, tops[-1]), translucent(theme.ink, 0))
     hatching = {"shape": "/", "fgcolor": theme.ink, "bgcolor": "rgba(0,0,0,0)"}
     hatched = {**avoidable, "fillpattern": {**hatching, "size": 6, "solidity": 0.3}}
-    return in_layer(
+    dotted = _uprights("thresholds", best.thresholds, 0.75 * curves.window.top, theme.ink, "dot")
+    return in_layer("result", dotted) + in_layer(
         "rule",
         *traces,
         *in_layer("result", hatched),
@@ -151,13 +152,8 @@ def densities_figure(
     """`texts` are the title, the y axis's title and the key. Under the curves is a strip for each
     rule. The classes' names keep clear of the `probes`."""
     (title, y_title, key), window = texts, curves.window
-    best, regions = [*rules.values()][-1], shared_regions([*rules.values()], probes, window)
-    thresholds = _uprights("thresholds", best.thresholds, 0.75 * window.top, theme.ink, "dot")
-    traces = [
-        *under,
-        *in_layer("result", thresholds),
-        *_named_curves(curves, CLASS_COLOURS, regions, theme, at=means),
-    ]
+    regions = shared_regions([*rules.values()], probes, window)
+    traces = [*under, *_named_curves(curves, CLASS_COLOURS, regions, theme, at=means)]
     for row, (name, rule) in enumerate(rules.items()):
         traces += _strip(name, rule, row, curves, theme)
     caption = labels("key", window.at(0.995, 0.995), [key], theme.muted, 12, "bottom left")
@@ -207,10 +203,10 @@ def risks_figure(curves: Curves, classifier: BayesClassifier, rule: Rule, theme:
     window = held(curves.window._replace(bottom=0, top=top), "risks", theme)
     names = decision_names(classifier, [f"say {name}" for name in curves.names])
     curves = replace(curves, heights=risks, window=window, names=tuple(names))
-    regions, rejecting = shared_regions([rule], [], window), classifier.reject_cost or 0
+    regions = shared_regions([rule], [], window)
     traces = in_layer(
         "result",
-        *_named_curves(curves, decision_colours(size), regions, theme, floor=rejecting),
+        *_named_curves(curves, decision_colours(size), regions, theme, floor=classifier.loss.max()),
         line("least", points(curves.x, risks.min(axis=1)), theme.ink, 1.5, "dot"),
     )
     y_axis = grid_axis("R(decision | x)", nticks=4)

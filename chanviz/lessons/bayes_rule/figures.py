@@ -68,7 +68,7 @@ def reject_figure(curve: Floats, reached: Performance, theme: Theme) -> Figure:
     marked = {"at this cost": np.array([reached.reject_rate, reached.error_rate])}
     top = theme.span("error-reject", 0, marks.round_up(max(curve[:, 1].max(), 1e-4)))[1]
     texts = "Error against rejection", "reject rate", "error rate"
-    return _trade_off_figure({"best": curve}, marked, theme, texts=texts, top=top)
+    return _trade_off_figure({"best": curve}, marked, theme, texts=texts, top=top, side="top right")
 
 
 def roc_figure(
@@ -76,7 +76,7 @@ def roc_figure(
 ) -> Figure:
     name = plain_names(names, 12)[POSITIVE]
     texts = "ROC curve", f"others called {name}", f"{name} called {name}"
-    return _trade_off_figure(curves, marked, theme, texts=texts, top=1)
+    return _trade_off_figure(curves, marked, theme, texts=texts, top=1, side="bottom right")
 
 
 def _trade_off_figure(
@@ -86,8 +86,9 @@ def _trade_off_figure(
     *,
     texts: tuple[str, str, str],
     top: float,
+    side: str,
 ) -> Figure:
-    """Up to two curves, and up to two named points on them. `texts` name it and its axes."""
+    """Up to two curves, and up to two points named at this `side`. `texts` are the titles."""
     colours, dashes, symbols = (theme.ink, theme.accent), ("solid", "dash"), ("circle", "diamond")
     traces = [line(name, curves[name], colours[k], 2, dashes[k]) for k, name in enumerate(curves)]
     spots = np.array(list(marked.values()))
@@ -100,7 +101,7 @@ def _trade_off_figure(
         colour, text = colours[k], ["   " + TITLES.get(name, name)]
         point = [
             dots(name, place, colour, 12, symbols[k], theme.paper),
-            labels(f"{name} name", spots[k], text, colour, 13, "middle right", True, theme.paper),
+            labels(f"{name} name", spots[k], text, colour, 13, side, True, theme.paper),
         ]
         traces += marks.in_layer("rule", *point) if name == OWN else point
     x_axis, y_axis = (axis(name, nticks=5, showgrid=True) for name in texts[1:])

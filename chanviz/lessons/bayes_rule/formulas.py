@@ -36,7 +36,7 @@ def error_sum(priors: Floats, reached: Performance) -> list[str]:
 def likelihoods_at(x: str, family: str, log_likelihoods: Floats, names: Sequence[str]) -> list[str]:
     values = [in_class_colour(k, tex(from_log(value))) for k, value in enumerate(log_likelihoods)]
     return [
-        rf"p(x \mid \omega) &= {_DENSITIES[family]}",
+        rf"p(x \mid \text{{class}}) &= {_DENSITIES[family]}",
         *(rf"p({tex(x)} \mid {class_term(k, names)}) &= {each}" for k, each in enumerate(values)),
     ]
 

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from chanviz.engine.names import Name, Names, named
-from chanviz.engine.params import Changes, Coordinate, Parameters, Proportions, Vector, Zoom
+from chanviz.engine.params import Changes, Coordinate, Parameters, Proportions, Zoom
 from chanviz.figures.text import shortened
 from chanviz.lessons.bayes_rule.axis import MEANS, PROBE, SDS, USUAL, Axis, axis_around
 from chanviz.lessons.bayes_rule.migration import migrated
-from chanviz.lessons.shared.costs import AsPrinted, Loss, RejectCost
+from chanviz.lessons.shared.costs import AsFraction, AsPrinted, Loss, RejectCost, with_remainder
 
 FISH = ("salmon", "sea bass", "trout", "cod")
 PRIORS = (6.0, 4.0, 3.0, 2.0)
@@ -61,7 +61,7 @@ class Params(Parameters):
         "means. Two classes may also have two, around the narrower. Empty means 80% of the way "
         "from each mean to the next.",
     )
-    probe: Coordinate = Field(
+    probe: Annotated[Coordinate, AsFraction] = Field(
         PROBE,
         title="Probe",
         description="The x at which the rule is worked out. Where 0.5 is far from the classes, it "
@@ -76,7 +76,7 @@ class Params(Parameters):
     zoom: Zoom = ()
     names: Names = Field((), title="Names", description="One for each class, with commas between.")
     feature: Name = Field("", title="Feature", description="What is measured, with its unit.")
-    axis: Vector[Coordinate] = Field(
+    axis: _Levels = Field(
         (), max_length=2, title="Axis", description="Its two ends. Empty follows the classes."
     )
 
@@ -100,10 +100,7 @@ class Params(Parameters):
 
     @property
     def priors_in_use(self) -> tuple[float, ...]:
-        given = self.class_priors
-        if given and len(given) == len(self.means) - 1 and sum(given) <= 1:
-            return (*given, 1 - sum(given))
-        return given or PRIORS[: len(self.means)]
+        return with_remainder(self.class_priors, len(self.means)) or PRIORS[: len(self.means)]
 
     @property
     def axis_in_use(self) -> Axis:

@@ -294,12 +294,13 @@ class Posteriors(Weighted):
     def formulas(self) -> list[Formula]:
         at_probe = self.priors, self.log_likelihoods, self.posteriors
         lines = decision_formulas.bayes_rule_at(*at_probe, self.names)
-        return [Formula(lines, f"At the probe, x = {self.axis.text(self.probe)}")]
+        where = f"At the probe, x = {self.axis.text(self.probe)}"
+        return [Formula(lines, f"{where}: {decision_formulas.BAYES_IN_WORDS}.")]
 
 
 class Decision(Weighted):
     title, lower, side = "Decision", "error", "confusion"
-    key, has_probe = "shaded: mistakes; hatched: avoidable", False
+    key, has_probe = "shaded: errors; hatched: avoidable; ┊ Bayes", False
 
     def _compared(self) -> dict[str, Rule]:
         return {OWN: self.own, _BAYES: best_rule(self.classifier)}
@@ -313,7 +314,7 @@ class Decision(Weighted):
         return max(heights.max(), (heights.sum(axis=1) - heights.min(axis=1)).max())
 
     def _marks(self, curves: Curves, theme: Theme) -> list[Trace]:
-        return curve_figures.error_marks(self.own, curves, theme)
+        return curve_figures.error_marks(self.own, self.rule, curves, theme)
 
     def _panels(self, curves: Curves, theme: Theme) -> dict[str, Figure]:
         return {

@@ -1,5 +1,6 @@
 """The axes for classes that are set by hand, in any units."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from chanviz.engine.params import Changes, updated, window_of
 from chanviz.figures.marks import Window, round_up
 from chanviz.lessons.boundaries.params import Params
+from chanviz.lessons.shared.scales import decimals_for, round_ends
 from chanviz.maths.arrays import Floats
 
 USUAL_WINDOW = Window(-6, 6, -5, 5)
@@ -45,7 +47,7 @@ def axes_of(params: Params) -> Axes:
     window = _around_origin(means)
     if params.features or not _shows(window, means, sds):
         window = _around_classes(means, sds)
-        probe = on_grid(window.at(0.55, 0.45), window, digits=1)
+        probe = on_grid(window.at(0.55, 0.45), window, n_places=10)
         is_equal = window.height <= window.width <= 2 * window.height
     else:
         probe, is_equal = _USUAL_PROBE, True
@@ -70,28 +72,27 @@ def _around_classes(means: Floats, sds: Floats) -> Window:
     """With round limits. A window that is nearly square becomes wide enough for equal scales."""
     reach = np.maximum(_REACH * sds, _FINEST * np.abs(means))
     low, high = (means - reach).min(axis=0), (means + reach).max(axis=0)
-    steps = np.array([round_up(span / 20, (1, 2, 5)) for span in high - low])
-    low, high = np.floor(low / steps) * steps, np.ceil(high / steps) * steps
+    low, high, steps = np.transpose([round_ends(*ends, 20) for ends in zip(low, high, strict=True)])
     width, height = high - low
     extra = steps[0] * (1 + (height - width) // (2 * steps[0])) * (width < height <= 2 * width)
     limits = low[0] - extra, high[0] + extra, low[1], high[1]
     return Window(*(float(f"{limit:z.14g}") for limit in limits))
 
 
-def on_grid(point: Floats, window: Window, digits: int = 3) -> tuple[float, ...]:
-    """Each coordinate rounded to `digits` places after the first digit of its axis's length."""
-    return to_digits(point, np.array([window.width, window.height]), digits)
+def on_grid(point: Floats, window: Window, n_places: int = 1000) -> tuple[float, ...]:
+    """Each coordinate rounded, so that its axis has at least `n_places`."""
+    return _rounded(point, (window.width, window.height), n_places)
 
 
-def to_digits(values: Floats, sizes: Floats, digits: int) -> tuple[float, ...]:
-    decimals = digits - np.floor(np.log10(sizes)).astype(int)
-    return tuple(round(v, d) + 0.0 for v, d in zip(values.tolist(), decimals.tolist(), strict=True))
+def _rounded(values: Floats, lengths: Iterable[float], n_places: int) -> tuple[float, ...]:
+    pairs = zip(values.tolist(), lengths, strict=True)
+    return tuple(round(value, decimals_for(length, n_places)) + 0.0 for value, length in pairs)
 
 
 def cov_numbers(cov: Floats, units: Floats) -> tuple[float, ...]:
     """A covariance that is measured in `units`, as a parameter with few digits."""
     squares = np.outer(units, units).flat[[0, 1, 3]]
-    return to_digits(cov.flat[[0, 1, 3]] * squares, np.linalg.eigvalsh(cov)[0] * squares, 2)
+    return _rounded(cov.flat[[0, 1, 3]] * squares, np.linalg.eigvalsh(cov)[0] * squares, 100)
 
 
 def brought_into_view(before: Params, after: Params) -> Changes:
@@ -108,5 +109,5 @@ def brought_into_view(before: Params, after: Params) -> Changes:
             changes[name] = cov_numbers(value[[[0, 1], [1, 2]]], axes.units)
         else:
             shares = 0.5 + value / [USUAL_WINDOW.width, USUAL_WINDOW.height]
-            changes[name] = on_grid(axes.zoom.at(*shares), axes.zoom, digits=2)
+            changes[name] = on_grid(axes.zoom.at(*shares), axes.zoom, n_places=100)
     return changes

@@ -24,30 +24,32 @@ class Rung(NamedTuple):
 
 _HALF = r"-\tfrac{1}{2}"
 RUNGS = {
-    "mixture": Rung("Mixtures", "the log density of x, and the prior", r"\ln p(x \mid \omega_k)"),
+    "mixture": Rung(
+        "Mixtures", "being likely at the probe x, and common", r"\ln p(x \mid \omega_k)"
+    ),
     "full": Rung(
         "Full",
-        "near its centre, compact and common",
+        "being near the probe x, compact and common",
         _HALF + r"(x - \mu_k)^\top \Sigma_k^{-1} (x - \mu_k)",
         r"- \tfrac{1}{2} \ln {\lvert \Sigma_k \rvert}",
     ),
     "shared": Rung(
         "Shared",
-        "near its centre, and common",
+        "being near the probe x, and common",
         _HALF + r"(x - \mu_k)^\top \Sigma^{-1} (x - \mu_k)",
     ),
     "diagonal": Rung(
         "Diagonal",
-        "near on each axis, compact and common",
+        "being near the probe x on each axis, compact and common",
         _HALF + r"{\textstyle\sum_i} (x_i - \mu_{ki})^2 / \sigma_{ki}^2",
         r"- {\textstyle\sum_i} \ln \sigma_{ki}",
     ),
     "identity": Rung(
-        "Identity", "the nearest centre", _HALF + r"{\lVert x - \mu_k \rVert}^2", prior=""
+        "Identity", "being near the probe x", _HALF + r"{\lVert x - \mu_k \rVert}^2", prior=""
     ),
     "standardised": Rung(
         "Identity",
-        "the nearest centre, in standard deviations",
+        "being near the probe x, in standard deviations",
         _HALF + r"{\textstyle\sum_i} (x_i - \mu_{ki})^2 / \sigma_i^2",
         prior="",
     ),
@@ -73,18 +75,22 @@ def terms_at(rule: BayesClassifier, rung: str, index: int, x: Floats) -> list[fl
     return terms
 
 
-def scores(rule: BayesClassifier, rung: str, names: Sequence[str], probe: Floats) -> Formula:
-    """The rung's form, and its numbers for the two classes that lead at the probe."""
+def scores(
+    rule: BayesClassifier, rung: str, names: Sequence[str], probe: Floats, most: int
+) -> Formula:
+    """The rung's form, and its numbers for the `most` classes that lead at the probe."""
     form, short = RUNGS[rung], short_names(names, 9)
     lines = [f"g_k &= {form.fit}"]
     if form.prior:
         lines.append(rf"&\quad {form.size} {form.prior}")
-    for index in np.argsort(-rule.log_joint(probe), kind="stable")[:2].tolist():
+    for index in np.argsort(-rule.log_joint(probe), kind="stable")[:most].tolist():
         if rule.class_priors[index] > 0:
             symbol = in_class_colour(index, f"g_{{{word(short[index])}}}")
             total = _sum_of(terms_at(rule, rung, index, probe))
             lines.append(f"{symbol} &= {in_class_colour(index, total)}")
-    return Formula(lines, f"At the probe x, the highest score g wins: {form.meaning}.")
+    return Formula(
+        lines, f"Each class gets a score g for {form.meaning}. The highest wins, even below 0."
+    )
 
 
 def _sum_of(terms: Sequence[float]) -> str:

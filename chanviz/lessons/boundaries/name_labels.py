@@ -1,6 +1,6 @@
-"""The classes' names in the plane. Each lies wholly in its own decision region."""
+"""The classes' names in the plane or on a surface. Each lies wholly in its own decision region."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.ndimage import minimum_filter
@@ -18,7 +18,7 @@ _KEY_LETTERS = 44
 
 
 def below(centres: Sequence[Floats], window: Window) -> list[Floats]:
-    return [own - [0, (_LINE + _HANDLE) * 0.6 * window.height] for own in centres]
+    return [own - [0, (_LINE + _HANDLE) * 0.8 * window.height] for own in centres]
 
 
 def on_far_rims(ellipses: Sequence[Floats], probe: Floats, window: Window) -> list[Floats]:
@@ -41,7 +41,8 @@ def in_own_regions(
     window: Window,
     theme: Theme,
     *,
-    taken: Floats,
+    taken: Iterable[Floats] = (),
+    colours: Sequence[str] = CLASS_COLOURS,
 ) -> tuple[list[Trace], list[KeyEntry]]:
     """Labels as near as can be to each class's `wanted` spots, and clear of the points `taken`.
 
@@ -50,7 +51,7 @@ def in_own_regions(
     n_pixels, corner = len(decided), window.at(0, 0)
     pixel = np.array([window.width, window.height]) / n_pixels
     is_free, grid = np.ones(decided.shape, dtype=bool), np.arange(n_pixels) + 0.5
-    for column, row in (taken - corner) / pixel:
+    for column, row in ((point - corner) / pixel for point in taken):
         is_near = np.abs(grid - np.array([[row], [column]])) < _HANDLE * n_pixels / 2
         is_free[np.ix_(*is_near)] = False
 
@@ -70,7 +71,7 @@ def in_own_regions(
             labels(f"name {index}", spots, written, theme.ink, 15, bold=True, halo=theme.paper)
         )
     short = plain_names(names, _KEY_LETTERS // max(len(unnamed), 2) - 3)
-    return traces, [key_entry("●", short[index], CLASS_COLOURS[index]) for index in unnamed]
+    return traces, [key_entry("●", short[index], colours[index]) for index in unnamed]
 
 
 def _room(is_own: Bools, width: float, height: float) -> Floats:

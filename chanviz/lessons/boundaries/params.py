@@ -1,9 +1,9 @@
 """The parameters of the boundaries lesson."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from chanviz.engine.data.columns import MOST_CLASSES
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
@@ -17,16 +17,12 @@ from chanviz.engine.params import (
     Seed,
     Zoom,
 )
-from chanviz.lessons.shared.costs import AsPrinted, Costs, Loss, RejectCost
+from chanviz.lessons.shared.costs import AsPrinted, Costs, Loss, RejectCost, with_remainder
 from chanviz.maths.classifier.fitting import Estimator
 from chanviz.maths.densities import is_positive_definite
 
 LETTERS = "abcdef"
 LEAST_TRAINING, MOST_TRAINING = 20, 2000
-
-
-def _row_by_row(value: Any) -> Any:
-    return np.ravel(value).tolist() if np.ndim(value) == 2 else value
 
 
 def _is_covariance(cov: tuple[float, ...]) -> tuple[float, ...]:
@@ -64,7 +60,6 @@ Cov = Annotated[
         description="var x, cov, var y, or the matrix row by row. It may not be singular.",
     ),
     AsPrinted,
-    BeforeValidator(_row_by_row),
     AfterValidator(_is_covariance),
 ]
 _Feature = Annotated[Column, Field(description="A column of numbers. Empty means a likely one.")]
@@ -117,7 +112,8 @@ class Params(Parameters):
         (),
         max_length=MOST_CLASSES,
         title="Class priors",
-        description="One proportion for each class. Empty means equal, or as in the table.",
+        description="One proportion for each class, such as 2, 1 or 2/3, 1/3. If the last is left "
+        "out, it is what remains of 1. Empty means equal, or as in the table.",
     )
     covariance: Literal["full", "shared", "diagonal", "identity"] = Field(
         "full",
@@ -194,7 +190,8 @@ class Params(Parameters):
 
     @property
     def costs(self) -> Costs:
-        return Costs(self.class_priors, self.loss, self.reject_cost if self.reject else None)
+        priors = with_remainder(self.class_priors, len(self.letters))
+        return Costs(priors, self.loss, self.reject_cost if self.reject else None)
 
     @property
     def has_costs(self) -> bool:

@@ -11,9 +11,11 @@ from PIL import ImageColor
 
 from chanviz.cache import cached
 from chanviz.figures.marks import Figure, Window, figure, in_layer, labels, line, points
+from chanviz.figures.plane import key_label
 from chanviz.figures.raster import Bytes, png_source, raster, shades
 from chanviz.figures.text import number, plain_names
 from chanviz.figures.theme import Theme
+from chanviz.lessons.boundaries.name_labels import in_own_regions
 from chanviz.maths.arrays import Floats, Ints
 
 _REACH = 0.72  # half the diagonal of the floor, a square of side 1
@@ -96,27 +98,23 @@ def relief_figure(
     corners = Window(0, 1, 0, 1).corners
     leftmost = corners[projected(corners)[:, 0].argmin()]
     pole = np.array([projected(leftmost), projected(leftmost, _HEIGHT)])
-    sides = projected(np.array([[[0.5, -0.14], [0.5, 1.14]], [[-0.14, 0.5], [1.14, 0.5]]]))
+    sides = projected(np.array([[[0.5, -0.2], [0.5, 1.2]], [[-0.2, 0.5], [1.2, 0.5]]]))
     nearer = sides[[0, 1], sides[..., 1].argmin(axis=1)]
     titles = plain_names(axis_names, 20)
     ticks = ["0 ", number(top) + " "]
     traces = [
         line("height", pole, theme.muted, 1),
         *in_layer("result", labels("height scale", pole, ticks, theme.muted, 12, "middle left")),
-        labels("axis names", nearer, titles, theme.ink, halo=theme.paper),
+        labels("axis names", nearer, titles, theme.ink, 13, "bottom center", halo=theme.paper),
     ]
-    in_sight = seen[~is_wall.take(seen)][:: 1 + size**2 // 8000]
-    samples, peaks = fractions.reshape(-1, 2)[in_sight], z.ravel()[in_sight]
-    owned = owners.ravel()[in_sight]
-    for index, name in enumerate(plain_names(names, 14)):
-        own = np.flatnonzero(owned == index)
-        if len(own):  # of the region's visible samples, the one nearest their middle
-            distances = np.abs(samples[own] - samples[own].mean(axis=0)).sum(axis=1)
-            own = own[distances.argmin(keepdims=True)]
-        spot, texts = projected(samples[own], peaks[own]), [name] * len(own)
-        label = labels(f"name {index}", spot, texts, theme.ink, 14, bold=True, halo=theme.paper)
-        traces += in_layer("result", label)
+    step = 1 + size // 200  # names need no finer raster
+    owned = canvas[::step, ::step] // _N_SHADES
+    pixels = points(*_CANVAS.pixel_centres(len(owned)))
+    regions = [pixels[owned == index] for index in range(len(names))]
+    middles = [own.mean(axis=0, keepdims=True) if len(own) else own for own in regions]
+    named, unnamed = in_own_regions(names, middles, owned, _CANVAS, theme, colours=colours)
+    traces += [*in_layer("result", *named), key_label([], unnamed, _CANVAS.at(0, 0.999), theme)]
     images = in_layer("result", raster(png_source(canvas, _palette(colours)), _CANVAS))
     return figure(
-        title, traces, _CANVAS, theme, images=images, margins=(52, 8, 8, 34), equal_scales=True
+        title, traces, _CANVAS, theme, images=images, margins=(52, 8, 8, 50), equal_scales=True
     )

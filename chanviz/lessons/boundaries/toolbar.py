@@ -35,7 +35,7 @@ PENGUINS: Changes = {
     "cov_b": (11.2, 11.2, 51),
     "mean_c": (47.5, 217),
     "cov_c": (9.5, 13.2, 42),
-    "probe": (50.5, 209),
+    "probe": (43, 178),
 }
 EXAMPLES: dict[str, Changes] = {
     "Three penguin species": PENGUINS,

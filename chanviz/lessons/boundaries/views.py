@@ -128,7 +128,8 @@ class Probe(Cache):
             wanted = name_labels.below(means, window)
         else:  # the rows stay in sight
             wanted = name_labels.on_far_rims([outer for _, outer in rings], probe, window)
-        taken = np.vstack([*means, *(spokes or []), probe])
+        probe_and_name = probe + points(np.linspace(0, 0.2, 5) * window.width, 0)
+        taken = np.vstack([*means, *(spokes or []), probe_and_name])
         names, unnamed = name_labels.in_own_regions(
             self.names, wanted, decided, window, theme, taken=taken
         )
@@ -175,6 +176,7 @@ class Probe(Cache):
         in_use = {"probe": tuple(self.probe.tolist()), "loss": tuple(rule.loss.ravel().tolist())}
         return Stage(
             grid=self._grid(),
+            smaller_grids=[Grid(["plane probe"], [1, 1], [1])],
             headlines=[
                 *self.source.headlines(),
                 Headline(self.source.probe_label, verdict, colour),
@@ -240,7 +242,7 @@ class Probe(Cache):
 
     def _notes(self) -> list[str]:
         notes = list(self.source.notes)
-        if self.conic and self.plain and len(self.names) < 6:
+        if self.conic and self.plain and len(self.names) == 2:
             first, second = (short_names(self.names, 20)[index] for index in self.contenders)
             kind = self.conic.kind()
             shape = _SHAPES.get(kind, f"a {kind}")
@@ -265,7 +267,8 @@ class Probe(Cache):
         rule, posteriors, names = self.classifier, self.posteriors, self.names
         source, probe = self.source, self.probe
         rung = ladder.rung_of(source.judged, source.covariance)
-        found = [ladder.scores(source.judged, rung, names, probe)]
+        most = 2 if self.fitted or len(names) > 3 else 3  # their notes and sliders need the room
+        found = [ladder.scores(source.judged, rung, names, probe, most)]
         if self.params.has_costs or self.is_about_losses:
             risks = rule.conditional_risk(probe)
             found.insert(0, formulas.least_risks(risks, self.options, len(names)))
@@ -284,11 +287,10 @@ class Probe(Cache):
             )
         at_probe = rule.class_priors, self.log_likelihoods, posteriors
         lines = decision_formulas.bayes_rule_at(*at_probe, names)
-        found.append(Formula(lines, decision_formulas.class_symbols(names)))
+        found.append(Formula(lines, f"At the probe: {decision_formulas.BAYES_IN_WORDS}."))
         if self.params.has_costs:
-            found.append(
-                Formula(decision_formulas.conditional_risks(rule.decision_loss, posteriors))
-            )
+            lines = decision_formulas.conditional_risks(rule.decision_loss, posteriors)
+            found.append(Formula(lines, decision_formulas.class_symbols(names)))
         if self.source.has_bounds:
             found.append(formulas.error_bounds(self.source.truth))
         return found
@@ -421,7 +423,8 @@ class Learning(Probe):
 
     def _sliders(self) -> list[Slider]:
         size = parameter_slider(self.params, "n_train", is_log=True)
-        return [size, *super()._sliders()] if len(self.names) < 5 else [size]  # more would not fit
+        priors = [replace(each, panel=self.lower) for each in super()._sliders()]
+        return [size, *priors] if len(self.names) < 5 else [size]  # more would not fit
 
     def _buttons(self) -> list[Button]:
         redraw = Button(

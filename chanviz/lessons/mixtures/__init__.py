@@ -1,7 +1,7 @@
 """Mixtures fitted by expectation-maximisation: step by step, and on wavelet coefficients."""
 
 from chanviz.engine.lesson import Lesson, Opening
-from chanviz.lessons.mixtures.params import MOST_STEPS, Params
+from chanviz.lessons.mixtures.params import Params
 from chanviz.lessons.mixtures.toolbar import DATA, VIEWS, toolbar
 
 LESSON = Lesson(
@@ -19,10 +19,10 @@ LESSON = Lesson(
     },
     opening=Opening(
         question="Can we find the groups that nobody labelled?",
-        example="Penguins of three species, sorted by two lengths alone.",
+        example="Each dot is a penguin. The ovals are a poor first guess.",
         settings={
             "data": "penguins",
-            "step": MOST_STEPS,
+            "step": 0,
             "names": ("group A", "group B", "group C"),
             "features": ("flipper length (mm)", "bill length (mm)"),
             "panels": ("fit",),

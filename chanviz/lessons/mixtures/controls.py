@@ -24,7 +24,7 @@ def sliders(params: Params, run: Run, step: int) -> list[Slider]:
     steps = parameter_slider(
         params,
         "step",
-        label=f"Step of the search (EM), of {run.n_steps}",
+        label=f"Steps of improvement, of {run.n_steps}",
         value=step,
         high=run.n_steps,
         move=partial(_go_to, run),
@@ -39,7 +39,7 @@ def buttons(run: Run, step: int) -> list[Button]:
         for name, label, does, target in (
             ("first", "Start", "Go to the start", 0),
             ("back", "− 1", "Go one step back", step - 1),
-            ("forward", "+ 1", "Take one E-step and one M-step", step + 1),
+            ("forward", "+ 1", "Improve the groups once: an E-step and an M-step", step + 1),
             ("last", "End", "Go to the last step", run.n_steps),
         )
     ]

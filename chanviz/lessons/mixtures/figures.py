@@ -35,14 +35,10 @@ _STARTS_AT = -0.3  # of the tallest bar
 
 
 def _journey(index: int, path: Floats, step: int, theme: Theme) -> list[Trace]:
-    """A mean's way so far, and dotted, the way ahead."""
+    """A mean's way from its start so far."""
     colour = CLASS_COLOURS[index]
     symbol = CLASS_SYMBOLS[index]
-    way = in_layer(
-        "result",
-        line(f"ahead {index}", path[step:], colour, 1.5, "dot"),
-        line(f"path {index}", path[: step + 1], colour, 2.5),
-    )
+    way = in_layer("result", line(f"path {index}", path[: step + 1], theme.muted, 1.2))
     return [
         *in_layer("guides", *way, dots(f"start {index}", path[0], theme.paper, 9, symbol, colour)),
         *in_layer("result", dots(f"mean {index}", path[step], colour, 13, symbol, theme.ink)),
@@ -58,24 +54,22 @@ def plane_components(
     step: int,
     theme: Theme,
 ) -> list[Trace]:
-    """For each component its points, its ellipses at the start and now, and its mean's path.
+    """For each component its points, its ellipse, and its mean's path.
 
     Grey points lie under the coloured ones, and remain when the result is left out.
     """
     size = 6 if len(rows) < 500 else 4
     below, above = [dots("data", rows, theme.muted, 0.75 * size)], []
-    for index, ((first, now), path) in enumerate(zip(rings, paths, strict=True)):
+    for index, (ring, path) in enumerate(zip(rings, paths, strict=True)):
         colour, own = CLASS_COLOURS[index], rows[owners == index]
-        began = line(f"first ellipse {index}", first, translucent(colour, 0.7), 1, "dash")
         below += in_layer(
             "result", dots(f"points {index}", own, colour, size, CLASS_SYMBOLS[index])
         )
-        below += in_layer("guides", began)
-        above += in_layer("result", line(f"ellipse {index}", now, colour, 2.5))
+        above += in_layer("result", line(f"ellipse {index}", ring, colour, 2.5))
         above += _journey(index, path, step, theme)
     texts, spots = (
         plain_names(names, _LONGEST_LABEL),
-        paths[:, step] + [0, 0.03 * np.ptp(rows[:, 1])],
+        paths[:, step] + [0, 0.07 * np.ptp(rows[:, 1])],
     )
     named = labels("names", spots, texts, theme.ink, 15, "top center", True, theme.paper)
     return [*below, *above, *in_layer("result", named)]

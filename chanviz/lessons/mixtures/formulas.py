@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chanviz.engine.controls.formulas import Formula, coloured, tex
-from chanviz.figures.text import fixed
+from chanviz.engine.controls.formulas import Formula, coloured, in_class_colour, tex, word
+from chanviz.figures.text import fixed, short_names
+from chanviz.maths.arrays import Floats
 from chanviz.maths.densities import Density, Laplace
 from chanviz.maths.mixture.model import Mixture
 
@@ -13,6 +14,18 @@ EM_STEP = (
     r"r_k(x) &= w_k\, p_k(x) \,/\, p(x)",
     r"w_k^{\text{next}} &= \frac{1}{n} \sum_i r_k(x_i)",
 )
+
+
+def in_words(weights: Floats, names: Sequence[str]) -> Formula:
+    first, *others = (
+        in_class_colour(k, rf"{tex(fixed(weights[k]))} \times \text{{heap}}_{{{word(name)}}}")
+        for k, name in enumerate(short_names(names, 16))
+    )
+    lines = [r"\text{mixture} &= \text{sum of share} \times \text{heap}", f"&= {first}"]
+    caption = (
+        "Each group is a smooth heap of points. A step refits it to the points that it claims."
+    )
+    return Formula([*lines, *(f"&{{}} + {term}" for term in others)], caption)
 
 
 def mixture_formula(x: str, mixture: Mixture, colours: Sequence[str], caption: str) -> Formula:

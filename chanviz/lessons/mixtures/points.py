@@ -12,6 +12,7 @@ from chanviz.lessons.mixtures.params import (
     MOST_POINTS,
     Params,
 )
+from chanviz.lessons.shared.scales import decimals_for
 from chanviz.maths.arrays import Floats
 from chanviz.maths.densities import Gaussian, Laplace
 from chanviz.maths.mixture.em import Family, observations
@@ -43,7 +44,7 @@ class Points(Cache):
         self.rows, self.names = rows, names
         self.low, self.high = low - margin, high + margin
         self.steps = grid_steps(rows, counts)
-        self.notes, self.rounding = notes, " ".join(_grid_notes(rows, names, self.steps))
+        self.notes, self.rounding = notes, _grid_notes(rows, names, self.steps)
         families: list[Family] = list(FAMILIES) if len(names) == 1 else ["gaussian"]
         self.data = {family: as_intervals(rows, counts, self.steps, family) for family in families}
         self.plain = observations(rows, counts)
@@ -52,7 +53,7 @@ class Points(Cache):
     @property
     def decimals(self) -> int:
         """As many as a dragged place needs."""
-        return 3 - int(np.floor(np.log10((self.high - self.low).min())))
+        return decimals_for((self.high - self.low).min())
 
 
 def points_of(params: Params, table: Dataset | None, most_columns: int = 2) -> Points:

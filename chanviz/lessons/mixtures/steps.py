@@ -9,16 +9,16 @@ from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Grid, Headline, Stage
-from chanviz.engine.data.datasets import Dataset
+from chanviz.engine.data.datasets import MEASUREMENTS, Dataset
 from chanviz.engine.names import named
 from chanviz.engine.params import Changes, rounded, window_of
 from chanviz.figures import plane
-from chanviz.figures.marks import Figure, Window, in_layer, points
+from chanviz.figures.marks import Figure, Window, points
 from chanviz.figures.moving_axes import held
 from chanviz.figures.text import fixed, percent, short_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.lessons.mixtures import controls, figures, runs
-from chanviz.lessons.mixtures.formulas import EM_STEP, mixture_formula
+from chanviz.lessons.mixtures.formulas import EM_STEP, in_words, mixture_formula
 from chanviz.lessons.mixtures.params import FAMILIES, Params
 from chanviz.lessons.mixtures.points import points_of
 from chanviz.maths.arrays import Floats
@@ -40,6 +40,7 @@ class Steps:
         self.params, self.is_draft, self.zoom = params, is_draft, window_of(params.zoom)
         self.points = shown = points_of(params, data, self.most_columns)
         self.is_line, self.is_table = len(shown.names) == 1, data is not None
+        self.is_sample = data is not None and data.name in MEASUREMENTS
         numbers = [str(k + 1) for k in range(params.n_components)]
         self.labels = named(params.names, numbers)  # in figures
         self.names = named(params.names, [f"component {number}" for number in numbers])
@@ -99,18 +100,16 @@ class Steps:
             points(*window.pixel_centres(110 if self.is_draft else 480))
         )
         certainty = pixels.max(axis=-1) if size > 1 else None
-        key, regions = plane.shading(most_probable(pixels), certainty, size, window, theme)
-        key.append(plane.key_entry("– –", "at the start", theme.ink))
+        claims = most_probable(pixels)
+        key, regions = plane.shading(claims, certainty, size, window, theme, opacity=0.15)
+        key.append(plane.key_entry("○", "first guess", theme.ink))
         owners = most_probable(self.mixture.log_joint(shown.rows))
-        first, now = self.run.estimates[0], self.run.estimates[self.step]
-        rings = np.stack([ellipse(each.means, each.covs, 2, 61) for each in (first, now)], axis=1)
+        now = self.run.estimates[self.step]
+        rings = ellipse(now.means, now.covs, 2, 61)
         layers = figures.plane_components(
             shown.rows, owners, self.labels, rings, paths, self.step, theme
         )
-        title, (regions,) = (
-            "The data and their groups",
-            in_layer("result", regions),
-        )
+        title = "The data and their groups"
         return {
             "fit": plane.plane_figure(title, layers, key, regions, window, self.features, theme)
         }
@@ -178,7 +177,7 @@ class Steps:
             handles=controls.start_handles(params, self.points, starts, names),
             sliders=controls.sliders(params, run, self.step),
             buttons=controls.buttons(run, self.step),
-            notes=notes,
+            notes=notes if self.is_sample else [*notes, *self.points.rounding],
             hovers={"fit": self._hover},
             zooms={"fit": "zoom"},
             chosen=dict(zip("xy", self.points.names, strict=False)) if self.is_table else {},
@@ -204,9 +203,14 @@ class Steps:
         )
 
     def formulas(self) -> list[Formula]:
-        caption = "Each group’s share, times its density"
-        mixture = mixture_formula("x", self.mixture, CLASS_COLOURS, caption)
-        return [mixture, Formula(EM_STEP, self.points.rounding)]
+        symbols = "w is a group’s share, or weight, and p its density."
+        return [
+            in_words(self.mixture.weights, self.labels),
+            mixture_formula("x", self.mixture, CLASS_COLOURS, symbols),
+            Formula(
+                EM_STEP, " ".join(["One step of EM; r is a responsibility.", *self.points.rounding])
+            ),
+        ]
 
     def _hover(self, x: float, y: float) -> str:
         shares = self.mixture.responsibilities(x if self.is_line else [x, y])

@@ -27,24 +27,32 @@ MOST_LOSS = 1000
 def _as_printed(value: Any) -> Any:
     """Numbers as a textbook writes them: 2/3, or 2 : 1, or a matrix such as [0 1; 5 0]."""
     if not isinstance(value, str):
-        return value
-    items = value.replace("−", "-").strip(" ,()[]")
+        return np.ravel(value).tolist() if np.ndim(value) == 2 else value
+    items = (
+        value.replace("−", "-").replace('"', "").strip(" ,()[]")
+    )  # a link quotes a matrix's rows
     return [*map(_quotient, re.split(r"[])\s]*[,;:\s][([\s]*", items))] if items else ()
 
 
-def _quotient(text: str) -> float | str:
-    """Any other text is left to the field, which refuses it with its limits."""
+def _quotient(text: Any) -> Any:
+    """Anything else is left to the field, which refuses it with its limits."""
     try:
-        above, below = map(float, text.split("/"))
+        above, below = map(float, str(text).split("/"))
         return above / below
     except (ValueError, ZeroDivisionError):
         return text
 
 
-AsPrinted = BeforeValidator(_as_printed)
+AsPrinted, AsFraction = BeforeValidator(_as_printed), BeforeValidator(_quotient)
 Cost = Annotated[float, Field(ge=0, le=MOST_LOSS)]
 Loss = Annotated[tuple[Cost, ...], Field(max_length=36, title="Loss matrix"), AsPrinted]
-RejectCost = Annotated[Cost, Field(title="Cost of rejecting")]
+RejectCost = Annotated[Cost, Field(title="Cost of rejecting"), AsFraction]
+
+
+def with_remainder(priors: tuple[float, ...], n_classes: int) -> tuple[float, ...]:
+    """A last prior that is left out is what remains of 1."""
+    is_short = priors and len(priors) == n_classes - 1 and sum(priors) <= 1
+    return (*priors, 1 - sum(priors)) if is_short else priors
 
 
 class Costs(NamedTuple):
@@ -55,7 +63,8 @@ class Costs(NamedTuple):
     reject_cost: float | None = None
 
     def given_to(self, classifier: BayesClassifier) -> BayesClassifier:
-        priors, loss, size = self.class_priors, self.loss, classifier.n_classes
+        loss, size = self.loss, classifier.n_classes
+        priors = with_remainder(self.class_priors, size)
         if priors and len(priors) != size:
             legal = f"{size} proportions, one for each class; got {len(priors)}"
             raise ParameterError("class_priors", f"class_priors must be {legal}.")

@@ -9,6 +9,8 @@ from chanviz.figures.text import from_log, indexed, number, percent, short_names
 from chanviz.maths.arrays import Floats
 from chanviz.maths.bayes import bayes_rule
 
+BAYES_IN_WORDS = "prior times likelihood, divided by the sum of these for all classes"
+
 _LONGEST_NAME = 11
 
 
@@ -44,7 +46,7 @@ def _rounded_logs(logs: Floats, digits: int) -> Floats:
 
 
 def bayes_rule_at(
-    priors: Floats, log_likelihoods: Floats, posteriors: Floats, names: Sequence[str] = ()
+    priors: Floats, log_likelihoods: Floats, posteriors: Floats, names: Sequence[str]
 ) -> list[str]:
     """The posterior of the most probable class. More than two products are multiplied out."""
     winner = int(posteriors.argmax())
@@ -64,11 +66,11 @@ def bayes_rule_at(
         )
 
     total = " + ".join(product(terms, k) for k in range(len(priors)))
-    omega, posterior = class_term(winner, names), percent(posteriors[winner])
+    name, posterior = class_term(winner, names), percent(posteriors[winner])
     outcome = f"> {tex(posterior[2:])}" if posterior.startswith(">") else f"= {tex(posterior)}"
     return [
-        rf"&P({omega} \mid x)",
-        rf"&= \frac{{P({omega})\, p(x \mid {omega})}}{{\sum_k P(\omega_k)\, p(x \mid \omega_k)}}",
+        rf"&P({name} \mid x)",
+        rf"&= \frac{{P({name})\, p(x \mid {name})}}{{p(x)}}",
         rf"&= \frac{{{product(terms, winner)}}}{{{total}}}",
         f"&{outcome}",
     ]
