@@ -126,7 +126,7 @@ def test_the_lesson_opens_where_fusion_beats_both_features():
 def test_the_figures_show_the_ranking():
     result, tiles = searched(), collection()
     figures = drawn("retrieval")
-    ranked_at = places(figures["query"], "ranks")
+    ranked_at = places(figures["query"], "found")
     assert np.abs(ranked_at * [1, -1] + [0, 768] - tiles.corners[result.found[2]] - 32).max() < 16
 
     crosses = places(figures["ranking"], "misses").reshape(3, 10, 2)
@@ -267,12 +267,13 @@ def test_the_opening_shows_the_patch_and_its_named_matches():
     captions = [f"{rank}. {name}" for rank, name in enumerate(sources, start=1)]
     assert trace(figure, "sources")["text"] == captions
     matches, patch = figure["layout"]["images"]
-    middles = places(figure, "sources") + np.array([0.5, 8 + 31.5])
+    middles = places(figure, "sources") + np.array([0.5, 12 + 31.5])
     np.testing.assert_allclose(
         index_at(matches, *middles.T), tiles.tiles[search.found[2], 32, 32], atol=1
     )
     np.testing.assert_allclose(picture(patch), search.query, atol=1)
-    assert (places(figure, "misses")[:, 0] > 0).tolist() == (sources != "coins").tolist()
+    for each in (figure, scene.figures()["query"]):
+        assert (places(each, "misses")[:, 0] > 0).tolist() == (sources != "coins").tolist()
 
 
 @pytest.mark.parametrize("rankings", ["all", "fusion"])

@@ -12,9 +12,9 @@ def toolbar(params: Params) -> Toolbar:
     return Toolbar(
         fields=[
             switch(params, "rankings", {"fusion": "Best matches", "all": "Compare three ways"}),
-            menu(params, "histograms", COMPARISONS),
         ],
         settings=[
+            menu(params, "histograms", COMPARISONS),
             box(params, "query"),
             switch(params, "family", {"laplace": "Laplacian", "gaussian": "Gaussian"}),
             switch(params, "distance"),

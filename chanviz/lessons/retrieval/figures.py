@@ -33,7 +33,7 @@ from chanviz.lessons.retrieval.tiles import (
     TILE_SIDE,
     collection,
 )
-from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.texture import BandMixture
 
 HISTOGRAM_COLOUR, WAVELET_COLOUR, FUSION_COLOUR = RANKING_COLOURS = CLASS_COLOURS[:3]
@@ -43,7 +43,7 @@ _MISS_COLOUR = CLASS_COLOURS[4]
 QUERY_COLOUR = CLASS_COLOURS[6]
 _GAP = 6  # pixels of a tile between two of them
 _HEADING = 42  # and above a row of them
-_CAPTION, _GALLERY_COLUMNS = 20, 3
+_CAPTION, _GALLERY_COLUMNS = 26, 3
 _SMALL_MARGINS, _WIDER_MARGINS = (44, 12, 42, 38), (58, 10, 42, 38)
 _OFF_STAGE = -1e4  # where a mark waits, since one that comes and goes forces a full redraw
 
@@ -57,21 +57,18 @@ def query_figure(search: Search, theme: Theme) -> Figure:
         title = f"A patch from {plain(search.data.title, 32)}"
     else:
         title = f"{len(PICTURES)} pictures, cut into {len(tiles.tiles)} tiles"
-        caption += "; numbers: its matches"
+        caption += "; dots: its matches"
     row, column = np.divmod(np.arange(len(names)), PICTURES_ACROSS)
     origins = points(column * PICTURE_SIDE, height - (row + 1) * PICTURE_SIDE)
     name_places = origins + PICTURE_SIDE * points(0.015, 0.01)
     found = search.centres_of(tiles.corners[nearest])
-    ranks = [str(rank + 1) for rank in range(len(found))]
-    rims, rank_places = squares(found, side / 2 - 3), found + points(0, side / 6)
     outline = squares(search.centres_of(search.corner), side / 2)
     traces = [
         line("borders", squares(origins + PICTURE_SIDE / 2, PICTURE_SIDE / 2), theme.paper, 3),
         *in_layer(
             "result",
-            line("found edge", rims, "white", 4),
-            line("found", rims, FUSION_COLOUR, 2.5),
-            labels("ranks", rank_places, ranks, "white", 14, bold=True, halo="black"),
+            dots("found", found, FUSION_COLOUR, 11, edge="white"),
+            *_crosses(search, nearest, found),
         ),
         labels("names", name_places, names, "white", position="top right", bold=True, halo="black"),
         line("query edge", outline, "black", 6),
@@ -115,13 +112,13 @@ def gallery_figure(search: Search, theme: Theme) -> Figure:
     found, side, k = search.found[-1], TILE_SIDE, search.params.k
     # The query shares its row with the best match only, so that the others fill their rows.
     row, column = np.divmod(np.r_[0, 2 : len(found) + 2], _GALLERY_COLUMNS)
-    pitch = np.array([side + 2 * _GAP, side + _CAPTION])
-    cells = points(_GAP, _CAPTION - 2) + pitch * points(column, row[-1] - row)
+    pitch = np.array([side + 4 * _GAP, side + _CAPTION])
+    cells = points(2 * _GAP, _CAPTION - 2) + pitch * points(column, row[-1] - row)
     window = Window(0, _GALLERY_COLUMNS * pitch[0], 0, (row[-1] + 1) * pitch[1])
     images, traces = _tiles(search, -1, cells[1:], cells[0], window, theme)
     sources = np.array(PICTURES)[collection().pictures[found]]
     captions = [f"{n}. {name}" if n <= k else "" for n, name in enumerate(sources, start=1)]
-    below, between = cells + points(side / 2, -8), cells[0] + side / 2 + [pitch[0], 0]
+    below, between = cells + points(side / 2, -12), cells[0] + side / 2 + [pitch[0], 0]
     traces += [
         labels("query name", below[0], ["the patch"], theme.ink, bold=True),
         labels("arrow", between, ["→"], theme.ink, 30),
@@ -135,8 +132,6 @@ def _tiles(
 ) -> tuple[list[Raster], list[Trace]]:
     """The rankings `which` and the query, with their bottom left at `corners` and `query`."""
     tiles, found, side = collection(), search.found[which], TILE_SIDE
-    is_miss: Bools = (tiles.pictures[found] != search.picture) & (search.picture is not None)
-    crosses = np.where(is_miss[..., None], corners + np.array([0.8, 0.2]) * side, _OFF_STAGE)
     beyond = squares(corners[..., search.params.k :, :] + side / 2, side / 2 + 1)
     outline = squares(query + side / 2, side / 2)
     results = _montage(tiles.tiles[found], corners, window)
@@ -147,10 +142,19 @@ def _tiles(
         line("query", outline, QUERY_COLOUR, 2),
         *in_layer(
             "result",
-            dots("miss discs", crosses, _MISS_COLOUR, 15, edge="white"),
-            labels("misses", crosses, ["×"] * is_miss.size, "white", 14, bold=True),
+            *_crosses(search, found, corners + np.array([0.8, 0.2]) * side),
             area("beyond k", beyond, translucent(theme.paper, 0.8)),
         ),
+    ]
+
+
+def _crosses(search: Search, found: Ints, places: Floats) -> list[Trace]:
+    """At the places of those tiles that come from another picture than the query."""
+    is_miss = (collection().pictures[found] != search.picture) & (search.picture is not None)
+    crosses = np.where(is_miss[..., None], places, _OFF_STAGE)
+    return [
+        dots("miss discs", crosses, _MISS_COLOUR, 17, edge="white"),
+        labels("misses", crosses, ["×"] * is_miss.size, "white", 14, bold=True),
     ]
 
 

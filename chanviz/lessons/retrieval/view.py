@@ -83,6 +83,7 @@ class Retrieval(View):
     def stage(self) -> Stage:
         params, search = self.params, self.search
         is_alone = params.rankings == "fusion"
+        crosses: list[str] = []
         if search.precision is None:
             headlines = [Headline("Right matches (precision)", "undefined")]
             notes = [
@@ -96,7 +97,7 @@ class Retrieval(View):
             ]
             if is_alone:
                 headlines = [replace(headlines[-1], label="Matches from the same picture")]
-            notes = ["× marks a match from another picture."]
+            notes, crosses = [], ["× marks a match from another picture."]
         if search.sheet.notes:
             notes.append(" ".join(search.sheet.notes))
         if params.histograms == "plug-in":
@@ -113,6 +114,7 @@ class Retrieval(View):
             handles=self._handles(),
             sliders=[weight, parameter_slider(params, "k", panel="precision"), *shown],
             notes=notes,
+            panel_notes={"ranking": crosses},
             hovers={} if search.data else {"query": self._hover},
             zooms={"query": "zoom"},
             sweep_sliders=swept,
@@ -141,7 +143,7 @@ class Retrieval(View):
             f"&= {in_class_colour(2, tex(total))}",
         ]
         return [
-            Formula(fusion, "The distance d from the patch to its best match."),
+            Formula(fusion, "How much the best match differs from the patch"),
             Formula(
                 features,
                 "Each mean is over all pairs of tiles, so that the two features weigh alike.",
