@@ -18,7 +18,7 @@ The bells, the drift from left to right and the way of sampling
 are ours: each site keeps one uniform number $u$ and takes the level at which its cumulative
 probability passes $u$, so a small drag changes few pixels. Move the **probe** on the image to watch
 one site (**Panels** has a figure of its draw),
-and use **Drag bars** for a marginal of any shape. The mean log-likelihood of the samples
+and use **Free shape** for a marginal of any shape. The mean log-likelihood of the samples
 is minus the field’s entropy.
 """,
     "likelihood": r"""
@@ -58,15 +58,18 @@ meet. Whiskers hold 90% of the posterior. Both estimates are scored on a second 
 field. Flatten the marginals until no level is rare, show it enough pixels, and ML recovers.
 """,
     "decide": r"""
-Now run the field backwards: hide the map, and give each pixel the region that **Bayes’ rule** finds
+Each pixel drew its grey level by chance, from its region’s **marginal**, whatever its neighbours
+drew. That is an **independent random field**; the Sample view shows how it is made.
+Here we run it backwards: hide the map, and give each pixel the region that **Bayes’ rule** finds
 most probable for its level, with the regions’ shares as priors. The solid bars are the probability
 that goes to another region, and their sum is the **predicted error**, known before any image is
 drawn. The **counted** error scatters around it; about 19 samples in 20 fall within two standard
 deviations.
 
 In a piecewise field with its true marginals, no rule that sees only a pixel’s level can expect to
-do better. With drift, the bars are those of the probe’s column alone. The learnt rules show the
-price of little data, on an image they have not seen. The specks that remain are plain to the eye,
+do better. With drift, the bars are those of the probe’s column alone. The learnt rules, which come
+with the panel of errors, show the price of little data on an image they have not seen.
+The specks that remain are plain to the eye,
 which uses neighbours; so does the Potts prior in the segmentation lesson. This view is ours.
 """,
 }
@@ -76,7 +79,7 @@ INSTRUCTIONS = {
     "likelihood": "Press **Sort** or **Mix regions**, and watch the likelihood.",
     "texture": "Slide the **share** of pixels that are shuffled.",
     "learn": "Slide the number of **pixels** to learn from.",
-    "decide": "Drag two **peaks** closer together, and count the errors.",
+    "decide": "Drag two **peaks** closer together.",
 }
 
 visit = show_lesson(LESSON, lambda params: INSTRUCTIONS[params.view])

@@ -28,7 +28,7 @@ def test_sorting_keeps_the_likelihood_and_mixing_regions_does_not(viewer):
 
 
 def test_one_bar_is_dragged_and_the_others_give_way(viewer):
-    press(viewer.open("random-fields"), "Drag bars")
+    press(viewer.open("random-fields"), "Free shape")
     viewer.drag("bar-14", viewer.position("marginals", 14, 0.3))
     bars = [float(bar) for bar in viewer.settings["bars_b"].split(",")]
     assert (bars[14], sum(bars)) == pytest.approx((0.3, 1), abs=0.005)

@@ -39,12 +39,13 @@ LESSON = Lesson(
         "truth": "True map",
     },
     opening=Opening(
-        question="What if each pixel is a roll of the dice?",
-        example="A made-up satellite image: water, soil and forest each have their own dice.",
+        question="Can we read a map from a noisy image?",
+        example="In a made-up satellite image, each pixel’s grey hints at water, soil or forest.",
         settings={
+            "view": "decide",
             "map": "blobs",
             "names": ("water", "soil", "forest"),
-            "panels": ("image", "map", "marginals"),
+            "panels": ("map", "image", "marginals"),
         },
     ),
     compute=lambda params, data, draft: _VIEWS[params.view](params, data, draft),

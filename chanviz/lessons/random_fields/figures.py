@@ -17,6 +17,7 @@ from chanviz.figures.marks import (
     grid_axis,
     in_layer,
     kept_apart,
+    key_lines,
     labels,
     line,
     points,
@@ -159,9 +160,14 @@ def potentials_figure(title: str, potentials: Floats, names: Sequence[str], them
             line(f"curve {index + 1}", where, colour),
             dots(f"V {index + 1}", where, colour, 6),
         ]
-    lowest = points(potentials.argmin(axis=1), np.maximum(potentials.min(axis=1) - 0.7, 0.4))
-    traces = [*in_layer("result", *traces), *_names(names, lowest, window, theme)]
-    return over_levels(title, "nats", traces, window, theme)
+    # No potential is negative, so a key below 0 is clear of every curve.
+    key = [(plain(name), CLASS_COLOURS[k]) for k, name in enumerate(names) if len(names) > 1]
+    step = -0.14 * window.top
+    window = window._replace(bottom=step * (len(key) + 0.3) * bool(key))
+    traces = [*in_layer("result", *traces), *key_lines(key, points(0, 0.7 * step), step, theme)]
+    drawn = over_levels(title, "nats", traces, window, theme)
+    drawn["layout"]["yaxis"]["tickvals"] = np.arange(0, window.top + 1, 2)
+    return drawn
 
 
 def site_figure(marginal: Floats, uniform: float, level: int, theme: Theme) -> Figure:

@@ -1,5 +1,6 @@
 """Two views of a random field: learning its marginals back, and deciding each pixel's region."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -236,11 +237,13 @@ class Deciding(controls.FieldView):
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
-        title = "Image g" if self.params.rule == "true" else "A new image"
+        title = "The noisy image" if self.params.rule == "true" else "A new image"
         return {
             "marginals": self.marginals_figure(theme),
             "image": self.image_picture(title, self.tested, theme),
-            "map": with_result(self.map_picture("Decided pixel by pixel", self.decided, theme)),
+            "map": with_result(
+                self.map_picture("The map, guessed pixel by pixel", self.decided, theme)
+            ),
             "joint": charts.joint_figure(
                 f"P(ℓ) P(q | ℓ){self.probe_place}; errors solid",
                 self.priors[:, None] * self.at_probe,
@@ -255,28 +258,36 @@ class Deciding(controls.FieldView):
 
     def stage(self) -> Stage:
         params = self.params
-        notes = [f"The rule uses {_RULES[params.rule][1]}.", *self.notes()]
+        notes = self.notes()
+        if params.rule != "true":
+            notes.insert(0, f"The rule uses {_RULES[params.rule][1]}.")
         if self.is_uniform:
             notes.append("All regions share one marginal, so levels say nothing of the map.")
         if self.drifts and params.rule == "true":
             notes.append("It knows the drift, so its decisions change from column to column.")
         n_sliders = list(_RULES).index(params.rule)
+        rules = [
+            choice("rule", rule, params.rule, label, f"Decide with {marginals}")
+            for rule, (label, marginals) in _RULES.items()
+        ]
         return Stage(
             grid=Grid(["marginals image map", "joint errors truth"], [1.2, 1.05, 0.85], [1, 1]),
+            smaller_grids=[Grid(["image map", "marginals map"], [1, 1.25], [1, 1])],
             headlines=[
                 Headline("Wrong pixels, predicted", _precisely(self.predicted)),
-                Headline(f"Counted (± {self.sd:.2%} by chance)", _precisely(self.counted)),
+                Headline("Counted in this map", _precisely(self.counted)),
             ],
             handles=controls.handles(self, has_probe=self.drifts),
             sliders=[*_training_sliders(params)[:n_sliders], *controls.drift_sliders(self)],
             buttons=[
-                *(
-                    choice("rule", rule, params.rule, label, f"Decide with {marginals}")
-                    for rule, (label, marginals) in _RULES.items()
-                ),
+                *(replace(button, panel="errors") for button in rules),
                 controls.resample_button(self.params),
             ],
             notes=notes,
+            panel_notes={
+                "marginals": ["Where the peaks overlap, a grey could come from either region."],
+                "errors": [f"By chance, the count varies by ± {self.sd:.2%} (one sd)."],
+            },
             hovers={"image": self.hover(self.tested)},
             entry_names=self.entry_names,
             in_use=controls.NOT_SWEPT,
@@ -292,7 +303,7 @@ class Deciding(controls.FieldView):
         return [
             Formula(
                 [rule, *summed(terms, "+"), rf"&\approx {tex(f'{self.predicted:.2%}')}"],
-                "Each region’s share times its error",
+                "Each region’s share of the map, times its error",
             ),
             Formula([rf"\text{{counted}} &= {fraction} = {tex(f'{self.counted:.2%}')}"]),
         ]

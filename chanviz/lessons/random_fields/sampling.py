@@ -79,7 +79,7 @@ class Sampling(controls.FieldView):
         buttons += [
             Button(
                 name="edit",
-                label=f"Drag {other}",
+                label="Free shape" if params.edit == "bells" else "✓ Free shape",
                 description=does,
                 move=lambda: {"edit": other},
                 panel="marginals",
@@ -120,10 +120,7 @@ class Sampling(controls.FieldView):
             rule, factor = "P_r(g(r))", f"P_r({level}{given})"
         product = [
             rf"P(g) &= \textstyle\prod_r {rule}",
-            *(
-                rf"&= \cdots {in_class_colour(self.region, each)} \cdots"
-                for each in (factor, tex(prob, 2))
-            ),
+            f"{in_class_colour(self.region, factor)} &= {in_class_colour(self.region, tex(prob))}",
         ]
         image = [
             r"P(g) &= \prod_r P_r(g(r))",
@@ -135,7 +132,7 @@ class Sampling(controls.FieldView):
             rf"&= -\ln {tex(prob)} = {tex_nats(-np.log(prob), 2)}",
         ]
         return [
-            Formula(product, "An image’s chance: one factor for each pixel r"),
+            Formula(product, "An image’s chance has a factor for each pixel r, like this one"),
             Formula(image),
             Formula(site, f"At the probe, 1 term of {SIDE**2:,}"),
         ]
@@ -187,7 +184,7 @@ class Likelihood(controls.FieldView):
             "potentials": figures.potentials_figure(
                 f"Potentials V = −ln P{self.probe_place}",
                 self.potentials,
-                short_names(self.labels, 8),
+                self.labels,
                 theme,
             ),
             # No product much exceeds the region's size times max(-P ln P) = 1 / e.
@@ -225,9 +222,13 @@ class Likelihood(controls.FieldView):
                 ),
             ],
             handles=controls.handles(self, has_probe=self.drifts),
-            sliders=[controls.share_slider(params), *controls.drift_sliders(self)],
-            buttons=buttons,
-            notes=[note, *self.notes()],
+            sliders=[
+                replace(controls.share_slider(params), panel="shuffled"),
+                *controls.drift_sliders(self),
+            ],
+            buttons=[replace(button, panel="shuffled") for button in buttons],
+            notes=self.notes(),
+            panel_notes={"shuffled": [note]},
             hovers={"image": self.hover(self.image), "shuffled": self.hover(self.other)},
             entry_names=self.entry_names,
             in_use=controls.NOT_SWEPT,
