@@ -187,7 +187,7 @@ SWITCHES = {
     "mixtures": ("n_components", "4", "3"),
     "retrieval": ("distance", "Mahalanobis", "Euclidean"),
     "random-fields": ("field", "Inhomogeneous", "Piecewise"),
-    "segmentation": ("view", "Errors", "Compare"),
+    "segmentation": ("view", "Errors", "Overview"),
     "smoothing": ("outlier_kind", "Any level", "0 or 1"),
 }
 # From the key or the release that makes a change, to the animation frame after its picture.

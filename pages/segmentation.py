@@ -12,7 +12,7 @@ EXPLANATIONS = {
     "compare": r"""
 Each method adds one idea.
 
-1. **Thresholds** cut the histogram. Otsu’s explain the most variance.
+1. **Thresholds** cut the histogram. The automatic ones (Otsu’s) explain the most variance.
 2. A **mixture** gives each region a Gaussian or Laplacian marginal, fitted by EM, and decides by
    Bayes’ rule.
 3. **Strokes** replace the assumed shapes by the histograms of pixels that you paint.
@@ -20,6 +20,7 @@ Each method adds one idea.
 5. A **Potts prior** expects neighbours to agree. This method also learns marginals of any shape,
    and may blur the image slightly first.
 
+The **match** with the true map is the mean Dice score, which the Errors view explains.
 Choose a **Method**, and add the other method’s map under **Panels**. Put one method on both sides,
 and the left map stays untouched by your settings. A marginal for each
 region, and marginals that vary with place, come from the chapter on independent random fields.

@@ -91,9 +91,9 @@ def test_a_name_on_the_histogram_stays_between_its_thresholds(thresholds):
     figure, cuts = scene.figures()["histogram"], scene.numbers()["thresholds"]
     per_character = np.ptp(figure["layout"]["xaxis"]["range"]) / 36
     written = [trace(figure, f"name {k}") for k in range(3)]
-    assert any("matter" in label["text"][1] for label in written)
+    assert any("matter" in label["text"][0] for label in written)
     for label, low, high in zip(written, [-np.inf, *cuts], [*cuts, np.inf], strict=True):
-        if reach := max(len(line.strip()) for line in label["text"]) * per_character / 2:
+        if reach := max(map(len, label["text"][0].strip().split("<br>"))) * per_character / 2:
             assert low <= label["x"][0] - reach < label["x"][0] + reach <= high + 1
 
 

@@ -559,3 +559,11 @@ def test_the_command_counts_hot_pixels(rng, tmp_path):
     (path := tmp_path / "hot.png").write_bytes(png(pixels))
     run = CliRunner().invoke(segment_command, [str(path), "--regions", "2", "--out", str(tmp_path)])
     assert "hot or dead pixels left out of the fit: 5" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("panels", "is_offered"), [("map", False), ("map,rival", True), ("all", True)]
+)
+def test_the_other_method_is_offered_only_with_its_panels(panels, is_offered):
+    lesson = live("segmentation", panels=panels)
+    assert bool(lesson.toolbar(lesson.shown).named("rival")) == is_offered

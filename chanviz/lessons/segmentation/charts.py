@@ -34,7 +34,6 @@ from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.simplex import TRIANGLE
 
 _CHARACTERS_ACROSS = 36  # of a name, in the narrowest histogram
-_LINE_HEIGHT = 0.095  # of its height
 
 
 def bar_outline(
@@ -89,7 +88,7 @@ def histogram_figure(
     traces = [
         _bars_trace(bars, theme),
         *in_layer(layer, *traces),
-        _probe_mark(probed, window, theme),
+        *_probe_marks(probed, window, theme),
     ]
     return _over_levels(title, level_name, traces, window, theme)
 
@@ -104,7 +103,7 @@ def _numbers(curves: Sequence[Floats], window: Window) -> list[tuple[Floats, lis
 def _fitted_names(
     names: Sequence[str], curves: Sequence[Floats], window: Window
 ) -> list[tuple[Floats, list[str]]]:
-    """Two lines of each name and their places, within the levels at which its curve is highest."""
+    """Each name and its place, within the levels at which its curve is highest."""
     x = np.linspace(window.left, window.right, 8 * _CHARACTERS_ACROSS)
     heights = np.array([np.interp(x, curve[:, 0], curve[:, 1], 0, 0) for curve in curves])
     owners, tops = heights.argmax(axis=0), heights.max(axis=0)
@@ -120,17 +119,17 @@ def _fitted_names(
         reach = (max(map(len, lines)) + 2) * per_character / 2
         middle = np.clip(_name_place(curve, window)[0], low + reach, high - reach)
         below = tops[np.abs(x - middle) <= reach].max(initial=0) / window.top
-        ups = min(below + 0.01, 0.75) + np.array([_LINE_HEIGHT, 0])
-        found.append((points(middle, ups * window.top), list(map(plain, lines))))
+        place = points(middle, min(below + 0.01, 0.75) * window.top)
+        found.append((place, ["<br>".join(map(plain, lines))]))
     return found
 
 
 def _wrapped(names: Sequence[str], index: int, room: int) -> list[str]:
-    """One of the names as two lines of at most `room` characters. The first may be empty."""
+    """One of the names as one or two lines of at most `room` characters."""
     lines = textwrap.wrap(names[index], max(room, 1), break_long_words=False)
     if len(lines) > 2 or max(map(len, lines)) > room:
         lines = [short_names(names, room)[index] if room > 3 else ""]
-    return ["", *lines][-2:]
+    return lines
 
 
 def _bars_trace(bars: Bars, theme: Theme) -> Trace:
@@ -138,12 +137,15 @@ def _bars_trace(bars: Bars, theme: Theme) -> Trace:
     return area("bars", outline, translucent(theme.muted, 0.25))
 
 
-def _probe_mark(probed: Sequence[float], window: Window, theme: Theme) -> Trace:
+def _probe_marks(probed: Sequence[float], window: Window, theme: Theme) -> list[Trace]:
     """Empty where a zoom has left the level out, as markers are not clipped."""
     shown = [level for level in probed if window.left <= level <= window.right]
     places = points(shown, window.bottom)
     mark = dots("probe", places, theme.accent, size=12, symbol="triangle-up", edge=theme.paper)
-    return in_layer("probe", mark)[0]
+    inside = np.clip(places, window.at(0.12, 0.03), window.at(0.88, 0.03))
+    texts = ["ringed pixel"] * len(shown)
+    name = labels("probe name", inside, texts, theme.ink, 12, "top center")
+    return in_layer("probe", mark, name)
 
 
 def _capped(curve: Floats, window: Window) -> Floats:
@@ -188,7 +190,7 @@ def combination_figures(
     sums = [
         _bars_trace(bars, theme),
         *in_layer("result", *fitted),
-        _probe_mark(probed, window, theme),
+        *_probe_marks(probed, window, theme),
     ]
     ends = np.column_stack([corrections, np.full(len(corrections), np.nan)])
     parts = [

@@ -139,7 +139,7 @@ def method_buttons(model: Model, shows_map: bool) -> list[Button]:
             add(result, choice("family", key, params.family, name, f"Fit a mixture of {name}s"))
     if result := model.using("otsu"):
         does = "Let Otsu’s method set the thresholds"
-        add(result, choice("thresholds", (), params.thresholds, "Automatic (Otsu)", does))
+        add(result, choice("thresholds", (), params.thresholds, "Automatic", does))
     if result := model.using("potts"):
         does = "Estimate the strength from the image"
         add(result, choice("strength", (), params.strength, "Estimate β", does))
@@ -148,7 +148,8 @@ def method_buttons(model: Model, shows_map: bool) -> list[Button]:
         add(result, _toggle("smoothing", is_on, other=(0,) if is_on else (), does=does))
     if shows_map:
         does = limits_of(Params, "outlines")["description"]
-        found.append(_toggle("outlines", params.outlines, other=not params.outlines, does=does))
+        outlines = _toggle("outlines", params.outlines, other=not params.outlines, does=does)
+        found.append(replace(outlines, panel="map"))
     return found
 
 

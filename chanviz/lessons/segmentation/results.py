@@ -179,7 +179,7 @@ class MethodResult(Cache):
     @property
     def title(self) -> str:
         if self.settings.method == "otsu":
-            return "Your thresholds" if self.settings.thresholds else "Otsu’s thresholds"
+            return "Your thresholds" if self.settings.thresholds else "Automatic thresholds"
         return METHODS[self.settings.method]
 
     def _regions(self, sites: Sites | None) -> RegionMap:

@@ -5,12 +5,13 @@ from functools import partial
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Field, Toolbar
 from chanviz.engine.data.datasets import IMAGES, sample
-from chanviz.engine.params import Changes
+from chanviz.engine.params import ALL_PANELS, Changes
 from chanviz.lessons.segmentation.params import METHODS, Params, ViewName
 from chanviz.lessons.segmentation.subject import example_strokes, subject_of
 from chanviz.lessons.segmentation.views import VIEWS
 from chanviz.maths.segmentation.methods import Method
 
+_VIEW_TITLES = {name: name.capitalize() for name in VIEWS} | {"compare": "Overview"}
 _NUMBERED = {name: f"{step} {title}" for step, (name, title) in enumerate(METHODS.items(), start=1)}
 
 
@@ -19,11 +20,12 @@ def toolbar(params: Params) -> Toolbar:
     methods = [
         fields.menu(params, name, _NUMBERED, move=partial(_with_method, params, name))
         for name in VIEWS[params.view].method_menus
+        if name == "method" or {name, "levels", *ALL_PANELS} & set(params.panels)
     ]
     of_mask: list[Field] = [fields.toggle(params, "invert_mask")] if params.mask else []
     return Toolbar(
         fields=[
-            fields.switch(params, "view", move=partial(_with_view, params)),
+            fields.menu(params, "view", _VIEW_TITLES, move=partial(_with_view, params)),
             *methods,
             fields.menu(params, "n_regions"),
             fields.box(params, "names", placeholder="From dark to bright"),

@@ -98,7 +98,7 @@ class ImageView(Model, View):
 
     def _score(self, result: MethodResult, key: str = "mean_dice") -> Measure:
         text = _marked(f"{result.mean_dice:.3f}", bool(result.sites))
-        label = f"Match with the truth (Dice): {self.title_of(result)}"
+        label = f"{self.title_of(result)}: match with the true map"
         return Measure(key, result.mean_dice, Headline(label, text))
 
     def _explained(self, result: MethodResult) -> Measure:
@@ -121,6 +121,10 @@ class ImageView(Model, View):
             headlines=[each.headline for each in self.measures()],
             handles=[controls.probe_handle(self)],
             notes=image_notes(self),
+            panel_notes={
+                "map": ["A match of 1 would be perfect."] if self.is_scored else [],
+                "image": ["The ring on the image picks out one pixel."],
+            },
             entry_names=self._entry_names(),
             hovers=hovers,
             zooms=dict.fromkeys(pictures, "zoom") | dict.fromkeys(histograms, "level_zoom"),
