@@ -9,9 +9,11 @@ Levels three channel spacings or more from it have no say, so outliers and the f
 are ignored, where a Gaussian filter averages them in. The **confidence** is the sum of the winner’s
 three channels: it falls at edges, and with outliers that lie outside them.
 
-**PSNR** is $-10 \log_{10}$ of the mean squared error; 3 dB more is half that error. Under **Best**,
-each filter gets the setting that scores highest against the clean original, which no filter could
-know in practice. **The median can win** when many outliers are 0 or 1, since in a median the dark
+The **error** is the root mean square distance from the clean original. **PSNR** is $-20 \log_{10}$
+of it, in decibels. Unless you set them by hand under **More settings**,
+the filters get the settings with the least error, which no filter could
+know in practice. A third filter is under **Panels**. **The median can win** when
+many outliers are 0 or 1, since in a median the dark
 and the bright ones cancel. Narrow channels see them as rival modes, and wide ones let them into the
 winner. Try the cell with a share of 0.4, raise $N$ to 10, then let the outliers take any level.
 

@@ -14,7 +14,7 @@ def test_the_scores_follow_the_outliers_during_a_drag(viewer):
     assert viewer.settings == {}
     viewer.release()
     assert float(viewer.settings["outliers"]) > 0.3
-    assert float(viewer.headlines[0].split()[0]) < float(before[0].split()[0]) - 3
+    assert float(viewer.headlines[0].rstrip("%")) > 2**0.5 * float(before[0].rstrip("%"))  # 3 dB
     expect(viewer.page.locator(".cv-notes")).to_contain_text("at its best")
 
 

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio
 
+from chanviz.engine.panels import with_panels
 from chanviz.engine.params import ParameterError, validated
 from chanviz.figures.theme import LIGHT
 from chanviz.lessons.smoothing import contest
@@ -38,7 +39,7 @@ def view_of(params, data=None, draft=False):
 
 
 def notes(result):
-    return " ".join(result.stage().notes).replace("\u00a0", " ")
+    return " ".join(with_panels(result.stage(), []).notes).replace("\u00a0", " ")
 
 
 @pytest.mark.parametrize("view", ["image", "signal"])
@@ -94,6 +95,12 @@ def test_a_draft_scores_nearly_as_the_release_and_says_that_it_is_near(noise, ou
     for name, entry in final.entries.items():
         assert draft.entries[name].psnr == pytest.approx(entry.psnr, abs=0.35)
     assert view_of(params, draft=True).entries == final.entries  # as the probe moves
+
+
+def test_the_headlines_are_root_mean_square_errors():
+    view = view_of(Params())
+    errors = [np.sqrt(np.mean((e.values - view.contest.clean) ** 2)) for e in view.entries.values()]
+    assert [each.value for each in view.stage().headlines] == [f"{e:.1%}" for e in errors]
 
 
 def test_the_page_says_who_wins():
@@ -168,11 +175,14 @@ def test_a_colour_upload_says_that_only_its_brightness_is_used(view, rng):
 
 
 def test_each_view_has_its_own_fields():
-    lesson, rivals = live("smoothing", "text"), ["gaussian_sigma", "median_size"]
+    lesson, own = (
+        live("smoothing", "text"),
+        ["outlier_kind", "tuning", "gaussian_sigma", "median_size"],
+    )
     for view, fields, settings in [
-        ("signal", ["data", "view", "outlier_kind", "tuning"], rivals),
+        ("signal", ["data", "view"], own),
         ("dimension", ["data", "view", "patches"], []),
-        ("image", ["data", "view", "outlier_kind", "tuning"], rivals),
+        ("image", ["data", "view"], own),
     ]:
         toolbar = lesson.toolbar(lesson.enter("view", view))
         assert [each.name for each in toolbar.fields] == fields

@@ -35,7 +35,7 @@ LESSON: Lesson[Params] = Lesson(
     opening=Opening(
         question="Can we remove noise and keep edges sharp?",
         example="An average smears a photograph’s specks. A vote among neighbours removes them.",
-        settings={"panels": ("channels", "noisy", "gaussian")},
+        settings={"panels": ("noisy", "gaussian", "channels")},
     ),
     compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
     toolbar=lambda params: Toolbar(

@@ -29,18 +29,18 @@ from chanviz.lessons.smoothing.params import FEWEST_CHANNELS, Params
 from chanviz.lessons.smoothing.probe import ImageProbe, grey_of, noise_sliders
 from chanviz.lessons.smoothing.subject import Subject, image_subject, notes_on, signal_subject
 from chanviz.maths.channels.basis import ChannelBasis
-from chanviz.maths.channels.smoothing import MOST_PSNR, channel_field, psnr, votes_at
+from chanviz.maths.channels.smoothing import channel_field, psnr, votes_at
 
 _LEVELS = np.linspace(0, 1, 121)
 _PATCH_RADIUS = 5
 _SETTINGS = ("n_channels", "sigma", "gaussian_sigma", "median_size")
-_TIE = 0.15  # dB
-_SCORES = "A higher score (PSNR) is closer to the original."
+_ERRORS = "Error is the typical distance from the clean original. Black to white is 100%."
 _IN_WORDS = {"channels": "voting", "gaussian": "averaging", "median": "the median"}
 
 
-def _decibels(score: float) -> str:
-    return "exact" if score >= MOST_PSNR else f"{score:.1f} dB"
+def _error(decibels: float) -> str:
+    """The root mean square error that has this PSNR."""
+    return f"{10 ** (-decibels / 20):.1%}"
 
 
 class Comparison:
@@ -89,7 +89,7 @@ class Comparison:
             setting = f"N = {self.n_channels}, σ = {self.sigma:g}"
         else:
             setting = f"σ = {entry.setting[0]:g}"
-        return f"{setting}: {_decibels(entry.psnr)}"
+        return f"error {_error(entry.psnr)} ({setting})"
 
     def vector_figure(self, theme: Theme) -> Figure:
         levels = {"truth": self.contest.clean} | {k: e.values for k, e in self.entries.items()}
@@ -109,13 +109,11 @@ class Comparison:
         if not (params.noise or params.outliers or self.is_by_hand):
             return "With nothing added, no smoothing is best."
         first, second, _ = sorted(entries, key=lambda name: -entries[name].psnr)
-        lead = round(entries[first].psnr, 1) - round(entries[second].psnr, 1)  # as they are shown
         winner, other = _IN_WORDS[first].capitalize(), _IN_WORDS[second]
-        if lead < _TIE:
+        if _error(entries[first].psnr) == _error(entries[second].psnr):
             outcome = f"{winner} ties with {other}"
         else:
             outcome = f"{winner} beats the next best filter, {other}"
-            outcome += f", by {lead:.1f} dB" if entries[first].psnr < MOST_PSNR else ""
         if self.is_by_hand:
             return outcome + ", as set by hand."
         return f"{outcome}. Each is {'at' if self.contest.tuned else 'near'} its best setting."
@@ -123,8 +121,8 @@ class Comparison:
     def headlines(self) -> list[Headline]:
         return [
             Headline(
-                f"{FILTER_TITLES[name].split()[0]}: score",
-                _decibels(entry.psnr),
+                f"{FILTER_TITLES[name].split()[0]}: error",
+                _error(entry.psnr),
                 FILTER_COLOURS[name],
                 panel=name,
             )
@@ -160,7 +158,7 @@ class Comparison:
         sizes = {0: "The best"} | {size: str(size) for size in range(1, 17, 2)}
         rivals = fields.box(params, "gaussian_sigma"), fields.menu(params, "median_size", sizes)
         kind = fields.switch(params, "outlier_kind", kinds)
-        return Toolbar(fields=[kind, tuning], settings=rivals)
+        return Toolbar(settings=[kind, tuning, *rivals])
 
     def formulas(self) -> list[Formula]:
         vote, average = (
@@ -171,19 +169,25 @@ class Comparison:
             )
         )
         answers = [
+            rf"\text{{average}} &= \textstyle\sum \text{{weight}} \cdot \text{{grey}} = {average}",
+            rf"\text{{vote}} &= \text{{commonest grey}} = {vote}",
+        ]
+        votes = [
+            r"c_n &= \textstyle\sum_i w_i\, k_n(x_i)",
             r"\text{vote} &= \mathrm{arg\,max}_x \textstyle\sum_n c_n\, k_n(x)",
-            f"&= {vote}",
-            rf"\text{{average}} &= \textstyle\sum_i w_i\, x_i = {average}",
+        ]
+        scores = [
+            rf"\text{{{_IN_WORDS[name]}}} &= {tex(fixed(entry.psnr, 1))} \text{{ dB}}"
+            for name, entry in self.entries.items()
         ]
         # Rounding the running sum makes the terms add up to the total that is shown.
         sums = self.coefficients[self.is_won].cumsum().round(2)
         winners = " + ".join(tex(fixed(value)) for value in np.diff(sums, prepend=0))
         return [
-            Formula(answers, "New level at the orange mark: 0 is black, 1 white"),
-            Formula(
-                [r"c_n &= \textstyle\sum_i w_i\, k_n(x_i)"], "The neighbours’ votes for channel n"
-            ),
+            Formula(answers, "Of the pixels near the orange mark. 0 is black, 1 white"),
+            Formula(votes, "The neighbours’ votes for channel n, and the winner"),
             Formula([rf"\text{{confidence}} &= {winners}", f"&= {tex(fixed(sums[-1]))}"]),
+            Formula(scores, "The errors as PSNR"),
         ]
 
 
@@ -206,7 +210,7 @@ class FilteredImage(Comparison):
         confidence = self.entries["channels"].derived(_confidence_of, crop)
         return {
             "noisy": probe.picture(
-                "Noisy image", noisy, _decibels(self.noisy_psnr), theme, is_given=True
+                "Noisy image", noisy, f"error {_error(self.noisy_psnr)}", theme, is_given=True
             ),
             "vector": self.vector_figure(theme),
             **{
@@ -241,14 +245,16 @@ class FilteredImage(Comparison):
             grid=Grid(areas, [1, 1, 0.76, 0.2, 1], [1, 1]),
             smaller_grids=[
                 *(Grid([f"noisy {other}"], [1, 1], [1]) for other in (*FILTER_NAMES, "votes")),
-                Grid(["noisy channels", "gaussian channels"], [1, 2], [1, 1]),
+                Grid(["gaussian channels"], [1, 1], [1]),
+                Grid(["noisy noisy", "gaussian channels"], [1, 1], [1, 1.6]),
                 Grid(["noisy vector", "votes vector"], [1, 1.8], [1, 1]),
                 Grid(["noisy gaussian", "median channels"], [1, 1], [1, 1]),
             ],
             headlines=self.headlines(),
             handles=[self.probe.handle("noisy")],
             sliders=self.sliders(),
-            notes=[self.verdict(), _SCORES, *notes_on(self.subject, self.params)],
+            notes=[_ERRORS, *notes_on(self.subject, self.params)],
+            panel_notes={"median": [self.verdict()]},
             zooms=dict.fromkeys(["noisy", *FILTER_NAMES, "confidence"], "zoom"),
         )
 
@@ -312,5 +318,6 @@ class FilteredSignal(Comparison):
             handles=[handle],
             sliders=self.sliders(),
             buttons=[again],
-            notes=[self.verdict(), _SCORES],
+            notes=[_ERRORS],
+            panel_notes={"median": [self.verdict()]},
         )

@@ -37,7 +37,7 @@ def every_view():
 
 def readings(text):
     """Each number in the text, as its value and how far off its rounding may be."""
-    for found in _NUMBER.finditer(text):
+    for found in _NUMBER.finditer(text.removesuffix(" to 1")):
         digits, decimals, exponent, percent = found.groups("")
         scale = 10.0 ** (int(exponent.translate(_DIGITS) or 0) - 2 * bool(percent))
         value = float(digits.translate(_DIGITS) or "nan")
@@ -51,8 +51,12 @@ def shows(reading, name, value):
     if math.isnan(shown):  # "∞"
         return math.isinf(value)
     meanings = [abs(value) if "lead" in name else value]
+    if "psnr" in name:  # -20 log10 of the error
+        meanings = [10 ** (-value / 20)]
     if "log" in name and value < 300:
         meanings.append(10**value if "log10" in name else math.exp(value))
+    if name == "log bayes factor" and abs(value) < 300:  # as odds for the side that it favours
+        meanings.append(math.exp(abs(value)))
     return any(abs(meaning - shown) <= tolerance for meaning in meanings)
 
 
