@@ -106,7 +106,7 @@ def movable(live: LiveLesson[Any]) -> dict[str, Track]:
     return found
 
 
-def tracks_for(live: LiveLesson[Any], names: Sequence[str] | None) -> list[Track]:
+def tracks_for(live: LiveLesson[Any], names: Sequence[str] | None) -> Sequence[Track]:
     """None stands for the main slider. Choices come first, as they may change the others."""
     known = movable(live)
     if names is None:

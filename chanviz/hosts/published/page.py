@@ -71,7 +71,8 @@ class Page:
     @staticmethod
     def of_tour(tour: Tour) -> "Page":
         """The speaker's notes stay out of it."""
-        return Page(tour.title, [(stop, stop.scene and stop.live()) for stop in tour.stops])
+        stops = [(stop, stop.live() if stop.scene else None) for stop in tour.stops]
+        return Page(tour.title, stops)
 
     @staticmethod
     def of_screen(live: LiveLesson[Any], moves: Sequence[str]) -> "Page":
