@@ -246,7 +246,7 @@ def test_names_reach_every_figure_and_control(show, probs):
 
 def test_the_wobble_is_the_standard_deviation_of_a_binomial_share():
     (wobble,) = opened("simplex", probs=(3, 5, 2), n_trials=37, panels="simplex").stage.headlines
-    assert wobble.value == f"0.300 ± {stats.binom(37, 0.3).std() / 37:.3f}"
+    assert wobble.value == f"± {stats.binom(37, 0.3).std() / 37:.3f}"
 
 
 def test_a_table_names_its_own_parts():

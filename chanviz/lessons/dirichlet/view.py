@@ -42,6 +42,8 @@ class Inference(View):
         prior = Dirichlet(np.resize(params.alpha, len(counts)))
         self.update = update = Update(prior, counts, self.names)
         self.log_evidence = float(update.prior.log_evidence(counts))
+        self.intervals = np.column_stack(update.posterior.interval(0.95))
+        self.margin = float(np.abs(self.intervals.T - update.posterior.mean).max())
         cumulative = update.posterior.predictive_pmf(params.n_new).cumsum(axis=1)
         low, high = ((cumulative < share).sum(axis=1) for share in (0.05, 0.95))
         self.predicted_range = low, high
@@ -60,10 +62,11 @@ class Inference(View):
         return {
             **main,
             "log_evidence": self.log_evidence,
+            "largest_95_percent_margin": self.margin,
             "mean": posterior.mean,
             "mode": estimates["mode"],
             "maximum_likelihood": estimates["max. likelihood"],
-            "central_95_percent_interval": np.column_stack(posterior.interval(0.95)),
+            "central_95_percent_interval": self.intervals,
             "entropy": posterior.entropy(),
             **learned,
             "predicted_counts": self.params.n_new * posterior.mean,
@@ -95,9 +98,8 @@ class Inference(View):
             learned = update.posterior.kl_divergence(update.prior)
             main = Headline("Learned: KL from the prior", f"{number(learned)} nats")
         evidence = Headline("Evidence p(c)", from_log(self.log_evidence), panel="predictive")
-        reach = np.abs(np.array(update.posterior.interval(0.95)) - update.posterior.mean).max()
         doubt = Headline(
-            "95% sure of each share to within", f"± {number(reach, 2)}", panel="intervals"
+            "95% sure of each share to within", f"± {number(self.margin, 2)}", panel="intervals"
         )
         grid, *smaller_grids = self._grids()
         return Stage(

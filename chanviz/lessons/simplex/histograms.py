@@ -25,7 +25,7 @@ from chanviz.figures.marks import (
     segments,
 )
 from chanviz.figures.text import fixed, from_log, indexed, number, percent, short_names
-from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
+from chanviz.figures.theme import Theme, translucent
 from chanviz.lessons.shared.histograms import bin_names, place_text
 from chanviz.lessons.simplex import charts, figures, formulas
 from chanviz.lessons.simplex.figures import Overlay, discs, interval_figure
@@ -61,6 +61,7 @@ class Histograms(ABC):
         self.mean = self.n_trials * self.probs
         self.cov = multinomial.covariance(self.probs, self.n_trials)
         self.sample_mean, self.sample_cov = drawn.mean(axis=0), np.cov(drawn.T)
+        self.wobble = float(np.sqrt(self.cov[0, 0])) / self.n_trials
         is_cut = draft and self.point.n_bins > 2
         self.distinct, self.shares = multinomial.tally(drawn[:_DRAFT_CLOUD] if is_cut else drawn)
 
@@ -133,6 +134,7 @@ class Histograms(ABC):
         return {
             "total_variance": np.trace(self.cov),
             "sample_total_variance": np.trace(self.sample_cov),
+            "first_share_sd": self.wobble,
             "mean": self.mean,
             "covariance": self.cov,
             "sample_mean": self.sample_mean,
@@ -172,14 +174,10 @@ class Histograms(ABC):
 
 class Cloud(Histograms):
     def _headlines(self) -> list[Headline]:
-        name, wobble = (short_names(self.names, 16) or ["bin 1"])[0], self.cov[0, 0] ** 0.5
+        name = (short_names(self.names, 16) or ["bin 1"])[0]
         return [
             *(replace(each, panel="covariance") for each in super()._headlines()),
-            Headline(
-                f"Share of {name}, and its typical wobble",
-                f"{fixed(self.probs[0], 3)} ± {fixed(wobble / self.n_trials, 3)}",
-                CLASS_COLOURS[0],
-            ),
+            Headline(f"Typical wobble of the share of {name}", f"± {fixed(self.wobble, 3)}"),
         ]
 
     def formulas(self) -> list[Formula]:
