@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 def test_a_drag_and_new_names_reach_the_main_formula(viewer):
     formula = viewer.arrive("dirichlet").page.locator(".cv-main-formula")
-    expect(formula).to_contain_text("30+1=31")
-    viewer.drag("count-2", viewer.position("counts", 2, 20))
-    expect(formula).to_contain_text("20+1=21")
+    expect(formula).to_contain_text("7+1=8")
+    viewer.drag("count-2", viewer.position("counts", 2, 4))
+    expect(formula).to_contain_text("4+1=5")
     viewer.enter("names", "tea, <i>milk, juice")
     expect(formula).to_contain_text("<i>milk:")
     expect(viewer.graph("posterior")).to_contain_text("all <i>milk")

@@ -112,7 +112,8 @@ class Comparison(View):
         ratio = " : ".join([tex(self.odds), "1"][:: 1 if self.log_factor > 0 else -1])
         factor = [
             rf"\text{{BF}} &= \frac{{p({b} \mid {a})}}{{p({b})}}",
-            rf"&\approx \frac{{{given}}}{{{alone}}} \approx {ratio}",
+            rf"&\approx {given} / {alone}",
+            rf"&\approx {ratio}",
         ]
         kl = [
             rf"&\mathrm{{KL}}({b} \,\Vert\, {a}) = {tex(self.kl[0])}",
