@@ -85,7 +85,8 @@ def scores(
         lines.append(rf"&\quad {form.size} {form.prior}")
     for index in np.argsort(-rule.log_joint(probe), kind="stable")[:most].tolist():
         if rule.class_priors[index] > 0:
-            symbol = in_class_colour(index, f"g_{{{word(short[index])}}}")
+            # The phantom gives every name a descender's depth, so that the last line is not cut.
+            symbol = in_class_colour(index, rf"g_{{{word(short[index])}\vphantom{{p}}}}")
             total = _sum_of(terms_at(rule, rung, index, probe))
             lines.append(f"{symbol} &= {in_class_colour(index, total)}")
     return Formula(

@@ -12,13 +12,13 @@ from chanviz.figures.theme import CLASS_COLOURS, Theme
 from chanviz.maths.arrays import Bools, Floats, Ints
 
 # As shares of the plot on a phone, where they are largest.
-_LETTER, _LINE, _HANDLE = 0.031, 0.06, 0.06
+_LETTER, _LINE, _HANDLE = 0.031, 0.06, 0.1
 _LENGTHS = 20, 14, 9  # a name that finds no room is shortened
 _KEY_LETTERS = 44
 
 
 def below(centres: Sequence[Floats], window: Window) -> list[Floats]:
-    return [own - [0, (_LINE + _HANDLE) * 0.8 * window.height] for own in centres]
+    return [own - [0, (_LINE + _HANDLE) * 0.6 * window.height] for own in centres]
 
 
 def on_far_rims(ellipses: Sequence[Floats], probe: Floats, window: Window) -> list[Floats]:

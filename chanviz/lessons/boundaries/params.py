@@ -117,8 +117,8 @@ class Params(Parameters):
     )
     covariance: Literal["full", "shared", "diagonal", "identity"] = Field(
         "full",
-        title="Class shapes (covariances)",
-        description="What the rule assumes. The identity also makes its priors equal.",
+        title="Class shapes",
+        description="The covariances that the rule assumes. The identity also makes its priors equal.",
     )
     estimator: Estimator = Field(
         "unbiased",
