@@ -118,7 +118,7 @@ class Params(Parameters):
     covariance: Literal["full", "shared", "diagonal", "identity"] = Field(
         "full",
         title="Class shapes",
-        description="The covariances that the rule assumes. The identity also makes its priors equal.",
+        description="The rule’s covariances. The identity also makes its priors equal.",
     )
     estimator: Estimator = Field(
         "unbiased",
