@@ -24,13 +24,6 @@ from tests.lessons.looking import (
 )
 
 
-def test_the_plus_or_minus_holds_every_shares_interval():
-    _, doubt = opened("dirichlet", counts=(2, 7, 1), alpha="1", panels="intervals").stage.headlines
-    shares = [stats.beta(count + 1, 12 - count) for count in (2, 7, 1)]
-    reach = max(abs(end - each.mean()) for each in shares for end in each.interval(0.95))
-    assert doubt.value == f"± {reach:.2f}"
-
-
 def test_the_three_estimates_are_marked():
     figure = drawn("dirichlet", counts=(3, 1, 6), alpha=(2, 1, 3))["posterior"]
     for name, weights in (("mean", [5, 2, 9]), ("mode", [4, 1, 8]), ("max. likelihood", [3, 1, 6])):

@@ -43,7 +43,6 @@ class Inference(View):
         self.update = update = Update(prior, counts, self.names)
         self.log_evidence = float(update.prior.log_evidence(counts))
         self.intervals = np.column_stack(update.posterior.interval(0.95))
-        self.margin = float(np.abs(self.intervals.T - update.posterior.mean).max())
         cumulative = update.posterior.predictive_pmf(params.n_new).cumsum(axis=1)
         low, high = ((cumulative < share).sum(axis=1) for share in (0.05, 0.95))
         self.predicted_range = low, high
@@ -62,7 +61,6 @@ class Inference(View):
         return {
             **main,
             "log_evidence": self.log_evidence,
-            "largest_95_percent_margin": self.margin,
             "mean": posterior.mean,
             "mode": estimates["mode"],
             "maximum_likelihood": estimates["max. likelihood"],
@@ -98,15 +96,12 @@ class Inference(View):
             learned = update.posterior.kl_divergence(update.prior)
             main = Headline("Learned: KL from the prior", f"{number(learned)} nats")
         evidence = Headline("Evidence p(c)", from_log(self.log_evidence), panel="predictive")
-        doubt = Headline(
-            "95% sure of each share to within", f"± {number(self.margin, 2)}", panel="intervals"
-        )
         grid, *smaller_grids = self._grids()
         return Stage(
             grid=grid,
             smaller_grids=smaller_grids,
             entry_names={key: [self.names] for key in _BY_BIN},
-            headlines=[main, evidence, doubt],
+            headlines=[main, evidence],
             handles=handles(update),
             sliders=sliders(params, update),
             buttons=buttons(params, self.names),
