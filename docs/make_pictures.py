@@ -13,6 +13,7 @@ from chanviz.lessons import LESSONS
 from chanviz.paths import ASSETS
 from tests.browser.harness import PROJECTOR, Viewer, launched_browser, serving_chanviz
 
+CARD_FIGURES = {"smoothing": "channels"}  # where the main figure is not the result
 CARD_SIZE = {"width": 540, "height": 460}
 TITLE_HEIGHT = 28
 
@@ -27,7 +28,9 @@ def main():
         for name, lesson in LESSONS.items():
             opening = Scene(lesson, lesson.opening_params, {})
             for shade, theme in (("light", LIGHT), ("dark", DARK)):
-                figure = with_layout(next(iter(opening.figures(theme).values())), **CARD_SIZE)
+                figures = opening.figures(theme)
+                main = figures[CARD_FIGURES.get(name, next(iter(figures)))]
+                figure = with_layout(main, **CARD_SIZE)
                 path = ASSETS / "gallery" / f"{name}-{shade}.png"
                 save(render(figure, "png", 1), path, TITLE_HEIGHT)
     with launched_browser() as browser, serving_chanviz() as address:

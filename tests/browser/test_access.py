@@ -74,7 +74,7 @@ def test_the_toolbar_by_keyboard_alone(viewer, axe):
     keyboard.type("2, 5")
     with viewer.redrawn():
         keyboard.press("Tab")
-    for key in ("Tab", "Tab", "Enter", "Tab", "7"):
+    for key in ("Tab", "Tab", "Tab", "Enter", "Tab", "Tab", "7"):
         keyboard.press(key)
     with viewer.redrawn():
         keyboard.press("Enter")

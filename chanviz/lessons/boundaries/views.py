@@ -167,7 +167,7 @@ class Probe(Cache):
         if self.fitted:
             x, y = self.fitted.table.features
             chosen = {"x": x, "y": y, "label": self.fitted.table.label}
-        verdict = short_names(self.options, 14)[self.decision]
+        verdict = short_names(self.options, 20)[self.decision]
         if self.decision < len(names):
             verdict += f", {percent(self.posteriors[self.decision])}"
         colour = decision_colours(len(names))[self.decision]
