@@ -45,7 +45,8 @@ def formulas(update: Update, log_evidence: float) -> list[Formula]:
             addition = "{} + {} = {}".format(*map(_exact, terms))
             halves = word(f"{name}:"), rf"\;\, {addition}"
             lines.append(" & ".join(in_class_colour(index, half) for half in halves))
-        rule = [Formula(lines, "Dir: Dirichlet distribution. c: counts. α: prior.")]
+        meaning = "Counts c plus prior α give a Dirichlet distribution."
+        rule = [Formula(lines, f"{meaning} An estimated share is its sum over their total.")]
     else:
         rule = [
             Formula(

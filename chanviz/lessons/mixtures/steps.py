@@ -171,7 +171,7 @@ class Steps:
                 Headline("Fit (log-likelihood)", score, panel="climb"),
                 replace(self._outcome(), panel="climb"),
                 Headline("Groups that BIC picks", str(self.best_size), panel="bic"),
-                *(Headline(f"In {name}", f"{w:.0%}", colour, "fit") for name, w, colour in shares),
+                *(Headline(f"Guess: {n}", f"{w:.0%}", colour, "fit") for n, w, colour in shares),
             ],
             entry_names=entry_names if params.names or params.features else {},
             handles=controls.start_handles(params, self.points, starts, names),

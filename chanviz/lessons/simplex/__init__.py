@@ -27,7 +27,7 @@ LESSON = Lesson(
         question="How much do shares vary from sample to sample?",
         example="Each dot is a made-up survey of how students travel to class.",
         settings={
-            "probs": (0.3, 0.5, 0.2),
+            "probs": (0.3, 0.45, 0.25),
             "names": ("bike", "bus", "car"),
             "panels": ("simplex",),
         },

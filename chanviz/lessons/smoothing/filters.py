@@ -246,7 +246,7 @@ class FilteredImage(Comparison):
             smaller_grids=[
                 *(Grid([f"noisy {other}"], [1, 1], [1]) for other in (*FILTER_NAMES, "votes")),
                 Grid(["gaussian channels"], [1, 1], [1]),
-                Grid(["noisy noisy", "gaussian channels"], [1, 1], [1, 1.6]),
+                Grid(["noisy gaussian channels"], [1, 1, 1], [1]),
                 Grid(["noisy vector", "votes vector"], [1, 1.8], [1, 1]),
                 Grid(["noisy gaussian", "median channels"], [1, 1], [1, 1]),
             ],
