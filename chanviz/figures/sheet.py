@@ -82,8 +82,10 @@ def sheet(
         traces += [{**trace, "xaxis": x, "yaxis": y} for trace in figure["data"]]
         images += [{**image, "xref": x, "yref": y} for image in own["images"]]
         texts.append(text(own["title"]["text"], cell.left + 6, cell.top - 4, size=14, weight=700))
-    for index, (label, value, colour) in enumerate(captions):
-        left = room.left + 6 + index * min(room.width / len(captions), 320)
+    # Each caption has room in proportion to its longer line: letters times the size of the type.
+    lengths = [max(13 * len(label), 23 * len(value)) + 40 for label, value, _ in captions]
+    lefts = room.left + 6 + np.cumsum([0, *lengths]) * min(room.width / (sum(lengths) or 1), 0.7)
+    for left, (label, value, colour) in zip(lefts.tolist(), captions, strict=False):
         texts.append(text(plain(label, 48), left, room.bottom - 6, size=13, color=theme.muted))
         large = {"size": 23, "weight": 700, "color": colour or theme.ink}
         texts.append(text(plain(value, 32), left, room.bottom - 24, **large))

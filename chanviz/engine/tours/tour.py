@@ -122,7 +122,7 @@ def joined(tours: Sequence[Tour], title: str | None = None) -> Tour:
     for tour in tours:
         stops += [replace(stop, step=len(steps) + stop.step) for stop in tour.stops]
         steps += tour.contents.step
-    title = title or "; ".join(tour.title for tour in tours)
+    title = title or " · ".join(tour.title for tour in tours)
     files = {name: content for tour in tours for name, content in tour.files.items()}
     return Tour(Contents.model_construct(title=title, step=steps), files, tuple(stops))
 

@@ -10,7 +10,7 @@ from chanviz.figures.description import description
 from chanviz.figures.theme import LIGHT
 from chanviz.hosts.published.documents import data_url, document
 
-_LOOK = Look(figure=WHOLE_VIEW, size="17.5x8.5cm", font_size=7)  # the width of the text on A4
+_LOOK = Look(figure=WHOLE_VIEW, size="12.2x9.2cm", font_size=6.5)  # as wide as in page.css
 
 
 def handout(tour: Tour, printer: Printer) -> bytes:
