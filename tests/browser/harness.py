@@ -22,7 +22,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from chanviz.lessons import ENTRIES
+from chanviz.engine.scene import Scene
+from chanviz.lessons import ENTRIES, LESSONS
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 BROWSER_PATHS = (
@@ -34,6 +35,10 @@ PROJECTOR = {"width": 1366, "height": 768}
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
 
 expect.set_options(timeout=20_000)
+
+
+def opening_link(lesson):
+    return Scene(LESSONS[lesson], LESSONS[lesson].opening_params, {}).link
 
 
 def find_browser():

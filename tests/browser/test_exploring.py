@@ -138,7 +138,7 @@ def test_a_pasted_table_travels_in_a_bundle(viewer, visit):
     dialog(viewer).get_by_role("textbox").fill("<i>length\t=1+1\tkind\n" + cells)
     viewer.press("Use the pasted cells")
     expect(dialog(viewer)).to_contain_text("30 rows and 3 columns")
-    viewer.page.keyboard.press("Escape")
+    viewer.settled().page.keyboard.press("Escape")
     expect(viewer.settled().graph("plane")).to_contain_text("<i>length")
 
     viewer.press("Share")

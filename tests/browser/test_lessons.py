@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from chanviz.lessons import LESSONS
 from chanviz.maths.simplex import TRIANGLE
+from tests.browser.harness import opening_link
 
 # lesson: the main handle's figure, where it is dragged to, and the link that results.
 # Any other lesson's main handle is dragged a little way.
@@ -43,15 +44,15 @@ def test_drag_reload_and_export(lesson, viewer, visit):
         figure = viewer.page.locator("[data-figure]").first.get_attribute("data-figure")
         end = x + 40, y + 40
     graph = viewer.graph(figure)
-    mounted, frame, headlines = (
-        graph.locator("svg").first.element_handle(),
-        viewer.frame,
-        viewer.headlines,
+    # Smoothing's probe changes its formula, and no number of the whole image.
+    numbers = viewer.page.locator(
+        ".cv-main-formula" if lesson == "smoothing" else ".cv-headlines output"
     )
-    drawing = graph.inner_html()
+    mounted, frame = graph.locator("svg").first.element_handle(), viewer.frame
+    drawing, before = graph.inner_html(), numbers.all_text_contents()
 
     viewer.drag(None, end, release=False)
-    expect(viewer.page.locator(".cv-headlines output")).not_to_have_text(headlines)
+    expect(numbers).not_to_have_text(before)
     assert viewer.frame > frame
     assert graph.inner_html() != drawing
     assert viewer.settings == {}
@@ -154,7 +155,7 @@ def test_home_cards_lead_to_the_lessons(viewer):
     expect(cards.locator("a")).to_have_count(len(LESSONS))
     cards.nth(1).click()
     viewer.settled()
-    assert viewer.page.url.endswith("/dirichlet")
+    assert viewer.link == opening_link("dirichlet")
 
 
 def test_the_tetrahedron_turns_and_the_4_simplex_plays(viewer):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from chanviz.paths import APP_ROOT
-from tests.browser.harness import free_port, serving, serving_chanviz
+from tests.browser.harness import free_port, opening_link, serving, serving_chanviz
 
 FISH = "Länge;Breite;Art\n" + "".join(
     f"{40 + row},5;{row * row % 7},0;{'Lachs' if row % 2 else 'Barsch'}\n" for row in range(12)
@@ -60,13 +60,13 @@ def test_back_undoes_and_a_lesson_keeps_its_state_while_away(viewer):
     expect(viewer.control("counts")).to_have_value("3, 2, 6")
     viewer.go("simplex")
     expect(viewer.graph("simplex")).to_be_visible()
-    assert viewer.settled().settings == {}
+    assert viewer.settled().link == opening_link("simplex")
     viewer.go("dirichlet")
     expect(viewer.graph("posterior")).to_be_visible()
     assert viewer.settled().settings == {"counts": "3,2,6"}
     with viewer.redrawn():
         viewer.page.get_by_role("button", name="Reset").click()
-    assert viewer.settings == {}
+    assert viewer.link == opening_link("dirichlet")
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def test_two_stages_do_not_disturb_each_other(two_stages):
 
 
 def test_each_stage_has_its_own_row_of_buttons(two_stages):
-    page = two_stages("boundaries")[0].page
+    page = two_stages("bayes-rule")[0].page
     one, other = (page.locator(f"#{name} .cv-fields .cv-switch").first for name in "ab")
     chosen = other.locator(":checked").input_value()
     one.locator("input:not(:checked)").first.click()

@@ -97,7 +97,7 @@ def test_a_slider_is_live_and_has_a_numeric_twin(viewer):
     assert viewer.headlines[0] == "62"
     twin.fill("-5")
     twin.press("Enter")
-    expect(viewer.page.locator(".cv-problem")).to_contain_text("Trials M must be from 1 to 1,000")
+    expect(viewer.page.locator(".cv-problem")).to_contain_text("trials M must be from 1 to 1,000")
     expect(twin).to_have_value("100")
 
 
@@ -190,9 +190,12 @@ def test_a_fields_picture_does_not_wait_for_the_page(visit):
 
 def test_formulas_and_fields_follow_a_drag(viewer):
     formulas = viewer.open("dirichlet?alpha=1").page.locator(".cv-formulas")
-    expect(formulas).to_contain_text("(4,2,7)")
+    main = viewer.page.locator(".cv-main-formula")
+    expect(formulas).to_contain_text("Γ(4)Γ(2)Γ(7)")
+    expect(main).to_contain_text("1+1=2")
     viewer.drag("count-2", viewer.position("counts", 2, 8), release=False)
-    expect(formulas).to_contain_text("(4,9,7)")
+    expect(formulas).to_contain_text("Γ(4)Γ(9)Γ(7)")
+    expect(main).to_contain_text("8+1=9")
     expect(viewer.control("counts")).to_have_value("3, 8, 6")
     assert viewer.settings == {"alpha": "1"}
 

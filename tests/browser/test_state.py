@@ -17,6 +17,7 @@ from chanviz.engine.links import split_link, to_json
 from chanviz.engine.live import LiveLesson
 from chanviz.engine.tours.tour import tour_of
 from chanviz.lessons import LESSONS
+from tests.browser.harness import opening_link
 
 ON_THE_PAGE = """() => {
   const all = selector => [...document.querySelectorAll(selector)];
@@ -240,7 +241,7 @@ def test_back_overtakes_a_gesture_and_forward_still_works(gesture, one_step_on):
 def test_travelling_between_lessons_leaves_the_history_as_it_was(pause, one_step_on):
     viewer = one_step_on.go("simplex")
     history = viewer.history
-    assert history == ["dirichlet?counts=7,3", "dirichlet?counts=7,4", "simplex"]
+    assert history == ["dirichlet?counts=7,3", "dirichlet?counts=7,4", opening_link("simplex")]
     for steps, end in [([-1, 1], 2), ([-1, -1, 1, 1, -1], 1), ([1, -1, -1], 0)]:
         for step in steps:
             viewer.page.go_back() if step < 0 else viewer.page.go_forward()

@@ -43,7 +43,7 @@ def test_arrow_keys_move_through_a_tour_and_back_undoes_a_step(viewer, visit):
     with viewer.redrawn():
         viewer.page.go_back()
     expect(tour_text(viewer)).to_contain_text("The first answers")
-    assert viewer.settings["counts"] == "2,5,2"
+    assert viewer.settings["counts"] == "2,5,1"
 
 
 def test_a_handle_reached_by_keyboard_keeps_the_arrow_keys(viewer):
@@ -133,7 +133,7 @@ def test_quick_presses_all_count_and_keep_a_pin(viewer):
 
 
 def test_reset_returns_to_the_embedded_scene_or_the_tours_stop(viewer):
-    for link, counts in (("counts=9,1,6&hide=menu,tools", "9,1,6"), ("tour=2", "2,6,2")):
+    for link, counts in (("counts=9,1,6&hide=menu,tools", "9,1,6"), ("tour=2", "2,7,1")):
         with viewer.open(f"dirichlet?{link}").redrawn():
             viewer.control("add-1").click()
         with viewer.redrawn():
