@@ -1,5 +1,6 @@
 """The shipped tours as published pages: their size, first picture and replay."""
 
+import math
 import statistics
 import subprocess
 import sys
@@ -9,28 +10,15 @@ from pathlib import Path
 
 from benchmarks.report import heading, row, verdict
 from chanviz.lessons import LESSONS
-from tests.browser.harness import PROJECTOR, launched_browser
+from tests.browser.harness import PROJECTOR, Viewer, launched_browser
 
+SECONDS = 2
 MOST_MEGABYTES, MOST_FIRST_MS, LEAST_RATE = 8, 1000, 50
 
 # The time of the animation frame after the first picture.
 FIRST_PICTURE = """window.first = new Promise(done => new MutationObserver(() => {
   if (document.querySelector(".cv-graph svg")) requestAnimationFrame(() => done(performance.now()));
 }).observe(document, { subtree: true, attributeFilter: ["data-frame"] }));"""
-
-# Sweeps the slider to and fro, once a second each way, and counts the frames that are drawn.
-REPLAY = """async range => {
-  const drawn = () => Number(document.querySelector("[data-frame]").dataset.frame);
-  const [first, start] = [drawn(), performance.now()];
-  while (performance.now() - start < 2000) {
-    range.value = range.max * Math.abs(1 - (performance.now() - start) / 1000);
-    range.dispatchEvent(new Event("input"));
-    await new Promise(requestAnimationFrame);
-  }
-  const rate = (1000 * (drawn() - first)) / (performance.now() - start);
-  range.dispatchEvent(new Event("change"));
-  return rate;
-}"""
 
 
 def run():
@@ -57,14 +45,28 @@ def _first_picture_ms(browser, file):
 
 
 def _replay_rates(browser, file):
-    """For each stop that has a slider."""
+    """For each stop that has a slider or a handle."""
     rates = []
     with browser.new_page(viewport=PROJECTOR, offline=True) as page:
         page.goto(file.as_uri())
         while True:
             page.wait_for_selector("[data-settled=true], .text-only")
-            if (slider := page.locator("[type=range]")).count():
-                rates.append(slider.first.evaluate(REPLAY))
+            if page.locator("[data-handle]:visible").count():
+                rates.append(_drag(Viewer(page, "")))
             if page.locator("#next").is_disabled():
                 return rates
             page.locator("#next").click()
+
+
+def _drag(viewer):
+    """Frames drawn a second, while the mouse goes 150 pixels to each side and back in a second."""
+    mouse, (x, y) = viewer.page.mouse, viewer.centre()
+    mouse.move(x, y)
+    mouse.down()
+    first, start = viewer.frame, time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < SECONDS:
+        turn = 2 * math.pi * elapsed
+        mouse.move(x + 150 * math.sin(turn), y + 40 * math.sin(2 * turn))
+    rate = (viewer.frame - first) / (time.perf_counter() - start)
+    mouse.up()
+    return rate

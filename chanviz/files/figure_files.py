@@ -5,6 +5,7 @@ import re
 import struct
 import zlib
 from collections.abc import Sequence
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,15 @@ _FRAME_MS, _PAUSE_MS = 120, 900
 _PALETTE_FRAMES, _N_EXACT = 8, 24
 _PNG_HEADER_BYTES = 33  # the signature and the first chunk
 _PLACES = np.array([2**16, 2**8, 1], np.int32)
+
+
+def plotly_script() -> bytes:
+    """Plotly for the stage, which draws only the scatter traces of Plotly's core.
+
+    The bundle ends by registering its other kinds of trace, which is most of its start-up time.
+    """
+    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+    return re.sub(rb"\.register\(\[(?:[\w$]+\(\),?){40,}\]\)", b".register([])", script)
 
 
 def html_page(figure: dict[str, Any], scale: float = 1) -> bytes:

@@ -102,6 +102,10 @@ def test_a_handle_on_a_grid_and_a_choice_move_the_picture(student):
     assert viewer.figures() != before
 
 
+def test_plotly_loads_only_the_traces_that_are_drawn(student):
+    assert student().page.evaluate("Object.keys(Plotly.PlotSchema.get().traces)") == ["scatter"]
+
+
 def test_on_a_dark_phone(student):
     viewer = student(**PHONE, color_scheme="dark")
     paper = "graph => graph.layout.paper_bgcolor"

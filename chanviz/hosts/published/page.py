@@ -6,7 +6,6 @@ import html
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from importlib.resources import files
 from typing import Any
 
 from chanviz.cache import cached
@@ -15,6 +14,7 @@ from chanviz.engine.recording.parts import Parts
 from chanviz.engine.recording.recorder import Recording, choose_details
 from chanviz.engine.tours.questions import Question
 from chanviz.engine.tours.tour import Stop, Tour
+from chanviz.files.figure_files import plotly_script
 from chanviz.hosts.published.documents import document, modules_script
 
 PLOTLY_FILE = "plotly.js"
@@ -112,10 +112,6 @@ def _described(question: Question) -> dict[str, Any]:
         "number": question.number and asdict(question.number),
         "solution": question.solution,
     }
-
-
-def plotly_script() -> bytes:
-    return (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
 
 
 @cached()

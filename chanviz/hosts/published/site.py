@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from urllib.parse import quote
 
 from chanviz.engine.tours.tour import Tour
+from chanviz.files.figure_files import plotly_script
 from chanviz.hosts.published.documents import document
-from chanviz.hosts.published.page import PLOTLY_FILE, Page, plotly_script
+from chanviz.hosts.published.page import PLOTLY_FILE, Page
 from chanviz.paths import ASSETS
 
 INDEX = "index"

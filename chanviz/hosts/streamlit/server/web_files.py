@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from chanviz.cache import cached
+from chanviz.files.figure_files import plotly_script
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "woff2": "font/woff2"}
 _HEAD_START = """<script>{theme}</script>
@@ -23,7 +24,7 @@ loadLibrary(new URL("_stage/{version}/", location.href));
 def _web_files() -> dict[str, bytes]:
     folders = [files(package) / "web" for package in ("chanviz", "chanviz.hosts.streamlit")]
     own = {file.name: file.read_bytes() for folder in folders for file in folder.iterdir()}
-    return own | {"plotly.js": (files("plotly") / "package_data" / "plotly.min.js").read_bytes()}
+    return own | {"plotly.js": plotly_script()}
 
 
 @cached()
