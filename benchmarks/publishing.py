@@ -1,6 +1,5 @@
 """The shipped tours as published pages: their size, first picture and replay."""
 
-import math
 import statistics
 import subprocess
 import sys
@@ -12,13 +11,28 @@ from benchmarks.report import heading, row, verdict
 from chanviz.lessons import LESSONS
 from tests.browser.harness import PROJECTOR, Viewer, launched_browser
 
-SECONDS = 2
 MOST_MEGABYTES, MOST_FIRST_MS, LEAST_RATE = 8, 1000, 50
 
 # The time of the animation frame after the first picture.
 FIRST_PICTURE = """window.first = new Promise(done => new MutationObserver(() => {
   if (document.querySelector(".cv-graph svg")) requestAnimationFrame(() => done(performance.now()));
 }).observe(document, { subtree: true, attributeFilter: ["data-frame"] }));"""
+
+# Frames drawn a second. Moves come every 8 ms, as a mouse's do, and do not wait for a frame.
+DRAG = """async (control, [x, y]) => {
+  const drawn = () => Number(document.querySelector("[data-frame]").dataset.frame);
+  const [first, start] = [drawn(), performance.now()];
+  const moving = setInterval(() => {
+    const turn = (2 * Math.PI * (performance.now() - start)) / 1000;
+    const place = { clientX: x + 150 * Math.sin(turn), clientY: y + 40 * Math.sin(2 * turn) };
+    const isSlider = control.type === "range";
+    if (isSlider) control.value = (control.max * (1 + Math.sin(turn))) / 2;
+    control.dispatchEvent(isSlider ? new Event("input") : new PointerEvent("pointermove", place));
+  }, 8);
+  await new Promise(done => setTimeout(done, 2000));
+  clearInterval(moving);
+  return (1000 * (drawn() - first)) / (performance.now() - start);
+}"""
 
 
 def run():
@@ -59,14 +73,8 @@ def _replay_rates(browser, file):
 
 
 def _drag(viewer):
-    """Frames drawn a second, while the mouse goes 150 pixels to each side and back in a second."""
-    mouse, (x, y) = viewer.page.mouse, viewer.centre()
-    mouse.move(x, y)
-    mouse.down()
-    first, start = viewer.frame, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < SECONDS:
-        turn = 2 * math.pi * elapsed
-        mouse.move(x + 150 * math.sin(turn), y + 40 * math.sin(2 * turn))
-    rate = (viewer.frame - first) / (time.perf_counter() - start)
-    mouse.up()
+    viewer.page.mouse.move(*viewer.centre())
+    viewer.page.mouse.down()
+    rate = viewer.handle().evaluate(DRAG, viewer.centre())
+    viewer.page.mouse.up()
     return rate
