@@ -1,8 +1,7 @@
 """`chanviz publish`. It imports what it needs only when it runs."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,7 +57,7 @@ def publish(sources: tuple[str, ...], out: Path, title: str | None) -> None:
 
 def _read(source: str) -> "Tour":
     from chanviz.engine.data.datasets import MissingUploadError
-    from chanviz.engine.tours.tour import read_tour, tour_of
+    from chanviz.engine.tours.tour import naming, read_tour, tour_of
     from chanviz.files.source import read_bytes
     from chanviz.lessons import LESSONS
 
@@ -66,7 +65,7 @@ def _read(source: str) -> "Tour":
         return tour_of(LESSONS[source])
     if not Path(source).is_file():
         raise ValueError(f"a tour must be a file, or one of {', '.join(LESSONS)}; got {source}")
-    with _naming(source):
+    with naming(source):
         tour = read_tour(read_bytes(source), LESSONS, folder=Path(source).parent)
         for stop in tour.stops:
             try:
@@ -79,14 +78,6 @@ def _read(source: str) -> "Tour":
     return tour
 
 
-@contextmanager
-def _naming(source: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
-
-
 def _page(tour: "Tour") -> bytes:
     from chanviz.hosts.published.page import Page
 
@@ -96,12 +87,13 @@ def _page(tour: "Tour") -> bytes:
 
 
 def _site(tours: Mapping[str, "Tour"], title: str) -> dict[str, bytes]:
+    from chanviz.engine.tours.tour import naming
     from chanviz.hosts.published.page import Page
     from chanviz.hosts.published.site import INDEX, site_files
 
     pages: dict[str, tuple[Tour, Page]] = {}
     for source, tour in tours.items():
-        with _naming(source):
+        with naming(source):
             name = Path(source).stem
             if name.lower() in (INDEX, *map(str.lower, pages)):
                 raise ValueError(f"the site already has a page {name}.html; rename this tour")

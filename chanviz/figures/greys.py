@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from chanviz.figures.marks import Figure, Trace
-from chanviz.figures.raster import Bytes, image_source
+from chanviz.figures.raster import Bytes, decoded, image_source
 from chanviz.figures.regions import upscaled
-from chanviz.figures.restyling import decoded, with_layout
+from chanviz.figures.restyling import with_layout
 from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme
 from chanviz.maths.arrays import Bools, Floats, Ints
 

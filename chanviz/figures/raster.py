@@ -64,7 +64,15 @@ def masked_source(indices: Bytes, palette: Bytes) -> str:
 def image_source(picture: Image.Image) -> str:
     file = io.BytesIO()
     picture.save(file, "PNG", compress_level=1)
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    return data_url("image/png", file.getvalue())
+
+
+def data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def decoded(source: str) -> Image.Image:
+    return Image.open(io.BytesIO(base64.b64decode(source.partition(",")[2])))
 
 
 def raster(source: str, window: Window, opacity: float = 1, layer: str = "below") -> Raster:

@@ -1,7 +1,5 @@
 """Changes to a finished figure: shared axes, larger type, and no background."""
 
-import base64
-import io
 from collections.abc import Collection
 from typing import Any
 
@@ -9,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
 from chanviz.figures.marks import Figure, Trace, layers_of
-from chanviz.figures.raster import Raster, image_source
+from chanviz.figures.raster import Raster, decoded, image_source
 from chanviz.figures.theme import Theme
 
 _IN_PIXELS = frozenset({"size", "width", "standoff", "ticklen", "l", "r", "b", "t"})
@@ -67,10 +65,6 @@ def without_background(figure: Figure) -> Figure:
     ]
     bare = {**figure, "data": traces}
     return with_layout(bare, images=images, paper_bgcolor=_CLEAR, plot_bgcolor=_CLEAR)
-
-
-def decoded(source: str) -> Image.Image:
-    return Image.open(io.BytesIO(base64.b64decode(source.partition(",")[2])))
 
 
 def _cut(image: Raster, masks: list[Trace]) -> Raster:

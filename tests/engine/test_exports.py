@@ -22,9 +22,8 @@ from chanviz.engine.saving.script import python_script
 from chanviz.figures.greys import in_greys
 from chanviz.figures.marks import Window, area, dots, figure, layers_of, line
 from chanviz.figures.plane import shading
-from chanviz.figures.raster import png_source, raster, viridis
+from chanviz.figures.raster import decoded, png_source, raster, viridis
 from chanviz.figures.regions import map_source
-from chanviz.figures.restyling import decoded
 from chanviz.figures.theme import CLASS_COLOURS, LIGHT
 from chanviz.lessons import LESSONS
 

@@ -1,15 +1,14 @@
 """A store in which each part of a frame stands once, at the resolution of a screen."""
 
-import base64
 import io
 import json
 import math
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from chanviz.engine.links import to_json
+from chanviz.figures.raster import data_url, decoded
 
 _DIGITS = 4  # of an axis's length, which is a fraction of a pixel
 _LEAST_BYTES = 40  # a shorter part takes less room than a reference to it
@@ -46,11 +45,9 @@ class Parts:
 
 def _packed(source: str) -> str:
     """The same pixels in fewer bytes. The live stage's images are encoded for speed."""
-    picture, file = Image.open(io.BytesIO(base64.b64decode(source.partition(",")[2]))), io.BytesIO()
-    picture.convert("RGBA").save(file, "WEBP", lossless=True, exact=True, method=1)
-    return min(
-        source, "data:image/webp;base64," + base64.b64encode(file.getvalue()).decode(), key=len
-    )
+    file = io.BytesIO()
+    decoded(source).convert("RGBA").save(file, "WEBP", lossless=True, exact=True, method=1)
+    return min(source, data_url("image/webp", file.getvalue()), key=len)
 
 
 def _rounded(figure: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The files beside a tour: in a folder on disk, or given together with it."""
 
-import base64
 import io
 import os
 import zipfile
@@ -9,6 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from PIL import Image
 
+from chanviz.figures.raster import data_url
 from chanviz.figures.text import shortened
 from chanviz.files.source import MEGABYTE, MOST_MEGABYTES, read_bytes, unpack_zip
 
@@ -106,4 +106,4 @@ class TourFiles:
         except (OSError, SyntaxError, ValueError):
             raise ValueError(f"{called} is not a whole PNG, JPEG, GIF or WebP image") from None
         kind = "jpeg" if image.format == "MPO" else str(image.format).lower()  # a phone's JPEG
-        return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+        return data_url(f"image/{kind}", content)

@@ -128,7 +128,8 @@ def joined(tours: Sequence[Tour], title: str | None = None) -> Tour:
 
 
 @contextmanager
-def _naming(key: str) -> Iterator[None]:
+def naming(key: str) -> Iterator[None]:
+    """A ValueError in the block begins with `key`."""
     try:
         yield
     except ValueError as error:
@@ -165,18 +166,18 @@ class _StepReader:
         for stop, key in zip(stops, ("scene", "reveal"), strict=False):
             if not getattr(step, key):
                 continue
-            with _naming(key):
+            with naming(key):
                 try:
                     live = stop.live(self.uploads)
                 except MissingUploadError:
                     continue
                 if stop.move:
                     tracks_for(live, stop.move)
-        with _naming("number"):
+        with naming("number"):
             _ = stops[0].question and stops[0].question.number
 
     def _html(self, key: str, text: str, inline: bool = False) -> str:
-        with _naming(key):
+        with naming(key):
             return to_html(text, self.files.image_url, inline=inline)
 
     def _question(self, step: Step, scene: Saved | None) -> Question:
@@ -199,7 +200,7 @@ class _StepReader:
         """Only the lesson's name and the settings are read from a link; nothing is fetched."""
         if not (link := getattr(step, key)):
             return None
-        with _naming(key):
+        with naming(key):
             name, pairs = split_link(link.strip())
             lesson = lesson_named(name, self.lessons)
             settings = settings_in(lesson, pairs)
@@ -207,7 +208,7 @@ class _StepReader:
         uploads = {}
         for parameter, file_name in named.items():
             if lesson.data and parameter in lesson.params.model_fields:
-                with _naming(parameter):
+                with naming(parameter):
                     content = self.files.read(file_name)
                 # The link may say how the file is read, also if the file has been edited since.
                 linked = Reference.parsed(dict(settings).get(parameter, ""))
@@ -216,7 +217,7 @@ class _StepReader:
                 uploads[upload.name] = self._own.setdefault(upload.name, upload)
                 reference = replace(linked or Reference(upload.name), file=upload.name)
                 settings = list((dict(settings) | {parameter: str(reference)}).items())
-        with _naming(key):
+        with naming(key):
             params = strictly_from_settings(lesson.params, settings)
             if uploads and lesson.data and not lesson.data.is_used(params):
                 params = updated(params, {**lesson.data.to_show(params), **dict(settings)})

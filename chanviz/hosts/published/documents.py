@@ -1,12 +1,12 @@
 """What the published HTML files share: their frame, their style and their scripts."""
 
-import base64
 import html
 import json
 import re
 from importlib.resources import files
 
 from chanviz.cache import cached
+from chanviz.figures.raster import data_url
 
 _DOCUMENT = """<!doctype html>
 <html lang="en">
@@ -27,10 +27,6 @@ _DOCUMENT = """<!doctype html>
 def document(title: str, body: str, kind: str = "") -> bytes:
     """`title` is plain text, `body` is HTML, and `kind` is the body's class."""
     return _DOCUMENT.format(title=html.escape(title), style=_style(), kind=kind, body=body).encode()
-
-
-def data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def modules_script(first: str) -> str:

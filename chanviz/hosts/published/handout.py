@@ -7,8 +7,9 @@ from chanviz.engine.saving.look import WHOLE_VIEW, Look
 from chanviz.engine.saving.printing import Printer
 from chanviz.engine.tours.tour import Stop, Tour
 from chanviz.figures.description import description
+from chanviz.figures.raster import data_url
 from chanviz.figures.theme import LIGHT
-from chanviz.hosts.published.documents import data_url, document
+from chanviz.hosts.published.documents import document
 
 _LOOK = Look(figure=WHOLE_VIEW, size="12.2x9.2cm", font_size=6.5)  # as wide as in page.css
 
