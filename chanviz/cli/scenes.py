@@ -42,6 +42,7 @@ _SCENE_OPTIONS = [
     click.option("--decimal", metavar="|".join(DECIMAL_MARKS), help="The decimal mark."),
     click.option("--mask", type=INPUT_FILE, help="The mask of an image to segment."),
     click.option("--true-map", type=INPUT_FILE, help="Its true map."),
+    click.option("--original", type=INPUT_FILE, help="The clean original of an image to smooth."),
     click.option(
         "--sweep",
         "ranges",
@@ -64,6 +65,7 @@ def _opened(
     data: Path | None,
     mask: Path | None,
     true_map: Path | None,
+    original: Path | None,
     **reading: Any,
 ) -> "Scene":
     """`reading` says how to read the data: its part, separator, header and decimal mark."""
@@ -80,7 +82,8 @@ def _opened(
             raise ValueError(f"--{name} is about the file that is given with --data")
     if data:
         values["data"] = File(data, **reading)
-    values |= {name: File(path) for name, path in [("mask", mask), ("true_map", true_map)] if path}
+    others = {"mask": mask, "true_map": true_map, "original": original}
+    values |= {name: File(path) for name, path in others.items() if path}
     return open_scene(source, **values)
 
 
@@ -107,7 +110,13 @@ def _swept(scene: "Scene", ranges: Sequence[str]) -> "Sweep":
 @click.command()
 @click.argument("scene")
 @_scene_options
-def compute(scene: str, ranges: tuple[str, ...], **options: Any) -> None:
+@click.option(
+    "--files",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also write the files of the page's Save menu into this folder.",
+)
+def compute(scene: str, ranges: tuple[str, ...], folder: Path | None, **options: Any) -> None:
     """Print the numbers of SCENE as JSON, or those of a sweep as CSV.
 
     SCENE is a lesson's name, a link copied from the browser, a scene file or a bundle.
@@ -117,6 +126,8 @@ def compute(scene: str, ranges: tuple[str, ...], **options: Any) -> None:
     with explained_errors():
         opened = _opened(scene, **options)
         _print_notes(opened)
+        for path in opened.save_files(folder) if folder else []:
+            click.echo(f"Wrote {path}", err=True)
         if ranges:
             click.echo(_swept(opened, ranges).csv(), nl=False)
             return
@@ -168,6 +179,7 @@ def render(
 
     A file brings the choices that were made in Export. Options take their place.
     """
+    from chanviz.engine.data.uploads import FILE_PARAMETERS
     from chanviz.engine.saving.look import Look
     from chanviz.engine.saving.printing import KINDS, Printer, font_note, overridden
     from chanviz.files.writing import check_writable, write_whole
@@ -190,7 +202,7 @@ def render(
         opened = [_opened(source, **options) for source in scenes]
         for source, scene in zip(scenes, opened, strict=True):
             _print_notes(scene, f"{source}: " if len(scenes) > 1 else "")
-        inputs = [*map(Path, scenes), options["data"], options["mask"], options["true_map"]]
+        inputs = [*map(Path, scenes), *(options[name] for name in FILE_PARAMETERS)]
         jobs = _jobs(opened, outs, choices, bool(ranges), [path for path in inputs if path])
         for path in chain(*jobs):
             check_writable(path)

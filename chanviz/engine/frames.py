@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from chanviz.engine.controls.fields import Choice, Toolbar
+from chanviz.engine.controls.fields import Choice, Ticks, Toolbar
 from chanviz.engine.controls.stage import Stage
 from chanviz.engine.links import to_json
 from chanviz.engine.live import LiveLesson, Shown
@@ -101,6 +101,9 @@ def _described(control: Any) -> dict[str, Any]:
     if isinstance(control, Choice):
         record["options"] = [(as_text(value), text) for value, text in control.options.items()]
         record["value"] = as_text(control.value) if control.value in control.options else None
+    elif isinstance(control, Ticks):
+        record["options"] = list(control.options.values())
+        record["value"] = [each in control.value for each in control.options]
     return record
 
 

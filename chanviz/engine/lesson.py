@@ -89,6 +89,7 @@ class Lesson(Generic[P]):
 
     `toolbar` has the fields that are shown in every view, and also when there is no picture.
     `panels` has a plain title for each figure of any view, by the figure's name.
+    `downloads` gives a view's own files, such as a result for each row.
     """
 
     name: str
@@ -98,7 +99,7 @@ class Lesson(Generic[P]):
     panels: Mapping[str, str]
     opening: Opening
     data: DataChoice[P] | None = None
-    downloads: Callable[[View], Downloads] | None = None
+    downloads: Callable[[View], Downloads | None] = lambda _: None
     polling: Polling[P] | None = None
 
     @property

@@ -1,23 +1,18 @@
 """The viewer's own names for bins, classes, regions and features."""
 
-import csv
 from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
+
+from chanviz.engine.params import split_names
 
 LONGEST_NAME = 60
 MOST_NAMES = 20
 
 
 def _split(value: Any) -> Any:
-    """Commas stand between names, and a name that holds one is quoted, as in a CSV file."""
-    if not isinstance(value, str):
-        return value
-    try:
-        return next(csv.reader([" ".join(value.split())], skipinitialspace=True))
-    except csv.Error as error:
-        raise ValueError("a shorter text") from error
+    return split_names(" ".join(value.split())) if isinstance(value, str) else value
 
 
 def _tidied(names: tuple[str, ...]) -> tuple[str, ...]:

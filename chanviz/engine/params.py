@@ -1,5 +1,6 @@
 """What lessons' parameter models share: field types, and one validation with plain messages."""
 
+import csv
 import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypeVar
@@ -22,6 +23,7 @@ from chanviz.figures.text import shortened
 Changes = Mapping[str, Any]
 
 ALL_PANELS = ("all",)
+MOST_CHOSEN_COLUMNS = 200
 
 _LAST_SEED = 999_999
 
@@ -51,6 +53,16 @@ def _split(value: Any) -> Any:
         return value
     items = value.replace("−", "-").strip(" ,()[]")
     return re.split(r"\s*,\s*|\s+", items) if items else ()
+
+
+def split_names(value: Any) -> Any:
+    """Commas stand between names, and a name that holds one is quoted, as in a CSV file."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return next(csv.reader([value], skipinitialspace=True))
+    except csv.Error as error:
+        raise ValueError("a shorter text, on one line") from error
 
 
 def _whole(value: Any) -> Any:
@@ -92,6 +104,12 @@ Seed = Annotated[
     int, Field(ge=0, le=_LAST_SEED, title="Random seed", description="Another gives other draws.")
 ]
 Column = Annotated[str, Field(max_length=500)]
+Columns = Annotated[
+    tuple[Column, ...],
+    Field(max_length=MOST_CHOSEN_COLUMNS),
+    BeforeValidator(split_names),
+    AfterValidator(lambda names: tuple(dict.fromkeys(names))),
+]
 Keys = Vector[Annotated[str, Field(pattern=r"^[a-z0-9_-]+$", max_length=40)]]
 
 
@@ -191,7 +209,7 @@ def as_text(value: Any, comma: str = ",") -> str:
 
 
 def _quoted(item: str) -> str:
-    return '"' + item.replace('"', '""') + '"' if re.search(r'^\s*"|,', item) else item
+    return '"' + item.replace('"', '""') + '"' if re.search(r'^[\s"]|[,\r\n]', item) else item
 
 
 def limits_of(model: type[BaseModel], name: str) -> dict[str, Any]:

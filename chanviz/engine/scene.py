@@ -2,9 +2,11 @@
 
 import copy
 import math
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -14,13 +16,14 @@ from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Stage
 from chanviz.engine.data.references import Reference
 from chanviz.engine.data.uploads import Uploads, data_for, references_in
-from chanviz.engine.lesson import Lesson
+from chanviz.engine.lesson import Downloads, Lesson
 from chanviz.engine.links import link_settings
 from chanviz.engine.panels import belonging, chosen_panels, with_panels
 from chanviz.engine.params import Changes, P, Parameters, updated
 from chanviz.figures.marks import Figure
 from chanviz.figures.restyling import on_shared_axes
 from chanviz.figures.theme import LIGHT, Scales, Theme
+from chanviz.files.writing import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,7 +79,8 @@ class Scene:
     def table_in_use(self) -> "pd.DataFrame":
         """Only the columns that the scene reads."""
         assert self.data is not None
-        table, used = self.data.content, self.stage.columns or self.stage.chosen.values()
+        table, chosen = self.data.content, self.stage.chosen.values()
+        used = self.stage.columns or [name for each in chosen for name in np.atleast_1d(each)]
         return table[[name for name in table if name in used]]
 
     @property
@@ -89,6 +93,18 @@ class Scene:
 
     def numbers(self) -> dict[str, Any]:
         return self.view.numbers()
+
+    def downloads(self) -> Downloads | None:
+        """The view's own files, such as a region map or a result for each row."""
+        return self.lesson.downloads(self.view)
+
+    def save_files(self, folder: str | os.PathLike[str] = ".") -> list[Path]:
+        """Writes the files of the page's Save menu into `folder`, and returns their paths."""
+        if (downloads := self.downloads()) is None:
+            raise ValueError("this view has no files of its own; it has numbers and pictures")
+        contents = {Path(folder, each.name): each.content() for each in downloads.files}
+        write_whole(contents)
+        return list(contents)
 
     def entries(self) -> list[tuple[str, Any]]:
         """The numbers and texts one by one, such as "mean [2]". NaN stands for none."""

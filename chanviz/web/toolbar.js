@@ -135,4 +135,51 @@ class BoxView extends FieldView {
   }
 }
 
-const VIEWS = { menu: MenuView, switch: SwitchView, toggle: ToggleView, text: BoxView, number: BoxView };
+// The list is a popover, since the row of fields would clip it.
+class TicksView extends FieldView {
+  constructor(stage, field) {
+    super(stage, field, element("button", { type: "button" }), "div");
+    this.boxes = element("div", { role: "group", onchange: () => this.send() });
+    const setAll = (text, checked) => element("button", { type: "button", onclick: () => this.tickAll(checked) }, text);
+    const list = element("div", { className: "cv-ticks", popover: "auto" }, setAll("All", true), setAll("None", false), this.boxes);
+    list.onbeforetoggle = () => {
+      const { left, bottom } = this.input.getBoundingClientRect();
+      list.style.cssText = `--left: ${left}px; --top: ${bottom}px`;
+      this.display(this.field.value);
+    };
+    this.input.popoverTargetElement = list;
+    this.node.append(list);
+  }
+
+  get inputs() {
+    return [...this.boxes.querySelectorAll("input")];
+  }
+
+  // With none ticked there is nothing to show yet, so Python hears only the next tick.
+  tickAll(checked) {
+    for (const input of this.inputs) input.checked = checked;
+    if (checked) this.send();
+  }
+
+  send() {
+    this.enter(this.inputs.flatMap(({ checked }, place) => (checked ? [place] : [])).join());
+  }
+
+  prepare(field) {
+    this.boxes.ariaLabel = field.label;
+    if (this.hasOptions(field)) return;
+    const tick = (text) => element("label", { className: "cv-toggle" }, element("span", {}, text), element("input", { type: "checkbox" }));
+    this.boxes.replaceChildren(...field.options.map(tick));
+  }
+
+  // Refused ticks stay, to be completed.
+  display(value, isRefused) {
+    const { label, options } = this.field;
+    const ticked = options.filter((_, place) => value[place]);
+    setText(this.input, ticked.length > 2 ? `${ticked.length} of ${options.length}` : ticked.join(", ") || "Choose");
+    this.input.ariaLabel = `${label}: ${this.input.textContent}`;
+    if (!isRefused) this.inputs.forEach((input, place) => (input.checked = value[place]));
+  }
+}
+
+const VIEWS = { ticks: TicksView, menu: MenuView, switch: SwitchView, toggle: ToggleView, text: BoxView, number: BoxView };

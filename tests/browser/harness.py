@@ -237,6 +237,16 @@ class Viewer:
             control.fill(text)
             control.press("Enter")
 
+    def tick(self, name, *options):
+        """Leaves just these ticked in a list of tick boxes."""
+        field = self.control(name).locator("..")
+        self.control(name).click()
+        field.get_by_role("button", name="None", exact=True).click()
+        for option in options:
+            with self.redrawn():
+                field.get_by_label(option, exact=True).check()
+        self.page.keyboard.press("Escape")
+
     def centre(self, name=None):
         box = self.handle(name).bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -1,13 +1,14 @@
 """The fields that choose a lesson's data, its slice, its columns and its maps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from chanviz.engine.controls.fields import Box, Choice, Field, Toolbar, menu
-from chanviz.engine.data.choice import ColumnChoice, DataChoice
+from chanviz.engine.controls.fields import Box, Choice, Field, Toolbar, menu, ticks
+from chanviz.engine.data.choice import Chosen, ColumnChoice, DataChoice
 from chanviz.engine.data.datasets import IMAGES, Dataset, Kind
 from chanviz.engine.data.references import Reference, file_of
-from chanviz.engine.data.uploads import MAP_TITLES, Uploads, data_name, references_in
+from chanviz.engine.data.uploads import MAP_KINDS, MAP_TITLES, Uploads, data_name, references_in
 from chanviz.engine.params import Changes, P, Parameters, defaults_of
 from chanviz.figures.text import shortened
 
@@ -20,7 +21,7 @@ def data_toolbar(
     uploads: Uploads,
     *,
     data: Dataset | None,
-    in_use: Mapping[str, str],
+    in_use: Chosen,
 ) -> Toolbar:
     """`data` is None if it is generated or absent, and `in_use` has the columns of the picture."""
     fields: list[Field] = [_data_menu(choice, params, uploads)]
@@ -39,13 +40,18 @@ def selection_changes(
     defaults = defaults_of(type(params), choice.own_parameters)
     if choice.from_selection:
         return {**defaults, **choice.from_selection(data, selected)}
-    free, changes = list(choice.columns(params, data, {})), {}
+    free = list(choice.columns(params, data, {}))
+    changes: dict[str, Any] = {}
     for column in sorted(selected, key=lambda name: sum(name in each.options for each in free)):
         fitting = [each for each in free if column in each.options]
         if not fitting:
             raise ValueError(f"This lesson has no use for the column {shortened(column, 40)} too.")
-        changes[fitting[0].name] = column
-        free.remove(fitting[0])
+        taker = fitting[0]
+        if taker.several:
+            changes[taker.name] = (*changes.get(taker.name, ()), column)
+        else:
+            changes[taker.name] = column
+            free.remove(taker)
     return {**defaults, **changes}
 
 
@@ -69,7 +75,7 @@ def _data_menu(choice: DataChoice[P], params: P, uploads: Uploads) -> Choice:
 
 
 def _map_menu(params: Parameters, name: str, uploads: Uploads) -> Choice:
-    field = menu(params, name, {"": "None", **_titles(uploads, "map")})
+    field = menu(params, name, {"": "None", **_titles(uploads, MAP_KINDS[name])})
     return replace(field, value=file_of(getattr(params, name)), placeholder=_ABSENT)
 
 
@@ -108,17 +114,19 @@ def _page_box(choice: DataChoice[P], params: P, data: Dataset) -> Box:
 
 
 def _column_menus(
-    columns: Sequence[ColumnChoice], params: Parameters, in_use: Mapping[str, str]
-) -> list[Choice]:
+    columns: Sequence[ColumnChoice], params: Parameters, in_use: Chosen
+) -> list[Field]:
     """A choice fixes all the columns in use, so that the others stay as they are."""
     asked = {each.name: each.current or getattr(params, each.name) for each in columns}
     shown = {name: in_use.get(name, value) for name, value in asked.items()}
 
-    def column_menu(column: ColumnChoice) -> Choice:
-        def choose(name: str) -> Changes:
+    def column_menu(column: ColumnChoice) -> Field:
+        def choose(name: Any) -> Changes:
             return {**shown, **defaults_of(type(params), column.resets), column.name: name}
 
         options = {name: column.titles.get(name, shortened(name, 60)) for name in column.options}
+        if column.several:
+            return ticks(params, column.name, options, value=shown[column.name], move=choose)
         return replace(menu(params, column.name, options, move=choose), value=shown[column.name])
 
     return [column_menu(each) for each in columns]

@@ -56,7 +56,28 @@ class Box:
         return self.move(text)
 
 
-Field = Choice | Box
+@dataclass(frozen=True, kw_only=True)
+class Ticks:
+    """A list of tick boxes. `move` receives the ticked options, in the list's order."""
+
+    name: str
+    label: str
+    options: Mapping[str, str]
+    value: tuple[str, ...]
+    move: Callable[[tuple[str, ...]], Changes]
+    kind: Literal["ticks"] = "ticks"
+    help: str = ""
+
+    def changes(self, text: str) -> Changes:
+        """`text` has the ticked options' places in the list, from 0, with commas between them."""
+        places = set(text.split(","))
+        ticked = tuple(each for place, each in enumerate(self.options) if str(place) in places)
+        if not ticked:
+            raise ValueError(f"{self.label}: tick at least one.")
+        return self.move(ticked)
+
+
+Field = Choice | Box | Ticks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +130,26 @@ switch = partial(menu, kind="switch")
 
 def toggle(params: Parameters, name: str) -> Choice:
     return menu(params, name, {False: "No", True: "Yes"}, kind="toggle")
+
+
+def ticks(
+    params: Parameters,
+    name: str,
+    options: Mapping[str, str],
+    *,
+    value: Sequence[str] | None = None,
+    move: Move | None = None,
+) -> Ticks:
+    """`value` is for options that are in use while the parameter is empty."""
+    limits = limits_of(type(params), name)
+    return Ticks(
+        name=name,
+        label=limits["title"],
+        help=limits["description"],
+        options=options,
+        value=tuple(getattr(params, name) if value is None else value),
+        move=move or (lambda ticked: {name: ticked}),
+    )
 
 
 def counts(least: int, most: int) -> dict[int, str]:

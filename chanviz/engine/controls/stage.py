@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from chanviz.engine.controls.vectors import Entry
+from chanviz.engine.data.choice import Chosen
 from chanviz.engine.params import Changes
 
 
@@ -133,7 +134,7 @@ class Stage:
     hovers: Mapping[str, Callable[[float, float], str]] = field(default_factory=dict)
     zooms: Mapping[str, str] = field(default_factory=dict)
     brushes: Sequence[Brush] = ()
-    chosen: Mapping[str, str] = field(default_factory=dict)
+    chosen: Chosen = field(default_factory=dict)
     columns: Sequence[str] = ()
     panel_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     smaller_grids: Sequence[Grid] = ()

@@ -2,22 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Any, Generic
 
 from chanviz.engine.data.columns import numeric_columns
 from chanviz.engine.data.datasets import Dataset, Kind
 from chanviz.engine.params import Changes, P
 
+Chosen = Mapping[str, Any]  # by parameter: the column or group in use, or a tuple of columns
+
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnChoice:
-    """The parameter `name` takes one of `options`. Another one resets the parameters `resets`."""
+    """The parameter `name` takes one of `options`, or `several`. A change resets `resets`."""
 
     name: str
     options: Sequence[str]
     resets: Sequence[str] = ()
     titles: Mapping[str, str] = field(default_factory=dict)  # for options that are no columns
     current: str = ""  # the option in force, if it is known even without a picture
+    several: bool = False
 
 
 def numeric_choices(
@@ -54,7 +57,7 @@ class DataChoice(Generic[P]):
     kind: Kind
     samples: Mapping[str, str]
     own_parameters: Sequence[str] = ()
-    columns: Callable[[P, Dataset, Mapping[str, str]], Sequence[ColumnChoice]] = lambda *_: ()
+    columns: Callable[[P, Dataset, Chosen], Sequence[ColumnChoice]] = lambda *_: ()
     from_selection: Callable[[Dataset, Sequence[str]], Changes] | None = None
     is_used: Callable[[P], bool] = lambda _: True
     to_show: Callable[[P], Changes] = lambda _: {}

@@ -1,5 +1,6 @@
 """Choosing columns of a table, and taking their complete rows."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,11 @@ from chanviz.maths.arrays import Floats, Ints
 MOST_CLASSES = 6
 MOST_ROWS_DRAWN = 2_000
 
+_NUMBERING_WORDS = {
+    *("#", "no", "nr", "number", "index", "key", "code", "serial", "unnamed", "row"),
+    *("record", "case", "sample", "specimen", "subject", "participant", "patient", "student"),
+}
+
 
 def numeric_columns(data: Dataset) -> list[str]:
     table = data.content
@@ -22,11 +28,32 @@ def numeric_columns(data: Dataset) -> list[str]:
     ]
 
 
-def class_columns(data: Dataset) -> list[str]:
-    """Columns with 2 to MOST_CLASSES distinct values, those of text first."""
+def id_columns(data: Dataset) -> list[str]:
+    """Columns of whole numbers that count the rows, in any order, or whose names call them ids."""
+    return [name for name in data.derived(numeric_columns) if _is_id(data.content[name].dropna())]
+
+
+def _is_id(column: Any) -> bool:
+    if (column.head(1000) % 1 != 0).any():
+        return False
+    words = set(re.findall(r"[a-z]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower()))
+    if words & {"id", "uid"}:
+        return True
+    is_gapless = len(column) > 2 and float(column.max()) - float(column.min()) == len(column) - 1
+    is_numbering = bool(words) and words <= _NUMBERING_WORDS
+    return (is_gapless or is_numbering) and column.is_unique
+
+
+def feature_columns(data: Dataset) -> list[str]:
+    """The columns of numbers that are measurements."""
+    return [name for name in data.derived(numeric_columns) if name not in data.derived(id_columns)]
+
+
+def class_columns(data: Dataset, most: int = MOST_CLASSES) -> list[str]:
+    """Columns with 2 to `most` distinct values, those of text first."""
     table = data.content
-    few = [name for name in table.columns if table[name].head(100).nunique() <= MOST_CLASSES]
-    classes = [name for name in few if 2 <= table[name].nunique() <= MOST_CLASSES]
+    few = [name for name in table.columns if table[name].head(100).nunique() <= most]
+    classes = [name for name in few if 2 <= table[name].nunique() <= most]
     numeric = data.derived(numeric_columns)
     return [name for name in classes if name not in numeric] + [
         n for n in classes[::-1] if n in numeric
@@ -46,7 +73,7 @@ def chosen_features(
         )
     for parameter, name in asked.items():
         require_column(parameter, name, numeric, "a column of numbers")
-    unlikely = {*avoided, *data.derived(_row_counters)}
+    unlikely = {*avoided, *data.derived(id_columns)}
     candidates = dict.fromkeys([*preferred, *sorted(numeric, key=lambda name: name in unlikely)])
     spare = (name for name in candidates if name in numeric and name not in asked.values())
     return [name or next(spare) for name in asked.values()]
@@ -58,13 +85,6 @@ def require_column(parameter: str, name: str, options: Sequence[str], kind: str)
         raise ParameterError(
             parameter, f"{parameter} must be {kind} ({listed}); got {shortened(name, 60)}."
         )
-
-
-def _row_counters(data: Dataset) -> list[str]:
-    starts = {name: data.content[name].head(1000) for name in data.derived(numeric_columns)}
-    return [
-        n for n, start in starts.items() if start.iloc[0] % 1 == 0 and (np.diff(start) == 1).all()
-    ]
 
 
 def _stray_text(data: Dataset) -> str:

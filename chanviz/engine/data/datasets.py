@@ -65,6 +65,7 @@ class Dataset(Cache):
     kind: Kind
     content: Any
     true_map: RegionMap | None = None
+    original: Any = None  # a clean Image, of which `content` is a noisy copy
 
     @property
     def notes(self) -> list[str]:

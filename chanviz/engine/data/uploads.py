@@ -21,9 +21,10 @@ from chanviz.engine.data.references import Reference
 from chanviz.engine.params import P, ParameterError, Parameters
 from chanviz.maths.arrays import OUTSIDE, Bools, RegionMap
 
-FILE_PARAMETERS = ("data", "mask", "true_map")
-
-MAP_TITLES = {"mask": "mask", "true_map": "true map"}
+# The files that go with an image.
+MAP_TITLES = {"mask": "mask", "true_map": "true map", "original": "clean original"}
+MAP_KINDS: dict[str, Kind] = {"mask": "map", "true_map": "map", "original": "image"}
+FILE_PARAMETERS = ("data", *MAP_TITLES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,7 @@ def data_name(params: Parameters) -> str:
 
 def kind_of(choice: DataChoice[P], parameter: str, reference: Reference | None = None) -> Kind:
     if parameter != "data":
-        return "map"
+        return MAP_KINDS[parameter]
     return "image" if reference and reference.levels else choice.kind
 
 
@@ -116,7 +117,7 @@ def chosen_data(choice: DataChoice[P] | None, params: P, uploads: Uploads) -> Da
 
 
 def data_for(choice: DataChoice[P] | None, params: P, uploads: Uploads) -> Dataset | None:
-    """The chosen data with its mask and true map."""
+    """The chosen data with the files that go with it."""
     references = references_in(choice, params)
     absent = [name for name, reference in references.items() if reference.file not in uploads]
     if choice and absent:
@@ -127,9 +128,29 @@ def data_for(choice: DataChoice[P] | None, params: P, uploads: Uploads) -> Datas
     references.pop("data", None)
     for parameter, reference in references.items():
         # The upload keeps the pair, since a sample would keep it after its viewer has gone.
+        upload = uploads[reference.file]
+        if parameter == "original":
+            data = upload.derived(_with_original, reference, data)
+            continue
         is_inverted = parameter == "mask" and getattr(params, "invert_mask", False)
-        data = uploads[reference.file].derived(_attached, parameter, reference, data, is_inverted)
+        data = upload.derived(_attached, parameter, reference, data, is_inverted)
     return data
+
+
+def _with_original(upload: Upload, reference: Reference, data: Dataset) -> Dataset:
+    """A stack's original follows its page."""
+    noisy = data.content
+    try:
+        clean = upload.read(reference).content
+        if reference.part is None and clean.n_pages > 1:
+            clean = upload.read(replace(reference, part=noisy.page + 1)).content
+    except ValueError as error:
+        raise ParameterError("original", f"The clean original cannot be read: {error}.") from None
+    if clean.mask.shape != noisy.mask.shape:
+        sizes = ["{1:,} × {0:,}".format(*each.mask.shape) for each in (clean, noisy)]
+        message = f"The clean original has {sizes[0]} pixels, and the image has {sizes[1]}."
+        raise ParameterError("original", message)
+    return replace(data, original=clean)
 
 
 def read_map(upload: Upload, parameter: str, reference: Reference, data: Dataset) -> Any:

@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from chanviz.engine.data.datasets import Dataset, Kind, sample
@@ -35,6 +35,8 @@ def members_of(scene: Scene) -> dict[str, Member]:
     if reference := references.pop("data", None):
         own = scene.uploads[reference.file].read(reference)
         members["data"] = _table(scene) if own.kind == "table" else _image(own)
+    if references.pop("original", None) and scene.data:
+        members["original"] = _image(replace(scene.data, content=scene.data.original))
     for parameter, reference in references.items():
         image = own or sample(data_name(scene.params))
         labels = read_map(scene.uploads[reference.file], parameter, reference, image)

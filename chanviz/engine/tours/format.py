@@ -37,6 +37,7 @@ class StepKeys(BaseModel):
     data: _Name = ""
     mask: _Name = ""
     true_map: _Name = ""
+    original: _Name = ""
     move: Annotated[list[_Name], Field(max_length=8)] | None = None
     text: _Text = ""
     question: _Text = ""
@@ -73,7 +74,7 @@ class Step(StepKeys):
             raise ValueError(f'"feedback" needs one text for each of the {n_choices} choices')
         if self.number and self.tolerance is None:
             raise ValueError('"number" needs "tolerance" in the same step')
-        for key in ("number", "move", "data", "mask", "true_map"):
+        for key in ("number", "move", "data", "mask", "true_map", "original"):
             if given.get(key) and not (self.scene or self.reveal):
                 raise ValueError(f'"{key}" needs "scene" in the same step')
         return self

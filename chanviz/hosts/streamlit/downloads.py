@@ -7,10 +7,8 @@ import streamlit as st
 from chanviz.engine.lesson import Downloads
 
 
-def show_downloads(downloads: Downloads | None) -> None:
-    with st.popover("Save", disabled=downloads is None):
-        if downloads is None:
-            return
+def show_downloads(downloads: Downloads) -> None:
+    with st.popover("Save"):
         st.caption(downloads.heading)
         for file in downloads.files:
             st.download_button(

@@ -27,10 +27,10 @@ def show_own_data(visit: Visit[P]) -> None:
             args=(table.TITLE,),
         )
     if maps := [name for name in MAP_TITLES if name in lesson.params.model_fields]:
-        with st.popover("Maps"):
+        with st.popover("Maps" if len(maps) > 1 else MAP_TITLES[maps[0]].capitalize()):
             for name in maps:
                 _upload_button(visit, name, f"Your own {MAP_TITLES[name]}")
-            st.caption("Under **More settings** you can invert the mask, or take one off.")
+            st.caption("Under **More settings** you can take it off, or change its use.")
 
 
 def supplies_absent(visit: Visit[P], content: bytes, file_name: str) -> bool:
@@ -87,7 +87,8 @@ def _upload_button(visit: Visit[P], parameter: str, label: str) -> None:
         if (file := st.session_state.to_dict().get(key)) is None:
             return
         visit.n_uploads += 1
-        kind = choice.kind if choice and parameter == "data" else "map"
+        assert choice is not None
+        kind = kind_of(choice, parameter)
         try:
             if not supplies_absent(visit, content := taken(file), file.name):
                 use_upload(visit, parameter, Upload(content, kind, file.name))

@@ -50,12 +50,12 @@ def show_lesson(lesson: Lesson[P], instruction: str | Callable[[P], str]) -> Vis
                 show_pin_bar(visit, mode)
             # A tour needs the room, unless its scene asks for a file.
             is_taken = isinstance(mode, Sweep) or is_slide or (place and visit.shown.scene)
-            if not is_taken and (lesson.data or lesson.downloads):
+            if not is_taken and lesson.data:
                 with st.container(horizontal=True, width="content", key="files"):
                     show_own_data(visit)
-                    if lesson.downloads:
-                        scene = None if visit.shown.is_concealed else visit.shown.scene
-                        show_downloads(lesson.downloads(scene.view) if scene else None)
+                    scene = None if visit.shown.is_concealed else visit.shown.scene
+                    if downloads := scene and scene.downloads():
+                        show_downloads(downloads)
         _show_problems(visit)
         if isinstance(mode, Sweep):
             show_sweep_bar(visit, mode)
