@@ -48,13 +48,14 @@ def _from_simplex(scene: Scene) -> Onward | None:
 
 
 def _from_dirichlet(scene: Scene) -> Onward | None:
-    from chanviz.lessons.dirichlet.params import Params
+    from chanviz.lessons.dirichlet.view import Inference
 
-    assert isinstance(scene.params, Params)
-    alpha, *others = set(scene.params.alpha)
+    assert isinstance(scene.view, Inference)
+    params = scene.view.params
+    alpha, *others = set(params.alpha)
     if others:  # compare has one alpha for all bins
         return None
-    settings = {"counts_a": scene.params.counts, "alpha": alpha, "names": scene.params.names}
+    settings = {"counts_a": params.counts, "alpha": alpha, "names": params.names}
     return Onward("Compare these counts with others", "compare", settings)
 
 

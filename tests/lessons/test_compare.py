@@ -189,7 +189,8 @@ def test_an_upload_is_counted_escaped_and_left_by_a_drag():
 @pytest.mark.parametrize(
     ("text", "settings", "message"),
     [
-        ("x\n1\n2\n3\n", {}, "needs a column of 2 to 20 groups"),
+        ("x\n1\n2\n3\n", {}, "needs a column in which two or more answers recur"),
+        ("x\n1\n2\n3\n", {"form": "grouped"}, "needs a column of 2 to 20 groups"),
         ("g,x\na,1\nb,2\n", {"group_a": "c"}, "group_a must be one of the groups"),
         ("g,x\na,1\nb,2\n", {"by": "h"}, "by must be a column of groups"),
         ("g,x\na,1\nb,1\n", {"by": "g"}, "column must hold a range"),

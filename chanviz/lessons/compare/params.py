@@ -11,8 +11,8 @@ from chanviz.cache import Cache
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
 from chanviz.engine.names import Names, named
 from chanviz.engine.params import Column, Parameters, Seed, Whole
-from chanviz.lessons.compare.tables.forms import Form
 from chanviz.lessons.shared.histograms import MOST_BINS, Alpha, Counts
+from chanviz.lessons.shared.tallies.forms import Form
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import nearest_counts
 

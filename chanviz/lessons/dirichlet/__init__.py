@@ -3,6 +3,7 @@
 from chanviz.engine.lesson import Lesson, Opening
 from chanviz.lessons.dirichlet.params import Params
 from chanviz.lessons.dirichlet.polling import POLLING
+from chanviz.lessons.dirichlet.table import DATA
 from chanviz.lessons.dirichlet.toolbar import SURVEY, toolbar
 from chanviz.lessons.dirichlet.view import Inference
 
@@ -26,4 +27,5 @@ LESSON = Lesson(
     compute=Inference,
     toolbar=toolbar,
     polling=POLLING,
+    data=DATA,
 )

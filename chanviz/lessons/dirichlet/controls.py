@@ -1,6 +1,6 @@
 """The Dirichlet lesson's sliders, handles and buttons, which change the counts or the prior."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,10 +15,12 @@ from chanviz.lessons.shared.belief import Update
 from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_ALPHA, CountControls
 from chanviz.maths.arrays import Floats
 
+SetCounts = Callable[[list[int]], Changes]
 
-def sliders(params: Params, update: Update) -> list[Slider]:
+
+def sliders(params: Params, update: Update, set_counts: SetCounts) -> list[Slider]:
     mean_alpha = update.prior.total_concentration / len(params.counts)
-    counts = CountControls(update.counts, _source(params), _set_counts)
+    counts = CountControls(update.counts, _source(params), set_counts)
 
     def scale_alpha(alpha: float) -> Changes:
         scaled = shared_out(params.alpha, alpha * len(params.alpha), held={})
@@ -38,8 +40,8 @@ def sliders(params: Params, update: Update) -> list[Slider]:
     ]
 
 
-def handles(update: Update) -> list[Handle]:
-    counts = CountControls(update.counts, update.posterior.mean, _set_counts, names=update.names)
+def handles(update: Update, set_counts: SetCounts) -> list[Handle]:
+    counts = CountControls(update.counts, update.posterior.mean, set_counts, names=update.names)
     top = counts_top(update.counts)
     bars = [
         counts.bar(n - 1, name=f"count-{n}", x=n, top=top, colour=colour)
@@ -50,12 +52,12 @@ def handles(update: Update) -> list[Handle]:
     return [counts.ring("counts", "The observed proportions", "posterior"), *bars]
 
 
-def buttons(params: Params, names: Sequence[str]) -> list[Button]:
+def buttons(params: Params, names: Sequence[str], set_counts: SetCounts) -> list[Button]:
     n_bins = len(params.counts)
     short = short_names(names, 12) or [indexed("c", index) for index in range(n_bins)]
 
     def add_to(index: int) -> Changes:
-        return _set_counts(with_entry(params.counts, index, params.counts[index] + 1))
+        return set_counts(with_entry(params.counts, index, params.counts[index] + 1))
 
     def add_random() -> Changes:
         rng = np.random.default_rng([params.seed, sum(params.counts)])
@@ -90,7 +92,7 @@ def buttons(params: Params, names: Sequence[str]) -> list[Button]:
             name="clear",
             label="Clear",
             description="Forget all observations",
-            move=lambda: {"counts": (0,) * n_bins},
+            move=lambda: set_counts([0] * n_bins),
         ),
     ]
 
@@ -98,7 +100,3 @@ def buttons(params: Params, names: Sequence[str]) -> list[Button]:
 def _source(params: Params) -> Floats:
     weights = np.array(params.source) if params.source else np.add(params.counts, params.alpha)
     return weights / weights.sum()
-
-
-def _set_counts(counts: list[int]) -> Changes:
-    return {"counts": counts}

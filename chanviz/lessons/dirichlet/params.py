@@ -1,15 +1,28 @@
 """The parameters of the Dirichlet lesson."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from chanviz.engine.data.datasets import DataName, names_data
 from chanviz.engine.names import Names
-from chanviz.engine.params import Parameters, Proportions, Seed, Vector, Whole, Zoom
+from chanviz.engine.params import Column, Parameters, Proportions, Seed, Vector, Whole, Zoom
 from chanviz.lessons.shared.histograms import LEAST_ALPHA, MOST_BINS, Alpha, Counts
+
+Form = Literal["answers", "count-columns", "count-rows"]
 
 
 class Params(Parameters):
+    data: Annotated[DataName, names_data({"penguins": ""}, optional=True)] = Field(
+        "", description="A table replaces the typed counts."
+    )
+    form: Literal["auto", Form] = Field(
+        "auto", title="The table holds", description="How the table gives the counts."
+    )
+    column: Column = Field(
+        "", title="Bins from", description="The column that is counted, or that names the bins."
+    )
+    count_column: Column = Field("", title="Counts from", description="The column of counts.")
     counts: Counts = Field(
         (3, 1, 6),
         min_length=2,
@@ -41,7 +54,7 @@ class Params(Parameters):
     @classmethod
     def _one_per_bin(cls, values: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
         n_bins, is_alpha = len(info.data.get("counts", values)), info.field_name == "alpha"
-        if len(values) not in (n_bins, int(is_alpha)):
+        if len(values) not in (n_bins, int(is_alpha)) and not info.data.get("data"):
             otherwise = "one number" if is_alpha else "empty"
             raise ValueError(f"{otherwise}, or one number for each of the {n_bins} bins")
         return values

@@ -2,9 +2,9 @@
 
 from chanviz.engine.lesson import Polling
 from chanviz.engine.names import named
-from chanviz.engine.params import Changes, as_text
+from chanviz.engine.params import Changes
 from chanviz.lessons.dirichlet.params import Params
-from chanviz.lessons.dirichlet.toolbar import toolbar
+from chanviz.lessons.dirichlet.toolbar import with_counts
 
 
 def _bins(params: Params) -> list[str]:
@@ -13,9 +13,7 @@ def _bins(params: Params) -> list[str]:
 
 def _fill(params: Params, _: int, names: tuple[str, ...], counts: tuple[int, ...]) -> Changes:
     """As if the counts were typed, which fits the prior to their number."""
-    box = toolbar(params).named("counts")
-    assert box
-    return {**box.changes(as_text(counts)), "names": names}
+    return {"data": "", **with_counts(params, counts), "names": names}
 
 
 POLLING = Polling(bins=_bins, fill=_fill)

@@ -29,8 +29,16 @@ EXAMPLES: dict[str, Changes] = {
 
 
 def toolbar(params: Params) -> Toolbar:
-    n_bins = len(params.counts)
-    priors = {(alpha,): title for title, alpha in reversed(named_priors(n_bins).items())}
+    """With a table, the view adds the prior's menu, which depends on the number of bins."""
+    names = fields.box(params, "names", placeholder="such as bike, bus, car")
+    settings = [
+        fields.box(params, "alpha"),
+        fields.box(params, "n_new"),
+        fields.box(params, "source", placeholder="the posterior predictive"),
+        fields.box(params, "seed"),
+    ]
+    if params.data:
+        return Toolbar(settings=[names, *settings])
     return Toolbar(
         fields=[
             fields.example_menu(params, EXAMPLES, kept=("n_new", "seed")),
@@ -38,30 +46,31 @@ def toolbar(params: Params) -> Toolbar:
                 name="bins",
                 label="Bins",
                 options=fields.counts(2, MOST_BINS),
-                value=n_bins,
-                move=lambda n: _with_counts(params, (params.counts + (0,) * MOST_BINS)[:n]),
+                value=len(params.counts),
+                move=lambda n: with_counts(params, (params.counts + (0,) * MOST_BINS)[:n]),
             ),
-            fields.box(params, "counts", move=lambda counts: _with_counts(params, counts)),
-            fields.box(params, "names", placeholder="such as bike, bus, car"),
-            Choice(
-                name="prior",
-                label="Prior",
-                options=dict(sorted(priors.items())),
-                value=params.alpha,
-                move=lambda alpha: {"alpha": alpha},
-                placeholder="Your own",
-            ),
+            fields.box(params, "counts", move=lambda counts: with_counts(params, counts)),
+            names,
+            prior_menu(params),
         ],
-        settings=[
-            fields.box(params, "alpha"),
-            fields.box(params, "n_new"),
-            fields.box(params, "source", placeholder="the posterior predictive"),
-            fields.box(params, "seed"),
-        ],
+        settings=settings,
     )
 
 
-def _with_counts(params: Params, counts: tuple[int, ...]) -> Changes:
+def prior_menu(params: Params) -> Choice:
+    named = named_priors(len(params.counts))
+    priors = {(alpha,): title for title, alpha in reversed(named.items())}
+    return Choice(
+        name="prior",
+        label="Prior",
+        options=dict(sorted(priors.items())),
+        value=params.alpha,
+        move=lambda alpha: {"alpha": alpha},
+        placeholder="Your own",
+    )
+
+
+def with_counts(params: Params, counts: tuple[int, ...]) -> Changes:
     """With another number of bins, a named prior stays that prior, and the rest is cut to fit."""
     before, n_bins = len(params.counts), len(counts)
     if n_bins == before:

@@ -1,14 +1,17 @@
 """The Dirichlet lesson's one view: the update, its counts and what it predicts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
-from chanviz.engine.params import window_of
+from chanviz.engine.names import LONGEST_NAME, named
+from chanviz.engine.params import Changes, updated, window_of
 from chanviz.figures.bars import counts_figure, predictive_figure
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed, from_log, number, short_names
@@ -17,10 +20,13 @@ from chanviz.lessons.dirichlet.controls import buttons, handles, sliders
 from chanviz.lessons.dirichlet.formulas import formulas
 from chanviz.lessons.dirichlet.intervals import intervals_figure
 from chanviz.lessons.dirichlet.params import Params
+from chanviz.lessons.dirichlet.table import tally_from
+from chanviz.lessons.dirichlet.toolbar import prior_menu
 from chanviz.lessons.dirichlet.triangles import Triangles
 from chanviz.lessons.shared.belief import Update
 from chanviz.lessons.shared.belief_marginals import Curves, Intervals
 from chanviz.lessons.shared.histograms import bin_names
+from chanviz.lessons.shared.tallies.tally import Tally
 from chanviz.maths.arrays import Floats
 from chanviz.maths.dirichlet.distribution import Dirichlet
 
@@ -32,11 +38,16 @@ _BY_BIN = (
     "predicted_counts",
     "predicted_90_percent_range",
     "posterior_alpha",
+    "counts",
 )
 
 
 class Inference(View):
-    def __init__(self, params: Params, _: Dataset | None, draft: bool) -> None:
+    """`params` has a table's counts and names as if they were typed."""
+
+    def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
+        self.tally = tally_from(data, params) if data else None
+        params = _as_typed(params, self.tally) if self.tally else params
         counts, zoom = np.array(params.counts, dtype=float), window_of(params.zoom)
         self.params, self.names = params, bin_names(params.names, len(counts))
         prior = Dirichlet(np.resize(params.alpha, len(counts)))
@@ -70,6 +81,7 @@ class Inference(View):
             "predicted_counts": self.params.n_new * posterior.mean,
             "predicted_90_percent_range": np.column_stack(self.predicted_range),
             "posterior_alpha": posterior.alpha,
+            **({"counts": self.params.counts, "bins": self.names} if self.tally else {}),
         }
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
@@ -97,18 +109,34 @@ class Inference(View):
             main = Headline("Learned: KL from the prior", f"{number(learned)} nats")
         evidence = Headline("Evidence p(c)", from_log(self.log_evidence), panel="predictive")
         grid, *smaller_grids = self._grids()
-        return Stage(
+        stage = Stage(
             grid=grid,
             smaller_grids=smaller_grids,
             entry_names={key: [self.names] for key in _BY_BIN},
             headlines=[main, evidence],
-            handles=handles(update),
-            sliders=sliders(params, update),
-            buttons=buttons(params, self.names),
+            handles=handles(update, self._set_counts),
+            sliders=sliders(params, update, self._set_counts),
+            buttons=buttons(params, self.names, self._set_counts),
             notes=[update.why_no_mode] if update.why_no_mode else [],
             hovers=self.beliefs.hovers(),
             zooms={"posterior": "zoom"} if has_few_bins else {},
         )
+        if not (tally := self.tally):
+            return stage
+        return replace(
+            stage,
+            notes=[*tally.notes, "A drag leaves the table and keeps its counts.", *stage.notes],
+            chosen=tally.chosen,
+            columns=tally.columns,
+            in_use={"counts": ()},
+        )
+
+    def toolbar(self) -> Toolbar:
+        return Toolbar(fields=[prior_menu(self.params)] if self.tally else [])
+
+    def _set_counts(self, counts: list[int]) -> Changes:
+        kept = {"data", "names", "source", "zoom"} if self.tally else set()
+        return {**self.params.model_dump(include=kept), "counts": counts}
 
     def formulas(self) -> list[Formula]:
         return formulas(self.update, self.log_evidence)
@@ -134,6 +162,11 @@ class Inference(View):
             Grid([f"{large} counts", f"{large} intervals"], [1.5, 1], [1.1, 1]),
             Grid([f"{large} {small}", f"{large} counts", f"{large} intervals"], [1.5, 1], [1] * 3),
         ]
+
+
+def _as_typed(params: Params, tally: Tally) -> Params:
+    names = named(params.names, short_names(tally.names, LONGEST_NAME))
+    return updated(params, {"data": "", "counts": tally.counts.tolist(), "names": names})
 
 
 def _shares_text(shares: Floats) -> str:

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.params import as_text
-from chanviz.figures.text import counted, shortened
+from chanviz.figures.text import counted
 from chanviz.lessons.compare.params import Params
-from chanviz.lessons.compare.tables import forms
-from chanviz.maths.arrays import Bools, Ints
+from chanviz.lessons.shared.tallies import forms
+from chanviz.lessons.shared.tallies.cells import labels_in
+from chanviz.maths.arrays import Bools
 
 # The parameters that choose among a table's columns and groups. Empty means a likely one.
 CHOICES = ("column", "by", "group_a", "group_b", "count_column", "column_a", "column_b")
@@ -39,15 +37,6 @@ def countable_columns(data: Dataset) -> list[str]:
     return list(dict.fromkeys([*numeric, *data.derived(forms.few_valued_columns)]))
 
 
-def labels_in(data: Dataset, column: str, keeps_order: bool) -> tuple[Ints, list[str]]:
-    """Each row's label as an index, -1 if it has none, and the labels; by default row numbers."""
-    if not column:
-        rows = data.content.index
-        return np.arange(len(rows)), [f"row {index + 1}" for index in rows]
-    indices, values = data.content[column].factorize(sort=not keeps_order)
-    return indices, [as_text(value) for value in values]
-
-
 def two_groups(data: Dataset, asked: Params, by: str, *, keeps_order: bool) -> Groups:
     groups, known = data.derived(labels_in, by, keeps_order)
     wanted = {"group_a": asked.group_a, "group_b": asked.group_b}
@@ -69,7 +58,3 @@ def two_of(options: Sequence[str], wanted: dict[str, str], kind: str) -> tuple[s
     a, b = wanted.values()
     a = a or next((name for name in options if name != b), b)
     return a, b or next((name for name in options if name != a), a)
-
-
-def quoted(name: str) -> str:
-    return f"'{shortened(name, 30)}'"

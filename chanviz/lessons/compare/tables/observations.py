@@ -11,11 +11,18 @@ from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, usable_rows
 from chanviz.figures.text import number
 from chanviz.lessons.compare.params import Pair, Params
-from chanviz.lessons.compare.tables import choices, forms
-from chanviz.lessons.compare.tables.choices import countable_columns, quoted
+from chanviz.lessons.compare.tables import choices
+from chanviz.lessons.compare.tables.choices import countable_columns
+from chanviz.lessons.compare.tables.counts import beside_even
 from chanviz.lessons.shared.histograms import MOST_BINS
+from chanviz.lessons.shared.tallies import forms, tally
+from chanviz.lessons.shared.tallies.cells import answers_in, quoted
 from chanviz.maths.arrays import Bools
 from chanviz.maths.channels.basis import ChannelBasis
+
+
+def from_answers(data: Dataset, asked: Params) -> Pair:
+    return beside_even(tally.of_answers(data, asked.column))
 
 
 def from_groups(data: Dataset, asked: Params) -> Pair:
@@ -43,7 +50,7 @@ def from_groups(data: Dataset, asked: Params) -> Pair:
     pair = _tallied(cells, [own & usable for own in groups.members], asked.n_bins)
     account = f"each row is one {quoted(column)}, grouped by {quoted(by)}"
     chosen = {"column": column, **groups.chosen}
-    return replace(pair, chosen=chosen, notes=(account, *notes, *groups.notes))
+    return replace(pair, chosen=chosen, notes=(account, *pair.notes, *notes, *groups.notes))
 
 
 def from_two_columns(data: Dataset, asked: Params) -> Pair:
@@ -71,7 +78,9 @@ def from_two_columns(data: Dataset, asked: Params) -> Pair:
     in_a = np.arange(len(kept[0]) + len(kept[1])) < len(kept[0])
     pair = _tallied(pd.concat(kept).rename(a), [in_a, ~in_a], asked.n_bins)
     account = f"{len(kept[0]):,} in {quoted(a)} and {len(kept[1]):,} in {quoted(b)}"
-    return replace(pair, chosen={"column_a": a, "column_b": b}, notes=(account, *notes))
+    return replace(
+        pair, chosen={"column_a": a, "column_b": b}, notes=(account, *pair.notes, *notes)
+    )
 
 
 def _holds_numbers(cells: Any) -> bool:
@@ -98,9 +107,11 @@ def _tallied(cells: Any, members: Sequence[Bools], n_bins: int) -> Pair:
     if is_numeric:
         cells = cells.where(np.isfinite(cells))
     if not is_numeric or (cells.head(200).nunique() <= n_bins and 2 <= cells.nunique() <= n_bins):
-        bins, bin_names = columns.classes_of(cells)
+        bins, bin_names, notes = answers_in(cells)
         counts = [np.bincount(bins[own], minlength=len(bin_names)) for own in members]
-        return Pair(np.array(counts, float), bin_names=bin_names, is_numeric=is_numeric)
+        return Pair(
+            np.array(counts, float), bin_names=bin_names, notes=notes, is_numeric=is_numeric
+        )
     values = cells.to_numpy(dtype=float)
     used = values[members[0] | members[1]]
     low, high = (float(used.min()), float(used.max())) if len(used) else (0, 0)

@@ -3,22 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from chanviz.engine.data import columns
 from chanviz.engine.data.choice import ColumnChoice
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes, validated
 from chanviz.lessons.compare.params import Pair, Params
-from chanviz.lessons.compare.tables import choices, counts, forms, observations
+from chanviz.lessons.compare.tables import choices, counts, observations
 from chanviz.lessons.compare.tables.choices import CHOICES
-from chanviz.lessons.compare.tables.forms import FORMS, Form
-from chanviz.lessons.compare.tables.totals import Inner, without_totals
-from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
+from chanviz.lessons.shared.tallies import forms
+from chanviz.lessons.shared.tallies.cells import labels_in, with_few_bins
+from chanviz.lessons.shared.tallies.forms import FORMS, Form
+from chanviz.lessons.shared.tallies.totals import Inner, without_totals
 
 _READERS = {
     "grouped": observations.from_groups,
     "side-by-side": observations.from_two_columns,
+    "answers": observations.from_answers,
     "count-columns": counts.from_columns,
     "count-rows": counts.from_rows,
     "count-list": counts.from_list,
@@ -48,8 +48,10 @@ def _form_of(data: Dataset, params: Params) -> Form:
     if params.column_a or params.column_b:
         holds_counts = _likely_form(data) in ("count-columns", "count-rows")
         return "count-columns" if holds_counts else "side-by-side"
-    if params.column or params.by or params.group_a or params.group_b:
+    if params.by or params.group_a or params.group_b:
         return "grouped"
+    if params.column:
+        return "answers" if _likely_form(data) == "answers" else "grouped"
     return _likely_form(data)
 
 
@@ -59,7 +61,7 @@ def _likely_form(data: Dataset) -> Form:
 
 def _inner(data: Dataset, form: Form) -> Inner:
     """Observations have no totals, and a column of sums can be a list's counts."""
-    if form in ("grouped", "side-by-side"):
+    if form in ("grouped", "side-by-side", "answers"):
         return Inner(data)
     return without_totals(data, rows_only=form == "count-list")
 
@@ -72,7 +74,8 @@ def from_selection(data: Dataset, selected: Sequence[str]) -> Changes:
     pair = pair_from(part, validated(Params, {}))
     if pair.chosen["form"] != "count-rows":
         return pair.chosen
-    whole = pair_from(data, validated(Params, {"form": "count-rows", "by": pair.chosen["by"]}))
+    by = pair.chosen.get("by", "")
+    whole = pair_from(data, validated(Params, {"form": "count-rows", "by": by}))
     if set(whole.bin_names) != set(pair.bin_names):
         raise ValueError(
             "With counts in rows, every column of counts is a bin. To compare fewer bins, paste "
@@ -91,12 +94,15 @@ def column_menus(params: Params, data: Dataset, in_use: Mapping[str, str]) -> li
     options = {
         "grouped": {"column": countable, "by": groupings},
         "side-by-side": {"column_a": countable, "column_b": countable},
+        "answers": {"column": every},
         "count-columns": {"column_a": numeric, "column_b": numeric, "column": every},
         "count-rows": {"by": every},
         "count-list": {"count_column": numeric, "column": every, "by": groupings},
     }[form]
-    if by in options.get("by", ()) or (form == "count-rows" and not by):
-        groups = data.derived(choices.labels_in, by, form != "grouped")[1]
+    if form == "count-rows" and len(data.content) == 1:
+        options = {}
+    elif by in options.get("by", ()) or (form == "count-rows" and not by):
+        groups = data.derived(labels_in, by, form != "grouped")[1]
         options |= dict.fromkeys(_GROUPS, groups[:_MOST_OFFERED])
     return [
         ColumnChoice(
@@ -111,39 +117,22 @@ def column_menus(params: Params, data: Dataset, in_use: Mapping[str, str]) -> li
 
 def _table_pair(data: Dataset, form: Form, asked: Params) -> Pair:
     inner = data.derived(_inner, form)
-    pair = _with_few_bins(_READERS[form](inner.data, asked))
-    if pair.counts.max() > MOST_COUNT:
-        raise ValueError(f"A bin can hold at most {MOST_COUNT:,} counts, and one holds more.")
-    chosen, (account, *notes) = pair.chosen, pair.notes
+    pair = _READERS[form](inner.data, asked)
+    few, bin_names, pooled = with_few_bins(pair.counts, pair.bin_names)
+    chosen, (account, *notes) = pair.chosen, (*pair.notes, *pooled)
     if "by" in chosen:
         a, b = chosen["group_a"], chosen["group_b"]
     else:
-        a, b = chosen["column_a"], chosen["column_b"] or "even"
+        a, b = chosen.get("column_a", "observed"), chosen.get("column_b") or "even"
     if a == b:
         notes.append("A and B are the same data, so they are no independent samples.")
     named = [column for name, column in chosen.items() if column and name not in _GROUPS]
     return replace(
         pair,
+        counts=few,
+        bin_names=bin_names,
         names=(a, b),
         chosen={"form": form, **chosen},
         columns=tuple(dict.fromkeys([*named, *pair.columns, *inner.columns])),
         notes=(f"Read as {FORMS[form].lower()}: {account}.", *inner.notes, *notes),
-    )
-
-
-def _with_few_bins(pair: Pair) -> Pair:
-    """The emptiest bins are pooled if there are more than the lesson can show."""
-    n_bins = pair.counts.shape[1]
-    if n_bins < 2:
-        raise ValueError(f"A histogram needs two or more bins, and this table gives {n_bins}.")
-    if n_bins <= MOST_BINS:
-        return pair
-    fullest = np.argsort(-pair.counts.sum(axis=0), kind="stable")
-    kept, pooled = np.sort(fullest[: MOST_BINS - 1]), fullest[MOST_BINS - 1 :]
-    note = f"{MOST_BINS} bins fit, so the emptiest {len(pooled):,} of {n_bins:,} are one, 'other'."
-    return replace(
-        pair,
-        counts=np.column_stack([pair.counts[:, kept], pair.counts[:, pooled].sum(axis=1)]),
-        bin_names=(*(pair.bin_names[index] for index in kept), "other"),
-        notes=(*pair.notes, note),
     )

@@ -10,8 +10,8 @@ import numpy as np
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import as_text
-from chanviz.lessons.compare.tables import forms
-from chanviz.lessons.compare.tables.choices import quoted
+from chanviz.lessons.shared.tallies import forms
+from chanviz.lessons.shared.tallies.cells import quoted
 from chanviz.maths.arrays import Floats
 
 _TOTAL = re.compile(

@@ -1,4 +1,4 @@
-"""The forms in which a table can hold two histograms, and which form a table is likely in."""
+"""The forms in which a table can hold histograms, and which form a table is likely in."""
 
 import re
 from collections.abc import Sequence
@@ -10,11 +10,12 @@ from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.lessons.shared.histograms import MOST_BINS
 
-Form = Literal["grouped", "side-by-side", "count-columns", "count-rows", "count-list"]
+Form = Literal["grouped", "side-by-side", "answers", "count-columns", "count-rows", "count-list"]
 
 FORMS = {
     "grouped": "Observations in groups",
     "side-by-side": "Observations side by side",
+    "answers": "One column of answers",
     "count-columns": "Counts in columns",
     "count-rows": "Counts in rows",
     "count-list": "Counts in a list",
@@ -22,6 +23,7 @@ FORMS = {
 
 # Words in a heading that say what its column holds.
 _COUNTS = {"count", "counts", "n", "freq", "frequency", "frequencies"}
+_SHARES = {"percent", "percentage", "pct", "share", "proportion"}
 _BINS = {"bin", "bins", "category", "value", "level", "answer", "outcome"}
 _GROUPS = {"group", "treatment", "condition", "arm", "histogram"}
 _FIRST, _SECOND = {"a", "before", "pre"}, {"b", "after", "post"}
@@ -48,6 +50,23 @@ def whole_columns(data: Dataset) -> list[str]:
     return [name for name in data.derived(columns.numeric_columns) if is_whole(data.content[name])]
 
 
+def count_candidates(data: Dataset, names: str) -> list[str]:
+    """The columns of numbers besides the one of `names`, the likeliest to hold counts first."""
+    numeric, whole = data.derived(columns.numeric_columns), data.derived(whole_columns)
+    others = [name for name in numeric if name != names]
+    return sorted(others, key=lambda name: (names_shares(name), name not in whole))
+
+
+def answer_columns(data: Dataset) -> list[str]:
+    """The columns in which a few values recur, those of words first; then, other words."""
+    table, numeric = data.content, data.derived(columns.numeric_columns)
+    n_values = data.derived(few_valued_columns)
+    few = [name for name, n in n_values.items() if n < table[name].count()]
+    texts = (name for name in table if name not in numeric)
+    recurring = few or [n for n in texts if 1 < table[n].nunique() <= table[n].count() / 2]
+    return sorted(recurring, key=lambda name: (names_individuals(name), name in numeric))
+
+
 def naming_column(data: Dataset) -> str:
     """The column that names the rows: the first of text, or a first one that rises evenly."""
     table, numeric = data.content, data.derived(columns.numeric_columns)
@@ -67,7 +86,7 @@ def naming_column(data: Dataset) -> str:
 def listed_count(data: Dataset) -> str:
     """The column of whole numbers that is likeliest to hold a list's counts."""
     whole = data.derived(whole_columns)
-    return next((name for name in whole if _says(name, _COUNTS)), whole[-1] if whole else "")
+    return next(filter(names_counts, whole), whole[-1] if whole else "")
 
 
 def group_rank(data: Dataset, name: str) -> tuple[bool, bool, int]:
@@ -80,6 +99,8 @@ def likely_form(data: Dataset) -> Form:
     has_names = bool(names) and table[names].dropna().is_unique
     filled = [name for name in table if table[name].count()]
     others = [name for name in filled if not (has_names and name == names)]
+    if len(table) == 1 and len(data.derived(whole_columns)) > 1:
+        return "count-rows"
     if _is_count_list(data, filled):
         return "count-list"
     if _are_counts(data, names if has_names else "", others):
@@ -89,11 +110,23 @@ def likely_form(data: Dataset) -> Form:
         columns_are_bins = len(others) > 2 or any(_says(name, {"yes"}) for name in others)
         is_wide = len(table) == 2 and columns_are_bins and not (has_names and _says(names, _BINS))
         return "count-rows" if len(others) > 1 and (rows_are_groups or is_wide) else "count-columns"
+    observed = {*data.derived(answer_columns), *data.derived(columns.numeric_columns)}
+    row_numbers = {*filled[:1]} & {*data.derived(columns.id_columns)}
+    if len(observed - row_numbers) < 2:
+        return "answers"
     return "side-by-side" if _are_side_by_side(data, others) else "grouped"
 
 
 def names_individuals(heading: str) -> bool:
     return _says(heading, _INDIVIDUALS) or heading.lower() == "name"
+
+
+def names_counts(heading: str) -> bool:
+    return _says(heading, _COUNTS)
+
+
+def names_shares(heading: str) -> bool:
+    return "%" in heading or _says(heading, _SHARES)
 
 
 def _says(heading: str, words: set[str]) -> bool:
