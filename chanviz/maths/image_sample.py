@@ -1,14 +1,23 @@
-"""An image with its mask, checked, and samples of it whose size does not grow with the image."""
+"""An image with its mask, checked, and samples of it whose size does not grow with the image.
+
+A checked image is a grey picture [height, width], or else has its bands on the last axis:
+[height, width, bands] or [depth, height, width, bands].
+"""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, Ints, unmasked
+from chanviz.maths.arrays import Bools, Floats, Ints
+
+BandAxis = int | Literal["auto"] | None
+Box = tuple[slice, ...]
 
 LUMA = (0.299, 0.587, 0.114)
+MOST_BANDS = 256
+MOST_VALUES = 500_000_000  # pixels times bands
 
 _TILE = 28
 _GUTTER = 4  # masked pixels between tiles, so that they are not each other's neighbours
@@ -18,47 +27,84 @@ _FEW_LEVELS = 16
 _ROWS_AT_ONCE = 256
 
 
-def checked_image(pixels: ArrayLike, mask: ArrayLike | None) -> tuple[NDArray[Any], Bools | None]:
-    """Shapes and types only, which takes no time and no memory."""
+def checked_image(
+    pixels: ArrayLike, mask: ArrayLike | None, band_axis: BandAxis = "auto"
+) -> tuple[NDArray[Any], Bools | None]:
+    """Shapes and types only, which takes no time and no memory. A masked array adds its mask."""
     if getattr(pixels, "palette", None) is not None:
         raise ValueError("pixels must be levels, not a palette's indices; use .convert('RGB')")
-    pixels, mask = unmasked(pixels, mask)
-    image = np.asarray(pixels)
-    is_colour = image.ndim == 3 and image.shape[2] == 3
-    if image.dtype.kind not in "buif" or image.size == 0 or not (image.ndim == 2 or is_colour):
+    image = _bands_last(np.asarray(pixels), band_axis)
+    if n_bands_of(image) > MOST_BANDS or image.size > MOST_VALUES:
         raise ValueError(
-            "pixels must be numbers of shape [height, width] or [height, width, 3]; "
-            f"got {image.dtype} of shape {image.shape}"
+            f"pixels must have at most {MOST_BANDS} bands and {MOST_VALUES:,} values; "
+            f"got {n_bands_of(image)} and {image.size:,}"
         )
-    inside = None if mask is None else np.asarray(mask, dtype=bool)
-    if inside is not None and inside.shape != image.shape[:2]:
-        raise ValueError(f"mask must have the image's shape {image.shape[:2]}; got {inside.shape}")
+    inside, shape = None if mask is None else np.asarray(mask, dtype=bool), shape_of(image)
+    if inside is not None and inside.shape != shape:
+        raise ValueError(f"mask must have the image's shape {shape}; got {inside.shape}")
+    if np.ma.isMaskedArray(pixels) and np.ma.is_masked(pixels):
+        shown = ~np.atleast_3d(_bands_last(np.ma.getmaskarray(pixels), band_axis)).any(axis=-1)
+        inside = shown if inside is None else inside & shown
     return image.view(np.uint8) if image.dtype == bool else image, inside
+
+
+def _bands_last(image: NDArray[Any], band_axis: BandAxis) -> NDArray[Any]:
+    got = f"got {image.dtype} of shape {image.shape}"
+    if image.dtype.kind not in "buif" or image.size == 0 or not 2 <= image.ndim <= 4:
+        raise ValueError(f"pixels must be the numbers of a picture or a volume; {got}")
+    if band_axis == "auto":
+        if image.shape[2:] not in ((), (3,)):
+            raise ValueError(
+                "pixels must be [height, width] or [height, width, 3], unless band_axis is None "
+                f"for a volume, or names the axis of the bands; {got}"
+            )
+        return image
+    if band_axis is None and image.ndim < 4:
+        return image if image.ndim == 2 else image[..., None]
+    if image.ndim == 2 or band_axis not in range(-image.ndim, image.ndim):
+        raise ValueError(f"band_axis={band_axis!r} must leave 2 or 3 axes of space; {got}")
+    return np.moveaxis(image, int(band_axis or 0), -1)
+
+
+def shape_of(image: NDArray[Any]) -> tuple[int, ...]:
+    """Without the bands."""
+    return image.shape if image.ndim == 2 else image.shape[:-1]
+
+
+def n_bands_of(image: NDArray[Any]) -> int:
+    return 1 if image.ndim == 2 else int(image.shape[-1])
 
 
 def finite_inside(image: NDArray[Any], mask: Bools | None) -> Bools | None:
     """The pixels that are inside the mask and finite; None if all are."""
     if image.dtype.kind != "f" or (finite := np.isfinite(image)).all():
         return mask
-    finite = finite.all(axis=2) if image.ndim == 3 else finite
+    finite = finite.all(axis=-1) if image.ndim > 2 else finite
     return finite if mask is None else mask & finite
 
 
-def usable_image(pixels: ArrayLike, mask: ArrayLike | None) -> tuple[NDArray[Any], Bools | None]:
-    image, inside = checked_image(pixels, mask)
+def usable_image(
+    pixels: ArrayLike, mask: ArrayLike | None, band_axis: BandAxis = "auto"
+) -> tuple[NDArray[Any], Bools | None]:
+    image, inside = checked_image(pixels, mask, band_axis)
     inside = finite_inside(image, inside)
     if inside is not None and not inside.any():
         raise ValueError("mask must keep at least one finite pixel; it keeps none")
     return image, inside
 
 
+def band_weights(n_bands: int) -> Floats:
+    """Of brightness: three bands give their luma, and any other number their mean."""
+    return np.array(LUMA) if n_bands == 3 else np.full(n_bands, 1 / n_bands)
+
+
 def luma_of(image: NDArray[Any]) -> NDArray[Any]:
-    """A grey image as it is, or the luma of a colour image in the same type."""
-    if image.ndim == 2:
-        return image
-    exact = np.promote_types(image.dtype, np.float32).type
+    """The brightness of a checked image, in the same type."""
+    if n_bands_of(image) == 1:
+        return image.reshape(shape_of(image))
+    weights = band_weights(image.shape[-1]).astype(np.promote_types(image.dtype, np.float32))
     with np.errstate(invalid="ignore"):
-        luma = sum(exact(weight) * image[..., band] for band, weight in enumerate(LUMA))
+        luma = sum(weight * image[..., band] for band, weight in enumerate(weights))
     return np.asarray(luma if image.dtype.kind == "f" else np.rint(luma), dtype=image.dtype)
 
 
@@ -69,23 +115,69 @@ def grey_levels(pixels: ArrayLike, mask: ArrayLike | None) -> tuple[NDArray[Any]
 
 
 def bands_of(image: NDArray[Any], inside: Bools) -> Floats:
-    """[bands, height, width] as floats, with 0 outside."""
-    bands = np.moveaxis(np.atleast_3d(image), 2, 0).astype(np.float64, order="C")
+    """[bands, *space] as floats, with 0 outside."""
+    bands = np.moveaxis(np.atleast_3d(image), -1, 0).astype(np.float64, order="C")
     if not inside.all():
         np.copyto(bands, 0, where=~inside)
     return bands
 
 
 def brightness(bands: Floats) -> Floats:
-    """The one band of [bands, ...], or the luma of three."""
-    return bands[0] if len(bands) == 1 else np.einsum("b,b...->...", LUMA, bands)
+    """[...] from [bands, ...]."""
+    return bands[0] if len(bands) == 1 else np.tensordot(band_weights(len(bands)), bands, 1)
 
 
-def bounding_box(mask: Bools | None, shape: tuple[int, ...]) -> tuple[slice, slice]:
+def bounding_box(mask: Bools | None, shape: tuple[int, ...]) -> Box:
+    """`mask` must keep a pixel."""
     if mask is None:
         return slice(0, shape[0]), slice(0, shape[1])
-    rows, columns = (np.flatnonzero(mask.any(axis=axis)).tolist() for axis in (1, 0))
-    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+    axes = range(mask.ndim)
+    kept = (np.flatnonzero(mask.any(axis=(*axes[:axis], *axes[axis + 1 :]))) for axis in axes)
+    return tuple(slice(int(places[0]), int(places[-1]) + 1) for places in kept)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A picture; or the slices of a volume, one below another with a masked row between them.
+
+    So one fit serves both. `box` is the part of the original that it shows, and `depth` the axis
+    across the slices.
+    """
+
+    image: NDArray[Any]
+    mask: Bools | None
+    box: Box
+    depth: int | None = None
+
+    @classmethod
+    def of(
+        cls, image: NDArray[Any], mask: Bools | None, spacing: tuple[float, ...] | None
+    ) -> "Sheet":
+        """A volume is sliced across its coarsest axis, or of equal ones across the shortest."""
+        shape = shape_of(image)
+        if len(shape) == 2:
+            return cls(image, mask, bounding_box(mask, shape))
+        mask = np.broadcast_to(True, shape) if mask is None else mask
+        box = bounding_box(mask, shape)
+        sizes, steps = mask[box].shape, spacing or (1, 1, 1)
+        depth = min(range(3), key=lambda axis: (sizes[axis] > 1, -steps[axis], sizes[axis]))
+
+        def stacked(volume: NDArray[Any]) -> NDArray[Any]:
+            slices = np.moveaxis(volume[box], depth, 0)
+            padded = np.pad(slices, [(0, int(axis == 1)) for axis in range(volume.ndim)])
+            return padded.reshape(-1, *slices.shape[2:])
+
+        return cls(stacked(image), stacked(mask), box, depth)
+
+    def places(self, rows: Ints, columns: Ints) -> list[Ints]:
+        """For each axis of the original, where these pixels of the sheet lie."""
+        if self.depth is None:
+            return [rows, columns]
+        down = self.box[1 if self.depth == 0 else 0]
+        slices, rows = np.divmod(rows, down.stop - down.start + 1)
+        places = [rows, columns]
+        places.insert(self.depth, slices)
+        return [at + side.start for at, side in zip(places, self.box, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,7 @@ _VAGUENESS = 0.15  # of the usual gap between regions: how unsure a border's lev
 def fit_blended(sample: Sample, n_regions: int, width: float) -> RegionModel:
     inside = sample.inside
     smooth = sample.with_bands(smoothed(sample.bands, inside, width))
-    if len(sample.bands) == 3:
+    if len(sample.bands) > 1:
         model = _blended_colours(smooth, n_regions)
     else:
         noisy = sample.unclipped()
@@ -57,7 +57,7 @@ def _blended_colours(sample: Sample, n_regions: int) -> RegionModel:
     members = (nearest == np.arange(n_regions)[:, None]).astype(np.float64)
     marginals = learned_gaussians(values, members, least_sd_of(values), pooled=0.5)
     return RegionModel(
-        "potts", 3, marginals, np.full(n_regions, 1 / n_regions), members.mean(axis=1)
+        "potts", len(values), marginals, np.full(n_regions, 1 / n_regions), members.mean(axis=1)
     )
 
 

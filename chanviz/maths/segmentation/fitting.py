@@ -53,7 +53,7 @@ def fit_potts(survey: Survey, smoothing: float | None) -> RegionModel:
 
 def mixture_model(method: str, sample: Sample, n_regions: int, family: Family) -> RegionModel:
     values = sample.values
-    if len(values) == 3:
+    if len(values) > 1:
         mixture = colour_mixture(values, n_regions)
     else:
         fitted = fit_rule(histogram_of(values[0]), n_regions, "mixture", family).mixture

@@ -41,7 +41,7 @@ def fit_independent(sample: Sample, n_regions: int, width: float) -> tuple[Regio
     posterior = _one_hot(_first_map(sample, n_regions, width), sample, n_regions)
     least_sd, equal = least_sd_of(values), np.full(n_regions, 1 / n_regions)
     bins, sites = Bins.around(values[0]), np.flatnonzero(inside)
-    if len(values) == 3:
+    if len(values) > 1:
         some = evenly_spread(len(sites), MOST_COLOURS)
         sites, values = sites[some], values[:, some]
     binned, aversions = bins.of(values[0]), None
@@ -76,7 +76,7 @@ def _one_hot(regions: Ints, sample: Sample, n_regions: int) -> Field:
 def _first_map(sample: Sample, n_regions: int, width: float) -> Ints:
     """A tiny object weighs nothing in a histogram, so one that stands out is tried as a region."""
     usual = _usual_map(sample, n_regions, width)
-    if len(sample.bands) == 3 or (is_far := tiny_object(sample, n_regions - 1)) is None:
+    if len(sample.bands) > 1 or (is_far := tiny_object(sample, n_regions - 1)) is None:
         return usual
     rest = sample.within(~is_far)
     others = _first_map(rest, n_regions - 1, width) if n_regions > 2 else 0
@@ -100,13 +100,15 @@ def _usual_map(sample: Sample, n_regions: int, width: float) -> Ints:
     slopes = sum(np.sum(np.diff(bands, axis=axis, append=0) ** 2, axis=0) for axis in (1, 2))
     slopes = slopes + np.roll(slopes, (1, 1), (0, 1))
     weights, values = flatness(slopes[inside]), bands[:, inside]
-    if len(bands) == 3:
+    if len(bands) > 1:
         flat = values[:, weights >= np.median(weights)]
         is_varied = len(first_distinct(flat, n_regions)) == n_regions
         marginals = Densities(
             colour_mixture(flat if is_varied else values, n_regions, 15).components
         )
-        return most_probable(marginals.log_densities(bands.reshape(3, -1)).T).reshape(inside.shape)
+        return most_probable(marginals.log_densities(bands.reshape(len(bands), -1)).T).reshape(
+            inside.shape
+        )
     bins = Bins.around(values[0])
     binned = bins.of(bands[0])
     means = _plateau_levels(np.bincount(binned[inside], weights, N_BINS), n_regions)

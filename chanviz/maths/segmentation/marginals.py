@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.densities import Density, Gaussian
 from chanviz.maths.histogram import Histogram
-from chanviz.maths.image_sample import LUMA
+from chanviz.maths.image_sample import band_weights
 from chanviz.maths.mixture.em import floored
 from chanviz.maths.mixture.model import Mixture
 from chanviz.maths.segmentation.level_rules import LevelRule
@@ -111,7 +111,7 @@ class Tables:
 
 @dataclass(frozen=True, eq=False)
 class Densities:
-    """A density for each region; on three bands, a Gaussian or a mixture of Gaussians."""
+    """A density for each region; on several bands, a Gaussian or a mixture of Gaussians."""
 
     densities: tuple[Density, ...]
 
@@ -180,7 +180,8 @@ def _of_luma(density: Density) -> Density:
         return density
     if isinstance(density, Mixture):
         return Mixture(density.weights, [_of_luma(part) for part in density.components])
-    return Gaussian(density.mean @ LUMA, LUMA @ density.cov @ LUMA)
+    weights = band_weights(density.n_features)
+    return Gaussian(density.mean @ weights, weights @ density.cov @ weights)
 
 
 def learned_tables(bins: Bins, counts: Floats | Ints, least_bandwidth: float) -> Tables:

@@ -1,15 +1,28 @@
 """Region maps by five methods, each of which adds one idea to the one before."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, require_number, require_whole
+from chanviz.maths.arrays import Bools, Floats, as_floats, require_number, require_whole
 from chanviz.maths.densities import Gaussian
 from chanviz.maths.histogram import Histogram
-from chanviz.maths.image_sample import Sample, brightness, first_distinct, luma_of, usable_image
+from chanviz.maths.image_sample import (
+    BandAxis,
+    Sample,
+    Sheet,
+    brightness,
+    first_distinct,
+    luma_of,
+    n_bands_of,
+    shape_of,
+    usable_image,
+)
 from chanviz.maths.mixture.em import Family
 from chanviz.maths.mixture.model import Mixture
 from chanviz.maths.segmentation.fitting import fit_potts, mixture_model, model_of
@@ -25,7 +38,7 @@ from chanviz.maths.segmentation.level_rules import (
 )
 from chanviz.maths.segmentation.marginals import Slices
 from chanviz.maths.segmentation.model import Progress, RegionModel, Segmentation
-from chanviz.maths.segmentation.potts import MOST_STRENGTH
+from chanviz.maths.segmentation.potts import MOST_STRENGTH, Spacing
 from chanviz.maths.segmentation.presmoothing import MOST_SMOOTHING
 from chanviz.maths.segmentation.statistics import dice
 from chanviz.maths.segmentation.stray_choice import without_strays
@@ -53,6 +66,8 @@ def segment(
     n_regions: int,
     mask: ArrayLike | None = None,
     *,
+    band_axis: BandAxis = "auto",
+    spacing: Sequence[float] | None = None,
     method: Method = "potts",
     family: Family = "gaussian",
     strokes: ArrayLike | None = None,
@@ -79,6 +94,8 @@ def segment(
         pixels,
         n_regions,
         mask,
+        band_axis=band_axis,
+        spacing=spacing,
         method=method,
         family=family,
         strokes=strokes,
@@ -94,6 +111,8 @@ def fit_regions(
     n_regions: int,
     mask: ArrayLike | None = None,
     *,
+    band_axis: BandAxis = "auto",
+    spacing: Sequence[float] | None = None,
     method: Method = "potts",
     family: Family = "gaussian",
     strokes: ArrayLike | None = None,
@@ -104,26 +123,52 @@ def fit_regions(
     """The model that `segment` applies, from a histogram or a sample of bounded size."""
     _check_options(method, family, strokes, gain, strength, smoothing)
     require_whole("n_regions", n_regions, 2, MOST_REGIONS)
-    image, inside = usable_image(pixels, mask)
+    image, inside = usable_image(pixels, mask, band_axis)
+    steps = _checked_spacing(spacing, len(shape_of(image)))
+    if strokes is not None and image.ndim == 4:
+        raise ValueError(f"strokes on a volume need the method 'texture'; got {method!r}")
     if method == "strokes" and (missing := unpainted_regions(image, inside, strokes, n_regions)):
         raise ValueError(
             "strokes must paint every region inside the mask for the method 'strokes'; "
             f"there is none for region {', '.join(map(str, missing))}"
         )
+    model = _fitted(Sheet.of(image, inside, steps), n_regions, method, family, gain, smoothing)
+    model = replace(model, band_axis=band_axis, spacing=steps)
+    if strength is not None:
+        model = model.with_strength(strength)
+    return model if strokes is None else with_strokes(model, pixels, inside, strokes)
+
+
+def _fitted(
+    sheet: Sheet,
+    n_regions: int,
+    method: Method,
+    family: Family,
+    gain: bool | None,
+    smoothing: float | None,
+) -> RegionModel:
+    image, inside = sheet.image, sheet.mask
     if method == "otsu":
         return _histogram_model(luma_of(image), inside, n_regions, method, family)
-
     image = image[..., 0] if image.ndim == 3 and _is_grey(image) else image
-    survey = Survey(image, inside, n_regions, gain if method in ("gain", "potts") else False)
-    strays, survey = without_strays(survey)
+    has_gain = method in ("gain", "potts") and sheet.depth is None
+    strays, survey = without_strays(Survey(image, inside, n_regions, gain if has_gain else False))
     if method == "mixture" and image.ndim == 2:
         model = _histogram_model(image, survey.mask, n_regions, method, family)
     else:
         model = _sampled_model(survey, method, family, smoothing)
-    model = replace(model, strays=strays)
-    if strength is not None:
-        model = model.with_strength(strength)
-    return model if strokes is None else with_strokes(model, image, inside, strokes)
+    return replace(model, strays=strays)
+
+
+def _checked_spacing(spacing: Sequence[float] | None, n_axes: int) -> Spacing:
+    if spacing is None:
+        return None
+    steps = as_floats("spacing", spacing)
+    if steps.shape != (n_axes,) or not np.all(np.isfinite(steps) & (steps > 0)):
+        raise ValueError(
+            f"spacing must be {n_axes} numbers above 0, one for each axis of space; got {spacing!r}"
+        )
+    return tuple(steps.tolist())
 
 
 def threshold_model(histogram: Histogram, thresholds: ArrayLike) -> RegionModel:
@@ -163,11 +208,11 @@ def _check_options(
 
 
 def _is_grey(image: NDArray[Any]) -> bool:
-    """Three equal bands are grey too. A few pixels show that most colour images are not."""
+    """Equal bands are grey too. A few pixels show that most colour images are not."""
     return image.ndim == 2 or all(
         np.array_equal(part[..., 0], part[..., band], equal_nan=image.dtype.kind == "f")
         for part in (image[::16, ::16], image)
-        for band in (1, 2)
+        for band in range(1, n_bands_of(image))
     )
 
 

@@ -1,7 +1,10 @@
 """The Potts prior on a region map: every pair of the 8-neighbours that agree gains `strength` nats.
 
-Fields are [regions, height, width] in single precision.
+In a volume a pixel has 26 neighbours. Far ones count for less, and together they always count 8,
+so a strength means the same everywhere. Fields are [regions, *space] in single precision.
 """
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +13,7 @@ from chanviz.maths.arrays import Bools
 from chanviz.maths.bayes import bayes_rule, confusion_counts, most_probable
 
 Field = NDArray[np.float32]
+Spacing = tuple[float, ...] | None
 
 MOST_STRENGTH = 5.0
 SWEEPS = 10
@@ -23,50 +27,72 @@ _MOST_SITES = 6000
 
 def posterior_of(log_joint: Field, inside: Bools) -> Field:
     """Bayes' rule at every pixel, and 0 outside."""
-    posterior = bayes_rule(log_joint.transpose(1, 2, 0))[0].transpose(2, 0, 1)  # type: ignore[arg-type]
+    posterior = np.moveaxis(bayes_rule(np.moveaxis(log_joint, 0, -1))[0], -1, 0)  # type: ignore[arg-type]
     posterior *= inside
     return posterior  # type: ignore[return-value]
 
 
-def votes_of(posterior: Field) -> Field:
+def nearness(spacing: Spacing, n_axes: int) -> list[float]:
+    """For each axis, the finest spacing as a share of its own."""
+    return [min(spacing) / step for step in spacing] if spacing else [1.0] * n_axes
+
+
+def votes_of(posterior: Field, spacing: Spacing = None) -> Field:
     """For every pixel and region, the expected number of its neighbours that are in the region."""
-    # Shifts of the flattened rows are several times faster than shifts along a short last axis.
-    flat = posterior.reshape(len(posterior), -1)
-    rows = flat.copy()
-    rows[:, 1:] += flat[:, :-1]
-    rows[:, :-1] += flat[:, 1:]
-    across = rows.reshape(posterior.shape)
-    across[..., 0], across[..., -1] = (
-        posterior[..., :2].sum(axis=2),
-        posterior[..., -2:].sum(axis=2),
-    )
-    votes = across - posterior
-    votes[:, 1:] += across[:, :-1]
-    votes[:, :-1] += across[:, 1:]
+    votes, weights = posterior, nearness(spacing, posterior.ndim - 1)
+    for axis, weight in enumerate(weights, 1):
+        votes = _with_neighbours(votes, axis, weight)
+    votes -= posterior
+    if (total := math.prod(1 + 2 * weight for weight in weights) - 1) != 8:
+        votes *= 8 / total
     return votes
 
 
+def _with_neighbours(field: Field, axis: int, weight: float) -> Field:
+    """Each value plus `weight` times its two neighbours along `axis`."""
+    if field.shape[axis] == 1:
+        return field.copy()
+    # Shifts of the flattened field are several times faster than shifts along a short axis.
+    step, flat = math.prod(field.shape[axis + 1 :]), field.ravel()
+    sums = np.empty(field.shape, field.dtype)
+    np.add(flat[: -2 * step], flat[2 * step :], out=sums.ravel()[step:-step])
+    sums.swapaxes(0, axis)[[0, -1]] = field.swapaxes(0, axis)[[1, -2]]
+    if weight != 1:
+        sums *= weight
+    sums += field
+    return sums
+
+
 def swept(
-    posterior: Field, log_joint: Field, inside: Bools, strength: float, aversions: Field | None
+    posterior: Field,
+    log_joint: Field,
+    inside: Bools,
+    strength: float,
+    aversions: Field | None,
+    spacing: Spacing = None,
 ) -> Field:
     """One mean-field update of all pixels at once. It looks one pixel away."""
-    votes = votes_of(posterior)
+    votes = votes_of(posterior, spacing)
     if aversions is not None:
-        votes -= np.einsum("kl,lhw->khw", aversions, votes)
+        votes -= np.einsum("kl,l...->k...", aversions, votes)
     votes *= np.float32(strength)
     votes += log_joint
     return posterior_of(votes, inside)
 
 
 def mean_field(
-    log_joint: Field, inside: Bools, strength: float, n_sweeps: int, aversions: Field | None = None
+    log_joint: Field,
+    inside: Bools,
+    strength: float,
+    n_sweeps: int,
+    aversions: Field | None = None,
+    spacing: Spacing = None,
 ) -> Field:
     """An approximate posterior. The strength rises at first, so that specks do not freeze."""
     posterior = posterior_of(log_joint, inside)
     for sweep in range(n_sweeps if strength else 0):
-        posterior = swept(
-            posterior, log_joint, inside, strength * min(1, 2 * (sweep + 1) / n_sweeps), aversions
-        )
+        rising = strength * min(1, 2 * (sweep + 1) / n_sweeps)
+        posterior = swept(posterior, log_joint, inside, rising, aversions, spacing)
     return posterior
 
 

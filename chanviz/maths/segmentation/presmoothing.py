@@ -5,6 +5,7 @@ from scipy.ndimage import gaussian_filter
 
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.gaussian_kernel import bell
+from chanviz.maths.segmentation.potts import Spacing, nearness
 
 MOST_SMOOTHING = 3.0
 
@@ -18,21 +19,23 @@ def reach_of(width: float) -> int:
     return int(np.ceil(2.5 * width))
 
 
-def smoothed(bands: Floats, inside: Bools, width: float) -> Floats:
-    """[bands, h, w] under a Gaussian of sd `width` pixels; `bands` must be 0 outside.
+def smoothed(bands: Floats, inside: Bools, width: float, spacing: Spacing = None) -> Floats:
+    """[bands, *space] under a Gaussian of sd `width` finest pixels; `bands` must be 0 outside.
 
     A pixel stands in for its own missing neighbours, so a thin rim along the mask survives.
     """
     if not width:
         return bands
-    result = _blurred(bands, width)
-    result += bands * (1 - _blurred(inside.astype(np.float64), width))
+    widths = [width * share for share in nearness(spacing, inside.ndim)]
+    result = _blurred(bands, widths)
+    result += bands * (1 - _blurred(inside.astype(np.float64), widths))
     result *= inside
     return result
 
 
-def _blurred(field: Floats, width: float) -> Floats:
-    return gaussian_filter(field, width, mode="constant", radius=reach_of(width), axes=(-2, -1))
+def _blurred(field: Floats, widths: list[float]) -> Floats:
+    radii, axes = [reach_of(width) for width in widths], range(-len(widths), 0)
+    return gaussian_filter(field, widths, mode="constant", radius=radii, axes=tuple(axes))
 
 
 def noise_sd(bands: Floats, inside: Bools) -> float:
@@ -98,7 +101,7 @@ def boldest_patch(band: Floats, inside: Bools) -> float:
         ordered.searchsorted(levels) + ordered.searchsorted(levels, "right") - len(levels)
     )
     error = len(levels) / np.sqrt(3) * noise_kept(_WIDTHS[-1])  # ties only make it smaller
-    sums, filled = _blurred(np.array([ranks, inside]), _WIDTHS[-1])[:, inside]
+    sums, filled = _blurred(np.array([ranks, inside]), [_WIDTHS[-1]] * 2)[:, inside]
     return float(np.abs(sums / np.sqrt(filled)).max() / error)
 
 

@@ -1,5 +1,7 @@
 """Figures about a finished region map: its regions' levels, and its agreement with a true map."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +10,9 @@ import numpy as np
 import scipy  # which loads its optimisers only when one is called
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap
+from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap, as_finite
 
-_COLOURS = ("red_", "green_", "blue_")
+_COLOURS = ("red", "green", "blue")
 _PIXELS_AT_ONCE = 1 << 16
 
 
@@ -61,19 +63,29 @@ def region_moments(
 
 
 def region_statistics(
-    pixels: NDArray[Any], region_map: RegionMap, n_regions: int
+    pixels: NDArray[Any],
+    region_map: RegionMap,
+    n_regions: int,
+    spacing: Sequence[float] | None = None,
+    band_names: Sequence[str] | None = None,
 ) -> list[dict[str, float]]:
-    """Per region: region, pixels, share, then mean, sd, min and max (red_mean, ... in colour).
-
-    The sd divides by the number of pixels. An empty region has NaN for the last four.
-    """
-    bands = np.moveaxis(np.atleast_3d(pixels), 2, 0)
+    """The rows of `Segmentation.statistics`, from `pixels` [*space] or [*space, bands]."""
+    bands = np.moveaxis(pixels.reshape(*region_map.shape, -1), -1, 0)
+    if band_names is None:
+        numbered = [f"band{band + 1}" for band in range(len(bands))]
+        band_names = _COLOURS if pixels.shape[2:] == (3,) and len(bands) == 3 else numbered
+    if len(band_names) != len(bands) or len(set(band_names)) != len(bands):
+        raise ValueError(f"band_names must be {len(bands)} different names; got {band_names!r}")
     sizes = joint_counts([region_map], n_regions)[:-1].tolist()
     rows = [
         {"region": region, "pixels": size, "share": size / max(1, sum(sizes))}
         for region, size in enumerate(sizes)
     ]
-    for prefix, band in zip(_COLOURS if len(bands) == 3 else ("",), bands, strict=True):
+    if spacing:
+        for row in rows:
+            row["area" if len(spacing) == 2 else "volume"] = row["pixels"] * math.prod(spacing)
+    for name, band in zip(band_names, bands, strict=True):
+        prefix = f"{name}_" if len(bands) > 1 else ""
         _, means, variances = region_moments(band, region_map, n_regions)
         for region, row in enumerate(rows):
             row[f"{prefix}mean"] = float(means[region])
@@ -88,26 +100,67 @@ def _extremes(band: NDArray[Any], region_map: RegionMap, region: int) -> tuple[f
     return min(ends, default=math.nan), max(ends, default=math.nan)
 
 
-def region_confusion(true_map: ArrayLike, region_map: RegionMap, n_regions: int) -> Ints:
-    """counts[true, decided] over the pixels at which neither map is 255."""
-    truth = np.asarray(true_map)
+def region_confusion(true_map: ArrayLike, region_map: ArrayLike, n_regions: int) -> Ints:
+    """Count the pixels by their true and their decided region.
+
+    Parameters
+    ----------
+    true_map, region_map : array_like of int
+        Two maps of one shape. A pixel that is 255 in either is not counted.
+    n_regions : int
+        The regions are numbered from 0 to `n_regions` - 1.
+
+    Returns
+    -------
+    ndarray of int, [n_regions, n_regions]
+        ``counts[true, decided]``.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> cv.region_confusion([[0, 0, 1, 255]], [[0, 1, 1, 1]], 2).tolist()
+    [[1, 1], [0, 1]]
+    """
+    truth, region_map = np.asarray(true_map), np.asarray(region_map)
     if truth.shape != region_map.shape:
         raise ValueError(
             f"true_map must have the image's shape {region_map.shape}; got {truth.shape}"
         )
     scored = (truth != OUTSIDE) & (region_map != OUTSIDE)
-    true = truth[scored]
-    if truth.dtype.kind not in "bui" or ((true < 0) | (true >= n_regions)).any():
-        raise ValueError(
-            f"true_map must hold whole numbers from 0 to {n_regions - 1}, or {OUTSIDE} where it "
-            "says nothing"
-        )
-    return joint_counts([true.astype(np.uint8), region_map[scored]], n_regions)[:-1, :-1]
+    maps = {"true_map": truth[scored], "region_map": region_map[scored]}
+    for name, regions in maps.items():
+        if regions.dtype.kind not in "bui" or ((regions < 0) | (regions >= n_regions)).any():
+            raise ValueError(
+                f"{name} must hold whole numbers from 0 to {n_regions - 1}, or {OUTSIDE} where it "
+                "says nothing"
+            )
+    return joint_counts([each.astype(np.uint8) for each in maps.values()], n_regions)[:-1, :-1]
 
 
-def dice(confusion: Ints) -> Floats:
-    """Per region, 2 |true and decided| / (|true| + |decided|), from counts[true, decided]."""
-    return 2 * np.diag(confusion) / np.maximum(confusion.sum(axis=0) + confusion.sum(axis=1), 1)
+def dice(confusion: ArrayLike) -> Floats:
+    """Each region's overlap with the truth: 2 |true and decided| / (|true| + |decided|).
+
+    Parameters
+    ----------
+    confusion : array_like, [regions, regions]
+        ``counts[true, decided]``, as from `region_confusion`.
+
+    Returns
+    -------
+    ndarray, [regions]
+        From 0 to 1. A region that is in neither map gets 0.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> cv.dice([[3, 1], [1, 9]]).tolist()
+    [0.75, 0.9]
+    """
+    counts = as_finite("confusion", confusion)
+    if counts.ndim != 2 or len(counts) != counts.shape[1]:
+        raise ValueError(f"confusion must be a square table of counts; got shape {counts.shape}")
+    sizes = counts.sum(axis=0) + counts.sum(axis=1)
+    return 2 * np.diag(counts) / np.where(sizes, sizes, 1)
 
 
 def best_pairing(confusion: Ints) -> Ints:

@@ -47,23 +47,22 @@ class Strays:
         return kept
 
     def repaired(self, bands: Floats, inside: Bools) -> Floats:
-        """`bands` [bands, h, w] with each stray at the median of its sound neighbours.
+        """`bands` [bands, *space] with each stray at the median of its sound neighbours.
 
         One that has none is moved to the nearest allowed level.
         """
-        low, high = self.low[:, None, None], self.high[:, None, None]
-        is_stray = inside & ((bands < low) | (bands > high)).any(axis=0)
+        is_stray = inside & _is_beyond(np.moveaxis(bands, 0, -1), self.low, self.high)
         if not is_stray.any():
             return bands
-        rows, columns = np.nonzero(is_stray)
-        near = rows[:, None] + _NEIGHBOURS[:, 0], columns[:, None] + _NEIGHBOURS[:, 1]
-        is_sound = np.pad(inside & ~is_stray, 1)[near[0] + 1, near[1] + 1]
-        around = bands[:, near[0] % inside.shape[0], near[1] % inside.shape[1]]
+        places = np.array(np.nonzero(is_stray))
+        near = places[:, :, None] + np.indices((3,) * inside.ndim).reshape(inside.ndim, 1, -1)
+        is_sound = np.pad(inside & ~is_stray, 1)[*near]
+        around = bands[:, *(near - 1) % np.reshape(inside.shape, (-1, 1, 1))]
         ordered, n_sound = np.sort(np.where(is_sound, around, np.inf)), is_sound.sum(axis=1)
-        medians = ordered[:, np.arange(len(rows)), n_sound // 2]
-        nearest = bands[:, rows, columns].clip(low[:, 0], high[:, 0])
+        medians = ordered[:, np.arange(len(n_sound)), n_sound // 2]
+        nearest = bands[:, *places].clip(self.low[:, None], self.high[:, None])
         bands = bands.copy()
-        bands[:, rows, columns] = np.where(n_sound, medians, nearest)
+        bands[:, *places] = np.where(n_sound, medians, nearest)
         return bands
 
 
