@@ -1,6 +1,7 @@
 """A lesson with its parameters, data and result: what a link, a scene file or a pin stands for."""
 
 import copy
+import html
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,13 +21,20 @@ from chanviz.engine.lesson import Downloads, Lesson
 from chanviz.engine.links import link_settings
 from chanviz.engine.panels import belonging, chosen_panels, with_panels
 from chanviz.engine.params import Changes, P, Parameters, updated
+from chanviz.figures.description import description
 from chanviz.figures.marks import Figure
+from chanviz.figures.raster import data_url
 from chanviz.figures.restyling import on_shared_axes
+from chanviz.figures.sheet import cells
+from chanviz.figures.svg.drawing import svg_sheet
+from chanviz.figures.text import shortened
 from chanviz.figures.theme import LIGHT, Scales, Theme
 from chanviz.files.writing import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_NOTEBOOK_SIZE = 1040, 600  # pixels
 
 
 @dataclass(frozen=True)
@@ -134,6 +142,25 @@ class Scene:
 
     def screen(self, theme: Theme = LIGHT) -> Screen:
         return Screen(self.figures(theme), self.stage)
+
+    def __repr__(self) -> str:
+        return f"<Scene {shortened(self.link, 90)}>"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """For a notebook. JupyterLab shows the SVG of someone else's notebook only within HTML."""
+        figures, grid = self.figures(), self.stage.grid
+        captions = [(each.label, each.value, each.colour) for each in self.stage.headlines]
+        places = cells(grid.areas, grid.columns, grid.rows)
+        svg = svg_sheet(figures, places, captions, _NOTEBOOK_SIZE, LIGHT)
+        source = data_url("image/svg+xml", svg.encode())
+        words = html.escape(description(next(iter(figures.values()))))
+        notes = "".join(f"<br><small>{html.escape(note)}</small>" for note in self.notes)
+        page = f'<div><img src="{source}" alt="{words}" style="max-width: 100%">{notes}</div>'
+        return {"text/html": page, "image/svg+xml": svg, "text/plain": repr(self)}
+
+    def _repr_html_(self) -> str:
+        """For marimo, which would offer the formats above as tabs."""
+        return self._repr_mimebundle_()["text/html"]
 
 
 def flattened(

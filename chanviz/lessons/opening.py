@@ -1,22 +1,26 @@
 """Opening a scene in a script or on the command line."""
 
+from __future__ import annotations
+
 import hashlib
 import os
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from chanviz.engine.data.datasets import Kind
 from chanviz.engine.data.references import DECIMAL_MARKS, MOST_PARTS, SEPARATORS, Reference
-from chanviz.engine.data.uploads import FILE_PARAMETERS, Upload, kind_of
+from chanviz.engine.data.uploads import FILE_PARAMETERS, MAP_TITLES, Upload, Uploads, kind_of
 from chanviz.engine.lesson import Lesson
-from chanviz.engine.links import split_link, strictly_from_settings
+from chanviz.engine.links import split_link, strictly_from_settings, to_settings
 from chanviz.engine.params import as_text
-from chanviz.engine.saving.exports import StyledScene
+from chanviz.engine.saving.exports import StyledScene, look_of
 from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
 from chanviz.engine.scene import Scene
 from chanviz.engine.tours.tour import settings_in
+from chanviz.files.in_memory import image_bytes, table_bytes
 from chanviz.files.source import read_bytes
 from chanviz.lessons import LESSONS
 from chanviz.maths.arrays import require_whole
@@ -24,11 +28,27 @@ from chanviz.maths.arrays import require_whole
 
 @dataclass(frozen=True)
 class File:
-    """A table, an image or a map: its path, or its content.
+    """A table, an image or a map for `open_scene`, with the way that it is read.
 
-    `part` is a sheet, page or slice, counted from 1. `separator`, `header` and `decimal` are those
-    of `read_table`. A bundle stands for the file that it holds for this parameter, or else for the
-    parameter `member`. With `levels`, a lesson on tables takes an image's grey levels.
+    Parameters
+    ----------
+    path : path or bytes
+        The file, or its content. A bundle stands for the file that it holds for this parameter.
+    part : int, optional
+        A sheet, page or slice, counted from 1.
+    separator, header, decimal : optional
+        As for `read_table`.
+    member : str, optional
+        The parameter whose file is taken from a bundle, if it is another one.
+    levels : bool
+        If true, a lesson on tables takes an image's grey levels.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> file = cv.File(b"mode;n\\nbike;12\\nbus;30\\ncar;8", separator=";")
+    >>> cv.open_scene("dirichlet", data=file).data.content["n"].tolist()
+    [12.0, 30.0, 8.0]
     """
 
     path: str | os.PathLike[str] | bytes
@@ -45,6 +65,25 @@ def find_file(digest: str, folder: str | os.PathLike[str] = ".") -> Path:
     """The file in `folder` whose SHA-256 digest begins with `digest`.
 
     A script finds a scan in this way, as the scan's name may be a patient's.
+
+    Parameters
+    ----------
+    digest : str
+        The first hexadecimal digits.
+    folder : path
+        Where to look. Its subfolders are not searched.
+
+    Returns
+    -------
+    pathlib.Path
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> from pathlib import Path
+    >>> size = Path("scan.bin").write_bytes(b"abc")
+    >>> cv.find_file("ba7816bf").name
+    'scan.bin'
     """
     for path in sorted(Path(folder).iterdir()):
         if path.is_file() and os.access(path, os.R_OK):
@@ -54,25 +93,69 @@ def find_file(digest: str, folder: str | os.PathLike[str] = ".") -> Path:
     raise FileNotFoundError(f"no file in {Path(folder).resolve()} has the digest {digest}")
 
 
-def open_scene(source: str | os.PathLike[str], /, **settings: Any) -> Scene:
-    """A lesson's name, a link, or the path of a scene file or bundle, with `settings` on top.
+def open_scene(source: str | os.PathLike[str] | Scene, /, **settings: Any) -> Scene:
+    """Compute a lesson for given parameters and data. A notebook shows the result as a picture.
 
-    A setting is a parameter's value, or its text as in a link. `data` may be a `File`. A file's
-    choices for the picture stay with the scene, for `save_picture`.
+    Parameters
+    ----------
+    source : str, path or Scene
+        A lesson's name, a link, a scene file or bundle, or a scene. A file's choices for the
+        picture stay with the scene, for `save_picture`.
+    **settings
+        They go on top of `source`. Each is a parameter's value, or its text as in a link. `data`,
+        `mask`, `true_map` and `original` also take a DataFrame, a Series, an array, a `Path` or a
+        `File`. The values are copied, so a later change of the array does not reach the scene.
+
+    Returns
+    -------
+    Scene
+        With `numbers()`, `figures()`, `params`, `link`, `notes` and `save_files(folder)`.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> cv.open_scene("dirichlet", counts=[12, 30, 8])
+    <Scene dirichlet?counts=12,30,8>
     """
-    lesson, pairs, uploads, look = _read(source)
+    return scene_from(source, settings, {})
+
+
+def scene_from(
+    source: str | os.PathLike[str] | Scene, settings: Mapping[str, Any], known: Uploads
+) -> Scene:
+    """A link may name the `known` uploads."""
+    lesson, pairs, own, look = _read(source)
+    uploads = {**known, **own}
     for name, value in settings.items():
-        if isinstance(value, File):
+        if isinstance(value, os.PathLike):
+            value = File(value)
+        if isinstance(value, File) or (
+            name in FILE_PARAMETERS and not isinstance(value, str | None)
+        ):
             if not lesson.data or name not in {*FILE_PARAMETERS} & {*lesson.params.model_fields}:
-                raise ValueError(f"the {lesson.name} lesson takes no file as {name}")
+                what = "file" if isinstance(value, File) else "table or array"
+                raise ValueError(f"the {lesson.name} lesson takes no {what} as {name}")
             linked = Reference.parsed(dict(pairs).get(name, ""))
-            kind = "image" if value.levels else kind_of(lesson.data, name, linked)
-            upload = _upload(value, name, kind)
+            if isinstance(value, File):
+                kind = "image" if value.levels else kind_of(lesson.data, name, linked)
+                upload = _upload(value, name, kind)
+                value = _reference(value, upload, linked)
+            else:
+                upload = _in_memory(value, name, kind_of(lesson.data, name))
+                value = upload.name
             uploads[upload.name] = upload
-            value = _reference(value, upload, linked)
-        text = as_text(value.tolist() if hasattr(value, "tolist") else value)
-        pairs = [*(pair for pair in pairs if pair[0] != name), (name, text)]
+        pairs = [pair for pair in pairs if pair[0] != name]
+        if value is not None or name not in FILE_PARAMETERS:
+            pairs.append((name, as_text(value.tolist() if hasattr(value, "tolist") else value)))
     return StyledScene(lesson, strictly_from_settings(lesson.params, pairs), uploads, look)
+
+
+def _in_memory(value: Any, parameter: str, kind: Kind) -> Upload:
+    try:
+        content = table_bytes(value) if kind == "table" else image_bytes(value)
+    except ValueError as error:
+        raise ValueError(f"{parameter} cannot be used: {error}") from None
+    return Upload(content, kind, title=f"Your {MAP_TITLES.get(parameter, kind)}")
 
 
 def _upload(file: File, parameter: str, kind: Kind) -> Upload:
@@ -114,11 +197,14 @@ def _word(name: str, value: str | None, marks: dict[str, str]) -> str | None:
 
 
 def _read(
-    source: str | os.PathLike[str],
+    source: str | os.PathLike[str] | Scene,
 ) -> tuple[Lesson[Any], list[tuple[str, str]], dict[str, Upload], Look]:
+    if isinstance(source, Scene):
+        return source.lesson, [*to_settings(source.params).items()], source.uploads, look_of(source)
     if isinstance(source, str) and (link := split_link(source))[0] in LESSONS:
         return LESSONS[link[0]], settings_in(LESSONS[link[0]], link[1]), {}, Look()
-    if not os.path.isfile(source):  # noqa: PTH113, as Path raises for a link too long for a name
+    # Path would raise for a link that is too long for a name.
+    if not isinstance(source, str | os.PathLike) or not os.path.isfile(source):  # noqa: PTH113
         raise ValueError(
             f"the scene must be one of {', '.join(LESSONS)}, a link to one, or a scene file; "
             f"got {source}"

@@ -90,7 +90,9 @@ export class Plot {
     this.graph.on("plotly_doubleclick", () => this.unzoom.hidden || this.unzoom.click());
   }
 
+  // A hidden figure keeps its size.
   onResize() {
+    if (!this.node.clientWidth) return;
     const { width, height } = this.measure();
     if (!this.size || (width === this.size.width && height === this.size.height)) return;
     this.redraw();

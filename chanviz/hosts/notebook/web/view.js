@@ -1,0 +1,121 @@
+// One view of a widget: the stage in a cell's output, in the notebook's width and colours.
+
+import { CommTransport } from "./comm.js";
+import { clamp, element, setText } from "./dom.js";
+import { saveMenu } from "./save.js";
+import { Stage } from "./stage.js";
+
+const FULL_WIDTH = 1060; // in less, the type is smaller
+const LEAST_TYPE_SCALE = 0.8;
+
+export class View {
+  // `key` names the still picture, which is hidden for as long as the stage has one.
+  constructor(parent, { model, kernel, library, lesson, key }) {
+    Object.assign(this, { model, kernel, library });
+    const explain = (error) => setText(this.message, error.message);
+    const reset = () => kernel.ask("reset").then(() => this.countGesture(), explain);
+    this.message = element("span", { role: "alert" });
+    this.save = saveMenu(kernel, explain);
+    this.tools = element("div", { className: "cv-notebook-tools" }, this.message, element("button", { onclick: reset }, "Reset"), this.save);
+    this.node = element("div", { className: "cv-notebook" }, this.tools);
+    this.node.onclick = ({ target }) => (this.save.open &&= this.save.contains(target));
+    // The notebook keeps its keys for saving and for running cells, and no others.
+    this.node.onkeydown = (event) => {
+      const isNotebooks = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
+      if (!isNotebooks) event.stopPropagation();
+    };
+    // The style sheet makes a change of the notebook's text colour a transition.
+    this.node.ontransitionend = ({ target }) => target === this.node && this.fit();
+    this.hiding = element("style", {}, `.cv-still-${key} { display: none !important }`);
+    parent.append(this.node, this.hiding);
+    this.mount(lesson);
+
+    this.observer = new ResizeObserver(() => this.fit());
+    this.observer.observe(this.node);
+    this.onHeight = () => this.fit();
+    model.on("change:height", this.onHeight);
+    kernel.onNews = (news) => this.follow(news);
+    kernel.onLost = () => this.lose();
+  }
+
+  dispose() {
+    this.model.off("change:height", this.onHeight);
+    this.observer.disconnect();
+    this.stage.dispose();
+    this.node.remove();
+    this.hiding.remove();
+  }
+
+  mount(lesson) {
+    this.stage?.dispose();
+    this.transport = new CommTransport(this.kernel, {
+      onSilence: () => this.stage.node.classList.add("cv-offline"),
+      onError: (error, request) => this.fail(error, request),
+    });
+    this.stage = new Stage(this.node, {
+      name: lesson,
+      transport: this.transport,
+      library: Promise.resolve(this.library.Plotly),
+      onFrame: (_, request) => {
+        if (!request.control) return;
+        this.hasMoved = true;
+        setText(this.message, "");
+      },
+      onRest: () => this.hasMoved && this.countGesture(),
+    });
+    this.stage.node.append(this.tools);
+    this.fit();
+    this.stage.refresh();
+  }
+
+  countGesture() {
+    this.hasMoved = false;
+    this.model.set("gestures", this.model.get("gestures") + 1);
+    this.model.save_changes();
+  }
+
+  // Python, or another view, has changed the scene. Or a callback has failed.
+  follow({ changed, by, error }) {
+    if (error) setText(this.message, error);
+    else if (changed !== this.stage.name) this.mount(changed);
+    else if (by !== this.transport.view) this.stage.refresh();
+  }
+
+  // The request is given up, and the picture goes back to Python's state.
+  fail(error, request) {
+    if (error.name === "AbortError") return;
+    setText(this.message, error.message);
+    this.stage.queue.answered();
+    if (request.control) this.stage.refresh();
+  }
+
+  lose() {
+    this.stage.letGo();
+    this.node.classList.add("cv-lost");
+    this.stage.node.classList.add("cv-offline");
+    this.stage.node.inert = true;
+  }
+
+  fit() {
+    const width = this.node.clientWidth;
+    if (!width) return;
+    const root = this.node.getRootNode();
+    if (root instanceof ShadowRoot) this.ownStyle ??= this.node.appendChild(element("style", {}, this.library.style + plotlyStyle()));
+    const typeScale = clamp(Math.floor((10 * width) / FULL_WIDTH + 0.5) / 10, LEAST_TYPE_SCALE, 1);
+    this.stage.setLook({ dark: isLight(getComputedStyle(this.node).color), typeScale, height: this.model.get("height") });
+  }
+}
+
+// Plotly puts its rules in the page's head, which does not reach into a shadow root.
+function plotlyStyle() {
+  const { cssRules } = document.getElementById("plotly.js-style-global").sheet;
+  return [...cssRules].map((rule) => rule.cssText).join("");
+}
+
+// A canvas reads every way of writing a colour.
+function isLight(colour) {
+  const canvas = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { fillStyle: colour });
+  canvas.fillRect(0, 0, 1, 1);
+  const [red, green, blue] = canvas.getImageData(0, 0, 1, 1).data;
+  return red + green + blue > 384;
+}
