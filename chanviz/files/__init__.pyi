@@ -1,11 +1,16 @@
 from .export import csv_bytes as csv_bytes
+from .images.map_files import region_map_nifti as region_map_nifti
+from .images.map_files import region_map_png as region_map_png
+from .images.map_files import region_map_tiff as region_map_tiff
 from .images.pixels import Image as Image
 from .images.reader import image_file as image_file
 from .images.reader import read_image as read_image
 from .images.region_maps import map_notes as map_notes
 from .images.region_maps import read_label_map as read_label_map
 from .images.region_maps import read_mask as read_mask
-from .images.region_maps import region_map_png as region_map_png
+from .images.volumes.matching import join_bands as join_bands
+from .images.volumes.reader import read_volume as read_volume
+from .images.volumes.volume import Volume as Volume
 from .source import unpack_zip as unpack_zip
 from .tables.reader import read_table as read_table
 from .tables.reader import sheet_names as sheet_names

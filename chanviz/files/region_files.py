@@ -10,8 +10,8 @@ from functools import partial
 from PIL import Image as Pillow
 
 from chanviz.files.export import csv_bytes
+from chanviz.files.images.map_files import region_map_png
 from chanviz.files.images.pixels import Image
-from chanviz.files.images.region_maps import region_map_png
 from chanviz.maths.arrays import RegionMap
 from chanviz.maths.segmentation.methods import Segmentation
 

@@ -4,14 +4,18 @@ import io
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
+Sources = Source | Sequence[Source]  # a file, a folder, or several files
 
 MEGABYTE = 10**6  # Streamlit's upload box counts so, except on Windows, where it allows more.
 MOST_MEGABYTES = 100
 MOST_UNPACKED_MEGABYTES = 300  # A million rows of a few columns take that much as XML.
+MOST_FILES = 20_000
 
 
 class RefusalError(ValueError):
@@ -26,9 +30,9 @@ def read_bytes(source: Source) -> bytes:
             return read_bytes(file)
     content = source if isinstance(source, bytes) else _start_of(source, limit + 1)
     if not content:
-        raise ValueError("the file is empty")
+        raise RefusalError("the file is empty")
     if len(content) > limit:
-        raise ValueError(
+        raise RefusalError(
             f"the file is larger than the limit of {MOST_MEGABYTES} MB ({limit:,} bytes)"
         )
     return content
@@ -42,6 +46,30 @@ def _start_of(file: BinaryIO, n_bytes: int) -> bytes:
             raise ValueError("source must be a path, bytes or a file opened in binary mode")
         content.write(piece)
     return content.getvalue()
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Those of its subfolders too, without the hidden ones."""
+
+    def walk() -> Iterator[Path]:
+        for parent, folders, names in os.walk(folder):
+            folders[:] = [name for name in folders if not is_hidden(name)]
+            yield from (Path(parent, name) for name in names if not is_hidden(name))
+
+    found = list(islice(walk(), MOST_FILES + 1))
+    require_few_files(len(found))
+    return sorted(path for path in found if path.is_file())
+
+
+def is_hidden(name: str) -> bool:
+    """What systems add to folders and archives, such as .DS_Store and __MACOSX/."""
+    parts = name.split("/")
+    return any(part == "__MACOSX" or (part.startswith(".") and part.strip(".")) for part in parts)
+
+
+def require_few_files(n_files: int) -> None:
+    if n_files > MOST_FILES:
+        raise RefusalError(f"there are more than the limit of {MOST_FILES:,} files")
 
 
 def unpack_zip(content: bytes, most_megabytes: int | None = None) -> dict[str, bytes]:

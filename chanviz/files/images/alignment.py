@@ -10,7 +10,7 @@ from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError
 from chanviz.maths.arrays import Floats
 
-_TOLERANCE = 0.25  # pixels; headers round their positions
+TOLERANCE = 0.25  # pixels; headers round their positions
 
 
 def matching_stack(stack: Stack, like: Image | None) -> Stack:
@@ -48,13 +48,16 @@ def _by_number(n_pages: int, like: Image, what: str) -> int:
     target = like.geometry or Geometry(like.page, like.n_pages)
     if n_pages == like.n_pages:
         return like.page
-    if n_pages == target.n_slices:
+    is_film = target.n_slices == 1 and target.n_times > 1
+    if n_pages == target.n_slices and not is_film:
         return target.slice
     if n_pages == target.n_slices * target.n_times:
         return target.time * target.n_slices + target.slice
     if n_pages == 1 and what == "mask":
         return 0
-    raise _other_count(n_pages, target.n_slices, "slice", what)
+    if is_film:
+        raise other_count(n_pages, target.n_times, "frame", what)
+    raise other_count(n_pages, target.n_slices, "slice", what)
 
 
 def _by_position(stack: Stack, page: int | None, like: Image, what: str) -> Image:
@@ -63,7 +66,7 @@ def _by_position(stack: Stack, page: int | None, like: Image, what: str) -> Imag
     corners = like.geometry.corners
     (top_left, top_right), (bottom_left, bottom_right) = corners
     n_steps = max(1, np.hypot(*np.subtract(like.mask.shape, 1)))
-    tolerance = _TOLERANCE * np.linalg.norm(bottom_right - top_left) / n_steps
+    tolerance = TOLERANCE * np.linalg.norm(bottom_right - top_left) / n_steps
     if page is None:
         normal = np.cross(top_right - top_left, bottom_left - top_left)
         if stack.along and normal.any():
@@ -78,7 +81,7 @@ def _by_position(stack: Stack, page: int | None, like: Image, what: str) -> Imag
         errors = _centred(upright(found.geometry.corners, orientation)) - _centred(corners)
         if mask.shape == like.mask.shape and np.linalg.norm(errors, axis=2).max() <= tolerance:
             return replace(found, pixels=upright(found.pixels, orientation), mask=mask)
-    raise _elsewhere(what, "their pixels differ in size or direction")
+    raise elsewhere(what, "their pixels differ in size or direction")
 
 
 def _page_at(stack: Stack, like: Image, tolerance: float, what: str) -> int:
@@ -86,7 +89,7 @@ def _page_at(stack: Stack, like: Image, tolerance: float, what: str) -> int:
     assert stack.geometry and like.geometry and like.geometry.corners is not None
     target, n_slices = like.geometry, stack.geometry(0).n_slices
     if n_slices != target.n_slices and 1 not in (n_slices, target.n_slices):
-        raise _other_count(n_slices, target.n_slices, "slice", what)
+        raise other_count(n_slices, target.n_slices, "slice", what)
     corners = np.array([stack.geometry(page).corners for page in range(stack.n_pages)])
     distances = np.linalg.norm((corners - target.corners).mean(axis=(1, 2)), axis=1)
     pages = np.flatnonzero(distances <= tolerance)
@@ -94,13 +97,11 @@ def _page_at(stack: Stack, like: Image, tolerance: float, what: str) -> int:
         return int(pages[0])
     if len(pages) == target.n_times:
         return int(pages[target.time])
-    if len(pages) == like.n_pages:  # a film of one slice
-        return int(pages[like.page])
     if len(pages):
-        raise _other_count(len(pages), target.n_times, "volume", what)
+        raise other_count(len(pages), target.n_times, "volume", what)
     if sorted((found := stack.read(0)).mask.shape) != sorted(like.mask.shape):
         raise _other_size(found, like, what)
-    raise _elsewhere(what, f"the nearest of its slices is {distances.min():.3g} mm away")
+    raise elsewhere(what, f"the nearest of its slices is {distances.min():.3g} mm away")
 
 
 def _centred(corners: Floats) -> Floats:
@@ -112,14 +113,14 @@ def _other_size(found: Image, like: Image, what: str) -> RefusalError:
     return RefusalError(f"the {what} must have the image's size, {wanted} pixels; got {got}")
 
 
-def _other_count(got: int, wanted: int, noun: str, what: str) -> RefusalError:
+def other_count(got: int, wanted: int, noun: str, what: str) -> RefusalError:
     return RefusalError(
         f"the {what} has {counted(got, noun)} and the image has {wanted:,}; "
         f"they must have the same number of {noun}s"
     )
 
 
-def _elsewhere(what: str, reason: str) -> RefusalError:
+def elsewhere(what: str, reason: str) -> RefusalError:
     return RefusalError(
         f"the {what} and the image lie in different places, as their files give them: {reason}; "
         f"save the {what} with the image's own position and voxel size"

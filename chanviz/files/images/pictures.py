@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, ImageFile
 from PIL import Image as Pillow
 
-from chanviz.files.images.pixels import Image, from_bands, left_out, require_size, upright
+from chanviz.files.images.pixels import Geometry, Image, from_bands, left_out, require_size, upright
 from chanviz.files.images.stack import Stack
 
 PICTURE_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8|RIFF|BM|GIF8|P[1-6f]\s")
@@ -40,7 +40,13 @@ def open_picture(content: bytes, as_map: bool) -> Stack:
     is_lossy = picture.format in ("JPEG", "MPO") or (
         picture.format == "WEBP" and b"VP8L" not in content
     )
-    return Stack(n_pages, decode, palette=palette, is_lossy=is_lossy)
+
+    def geometry(page: int) -> Geometry:
+        return Geometry(0, 1, time=page, n_times=n_pages)  # An animation's frames are not slices.
+
+    return Stack(
+        n_pages, decode, geometry if n_pages > 1 else None, palette=palette, is_lossy=is_lossy
+    )
 
 
 def _bands(picture: ImageFile.ImageFile, content: bytes, keep_indices: bool) -> NDArray[Any]:

@@ -1,7 +1,9 @@
 """What every image reader returns, and the steps that they share."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -15,6 +17,21 @@ from chanviz.maths.arrays import Bools, Floats
 MOST_MEGAPIXELS = 100
 FEW_LEVELS = 16  # A soft edge has more.
 
+METRES = {
+    "km": 1e3,
+    "m": 1.0,
+    "in": 0.0254,
+    "cm": 1e-2,
+    "mm": 1e-3,
+    "µm": 1e-6,
+    "nm": 1e-9,
+    "Å": 1e-10,
+    "pm": 1e-12,
+}
+
+_SPELLINGS = {"inch": "in", "meter": "m", "angstrom": "Å"} | dict.fromkeys(
+    ("um", "μm", "\\u00B5m", "micron", "microns", "micrometer"), "µm"
+)
 _MOST_ASPECT = 100  # Beyond it the header is taken to be wrong.
 
 
@@ -23,24 +40,60 @@ class Geometry:
     """Where a page lies. Pages with the same slice and time are bands of one picture.
 
     `corners` is [top and bottom, left and right, 3]: the centres of a scan's four corner pixels, in
-    millimetres towards the subject's right, front and head.
+    millimetres towards the subject's right, front and head. `steps` is [3, 3]: the moves in that
+    space to the next slice, row and column. `depth` is the distance between slices, in the image's
+    unit, for a file that has no `steps`. `series` tells the separate volumes of a file apart.
     """
 
     slice: int
     n_slices: int
     time: int = 0
     n_times: int = 1
+    band: int = 0
+    n_bands: int = 1
     corners: Floats | None = None
+    steps: Floats | None = None
+    depth: float | None = None
+    series: int = 0
+    band_name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Image:
-    """`pixels` is [height, width] or [height, width, 3], upright and in the file's own units.
+    """One picture, or one page of a file, as `read_image` gives it.
 
-    `mask` is true for the pixels that are not transparent, padding, no-data, NaN or infinite.
-    `page` is the one read, counted from 0. `pixel_aspect` is a pixel's height over its width.
-    `notes` count what was left out or reinterpreted. `geometry` pairs the page with a mask's, and
-    is None if the pages are simply slices. Nothing else of the file's header is kept.
+    Nothing of the file's header is kept but what is listed here.
+
+    Attributes
+    ----------
+    pixels : ndarray
+        [height, width] or [height, width, 3], upright and in the file's own units.
+    mask : ndarray of bool
+        True for the pixels that are not transparent, padding, no-data, NaN or infinite.
+    n_pages, page : int
+        How many pages the file has, and the one that was read, counted from 0.
+    pixel_aspect : float
+        A pixel's height over its width.
+    is_medical : bool
+        Whether the file was DICOM, NIfTI or MGZ.
+    notes : tuple of str
+        Sentences that count what was left out or reinterpreted.
+    geometry : Geometry or None
+        Pairs the page with a mask's. It is None if the pages are simply slices.
+    pixel_size : tuple of float, or None
+        A pixel's height and width in `unit`, if the file has them.
+    unit : str
+        Such as "mm" or "µm". It is empty if the file has no pixel size.
+    alpha : ndarray or None
+        The file's own alpha band [height, width], if it has one.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import chanviz as cv
+    >>> np.save("ramp.npy", np.arange(30, dtype=np.uint8).reshape(5, 6))
+    >>> cv.read_image("ramp.npy")
+    <Image of 6 × 5 pixels, grey, uint8>
     """
 
     pixels: NDArray[Any]
@@ -51,6 +104,32 @@ class Image:
     is_medical: bool = False
     notes: tuple[str, ...] = ()
     geometry: Geometry | None = None
+    pixel_size: tuple[float, float] | None = None
+    unit: str = ""
+    alpha: NDArray[Any] | None = None
+
+    def __repr__(self) -> str:
+        height, width = self.mask.shape
+        kind = "grey" if self.pixels.ndim == 2 else "colour"
+        page = f", page {self.page} of {self.n_pages}" if self.n_pages > 1 else ""
+        return f"<Image of {width} × {height} pixels, {kind}, {self.pixels.dtype}{page}>"
+
+
+def with_size(image: Image, height: float, width: float, unit: str) -> Image:
+    """Sets the pixel's shape, and with a unit its size, unless the header is plainly wrong."""
+    image = replace(image, pixel_aspect=float(aspect_ratio(height, width)))
+    if unit and _is_plausible(height, width):
+        return replace(image, pixel_size=(float(height), float(width)), unit=unit)
+    return image
+
+
+def unit_named(name: str) -> str:
+    """A key of `METRES`, or nothing for "pixel" and other words."""
+    return name if name in METRES else _SPELLINGS.get(name, "")
+
+
+def _is_plausible(height: float, width: float) -> bool:
+    return width > 0 and 1 / _MOST_ASPECT <= height / width <= _MOST_ASPECT
 
 
 def require_size(n_pixels: float) -> None:
@@ -64,7 +143,7 @@ def too_large() -> RefusalError:
 
 def aspect_ratio(height: float, width: float) -> Fraction:
     """A pixel's shape as a short fraction, which a TIFF file can hold exactly."""
-    if not (width > 0 and 1 / _MOST_ASPECT <= height / width <= _MOST_ASPECT):
+    if not _is_plausible(height, width):
         return Fraction(1)
     return Fraction(float(height / width)).limit_denominator(10_000)
 
@@ -97,7 +176,6 @@ def from_bands(
     *,
     absent: Mapping[str, Bools] | None = None,
     notes: Iterable[str] = (),
-    pixel_aspect: float | Fraction = 1,
     is_medical: bool = False,
     as_map: bool = False,
 ) -> Image:
@@ -110,7 +188,7 @@ def from_bands(
         raise RefusalError("the pixels must be real numbers")
     dtype = {"?": np.uint8, "e": np.float32}.get(bands.dtype.char, bands.dtype.newbyteorder("="))
     bands = np.atleast_3d(bands.astype(dtype, copy=False))
-    absent, notes = dict(absent or {}), list(notes)
+    absent, notes, alpha = dict(absent or {}), list(notes), None
     if bands.shape[2] in (2, 4):
         bands, alpha = bands[..., :-1], bands[..., -1]
         absent["transparent"] = ~(alpha > 0)
@@ -132,7 +210,7 @@ def from_bands(
     return Image(
         pixels=np.ascontiguousarray(first if is_grey else bands),
         mask=mask,
-        pixel_aspect=float(pixel_aspect),
         is_medical=is_medical,
         notes=tuple(notes),
+        alpha=None if alpha is None else np.ascontiguousarray(alpha),
     )

@@ -1,23 +1,25 @@
-"""Region maps: a user's true map or mask in, palette PNGs out.
+"""Region maps: a user's true map or mask.
 
 What a value means is decided from all the pages of a file, so it is the same on every slice.
 """
 
-import io
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image as Pillow
-from PIL import ImageColor
 
 from chanviz.files.images.alignment import matching_page, matching_stack
 from chanviz.files.images.pixels import FEW_LEVELS, Image
 from chanviz.files.images.reader import opened
 from chanviz.files.images.stack import Stack
-from chanviz.files.source import RefusalError, Source
+from chanviz.files.images.volumes.matching import matching_slices
+from chanviz.files.images.volumes.volume import Volume
+from chanviz.files.source import RefusalError, Sources
 from chanviz.maths.arrays import OUTSIDE, Bools, Ints, RegionMap
 from chanviz.maths.image_sample import LUMA
 
@@ -29,28 +31,48 @@ _CUT = "Its blurred edges are cut halfway between black and white."
 
 
 def read_label_map(
-    source: Source, page: int | None = None, *, like: Image | None = None
+    source: Sources, page: int | None = None, *, like: Image | Volume | None = None
 ) -> RegionMap:
-    """A true map as region numbers, with 255 for the pixels outside it.
+    """Read a true map as region numbers, with 255 for the pixels outside it.
 
     Palette indices stay as they are. Grey values and colours are numbered from 0, darkest first.
     Transparent pixels are outside, and so is 255 beside small labels such as 0, 1 and 2; an image
     of just 0 and 255 has two labels.
 
-    With `like`, the result is the slice that belongs to that picture, turned to match it. A
-    `ValueError` says why if there is none. `page` overrides the choice of slice.
+    Parameters
+    ----------
+    source : path, bytes, binary file, or a list of these
+        Anything that `read_image` takes.
+    page : int, optional
+        Counted from 0. It overrides the choice of slice that `like` makes.
+    like : Image or Volume, optional
+        The result is then the slice or the volume that belongs to it, turned to match. A
+        `ValueError` says why if there is none.
+
+    Returns
+    -------
+    ndarray of uint8
+        [height, width], or [slices, height, width] for a `Volume`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import chanviz as cv
+    >>> np.save("truth.npy", [[10, 10, 80], [10, 200, 80]])
+    >>> cv.read_label_map("truth.npy").tolist()
+    [[0, 0, 1], [0, 2, 1]]
     """
-    with opened(source, page, as_map=True) as file:
-        stack = matching_stack(file, like)
-        image = matching_page(stack, page, like, "true map")
+    with _matching(source, page, like, "true map") as (stack, image, shape):
         if (is_white := _restored(stack, image)) is not None:
-            return np.where(image.mask, is_white, OUTSIDE).astype(np.uint8)
+            return np.where(image.mask, is_white, OUTSIDE).astype(np.uint8).reshape(shape)
         if stack.is_lossy:
             raise _blurred("true map")
         known = np.empty(0, image.pixels.dtype)
         for each in stack if stack.n_pages > 1 else ():
             known = _ranked(_joined(known, _without_repeats(each.pixels[each.mask])))[0]
-        values, labels = _ranked(_joined(known, image.pixels[image.mask]))
+        pixels = image.pixels[image.mask]
+        starts = _run_starts(pixels)
+        values, labels = _ranked(_joined(known, pixels[starts]))
     labels = labels[len(known) :]
     if values.ndim == 1 and len(values):
         is_outside = values[-1] == OUTSIDE and 0 < values[:-1].max(initial=0) < _SMALL_LABELS
@@ -59,33 +81,89 @@ def read_label_map(
         elif is_outside:
             labels[labels == len(values) - 1] = OUTSIDE
     region_map = np.full(image.mask.shape, OUTSIDE, dtype=np.uint8)
-    region_map[image.mask] = labels
-    return region_map
+    region_map[image.mask] = labels.astype(np.uint8).repeat(np.diff(starts, append=len(pixels)))
+    return region_map.reshape(shape)
 
 
-def read_mask(source: Source, page: int | None = None, *, like: Image | None = None) -> Bools:
-    """Which pixels are inside: those that are neither transparent nor black.
+def read_mask(
+    source: Sources, page: int | None = None, *, like: Image | Volume | None = None
+) -> Bools:
+    """Read which pixels are inside a mask: those that are neither transparent nor black.
 
     Without black, a palette's first colour or else the darkest value is outside, unless it is the
-    only one. A mask with soft edges is cut at half of white. `like` and `page` are as
-    in `read_label_map`, but a mask of one page serves every slice.
+    only one. A mask with soft edges is cut at half of white.
+
+    Parameters
+    ----------
+    source, page, like
+        As in `read_label_map`, but a mask of one page serves every slice.
+
+    Returns
+    -------
+    ndarray of bool
+        [height, width], or [slices, height, width] for a `Volume`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import chanviz as cv
+    >>> np.save("mask.npy", [[0, 255], [255, 255]])
+    >>> cv.read_mask("mask.npy").tolist()
+    [[False, True], [True, True]]
     """
-    with opened(source, page, as_map=True) as file:
-        stack = matching_stack(file, like)
-        image = matching_page(stack, page, like, "mask")
-        return image.mask & _inside(stack, image)[0]
+    with _matching(source, page, like, "mask") as (stack, image, shape):
+        return (image.mask & _inside(stack, image)[0]).reshape(shape)
 
 
 def map_notes(
-    source: Source, page: int | None = None, *, like: Image | None = None, as_mask: bool = True
+    source: Sources,
+    page: int | None = None,
+    *,
+    like: Image | Volume | None = None,
+    as_mask: bool = True,
 ) -> tuple[str, ...]:
-    """What was left out or assumed in reading a file as a mask, or else as a true map."""
-    with opened(source, page, as_map=True) as file:
-        stack = matching_stack(file, like)
-        image = matching_page(stack, page, like, "mask")
+    """Say what is left out or assumed in reading a file as a mask, or as a true map.
+
+    Parameters
+    ----------
+    source, page, like
+        As in `read_label_map`.
+    as_mask : bool
+        False gives the notes of a true map.
+
+    Returns
+    -------
+    tuple of str
+        Whole sentences.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import chanviz as cv
+    >>> np.save("mask.npy", [[0, 1], [1, np.nan]])
+    >>> cv.map_notes("mask.npy")
+    ('1 NaN or infinite pixel is left out.',)
+    """
+    with _matching(source, page, like, "mask") as (stack, image, _):
         if as_mask:
             return (*image.notes, *_inside(stack, image)[1])
         return image.notes if _restored(stack, image) is None else (*image.notes, _CUT)
+
+
+@contextmanager
+def _matching(
+    source: Sources, page: int | None, like: Image | Volume | None, what: str
+) -> Iterator[tuple[Stack, Image, tuple[int, ...]]]:
+    """The file, the part of it that is wanted, and its shape. Slices come one below another."""
+    with opened(source, page, as_map=True) as file:
+        if isinstance(like, Volume):
+            stack = matching_stack(file, like.image(0))
+            stack = stack.loaded() if stack.loaded else stack
+            yield stack, matching_slices(stack, page, like, what), like.mask.shape
+        else:
+            stack = matching_stack(file, like)
+            image = matching_page(stack, page, like, what)
+            yield stack, image, image.mask.shape
 
 
 def _inside(stack: Stack, image: Image) -> tuple[Bools | bool, list[str]]:
@@ -197,10 +275,14 @@ def _blurred(what: str) -> RefusalError:
 
 def _without_repeats(pixels: NDArray[Any]) -> NDArray[Any]:
     """One pixel of each run of equal ones. A map has long runs, so few are left to sort."""
+    return pixels[_run_starts(pixels)]
+
+
+def _run_starts(pixels: NDArray[Any]) -> Ints:
     differs = pixels[1:] != pixels[:-1]
-    return np.concatenate(
-        [pixels[:1], pixels[1:][differs.any(axis=1) if differs.ndim > 1 else differs]]
-    )
+    is_first = np.ones(len(pixels), bool)
+    is_first[1:] = differs.any(axis=1) if differs.ndim > 1 else differs
+    return np.flatnonzero(is_first)
 
 
 def _joined(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
@@ -229,13 +311,3 @@ def _ranked(pixels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     values[labels] = pixels
     order = np.argsort(values @ LUMA if values.ndim == 2 else values, kind="stable")
     return values[order], np.argsort(order)[labels]
-
-
-def region_map_png(region_map: RegionMap, colours: Sequence[str]) -> bytes:
-    """A palette PNG whose indices are the region numbers; 255, outside the mask, is transparent."""
-    palette = [band for colour in colours for band in ImageColor.getrgb(colour)[:3]]
-    picture = Pillow.fromarray(region_map)
-    picture.putpalette(palette + [0] * (768 - len(palette)))
-    file = io.BytesIO()
-    picture.save(file, "PNG", transparency=OUTSIDE)
-    return file.getvalue()

@@ -7,7 +7,19 @@ from typing import Any
 from numpy.typing import NDArray
 
 from chanviz.files.images.pixels import Geometry, Image
+from chanviz.files.images.turns import Turn
 from chanviz.files.source import RefusalError
+
+
+@dataclass(frozen=True, eq=False)
+class Storage:
+    """How a file stores its volume: the turn from the slices as shown, and a NIfTI header.
+
+    The header has the shape and the position, and no text.
+    """
+
+    turn: Turn
+    header: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +30,10 @@ class Stack:
     `along` is for volumes: it cuts the same voxels into pages that face the given direction, or
     for None into the pages that are quickest to read in turn. `as_slices` is for a file that
     does not say whether its planes are colours or slices: it reads them as slices.
+
+    The rest serves those who read every page. `loaded` gives the same pages from memory, and
+    `with_axes` those of an array whose axes the caller names. With `times_are_bands`, the volumes
+    of a series are bands of one volume. `volume_notes` hold for the whole and not for a page.
     """
 
     n_pages: int
@@ -28,6 +44,14 @@ class Stack:
     is_lossy: bool = False
     along: Callable[[NDArray[Any] | None], "Stack"] | None = None
     as_slices: Callable[[], "Stack"] | None = None
+    loaded: Callable[[], "Stack"] | None = None
+    with_axes: Callable[[str], "Stack"] | None = None
+    times_are_bands: bool = False
+    volume_notes: tuple[str, ...] = ()
+    storage: Callable[[], Storage] | None = None
+
+    def place(self, page: int) -> Geometry:
+        return self.geometry(page) if self.geometry else Geometry(page, self.n_pages)
 
     def read(self, page: int | None) -> Image:
         if page is not None and page >= self.n_pages:

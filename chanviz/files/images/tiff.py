@@ -2,23 +2,22 @@
 
 import io
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage, TiffPageSeries
 
+from chanviz.files.images.npy import open_array
 from chanviz.files.images.pictures import open_picture
-from chanviz.files.images.pixels import Geometry, Image, aspect_ratio, left_out, require_size
+from chanviz.files.images.pixels import Geometry, Image, left_out, require_size, with_size
 from chanviz.files.images.stack import Stack
 from chanviz.files.images.tiff_pages import N_BANDS, n_layers, page_image, palette_of
+from chanviz.files.images.tiff_scale import band_names, ome_pixels, scale_of
 from chanviz.files.source import RefusalError
-
-_MICROMETRES = {"m": 1e6, "cm": 1e4, "mm": 1e3, "nm": 1e-3, "Å": 1e-4, "pm": 1e-6}
 
 _Page = tuple[TiffPageSeries, int, int]  # a series, one of its directories, and a layer of that
 
@@ -64,10 +63,12 @@ def open_tiff(content: bytes, as_map: bool, as_slices: bool = False) -> Stack:
     if as_map:
         is_measured |= file.is_shaped or largest.keyframe.software == "tifffile.py"
     palette = _shared_palette(pages, is_measured) if as_map else None
-    ome_sizes = {}
-    if largest.kind == "ome":
-        images = ElementTree.fromstring(file.ome_metadata or "").findall("{*}Image/{*}Pixels")
-        ome_sizes = {series: each.attrib for series, each in zip(file.series, images, strict=False)}
+    ome = ome_pixels(file) if largest.kind == "ome" else {}
+    depths = {series: scale_of(series.keyframe, ome.get(series)).depth for series in kept}
+    names = {series: dict(enumerate(band_names(each))) for series, each in ome.items()}
+    by_size: dict[tuple[int, int], list[int]] = {}
+    for number, (series, *_) in enumerate(pages):
+        by_size.setdefault(_size(series), []).append(number)
 
     def decode(page: int) -> Image:
         series, index, layer = pages[page]
@@ -89,21 +90,46 @@ def open_tiff(content: bytes, as_map: bool, as_slices: bool = False) -> Stack:
             image = open_picture(content, as_map=False).decode(directory.index)
         else:
             raise RefusalError("a TIFF image of more than 8 bits must be grey, RGB or CMYK")
-        aspect = _aspect(directory, ome_sizes.get(series, {}))
+        return sized(replace(image, notes=(*notes, *image.notes)), directory, series)
+
+    def sized(image: Image, directory: TiffPage, series: TiffPageSeries) -> Image:
+        scale = scale_of(directory, ome.get(series))
         if directory.tags.valueof("Orientation", 1) > 4:
-            aspect = 1 / aspect
-        return replace(image, pixel_aspect=float(aspect), notes=(*notes, *image.notes))
+            return with_size(image, scale.width, scale.height, scale.unit)
+        return with_size(image, scale.height, scale.width, scale.unit)
+
+    def geometry(page: int) -> Geometry:
+        series = pages[page][0]
+        place = _geometry(pages, by_size[_size(series)], page)
+        return replace(
+            place,
+            depth=depths[series],
+            series=kept.index(series) if ome else list(by_size).index(_size(series)),
+            band_name=names.get(series, {}).get(place.band, ""),
+        )
+
+    def with_axes(axes: str) -> Stack:
+        require_size(largest.size)
+        named = open_array(largest.asarray(), axes, as_map)
+        place = named.geometry
+        assert place
+        return replace(
+            named,
+            decode=lambda page: sized(named.decode(page), largest.keyframe, largest),
+            geometry=lambda page: replace(place(page), depth=depths[largest]),
+        )
 
     return Stack(
         len(pages),
         decode,
-        lambda page: _geometry(pages, page),
+        geometry,
         default_page=next(
             number for number, page in enumerate(pages) if not _is_small(page[0], largest)
         ),
         palette=palette,
         is_lossy=largest.keyframe.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG),
         as_slices=(lambda: open_tiff(content, as_map, as_slices=True)) if is_unsure else None,
+        with_axes=with_axes,
     )
 
 
@@ -178,39 +204,28 @@ def _shared_palette(pages: list[_Page], is_measured: bool) -> NDArray[Any] | Non
     return colours if is_shared else None
 
 
-def _geometry(pages: list[_Page], page: int) -> Geometry:
-    """The axes C and S are bands. Without a Z axis, all the others count as slices."""
-    series = pages[page][0]
-    fellows = [number for number, each in enumerate(pages) if _size(each[0]) == _size(series)]
+def _geometry(pages: list[_Page], fellows: list[int], page: int) -> Geometry:
+    """The axes C and S are bands, and T is time. Without a Z axis, the others count as slices.
+
+    `fellows` are the pages of this size. If they are of several series, each is a slice.
+    """
+    series, index, layer = pages[page]
     pixel_axes = "YX" if n_layers(series.keyframe) > series.keyframe.imagedepth else "YXS"
     axes = [
         each for each in zip(series.axes, series.shape, strict=True) if each[0] not in pixel_axes
     ]
     shape = [length for _, length in axes]
-    if math.prod(shape) != len(fellows):
-        return Geometry(fellows.index(page), len(fellows))
+    number = bisect_left(fellows, page)
+    if series.kind == "ome":  # Planes may be absent, and other images may have the same size.
+        number = index * n_layers(series.keyframe) + layer
+    elif math.prod(shape) != len(fellows):
+        return Geometry(number, len(fellows))
 
     is_volume = any(name == "Z" and length > 1 for name, length in axes)
-    position, n_slices, time, n_times = 0, 1, 0, 1
-    indices = np.unravel_index(fellows.index(page), shape)
-    for (name, length), index in zip(axes, indices, strict=True):
-        if name in "CS":
-            continue
-        if is_volume and name != "Z":
-            time, n_times = time * length + int(index), n_times * length
-        else:
-            position, n_slices = position * length + int(index), n_slices * length
-    return Geometry(position, n_slices, time=time, n_times=n_times)
-
-
-def _aspect(directory: TiffPage, ome_sizes: dict[str, str]) -> Fraction:
-    """A stored pixel's height over its width, from OME, GeoTIFF or the resolution."""
-    if "PhysicalSizeX" in ome_sizes and "PhysicalSizeY" in ome_sizes:
-        height, width = (
-            float(ome_sizes[name]) * _MICROMETRES.get(ome_sizes.get(f"{name}Unit", ""), 1)
-            for name in ("PhysicalSizeY", "PhysicalSizeX")
-        )
-        return aspect_ratio(height, width)
-    if scale := directory.tags.valueof("ModelPixelScaleTag"):
-        return aspect_ratio(abs(scale[1]), abs(scale[0]))
-    return aspect_ratio(*directory.resolution)
+    places = dict.fromkeys(("slice", "time", "band"), (0, 1))
+    for (name, length), at in zip(axes, np.unravel_index(number, shape), strict=True):
+        is_time = name == "T" or (is_volume and name != "Z")
+        kind = "band" if name in "CS" else "time" if is_time else "slice"
+        place, count = places[kind]
+        places[kind] = place * length + int(at), count * length
+    return Geometry(*places["slice"], *places["time"], *places["band"])

@@ -72,12 +72,13 @@ def page_image(
 
 
 def tiff_bytes(image: Image) -> bytes:
-    """The mask becomes alpha and the pixel aspect a resolution without a unit."""
+    """The mask becomes alpha and the pixel's size or aspect a resolution."""
     bands, aspect = image.pixels, aspect_ratio(image.pixel_aspect, 1)
     if is_masked := not image.mask.all():
         opaque = 1 if bands.dtype.kind == "f" else np.iinfo(bands.dtype).max
         bands = np.dstack([bands, np.full(image.mask.shape, opaque, bands.dtype)])
         bands[~image.mask] = 0
+    height, width = image.pixel_size or (1 / aspect.denominator, 1 / aspect.numerator)
     file = io.BytesIO()
     tifffile.imwrite(
         file,
@@ -85,10 +86,10 @@ def tiff_bytes(image: Image) -> bytes:
         photometric="rgb" if image.pixels.ndim == 3 else "minisblack",
         planarconfig="contig" if bands.ndim == 3 else None,
         extrasamples=["unassalpha"] if is_masked else None,
-        resolution=(aspect.numerator, aspect.denominator),
+        resolution=(1 / width, 1 / height),
         resolutionunit="none",
         compression=COMPRESSION.ADOBE_DEFLATE,
-        metadata=None,
+        metadata={"unit": image.unit} if image.unit else None,
         software=False,
     )
     return file.getvalue()

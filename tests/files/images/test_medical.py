@@ -266,7 +266,7 @@ def test_nifti_is_refused_from_its_header():
 
 def test_without_the_extra_the_command_is_named(monkeypatch):
     files = dicom(), nibabel.Nifti1Image(VOLUME, AFFINE).to_bytes()
-    for library, reader in (("pydicom", "dicom"), ("nibabel", "nifti")):
+    for library, reader in (("pydicom", "dicom.frames"), ("nibabel", "nifti")):
         monkeypatch.setitem(sys.modules, library, None)
         monkeypatch.delitem(sys.modules, f"chanviz.files.images.{reader}", raising=False)
     for content in files:

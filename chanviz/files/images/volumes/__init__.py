@@ -1,0 +1,1 @@
+"""Whole files: every slice and every band, with their spacing and their place."""
