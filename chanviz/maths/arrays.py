@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 RegionMap = NDArray[np.uint8]
+Rng = int | np.random.Generator | np.random.RandomState | None
 
 OUTSIDE = 255  # in a region map, a pixel outside the mask
 UNPAINTED = 255  # in a map of strokes
@@ -39,6 +40,27 @@ def as_finite(name: str, value: ArrayLike) -> Floats:
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must hold finite numbers, with no NaN or infinity")
     return array
+
+
+def as_points(x: ArrayLike, n_features: int) -> Floats:
+    """Points [..., d]. On one feature, a number or plain values stand for points too."""
+    points = as_finite("x", x)
+    if n_features == 1 and (points.shape[-1:] != (1,)):
+        return points[..., None]
+    require_last_axis("x", points, n_features, "feature")
+    return points
+
+
+def as_generator(rng: Rng) -> np.random.Generator:
+    """A RandomState gives a seed, and so moves on as if it had made the draws."""
+    if isinstance(rng, np.random.RandomState):
+        return np.random.default_rng(rng.randint(2**32, size=4, dtype=np.uint32))
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"rng must be a whole number from 0, a Generator, a RandomState or None; got {rng!r}"
+        ) from None
 
 
 def require_unmasked(name: str, value: ArrayLike) -> None:
@@ -106,11 +128,10 @@ def at_points(
     of_columns: Callable[[Floats], NDArray[Any]],
     *,
     shape: tuple[int, ...] = (),
-    dtype: type = float,
+    dtype: DTypeLike = float,
 ) -> NDArray[Any]:
     """Values [..., *shape] at x [..., d], in blocks. `of_columns` maps [d, n] to [n, *shape]."""
-    points = as_finite("x", x)
-    require_last_axis("x", points, n_features, "feature")
+    points = as_points(x, n_features)
     rows = points.reshape(-1, n_features)
     values: NDArray[Any] = np.empty((len(rows), *shape), dtype, order="F")
     for block in blocks(len(rows)):

@@ -1,14 +1,27 @@
 """Class-conditional densities."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from chanviz.maths.arrays import Floats, as_finite, at_points, read_only, require_whole
+from chanviz.maths.arrays import (
+    Floats,
+    Rng,
+    as_finite,
+    as_floats,
+    as_generator,
+    as_points,
+    at_points,
+    read_only,
+    require_whole,
+)
 from chanviz.maths.gaussian_kernel import log_density, log_peak
+from chanviz.maths.reprs import brief
 
 _SMALLEST_CORRELATION_EIGENVALUE = 1e-12
 
@@ -24,17 +37,66 @@ class Density(ABC):
         return len(self.mean)
 
     def logpdf(self, x: ArrayLike) -> Floats:
-        """Log density at x [..., d]."""
+        """The log density.
+
+        Parameters
+        ----------
+        x : array [..., d]
+            On one feature, also a number or plain values [n].
+
+        Returns
+        -------
+        array [...]
+
+        Examples
+        --------
+        >>> cv.Gaussian(0, 1).logpdf([0, 1, 2]).round(3)
+        array([-0.919, -1.419, -2.919])
+        """
         return at_points(x, self.n_features, self.logpdf_of_columns)[()]
 
-    def sample(self, n: int, rng: np.random.Generator | int | None = None) -> Floats:
-        """Draws [n, d]."""
+    def sample(self, n: int, rng: Rng = None) -> Floats:
+        """Random points.
+
+        Parameters
+        ----------
+        n : int
+        rng : int, Generator or RandomState, optional
+
+        Returns
+        -------
+        array [n, d]
+
+        Examples
+        --------
+        >>> cv.Laplace(0, 1).sample(5, rng=0).shape
+        (5, 1)
+        """
         require_whole("n", n, 0)
-        return self._draws(n, np.random.default_rng(rng))
+        return self._draws(n, as_generator(rng))
+
+    def cdf(self, levels: ArrayLike) -> Floats:
+        """The mass below each level, for a density on one feature.
+
+        Parameters
+        ----------
+        levels : array [...]
+
+        Returns
+        -------
+        array [...]
+
+        Examples
+        --------
+        >>> cv.Gaussian(0, 1).cdf([0, 1.96]).round(3)
+        array([0.5  , 0.975])
+        """
+        if self.n_features != 1:
+            raise ValueError(f"cdf needs a density on one feature; this has {self.n_features}")
+        return self._cdf(as_floats("levels", levels))[()]
 
     @abstractmethod
-    def cdf(self, levels: Floats) -> Floats:
-        """The mass below each level, for a density on one feature."""
+    def _cdf(self, levels: Floats) -> Floats: ...
 
     @abstractmethod
     def logpdf_of_columns(self, columns: Floats) -> Floats:
@@ -46,12 +108,26 @@ class Density(ABC):
 
 @dataclass(frozen=True, eq=False, init=False)
 class Gaussian(Density):
-    """The normal density with `mean` [d] and `cov` [d, d]. In one dimension both may be numbers."""
+    """The normal density on d features.
+
+    Parameters
+    ----------
+    mean : array [d]
+        On one feature it may be a number.
+    cov : array [d, d]
+        Symmetric and positive definite. On one feature it may be a number: the variance.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> cv.Gaussian([2, 1], [[2, 0.5], [0.5, 1]])
+    Gaussian(mean=[2, 1], cov=[[2, 0.5], [0.5, 1]])
+    """
 
     mean: Floats
     cov: Floats
-    whitener: Floats = field(repr=False)  # whitener @ (x - mean) is standard normal
-    _log_peak: float = field(repr=False)
+    whitener: Floats  # whitener @ (x - mean) is standard normal
+    _log_peak: float
 
     def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
         centre = np.atleast_1d(as_finite("mean", mean))
@@ -73,15 +149,34 @@ class Gaussian(Density):
         object.__setattr__(self, "whitener", read_only(np.linalg.inv(root) / scale))
         object.__setattr__(self, "_log_peak", float(log_peak(np.diag(root) * scale)))
 
+    def __repr__(self) -> str:
+        mean, cov = (np.squeeze(each) for each in (self.mean, self.cov))
+        return f"Gaussian(mean={brief(mean)}, cov={brief(cov) if self.n_features < 3 else '...'})"
+
     def logpdf_of_columns(self, columns: Floats) -> Floats:
         return log_density(self.whitener @ (columns - self.mean[:, None]), self._log_peak)
 
-    def cdf(self, levels: Floats) -> Floats:
+    def _cdf(self, levels: Floats) -> Floats:
         return ndtr((levels - self.mean.item()) * self.whitener.item())
 
-    def mahalanobis(self, x: Floats) -> Floats:
-        """The distance of x [..., d] from the mean, in standard deviations."""
-        return np.linalg.norm((x - self.mean) @ self.whitener.T, axis=-1)
+    def mahalanobis(self, x: ArrayLike) -> Floats:
+        """The distance from the mean, in standard deviations.
+
+        Parameters
+        ----------
+        x : array [..., d]
+
+        Returns
+        -------
+        array [...]
+
+        Examples
+        --------
+        >>> cv.Gaussian(10, 4).mahalanobis([10, 16])
+        array([0., 3.])
+        """
+        offsets = as_points(x, self.n_features) - self.mean
+        return np.linalg.norm(offsets @ self.whitener.T, axis=-1)
 
     def _draws(self, n: int, rng: np.random.Generator) -> Floats:
         return self.mean + rng.standard_normal((n, self.n_features)) @ (self.whitener @ self.cov)
@@ -89,7 +184,25 @@ class Gaussian(Density):
 
 @dataclass(frozen=True, eq=False, init=False)
 class Laplace(Density):
-    """exp(-|x - loc| / scale) / (2 scale) on one feature. Its variance is 2 scale^2."""
+    """The density exp(-|x - loc| / scale) / (2 scale), on one feature.
+
+    Parameters
+    ----------
+    loc : float
+    scale : float
+        Above 0. The variance is 2 scale^2.
+
+    Attributes
+    ----------
+    mean : array [1]
+    cov : array [1, 1]
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> cv.Laplace(0, 3).cov
+    array([[18.]])
+    """
 
     loc: float
     scale: float
@@ -103,10 +216,13 @@ class Laplace(Density):
         object.__setattr__(self, "mean", read_only(centre.reshape(1)))
         object.__setattr__(self, "cov", read_only(2 * width.reshape(1, 1) ** 2))
 
+    def __repr__(self) -> str:
+        return f"Laplace(loc={brief(self.loc)}, scale={brief(self.scale)})"
+
     def logpdf_of_columns(self, columns: Floats) -> Floats:
         return -np.abs(columns[0] - self.loc) / self.scale - np.log(2 * self.scale)
 
-    def cdf(self, levels: Floats) -> Floats:
+    def _cdf(self, levels: Floats) -> Floats:
         tail = np.exp(-np.abs(levels - self.loc) / self.scale) / 2
         return np.where(levels < self.loc, tail, 1 - tail)
 

@@ -25,4 +25,7 @@ def log_peak(root_diagonal: NDArray[Any]) -> Floats:
 
 def log_density(whitened: NDArray[Any], at_mean: Floats | float) -> Floats:
     """[..., n], at points [..., d, n] in standard deviations from the mean."""
-    return at_mean - 0.5 * np.einsum("...dn,...dn->...n", whitened, whitened)
+    values = np.einsum("...dn,...dn->...n", whitened, whitened)
+    values *= -0.5
+    values += at_mean
+    return values

@@ -4,6 +4,8 @@ One class holds all three kinds. A homogeneous field has one region, a piecewise
 a few, and an inhomogeneous field a region for every site. Logarithms are natural.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +17,9 @@ from chanviz.cache import lazy
 from chanviz.maths.arrays import (
     Floats,
     Ints,
+    Rng,
     as_finite,
+    as_generator,
     blocks,
     read_only,
     require_unmasked,
@@ -23,8 +27,7 @@ from chanviz.maths.arrays import (
 )
 from chanviz.maths.bayes import bayes_rule, confusion_counts, most_probable
 from chanviz.maths.constructors import on_class_only
-
-Rng = np.random.Generator | int | None
+from chanviz.maths.reprs import counted
 
 _SUM_TOLERANCE = 1e-6
 _MOST_LEVELS = 65_536
@@ -34,10 +37,22 @@ _PIXELS_AT_ONCE = 1 << 16
 
 @dataclass(frozen=True, eq=False, init=False)
 class IndependentField:
-    """P(g | m) = prod over sites r of marginals[m(r), g(r)], for a fixed region map m.
+    """Random images whose sites are independent: P(g | m) = prod_r marginals[m(r), g(r)].
 
-    `marginals` is [n_regions, n_levels]. The map may have any shape, and images have the same.
     Regions and levels are numbered from 0.
+
+    Parameters
+    ----------
+    marginals : array [n_regions, n_levels]
+        Each row sums to 1.
+    region_map : array of int
+        m, of any shape. Images have the same.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> cv.IndependentField([[0.9, 0.1], [0.2, 0.8]], [[0, 0, 1], [0, 1, 1]])
+    <IndependentField of shape (2, 3): 2 regions, 2 levels>
     """
 
     marginals: Floats
@@ -54,16 +69,49 @@ class IndependentField:
         object.__setattr__(self, "marginals", read_only(table / totals))
         object.__setattr__(self, "region_map", read_only(regions))
 
+    def __repr__(self) -> str:
+        sizes = f"{counted(len(self.marginals), 'region')}, {counted(self.n_levels, 'level')}"
+        return f"<IndependentField of shape {self.region_map.shape}: {sizes}>"
+
     @on_class_only
     @classmethod
-    def homogeneous(cls, marginal: ArrayLike, shape: tuple[int, ...]) -> "IndependentField":
-        """One marginal [n_levels] for every site."""
+    def homogeneous(cls, marginal: ArrayLike, shape: tuple[int, ...]) -> IndependentField:
+        """A field with one marginal for every site.
+
+        Parameters
+        ----------
+        marginal : array [n_levels]
+        shape : tuple of int
+
+        Returns
+        -------
+        IndependentField
+
+        Examples
+        --------
+        >>> cv.IndependentField.homogeneous([0.5, 0.5], (8, 8))
+        <IndependentField of shape (8, 8): 1 region, 2 levels>
+        """
         return cls(as_finite("marginal", marginal)[None], np.zeros(shape, dtype=np.uint8))
 
     @on_class_only
     @classmethod
-    def inhomogeneous(cls, marginals: ArrayLike) -> "IndependentField":
-        """A marginal for each site, [..., n_levels]."""
+    def inhomogeneous(cls, marginals: ArrayLike) -> IndependentField:
+        """A field with a marginal of its own at each site.
+
+        Parameters
+        ----------
+        marginals : array [..., n_levels]
+
+        Returns
+        -------
+        IndependentField
+
+        Examples
+        --------
+        >>> cv.IndependentField.inhomogeneous(np.full((8, 8, 4), 0.25))
+        <IndependentField of shape (8, 8): 64 regions, 4 levels>
+        """
         table = as_finite("marginals", marginals)
         if table.ndim < 2 or not table.size:
             raise ValueError(f"marginals must have shape [..., n_levels]; got {table.shape}")
@@ -74,8 +122,25 @@ class IndependentField:
     @classmethod
     def fit(
         cls, image: ArrayLike, region_map: ArrayLike, n_levels: int, alpha: float = 0
-    ) -> "IndependentField":
-        """By maximum likelihood, or with `alpha` above 0 the mean of the Dirichlet posterior."""
+    ) -> IndependentField:
+        """A new field, with marginals from an image's histograms. Call it on the class.
+
+        Parameters
+        ----------
+        image, region_map : array of int
+        n_levels : int
+        alpha : float
+            0 gives maximum likelihood, and more the mean of the Dirichlet posterior.
+
+        Returns
+        -------
+        IndependentField
+
+        Examples
+        --------
+        >>> cv.IndependentField.fit([0, 0, 0, 1], [0, 0, 1, 1], 2).marginals.tolist()
+        [[1.0, 0.0], [0.5, 0.5]]
+        """
         require_whole("n_levels", n_levels, 1, _MOST_LEVELS)
         n_levels = int(n_levels)  # a pixel's own type may overflow
         regions = _as_indices("region_map", region_map, _MOST_BINS // n_levels)
@@ -97,11 +162,41 @@ class IndependentField:
         return read_only(np.bincount(sites, minlength=len(self.marginals)))
 
     def histograms(self, image: ArrayLike) -> Ints:
-        """h[region, level]: the sites of each region with each level, the sufficient statistics."""
+        """The sites of each region with each level: the sufficient statistics.
+
+        Parameters
+        ----------
+        image : array of int
+
+        Returns
+        -------
+        array [n_regions, n_levels]
+
+        Examples
+        --------
+        >>> field = cv.IndependentField([[0.9, 0.1], [0.2, 0.8]], [0, 0, 1, 1])
+        >>> field.histograms([0, 0, 0, 1]).tolist()
+        [[2, 0], [1, 1]]
+        """
         return _histograms(image, self.region_map, *self.marginals.shape)
 
     def log_likelihood(self, image: ArrayLike) -> float:
-        """ln P(image | map) = -sum of h V. It is -inf if one pixel has probability 0."""
+        """ln P(image | map) = -sum of h V. It is -inf if one pixel has probability 0.
+
+        Parameters
+        ----------
+        image : array of int
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> field = cv.IndependentField([[0.9, 0.1], [0.2, 0.8]], [0, 0, 1, 1])
+        >>> print(np.exp(field.log_likelihood([0, 0, 1, 1])).round(4))
+        0.5184
+        """
         return -float(energies(self.histograms(image), self.potentials).sum())
 
     def entropy(self) -> float:
@@ -109,7 +204,22 @@ class IndependentField:
         return float(self.region_sizes @ entr(self.marginals).sum(axis=1))
 
     def sample(self, rng: Rng = None) -> Ints:
-        return self._inverse_cdf(np.random.default_rng(rng).random(self.region_map.shape))
+        """A random image.
+
+        Parameters
+        ----------
+        rng : int, Generator or RandomState, optional
+
+        Returns
+        -------
+        array of int
+
+        Examples
+        --------
+        >>> cv.IndependentField([[1, 0], [0, 1]], [0, 0, 1]).sample(rng=0).tolist()
+        [0, 0, 1]
+        """
+        return self._inverse_cdf(as_generator(rng).random(self.region_map.shape))
 
     def quantile(self, uniforms: ArrayLike) -> Ints:
         """At each site, the first level whose cumulative probability exceeds the site's number.
@@ -142,7 +252,18 @@ class IndependentField:
         return most_probable_regions(self.marginals, self.region_sizes / self.region_map.size)
 
     def predicted_error(self) -> tuple[float, float]:
-        """Mean and standard deviation of the share of a sample's pixels that `decisions` misses."""
+        """Mean and standard deviation of the share of a sample's pixels that `decisions` misses.
+
+        Returns
+        -------
+        mean, sd : float
+
+        Examples
+        --------
+        >>> field = cv.IndependentField([[0.9, 0.1], [0.2, 0.8]], [0, 0, 1, 1])
+        >>> np.round(field.predicted_error(), 3)
+        array([0.15 , 0.177])
+        """
         is_wrong = self.decisions() != np.arange(len(self.marginals))[:, None]
         return error_moments((self.marginals * is_wrong).sum(axis=1), self.region_sizes)
 
@@ -200,8 +321,30 @@ def drifted_marginals(marginals: Floats, drifts: Floats) -> Floats:
 
 
 def shuffled(image: ArrayLike, region_map: ArrayLike, rng: Rng = None, share: float = 1) -> Ints:
-    """The image with a random `share` of its pixels permuted, each within its own region."""
-    random = np.random.default_rng(rng)
+    """An image with its pixels permuted, each within its own region.
+
+    An `IndependentField` gives it the same likelihood as before.
+
+    Parameters
+    ----------
+    image : array
+    region_map : array of int
+    rng : int, Generator or RandomState, optional
+    share : float
+        The share of the pixels that take part, chosen at random.
+
+    Returns
+    -------
+    array
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> mixed = cv.shuffled([1, 2, 3, 7, 8, 9], [0, 0, 0, 1, 1, 1], rng=0)
+    >>> sorted(mixed[:3].tolist())
+    [1, 2, 3]
+    """
+    random = as_generator(rng)
     return _rearranged(image, region_map, random, share, random.random(np.shape(image)))
 
 
@@ -209,7 +352,7 @@ def sorted_within(
     image: ArrayLike, region_map: ArrayLike, rng: Rng = None, share: float = 1
 ) -> Ints:
     """The image with a random `share` of its pixels put in rising order within each region."""
-    return _rearranged(image, region_map, np.random.default_rng(rng), share, np.asarray(image))
+    return _rearranged(image, region_map, as_generator(rng), share, np.asarray(image))
 
 
 def _rearranged(

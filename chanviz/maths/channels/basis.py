@@ -1,5 +1,7 @@
 """Channel representations: soft histograms from which the values can be read back."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -22,6 +24,7 @@ from chanviz.maths.arrays import (
 from chanviz.maths.channels.kernels import KERNELS, Kernel, Reals
 from chanviz.maths.channels.max_entropy import fit_multipliers
 from chanviz.maths.channels.posterior import ChannelPosterior
+from chanviz.maths.plots import PlotlyFigure, plotted
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(12)
 _FEWEST_PIECES = 32
@@ -40,8 +43,29 @@ class Modes(NamedTuple):
 class ChannelBasis:
     """N evenly spaced kernels k_n(x) that sum to 1 everywhere on the domain.
 
-    `kernel` is rect, linear, cos2, bspline or gauss. With `periodic` the domain is one turn of a
-    circle, such as (0, 360) for angles or (0, 180) for orientations. Equal bases hash alike.
+    Equal bases hash alike.
+
+    Parameters
+    ----------
+    n_channels : int
+    kernel : "rect", "linear", "cos2", "bspline" or "gauss"
+        "rect" gives the bins of a histogram.
+    domain : (low, high)
+    periodic : bool
+        The domain is then one turn of a circle, such as (0, 360) for angles or (0, 180) for
+        orientations.
+
+    Attributes
+    ----------
+    spacing : float
+        The distance between the channels' centres.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> angles = cv.ChannelBasis(8, domain=(0, 360), periodic=True)
+    >>> print(angles.decode(angles.accumulate([350, 30])).round(6))
+    10.0
     """
 
     n_channels: int
@@ -118,7 +142,23 @@ class ChannelBasis:
         return read_only(self.products(*self.quadrature))
 
     def encode(self, x: ArrayLike) -> Reals:
-        """k(x): [...] -> [..., N]. Each vector sums to 1. float32 stays float32."""
+        """The channel vector k(x) of each value. It sums to 1.
+
+        Parameters
+        ----------
+        x : array [...]
+            In the domain. float32 stays float32.
+
+        Returns
+        -------
+        array [..., N]
+
+        Examples
+        --------
+        >>> basis = cv.ChannelBasis(3, "linear")
+        >>> basis.encode([0.25, 1]).tolist()
+        [[0.5, 0.5, 0.0], [0.0, 0.0, 1.0]]
+        """
         values = self._as_values("x", x)
         flat = values.ravel()
         encoded = np.zeros((len(flat), self.n_channels), values.dtype)
@@ -136,7 +176,23 @@ class ChannelBasis:
         return channels.T.reshape(shape), shares.T.reshape(shape)
 
     def accumulate(self, samples: ArrayLike, weights: ArrayLike | None = None) -> Floats:
-        """The channel vector c = sum_i weights_i k(x_i), [N], without a samples-by-N array."""
+        """The channel vector c = sum_i weights_i k(x_i), without a samples-by-N array.
+
+        Parameters
+        ----------
+        samples : array [...]
+        weights : array [...], optional
+
+        Returns
+        -------
+        array [N]
+
+        Examples
+        --------
+        >>> basis = cv.ChannelBasis(3, "linear")
+        >>> basis.accumulate([0.25, 1])
+        array([0.5, 0.5, 1. ])
+        """
         values, scale = self._as_sample(samples, weights)
         total = np.zeros(self.n_channels)
         for block in blocks(len(values)):
@@ -159,7 +215,22 @@ class ChannelBasis:
         return total.reshape(size, size)
 
     def decode(self, coefficients: ArrayLike) -> Reals:
-        """The strongest value [...] in coefficients [..., N]; see `strongest`."""
+        """The strongest value in each channel vector; see `strongest`.
+
+        Parameters
+        ----------
+        coefficients : array [..., N]
+
+        Returns
+        -------
+        array [...]
+
+        Examples
+        --------
+        >>> basis = cv.ChannelBasis(10)
+        >>> basis.decode(basis.encode([0.3, 0.77])).round(6)
+        array([0.3 , 0.77])
+        """
         return self.strongest(coefficients)[0]
 
     def strongest(self, coefficients: ArrayLike) -> tuple[Reals, Reals]:
@@ -187,7 +258,25 @@ class ChannelBasis:
         return values.reshape(array.shape[:-1])[()], evidence.reshape(array.shape[:-1])[()]
 
     def modes(self, coefficients: ArrayLike) -> Modes:
-        """Every local maximum of one channel vector [N]. A flat vector on a circle has none."""
+        """Every local maximum of one channel vector. A flat vector on a circle has none.
+
+        Parameters
+        ----------
+        coefficients : array [N]
+
+        Returns
+        -------
+        values, evidence, peaks : array
+            Strongest first. The evidence is the sum of the three coefficients around a value,
+            and the peak is coefficients . k(value).
+
+        Examples
+        --------
+        >>> basis = cv.ChannelBasis(10)
+        >>> values, evidence, _ = basis.modes(basis.accumulate([0.2, 0.2, 0.8]))
+        >>> values.round(6), evidence.round(6)
+        (array([0.2, 0.8]), array([2., 1.]))
+        """
         vector = self._as_coefficients(coefficients).astype(np.float64)
         if vector.ndim != 1:
             raise ValueError(f"coefficients must be one vector; got shape {vector.shape}")
@@ -204,13 +293,45 @@ class ChannelBasis:
         return (weights[channels] * shares).sum(axis=-1)
 
     def density(self, coefficients: ArrayLike, x: ArrayLike) -> Floats:
-        """The linear estimate sum_n c_n k_n(x) / (M w_n). For rect it is the histogram."""
+        """The linear estimate sum_n c_n k_n(x) / (M w_n). For rect it is the histogram.
+
+        Parameters
+        ----------
+        coefficients : array [N]
+        x : array [...]
+
+        Returns
+        -------
+        array [...]
+
+        Examples
+        --------
+        >>> cv.ChannelBasis(2, "rect").density([3, 1], [0.2, 0.9]).round(6)
+        array([1.5, 0.5])
+        """
         return self.expand(self._as_probs(coefficients, 0) / self.masses, x)
 
     def max_entropy_density(
         self, coefficients: ArrayLike, x: ArrayLike, alpha: float = 0.5
     ) -> Floats:
-        """The estimate that assumes nothing but the channel vector; see `max_entropy`."""
+        """The estimate that assumes nothing but the channel vector; see `max_entropy`.
+
+        Parameters
+        ----------
+        coefficients : array [N]
+        x : array [...]
+        alpha : float
+            The prior's weight for each channel, in samples.
+
+        Returns
+        -------
+        array [...]
+
+        Examples
+        --------
+        >>> cv.ChannelBasis(2, "rect").max_entropy_density([3, 1], [0.2, 0.9]).round(6)
+        array([1.4, 0.6])
+        """
         return np.exp(self.expand(self.max_entropy(coefficients, alpha), x))
 
     def max_entropy(self, coefficients: ArrayLike, alpha: float = 0.5) -> Floats:
@@ -251,6 +372,22 @@ class ChannelBasis:
         """A calibrated belief about P = E[k(x)]. For rect it is Dir(c + alpha).
 
         The prior is a Dirichlet process of mass N alpha that is uniform on the domain.
+
+        Parameters
+        ----------
+        samples : array [...]
+        alpha : float
+
+        Returns
+        -------
+        ChannelPosterior
+            It has `mean`, `cov`, `interval(mass, sums)` and `cdf(probs, sums)`. `sums` marks
+            channels to add up.
+
+        Examples
+        --------
+        >>> cv.ChannelBasis(2, "rect").posterior([0.1, 0.2, 0.3, 0.9])
+        <ChannelPosterior on 2 channels, mean=[0.7, 0.3]>
         """
         return self.posterior_from(self.products(samples), alpha)
 
@@ -259,6 +396,26 @@ class ChannelBasis:
         if np.ndim(alpha) or not as_finite("alpha", alpha) > 0:
             raise ValueError(f"alpha must be one number above 0; got {alpha!r}")
         return ChannelPosterior(products + self.n_channels * alpha / self.length * self.overlaps)
+
+    def plot(self, values: ArrayLike = (), *, dark: bool = False) -> PlotlyFigure:
+        """The kernels over the domain.
+
+        Parameters
+        ----------
+        values : float or array, optional
+            A few values to mark. Only the channels that they reach are then coloured.
+        dark : bool
+            Draw for a dark page.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> figure = cv.ChannelBasis(8).plot(0.3)
+        """
+        return plotted("channels", self, values=self._as_values("values", values), dark=dark)
 
     def _active(self, values: Reals, dtype: type | None = None) -> tuple[Ints, Reals]:
         """Channels and shares, [W, values]. One index per value keeps the sum 1 at cell borders."""

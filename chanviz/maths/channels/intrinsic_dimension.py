@@ -1,5 +1,7 @@
 """How far each patch of an image is flat, an edge or a junction."""
 
+from __future__ import annotations
+
 from functools import partial
 
 import numpy as np
@@ -19,14 +21,36 @@ _GRADIENT_RADIUS = 4
 def intrinsic_dimension(
     pixels: ArrayLike, sigma: float = 3, contrast: float = 0.1, mask: ArrayLike | None = None
 ) -> Reals:
-    """Shares [height, width, 3] of flat, edge and junction, which sum to 1; NaN outside `mask`.
+    """How far the patch around each pixel is flat, an edge or a junction.
 
-    The structure tensor is the gradient's outer product, averaged over a Gaussian patch of
-    `sigma` pixels. With its eigenvalues e1 >= e2, the shares are (1 - E, E q, E (1 - q)), where
-    q = (e1 - e2) / (e1 + e2) and E = (e1 + e2) / (e1 + e2 + e0). e0 is the value of e1 on a
-    straight step of height `contrast`, so such a step is half flat and half edge.
+    The structure tensor is the gradient's outer product, averaged over the patch. With its
+    eigenvalues e1 >= e2, the shares are (1 - E, E q, E (1 - q)), where q = (e1 - e2) / (e1 + e2)
+    and E = (e1 + e2) / (e1 + e2 + e0). e0 is the value of e1 on a straight step of height
+    `contrast`.
 
     The triangle is that of Felsberg, Kalkan and Krueger (2009); these coordinates are not theirs.
+
+    Parameters
+    ----------
+    pixels : array [height, width] or [height, width, 3]
+    sigma : float
+        Of the Gaussian patch, in pixels.
+    contrast : float
+        The height of a step that is half flat and half edge.
+    mask : array of bool, optional
+
+    Returns
+    -------
+    array [height, width, 3]
+        The shares of flat, edge and junction, which sum to 1. They are NaN outside `mask`.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> import numpy as np
+    >>> step = np.tile(np.repeat([0, 0.1], 20), (40, 1))
+    >>> cv.intrinsic_dimension(step, contrast=0.1)[20, 20].round(1)
+    array([0.5, 0.5, 0. ])
     """
     for name, value in (("sigma", sigma), ("contrast", contrast)):
         require_number(name, value, np.inf, is_open=True)

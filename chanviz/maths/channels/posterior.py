@@ -1,5 +1,7 @@
 """A calibrated belief about the channel probabilities P = E[k(x)], for overlapping kernels too."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +10,7 @@ from scipy.special import betainc
 
 from chanviz.maths.arrays import Floats, as_finite, read_only, require_last_axis, require_number
 from chanviz.maths.dirichlet.beta import beta_tails
+from chanviz.maths.reprs import brief
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,11 @@ class ChannelPosterior:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "products", read_only(self.products))
+
+    def __repr__(self) -> str:
+        *batch, _, n_channels = self.products.shape
+        detail = f"a batch of shape {tuple(batch)}" if batch else f"mean={brief(self.mean)}"
+        return f"<ChannelPosterior on {n_channels} channels, {detail}>"
 
     @property
     def total_concentration(self) -> Floats:

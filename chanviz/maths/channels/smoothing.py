@@ -1,5 +1,7 @@
 """Channel smoothing of signals and images, and the two filters that it is compared with."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np
@@ -30,12 +32,38 @@ def channel_smooth(
     periodic: bool = False,
     mask: ArrayLike | None = None,
 ) -> Smoothed:
-    """Encodes a signal [n] or an image [height, width] in cos² channels, blurs each channel with a
-    Gaussian of `sigma` samples, and decodes the strongest mode at every sample.
+    """Smooths a signal or an image, but keeps its edges and ignores its outliers.
 
-    `domain` is by default the range of the values; `periodic` needs it given. A sample where `mask`
-    is false has no vote and may be NaN. It is filled from its neighbours, or is NaN if none is
-    within three sigmas. Borders are mirrored. float32 stays float32.
+    It encodes the values in cos² channels, blurs each channel, and decodes the strongest mode at
+    every sample. Borders are mirrored.
+
+    Parameters
+    ----------
+    values : array [n] or [height, width]
+        float32 stays float32.
+    n_channels : int
+    sigma : float
+        Of the Gaussian blur, in samples.
+    domain : (low, high), optional
+        By default the range of the values.
+    periodic : bool
+        For angles. It needs `domain`.
+    mask : array of bool, optional
+        A sample where it is false has no vote and may be NaN. It is filled from its neighbours,
+        or is NaN if none is within three sigmas.
+
+    Returns
+    -------
+    values : array
+    confidence : array
+        The share of the neighbours' weight in the winning mode's three channels.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> signal = [2, 2, 9, 2, 2, 2, 8, 8, 8, 8]
+    >>> cv.channel_smooth(signal, 12, sigma=1.5, domain=(0, 10)).values.round(3)
+    array([2., 2., 2., 2., 2., 2., 8., 8., 8., 8.])
     """
     samples, inside = _checked(values, mask)
     require_number("sigma", sigma, 1000)

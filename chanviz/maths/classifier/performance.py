@@ -1,5 +1,7 @@
 """How well a decision rule does on classes whose densities are known."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +13,7 @@ from chanviz.maths.classifier.crossings import find_crossings, spread_nodes
 from chanviz.maths.classifier.plane_masses import RisksOfColumns
 from chanviz.maths.densities import Density
 from chanviz.maths.mixture.model import Mixture
+from chanviz.maths.reprs import brief
 
 _FARTHEST_THRESHOLD = 1e5  # standard deviations from every class
 
@@ -29,6 +32,12 @@ class Performance:
     reject_rate: float
     standard_error: float
     risk_standard_error: float
+
+    def __repr__(self) -> str:
+        names = ["error_rate", "risk", "reject_rate"]
+        if self.standard_error or self.risk_standard_error:
+            names += ["standard_error", "risk_standard_error"]
+        return f"Performance({', '.join(f'{n}={brief(getattr(self, n))}' for n in names)})"
 
     @property
     def error_given_accepted(self) -> float:

@@ -1,14 +1,25 @@
 """The Bayes classifier: class densities, priors and a loss, and the decisions that follow."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from chanviz.cache import lazy
-from chanviz.maths.arrays import Floats, Ints, as_finite, at_points, read_only, require_whole
+from chanviz.maths.arrays import (
+    Floats,
+    Ints,
+    Rng,
+    as_finite,
+    as_generator,
+    at_points,
+    read_only,
+    require_whole,
+)
 from chanviz.maths.bayes import bayes_rule, least_risky, most_probable, regrets
 from chanviz.maths.classifier.fitting import (
     EQUAL_PRIORS,
@@ -32,17 +43,41 @@ from chanviz.maths.classifier.plane_masses import masses_in_plane
 from chanviz.maths.classifier.two_gaussians import ErrorBounds, confusion_of_two, error_bounds
 from chanviz.maths.constructors import on_class_only
 from chanviz.maths.densities import Density, Gaussian
+from chanviz.maths.mixture.model import one_line
+from chanviz.maths.plots import PlotlyFigure, plotted
+from chanviz.maths.reprs import brief, counted, table
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class BayesClassifier:
     """Takes the decision of least conditional risk.
 
-    `class_priors` default to equal and `labels` to 0, 1, ... `loss[true, decided]` defaults to 1
-    for any mistake, which minimises the error rate. With `reject_cost`, not deciding is a further
-    decision at that price. `ridges` maps the label of each class that `fit` had to regularise to
-    the variances [d] added to its diagonal. `feature_names` are the columns of the DataFrame
-    that it was fitted to, if any; other DataFrames must have the same.
+    Parameters
+    ----------
+    class_conditionals : sequence of Gaussian, Laplace or Mixture
+        The density of each of the K classes.
+    class_priors : array [K], optional
+        By default they are equal.
+    loss : array [K, K], optional
+        `loss[true, decided]`. By default any mistake costs 1, which minimises the error rate.
+    reject_cost : float, optional
+        Not deciding is then a further decision, at this price.
+    labels : array [K], optional
+        The classes' names. By default 0, 1, and so on.
+    ridges : mapping, optional
+        For each class that `fit` had to regularise, the variances [d] added to its diagonal.
+    feature_names : sequence, optional
+        The columns that a DataFrame must have. `fit` takes them from its own.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> classes = [cv.Gaussian(40, 9), cv.Gaussian(50, 16)]
+    >>> cv.BayesClassifier(classes, [0.7, 0.3], labels=["salmon", "bass"], reject_cost=0.2)
+    BayesClassifier on 1 feature, reject_cost=0.2
+      class   prior  density
+      salmon  0.7    Gaussian(mean=40, cov=9)
+      bass    0.3    Gaussian(mean=50, cov=16)
     """
 
     class_conditionals: tuple[Density, ...]
@@ -95,6 +130,16 @@ class BayesClassifier:
         object.__setattr__(self, "ridges", dict(ridges or {}))
         object.__setattr__(self, "feature_names", tuple(feature_names))
 
+    def __repr__(self) -> str:
+        title = f"BayesClassifier on {counted(self.n_features, 'feature')}"
+        if not np.array_equal(self.loss, 1 - np.eye(self.n_classes)):
+            title += f", loss={brief(self.loss) if self.n_classes < 4 else '...'}"
+        if self.reject_cost is not None:
+            title += f", reject_cost={brief(self.reject_cost)}"
+        classes = zip(self.labels, self.class_priors, self.class_conditionals, strict=True)
+        rows = [(f"{label!s:.24}", brief(prior), one_line(own)) for label, prior, own in classes]
+        return table(title, ("class", "prior", "density"), rows)
+
     @on_class_only
     @classmethod
     def fit(
@@ -107,22 +152,41 @@ class BayesClassifier:
         n_components: int = 1,
         loss: ArrayLike | None = None,
         reject_cost: float | None = None,
-    ) -> "BayesClassifier":
-        """One Gaussian per class from x [n, d], with priors by frequency. Call it on the class.
-
-        `covariance` is "full", "shared" or "diagonal" (naive Bayes). "identity" gives the nearest
-        Euclidean mean, and "standardised" the same with each feature in its within-class standard
-        deviations; both have equal priors. With more `n_components` each class is a mixture.
-
-        The "unbiased" `estimator` divides a class's sums of squares by n - 1, and pooled ones by
-        n - K, as R does. "ml", maximum likelihood, divides both by n, as scikit-learn's QDA does.
-        A mixture is always fitted by maximum likelihood.
+    ) -> BayesClassifier:
+        """A new classifier from labelled rows, with priors by frequency. Call it on the class.
 
         Classes come in the sorted order of their labels. A singular covariance gets a thousandth
-        of each feature's within-class variance added to its diagonal.
+        of each feature's within-class variance added to its diagonal; see `ridges`.
+
+        Parameters
+        ----------
+        x : array [n, d] or [n], or DataFrame
+        labels : array [n]
+        covariance : "full", "shared", "diagonal", "standardised" or "identity"
+            Each class's own, the pooled one, or each class's own variances (naive Bayes).
+            "identity" gives the nearest Euclidean mean, and "standardised" the same with each
+            feature in its within-class standard deviations; both have equal priors.
+        estimator : "unbiased" or "ml"
+            "unbiased" divides a class's sums of squares by n - 1, and pooled ones by n - K, as R
+            does. "ml", maximum likelihood, divides both by n, as scikit-learn's QDA does.
+        n_components : int
+            Above 1 each class is a mixture, which is always fitted by maximum likelihood.
+        loss, reject_cost : optional
+            As for the class.
+
+        Returns
+        -------
+        BayesClassifier
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier.fit([38, 40, 42, 47, 53], ["salmon"] * 3 + ["bass"] * 2)
+        >>> rule.predict([41, 49]).tolist()
+        ['salmon', 'bass']
         """
         require_whole("n_components", n_components, 1)
-        names, groups = grouped(as_finite("x", x), labels)
+        rows = as_finite("x", x)
+        names, groups = grouped(rows[:, None] if rows.ndim == 1 else rows, labels)
         sizes = np.array([group.shape[1] for group in groups])
         covs, ridges = fitted_covs(groups, covariance, estimator)
         densities: list[Density] = [
@@ -146,12 +210,28 @@ class BayesClassifier:
             feature_names=list(getattr(x, "columns", ())),
         )
 
-    def replace(self, **changes: Any) -> "BayesClassifier":
-        """A copy with other arguments, such as `class_priors`, `loss` or `reject_cost`."""
+    def replace(self, **changes: Any) -> BayesClassifier:
+        """A copy with other arguments.
+
+        Parameters
+        ----------
+        **changes
+            Any of the class's arguments, such as `class_priors`, `loss` or `reject_cost`.
+
+        Returns
+        -------
+        BayesClassifier
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> rule.replace(reject_cost=0.2).predict([-1, 1, 3]).tolist()
+        [0, -1, 1]
+        """
         current = {field.name: getattr(self, field.name) for field in fields(self)}
         return BayesClassifier(**current | changes)
 
-    def assuming(self, covariance: Covariance) -> "BayesClassifier":
+    def assuming(self, covariance: Covariance) -> BayesClassifier:
         """The rule of someone who knows the classes' moments and makes this assumption."""
         classes = self.class_conditionals
         covs = assumed_covs([each.cov for each in classes], self.class_priors, covariance)
@@ -187,11 +267,44 @@ class BayesClassifier:
         return self._for_each(x, lambda log_joint: log_joint, (self.n_classes,))
 
     def predict_proba(self, x: ArrayLike) -> Floats:
-        """Posteriors [..., K] for x [..., d], in the order of `labels`."""
+        """The classes' posteriors, in the order of `labels`.
+
+        Parameters
+        ----------
+        x : array [..., d]
+            On one feature, also a number or plain values [n].
+
+        Returns
+        -------
+        array [..., K]
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> rule.predict_proba([1, 2]).round(3).tolist()
+        [[0.5, 0.5], [0.119, 0.881]]
+        """
         return self._for_each(x, lambda log_joint: bayes_rule(log_joint)[0], (self.n_classes,))
 
     def conditional_risk(self, x: ArrayLike) -> Floats:
-        """The expected loss of each decision at x [..., d]; reject comes last."""
+        """The expected loss of each decision.
+
+        Parameters
+        ----------
+        x : array [..., d]
+            On one feature, also a number or plain values [n].
+
+        Returns
+        -------
+        array [..., K]
+            With a `reject_cost`, rejecting is a further, last column.
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> rule.replace(loss=[[0, 1], [5, 0]]).conditional_risk(1).round(3)
+        array([2.5, 0.5])
+        """
         return self.predict_proba(x) @ self.decision_loss
 
     def decide(self, x: ArrayLike) -> Ints:
@@ -204,15 +317,44 @@ class BayesClassifier:
         return least_risky(bayes_rule(log_joint)[0], self.decision_loss)
 
     def predict(self, x: ArrayLike) -> NDArray[Any]:
-        """The decided label [...] at x [..., d], or `reject_label`."""
-        if self.reject_cost is None:
-            return self.labels[self.decide(x)]
-        is_mixed = self.reject_label == "reject" and self.labels.dtype.kind != "U"
-        choices = np.array([*self.labels.tolist(), self.reject_label], object if is_mixed else None)
-        return choices[self.decide(x)]
+        """The decided label at each point, or `reject_label`.
+
+        Parameters
+        ----------
+        x : array [..., d]
+            On one feature, also a number or plain values [n].
+
+        Returns
+        -------
+        array [...]
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> rule.predict([0.9, 1.1]).tolist()
+        [0, 1]
+        """
+        choices = self._choices
+        return self._for_each(
+            x, lambda log_joint: choices.take(self.decisions_from(log_joint)), (), choices.dtype
+        )[()]
 
     def thresholds(self) -> tuple[Floats, Ints]:
-        """On one feature: every level at which the decision changes, and the decisions in order."""
+        """On one feature, where the decision changes.
+
+        Returns
+        -------
+        levels : array [m]
+        decisions : array [m + 1]
+            The index of the class that is decided around them, or K for reject.
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> levels, decisions = rule.thresholds()
+        >>> levels.round(6).tolist(), decisions.tolist()
+        ([1.0], [0, 1])
+        """
         if self.n_features != 1:
             raise ValueError(
                 f"thresholds need classes on one feature; these have {self.n_features}"
@@ -221,16 +363,39 @@ class BayesClassifier:
 
     def performance(
         self,
-        truth: "BayesClassifier | None" = None,
+        truth: BayesClassifier | None = None,
         *,
         draft: bool = False,
         n_draws: int = 200_000,
-        rng: np.random.Generator | int | None = 0,
+        rng: Rng = 0,
     ) -> Performance:
-        """Error rate, risk and confusion of this rule, on its own classes or on those of `truth`.
+        """The true error rate, risk and confusion of this rule.
 
-        They are exact to 1e-6 (1e-3 in a `draft`) on one or two features, and for the rule of two
-        Gaussians on any number. Otherwise `n_draws` points per class are simulated.
+        They are exact to 1e-6 on one or two features, and for the rule of two Gaussians on any
+        number. Otherwise they are simulated.
+
+        Parameters
+        ----------
+        truth : BayesClassifier, optional
+            The rule is then judged on that classifier's classes and priors, not on its own.
+        draft : bool
+            Faster on two features, and exact to 1e-3.
+        n_draws : int
+            The points per class in a simulation.
+        rng : int, Generator or RandomState
+
+        Returns
+        -------
+        Performance
+            It has `error_rate`, `risk`, `reject_rate` and `error_given_accepted`. A rejection is
+            not an error. `confusion[true, decided]` has rows that sum to 1, and a last column for
+            reject, if any. `standard_error` and `risk_standard_error` are 0 unless simulated.
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> rule.performance()
+        Performance(error_rate=0.1587, risk=0.1587, reject_rate=0)
         """
         truth = truth or self
         if (truth.n_classes, truth.n_features) != (self.n_classes, self.n_features):
@@ -248,17 +413,56 @@ class BayesClassifier:
             )
         else:
             require_whole("n_draws", n_draws, 1)
-            confusion = simulated_confusion(
-                self._regrets_of, classes, n_draws, np.random.default_rng(rng)
-            )
+            confusion = simulated_confusion(self._regrets_of, classes, n_draws, as_generator(rng))
             return performance_of(confusion, truth.class_priors, loss, n_draws)
         return performance_of(confusion, truth.class_priors, loss)
 
     def error_bounds(self) -> ErrorBounds:
-        """The Bhattacharyya and Chernoff bounds on the Bayes error of two Gaussian classes."""
+        """The Bhattacharyya and Chernoff bounds on the Bayes error of two Gaussian classes.
+
+        Returns
+        -------
+        ErrorBounds
+            It has `bhattacharyya` and `chernoff`.
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> round(float(rule.error_bounds().bhattacharyya), 4)
+        0.3033
+        """
         if not (pair := self._gaussian_pair()):
             raise ValueError("class_conditionals must be two Gaussians for these bounds")
         return error_bounds(*pair, self.class_priors)
+
+    def plot(self, *, dark: bool = False) -> PlotlyFigure:
+        """The classes and where each is decided, on one feature or two.
+
+        Parameters
+        ----------
+        dark : bool
+            Draw for a dark page.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> figure = rule.plot()
+        """
+        return plotted("classifier", self, dark=dark)
+
+    @lazy
+    def _choices(self) -> NDArray[Any]:
+        """The label of each decision."""
+        if self.reject_cost is None:
+            return self.labels
+        if self.reject_label in self.labels.tolist():
+            raise ValueError('labels must not include "reject", which stands for a rejection')
+        is_mixed = self.reject_label == "reject" and self.labels.dtype.kind != "U"
+        return np.array([*self.labels.tolist(), self.reject_label], object if is_mixed else None)
 
     def _gaussian_pair(self) -> tuple[Gaussian, Gaussian] | None:
         gaussians = _gaussians(self.class_conditionals)
@@ -287,7 +491,7 @@ class BayesClassifier:
         x: ArrayLike,
         from_log_joint: Callable[[Floats], Any],
         shape: tuple[int, ...],
-        dtype: type = float,
+        dtype: DTypeLike = float,
     ) -> NDArray[Any]:
         given = tuple(getattr(x, "columns", ()))
         if self.feature_names and given and given != self.feature_names:

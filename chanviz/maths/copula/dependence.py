@@ -1,5 +1,7 @@
 """The Bayes factor for dependence between the rows and the columns of a table of counts."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,11 +14,26 @@ _MOST_FROM_MARGINS = np.log(2)  # even margins stay below this, so their factor 
 
 
 def log_dependence_factor(table: ArrayLike) -> float:
-    """ln p(table | dependent) / p(table | independent), for hard counts [I, J].
+    """ln p(table | dependent) / p(table | independent), for a table of counts.
 
     With e(c, a) = ln B(c + a) - ln B(a, ..., a), and empty rows and columns removed, this is
     e(table, 1) - e(row sums, J) - e(column sums, I), less `margin_surplus`. A table with one
     occupied row or column says nothing, and gives 0.
+
+    Parameters
+    ----------
+    table : array [I, J]
+        Whole numbers.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> round(cv.log_dependence_factor([[7, 2, 1], [2, 6, 2], [1, 2, 7]]), 4)
+    3.0014
     """
     counts = _occupied(table)
     if min(counts.shape) < 2:

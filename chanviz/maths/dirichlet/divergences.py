@@ -4,6 +4,8 @@
 the same as methods that check their arguments.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import polygamma, rel_entr
@@ -36,7 +38,23 @@ def as_pair(counts_a: ArrayLike, counts_b: ArrayLike) -> tuple[Floats, Floats]:
 
 
 def plug_in_kl(counts_a: ArrayLike, counts_b: ArrayLike) -> Floats:
-    """KL(a || b) between the observed shares: infinite if a bin is empty in b but not in a."""
+    """KL(a || b) between the observed shares of two histograms, in nats.
+
+    Parameters
+    ----------
+    counts_a, counts_b : array [..., N]
+
+    Returns
+    -------
+    array [...]
+        Infinite if a bin is empty in b but not in a.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> float(cv.plug_in_kl([5, 5, 5], [10, 0, 5]))
+    inf
+    """
     shares = []
     for name, counts in zip(("counts_a", "counts_b"), as_pair(counts_a, counts_b), strict=True):
         totals = counts.sum(axis=-1, keepdims=True)

@@ -4,6 +4,8 @@
 has both as methods that check their arguments.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -89,10 +91,29 @@ class EmpiricalAlpha:
 
 
 def empirical_alpha(counts: ArrayLike) -> EmpiricalAlpha:
-    """The alpha, shared by all bins, under which whole counts [..., N] are most probable.
+    """The alpha, shared by all bins, under which the counts are most probable.
 
     Several histograms each have a source of their own, drawn from that one prior. Their evidence
     can have several peaks, so all are compared.
+
+    Parameters
+    ----------
+    counts : array [..., N]
+        Whole numbers.
+
+    Returns
+    -------
+    EmpiricalAlpha
+        Its `case` is "finite", "even", "one bin" or "too few". In all but the first its `alpha`
+        is None, and `reason` says why.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> round(cv.empirical_alpha([10, 0, 5]).alpha, 3)
+    0.368
+    >>> cv.empirical_alpha([5, 5, 5])
+    EmpiricalAlpha(alpha=None, case='even')
     """
     histograms = as_counts("counts", counts)
     if (histograms % 1).any() or histograms.max(initial=0) > 2**53:

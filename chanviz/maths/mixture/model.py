@@ -1,5 +1,7 @@
 """Finite mixtures of densities, and fitting them by expectation-maximisation."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +10,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chanviz.maths.arrays import Floats, as_finite, read_only, require_whole
+from chanviz.maths.arrays import Floats, as_finite, at_points, read_only, require_whole
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.densities import Density, Gaussian, Laplace
 from chanviz.maths.mixture.em import (
@@ -23,6 +25,8 @@ from chanviz.maths.mixture.em import (
 from chanviz.maths.mixture.grid import as_centres, as_intervals, grid_steps
 from chanviz.maths.mixture.search import SAME_HEIGHT, Search, climbed
 from chanviz.maths.mixture.start import clustered_start, nested_start
+from chanviz.maths.plots import PlotlyFigure, plotted
+from chanviz.maths.reprs import brief, counted, table
 
 TOLERANCE = 1e-6
 MOST_STEPS = 500
@@ -30,9 +34,29 @@ MOST_STEPS = 500
 
 @dataclass(frozen=True, eq=False, init=False)
 class Mixture(Density):
-    """sum_k weights[k] components[k](x).
+    """The density sum_k weights[k] components[k](x).
 
-    On one feature, x may also be a number or plain values [n], which give n results.
+    Parameters
+    ----------
+    weights : array [K]
+        They sum to 1.
+    components : sequence of Gaussian, Laplace or Mixture
+        All on the same number of features.
+
+    Attributes
+    ----------
+    mean : array [d]
+    cov : array [d, d]
+        Those of the whole mixture.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> cv.Mixture([0.3, 0.7], [cv.Gaussian(0, 1), cv.Laplace(4, 2)])
+    Mixture of 2 components
+      weight  density
+      0.3     Gaussian(mean=0, cov=1)
+      0.7     Laplace(loc=4, scale=2)
     """
 
     weights: Floats
@@ -55,6 +79,11 @@ class Mixture(Density):
         object.__setattr__(self, "mean", read_only(shares @ means))
         object.__setattr__(self, "cov", read_only(within + (offsets.T * shares) @ offsets))
 
+    def __repr__(self) -> str:
+        parts = zip(self.weights, self.components, strict=True)
+        rows = [(brief(weight), one_line(part)) for weight, part in parts]
+        return table(one_line(self), ("weight", "density"), rows)
+
     @property
     def means(self) -> Floats:
         """The components' means: [K] on one feature, otherwise [K, d]."""
@@ -65,41 +94,73 @@ class Mixture(Density):
         """The components' variances: [K] on one feature, otherwise [K, d]."""
         return self._per_feature([np.diag(part.cov) for part in self.components])
 
-    def logpdf(self, x: ArrayLike) -> Floats:
-        return super().logpdf(self._as_points(x))
-
     def log_joint(self, x: ArrayLike) -> Floats:
         """ln(weight x component density), [..., K] for x [..., d]."""
-        points = self._as_points(x)
-        values = np.array([part.logpdf(points) for part in self.components])
-        return np.moveaxis(values, 0, -1) + self._log_weights()
+        return at_points(x, self.n_features, self._log_joint_of, shape=self.weights.shape)
 
     def responsibilities(self, x: ArrayLike) -> Floats:
-        """The posterior [..., K] of the component that made x [..., d]."""
+        """The posterior of the component that made each point.
+
+        Parameters
+        ----------
+        x : array [..., d]
+            On one feature, also a number or plain values [n].
+
+        Returns
+        -------
+        array [..., K]
+
+        Examples
+        --------
+        >>> mixture = cv.Mixture([0.5, 0.5], [cv.Gaussian(0, 1), cv.Gaussian(4, 1)])
+        >>> mixture.responsibilities([2, 3]).round(3).tolist()
+        [[0.5, 0.5], [0.018, 0.982]]
+        """
         return bayes_rule(self.log_joint(x))[0]
 
-    def logpdf_of_columns(self, columns: Floats) -> Floats:
-        values = np.array([part.logpdf_of_columns(columns) for part in self.components])
-        return bayes_rule(values.T + self._log_weights())[1]
+    def plot(self, *, dark: bool = False) -> PlotlyFigure:
+        """The weighted components and their sum; on two features, their ellipses and regions.
 
-    def cdf(self, levels: Floats) -> Floats:
+        Parameters
+        ----------
+        dark : bool
+            Draw for a dark page.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> mixture = cv.Mixture([0.5, 0.5], [cv.Gaussian(0, 1), cv.Gaussian(4, 1)])
+        >>> figure = mixture.plot()
+        """
+        return plotted("mixture", self, dark=dark)
+
+    def logpdf_of_columns(self, columns: Floats) -> Floats:
+        return bayes_rule(self._log_joint_of(columns))[1]
+
+    def _cdf(self, levels: Floats) -> Floats:
         return np.tensordot(self.weights, [part.cdf(levels) for part in self.components], axes=1)
 
     def _draws(self, n: int, rng: np.random.Generator) -> Floats:
         sizes = zip(self.components, rng.multinomial(n, self.weights), strict=True)
         return rng.permutation(np.vstack([part.sample(size, rng) for part, size in sizes]))
 
-    def _log_weights(self) -> Floats:
+    def _log_joint_of(self, columns: Floats) -> Floats:
+        values = np.array([part.logpdf_of_columns(columns) for part in self.components])
         with np.errstate(divide="ignore"):
-            return np.log(self.weights)
-
-    def _as_points(self, x: ArrayLike) -> Floats:
-        points = as_finite("x", x)
-        is_plain = points.ndim <= 1 or points.shape[-1] != 1
-        return points[..., None] if self.n_features == 1 and is_plain else points
+            return values.T + np.log(self.weights)
 
     def _per_feature(self, rows: list[Floats]) -> Floats:
         return np.array(rows)[:, 0] if self.n_features == 1 else np.array(rows)
+
+
+def one_line(density: Density) -> str:
+    """A density, for a row of a table."""
+    if isinstance(density, Mixture):
+        return f"Mixture of {counted(len(density.components), 'component')}"
+    return repr(density)
 
 
 def fit_mixture(
@@ -115,22 +176,45 @@ def fit_mixture(
     most_steps: int = MOST_STEPS,
     search: bool = True,
 ) -> Mixture:
-    """The likeliest mixture that EM finds for x [n] or [n, d], from several starts.
+    """The likeliest mixture that EM finds, from several starts.
 
     The result is the same every time. Rounded values count as intervals in the search.
 
-    family           "gaussian", with full covariances, or "laplace" on one feature
-    sample_weight    how often each row counts, so a histogram is its levels with their counts
-    start            the one place where EM begins; its order is kept. Without it, the components
-                     come in rising order of their first mean.
-    fixed_locations  holds the means there: one number, or one location for each component.
-                     Without `start`, components at one place come narrowest first.
-    min_variance     one number, or one for each feature. By default the variance of rounding to
-                     the step between the values (pi times that for "laplace", which then peaks
-                     as high), so that nothing collapses onto a repeated value.
-    tolerance        EM ends when a step gains fewer nats per row, or else after `most_steps`
-    search           False asks for a quick fit: one run from k-means clusters, on the values as
-                     points. With `start` or `fixed_locations` there is always one run.
+    Parameters
+    ----------
+    x : array [n] or [n, d]
+    n_components : int
+    family : "gaussian" or "laplace"
+        Gaussians have full covariances. Laplace components take one feature.
+    sample_weight : array [n], optional
+        How often each row counts, so a histogram is its levels with their counts.
+    start : Mixture, optional
+        The one place where EM begins; its order is kept. Without it, the components come in
+        rising order of their first mean.
+    fixed_locations : float or array, optional
+        Holds the means there: one number, or one location for each component. Without `start`,
+        components at one place come narrowest first.
+    min_variance : float or array [d], optional
+        By default the variance of rounding to the step between the values (pi times that for
+        "laplace", which then peaks as high), so that nothing collapses onto a repeated value.
+    tolerance : float
+        EM ends when a step gains fewer nats per row.
+    most_steps : int
+        It also ends after so many steps.
+    search : bool
+        False asks for a quick fit: one run from k-means clusters, on the values as points. With
+        `start` or `fixed_locations` there is always one run.
+
+    Returns
+    -------
+    Mixture
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> mixture = cv.fit_mixture([0.9, 1.02, 1.08, 4.7, 5.01, 5.29], 2)
+    >>> mixture.weights.round(2), mixture.means.round(2)
+    (array([0.5, 0.5]), array([1., 5.]))
     """
     if family not in get_args(Family):
         raise ValueError(f"family must be one of {get_args(Family)}; got {family!r}")

@@ -143,7 +143,7 @@ PAIR = [Gaussian(0, 1), Gaussian(1, 1)]
         ),
         (lambda: BayesClassifier(PAIR, [0.5, 0.6]), "class_priors"),
         (lambda: BayesClassifier(PAIR, [1.5, -0.5]), "class_priors"),
-        (lambda: BayesClassifier(PAIR).predict([1, 2]), r"x must have shape \[..., 1\]"),
+        (lambda: BayesClassifier.fit(IRIS, SPECIES).predict([1, 2]), r"shape \[..., 4\]"),
         (lambda: BayesClassifier(PAIR).predict([np.nan]), "x must hold finite"),
         (lambda: BayesClassifier.fit(IRIS, SPECIES[1:]), "labels"),
         (lambda: BayesClassifier.fit(IRIS[:51], SPECIES[:51]), "two or more rows; 1 has one"),
