@@ -26,6 +26,7 @@ def estimate_marks(places: Estimates, size: float) -> list[Trace]:
 
 
 def estimate_key(estimates: Estimates, spots: Floats, theme: Theme) -> list[Trace]:
+    spots = spots[: len(estimates)]
     marks = estimate_marks(dict(zip(estimates, spots, strict=True)), 10)
     texts = [f"   {'no ' if value is None else ''}{name}" for name, value in estimates.items()]
     return in_layer(

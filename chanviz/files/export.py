@@ -1,5 +1,7 @@
 """Numbers as a CSV file that is safe to open in a spreadsheet."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
@@ -13,9 +15,27 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> bytes:
-    """UTF-8 with a byte-order mark. Floats read back exactly; None and NaN are empty cells.
+    """A CSV file that is safe to open in a spreadsheet.
 
-    Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    Floats read back exactly; None and NaN are empty cells. Text that a spreadsheet would run as a
+    formula gets an apostrophe in front.
+
+    Parameters
+    ----------
+    header : iterable
+        The columns' names.
+    rows : iterable of iterables
+
+    Returns
+    -------
+    bytes
+        UTF-8 with a byte-order mark.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> cv.csv_bytes(["length", "kind"], [[41.5, "=salmon"]]).decode("utf-8-sig").split()
+    ['length,kind', "41.5,'=salmon"]
     """
     file = io.StringIO()
     writer = csv.writer(file)

@@ -3,6 +3,8 @@
 It describes the histogram. It does not say which region owns which part of it.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +13,7 @@ from scipy.special import ndtr
 
 from chanviz.maths.arrays import Floats, as_finite, read_only, require_whole
 from chanviz.maths.mixture.model import Mixture, fit_mixture
+from chanviz.maths.reprs import brief
 
 MOST_CORRECTIONS = 12
 
@@ -29,6 +32,9 @@ class DiscreteGaussians:
     n_dominant: int
     terms: Floats
 
+    def __repr__(self) -> str:
+        return f"<DiscreteGaussians with weights={brief(self.weights)}, means={brief(self.means)}>"
+
     @property
     def probabilities(self) -> Floats:
         """The sum of the terms, with negative values raised to 0 and the rest rescaled."""
@@ -44,10 +50,32 @@ class DiscreteGaussians:
 def fit_discrete_gaussians(
     levels: ArrayLike, counts: ArrayLike, n_dominant: int, n_corrections: int = 4
 ) -> DiscreteGaussians:
-    """A mixture for the modes, then mixtures for what it misses and for what it overstates.
+    """Fits a histogram with a mixture for its modes, and corrections of either sign.
 
-    `levels` rise, and include the empty ones. Each of the two corrections has up to
-    `n_corrections` Gaussians, and they carry equal mass with opposite signs.
+    The two corrections are mixtures for what the first misses and for what it overstates. They
+    carry equal mass.
+
+    Parameters
+    ----------
+    levels : array [n]
+        They rise, and include the empty ones.
+    counts : array [n]
+    n_dominant : int
+        The Gaussians for the modes.
+    n_corrections : int
+        The most Gaussians in each correction.
+
+    Returns
+    -------
+    DiscreteGaussians
+        It has signed `weights`, `means` and `sds`, and the fitted `probabilities` of the levels.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> fit = cv.fit_discrete_gaussians(range(7), [1, 9, 9, 9, 9, 9, 1], 1, n_corrections=1)
+    >>> (fit.weights > 0).tolist()
+    [True, True, False]
     """
     at, heights = as_finite("levels", levels), as_finite("counts", counts)
     if at.ndim != 1 or len(at) < 2 or np.diff(at).min() <= 0:

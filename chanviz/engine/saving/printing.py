@@ -1,5 +1,7 @@
 """Writing pictures to files, with a browser that is started once and only if it is needed."""
 
+from __future__ import annotations
+
 import os
 import re
 import warnings
@@ -28,9 +30,9 @@ KINDS = ("png", "svg", "pdf", "html")
 class Printer(ExitStack):
     """Use it in a `with` block, whose end closes the browser."""
 
-    _render: "Render | None" = None
+    _render: Render | None = None
 
-    def _started(self) -> "Render":
+    def _started(self) -> Render:
         from chanviz.files.renderer import renderer
 
         self._render = self._render or self.enter_context(renderer())
@@ -110,7 +112,9 @@ def save_picture(
 
     Examples
     --------
-    >>> save_picture(scene, "fish.pdf", size="12x7cm", title="", font_size=9, without=["probe"])
+    >>> import chanviz as cv
+    >>> scene = cv.open_scene("dirichlet", counts=[3, 1, 6])
+    >>> cv.save_picture(scene, "belief.html", size="12x7cm", title="", font_size=9)
     """
     choices |= {"figure": figure, "size": size, "dark": dark, "transparent": transparent}
     look, file = overridden(look_of(scene), choices), Path(path)

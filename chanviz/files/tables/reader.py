@@ -1,5 +1,7 @@
 """Tables from text, workbooks and data files: which format a file has, and its DataFrame."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -31,8 +33,11 @@ def read_table(
     separator: str | None = None,
     header: int | None = None,
     decimal: str | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Read a table, with float columns for numbers and string columns for the rest.
+
+    A setting that is None is found from the file; one that the format does not need is ignored.
+    Rows of units, totals and notes are left out, unless every setting is given.
 
     Parameters
     ----------
@@ -50,9 +55,6 @@ def read_table(
     decimal
         "point" or "comma", or the character itself.
 
-    A setting that is None is found from the file; one that the format does not need is ignored.
-    Rows of units, totals and notes are left out, unless every setting is given.
-
     Returns
     -------
     pandas.DataFrame
@@ -69,7 +71,8 @@ def read_table(
 
     Examples
     --------
-    >>> read_table(b"town;n\\nA;1.234\\nB;987", decimal="comma")["n"].tolist()
+    >>> import chanviz as cv
+    >>> cv.read_table(b"town;n\\nA;1.234\\nB;987", decimal="comma")["n"].tolist()
     [1234.0, 987.0]
     """
     separator = _setting("the separator", separator, SEPARATORS)
@@ -99,7 +102,25 @@ def read_table(
 
 
 def sheet_names(source: Source) -> list[str]:
-    """A file's sheets or variables, even if the default one cannot be read; none for text."""
+    """A file's sheets or variables, even if the default one cannot be read.
+
+    Parameters
+    ----------
+    source : path, bytes or binary file
+
+    Returns
+    -------
+    list of str
+        Empty for a text file.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> import numpy as np
+    >>> np.savez("fish.npz", train=np.eye(3), test=np.eye(2))
+    >>> cv.sheet_names("fish.npz")
+    ['train', 'test']
+    """
     book = _book(read_bytes(source))
     return book.names if book else []
 
@@ -114,7 +135,7 @@ def _setting(what: str, given: str | None, choices: Mapping[str, str]) -> str | 
     raise ValueError(f"{what} must be {', '.join(others)} or {last}; got {given!r}")
 
 
-def _book(content: bytes) -> "Workbook | Variables | None":
+def _book(content: bytes) -> Workbook | Variables | None:
     """The file's sheets, if its format can hold several."""
     if content.startswith(b"\x93NUMPY"):
         return npy_variables({"": content})

@@ -20,7 +20,13 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.moving_axes import held
 from chanviz.figures.text import plain, plain_names, short_names
-from chanviz.figures.theme import CLASS_COLOURS, Theme, decision_colours, translucent
+from chanviz.figures.theme import (
+    CLASS_COLOURS,
+    TWELVE_COLOURS,
+    Theme,
+    decision_colours,
+    translucent,
+)
 from chanviz.lessons.bayes_rule.model import OWN, Curves, Regions, Rule, shared_regions
 from chanviz.lessons.shared.costs import decision_names
 from chanviz.maths.arrays import Floats
@@ -95,6 +101,11 @@ def probe_marks(probe: float, text: str, curves: Curves, theme: Theme) -> list[T
     )
 
 
+def threshold_marks(rule: Rule, curves: Curves, theme: Theme) -> list[Trace]:
+    dotted = _uprights("thresholds", rule.thresholds, 0.75 * curves.window.top, theme.ink, "dot")
+    return in_layer("result", dotted)
+
+
 def error_marks(rule: Rule, best: Rule, curves: Curves, theme: Theme) -> list[Trace]:
     """Each class's density where the rule does not decide it, hatched above Bayes' total."""
     x, joint, top = curves.x, curves.heights, 0.85 * curves.window.top
@@ -108,8 +119,7 @@ def error_marks(rule: Rule, best: Rule, curves: Curves, theme: Theme) -> list[Tr
     avoidable = area("avoidable", marks.between(x, least, tops[-1]), translucent(theme.ink, 0))
     hatching = {"shape": "/", "fgcolor": theme.ink, "bgcolor": "rgba(0,0,0,0)"}
     hatched = {**avoidable, "fillpattern": {**hatching, "size": 6, "solidity": 0.3}}
-    dotted = _uprights("thresholds", best.thresholds, 0.75 * curves.window.top, theme.ink, "dot")
-    return in_layer("result", dotted) + in_layer(
+    return threshold_marks(best, curves, theme) + in_layer(
         "rule",
         *traces,
         *in_layer("result", hatched),
@@ -153,7 +163,7 @@ def densities_figure(
     rule. The classes' names keep clear of the `probes`."""
     (title, y_title, key), window = texts, curves.window
     regions = shared_regions([*rules.values()], probes, window)
-    traces = [*under, *_named_curves(curves, CLASS_COLOURS, regions, theme, at=means)]
+    traces = [*under, *_named_curves(curves, TWELVE_COLOURS, regions, theme, at=means)]
     for row, (name, rule) in enumerate(rules.items()):
         traces += _strip(name, rule, row, curves, theme)
     caption = labels("key", window.at(0.995, 0.995), [key], theme.muted, 12, "bottom left")

@@ -52,11 +52,11 @@ class Priors:
         self.axis, self.probe = params.axis_in_use, params.probe_in_use
         given = costs.Costs(params.priors_in_use, params.loss)
         self.classifier = self._adapted(given.given_to(BayesClassifier(model.classes_of(params))))
-        self.priors, probe = self.classifier.class_priors, np.array([self.probe])
+        self.priors = self.classifier.class_priors
         self.own = model.own_rule(params, self.classifier)
-        self.posteriors = self.classifier.predict_proba(probe)
+        self.posteriors = self.classifier.predict_proba(self.probe)
         self.log_likelihoods = np.array(
-            [each.logpdf(probe) for each in self.classifier.class_conditionals]
+            [each.logpdf(self.probe) for each in self.classifier.class_conditionals]
         )
         self.rules = self._compared()
         *_, (self.rule_name, self.rule) = self.rules.items()

@@ -172,7 +172,7 @@ class _CloseUp:
             name: None if probs is None else self._places(np.log(np.maximum(probs, 1e-300)))
             for name, probs in self.update.estimates.items()
         }
-        best = self.update.estimates["max. likelihood"]
+        best = self.update.estimates.get("max. likelihood")
         if best is not None and not best[self.bins][self.in_logs].all():
             places["max. likelihood"] = np.full(2, np.nan)  # 0 has no place on a log axis
         # Beyond the line on which the two shares sum to 1 there is no simplex.
