@@ -11,15 +11,18 @@ from chanviz.figures.marks import Figure, Trace
 from chanviz.figures.raster import Bytes, decoded, image_source
 from chanviz.figures.regions import upscaled
 from chanviz.figures.restyling import with_layout
-from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme
+from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, TWELVE_COLOURS, Theme
 from chanviz.maths.arrays import Bools, Floats, Ints
 
 # The last class is grey already. Of the others, the first few lie furthest apart.
-_CLASSES = np.array([ImageColor.getrgb(colour) for colour in CLASS_COLOURS[:-1]])
-_ON_LIGHT = np.array([56, 160, 108, 190, 128, 82, 216])
-_ON_DARK = np.array([112, 226, 170, 250, 198, 88, 238])
-_DASHES = ("solid", "9px,4px", "2px,3px", "9px,3px,2px,3px", "16px,4px", "5px,5px", "2px,7px")
-_PATTERNS = ("", "/", "\\", "-", "|", "x", "+")  # no dots, which would pass for data
+# A classifier's further six repeat the patterns, each with another lightness.
+_CLASSES = np.array([*map(ImageColor.getrgb, (*CLASS_COLOURS[:-1], *TWELVE_COLOURS[6:]))])
+_ON_LIGHT = np.array([56, 160, 108, 190, 128, 82, 216, 70, 176, 95, 40, 146, 20])
+_ON_DARK = np.array([112, 226, 170, 250, 198, 88, 238, 140, 244, 155, 100, 212, 126])
+_BROKEN = ("9px,4px", "2px,3px", "9px,3px,2px,3px", "16px,4px", "5px,5px", "2px,7px")
+_DASHES = ("solid", *_BROKEN * 2)
+_PATTERNS = ("", *"/\\-|x+" * 2)  # no dots, which would pass for data
+_SYMBOLS = (*CLASS_SYMBOLS[:7], *CLASS_SYMBOLS[6:])
 _N_PLAIN = 4  # classes that lightness alone tells apart in an opaque image
 
 _LUMA = np.array([0.299, 0.587, 0.114])
@@ -100,7 +103,7 @@ def _outlined(trace: Trace, keeps_symbol: bool) -> Trace:
     if (k := _class_of(marker["color"])) <= 0:
         return trace
     rim = marker["line"] if marker["line"]["width"] else {"color": CLASS_COLOURS[0], "width": 0.7}
-    symbol = marker["symbol"] if keeps_symbol else CLASS_SYMBOLS[k]
+    symbol = marker["symbol"] if keeps_symbol else _SYMBOLS[k]
     return {**trace, "marker": {**marker, "symbol": symbol, "line": rim}}
 
 

@@ -18,10 +18,11 @@ from chanviz.figures.marks import (
     squares,
 )
 from chanviz.figures.text import plain_names
-from chanviz.figures.theme import Theme, decision_colours
+from chanviz.figures.theme import Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats, Ints
 
 _LARGEST_SIDE = 0.46  # of a confusion matrix's square, in cells
+_MOST_ROOMY = 6  # classes whose cells have room for a number above a square
 
 
 def confusion_figure(
@@ -36,6 +37,8 @@ def confusion_figure(
     the square hangs from it, so that they stay apart at any size.
     """
     size, width = confusion.shape
+    if size > _MOST_ROOMY:
+        return _dense_figure(confusion, names, theme, title)
     colours, feet = decision_colours(size), _cell_centres(size, width) + points(0, 0.05)
     reach = _LARGEST_SIDE / 2 * np.sqrt(confusion / np.maximum(confusion.sum(1)[:, None], 1e-300))
     centres = feet - points(0, reach + 0.02)
@@ -55,6 +58,40 @@ def confusion_figure(
     traces = [*_frame(rows, columns, theme), *in_layer("result", *shapes, numbers)]
     margin = 20 + 7 * min(11, max(map(len, rows)))
     return figure(title, traces, Window(0, width, -size, 0), theme, margins=(margin, 12, 8, 52))
+
+
+def _dense_figure(
+    confusion: Floats | Ints, names: Sequence[str], theme: Theme, title: str
+) -> Figure:
+    """Numbers lie on their squares, zeros are left out, and columns go by their rows' numbers."""
+    size, width = confusion.shape
+    centres = _cell_centres(size, width)
+    reach = np.sqrt(confusion / np.maximum(confusion.sum(1)[:, None], 1e-300)) / 2
+    shapes = [
+        area(f"decided {k}", squares(centres[:, k], reach[:, k]), translucent(colour, 0.45))
+        for k, colour in enumerate(decision_colours(size)[:width])
+    ]
+    if confusion.dtype.kind == "f":
+        texts = [f"{share:.0%}" if share >= 0.005 else "" for share in confusion.flat]
+    else:
+        texts = [_in_four_letters(count) if count else "" for count in confusion.flat]
+    numbers = labels("counts", centres, texts, theme.ink, 12 if max(map(len, texts)) < 4 else 10)
+    ordinals = [str(index + 1) for index in range(size)]
+    rows = plain_names(names, 11)
+    if all(len(name) < 3 for name in names):  # such as digits, which are their own numbers
+        ordinals = rows
+    else:
+        rows = [f"{name} {ordinal}" for name, ordinal in zip(rows, ordinals, strict=True)]
+    frame = _frame(rows, [*ordinals, "rej."][:width], theme)
+    margin = 20 + 7 * min(14, max(map(len, rows)))
+    traces = [*frame, *in_layer("result", *shapes, numbers)]
+    return figure(title, traces, Window(0, width, -size, 0), theme, margins=(margin, 12, 8, 52))
+
+
+def _in_four_letters(count: int) -> str:
+    if count < 10_000:
+        return str(count)
+    return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.1f}M"
 
 
 def _cell_centres(n_rows: int, n_columns: int) -> Floats:

@@ -25,10 +25,16 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.raster import Bytes, Raster, png_source, raster, shades
 from chanviz.figures.text import plain, plain_names
-from chanviz.figures.theme import CLASS_COLOURS, CLASS_SYMBOLS, Theme, decision_colours, translucent
+from chanviz.figures.theme import (
+    CLASS_SYMBOLS,
+    TWELVE_COLOURS,
+    Theme,
+    decision_colours,
+    translucent,
+)
 from chanviz.maths.arrays import Floats, Ints
 
-_N_SHADES = 36  # six classes and reject fit one palette
+_MOST_SHADES = 36  # of each colour, if they fit one palette
 _KEY_LETTERS = 46  # on a line that fits a phone
 _KEY_LINE = 16  # pixels
 
@@ -50,8 +56,8 @@ def _tinted(glyphs: str, colour: str) -> str:
 
 
 @cached()
-def _palette(colours: tuple[str, ...], opacity: float) -> Bytes:
-    alphas = np.linspace(4, 255 * opacity, _N_SHADES).round()
+def _palette(colours: tuple[str, ...], opacity: float, n_shades: int) -> Bytes:
+    alphas = np.linspace(4, 255 * opacity, n_shades).round()
     rows = [(*ImageColor.getrgb(colour), alpha) for colour in colours for alpha in alphas]
     return np.array(rows, dtype=np.uint8)
 
@@ -73,16 +79,17 @@ def shading(
         np.full(decided.shape, 0.7) if certainty is None else (certainty - least) / (1 - least)
     )
     strength = np.where(decided == n_classes, 0.9, strength)
-    indices = decided.astype(np.uint8) * np.uint8(_N_SHADES) + shades(strength, _N_SHADES)
     colours = decision_colours(n_classes)
-    source = png_source(indices, _palette(colours, opacity))
+    n_shades = min(_MOST_SHADES, 256 // len(colours))
+    indices = decided.astype(np.uint8) * np.uint8(n_shades) + shades(strength, n_shades)
+    source = png_source(indices, _palette(colours, opacity, n_shades))
     (regions,) = in_layer("result", raster(source, window))
     if certainty is None:
         return [], regions
 
     def entry(name: str, strength: float) -> KeyEntry:
-        tints = [translucent(colour, round(strength * opacity, 2)) for colour in colours[:-1]]
-        return KeyEntry("".join(_tinted("█", tint) for tint in tints), name, 1 + n_classes)
+        tints = [translucent(colour, round(strength * opacity, 2)) for colour in colours[:-1][:6]]
+        return KeyEntry("".join(_tinted("█", tint) for tint in tints), name, 1 + len(tints))
 
     return [entry("sure", 1), entry("unsure", 0.25)], regions
 
@@ -90,7 +97,9 @@ def shading(
 def rows_by_class(rows: Floats, true: Ints, n_classes: int) -> list[Trace]:
     size = 7 if len(rows) < 700 else 4
     return [
-        dots(f"rows {index}", rows[true == index], CLASS_COLOURS[index], size, CLASS_SYMBOLS[index])
+        dots(
+            f"rows {index}", rows[true == index], TWELVE_COLOURS[index], size, CLASS_SYMBOLS[index]
+        )
         for index in range(n_classes)
     ]
 
@@ -106,7 +115,7 @@ def learned_borders(curves: Sequence[Floats], theme: Theme) -> Trace:
 
 
 def dashed_ellipses(name: str, curves: Sequence[Floats], dash: str) -> list[Trace]:
-    rings = [line(f"{name} {k}", ring, CLASS_COLOURS[k], 2, dash) for k, ring in enumerate(curves)]
+    rings = [line(f"{name} {k}", ring, TWELVE_COLOURS[k], 2, dash) for k, ring in enumerate(curves)]
     return in_layer("guides", *rings)
 
 
@@ -119,7 +128,7 @@ def classes(
     """
     traces = []
     for index, (centres, (inner, outer)) in enumerate(zip(means, rings, strict=True)):
-        colour = CLASS_COLOURS[index]
+        colour = TWELVE_COLOURS[index]
         traces += [
             line(f"inner ellipse {index}", joined(inner), colour, 1),
             line(f"ellipse {index}", joined(outer), colour, 2),
@@ -159,12 +168,12 @@ def plane_figure(
     """The key is text above the frame: it covers nothing, and keeps its size in a small figure.
 
     The classes `unnamed` take the spare line above the frame, so that the frame never moves.
+    Only more than six classes may need further lines.
     """
-    lines = _key_lines(key)
-    caption = key_label(lines, unnamed, window.at(0.001, 0.999), theme)
+    caption = key_label(_key_lines(key), unnamed, window.at(0.001, 0.999), theme)
     ticks = {"mirror": True, "nticks": 7, "minexponent": 6, "automargin": True}
     x_axis, y_axis = (axis(name, **ticks) for name in plain_names(axis_names, 50))
-    margins = (62, 12, 46, 44 + _KEY_LINE * len(lines))
+    margins = (62, 12, 46, 44 + key_height(caption))
     return figure(
         title, [*traces, caption], window, theme, x_axis, y_axis, [regions], margins, equal_scales
     )
@@ -173,21 +182,25 @@ def plane_figure(
 def key_label(
     lines: Sequence[str], unnamed: Sequence[KeyEntry], place: Floats, theme: Theme
 ) -> Trace:
-    spare = "  ".join(f"{sample} {name}" for sample, name, _ in unnamed) or " "
-    text = "<br>".join([*lines, spare])
+    text = "<br>".join([*lines, *(_key_lines(unnamed, gap=2) or [" "])])
     (label,) = in_layer("key", labels("key", place, [text], theme.ink, 12, "top right"))
     return {**label, "meta": text}  # markup cannot be patched, so a new key counts as a new style
 
 
-def _key_lines(key: Sequence[KeyEntry]) -> list[str]:
+def key_height(label: Trace) -> int:
+    """The pixels that a `key_label` needs above its spare line."""
+    return _KEY_LINE * label["meta"].count("<br>")
+
+
+def _key_lines(key: Sequence[KeyEntry], gap: int = 5) -> list[str]:
     lines, room = list[list[str]](), 0
     for sample, name, width in key:
         if width + len(name) > room:
             lines.append([])
             room = _KEY_LETTERS
         lines[-1].append(f"{sample} {name}")
-        room -= width + len(name) + 3
-    return ["     ".join(entries) for entries in lines]
+        room -= width + len(name) + gap - 2
+    return [(" " * gap).join(entries) for entries in lines]
 
 
 def slice_line(probe: Floats, window: Window, theme: Theme) -> Trace:
@@ -208,7 +221,7 @@ def slice_figure(
     spots = points([x[_middle_of_peak(curve)] for curve in posteriors.T], posteriors.max(axis=0))
     spots = kept_apart(spots + np.array([0, 0.01]), 0.04 * (x[-1] - x[0]), 0.09)
     for index, (name, curve) in enumerate(zip(plain_names(names, 10), posteriors.T, strict=True)):
-        colour, texts = CLASS_COLOURS[index], [name] if curve.max() > 0.15 else []
+        colour, texts = TWELVE_COLOURS[index], [name] if curve.max() > 0.15 else []
         spot = spots[[index] * len(texts)]
         traces.insert(index, line(f"posterior {index}", points(x, curve), colour, 2.5))
         traces.append(

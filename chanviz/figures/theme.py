@@ -10,7 +10,15 @@ from PIL import ImageColor
 CLASS_COLOURS = (
     "#1580c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#f0e442", "#8c8c8c",
 )  # fmt: skip
-CLASS_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "hexagon")
+# For a classifier, whose classes are also written in their colours, and where grey means reject.
+# So many colours cannot all be told apart: the symbols and names must help.
+TWELVE_COLOURS = (
+    *CLASS_COLOURS[:6], "#8c5fd6", "#8a9a1c", "#d6295a", "#9c6b5e", "#12aab0", "#d94fd5",
+)  # fmt: skip
+CLASS_SYMBOLS = (
+    "circle", "square", "diamond", "triangle-up", "cross", "x", "star", "hexagon",
+    "triangle-down", "bowtie", "triangle-left", "hourglass",
+)  # fmt: skip
 
 # Fonts that are installed, not loaded by the page, so that an export looks like the screen.
 FONT = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', sans-serif"
@@ -64,7 +72,7 @@ def bin_colours(n_bins: int) -> tuple[str, ...]:
 
 def decision_colours(n_classes: int) -> tuple[str, ...]:
     """The classes' colours, then grey for reject."""
-    return (*CLASS_COLOURS[:n_classes], CLASS_COLOURS[-1])
+    return (*TWELVE_COLOURS[:n_classes], CLASS_COLOURS[-1])
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -150,7 +150,7 @@ def test_penguins_without_measurements_are_counted():
     ("table", "message"),
     [
         (IRIS.iloc[:, :4], "to name the classes"),
-        (IRIS.iloc[:101], "'virginica' in column 'species' has 1"),
+        (IRIS.iloc[:51], "needs two classes with enough rows.* 2 complete rows: 'versicolor'"),
         (IRIS.iloc[:, 3:], "needs 2 columns of numbers"),
     ],
 )

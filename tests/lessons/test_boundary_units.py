@@ -150,7 +150,7 @@ def test_a_name_on_a_surface_lies_wholly_on_its_own_colour_or_in_the_key(view, t
     figure = scene.figures()["surface"]
     (image,) = figure["layout"]["images"]
     picture = Image.open(io.BytesIO(base64.b64decode(image["source"].split(",")[1])))
-    owners = np.asarray(picture) // relief._N_SHADES
+    owners = np.asarray(picture) // relief._MOST_SHADES
     box, key = np.mgrid[-0.5:0.5:15j, -0.5:0.5:5j].reshape(2, -1).T, trace(figure, "key")["text"][0]
     for index, name in enumerate(scene.view.options):
         texts = trace(figure, f"name {index}")["text"]

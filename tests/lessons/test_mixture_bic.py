@@ -93,5 +93,4 @@ def test_rows_that_are_not_fitted_are_counted(opened, rng):
     rows[:2, 0], rows[2, 1] = np.nan, 1e35
     notes = " ".join(opened(rows).stage.notes)
     assert "3 rows left out: a value is missing (rows 1, 2); a value is absurdly far" in notes
-    assert "1,000 of the 1,500 rows" in notes
-    assert "500 left out" in notes
+    assert "All 1,500 rows are fitted" in notes

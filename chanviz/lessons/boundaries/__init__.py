@@ -2,6 +2,7 @@
 
 from chanviz.engine.lesson import Lesson, Opening
 from chanviz.lessons.boundaries.params import Params
+from chanviz.lessons.boundaries.predictions import downloads
 from chanviz.lessons.boundaries.toolbar import DATA, PENGUINS, toolbar
 from chanviz.lessons.boundaries.views import compute
 
@@ -17,6 +18,9 @@ LESSON = Lesson(
         "surface": "Surface in 3-D",
         "confusion": "Right and wrong decisions",
         "slice": "Posteriors along a line",
+        "projection": "All the features on a plane",
+        "validated": "Cross-validated decisions",
+        "curve": "Error by number of features",
     },
     opening=Opening(
         question="Where does one class end and the next begin?",
@@ -26,4 +30,5 @@ LESSON = Lesson(
     compute=compute,
     toolbar=toolbar,
     data=DATA,
+    downloads=downloads,
 )

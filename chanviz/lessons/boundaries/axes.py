@@ -19,7 +19,7 @@ _FINEST = 1e-9  # the least width of a window, relative to the numbers on it
 
 
 class Axes(NamedTuple):
-    """What the plane shows. The fields are the parameters that would fix it so."""
+    """What the plane shows."""
 
     zoom: Window
     probe: tuple[float, ...]
@@ -34,9 +34,8 @@ class Axes(NamedTuple):
 
     def kept_in(self, other: "Axes") -> Changes:
         """What must be set for `other` to stay as these are."""
-        return {
-            name: value for name, value in self._asdict().items() if value != getattr(other, name)
-        }
+        pairs = zip(("held_zoom", "probe", "scales"), self, other, strict=True)
+        return {name: value for name, value, others in pairs if value != others}
 
 
 def axes_of(params: Params) -> Axes:
@@ -52,7 +51,7 @@ def axes_of(params: Params) -> Axes:
     else:
         probe, is_equal = _USUAL_PROBE, True
     scales = params.scales if params.scales != "auto" else "equal" if is_equal else "free"
-    return Axes(window_of(params.zoom) or window, params.probe or probe, scales)
+    return Axes(window_of(params.zoom or params.held_zoom) or window, params.probe or probe, scales)
 
 
 def _around_origin(means: Floats) -> Window:
@@ -98,7 +97,8 @@ def cov_numbers(cov: Floats, units: Floats) -> tuple[float, ...]:
 def brought_into_view(before: Params, after: Params) -> Changes:
     """New classes and twins start in the usual window. This moves them to the one in use."""
     axes, known = axes_of(before), {name for own in before.class_parameters for name in own}
-    if not before.features and axes_of(updated(before, {"zoom": ()})).zoom == USUAL_WINDOW:
+    unheld = updated(before, {"zoom": (), "held_zoom": ()})
+    if not before.features and axes_of(unheld).zoom == USUAL_WINDOW:
         return {}
     changes = {}
     for name in (name for own in after.class_parameters for name in own if name not in known):

@@ -1,10 +1,12 @@
 """Classes fitted to two columns of a table, with their training and cross-validated error."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from chanviz.engine.controls.stage import Headline
+from chanviz.cache import lazy
+from chanviz.engine.controls.stage import Button, Headline
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.names import named
 from chanviz.engine.params import window_of
@@ -14,18 +16,27 @@ from chanviz.figures.plane import KeyEntry
 from chanviz.figures.text import number, percent, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.boundaries.borders import Regions, regions_of
-from chanviz.lessons.boundaries.labelled_rows import Choice, LabelledRows, fair_share
-from chanviz.lessons.boundaries.learning import Learner
+from chanviz.lessons.boundaries.labelled_rows import (
+    LabelledRows,
+    many_columns,
+    passed_over,
+    two_columns,
+    window_around,
+)
 from chanviz.lessons.boundaries.params import Params
-from chanviz.maths.arrays import Floats, Ints, blocks
+from chanviz.lessons.boundaries.table_rules import (
+    HeldOut,
+    fair_share,
+    held_out,
+    learner_for,
+    rates,
+    rule_for,
+)
 from chanviz.maths.bayes import confusion_counts
-from chanviz.maths.classifier.fitting import Covariance, Estimator, stratified_folds
-from chanviz.maths.classifier.rule import BayesClassifier
-
-N_FOLDS = 10
+from chanviz.maths.classifier.fitting import EQUAL_PRIORS, Estimator
+from chanviz.maths.classifier.validation import LEAST_ROWS
 
 _MOST_VALIDATED = {1: 100_000, 2: 4_000}  # rows, by the number of components
-_MOST_MIXTURE_ROWS = 20_000
 _MOST_DRAFT_ROWS = 100_000
 
 
@@ -33,33 +44,27 @@ class FittedClasses:
     probe_label, has_bounds = "Decision at the probe", False
 
     def __init__(self, params: Params, data: Dataset, draft: bool) -> None:
-        self.params, self.draft, choice = params, draft, (params.x, params.y, params.label)
-        # On a table, "identity" must not depend on the columns' units.
-        covariance: Covariance = (
-            "standardised" if params.covariance == "identity" else params.covariance
-        )
-        n_components = params.n_components if covariance == "full" else 1
-        learner = Learner(covariance, params.estimator, n_components)
-        self.has_mixtures, self.has_equal_priors = n_components > 1, covariance == "standardised"
+        self.params, self.data, self.draft = params, data, draft
+        self.table = table = two_columns(params, data)
+        learner = learner_for(params, params.n_components)
+        self.has_mixtures, self.covariance = learner.n_components > 1, learner.covariance
+        self.has_equal_priors = learner.covariance in EQUAL_PRIORS
         self.estimator: Estimator = "ml" if self.has_mixtures else params.estimator
-        self.table = table = data.derived(LabelledRows, choice)
-        self.names, self.covariance = named(params.names, table.names), covariance
+        self.names, around = table.names_given(params.names), table.derived(_window)
         self.axis_names = named(params.features, table.features)
-        self.window = window_of(params.zoom) or table.window
-        self.probe = np.array(params.probe) if params.probe else table.window.at(0.62, 0.4)
-        rule = params.costs.given_to(data.derived(_fitted, choice, learner))
-        rule = rule.replace(class_priors=None) if self.has_equal_priors else rule
+        self.window = window_of(params.zoom) or around
+        self.probe = np.array(params.probe) if params.probe else around.at(0.62, 0.4)
+        rule = rule_for(table, learner, params.costs)
         self.truth = self.classifier = self.judged = rule
 
-        stride = 1 + len(table.rows) // _MOST_DRAFT_ROWS if draft else 1
-        used = data.derived(fair_share, choice, len(table.rows) // stride)
+        stride = self._stride(table)
+        used = table.derived(fair_share, len(table.rows) // stride)
         decided, loss = rule.decide(table.rows[used]), rule.decision_loss
         self.confusion = counts = stride * confusion_counts(table.true[used], decided, *loss.shape)
-        self.error_rate = _error_rate(counts)
-        self.risk = float((counts * loss).sum() / counts.sum())
-        self.reject_rate = float(counts[:, len(counts) :].sum() / counts.sum())
+        self.error_rate, self.risk, self.reject_rate = rates(counts, loss)
         self.notes = list(table.notes)
-        self.validated_error = self._cross_validated(data.derived(_held_out, choice, learner))
+        self.held_out = table.derived(held_out, learner, _MOST_VALIDATED[learner.n_components])
+        self.validated_error = self._cross_validated()
         if self.has_equal_priors:
             self.notes.append(
                 "Each column is measured in its own within-class standard deviations."
@@ -70,17 +75,63 @@ class FittedClasses:
             for index, ridge in rule.ridges.items()
         ]
 
-    def _cross_validated(self, held_out: tuple[Ints, Floats] | None) -> float | None:
-        if held_out is None:
-            self.notes.append("A class has too few rows to cross-validate.")
+    def _stride(self, table: LabelledRows) -> int:
+        """A draft counts one row in so many."""
+        return 1 + len(table.rows) // _MOST_DRAFT_ROWS if self.draft else 1
+
+    def _cross_validated(self) -> float | None:
+        if self.held_out is None:
+            rarest = shortened(self.names[self.table.sizes.argmin()], 30)
+            self.notes.append(f"The class '{rarest}' has too few rows to cross-validate.")
             return None
-        (true, log_likelihoods), rule = held_out, self.classifier
-        if len(true) < len(self.table.rows):
-            self.notes.append(f"Cross-validation uses a random {len(true):,} rows.")
-        with np.errstate(divide="ignore"):
-            log_priors = np.log(rule.class_priors)
-        decided = [rule.decisions_from(log_likelihoods[k] + log_priors) for k in blocks(len(true))]
-        return _error_rate(confusion_counts(true, np.concatenate(decided), *self.confusion.shape))
+        if (n_used := len(self.held_out.true)) < len(self.table.rows):
+            self.notes.append(f"Cross-validation uses a random {n_used:,} rows.")
+        return self.held_out.judged(self.classifier).error
+
+    @lazy
+    def _wider(self) -> tuple[int, float] | None:
+        """The number of all the features and their error, if there are more than two."""
+        with suppress(ValueError):  # that view says why, if it is chosen
+            table = many_columns(self.params, self.data)
+            if len(table.features) > 2:
+                learner = learner_for(self.params)
+                rule = rule_for(table, learner, self.params.costs)
+                if found := table.derived(held_out, learner, len(table.rows)):
+                    some = slice(None, None, self._stride(table))
+                    judged = HeldOut(some, found.true[some], found.log_likelihoods[some]).judged(
+                        rule
+                    )
+                    return len(table.features), judged.error
+        return None
+
+    def hints(self) -> list[str]:
+        """About the rest of the table. They are no part of `numbers`, as a bundle leaves it out."""
+        hints = [] if self.params.label else list(self.data.derived(passed_over))
+        if self._wider:
+            size, error = self._wider
+            hints.insert(0, f"With {size} features, the cross-validated error is {percent(error)}.")
+        return hints
+
+    def buttons(self) -> list[Button]:
+        buttons = []
+        if self._wider:
+            wider = Button(
+                name="all-features",
+                label=f"Use {self._wider[0]} features, not 2",
+                description="Fit the rule to all the measurements of the table",
+                move=lambda: {"view": "features"},
+            )
+            buttons.append(wider)
+        if self.held_out is None and (self.table.sizes >= LEAST_ROWS).sum() > 1:
+            kept = np.flatnonzero(self.table.sizes >= LEAST_ROWS).tolist()
+            fewer = Button(
+                name="leave-out",
+                label="Leave out the smallest classes",
+                description=f"Cross-validation needs {LEAST_ROWS} rows in each class",
+                move=lambda: {"least_rows": LEAST_ROWS, **self.params.costs.for_classes(kept)},
+            )
+            buttons.append(fewer)
+        return buttons
 
     def regions(self, window: Window) -> Regions:
         """No cache may keep these, since they must not outlive an upload."""
@@ -127,27 +178,5 @@ class FittedClasses:
         return headlines
 
 
-def _error_rate(counts: Ints) -> float:
-    return float((counts[:, : len(counts)].sum() - np.trace(counts)) / counts.sum())
-
-
-def _fitted(data: Dataset, choice: Choice, learner: Learner) -> BayesClassifier:
-    table = data.derived(LabelledRows, choice)
-    used = fair_share(data, choice, _MOST_MIXTURE_ROWS) if learner.n_components > 1 else slice(None)
-    return learner.fit(table.rows[used], table.true[used])
-
-
-def _held_out(data: Dataset, choice: Choice, learner: Learner) -> tuple[Ints, Floats] | None:
-    """Rows' classes, and their log-likelihoods [n, K] under fits that did not see them."""
-    table = data.derived(LabelledRows, choice)
-    used = fair_share(data, choice, _MOST_VALIDATED[learner.n_components])
-    rows, true = table.rows[used], table.true[used]
-    if np.bincount(true).min() < 3:
-        return None
-    folds = stratified_folds(true, N_FOLDS)
-    log_likelihoods = np.empty((len(table.names), len(rows)))
-    for fold in np.unique(folds):
-        out = folds == fold
-        fitted = learner.fit(rows[~out], true[~out])
-        log_likelihoods[:, out] = [each.logpdf(rows[out]) for each in fitted.class_conditionals]
-    return true, log_likelihoods.T
+def _window(table: LabelledRows) -> Window:
+    return window_around(table.rows)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chanviz.engine.controls.formulas import Formula, coloured, in_class_colour, tex, word
+from chanviz.engine.controls.formulas import Formula, coloured, tex, word
 from chanviz.figures.text import short_names, shortened
 from chanviz.figures.theme import decision_colours
 from chanviz.lessons.boundaries.borders import as_priors_alone
 from chanviz.lessons.boundaries.ladder import terms_at
 from chanviz.lessons.shared.costs import rate
+from chanviz.lessons.shared.decision_formulas import in_class_colour
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.boundary import Conic, discriminant_coefficients
 from chanviz.maths.classifier.rule import BayesClassifier

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chanviz.engine.controls.formulas import Formula, in_class_colour, tex, word
+from chanviz.engine.controls.formulas import Formula, tex, word
 from chanviz.figures.text import number, short_names
+from chanviz.lessons.shared.decision_formulas import in_class_colour
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.densities import Gaussian

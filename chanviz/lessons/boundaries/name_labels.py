@@ -8,13 +8,15 @@ from scipy.ndimage import minimum_filter
 from chanviz.figures.marks import Trace, Window, labels
 from chanviz.figures.plane import KeyEntry, key_entry
 from chanviz.figures.text import plain, plain_names, short_names
-from chanviz.figures.theme import CLASS_COLOURS, Theme
+from chanviz.figures.theme import TWELVE_COLOURS, Theme
 from chanviz.maths.arrays import Bools, Floats, Ints
 
 # As shares of the plot on a phone, where they are largest.
 _LETTER, _LINE, _HANDLE = 0.031, 0.06, 0.1
 _LENGTHS = 20, 14, 9  # a name that finds no room is shortened
 _KEY_LETTERS = 44
+_MOST_ON_A_LINE = 6  # classes that one line of the key can name
+_GLYPHS = "●■◆▲✚✖★⬢▼⧓◀⧗█"  # the classes' symbols, then reject
 
 
 def below(centres: Sequence[Floats], window: Window) -> list[Floats]:
@@ -42,7 +44,7 @@ def in_own_regions(
     theme: Theme,
     *,
     taken: Iterable[Floats] = (),
-    colours: Sequence[str] = CLASS_COLOURS,
+    colours: Sequence[str] = TWELVE_COLOURS,
 ) -> tuple[list[Trace], list[KeyEntry]]:
     """Labels as near as can be to each class's `wanted` spots, and clear of the points `taken`.
 
@@ -70,6 +72,9 @@ def in_own_regions(
         traces.append(
             labels(f"name {index}", spots, written, theme.ink, 15, bold=True, halo=theme.paper)
         )
+    if len(names) > _MOST_ON_A_LINE:
+        short = plain_names(names, _LENGTHS[-1])
+        return traces, [key_entry(_GLYPHS[k], short[k], colours[k]) for k in unnamed]
     short = plain_names(names, _KEY_LETTERS // max(len(unnamed), 2) - 3)
     return traces, [key_entry("●", short[index], colours[index]) for index in unnamed]
 

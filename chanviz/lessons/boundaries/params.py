@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from chanviz.engine.data.columns import MOST_CLASSES
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
 from chanviz.engine.names import Names, named
 from chanviz.engine.params import (
     Column,
+    Columns,
     Coordinate,
     Parameters,
     Position,
@@ -17,11 +17,14 @@ from chanviz.engine.params import (
     Seed,
     Zoom,
 )
+from chanviz.figures.theme import TWELVE_COLOURS
 from chanviz.lessons.shared.costs import AsPrinted, Costs, Loss, RejectCost, with_remainder
 from chanviz.maths.classifier.fitting import Estimator
 from chanviz.maths.densities import is_positive_definite
 
-LETTERS = "abcdef"
+LETTERS = "abcdef"  # of the classes that are set by hand
+MOST_CLASSES = len(TWELVE_COLOURS)  # of a table
+MOST_FEATURES = 100
 LEAST_TRAINING, MOST_TRAINING = 20, 2000
 
 
@@ -71,7 +74,19 @@ class Params(Parameters):
     )
     x: _Feature = Field("", title="Across")
     y: _Feature = Field("", title="Up")
-    label: Column = Field("", title="Classes from", description="A column with 2 to 6 values.")
+    columns: Columns = Field(
+        (), title="Columns", description="For all the features. Empty means every measurement."
+    )
+    label: Column = Field(
+        "", title="Classes from", description=f"A column with 2 to {MOST_CLASSES} values."
+    )
+    least_rows: int = Field(
+        2,
+        ge=2,
+        le=1_000_000,
+        title="Fewest rows in a class",
+        description="A table’s classes with fewer complete rows are left out.",
+    )
     names: Names = Field(
         (), title="Names", description="Of the classes A, B, C and so on, or of a table’s classes."
     )
@@ -79,11 +94,11 @@ class Params(Parameters):
         (), title="Features", description="Names for the two axes, with their units."
     )
     n_classes: int = Field(
-        3, ge=2, le=MOST_CLASSES, title="Classes", description="How many are set by hand."
+        3, ge=2, le=len(LETTERS), title="Classes", description="How many are set by hand."
     )
     class_order: Annotated[str, AfterValidator(_are_letters)] = Field(
         "",
-        max_length=MOST_CLASSES,
+        max_length=len(LETTERS),
         title="Order of the classes",
         description="The letters of the classes that come first. With ac, two classes are A and C.",
     )
@@ -133,8 +148,25 @@ class Params(Parameters):
     probe: Annotated[
         tuple[Coordinate, ...], Field(max_length=2), AsPrinted, AfterValidator(_is_point)
     ] = Field((), title="Probe: x, y", description="Empty means a point near the middle.")
-    view: Literal["probe", "slice", "loss", "posterior", "risk", "densities", "learning"] = Field(
-        "probe", title="Beside it", description="Learning needs classes that are set by hand."
+    view: Literal[
+        "probe", "slice", "loss", "posterior", "risk", "densities", "learning", "features"
+    ] = Field(
+        "probe",
+        title="Beside it",
+        description="Learning needs classes that are set by hand, and all the features a table.",
+    )
+    projection: Literal["fisher", "principal"] = Field(
+        "fisher",
+        title="Plane",
+        description="For all the features: the plane that parts the classes best, or that of the "
+        "most variance.",
+    )
+    n_best: int = Field(
+        2,
+        ge=1,
+        le=MOST_FEATURES,
+        title="Best columns",
+        description="How many are marked on the curve of errors. It does not change the rule.",
     )
     shading: Literal["posterior", "regions"] = Field(
         "posterior", title="Shading", description="As strong as the largest posterior, or flat."
@@ -150,6 +182,10 @@ class Params(Parameters):
     )
     seed: Seed = 0
     zoom: Zoom = ()
+    held_zoom: Zoom = Field(
+        (), title="Held axes", description="Set by dragging a class. Empty follows the classes."
+    )
+    projection_zoom: Zoom = Field((), title="Zoom of the plane of all the features")
     scales: Literal["auto", "equal", "free"] = Field(
         "auto",
         title="Scales of the axes",
@@ -192,6 +228,10 @@ class Params(Parameters):
     def costs(self) -> Costs:
         priors = with_remainder(self.class_priors, len(self.letters))
         return Costs(priors, self.loss, self.reject_cost if self.reject else None)
+
+    @property
+    def uses_all_features(self) -> bool:
+        return bool(self.data) and self.view == "features"
 
     @property
     def has_costs(self) -> bool:

@@ -11,7 +11,7 @@ from PIL import ImageColor
 
 from chanviz.cache import cached
 from chanviz.figures.marks import Figure, Window, figure, in_layer, labels, line, points
-from chanviz.figures.plane import key_label
+from chanviz.figures.plane import key_height, key_label
 from chanviz.figures.raster import Bytes, png_source, raster, shades
 from chanviz.figures.text import number, plain_names
 from chanviz.figures.theme import Theme
@@ -21,7 +21,7 @@ from chanviz.maths.arrays import Floats, Ints
 _REACH = 0.72  # half the diagonal of the floor, a square of side 1
 _HEIGHT = 0.5
 _CANVAS = Window(-_REACH, _REACH, -0.68, 0.92)
-_N_SHADES = 36
+_MOST_SHADES = 36
 
 
 class Samples(NamedTuple):
@@ -44,8 +44,8 @@ def _turning(turn: float) -> Floats:
 
 
 @cached()
-def _palette(colours: tuple[str, ...]) -> Bytes:
-    light = np.linspace(0, 1, _N_SHADES)[:, None]
+def _palette(colours: tuple[str, ...], n_shades: int) -> Bytes:
+    light = np.linspace(0, 1, n_shades)[:, None]
     ramps = [
         np.array(ImageColor.getrgb(colour)) * (0.4 + 0.6 * np.minimum(light / 0.6, 1)) * (1 - glare)
         + 255 * glare
@@ -69,7 +69,7 @@ def relief_figure(
 ) -> Figure:
     """`angles` are the turn and the tilt, in degrees."""
     (fractions, heights, owners), turn, tilt = surface, angles[0], np.radians(angles[1])
-    size = len(heights)
+    size, n_shades = len(heights), min(_MOST_SHADES, 255 // len(colours))
     on_floor = (np.abs(fractions[..., 0] - 0.5) <= 0.5) & (np.abs(fractions[..., 1] - 0.5) <= 0.5)
     z = _HEIGHT * heights / top
     is_wall = on_floor & ~np.roll(on_floor, 1, axis=0)
@@ -86,9 +86,9 @@ def relief_figure(
     seen = np.flatnonzero(runs[1:-1] > 0)  # only these need light
     backward, rightward = (np.gradient(z, 2 * _REACH / size, axis=k).take(seen) for k in (0, 1))
     light = (0.75 + 0.5 * rightward + 0.35 * backward) / np.sqrt(1 + rightward**2 + backward**2)
-    paint = owners.astype(np.uint8) * np.uint8(_N_SHADES)
-    paint.flat[seen] += shades(np.where(is_wall.take(seen), 0.15, 0.15 + 0.75 * light), _N_SHADES)
-    paint = np.pad(paint, ((1, 1), (0, 0)), constant_values=len(colours) * _N_SHADES)
+    paint = owners.astype(np.uint8) * np.uint8(n_shades)
+    paint.flat[seen] += shades(np.where(is_wall.take(seen), 0.15, 0.15 + 0.75 * light), n_shades)
+    paint = np.pad(paint, ((1, 1), (0, 0)), constant_values=len(colours) * n_shades)
     canvas = paint.T.ravel().repeat(runs.T.ravel()).reshape(size, size).T
 
     def projected(floor: Floats, height: Floats | float = 0) -> Floats:
@@ -108,13 +108,13 @@ def relief_figure(
         labels("axis names", nearer, titles, theme.ink, 13, "bottom center", halo=theme.paper),
     ]
     step = 1 + size // 200  # names need no finer raster
-    owned = canvas[::step, ::step] // _N_SHADES
+    owned = canvas[::step, ::step] // n_shades
     pixels = points(*_CANVAS.pixel_centres(len(owned)))
     regions = [pixels[owned == index] for index in range(len(names))]
     middles = [own.mean(axis=0, keepdims=True) if len(own) else own for own in regions]
     named, unnamed = in_own_regions(names, middles, owned, _CANVAS, theme, colours=colours)
-    traces += [*in_layer("result", *named), key_label([], unnamed, _CANVAS.at(0, 0.999), theme)]
-    images = in_layer("result", raster(png_source(canvas, _palette(colours)), _CANVAS))
-    return figure(
-        title, traces, _CANVAS, theme, images=images, margins=(52, 8, 8, 50), equal_scales=True
-    )
+    key = key_label([], unnamed, _CANVAS.at(0, 0.999), theme)
+    traces += [*in_layer("result", *named), key]
+    margins = 52, 8, 8, 50 + key_height(key)
+    images = in_layer("result", raster(png_source(canvas, _palette(colours, n_shades)), _CANVAS))
+    return figure(title, traces, _CANVAS, theme, images=images, margins=margins, equal_scales=True)

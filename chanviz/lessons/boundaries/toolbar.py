@@ -1,18 +1,18 @@
 """The boundaries lesson's examples, tables and classes, and the assumptions of its rule."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Box, Field, Toolbar
-from chanviz.engine.data.choice import ColumnChoice, DataChoice, numeric_choices
-from chanviz.engine.data.columns import class_columns
+from chanviz.engine.data.choice import Chosen, ColumnChoice, DataChoice, numeric_choices
+from chanviz.engine.data.columns import class_columns, numeric_columns
 from chanviz.engine.data.datasets import MEASUREMENTS, Dataset
 from chanviz.engine.params import Changes, as_text, updated
 from chanviz.figures.text import short_names
 from chanviz.lessons.boundaries.axes import brought_into_view
-from chanviz.lessons.boundaries.params import LETTERS, Params
+from chanviz.lessons.boundaries.params import LETTERS, MOST_CLASSES, Params
 from chanviz.lessons.boundaries.views import view_name, views_for
 from chanviz.lessons.shared.costs import removal_menu
 
@@ -62,21 +62,28 @@ EXAMPLES: dict[str, Changes] = {
     },
     "Iris sepals, quadratic": _SEPALS,
     "Iris sepals, linear": {**_SEPALS, "covariance": "shared"},
+    "Wines, all 13 features": {"data": "wine", "view": "features"},
 }
-_OF_AXES, _OF_CLASSES = ("probe", "zoom", "features"), ("class_priors", "loss", "names")
+_OF_AXES = ("probe", "zoom", "held_zoom", "features")
+_OF_CLASSES = ("class_priors", "loss", "names", "projection_zoom")
 
 
-def _columns(_: Params, data: Dataset, __: Mapping[str, str]) -> list[ColumnChoice]:
-    return [
-        *numeric_choices(data, ["x", "y"], resets=_OF_AXES),
-        ColumnChoice(name="label", options=data.derived(class_columns), resets=_OF_CLASSES),
-    ]
+def _columns(params: Params, data: Dataset, in_use: Chosen) -> list[ColumnChoice]:
+    labels = data.derived(class_columns, MOST_CLASSES)
+    label = ColumnChoice(name="label", options=labels, resets=_OF_CLASSES)
+    if not params.uses_all_features:
+        return [*numeric_choices(data, ["x", "y"], resets=_OF_AXES), label]
+    options = [name for name in data.derived(numeric_columns) if name != in_use.get("label")]
+    several = ColumnChoice(
+        name="columns", options=options, resets=["projection_zoom"], several=True
+    )
+    return [several, label]
 
 
 DATA = DataChoice(
     kind="table",
     samples={"": "None: by hand", **MEASUREMENTS},
-    own_parameters=("x", "y", "label", *_OF_CLASSES, *_OF_AXES),
+    own_parameters=("x", "y", "columns", "label", "least_rows", *_OF_CLASSES, *_OF_AXES),
     columns=_columns,
 )
 
@@ -89,7 +96,8 @@ def toolbar(params: Params) -> Toolbar:
         replace(classes, value=len(params.letters)),
         names,
     ]
-    titles = {name: view.title for name, view in views_for(params).items()}
+    view = replace(fields.menu(params, "view", views_for(params)), value=view_name(params))
+    of_table = [names, fields.box(params, "least_rows")] if params.data else []
     usual_priors = "as in the table" if params.data else "equal"
     components = fields.switch(
         params,
@@ -97,21 +105,27 @@ def toolbar(params: Params) -> Toolbar:
         {1: "One", 2: "A mixture of two"},
         move=lambda n: _in_view(params, {"n_components": n}),
     )
+    of_rule = [
+        fields.switch(params, "estimator", {"unbiased": "n − 1", "ml": "n"}),
+        fields.switch(params, "shading", {"posterior": "Posterior", "regions": "Flat"}),
+        *([] if params.data else [fields.switch(params, "scales")]),
+        fields.box(params, "class_priors", placeholder=usual_priors),
+    ]
+    shapes = fields.menu(params, "covariance")
+    if params.uses_all_features:
+        plane = fields.switch(
+            params, "projection", move=lambda kind: {"projection": kind, "projection_zoom": ()}
+        )
+        view = replace(view, label="View")
+        return Toolbar(fields=[shapes, view, plane], settings=[*of_table, *of_rule])
     return Toolbar(
-        fields=[
-            *([] if params.data else by_hand),
-            fields.menu(params, "covariance"),
-            replace(fields.menu(params, "view", titles), value=view_name(params)),
-        ],
+        fields=[*([] if params.data else by_hand), shapes, view],
         settings=[
-            *([names] if params.data else []),
+            *of_table,
             fields.box(params, "features", placeholder="height (cm), weight (kg)"),
             *removal_menu(params.class_names, partial(_keeping, params)),
             components,
-            fields.switch(params, "estimator", {"unbiased": "n − 1", "ml": "n"}),
-            fields.switch(params, "shading", {"posterior": "Posterior", "regions": "Flat"}),
-            *([] if params.data else [fields.switch(params, "scales")]),
-            fields.box(params, "class_priors", placeholder=usual_priors),
+            *of_rule,
             *_class_boxes(params),
         ],
     )
@@ -136,12 +150,16 @@ def _names_box(params: Params) -> Box:
 
 
 def _class_boxes(params: Params) -> list[Box]:
-    """They are labelled with their classes' names."""
+    """They are labelled with their classes' names. After typing, the axes follow the classes."""
+
+    def class_box(name: str) -> Box:
+        return fields.box(params, name, move=lambda value: {name: value, "held_zoom": ()})
+
     owners = zip(params.letters, short_names(params.class_names, 16), strict=True)
     return [
         replace(box, label=box.label.replace(f" {letter.upper()}", f" {name}", 1))
         for (letter, name), own in zip(owners, params.class_parameters, strict=True)
-        for box in map(partial(fields.box, params), own)
+        for box in map(class_box, own)
     ]
 
 

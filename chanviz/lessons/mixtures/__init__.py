@@ -2,6 +2,7 @@
 
 from chanviz.engine.lesson import Lesson, Opening
 from chanviz.lessons.mixtures.params import Params
+from chanviz.lessons.mixtures.responsibilities import downloads
 from chanviz.lessons.mixtures.toolbar import DATA, VIEWS, toolbar
 
 LESSON = Lesson(
@@ -31,4 +32,5 @@ LESSON = Lesson(
     compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
     toolbar=toolbar,
     data=DATA,
+    downloads=downloads,
 )

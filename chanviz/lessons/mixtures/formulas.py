@@ -40,6 +40,8 @@ def mixture_formula(x: str, mixture: Mixture, colours: Sequence[str], caption: s
 
 def _density(component: Density, index: int) -> str:
     mean, variance = ", ".join(map(tex, component.mean)), component.cov[0, 0]
+    if component.n_features > 2:
+        return rf"\mathcal{{N}}(\mu_{index + 1}, \Sigma_{index + 1})"
     if component.n_features > 1:
         return rf"\mathcal{{N}}(({mean}), \Sigma_{index + 1})"
     if isinstance(component, Laplace):

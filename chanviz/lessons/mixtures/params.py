@@ -1,4 +1,4 @@
-"""The parameters of the mixtures lesson, which its three views share."""
+"""The parameters of the mixtures lesson, which its views share."""
 
 from typing import Annotated, Literal
 
@@ -6,7 +6,7 @@ from pydantic import Field
 
 from chanviz.engine.data.datasets import IMAGES, MEASUREMENTS, DataName, names_data
 from chanviz.engine.names import Names
-from chanviz.engine.params import Column, Commas, Coordinate, Parameters, Seed, Whole, Zoom
+from chanviz.engine.params import Column, Columns, Commas, Coordinate, Parameters, Seed, Whole, Zoom
 from chanviz.maths.mixture.em import Family
 
 GENERATED = {"bells": "Generated: bells", "peaks": "Generated: peaks"}
@@ -15,21 +15,27 @@ FAMILIES: dict[Family, str] = {"gaussian": "Gaussian", "laplace": "Laplacian"}
 
 MOST_COMPONENTS = 6
 MOST_STEPS = 150
-MOST_POINTS = 1000
+MOST_POINTS = 1000  # that are generated, or drawn
+MOST_FEATURES = 30
 USUAL_WIDTH = 0.4
 MOST_TAIL = 50
 N_RANDOM_STARTS = 24
 
 
 class Params(Parameters):
-    view: Literal["plane", "line", "wavelets"] = Field(
-        "plane", title="View", description="EM on two features or on one, or an image’s wavelets."
+    view: Literal["plane", "line", "features", "wavelets"] = Field(
+        "plane",
+        title="View",
+        description="EM on two features, on one or on all of a table’s, or an image’s wavelets.",
     )
     data: Annotated[DataName, names_data(SAMPLES | IMAGES)] = Field(
         "bells", description="Generated clusters, a table, or the grey levels of an image."
     )
     x: Column = Field("", title="Across", description="A column of numbers. Empty picks one.")
     y: Column = Field("", title="Up", description="The second column, for the plane.")
+    columns: Columns = Field(
+        (), title="Columns", description="For all the features. Empty means every measurement."
+    )
     n_points: Annotated[int, Field(ge=5, le=MOST_POINTS), Whole] = Field(
         300, title="Generated points", description="The size of the generated data."
     )
@@ -68,7 +74,7 @@ class Params(Parameters):
     tail: Annotated[float, Field(ge=0, le=MOST_TAIL)] = Field(
         5, title="Tail from, in SDs", description="It stops at the largest held-out coefficient."
     )
-    seed: Seed = Field(0, description="Picks the generated, fitted or held-out data.")
+    seed: Seed = Field(0, description="Picks the generated, drawn or held-out data.")
     zoom: Zoom = ()
     names: Names = Field((), title="Names", description="One for each component, in their order.")
     features: Names = Field(

@@ -7,7 +7,7 @@ import numpy as np
 from chanviz.engine.params import ParameterError
 from chanviz.figures.text import counted
 from chanviz.lessons.mixtures.params import (
-    MOST_COMPONENTS,
+    MOST_POINTS,
     MOST_STEPS,
     N_RANDOM_STARTS,
     USUAL_WIDTH,
@@ -15,22 +15,24 @@ from chanviz.lessons.mixtures.params import (
 )
 from chanviz.lessons.mixtures.points import Points
 from chanviz.maths.arrays import Floats
-from chanviz.maths.mixture.em import Estimate, Family, em_steps
+from chanviz.maths.mixture.em import Estimate, Family, Observations, em_steps, observations
 from chanviz.maths.mixture.model import bic, n_free_parameters
-from chanviz.maths.mixture.search import Search
+from chanviz.maths.mixture.search import Search, climbed
 from chanviz.maths.mixture.start import clustered_start
 
 TOLERANCE = 1e-5  # nats a point
+
+_MOST_SEARCHED = 4000  # rows on which starts are compared; the winners then climb on all
 
 
 class Run:
     """EM's start and steps, with the log-likelihood of each in nats a point; `end` is the last."""
 
     def __init__(
-        self, points: Points, start: Estimate, family: Family, is_long: bool = False
+        self, data: Observations, start: Estimate, family: Family, is_long: bool = False
     ) -> None:
         limits = (TOLERANCE / 100, 2 * MOST_STEPS) if is_long else (TOLERANCE, MOST_STEPS)
-        steps = list(em_steps(points.data[family], start, family, *limits))
+        steps = list(em_steps(data, start, family, *limits))
         self.estimates = [estimate for estimate, _ in steps]
         self.log_likelihoods = np.array([score for _, score in steps])
         self.n_steps = len(steps) - 1
@@ -40,12 +42,28 @@ class Run:
 
 def _start_at(points: Points, means: Floats, width: float) -> Estimate:
     """Equal weights, and standard deviations of `width` times the data's."""
-    cov, size = np.diag(width**2 * points.rows.var(axis=0)), len(means)
-    return Estimate(np.full(size, 1 / size), means, np.tile(cov, (size, 1, 1)))
+    cov, size = np.diag(width**2 * points.variances), len(means)
+    return Estimate(np.full(size, 1 / size), points.lifted(means), np.tile(cov, (size, 1, 1)))
 
 
-def run_from(points: Points, means: tuple[float, ...], width: float, family: Family) -> Run:
-    return Run(points, _start_at(points, np.reshape(means, (-1, len(points.low))), width), family)
+def run_from(
+    points: Points, means: tuple[float, ...], width: float, family: Family, is_draft: bool
+) -> Run:
+    """On all rows. Only while a start is dragged does a sample stand for many."""
+    start = means, width, family
+    if run := points.last_run.get(start):
+        return run
+    if is_draft and len(points.rows) > MOST_POINTS:
+        return _run(points, *start, points.derived(Points.thinned, family, MOST_POINTS))
+    run = points.derived(_run, *start, points.data[family])
+    points.last_run = {start: run}
+    return run
+
+
+def _run(
+    points: Points, means: tuple[float, ...], width: float, family: Family, data: Observations
+) -> Run:
+    return Run(data, _start_at(points, np.reshape(means, (-1, len(points.low))), width), family)
 
 
 def placed_means(params: Params) -> Floats:
@@ -87,12 +105,13 @@ def _unlucky_means(points: Points, n_components: int, family: Family) -> Floats:
     These runs go on for longer than usual, so that a plateau does not pass for an optimum.
     """
     rng, n_features = np.random.default_rng(0), len(points.low)
+    data = points.thinned(family, MOST_POINTS)
     shares = np.array(list(product(np.linspace(0.15, 0.85, 8 // n_features), repeat=n_features)))
     nodes = points.low + shares * (points.high - points.low)
 
     def end(means: Floats) -> float:
         start = _start_at(points, means, USUAL_WIDTH)
-        return Run(points, start, family, is_long=True).end
+        return Run(data, start, family, is_long=True).end
 
     choices = (rng.choice(len(nodes), n_components, replace=False) for _ in range(N_RANDOM_STARTS))
     return min((nodes[np.sort(choice)] for choice in choices), key=end)
@@ -100,8 +119,13 @@ def _unlucky_means(points: Points, n_components: int, family: Family) -> Floats:
 
 def best_heights(points: Points, family: Family) -> Floats:
     """For 1, 2, ... components, the log-likelihood a point of the best of several starts."""
-    search = Search(points.data[family], points.plain, family, len(points.rows))
-    fits = search.best_fits(min(MOST_COMPONENTS, points.n_distinct))
+    data, sample = points.data[family], points.thinned(family, _MOST_SEARCHED)
+    if sample is data:
+        fits = Search(data, points.plain, family, len(points.rows)).best_fits(points.n_distinct)
+    else:
+        plain = observations(sample.columns.T, sample.shares, sample.floor)
+        fits = Search(sample, plain, family, _MOST_SEARCHED).best_fits(points.n_distinct)
+        fits = [climbed(data, fit.estimate, family, TOLERANCE, MOST_STEPS) for fit in fits]
     return np.array([fit.log_likelihood for fit in fits])
 
 
@@ -113,4 +137,4 @@ def bics_of(points: Points, heights: Floats) -> Floats:
 
 
 def k_means_height(points: Points, n_components: int, family: Family) -> float:
-    return Run(points, clustered_start(points.plain, n_components), family).end
+    return Run(points.data[family], clustered_start(points.plain, n_components), family).end

@@ -16,7 +16,7 @@ from chanviz.engine.controls.stage import Slider
 from chanviz.engine.controls.vectors import significant
 from chanviz.engine.params import Changes, ParameterError, Parameters, as_text
 from chanviz.figures.text import number, percent, short_names
-from chanviz.figures.theme import CLASS_COLOURS
+from chanviz.figures.theme import TWELVE_COLOURS
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.performance import Performance
 from chanviz.maths.classifier.rule import BayesClassifier
@@ -45,7 +45,9 @@ def _quotient(text: Any) -> Any:
 
 AsPrinted, AsFraction = BeforeValidator(_as_printed), BeforeValidator(_quotient)
 Cost = Annotated[float, Field(ge=0, le=MOST_LOSS)]
-Loss = Annotated[tuple[Cost, ...], Field(max_length=36, title="Loss matrix"), AsPrinted]
+Loss = Annotated[
+    tuple[Cost, ...], Field(max_length=len(TWELVE_COLOURS) ** 2, title="Loss matrix"), AsPrinted
+]
 RejectCost = Annotated[Cost, Field(title="Cost of rejecting"), AsFraction]
 
 
@@ -132,7 +134,7 @@ def decision_names(classifier: BayesClassifier, names: Sequence[str]) -> list[st
 
 def prior_sliders(priors: Floats, names: Sequence[str]) -> list[Slider]:
     return [
-        share_slider("class_priors", priors, index, f"Prior of {name}", CLASS_COLOURS[index])
+        share_slider("class_priors", priors, index, f"Prior of {name}", TWELVE_COLOURS[index])
         for index, name in enumerate(short_names(names, 20))
     ]
 
@@ -160,7 +162,7 @@ def loss_sliders(loss: Floats, names: Sequence[str]) -> list[Slider]:
             high=20,
             move=move,
             is_log=True,
-            colour=CLASS_COLOURS[index],
+            colour=TWELVE_COLOURS[index],
             limits=(0, MOST_LOSS),
         )
 
@@ -176,7 +178,7 @@ def rate(share: float) -> str:
 
 
 def posteriors_text(classifier: BayesClassifier, names: Sequence[str], *at: float) -> str:
-    shares = zip(short_names(names, 30), classifier.predict_proba(at), strict=True)
+    shares = zip(short_names(names, 30), classifier.predict_proba([at])[0], strict=True)
     return "\n".join(f"{name}: {percent(share)}" for name, share in shares)
 
 

@@ -4,14 +4,20 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from chanviz.engine.controls.formulas import in_class_colour, tex, word
+from chanviz.engine.controls.formulas import coloured, tex, word
 from chanviz.figures.text import from_log, indexed, number, percent, short_names
+from chanviz.figures.theme import TWELVE_COLOURS
 from chanviz.maths.arrays import Floats
 from chanviz.maths.bayes import bayes_rule
 
 BAYES_IN_WORDS = "prior times likelihood, divided by the sum of these for all classes"
 
 _LONGEST_NAME = 11
+_MOST_TERMS = 6  # of a sum on one line
+
+
+def in_class_colour(index: int, formula: str) -> str:
+    return coloured(TWELVE_COLOURS[index], formula)
 
 
 def class_symbols(names: Sequence[str]) -> str:
@@ -65,7 +71,10 @@ def bayes_rule_at(
             k, r" \cdot ".join(tex(from_log(each, digits)) for each in rows[:, k])
         )
 
-    total = " + ".join(product(terms, k) for k in range(len(priors)))
+    leading = np.sort(np.argsort(-posteriors, kind="stable")[:_MOST_TERMS]).tolist()
+    total = " + ".join(product(terms, k) for k in leading)
+    if len(leading) < len(priors):
+        total += r" + \cdots"
     name, posterior = class_term(winner, names), percent(posteriors[winner])
     outcome = f"> {tex(posterior[2:])}" if posterior.startswith(">") else f"= {tex(posterior)}"
     return [

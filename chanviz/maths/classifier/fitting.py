@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.classifier.moments import ClassMoments
 from chanviz.maths.densities import is_positive_definite
 from chanviz.maths.mixture.em import rounding_variances
 from chanviz.maths.mixture.model import Mixture, fit_mixture
@@ -41,33 +42,39 @@ def fitted_covs(
     groups: Sequence[Floats], covariance: Covariance, estimator: Estimator
 ) -> tuple[list[Floats], dict[int, Floats]]:
     """The covariances of groups [d, n], and the ridge that each singular one was given."""
-    if estimator not in get_args(Estimator):
-        raise ValueError(f"estimator must be one of {get_args(Estimator)}; got {estimator!r}")
-    ddof = 1 if estimator == "unbiased" else 0
-    divisors = np.array([group.shape[1] - ddof for group in groups])
-    own = [_covariance(group, ddof) for group in groups]
-    covs = assumed_covs(own, divisors, covariance)
+    return regularised_covs(ClassMoments.of(groups), covariance, estimator)
+
+
+def regularised_covs(
+    moments: ClassMoments, covariance: Covariance, estimator: Estimator
+) -> tuple[list[Floats], dict[int, Floats]]:
+    """As `fitted_covs`, from the groups' moments."""
+    covs, ridge = covs_and_ridge(moments, covariance, estimator)
     singular = [index for index, cov in enumerate(covs) if not is_positive_definite(cov)]
-    if not singular:
-        return covs, {}
-    # The scale of a feature: its variance within classes; if 0, over all rows; failing that, 1.
-    within = np.average([np.diag(cov) for cov in own], axis=0, weights=divisors)
-    overall = np.diag(_covariance(np.hstack(groups), ddof))
-    ridge = RIDGE * np.where(within > 0, within, np.where(overall > 0, overall, 1.0))
     for index in singular:
         covs[index] = covs[index] + np.diag(ridge)
     return covs, dict.fromkeys(singular, ridge)
+
+
+def covs_and_ridge(
+    moments: ClassMoments, covariance: Covariance, estimator: Estimator
+) -> tuple[list[Floats], Floats]:
+    """The classes' covariances as estimated, and the variances [d] to add to a singular one."""
+    if estimator not in get_args(Estimator):
+        raise ValueError(f"estimator must be one of {get_args(Estimator)}; got {estimator!r}")
+    ddof = 1 if estimator == "unbiased" else 0
+    divisors = moments.sizes - ddof
+    covs = assumed_covs(list(moments.scatters / divisors[:, None, None]), divisors, covariance)
+    # The scale of a feature: its variance within classes; if 0, over all rows; failing that, 1.
+    within = np.diag(moments.within) / divisors.sum()
+    overall = np.diag(moments.total) / (moments.sizes.sum() - ddof)
+    return covs, RIDGE * np.where(within > 0, within, np.where(overall > 0, overall, 1.0))
 
 
 def class_mixture(columns: Floats, n_components: int) -> Mixture:
     """Variances stay above the class's own divided by n, or a needle could fit just two rows."""
     floor = np.maximum(rounding_variances(columns), columns.var(axis=1) / columns.shape[1])
     return fit_mixture(columns.T, n_components, min_variance=floor)
-
-
-def _covariance(columns: Floats, ddof: int) -> Floats:
-    # Measured from the first row, a constant feature has a variance of exactly 0.
-    return np.atleast_2d(np.cov(columns - columns[:, :1], ddof=ddof))
 
 
 def as_labels(labels: ArrayLike) -> NDArray[Any]:
