@@ -1,5 +1,7 @@
 """What painted pixels teach: the regions' numbers, and their marginals."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -17,6 +19,7 @@ from chanviz.maths.image_sample import (
     finite_inside,
     first_distinct,
     luma_of,
+    shape_of,
     tiles_at,
 )
 from chanviz.maths.mixture.model import fit_mixture
@@ -47,19 +50,39 @@ _AGREES, _DISAGREES = 1.0, 0.3  # shares of a region's strokes that the model al
 def with_strokes(
     model: RegionModel, pixels: ArrayLike, mask: ArrayLike | None, strokes: ArrayLike
 ) -> RegionModel:
-    """A model fitted without strokes, after learning from them. It keeps its gain and strength.
+    """Teach a model that was fitted without strokes. It keeps its gain and strength.
 
     Its regions take the numbers of the strokes that they match best. Under "potts", the more
     strokes the model then gets wrong, the more the painted regions' marginals give way to the
     strokes'. Under "strokes" and "gain" they give way wholly.
+
+    Parameters
+    ----------
+    model : RegionModel
+        From `fit_regions`, with the method "gain" or "potts".
+    pixels, mask, strokes
+        As for `segment`. The strokes need not paint every region.
+
+    Returns
+    -------
+    RegionModel
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> pixels = [[10, 12, 11, 90, 95, 93]]
+    >>> model = cv.fit_regions(pixels, 2, method="gain", gain=False)
+    >>> taught = cv.with_strokes(model, pixels, None, [[1, 255, 255, 255, 255, 0]])
+    >>> taught.apply(pixels).region_map.tolist()
+    [[1, 1, 1, 0, 0, 0]]
     """
-    if model.method in ("otsu", "mixture"):
+    if model.method not in ("strokes", "gain", "potts"):
         raise ValueError(
             f"strokes need the method 'strokes', 'gain' or 'potts'; got {model.method!r}"
         )
-    image, inside = checked_image(pixels, mask)
+    image, inside = checked_image(pixels, mask, model.band_axis)
     n_regions, is_local = model.n_regions, model.method == "potts"
-    rows, columns = _painted(
+    (rows, columns), painted = painted_places(
         image, inside, strokes, n_regions, _MOST_PATCHES if is_local else _MOST_ALONE
     )
     if not len(rows):
@@ -71,7 +94,7 @@ def with_strokes(
     if model.strays:
         patches = patches.with_bands(model.strays.repaired(patches.bands, patches.inside))
     bands = smoothed(corrected(patches, model.gain).bands, patches.inside, model.smoothing)
-    values, painted = patches.centres(bands), np.asarray(strokes)[rows, columns]
+    values = patches.centres(bands)
 
     posterior = mean_field(model.log_joint(bands), patches.inside, model.strength, 2)
     decided = most_probable(patches.centres(posterior).T)
@@ -97,11 +120,11 @@ def with_strokes(
     )
 
 
-def _painted(
+def painted_places(
     image: NDArray[Any], mask: Bools | None, strokes: ArrayLike, n_regions: int, most: int
 ) -> tuple[Ints, Ints]:
-    """Rows and columns of up to `most` usable pixels of each region."""
-    regions = checked_strokes(strokes, image.shape[:2])
+    """The places [axes, n] and the regions [n] of up to `most` usable pixels of each region."""
+    regions = checked_strokes(strokes, shape_of(image))
     assert regions is not None
     parts = [rows for rows in strips(regions.shape) if (regions[rows] != UNPAINTED).any()]
 
@@ -112,7 +135,7 @@ def _painted(
         places = np.flatnonzero(is_painted if inside is None else is_painted & inside)
         painted = regions[rows].ravel()[places]
         require_regions(painted, n_regions)
-        return places + rows.start * regions.shape[1], painted.astype(np.intp)
+        return places + rows.start * regions[0].size, painted.astype(np.intp)
 
     # Counting first keeps the memory small, however much is painted.
     sizes = [np.bincount(usable(rows)[1], minlength=n_regions) for rows in parts]
@@ -124,12 +147,13 @@ def _painted(
         for region in np.flatnonzero(last > first):
             low, high = ranks[region].searchsorted([first[region], last[region]])
             kept[region].append(places[painted == region][ranks[region][low:high] - first[region]])
-    return np.divmod(np.concatenate([*chain(*kept)]), regions.shape[1])
+    found = np.unravel_index(np.concatenate([*chain(*kept)]), regions.shape)
+    return np.array(found), regions[found].astype(np.intp)
 
 
 def _blended(old: Marginals, groups: list[Floats], bins: Bins, shares: Floats) -> Marginals:
     least_sd = _LEAST_SD * (bins.high - bins.low)
-    if len(groups[0]) == 3:
+    if len(groups[0]) > 1:
         learned = Densities(tuple(_colours(group, least_sd) for group in groups))
         return learned if shares.min() == 1 else Blend(old, learned, shares)
     counts = np.array([np.bincount(bins.of(group[0]), minlength=N_BINS) for group in groups])
@@ -151,5 +175,5 @@ def unpainted_regions(
     """The regions with no stroke inside the mask."""
     if strokes is None:
         return list(range(n_regions))
-    painted = np.asarray(strokes)[_painted(image, mask, strokes, n_regions, 1)]
+    _, painted = painted_places(image, mask, strokes, n_regions, 1)
     return np.setdiff1d(np.arange(n_regions), painted).tolist()

@@ -1,0 +1,1 @@
+"""Regions learned from strokes, by Bayes' rule on blurs, edges, curvature and roughness."""
