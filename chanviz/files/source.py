@@ -1,5 +1,7 @@
 """What the readers accept as a file, and how large it may be."""
 
+from __future__ import annotations
+
 import io
 import os
 import zipfile
@@ -73,10 +75,32 @@ def require_few_files(n_files: int) -> None:
 
 
 def unpack_zip(content: bytes, most_megabytes: int | None = None) -> dict[str, bytes]:
-    """The files of a zip archive by name, if together they stay within the limit.
+    """Unpack a zip archive in memory, if its files together stay within a limit.
 
     The declared sizes are checked before anything is unpacked, and no file is unpacked past its
-    declared size. The names are the archive's own: do not use them as paths.
+    declared size.
+
+    Parameters
+    ----------
+    content : bytes
+        The archive.
+    most_megabytes : int, optional
+        The limit. By default 300.
+
+    Returns
+    -------
+    dict
+        Each file's content by its name. The names are the archive's own: do not use them as paths.
+
+    Examples
+    --------
+    >>> import io, zipfile
+    >>> import chanviz as cv
+    >>> file = io.BytesIO()
+    >>> with zipfile.ZipFile(file, "w") as archive:
+    ...     archive.writestr("a.txt", "hello")
+    >>> cv.unpack_zip(file.getvalue())
+    {'a.txt': b'hello'}
     """
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:

@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import nibabel
 import numpy as np
@@ -49,12 +48,16 @@ def test_the_files_hold_the_librarys_map():
 def test_bad_files_are_named_and_the_rest_are_done(tmp_path):
     (tmp_path / "words.png").write_text("words")
     Image.new("L", (9, 9)).save("flat.png")
-    outcome = run("words.png absent.png flat.png . brain.png --regions 2 --out maps --method otsu")
+    (tmp_path / "void").mkdir()
+    outcome = run(
+        "words.png absent.png flat.png void brain.png --regions 2 --out maps --method otsu"
+    )
     assert outcome.exit_code == 1
     for part in (
         "words.png: the file is not",
         "absent.png: No such",
         "constant",
+        "found no DICOM file",
         "4 of 5 images failed",
     ):
         assert part in outcome.stderr
@@ -93,12 +96,14 @@ def test_the_most_regions_have_distinct_colours_and_the_background_can_go():
     assert len(picture.convert("RGBA").getcolors()) == MOST_REGIONS + 1
 
 
-def test_the_page_taken_from_a_stack_is_named_unless_it_was_asked_for():
+def test_a_stack_is_taken_whole_unless_a_part_is_asked_for():
     page = Image.open("brain.png")
     page.save("stack.tif", save_all=True, append_images=[page, page])
     line = "stack.tif --regions 2 --out maps --method otsu"
-    assert "of 3; --part chooses another" in run(line).stderr
+    assert run(line).stderr == "stack.tif: 3 slices of 197 × 233, 1 band\n"
     assert run(f"{line} --part 2").stderr == ""
+    whole = tifffile.imread("maps/stack-regions.tif")
+    np.testing.assert_array_equal(whole, [read("maps/stack-slice-2-regions.png")] * 3)
 
 
 def test_a_new_map_takes_the_old_maps_other_files_with_it(tmp_path):
@@ -155,8 +160,7 @@ def test_the_gain_can_be_switched(rng):
     assert "needs --method" in run("lit.png --regions 2 --out a --method otsu --gain on").stderr
 
 
-def test_the_readers_notes_are_printed(monkeypatch):
-    image = replace(read_image("brain.png"), notes=("A band was left out.",))
-    monkeypatch.setattr("chanviz.files.read_image", lambda *_: image)
-    outcome = run("brain.png --regions 2 --out maps --method otsu")
-    assert outcome.stderr == "brain.png: A band was left out.\n"
+def test_the_readers_notes_are_printed():
+    np.save("holed.npy", [[0, 1, np.nan], [0, 1, 1]])
+    outcome = run("holed.npy --regions 2 --out maps --method otsu")
+    assert outcome.stderr == "holed.npy: 1 NaN or infinite pixel is left out.\n"

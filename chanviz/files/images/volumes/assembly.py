@@ -30,11 +30,11 @@ def assembled(
     """The limits are checked once the first page is decoded, since that tells the pages' size."""
     places, notes = _chosen_pages(stack, time, series)
     first_page, first = next(iter(places.items()))
-    stack = stack.loaded() if stack.loaded else stack
-    sample = stack.decode(first_page)
-    if bands is not None and first.n_bands == 1 and sample.pixels.ndim == 3:
+    if bands is not None and first.n_bands == 1:
         return _some_colours(assembled(stack, time, None, series), bands)
     chosen = _checked_bands(bands, first.n_bands)
+    stack = stack.loaded() if stack.loaded else stack
+    sample = stack.decode(first_page)
     require_few_voxels(first.n_slices * len(chosen) * sample.mask.size)
 
     images = {
@@ -112,9 +112,9 @@ def _checked_bands(bands: Sequence[int] | None, n_bands: int) -> list[int]:
 
 
 def _some_colours(volume: Volume, bands: Sequence[int]) -> Volume:
-    chosen = _checked_bands(bands, len(COLOURS))
+    chosen = _checked_bands(bands, len(volume.bands))
     return replace(
-        volume, voxels=volume.voxels[..., chosen], bands=tuple(COLOURS[k] for k in chosen)
+        volume, voxels=volume.voxels[..., chosen], bands=tuple(volume.bands[k] for k in chosen)
     )
 
 

@@ -82,6 +82,10 @@ class Volume:
         return len(self.voxels)
 
     @property
+    def is_colour(self) -> bool:
+        return self.bands == COLOURS
+
+    @property
     def pixels(self) -> NDArray[Any]:
         """The voxels as `segment` takes them: without the axis of a single slice or band."""
         voxels = self.voxels if self.band_axis else self.voxels[..., 0]
@@ -110,6 +114,6 @@ class Volume:
 
     def image(self, index: int, band: int | None = None) -> Image:
         """One slice as an `Image`: by default in colour, or else its first band."""
-        is_colour = band is None and self.bands == COLOURS
+        is_colour = band is None and self.is_colour
         pixels = self.voxels[index] if is_colour else self.voxels[index, ..., band or 0]
         return replace(self.pages[index], pixels=pixels, mask=self.mask[index], notes=self.notes)
