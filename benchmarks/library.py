@@ -17,6 +17,7 @@ from benchmarks import (
     commands,
     compare,
     copula,
+    estimators,
     random_fields,
     readers,
     segmenting,
@@ -131,7 +132,8 @@ def run():
     heading("Job", "chanviz, ms", "Peer", "Peer, ms", "Times as fast", f"Goal of {GOAL}")
     groups = [
         *(dirichlet_jobs(n) for n in (100, 10**6)),
-        *(classifier_jobs(*size) for size in ((300, 2), (10**6, 2), (10**5, 12))),
+        *(classifier_jobs(*size) for size in ((300, 2), (10**6, 2), (10**5, 12), (10**6, 12))),
+        estimators.jobs(),
         *(mixture_jobs(*size) for size in ((300, 2), (10**5, 1), (10**5, 2), (10**4, 12))),
         performance_jobs(),
         segmenting.jobs(),

@@ -45,7 +45,7 @@ def as_finite(name: str, value: ArrayLike) -> Floats:
 def as_points(x: ArrayLike, n_features: int) -> Floats:
     """Points [..., d]. On one feature, a number or plain values stand for points too."""
     points = as_finite("x", x)
-    if n_features == 1 and (points.shape[-1:] != (1,)):
+    if n_features == 1 and (points.ndim < 2 or points.shape[-1] != 1):
         return points[..., None]
     require_last_axis("x", points, n_features, "feature")
     return points

@@ -20,7 +20,9 @@ def draw(result: Segmentation, theme: Theme, names: Sequence[str]) -> Figure:
         title += f": slice {middle + 1} of {len(region_map)}"
         region_map = region_map[middle]
     height, width = region_map.shape
-    step, window = -(-max(height, width) // _MOST_PIXELS), Window(0, width, 0, height)
+    down, across = (result.model.spacing or (1, 1))[-2:]
+    step = -(-max(height, width) // _MOST_PIXELS)
+    window = Window(0, width * across, 0, height * down)
     image = raster(regions.map_source(region_map[::step, ::step], is_draft=False), window)
     picture = regions.picture_figure(title, [image], window, theme)
     return regions.with_key(picture, dict(enumerate(texts)), theme)

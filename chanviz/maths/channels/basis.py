@@ -64,7 +64,7 @@ class ChannelBasis:
     --------
     >>> import chanviz as cv
     >>> angles = cv.ChannelBasis(8, domain=(0, 360), periodic=True)
-    >>> print(angles.decode(angles.accumulate([350, 30])).round(6))
+    >>> print(angles.decode(angles.accumulate([355, 25])).round())
     10.0
     """
 

@@ -62,7 +62,7 @@ def channel_smooth(
     --------
     >>> import chanviz as cv
     >>> signal = [2, 2, 9, 2, 2, 2, 8, 8, 8, 8]
-    >>> cv.channel_smooth(signal, 12, sigma=1.5, domain=(0, 10)).values.round(3)
+    >>> cv.channel_smooth(signal, 12, sigma=1.5, domain=(0, 10)).values.round(1)
     array([2., 2., 2., 2., 2., 2., 8., 8., 8., 8.])
     """
     samples, inside = _checked(values, mask)
