@@ -94,9 +94,10 @@ def _from_segmentation(scene: Scene) -> Onward | None:
 
 
 def _from_boundaries(scene: Scene) -> Onward | None:
-    from chanviz.lessons.boundaries.views import Probe
+    from chanviz.lessons.boundaries.probe import Probe
 
-    assert isinstance(scene.view, Probe)
+    if not isinstance(scene.view, Probe):
+        return None
     params, source = scene.view.params, scene.view.source
     classifier, feature = source.truth, source.axis_names[0]
     classes = classifier.class_conditionals

@@ -51,7 +51,7 @@ def test_data_from_a_file():
         (["dirichlet", "--set", "alpha"], "NAME=VALUE"),
         (["boundaries", "--set", "cov_a=1,1,1"], "cov_a must be a covariance that is not singular"),
         (["boundaries?data=upload-0123456789abcdef"], "give it with --data"),
-        (["dirichlet", "--data", __file__], "takes no file as data"),
+        (["bayes-rule", "--data", __file__], "takes no file as data"),
         (["segmentation", "--data", __file__], "not a PNG"),
         (["copula", "--header", "0"], "given with --data"),
         (["copula", "--data", __file__, "--separator", "dash"], "one of comma, semicolon"),

@@ -75,7 +75,7 @@ def test_a_frame_leaves_out_a_toolbar_and_formulas_that_have_not_changed():
     assert all(first[part] and second[part] is None for part in ("toolbar", "formulas"))
     draft = answer(conversation, lesson, control="total", values=[70], final=False)
     assert "<mn>21</mn>" in draft["formulas"][0]["cells"][3]
-    assert draft["toolbar"]["fields"][2]["value"] == "21, 7, 42"
+    assert draft["toolbar"]["fields"][3]["value"] == "21, 7, 42"
 
 
 @pytest.mark.parametrize("text", ["1,200, 3,400", "1,5 3", "1, 2,5"])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.integrate import trapezoid
 from sklearn.metrics import roc_auc_score
 
 from chanviz.figures.restyling import without_layers
@@ -19,7 +20,7 @@ def numbers(**settings):
 
 
 def area_of(figure, name):
-    return abs(np.trapezoid(*places(figure, name).T[::-1]))
+    return abs(trapezoid(*places(figure, name).T[::-1]))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from scipy import optimize, stats
+from scipy.integrate import trapezoid
 
 import chanviz as cv
 from chanviz.engine.exploring.variables import variables_of
@@ -69,7 +70,7 @@ def test_the_axis_shows_the_classes_and_no_drag_moves_it(shift, scale):
     left, right = x_range(first := lesson.shown.scene)
     for k, prior in enumerate([0.6, 0.4]):
         x, y = places(first.figures()["densities"], f"curve {k}").T
-        assert np.trapezoid(y, x) == pytest.approx(prior, abs=1e-3)
+        assert trapezoid(y, x) == pytest.approx(prior, abs=1e-3)
     assert right - left < 300 * scale
     for handle, share in [("mean-2", 0.9876), ("sd-1", 0.0123), ("mean-1", 0.6543), ("sd-2", 0.9)]:
         for is_final in (False, True):

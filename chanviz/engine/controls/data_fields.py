@@ -122,7 +122,8 @@ def _column_menus(
 
     def column_menu(column: ColumnChoice) -> Field:
         def choose(name: Any) -> Changes:
-            return {**shown, **defaults_of(type(params), column.resets), column.name: name}
+            resets = defaults_of(type(params), column.resets)
+            return {**shown, **resets, column.name: name, **column.also(name)}
 
         options = {name: column.titles.get(name, shortened(name, 60)) for name in column.options}
         if column.several:

@@ -55,7 +55,7 @@ class Upload(Cache):
         """What the viewer's own page calls it."""
         if self.member in MAP_TITLES:
             return f"{self.file_name}: {MAP_TITLES[self.member]}"
-        return self.file_name or "Pasted cells"
+        return self.file_name or self.title or "Pasted cells"
 
     def read(self, reference: Reference | None = None) -> Dataset:
         """The table or the image; by default its usual sheet or slice."""

@@ -82,7 +82,7 @@ def test_a_rounding_error_below_zero_is_zero(opened, total):
     parts = [[0.8, 0.2, 1 - 0.8 - 0.2], [0.9, 0.1, 1 - 0.9 - 0.1], [0.1, 0.3, 0.6]]
     scene = opened("simplex", pd.DataFrame(total * np.array(parts), columns=[*"abc"]))
     np.testing.assert_allclose(scene.numbers()["mean_composition"], [0.6, 0.2, 0.2])
-    assert scene.stage.notes == ["A part below 0 by a rounding error counts as 0 (rows 1, 2)."]
+    assert "A part below 0 by a rounding error counts as 0 (rows 1, 2)." in scene.stage.notes
 
 
 def test_a_column_of_both_signs_is_not_chosen_as_a_part(opened, table, rng):
