@@ -29,10 +29,27 @@ A fitted covariance divides its sums of squares by $n - 1$, as R does. That esti
 **unbiased**. scikit-learn’s QDA divides by $n$, which gives the **maximum likelihood**. Rows near a
 border can then fall on the other side.
 """
+ALL_FEATURES = r"""
+The rule now uses **all the ticked columns**, with one Gaussian for each class. It is judged by
+**cross-validation**: each tenth of the rows is decided by a rule that was fitted to the other nine.
 
-show_lesson(
-    LESSON, "Drag the **probe** ◆, a new case to classify. The coloured rings reshape a class."
-)
+No picture can show so many features, so the rows are projected. **Fisher’s plane** is the one in
+which the class centres lie furthest apart, compared with the spread within the classes. Two classes
+have only one such direction. The **principal plane** has the most variance, and ignores the
+classes. A ring marks a mistake of the *full* rule. The regions belong to another rule that sees
+*only the plane*, so a point without a ring can lie in a wrong region.
+
+More features are not always better, because each must be learned from the same rows. The curve
+shows the error with the **best columns**, added one at a time, and with the first **principal
+components**. They are chosen again inside each fold. If they were chosen on all the rows, even pure
+noise would seem to tell the classes apart. For the same reason, the lowest point of the curve is a
+little too hopeful.
+"""
+PROBE = "Drag the **probe** ◆, a new case to classify. The coloured rings reshape a class."
+COLUMNS = "Tick the **columns** that the rule may use. Point at a row to see its decision."
+
+visit = show_lesson(LESSON, lambda params: COLUMNS if params.uses_all_features else PROBE)
+explanation = ALL_FEATURES if visit.params.uses_all_features else EXPLANATION
 rows = [textbook.HEADINGS, ("---",) * 4, *textbook.many_feature_cases()]
-with explain(EXPLANATION).expander("Textbook cases with more than two features"):
+with explain(explanation).expander("Textbook cases with more than two features"):
     st.markdown("\n".join(f"| {' | '.join(row)} |" for row in rows))

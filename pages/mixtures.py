@@ -16,6 +16,12 @@ line, which is the best of several other starts. More components can always fit 
 $= p \ln n - 2 \ln L$ charges for each of the $p$ parameters. Its chart takes the best end of all
 starts, yours included.
 """
+FEATURES = r"""
+EM fits **all the ticked columns** at once. The picture is their **principal plane**: the two
+directions of most variance, after each column is standardised. A point has the colour of its group
+in all the features. The ellipses and the shading know only the plane, so a point can lie in
+another group’s shade.
+"""
 WAVELETS = r"""
 A **wavelet coefficient** $c$ is a difference between neighbouring patches of an image. Most patches
 are smooth and a few hold an edge, so most coefficients are near 0 and a few are huge. One narrow
@@ -28,8 +34,8 @@ dominates, Gaussians can: try other images. Winning is not being right: far out,
 few coefficients.
 """
 START = "**Play** improves the guess step by step. Drag a **ring** to guess anew."
-INSTRUCTIONS = {"plane": START, "line": START, "wavelets": "Drag the **ring** to move the tail."}
-EXPLANATIONS = {"plane": EM, "line": EM, "wavelets": WAVELETS}
+TAIL = "Drag the **ring** to move the tail."
+EXPLANATIONS = {"plane": EM, "line": EM, "features": FEATURES + EM, "wavelets": WAVELETS}
 
-visit = show_lesson(LESSON, lambda params: INSTRUCTIONS[params.view])
+visit = show_lesson(LESSON, lambda params: TAIL if params.view == "wavelets" else START)
 explain(EXPLANATIONS[visit.params.view])

@@ -1,6 +1,7 @@
 """Runs of EM on the lesson's points: where they start, and how high they end."""
 
-from itertools import product
+from functools import partial
+from itertools import combinations, product
 
 import numpy as np
 
@@ -17,12 +18,13 @@ from chanviz.lessons.mixtures.points import Points
 from chanviz.maths.arrays import Floats
 from chanviz.maths.mixture.em import Estimate, Family, Observations, em_steps, observations
 from chanviz.maths.mixture.model import bic, n_free_parameters
-from chanviz.maths.mixture.search import Search, climbed
-from chanviz.maths.mixture.start import clustered_start
+from chanviz.maths.mixture.search import Fit, Search, climbed
+from chanviz.maths.mixture.start import clustered_start, moments
 
 TOLERANCE = 1e-5  # nats a point
 
-_MOST_SEARCHED = 4000  # rows on which starts are compared; the winners then climb on all
+# Starts are compared on so many rows. The winners go on with more, and end on all.
+_MOST_SEARCHED, _MOST_REFINED = 4000, 100_000
 
 
 class Run:
@@ -35,7 +37,7 @@ class Run:
         steps = list(em_steps(data, start, family, *limits))
         self.estimates = [estimate for estimate, _ in steps]
         self.log_likelihoods = np.array([score for _, score in steps])
-        self.n_steps = len(steps) - 1
+        self.data, self.n_steps = data, len(steps) - 1
         self.end = float(self.log_likelihoods[-1])
         self.has_converged = bool(self.end - self.log_likelihoods[-2] < TOLERANCE)
 
@@ -125,8 +127,41 @@ def best_heights(points: Points, family: Family) -> Floats:
     else:
         plain = observations(sample.columns.T, sample.shares, sample.floor)
         fits = Search(sample, plain, family, _MOST_SEARCHED).best_fits(points.n_distinct)
-        fits = [climbed(data, fit.estimate, family, TOLERANCE, MOST_STEPS) for fit in fits]
+        more = points.thinned(family, _MOST_REFINED)
+        fits = _refined(more, fits, family)
+        if more is not data:
+            fits = [climbed(data, fit.estimate, family, TOLERANCE, MOST_STEPS) for fit in fits]
     return np.array([fit.log_likelihood for fit in fits])
+
+
+def _refined(data: Observations, fits: list[Fit], family: Family) -> list[Fit]:
+    """The fits to a sample, carried on with more rows.
+
+    More rows can show a group that the sample hid, and only a larger mixture may find it. So each
+    fit also competes with the next larger one, with two of its components merged.
+    """
+    climb = partial(climbed, data, family=family, tolerance=TOLERANCE)
+    fits = [climb(fit.estimate, most_steps=MOST_STEPS) for fit in fits]
+    for index in reversed(range(1, len(fits) - 1)):
+        rival = climb(_merged(fits[index + 1].estimate), most_steps=1)
+        if rival.log_likelihood > fits[index].log_likelihood:
+            fits[index] = climb(rival.estimate, most_steps=MOST_STEPS)
+    return fits
+
+
+def _merged(estimate: Estimate) -> Estimate:
+    """With the two components as one that lose least by it, by Runnalls' bound (2007)."""
+    weights, means, covs = estimate
+
+    def with_one_for(pair: tuple[int, int]) -> Estimate:
+        own = list(pair)
+        mean, spread = moments(means[own].T, weights[own])
+        one = weights[own].sum(), mean, spread + np.average(covs[own], axis=0, weights=weights[own])
+        parts = zip(estimate, one, strict=True)
+        return Estimate(*(np.array([*np.delete(old, own, axis=0), new]) for old, new in parts))
+
+    merged = map(with_one_for, combinations(range(len(weights)), 2))
+    return min(merged, key=lambda each: each.weights @ np.linalg.slogdet(each.covs)[1])
 
 
 def bics_of(points: Points, heights: Floats) -> Floats:

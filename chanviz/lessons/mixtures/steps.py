@@ -61,7 +61,9 @@ class Steps:
         self.reference = heights[self.family][params.n_components - 1]
         self.searched_bics = {family: runs.bics_of(shown, each) for family, each in heights.items()}
         with_this_run = heights[self.family].copy()
-        with_this_run[params.n_components - 1] = max(self.reference, self.run.end)
+        self.is_on_sample = self.run.data is not shown.data[self.family]
+        if not self.is_on_sample:
+            with_this_run[params.n_components - 1] = max(self.reference, self.run.end)
         self.bics = {**self.searched_bics, self.family: runs.bics_of(shown, with_this_run)}
         self.best_size = int(self.bics[self.family].argmin()) + 1
 
@@ -253,6 +255,8 @@ class Steps:
     def _outcome(self) -> Headline:
         end = self.run.end
         label = f"This start ends at {fixed(end, 3)}"
+        if self.is_on_sample:
+            return Headline(label, "On a sample")
         if abs(end - self.reference) < SAME_HEIGHT:
             return Headline(label, "Ends well")
         if end > self.reference:
