@@ -5,9 +5,11 @@ from .files import csv_bytes as csv_bytes
 from .files import image_file as image_file
 from .files import join_bands as join_bands
 from .files import map_notes as map_notes
+from .files import model_bytes as model_bytes
 from .files import read_image as read_image
 from .files import read_label_map as read_label_map
 from .files import read_mask as read_mask
+from .files import read_model as read_model
 from .files import read_table as read_table
 from .files import read_volume as read_volume
 from .files import region_map_nifti as region_map_nifti
@@ -44,3 +46,4 @@ from .maths.segmentation import region_confusion as region_confusion
 from .maths.segmentation import segment as segment
 from .maths.segmentation import threshold_model as threshold_model
 from .maths.segmentation import with_strokes as with_strokes
+from .maths.segmentation.texture.model import TextureModel as TextureModel

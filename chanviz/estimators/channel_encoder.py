@@ -105,7 +105,7 @@ class ChannelEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.domain is None:
             if self.periodic:
                 raise ValueError("domain must be given for periodic values, such as (0, 360)")
-            low, high = rows.min(axis=0), rows.max(axis=0)
+            low, high = np.transpose([(each.min(), each.max()) for each in rows.T])
             return np.c_[low, np.where(low < high, high, low + np.maximum(np.abs(low), 1))]
         given, shape = as_finite("domain", self.domain), (rows.shape[1], 2)
         if given.shape not in ((2,), shape):

@@ -42,7 +42,8 @@ class GaussianBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     n_components : int
         Above 1 each class is a mixture of so many Gaussians.
     unbiased : bool
-        Divide sums of squares by n - 1, as R and the lessons do, and not by n.
+        Divide sums of squares by n - 1, not by n. So do R, the lessons, and QDA before
+        scikit-learn 1.9.
 
     Attributes
     ----------

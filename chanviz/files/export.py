@@ -45,7 +45,7 @@ def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> byt
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, np.number | np.bool):
+    if isinstance(value, np.number | np.bool_):
         value = value.item()
     if value is None or isinstance(value, int | float):
         return value if value == value else None

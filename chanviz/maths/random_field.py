@@ -200,7 +200,17 @@ class IndependentField:
         return -float(energies(self.histograms(image), self.potentials).sum())
 
     def entropy(self) -> float:
-        """Minus the mean log-likelihood of the field's own samples."""
+        """Minus the mean log-likelihood of the field's own samples.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> round(cv.IndependentField.homogeneous([0.5, 0.5], (10,)).entropy(), 3)
+        6.931
+        """
         return float(self.region_sizes @ entr(self.marginals).sum(axis=1))
 
     def sample(self, rng: Rng = None) -> Ints:
@@ -225,6 +235,21 @@ class IndependentField:
         """At each site, the first level whose cumulative probability exceeds the site's number.
 
         With the same numbers, a small change in the marginals changes few pixels.
+
+        Parameters
+        ----------
+        uniforms : array
+            In the map's shape, from 0 up to, but not including, 1.
+
+        Returns
+        -------
+        array of int
+
+        Examples
+        --------
+        >>> field = cv.IndependentField([[0.9, 0.1], [0.2, 0.8]], [0, 0, 1, 1])
+        >>> field.quantile([0.5, 0.95, 0.1, 0.5]).tolist()
+        [0, 1, 0, 1]
         """
         shares = as_finite("uniforms", uniforms)
         _require_shape("uniforms", shares, self.region_map)
@@ -248,7 +273,18 @@ class IndependentField:
         return levels.reshape(uniforms.shape)
 
     def decisions(self) -> Ints:
-        """The most probable region for each level, with the regions' sizes as priors."""
+        """The most probable region for each level, with the regions' sizes as priors.
+
+        Returns
+        -------
+        array [n_levels]
+
+        Examples
+        --------
+        >>> field = cv.IndependentField([[0.9, 0.1], [0.2, 0.8]], [0, 0, 1, 1])
+        >>> field.decisions().tolist()
+        [0, 1]
+        """
         return most_probable_regions(self.marginals, self.region_sizes / self.region_map.size)
 
     def predicted_error(self) -> tuple[float, float]:

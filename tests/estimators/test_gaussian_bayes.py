@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+import sklearn
 from matplotlib.figure import Figure
 from scipy import stats
 from sklearn.datasets import load_iris, load_wine
@@ -19,6 +20,8 @@ IRIS = load_iris(as_frame=True)
 SEPALS, SPECIES = IRIS.data.iloc[:, :2], IRIS.target_names[IRIS.target]
 WINES, GROWERS = load_wine(return_X_y=True)
 LOSS = np.array([[0, 1, 1], [1, 0, 1], [6, 6, 0]])
+# Before version 1.9, QDA divided by n - 1.
+AS_QDA = {"unbiased": True} if tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 9) else {}
 
 
 @pytest.mark.filterwarnings("ignore:The covariance is singular", "ignore:Skipping check")
@@ -31,7 +34,7 @@ def test_it_passes_scikit_learns_checks(model):
 @pytest.mark.parametrize(("n_rows", "priors"), [(178, None), (178, [0.1, 0.2, 0.7]), (130, None)])
 def test_the_defaults_are_qda(n_rows, priors):
     x, y = WINES[:n_rows], GROWERS[:n_rows]
-    ours = GaussianBayes(priors=priors).fit(x, y)
+    ours = GaussianBayes(priors=priors, **AS_QDA).fit(x, y)
     qda = QuadraticDiscriminantAnalysis(priors=priors, store_covariance=True).fit(x, y)
     np.testing.assert_array_equal(ours.predict(WINES), qda.predict(WINES))
     for method in ("predict_proba", "predict_log_proba", "decision_function"):
@@ -63,7 +66,7 @@ def test_a_singular_covariance_is_mended_with_a_warning():
 
 
 def test_loss_and_reject_give_the_decision_of_least_risk():
-    model = GaussianBayes(loss=LOSS, reject_cost=0.6).fit(SEPALS, SPECIES)
+    model = GaussianBayes(loss=LOSS, reject_cost=0.6, **AS_QDA).fit(SEPALS, SPECIES)
     costs = np.c_[LOSS, [0.6] * 3]
     risks = QuadraticDiscriminantAnalysis().fit(SEPALS, SPECIES).predict_proba(SEPALS) @ costs
     decided = risks.argmin(axis=1)
@@ -131,7 +134,7 @@ def test_a_search_finds_that_these_classes_need_mixtures(rng):
 
 
 def test_cross_validation_scores_it_as_qda():
-    ours, qda = GaussianBayes(), QuadraticDiscriminantAnalysis()
+    ours, qda = GaussianBayes(**AS_QDA), QuadraticDiscriminantAnalysis()
     np.testing.assert_array_equal(*(cross_val_score(m, SEPALS, SPECIES) for m in (ours, qda)))
 
 
@@ -148,6 +151,6 @@ def test_scikit_learns_display_shows_the_regions_that_the_loss_gives(method):
     shown = DecisionBoundaryDisplay.from_estimator(
         model, SEPALS.to_numpy(), response_method=method, grid_resolution=30, ax=Figure().subplots()
     )
-    regions = shown.response.argmax(axis=-1) if method == "auto" else shown.response
+    regions = shown.response.argmax(axis=-1) if shown.response.ndim == 3 else shown.response
     expected = model.classifier_.decide(np.stack([shown.xx0, shown.xx1], axis=-1))
     np.testing.assert_array_equal(regions, expected)

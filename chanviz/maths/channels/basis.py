@@ -169,7 +169,23 @@ class ChannelBasis:
         return encoded.reshape(*values.shape, self.n_channels)
 
     def encode_sparse(self, x: ArrayLike) -> tuple[Ints, Reals]:
-        """The distinct channels [..., W] that each value reaches, and its share in each."""
+        """The W distinct channels that each value reaches, and its share in each.
+
+        Parameters
+        ----------
+        x : array [...]
+
+        Returns
+        -------
+        channels, shares : array [..., W]
+
+        Examples
+        --------
+        >>> basis = cv.ChannelBasis(3, "linear")
+        >>> channels, shares = basis.encode_sparse(0.625)
+        >>> channels.tolist(), shares.tolist()
+        ([1, 2], [0.75, 0.25])
+        """
         values = self._as_values("x", x)
         channels, shares = self._active(values.ravel())
         shape = (*values.shape, self.n_active)
@@ -234,10 +250,25 @@ class ChannelBasis:
         return self.strongest(coefficients)[0]
 
     def strongest(self, coefficients: ArrayLike) -> tuple[Reals, Reals]:
-        """The value and the evidence [...] of the strongest mode of coefficients [..., N].
+        """The value and the evidence of each channel vector's strongest mode.
 
         cos2 and rect rank modes by their peak, the other kernels by their evidence; a tie goes to
-        the earlier channel. A vector of zeros holds no value and gives NaN. float32 stays float32.
+        the earlier channel. A vector of zeros holds no value and gives NaN.
+
+        Parameters
+        ----------
+        coefficients : array [..., N]
+            float32 stays float32.
+
+        Returns
+        -------
+        values, evidence : array [...]
+
+        Examples
+        --------
+        >>> basis = cv.ChannelBasis(10)
+        >>> np.round(basis.strongest(basis.accumulate([0.2, 0.2, 0.8])), 6)
+        array([0.2, 2. ])
         """
         array = self._as_coefficients(coefficients)
         rows = array.reshape(-1, self.n_channels)
@@ -356,9 +387,22 @@ class ChannelBasis:
         )
 
     def moments(self, pdf: Callable[[Floats], ArrayLike] | None = None) -> tuple[Floats, Floats]:
-        """The mean P [N] and covariance [N, N] of k(x); M samples have M times each.
+        """The mean and covariance of k(x). M samples have M times each.
 
-        x is uniform, or has a smooth density in proportion to `pdf` on the domain.
+        Parameters
+        ----------
+        pdf : function, optional
+            x has a smooth density in proportion to it on the domain. By default x is uniform.
+
+        Returns
+        -------
+        mean : array [N]
+        cov : array [N, N]
+
+        Examples
+        --------
+        >>> cv.ChannelBasis(2, "rect").moments(lambda x: x)[0].round(6)
+        array([0.25, 0.75])
         """
         nodes, weights = self.quadrature
         heights = np.ones_like(nodes) if pdf is None else as_finite("pdf", pdf(nodes))
@@ -473,8 +517,9 @@ class ChannelBasis:
             least, most = values.min(), values.max()
             as_finite(name, [least, most])
             low, high = self.domain
-            if not self.periodic and (least < low or most > high):
-                stray = least if least < low else most
+            first, last = np.array(self.domain, values.dtype)  # as float32 would round them
+            if not self.periodic and (least < first or most > last):
+                stray = least if least < first else most
                 raise ValueError(f"{name} must lie in the domain, {low:g} to {high:g}; got {stray}")
         return values
 

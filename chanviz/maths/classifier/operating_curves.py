@@ -54,4 +54,4 @@ class OperatingCurves:
 
 
 def area_under(curve: Floats) -> float:
-    return float(np.trapezoid(curve[:, 1], curve[:, 0]))
+    return float(np.diff(curve[:, 0]) @ (curve[1:, 1] + curve[:-1, 1]) / 2)

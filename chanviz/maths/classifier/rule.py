@@ -168,7 +168,7 @@ class BayesClassifier:
             feature in its within-class standard deviations; both have equal priors.
         estimator : "unbiased" or "ml"
             "unbiased" divides a class's sums of squares by n - 1, and pooled ones by n - K, as R
-            does. "ml", maximum likelihood, divides both by n, as scikit-learn's QDA does.
+            does. "ml", maximum likelihood, divides both by n, as scikit-learn 1.9's QDA does.
         n_components : int
             Above 1 each class is a mixture, which is always fitted by maximum likelihood.
         loss, reject_cost : optional
@@ -232,7 +232,23 @@ class BayesClassifier:
         return BayesClassifier(**current | changes)
 
     def assuming(self, covariance: Covariance) -> BayesClassifier:
-        """The rule of someone who knows the classes' moments and makes this assumption."""
+        """The rule of someone who knows the classes' moments and makes this assumption.
+
+        Parameters
+        ----------
+        covariance : str
+            As in `fit`.
+
+        Returns
+        -------
+        BayesClassifier
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 3)])
+        >>> rule.assuming("shared").class_conditionals
+        (Gaussian(mean=0, cov=2), Gaussian(mean=2, cov=2))
+        """
         classes = self.class_conditionals
         covs = assumed_covs([each.cov for each in classes], self.class_priors, covariance)
         return self.replace(
@@ -263,7 +279,22 @@ class BayesClassifier:
         return -1 if is_free else "reject"
 
     def log_joint(self, x: ArrayLike) -> Floats:
-        """The discriminants ln p(x | class) + ln P(class), [..., K] for x [..., d]."""
+        """The discriminants ln p(x | class) + ln P(class).
+
+        Parameters
+        ----------
+        x : array [..., d]
+
+        Returns
+        -------
+        array [..., K]
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> rule.log_joint(0).round(3)
+        array([-1.612, -3.612])
+        """
         return self._for_each(x, lambda log_joint: log_joint, (self.n_classes,))
 
     def predict_proba(self, x: ArrayLike) -> Floats:
@@ -308,7 +339,22 @@ class BayesClassifier:
         return self.predict_proba(x) @ self.decision_loss
 
     def decide(self, x: ArrayLike) -> Ints:
-        """The index [...] of the decided class at x [..., d], or K for reject."""
+        """The index of the decided class at each point, or K for reject.
+
+        Parameters
+        ----------
+        x : array [..., d]
+
+        Returns
+        -------
+        array [...]
+
+        Examples
+        --------
+        >>> rule = cv.BayesClassifier([cv.Gaussian(0, 1), cv.Gaussian(2, 1)])
+        >>> rule.replace(reject_cost=0.2).decide([-1, 1, 3]).tolist()
+        [0, 2, 1]
+        """
         return self._for_each(x, self.decisions_from, shape=(), dtype=np.intp)
 
     def decisions_from(self, log_joint: Floats) -> Ints:

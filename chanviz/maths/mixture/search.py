@@ -14,6 +14,7 @@ from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.gaussian_kernel import log_density, log_peak
 from chanviz.maths.mixture.em import Estimate, Family, Observations, em_steps, floored, observations
 from chanviz.maths.mixture.start import clustered_start, estimate_of, moments
+from chanviz.maths.quantiles import weighted_quantile
 
 SAME_HEIGHT = 1e-3  # nats a row; ends that differ by less count as one optimum
 
@@ -127,7 +128,7 @@ def _densest_tenth(whitened: Floats, shares: Floats) -> Bools:
     tried = np.searchsorted(below, below[-1] * (np.arange(_N_TRIED) + 0.5) / _N_TRIED)
     lengths = (whitened**2).sum(axis=0)
     distances = lengths + lengths[tried, None] - 2 * whitened[:, tried].T @ whitened
-    radii = np.quantile(distances, 0.1, axis=1, weights=shares, method="inverted_cdf")
+    radii = weighted_quantile(distances, shares, 0.1)
     return distances[radii.argmin()] <= radii.min()
 
 

@@ -292,7 +292,7 @@ def test_predict_with_loss_and_reject(labels, rejected):
     assert hesitant.predict([[0.3], [0.31], [1.7]]).tolist() == [first, rejected, second]
     wary = BayesClassifier(classes, loss=[[0, 1], [5, 0]], labels=labels)
     assert wary.predict([[0.19], [0.2]]).tolist() == [first, second]
-    np.testing.assert_allclose(wary.conditional_risk([1]), [2.5, 0.5])
+    np.testing.assert_allclose(wary.conditional_risk(1), [2.5, 0.5])
 
 
 @pytest.mark.parametrize("load", [load_iris, load_wine])
