@@ -1,5 +1,6 @@
 from chanviz.hosts.streamlit.page import explain, show_lesson
 from chanviz.lessons.simplex import LESSON
+from chanviz.lessons.simplex.params import Params
 from chanviz.lessons.simplex.toolbar import DATA
 
 HISTOGRAMS = r"""
@@ -21,10 +22,30 @@ vanishes**. The ellipse would hold 95% of a Gaussian with this covariance; for a
 an edge, that is only roughly true of the cloud.
 """
 TABLE = r"""
-Divide three amounts by their sum and only their proportions are left: one point of the triangle.
-Rows near a corner are mostly that part. Size is lost, so a small and a large flower of the same
-shape land on the same spot. Drag P onto a row to read it.
+Divide three amounts by their sum and only their proportions are left: one point of the triangle, a
+**composition**. Rows near a corner are mostly that part. To read a share, follow a grid line to the
+scale whose arrow points at that part’s corner. Tick several columns for one corner to add them up.
+
+A group’s **geometric centre** is the geometric mean of each part, scaled to sum to 1. Unlike the
+plain mean, it keeps the ratio of two parts the same whichever third part you choose.
+
+Two models describe how a group scatters. The **Dirichlet** has three numbers $\alpha_n$: they set
+its mean and one overall spread, so it cannot follow a trend. The **logistic-normal** has five: it
+takes $\ln(P_1 / P_3)$ and $\ln(P_2 / P_3)$ as Gaussian, so it can stretch and bend. Each model’s
+two curves hold 50% and 95% of its probability. They show where rows fall, not how well the centre
+is known.
+
+More numbers nearly always fit the same rows better. So each model is fitted to four fifths of the
+rows and scored on the other fifth, five times over. A model is called **better** only if its lead
+is larger than the lead’s 95% margin.
 """
 
-visit = show_lesson(LESSON, "Drag the shares **P**, or slide the sample size.")
+
+def instruction(params: Params) -> str:
+    if DATA.is_used(params):
+        return "Point at a row to read it, or drag across the triangle to zoom."
+    return "Drag the shares **P**, or slide the sample size."
+
+
+visit = show_lesson(LESSON, instruction)
 explain(TABLE if DATA.is_used(visit.params) else HISTOGRAMS)

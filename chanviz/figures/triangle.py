@@ -15,7 +15,7 @@ from chanviz.figures.marks import (
     round_up,
     segments,
 )
-from chanviz.figures.text import share_names
+from chanviz.figures.text import plain_names, share_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE, barycentric
@@ -85,13 +85,15 @@ def scale_point(index: int, share: Floats | float, beyond: float = 0) -> Floats:
     return along * TRIANGLE[index] + (1 - along) * _FOLLOWING[index] + beyond * outward
 
 
-def scales(readings: Floats | None = None, colours: Sequence[str] = CLASS_COLOURS) -> list[Trace]:
+def scales(
+    readings: Floats | None = None, colours: Sequence[str] = CLASS_COLOURS, in_percent: bool = False
+) -> list[Trace]:
     """Ticks for each bin on the side that leads to its corner; a reading takes a tick's place."""
     traces = []
     for index, (colour, anchor) in enumerate(zip(colours, SCALE_ANCHORS, strict=False)):
         marks = segments(scale_point(index, _TICKS), scale_point(index, _TICKS, 0.016))
         free = _TICKS if readings is None else _TICKS[np.abs(_TICKS - readings[index]) > 0.085]
-        texts = [f"{tick:g}" for tick in free]
+        texts = [_share_text(tick, in_percent) for tick in free]
         traces += [
             line(f"ticks {index + 1}", marks, colour, 1.5),
             labels(
@@ -101,12 +103,27 @@ def scales(readings: Floats | None = None, colours: Sequence[str] = CLASS_COLOUR
     return traces
 
 
+def _share_text(share: float, in_percent: bool) -> str:
+    return f"{100 * share:.10g}%" if in_percent else f"{share:.10g}"
+
+
+def arrows(theme: Theme) -> Trace:
+    """Beside each scale, an arrow toward the corner whose share it measures."""
+    along = TRIANGLE - _FOLLOWING
+    outward = along @ np.array([[0, 1], [-1, 0]])
+    middles = (TRIANGLE + _FOLLOWING) / 2 + np.array([[0.08], [0.125], [0.125]]) * outward
+    tips = middles + 0.09 * along
+    barbs = [tips - 0.022 * along + side * 0.011 * outward for side in (-1, 1)]
+    return line("arrows", segments(tips, [middles - 0.09 * along, *barbs]), theme.muted, 1)
+
+
 def zoomed_scales(
     zoom: Window,
     taken: Sequence[Window],
     colours: Sequence[str],
     halo: str,
     names: Sequence[str] = (),
+    in_percent: bool = False,
 ) -> list[Trace]:
     """Lines of equal share, each named where it leaves the view on the way to its scale.
 
@@ -116,7 +133,11 @@ def zoomed_scales(
     room = np.array([(0.26 if names else 0.17) * zoom.width, 0.05 * zoom.height])
     inner, in_view = zoom.part(0.08, 0.92, 0.03, 0.97), barycentric(*zoom.corners.T).clip(0, 1)
     blocked = [(box.at(0.5, 0.5), (room + points(box.width, box.height)) / 2) for box in taken]
-    lines, written, symbols = [], [], share_names(names, 3, 8)
+    lines, written, symbols = (
+        [],
+        [],
+        plain_names(names, 10) if in_percent else share_names(names, 3, 8),
+    )
     for index, colour in enumerate(colours[:3]):
         low, high = in_view[:, index].min(), in_view[:, index].max()
         shares = np.arange(np.floor(low / step) + 1, np.ceil(high / step)) * step
@@ -128,7 +149,7 @@ def zoomed_scales(
             if spot is not None and all((abs(spot - at) > reach).any() for at, reach in blocked):
                 blocked.append((spot, room))
                 spots.append(spot)
-                texts.append(f"{symbols[index]} {share:.10g}")
+                texts.append(f"{symbols[index]} {_share_text(share, in_percent)}")
         lines.append(
             line(f"lines {index + 1}", segments(starts, ends), translucent(colour, 0.4), 1)
         )

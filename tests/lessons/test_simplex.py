@@ -121,7 +121,7 @@ def soil(n_rows):
 
 def test_a_table_and_its_columns_outlast_another_view():
     lesson = live("simplex", soil(20))
-    before = lesson.enter("part2", "stone").scene
+    before = lesson.enter("part2", "0").scene
     aside = lesson.enter("show", "lattice").scene
     assert "likeliest_histogram" in aside.numbers()
     assert lesson.toolbar(lesson.shown).named("data").value is None
@@ -163,11 +163,6 @@ def test_each_table_keeps_its_own_columns():
     lesson = live("simplex", "wine", part1="alcohol")
     assert lesson.enter("data", "iris").scene.numbers()["columns"][0] == "sepal_width_cm"
     assert lesson.enter("data", "wine").scene.numbers()["columns"][0] == "alcohol"
-
-
-def test_the_sliders_of_a_table_say_that_they_are_shares():
-    slider = opened("simplex", soil(20), part1="Sand (%)").stage.sliders[0]
-    assert (slider.label, slider.low, slider.high) == ("Share 0–1: Sand (%)", 0, 1)
 
 
 @pytest.mark.parametrize(
@@ -215,13 +210,13 @@ def test_shares_typed_in_turn_all_hold():
     assert lesson.shown.params.probs == (0.4, 0.3, 0.2, 0.1)
 
 
-@pytest.mark.parametrize("n_rows", [5, 40])  # named one by one, and grouped
-@pytest.mark.parametrize("second", ["silt", "clay"])
+@pytest.mark.parametrize("n_rows", [5, 40])
+@pytest.mark.parametrize("second", [("silt",), ("silt", "stone")])
 def test_a_bundle_keeps_the_column_that_labels_the_rows_and_no_other(n_rows, second, tmp_path):
     scene = opened("simplex", soil(n_rows), part1="Sand (%)", part2=second, part3="clay")
     (tmp_path / "soil.zip").write_bytes(bundle(scene))
     reopened = cv.open_scene(tmp_path / "soil.zip")
-    assert set(reopened.data.content) == {"Sand (%)", second, "clay", "field"}
+    assert set(reopened.data.content) == {"Sand (%)", *second, "clay", "field"}
     assert to_json(reopened.figures()) == to_json(scene.figures())
 
 

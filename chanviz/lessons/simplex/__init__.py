@@ -4,7 +4,8 @@ from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import Lesson, Opening, View
 from chanviz.lessons.simplex.histograms import Cloud, Histograms, Lattice, Variance
 from chanviz.lessons.simplex.params import Params
-from chanviz.lessons.simplex.table import Table
+from chanviz.lessons.simplex.table.saving import downloads
+from chanviz.lessons.simplex.table.view import Table
 from chanviz.lessons.simplex.toolbar import DATA, toolbar
 
 _VIEWS: dict[str, type[Histograms]] = {"cloud": Cloud, "lattice": Lattice, "variance": Variance}
@@ -21,7 +22,8 @@ LESSON = Lesson(
         "simplex": "The simplex",
         "moments": "Mean counts and their spread",
         "covariance": "Covariance of the counts",
-        "shares": "Parts of a whole",
+        "shares": "Geometric centre",
+        "fits": "Which model fits better",
     },
     opening=Opening(
         question="How much do shares vary from sample to sample?",
@@ -35,4 +37,5 @@ LESSON = Lesson(
     compute=compute,
     toolbar=toolbar,
     data=DATA,
+    downloads=downloads,
 )

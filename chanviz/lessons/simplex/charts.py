@@ -1,4 +1,4 @@
-"""The charts beside the simplex: the counts' moments, and the shares of a table's rows."""
+"""The charts beside the simplex: the counts' means and their covariance."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -54,25 +54,6 @@ def moments_figure(
         y_axis=grid_axis("count", **marks),
         margins=(54, 12, bin_margin(names), 34),
     )
-
-
-def shares_figure(names: Sequence[str], bars: Mapping[str, Floats], theme: Theme) -> Figure:
-    """Compositions by their titles, each as one divided bar."""
-    traces, written = [], partial(labels, colour=theme.ink)
-    for row, (title, shares) in enumerate(bars.items()):
-        ends, base = np.cumsum(shares), -1.2 * row
-        traces.append(written(f"title {row}", [0, base + 0.55], [title], position="top right"))
-        for index, (end, share) in enumerate(zip(ends, shares, strict=True)):
-            bar = boxes(end - share, end, base, base + 0.5)
-            traces.append(area(f"{title} {index + 1}", bar, CLASS_COLOURS[index], edge=theme.paper))
-        wide = shares > 0.1
-        where = points((ends - shares / 2)[wide], base - 0.18)
-        traces.append(written(f"shares {row}", where, [fixed(share) for share in shares[wide]]))
-    named = partial(labels, position="middle right", bold=True)
-    for index, name in enumerate(plain_names(names, 32)):
-        where, text = points(0, -2 - 0.35 * index), ["■ " + name]
-        traces.append(named(f"part {index + 1}", where, text, colour=CLASS_COLOURS[index]))
-    return figure("Parts of a whole", traces, Window(0, 1, -3.8, 1), theme=theme)
 
 
 def covariance_figure(

@@ -2,18 +2,27 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from chanviz.engine.data.datasets import TABLES, DataName, names_data
 from chanviz.engine.names import Names
-from chanviz.engine.params import Column, Parameters, Proportions, Seed, Whole, Zoom
+from chanviz.engine.params import Column, Parameters, Proportions, Seed, Whole, Zoom, as_text
 
 PARTS = ("part1", "part2", "part3")
+NO_COLUMN = "(none)"
+MODELS = {"logistic-normal": "Logistic-normal", "dirichlet": "Dirichlet"}
 
 _MOST_TRIALS = 1000
 _FEWER_TRIALS = {("lattice", 3): 100, ("lattice", 4): 30, ("lattice", 5): 20}  # by view and bins
 
-_Part = Annotated[Column, Field(description="A column of numbers from 0. Empty picks one.")]
+_Part = Annotated[
+    str,
+    Field(
+        max_length=5000,
+        description="A column, or several to add up, with commas between them. Empty picks one.",
+    ),
+    BeforeValidator(lambda names: as_text(names) if isinstance(names, list | tuple) else names),
+]
 
 
 class Params(Parameters):
@@ -23,9 +32,21 @@ class Params(Parameters):
     table_aside: bool = Field(
         False, title="Table set aside", description="Shows histograms, and keeps the table chosen."
     )
-    part1: _Part = Field("", title="First part")
-    part2: _Part = Field("", title="Second part")
-    part3: _Part = Field("", title="Third part")
+    part1: _Part = Field("", title="Left corner")
+    part2: _Part = Field("", title="Right corner")
+    part3: _Part = Field("", title="Top corner")
+    group: Column = Field(
+        "", title="Group by", description=f"A column, or {NO_COLUMN}. Empty picks one."
+    )
+    row_names: Column = Field(
+        "", title="Name by", description=f"A column, or {NO_COLUMN}. Empty picks one."
+    )
+    regions: Literal["both", "logistic-normal", "dirichlet", "none"] = Field(
+        "both", title="Regions", description="The models whose 50 and 95% regions are drawn."
+    )
+    labels: bool = Field(
+        True, title="Names in the picture", description="Written where few rows are in view."
+    )
     probs: Proportions = Field(
         (0.5, 0.2, 0.3),
         min_length=2,
@@ -52,13 +73,6 @@ class Params(Parameters):
     phase: float = Field(0, ge=0, le=360, title="Turn in 4-D", description="In degrees; five bins.")
     seed: Seed = 0
     zoom: Zoom = ()
-
-    @field_validator("probs")
-    @classmethod
-    def _three_parts(cls, probs: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
-        if info.data.get("data") and not info.data.get("table_aside") and len(probs) != 3:
-            raise ValueError("three proportions when a table is shown")
-        return probs
 
     @field_validator("n_trials")
     @classmethod

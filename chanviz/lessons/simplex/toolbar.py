@@ -5,10 +5,11 @@ from dataclasses import replace
 from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Choice, Toolbar
 from chanviz.engine.controls.vectors import significant
-from chanviz.engine.data.choice import DataChoice, numeric_choices
+from chanviz.engine.data.choice import DataChoice
 from chanviz.engine.data.datasets import TABLES
 from chanviz.engine.params import Changes
 from chanviz.lessons.simplex.params import PARTS, Params, most_trials
+from chanviz.lessons.simplex.table.choosing import column_choices, from_selection
 
 _VIEWS = {"cloud": "Experiment", "lattice": "Exact", "variance": "Variance", "table": "A table"}
 _SHAPES = {2: "Line", 3: "Triangle", 4: "Tetrahedron", 5: "4-simplex"}
@@ -16,10 +17,11 @@ _SHAPES = {2: "Line", 3: "Triangle", 4: "Tetrahedron", 5: "4-simplex"}
 DATA: DataChoice[Params] = DataChoice(
     kind="table",
     samples=TABLES,
-    own_parameters=(*PARTS, "zoom"),
-    columns=lambda _, data, __: numeric_choices(data, PARTS, resets=["zoom"]),
+    own_parameters=(*PARTS, "group", "row_names", "zoom"),
+    columns=column_choices,
+    from_selection=from_selection,
     is_used=lambda params: bool(params.data) and not params.table_aside,
-    to_show=lambda params: {"table_aside": False, **_with_bins(params, 3)},
+    to_show=lambda params: {"table_aside": False, "zoom": _triangle_zoom(params)},
 )
 
 
@@ -31,11 +33,16 @@ def toolbar(params: Params) -> Toolbar:
             "show": view,
             "table_aside": bool(params.data),
             "n_trials": min(params.n_trials, most_trials(len(params.probs), view)),
-            "zoom": params.zoom if len(params.probs) == 3 else (),  # the line has another axis
+            "zoom": _triangle_zoom(params),
         }
 
     views = fields.switch(params, "show", _VIEWS, move=with_view)
     return Toolbar(fields=[replace(views, value="table") if DATA.is_used(params) else views])
+
+
+def _triangle_zoom(params: Params) -> tuple[float, ...]:
+    """The zoom outlasts a change of view only on the triangle: the line has other axes."""
+    return params.zoom if len(params.probs) == 3 else ()
 
 
 def histograms_toolbar(params: Params) -> Toolbar:

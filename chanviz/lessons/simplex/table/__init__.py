@@ -1,0 +1,1 @@
+"""A table's rows as compositions: a ternary plot, with two models fitted to each group."""
