@@ -6,3 +6,4 @@ from .model import RegionModel as RegionModel
 from .statistics import dice as dice
 from .statistics import region_confusion as region_confusion
 from .strokes import with_strokes as with_strokes
+from .texture.model import TextureModel as TextureModel

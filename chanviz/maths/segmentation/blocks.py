@@ -24,7 +24,7 @@ Progress = Callable[[float], object]
 PosteriorReceiver = Callable[[Box, Field], object]
 
 _PICTURE_BLOCK = 80_000  # pixels: a block's fields stay in the processor's cache
-_VOLUME_BLOCK = 16_000_000  # pixels x (regions + bands): margins would outweigh small blocks
+_VOLUME_BLOCK = 16_000_000  # pixels x fields: margins would outweigh small blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class View:
             kept = self.mask[self._source(box, 0)[0]]
             box = bounding_box(kept, self.shape) if kept.any() else box
         sizes, counts = np.array([side.stop - side.start for side in box]), np.ones(len(box), int)
-        most = _VOLUME_BLOCK // (model.n_regions + model.n_bands)
+        most = _VOLUME_BLOCK // (model.n_regions + model.n_bands + model.reach // 4)
         while np.prod(sizes / counts) > (most if len(box) == 3 else min(most, _PICTURE_BLOCK)):
             # Whole rows suit a rule, which needs no neighbours.
             counts[0 if model.rule and counts[0] < sizes[0] else np.argmax(sizes / counts)] += 1

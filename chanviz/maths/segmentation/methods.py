@@ -1,4 +1,4 @@
-"""Region maps by five methods, each of which adds one idea to the one before."""
+"""Region maps by six methods, each of which adds one idea to the one before."""
 
 from __future__ import annotations
 
@@ -43,6 +43,7 @@ from chanviz.maths.segmentation.presmoothing import MOST_SMOOTHING
 from chanviz.maths.segmentation.statistics import dice
 from chanviz.maths.segmentation.stray_choice import without_strays
 from chanviz.maths.segmentation.strokes import unpainted_regions, with_strokes
+from chanviz.maths.segmentation.texture.fitting import fit_texture
 
 __all__ = [
     "MOST_REGIONS",
@@ -58,7 +59,7 @@ __all__ = [
     "with_strokes",
 ]
 
-Method = Literal["otsu", "mixture", "strokes", "gain", "potts"]
+Method = Literal["otsu", "mixture", "strokes", "gain", "potts", "texture"]
 
 
 def segment(
@@ -68,7 +69,7 @@ def segment(
     *,
     band_axis: BandAxis = "auto",
     spacing: Sequence[float] | None = None,
-    method: Method = "potts",
+    method: Method | None = None,
     family: Family = "gaussian",
     strokes: ArrayLike | None = None,
     gain: bool | None = None,
@@ -76,19 +77,56 @@ def segment(
     smoothing: float | None = None,
     progress: Progress | None = None,
 ) -> Segmentation:
-    """Split an image [height, width] or [height, width, 3] into regions.
+    """Split a picture or a volume into regions.
 
-    mask       pixels where it is false, and pixels that are not finite, enter no statistic
-    method     "otsu": thresholds on the grey level or luma
-               "mixture": the Bayes rule of a mixture of `family`
-               "strokes": marginals learned from `strokes`, which must paint every region
-               "gain": the mixture, or the strokes' marginals, under a smooth gain field
-               "potts": a gain field, marginals of any shape and a Potts prior on the map
-    strokes    [height, width] of region numbers, 255 where unpainted; painted pixels keep theirs
-    gain       whether there is a gain field; None keeps it only if the data support it
-    strength   of the Potts prior, in nats for each of 8 neighbours that agrees; None estimates it
-    smoothing  the sd in pixels of a blur before "potts"; None decides from the data, 0 is none
-    progress   is called with the share done, from 0 to 1
+    Parameters
+    ----------
+    pixels : array_like
+        [height, width] or [height, width, 3]. For any other shape, see `band_axis`.
+    n_regions : int
+        From 2 to 32.
+    mask : array_like of bool, optional
+        Pixels where it is false, and pixels that are not finite, enter no statistic.
+    band_axis : int, None or "auto"
+        The axis of the bands, or None if there is none, as in a grey volume. Two or three axes
+        of space remain. There may be 256 bands, and 500 million values in all.
+    spacing : sequence of float, optional
+        The size of a pixel along each axis of space. Far neighbours count for less, and
+        `Segmentation.statistics` gives areas or volumes.
+    method : {"potts", "texture", "otsu", "mixture", "strokes", "gain"}, optional
+        "otsu" sets thresholds on the brightness. "mixture" is the Bayes rule of a mixture.
+        "strokes" learns the marginals from `strokes`. "gain" first divides out a smooth gain
+        field. "potts" adds marginals of any shape and a prior under which neighbours agree.
+        "texture" learns blurs, gradients and curvature from `strokes`. The default is "potts",
+        or "texture" if strokes paint every region and neither `gain` nor `smoothing` is given.
+    family : {"gaussian", "laplace"}
+        Of the mixture's components.
+    strokes : array_like of int, optional
+        A region's number where painted, and 255 elsewhere. Painted pixels keep their region.
+    gain : bool, optional
+        Whether there is a gain field. By default it is kept only if the data support it.
+    strength : float, optional
+        Of the Potts prior: 0 to 5 nats for each of 8 neighbours that agrees.
+    smoothing : float, optional
+        The sd of a blur before "potts", from 0 to 3 pixels. By default the data decide.
+    progress : callable, optional
+        Is called with the share done, from 0 to 1.
+
+    Returns
+    -------
+    Segmentation
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> import numpy as np
+    >>> truth = np.indices((8, 30, 40))[2] // 20
+    >>> volume = np.random.default_rng(0).normal(100 + 50 * truth, 15)
+    >>> cv.segment(volume[0], 2).region_map[15, 17:23].tolist()
+    [0, 0, 0, 1, 1, 1]
+    >>> result = cv.segment(volume, 2, band_axis=None, spacing=(2, 1, 1))
+    >>> result.shares.round(2).tolist()
+    [0.5, 0.5]
     """
     model = fit_regions(
         pixels,
@@ -113,20 +151,48 @@ def fit_regions(
     *,
     band_axis: BandAxis = "auto",
     spacing: Sequence[float] | None = None,
-    method: Method = "potts",
+    method: Method | None = None,
     family: Family = "gaussian",
     strokes: ArrayLike | None = None,
     gain: bool | None = None,
     strength: float | None = None,
     smoothing: float | None = None,
 ) -> RegionModel:
-    """The model that `segment` applies, from a histogram or a sample of bounded size."""
-    _check_options(method, family, strokes, gain, strength, smoothing)
+    """Learn the model that `segment` applies, from a histogram or a sample of bounded size.
+
+    Parameters
+    ----------
+    pixels, n_regions, mask, band_axis, spacing, method, family, strokes, gain, strength, smoothing
+        As for `segment`.
+
+    Returns
+    -------
+    RegionModel
+        Its `apply` finds the regions of this image, of a window of it, or of a similar image.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> import numpy as np
+    >>> pixels = np.random.default_rng(0).normal(100 + 50 * (np.indices((30, 40))[1] // 20), 10)
+    >>> model = cv.fit_regions(pixels, 2)
+    >>> model.apply(pixels, window=np.s_[:1, 18:22]).region_map.tolist()
+    [[0, 0, 1, 1]]
+    """
     require_whole("n_regions", n_regions, 2, MOST_REGIONS)
     image, inside = usable_image(pixels, mask, band_axis)
     steps = _checked_spacing(spacing, len(shape_of(image)))
+    if method is None:
+        is_taught = strokes is not None and not unpainted_regions(image, inside, strokes, n_regions)
+        method = "texture" if is_taught and gain is None and smoothing is None else "potts"
+    _check_options(method, family, strokes, gain, strength, smoothing)
+    if method == "texture":
+        taught = fit_texture(
+            np.atleast_3d(image), inside, strokes, n_regions, spacing=steps, strength=strength
+        )
+        return replace(taught, band_axis=band_axis)
     if strokes is not None and image.ndim == 4:
-        raise ValueError(f"strokes on a volume need the method 'texture'; got {method!r}")
+        raise ValueError("strokes on a volume must paint every region, for the method 'texture'")
     if method == "strokes" and (missing := unpainted_regions(image, inside, strokes, n_regions)):
         raise ValueError(
             "strokes must paint every region inside the mask for the method 'strokes'; "
@@ -195,9 +261,9 @@ def _check_options(
         require_number("smoothing", smoothing, MOST_SMOOTHING)
     needs = {
         "family": (family != "gaussian", ("mixture", "gain")),
-        "strokes": (strokes is not None, ("strokes", "gain", "potts")),
+        "strokes": (strokes is not None, ("strokes", "gain", "potts", "texture")),
         "gain": (bool(gain), ("gain", "potts")),
-        "strength": (strength is not None, ("potts",)),
+        "strength": (strength is not None, ("potts", "texture")),
         "smoothing": (smoothing is not None, ("potts",)),
     }
     for name, (is_given, methods) in needs.items():
