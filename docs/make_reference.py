@@ -74,8 +74,8 @@ def _call(name: str, subject: object) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Outside backticks, Markdown must not read a docstring's * and < as markup."""
-    return re.sub(r"`[^`]*`|([*<])", lambda found: "\\" * bool(found[1]) + found[0], text)
+    """Outside backticks, Markdown must not take *, < or a[k](x) for markup."""
+    return re.sub(r"`[^`]*`|([*<]|(?<=\])\()", lambda found: "\\" * bool(found[1]) + found[0], text)
 
 
 def _bullet(text: str) -> str:

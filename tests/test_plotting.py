@@ -162,3 +162,8 @@ def test_a_volume_shows_its_middle_slice_in_its_own_proportions():
 def test_what_cannot_be_drawn_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_many_bins_keep_their_names():
+    names = ["bike", "bus", "car", "train", "on foot"]
+    assert list(cv.Dirichlet([1, 2, 3, 4, 5]).plot(names).layout.xaxis.ticktext) == names

@@ -105,7 +105,7 @@ def bin_axis(n_bins: int, is_wide: bool, names: Sequence[str] = ()) -> Axis:
             ticktext=plain_names(names, _LONGEST_NAME)[every - 1 :: every],
             ticks="",
             ticklabelstandoff=5,
-            tickangle="auto",
+            tickangle=None,  # "auto", a word that `go.Figure` refuses
             autotickangles=[0, -40, -90],
             automargin=True,
         )
