@@ -2,6 +2,7 @@ import streamlit as st
 
 from chanviz.hosts.streamlit.page import explain, show_lesson
 from chanviz.lessons.boundaries import LESSON, textbook
+from chanviz.lessons.boundaries.params import Params
 
 EXPLANATION = r"""
 Each class gives a new case a **score**, its discriminant, and the highest score wins. That is the
@@ -45,10 +46,16 @@ components**. They are chosen again inside each fold. If they were chosen on all
 noise would seem to tell the classes apart. For the same reason, the lowest point of the curve is a
 little too hopeful.
 """
-PROBE = "Drag the **probe** ◆, a new case to classify. The coloured rings reshape a class."
-COLUMNS = "Tick the **columns** that the rule may use. Point at a row to see its decision."
 
-visit = show_lesson(LESSON, lambda params: COLUMNS if params.uses_all_features else PROBE)
+
+def instruction(params: Params) -> str:
+    if params.uses_all_features:
+        return "Tick the **columns** that the rule may use. Point at a row to see its decision."
+    probe = "Drag the **probe** ◆, a new case to classify."
+    return probe if params.data else f"{probe} The coloured rings reshape a class."
+
+
+visit = show_lesson(LESSON, instruction)
 explanation = ALL_FEATURES if visit.params.uses_all_features else EXPLANATION
 rows = [textbook.HEADINGS, ("---",) * 4, *textbook.many_feature_cases()]
 with explain(explanation).expander("Textbook cases with more than two features"):

@@ -21,11 +21,13 @@ from chanviz.figures.marks import (
     round_up,
 )
 from chanviz.figures.text import fixed, from_log, number, percent, plain_names
-from chanviz.figures.theme import Theme, decision_colours, translucent
+from chanviz.figures.theme import MOST_LISTED, Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats
 from chanviz.maths.simplex import TRIANGLE
 
 Column = tuple[str, Floats | None, Sequence[str]]  # heading, bar lengths from 0 to 1, texts
+
+_N_LEADING = 3
 
 
 def probe_figure(
@@ -36,7 +38,10 @@ def probe_figure(
     distances: Floats | None,
     theme: Theme,
 ) -> Figure:
-    """Bayes' rule as columns of bars. Likelihoods are drawn relative to the largest."""
+    """Bayes' rule as columns of bars. Likelihoods are drawn relative to the largest.
+
+    Of many classes, only the leading ones are shown.
+    """
     relative = _relative(log_likelihoods, theme)
     columns: list[Column] = [
         ("prior ×", priors, [fixed(prior) for prior in priors]),
@@ -45,7 +50,8 @@ def probe_figure(
     ]
     if distances is not None:
         columns.insert(0, ("distance", None, [f"{number(each, 2)} sd" for each in distances]))
-    return _bar_table("Bayes’ rule at the probe", names, len(names), columns, theme)
+    title = "Bayes’ rule at the probe"
+    return _bar_table(title, names, len(names), columns, theme, ranks=-posteriors)
 
 
 def likelihoods_figure(names: Sequence[str], log_likelihoods: Floats, theme: Theme) -> Figure:
@@ -64,13 +70,29 @@ def risks_figure(names: Sequence[str], n_classes: int, risks: Floats, theme: The
     texts = [number(risk) + ("  ← least" if risk == risks.min() else "") for risk in risks]
     lengths = risks / theme.span("risk bars", 0, max(risks.max(), 1e-300))[1]
     column = "expected loss of deciding so", lengths, texts
-    return _bar_table("Conditional risks at the probe", names, n_classes, [column], theme)
+    return _bar_table("Conditional risks at the probe", names, n_classes, [column], theme, risks)
 
 
 def _bar_table(
-    title: str, names: Sequence[str], n_classes: int, columns: Sequence[Column], theme: Theme
+    title: str,
+    names: Sequence[str],
+    n_classes: int,
+    columns: Sequence[Column],
+    theme: Theme,
+    ranks: Floats | None = None,
 ) -> Figure:
-    """The last column is the result."""
+    """The last column is the result. Of many classes, those with the least `ranks` are shown."""
+    colours: Sequence[str] = decision_colours(n_classes)
+    margins = (20 + 7 * min(11, max(map(len, names))), 8, 6, 56)
+    names = plain_names(names, 11)
+    if ranks is not None and n_classes > MOST_LISTED:
+        shown = np.sort(np.argsort(ranks, kind="stable")[:_N_LEADING])
+        title = f"{title}: the {_N_LEADING} that lead"
+        names, colours = [names[k] for k in shown], [colours[k] for k in shown]
+        columns = [
+            (heading, None if lengths is None else lengths[shown], [texts[k] for k in shown])
+            for heading, lengths, texts in columns
+        ]
     rows = -np.arange(len(names), dtype=float)
     widths = np.array([0.95 if lengths is None else 1.15 for _, lengths, _ in columns])
     lefts = np.cumsum(widths) - widths
@@ -78,8 +100,7 @@ def _bar_table(
     lengths = np.array([lengths for _, lengths, _ in columns if lengths is not None])
     tracks = boxes(barred, barred + 1, rows[:, None] - 0.3, rows[:, None])
     traces = [area("tracks", tracks, theme.grid)]
-    named = zip(plain_names(names, 11), decision_colours(n_classes), strict=False)
-    for index, (name, colour) in enumerate(named):
+    for index, (name, colour) in enumerate(zip(names, colours, strict=False)):
         ends, low, high = barred + lengths[:, index], -index - 0.3, -index
         text = [name + "  "]
         traces += [
@@ -94,7 +115,6 @@ def _bar_table(
         values = labels(heading.split()[0], places, texts, theme.ink, 12.5, "top right")
         traces += in_layer("result", values) if left == lefts[-1] else [values]
         traces.append(labels("heading", [left, 0.55], [heading], theme.muted, 12, "top right"))
-    margins = (20 + 7 * min(11, max(map(len, names))), 8, 6, 56)
     window = Window(0, widths.sum() - 0.13, -max(len(names), 3) + 0.5, 0.55)
     return figure(title, traces, window, theme, margins=margins)
 

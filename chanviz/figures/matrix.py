@@ -10,6 +10,7 @@ from chanviz.figures.marks import (
     Trace,
     Window,
     area,
+    boxes,
     figure,
     in_layer,
     labels,
@@ -18,11 +19,10 @@ from chanviz.figures.marks import (
     squares,
 )
 from chanviz.figures.text import plain_names
-from chanviz.figures.theme import Theme, decision_colours, translucent
+from chanviz.figures.theme import MOST_LISTED, Theme, decision_colours, translucent
 from chanviz.maths.arrays import Floats, Ints
 
 _LARGEST_SIDE = 0.46  # of a confusion matrix's square, in cells
-_MOST_ROOMY = 6  # classes whose cells have room for a number above a square
 
 
 def confusion_figure(
@@ -37,7 +37,7 @@ def confusion_figure(
     the square hangs from it, so that they stay apart at any size.
     """
     size, width = confusion.shape
-    if size > _MOST_ROOMY:
+    if size > MOST_LISTED:
         return _dense_figure(confusion, names, theme, title)
     colours, feet = decision_colours(size), _cell_centres(size, width) + points(0, 0.05)
     reach = _LARGEST_SIDE / 2 * np.sqrt(confusion / np.maximum(confusion.sum(1)[:, None], 1e-300))
@@ -63,18 +63,18 @@ def confusion_figure(
 def _dense_figure(
     confusion: Floats | Ints, names: Sequence[str], theme: Theme, title: str
 ) -> Figure:
-    """Numbers lie on their squares, zeros are left out, and columns go by their rows' numbers."""
+    """A share fills its cell from the left. Zeros are left out, and columns go by numbers."""
     size, width = confusion.shape
     centres = _cell_centres(size, width)
-    reach = np.sqrt(confusion / np.maximum(confusion.sum(1)[:, None], 1e-300)) / 2
+    shares, tops = confusion / np.maximum(confusion.sum(1)[:, None], 1e-300), -np.arange(size)
     shapes = [
-        area(f"decided {k}", squares(centres[:, k], reach[:, k]), translucent(colour, 0.45))
+        area(f"decided {k}", boxes(k, k + shares[:, k], tops - 1, tops), translucent(colour, 0.5))
         for k, colour in enumerate(decision_colours(size)[:width])
     ]
     if confusion.dtype.kind == "f":
         texts = [f"{share:.0%}" if share >= 0.005 else "" for share in confusion.flat]
     else:
-        texts = [_in_four_letters(count) if count else "" for count in confusion.flat]
+        texts = [_in_four_letters(int(count)) if count else "" for count in confusion.flat]
     numbers = labels("counts", centres, texts, theme.ink, 12 if max(map(len, texts)) < 4 else 10)
     ordinals = [str(index + 1) for index in range(size)]
     rows = plain_names(names, 11)

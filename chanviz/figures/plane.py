@@ -27,6 +27,7 @@ from chanviz.figures.raster import Bytes, Raster, png_source, raster, shades
 from chanviz.figures.text import plain, plain_names
 from chanviz.figures.theme import (
     CLASS_SYMBOLS,
+    MOST_LISTED,
     TWELVE_COLOURS,
     Theme,
     decision_colours,
@@ -88,7 +89,10 @@ def shading(
         return [], regions
 
     def entry(name: str, strength: float) -> KeyEntry:
-        tints = [translucent(colour, round(strength * opacity, 2)) for colour in colours[:-1][:6]]
+        tints = [
+            translucent(colour, round(strength * opacity, 2))
+            for colour in colours[:-1][:MOST_LISTED]
+        ]
         return KeyEntry("".join(_tinted("█", tint) for tint in tints), name, 1 + len(tints))
 
     return [entry("sure", 1), entry("unsure", 0.25)], regions

@@ -15,6 +15,7 @@ CLASS_COLOURS = (
 TWELVE_COLOURS = (
     *CLASS_COLOURS[:6], "#8c5fd6", "#8a9a1c", "#d6295a", "#9c6b5e", "#12aab0", "#d94fd5",
 )  # fmt: skip
+MOST_LISTED = 6  # more classes than these get denser tables and keys, and no slider each
 CLASS_SYMBOLS = (
     "circle", "square", "diamond", "triangle-up", "cross", "x", "star", "hexagon",
     "triangle-down", "bowtie", "triangle-left", "hourglass",

@@ -32,3 +32,11 @@ def test_a_table_on_the_line_and_the_wavelet_tail(viewer):
     assert float(viewer.settings["tail"]) < 5
     assert viewer.headlines[0] == before[0]
     assert viewer.headlines[1] != before[1]
+
+
+def test_a_start_is_dragged_on_the_principal_plane(viewer):
+    viewer.open("mixtures?data=wine&means=1,12,2,13,3,14").enter("view", "All features")
+    assert "means" not in viewer.settings
+    viewer.drag("start-1", viewer.position("fit", -2, 1))
+    means = [float(each) for each in viewer.settings["means"].split(",")]
+    assert means[:2] == pytest.approx([-2, 1], abs=0.05)

@@ -15,10 +15,10 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.moving_axes import held
 from chanviz.figures.text import counted, number, percent, short_names
-from chanviz.figures.theme import Theme
+from chanviz.figures.theme import MOST_LISTED, Theme
 from chanviz.lessons.boundaries import ladder, study_figures
 from chanviz.lessons.boundaries.labelled_rows import many_columns, passed_over
-from chanviz.lessons.boundaries.params import LETTERS, MOST_FEATURES, Params
+from chanviz.lessons.boundaries.params import MOST_FEATURES, Params
 from chanviz.lessons.boundaries.study import Plane, Study
 from chanviz.lessons.boundaries.table_rules import learner_for
 from chanviz.lessons.shared import costs
@@ -92,7 +92,7 @@ class AllFeatures:
     def stage(self) -> Stage:
         params, table, n_best = self.params, self.table, self.n_best
         grid = Grid(["projection validated", "projection curve"], [1.3, 1], [1, 1.15])
-        if len(self.names) > len(LETTERS):
+        if len(self.names) > MOST_LISTED:
             grid = Grid(grid.areas, [1.1, 1], [1.6, 1])
         marker = Handle(
             name="best",
@@ -176,7 +176,7 @@ class AllFeatures:
     def _ridge_notes(self) -> list[str]:
         """Why a covariance is singular, in the full fit or in a fold, and what to do about it."""
         sizes, covariance = self.table.sizes, self.params.covariance
-        n_trained = sizes - -(-sizes // N_FOLDS)
+        n_trained = sizes - np.ceil(sizes / N_FOLDS)
         is_short = np.zeros(len(sizes), dtype=bool)
         notes = []
         if covariance == "full" and (is_short := n_trained <= self.size).any():
@@ -237,10 +237,10 @@ class AllFeatures:
 
     def formulas(self) -> list[Formula]:
         error, n_rows = self.study.rates.error, len(self.table.rows)
-        counts = rf"\frac{{{tex(f'{round(error * n_rows):,}')}}}{{{tex(f'{n_rows:,}')}}}"
+        counts = r" \,/\, ".join(tex(f"{n:,}") for n in (round(error * n_rows), n_rows))
         lines = [
-            r"\text{error} &= \frac{\text{wrong when held out}}{\text{rows}}",
-            f"&= {counts}" + (f" = {tex(f'{error:.2%}')}"),
+            r"\text{error} &= \text{wrong when held out} \,/\, \text{rows}",
+            f"&= {counts} = {tex(percent(error))}",
         ]
         caption = (
             "Each tenth of the rows is decided by a rule fitted to the other nine. Columns, scales "

@@ -8,15 +8,14 @@ from scipy.ndimage import minimum_filter
 from chanviz.figures.marks import Trace, Window, labels
 from chanviz.figures.plane import KeyEntry, key_entry
 from chanviz.figures.text import plain, plain_names, short_names
-from chanviz.figures.theme import TWELVE_COLOURS, Theme
+from chanviz.figures.theme import MOST_LISTED, TWELVE_COLOURS, Theme
 from chanviz.maths.arrays import Bools, Floats, Ints
 
 # As shares of the plot on a phone, where they are largest.
 _LETTER, _LINE, _HANDLE = 0.031, 0.06, 0.1
 _LENGTHS = 20, 14, 9  # a name that finds no room is shortened
 _KEY_LETTERS = 44
-_MOST_ON_A_LINE = 6  # classes that one line of the key can name
-_GLYPHS = "●■◆▲✚✖★⬢▼⧓◀⧗█"  # the classes' symbols, then reject
+_GLYPHS = dict(zip(TWELVE_COLOURS, "●■◆▲✚✖★⬢▼⧓◀⧗", strict=True))  # the classes' symbols
 
 
 def below(centres: Sequence[Floats], window: Window) -> list[Floats]:
@@ -72,9 +71,11 @@ def in_own_regions(
         traces.append(
             labels(f"name {index}", spots, written, theme.ink, 15, bold=True, halo=theme.paper)
         )
-    if len(names) > _MOST_ON_A_LINE:
+    if len(_GLYPHS.keys() & colours[: len(names)]) > MOST_LISTED:  # reject does not count
         short = plain_names(names, _LENGTHS[-1])
-        return traces, [key_entry(_GLYPHS[k], short[k], colours[k]) for k in unnamed]
+        return traces, [
+            key_entry(_GLYPHS.get(colours[k], "█"), short[k], colours[k]) for k in unnamed
+        ]
     short = plain_names(names, _KEY_LETTERS // max(len(unnamed), 2) - 3)
     return traces, [key_entry("●", short[index], colours[index]) for index in unnamed]
 

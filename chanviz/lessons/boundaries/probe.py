@@ -16,11 +16,11 @@ from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.moving_axes import held
 from chanviz.figures.plane import KeyEntry
 from chanviz.figures.text import percent, short_names
-from chanviz.figures.theme import Theme, decision_colours, translucent
+from chanviz.figures.theme import MOST_LISTED, Theme, decision_colours, translucent
 from chanviz.lessons.boundaries import borders, formulas, handles, ladder, name_labels
 from chanviz.lessons.boundaries.fitted_classes import FittedClasses
 from chanviz.lessons.boundaries.known_classes import KnownClasses
-from chanviz.lessons.boundaries.params import LETTERS, Params
+from chanviz.lessons.boundaries.params import Params
 from chanviz.lessons.shared import costs, decision_formulas
 from chanviz.maths.densities import ellipse
 
@@ -166,6 +166,8 @@ class Probe(Cache):
         used = {name for own in params.class_parameters for name in own}
         unused = [n for n, _ in params if n.startswith(("mean", "cov_", "twin")) and n not in used]
         in_use = {"probe": tuple(self.probe.tolist()), "loss": tuple(rule.loss.ravel().tolist())}
+        sliders = self._sliders()  # those of the classes first
+        n_hidden = len(names) if len(names) > MOST_LISTED else 0
         return Stage(
             grid=self._grid(),
             smaller_grids=[Grid(["plane probe"], [1, 1], [1])],
@@ -174,7 +176,8 @@ class Probe(Cache):
                 Headline(self.source.probe_label, verdict, colour),
             ],
             handles=self._handles(),
-            sliders=self._sliders(),
+            sliders=sliders[n_hidden:],
+            sweep_sliders=sliders[:n_hidden],
             buttons=[*(self.fitted.buttons() if self.fitted else []), *self._buttons()],
             notes=self._notes(),
             hovers={"plane": lambda x, y: costs.posteriors_text(rule, names, x, y)},
@@ -199,8 +202,8 @@ class Probe(Cache):
         }
 
     def _grid(self) -> Grid:
-        if len(self.names) > len(LETTERS):  # each table needs the full height
-            return Grid([f"plane {self.upper} {self.lower}"], [1.15, 1, 1.1], [1])
+        if len(self.names) > MOST_LISTED:
+            return Grid([f"plane {self.upper}", f"plane {self.lower}"], [1.2, 1], [1, 1.9])
         rows = [1 + 0.1 * max(0, len(self.names) - 3), 1.05]
         return Grid([f"plane {self.upper}", f"plane {self.lower}"], [1.4, 1], rows)
 

@@ -105,7 +105,7 @@ def toolbar(params: Params) -> Toolbar:
         {1: "One", 2: "A mixture of two"},
         move=lambda n: _in_view(params, {"n_components": n}),
     )
-    of_rule = [
+    of_rule: list[Field] = [
         fields.switch(params, "estimator", {"unbiased": "n − 1", "ml": "n"}),
         fields.switch(params, "shading", {"posterior": "Posterior", "regions": "Flat"}),
         *([] if params.data else [fields.switch(params, "scales")]),

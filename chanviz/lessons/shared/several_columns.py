@@ -32,7 +32,8 @@ def ticked_columns(
     """
     for name in asked:
         columns.require_column("columns", name, data.derived(columns.numeric_columns), "numbers")
-    names = [name for name in asked or data.derived(columns.feature_columns) if name != label]
+    measurements = data.derived(columns.feature_columns)
+    names = [name for name in asked or measurements if name != label]
     notes = []
     if not asked:
         if gappy := [name for name in names if 2 * data.content[name].count() < len(data.content)]:

@@ -52,7 +52,7 @@ class ClassMoments(NamedTuple):
 
     def merged(self, members: Sequence[Ints]) -> "ClassMoments":
         """Larger classes, each made of the present ones with these indices."""
-        parts = [ClassMoments(*(field[own] for field in self)) for own in members]
+        parts = [ClassMoments(self.sizes[k], self.means[k], self.scatters[k]) for k in members]
         return ClassMoments(
             np.array([part.sizes.sum() for part in parts]),
             np.array([part.mean for part in parts]),
