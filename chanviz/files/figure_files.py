@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Sequence
 from importlib.resources import files
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -24,10 +25,21 @@ _PLACES = np.array([2**16, 2**8, 1], np.int32)
 def plotly_script() -> bytes:
     """Plotly for the stage, which draws only the scatter traces of Plotly's core.
 
-    The bundle ends by registering its other kinds of trace, which is most of its start-up time.
+    The bundle ends by registering its other kinds of trace. Without that, three quarters of its
+    modules are never called, and they are left out.
     """
     script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
-    return re.sub(rb"\.register\(\[(?:[\w$]+\(\),?){40,}\]\)", b".register([])", script)
+    script = re.sub(rb"\.register\(\[(?:[\w$]+\(\),?){40,}\]\)", b".register([])", script)
+    # The bundler writes each module as `var NAME=WRAP(...);`, and each use of it as `NAME()`.
+    wrap = re.escape(mode(re.findall(rb"\}\);var [\w$]+=([\w$]+)\(", script)))
+    head, *modules, entry = re.split(rb"(?<=\}\);)(?=var [\w$]+=%b\()" % wrap, script)
+    unused = {each[len("var ") : each.index(b"=")]: each for each in modules}
+    called = [head, entry]
+    while called:
+        names = re.findall(rb"[\w$]+(?=\(\))", called.pop())
+        called += [unused.pop(name) for name in set(names) & unused.keys()]
+    dropped = set(unused.values())
+    return b"".join([head, *(each for each in modules if each not in dropped), entry])
 
 
 def html_page(figure: dict[str, Any], scale: float = 1) -> bytes:

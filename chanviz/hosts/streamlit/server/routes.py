@@ -53,6 +53,6 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 def _prepare() -> None:
     """Loads every lesson and its samples, so that no viewer is the first."""
-    web_files.compressed("plotly.js")
+    web_files.compress_largest()
     for link in [*LESSONS, "retrieval?family=gaussian"]:
         open_scene(link).figures()

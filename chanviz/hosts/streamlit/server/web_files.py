@@ -1,10 +1,13 @@
-"""Serving the modules of `web/` and Plotly, and the page that starts to load them."""
+"""Serving the modules of the stage, of Plotly and of Streamlit, and the page that loads them."""
 
 import gzip
 import hashlib
 from importlib.resources import files
+from mimetypes import guess_type
+from pathlib import Path
 
 import plotly
+import streamlit
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
@@ -35,16 +38,29 @@ def files_version() -> str:
 
 
 @cached()
+def _streamlit_files() -> dict[str, Path]:
+    """Its scripts, style sheets and fonts, which Streamlit itself would send uncompressed."""
+    folder = Path(streamlit.__file__).parent / "static" / "static"
+    return {file.name: file for file in folder.glob("*/*")}
+
+
+@cached()
 def compressed(name: str) -> bytes:
-    return gzip.compress(_web_files()[name], compresslevel=6)
+    own = _web_files()
+    return gzip.compress(own[name] if name in own else _streamlit_files()[name].read_bytes(), 6)
+
+
+def compress_largest() -> None:
+    for name in ["plotly.js", *(each for each in _streamlit_files() if each.startswith("index."))]:
+        compressed(name)
 
 
 def serve_file(request: Request) -> Response:
     name = request.path_params["name"]
-    if name not in _web_files():
+    if name not in _web_files() and name not in _streamlit_files():
         return Response(status_code=404)
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "gzip"}
-    media_type = _MEDIA_TYPES.get(name.rpartition(".")[2], "text/plain")
+    media_type = _MEDIA_TYPES.get(name.rpartition(".")[2]) or guess_type(name)[0]
     return Response(compressed(name), headers=headers, media_type=media_type)
 
 
@@ -52,5 +68,5 @@ def serve_page(_: Request) -> Response:
     """Streamlit's own page, which here loads the stage while Streamlit connects."""
     page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
     head = _HEAD_START.format(theme=_web_files()["theme.js"].decode(), version=files_version())
-    page = page.replace("</head>", f"{head}</head>")
+    page = page.replace('"./static/', '"./_stage/').replace("</head>", f"{head}</head>")
     return HTMLResponse(page, headers={"Cache-Control": "no-cache"})
