@@ -11,13 +11,13 @@ import numpy as np
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.controls.vectors import significant
 from chanviz.engine.exploring.figures import Steps, curve_figure, heat_map_figure
-from chanviz.engine.exploring.steps import StepMaker
+from chanviz.engine.exploring.results import Result, results_for
 from chanviz.engine.exploring.variables import variable_named
 from chanviz.engine.params import Changes, Parameters
 from chanviz.engine.scene import Scene, Screen
 from chanviz.figures.marks import Figure
 from chanviz.figures.text import in_words, number, shortened
-from chanviz.figures.theme import LIGHT, Scales, Theme
+from chanviz.figures.theme import Scales, Theme
 from chanviz.files import csv_bytes
 from chanviz.maths.arrays import Floats, require_whole
 
@@ -96,6 +96,8 @@ class Sweep:
         self._first_values: dict[str, float] = {}
         self._changing: set[str] = set()
         self._scales = Scales()
+        values = [tuple(axis.values.tolist()) for axis in self.axes]
+        self._results = results_for(base, tuple(zip(self.variables, values, strict=True)))
         self.work = self._computed()
 
     @property
@@ -106,21 +108,20 @@ class Sweep:
     def share_done(self) -> float:
         return (len(self.params) + len(self.faults)) / self.n_steps
 
+    def expected_seconds(self) -> float:
+        return self._results.expected_seconds()
+
     def _computed(self) -> Iterator[None]:
-        maker = StepMaker(self.base)
-        for index in np.ndindex(self.shape):
-            values = [float(axis.values[step]) for axis, step in zip(self.axes, index, strict=True)]
-            try:
-                scene = maker.scene_at(dict(zip(self.variables, values, strict=True)))
-            except ValueError as error:
-                self.faults.append(str(error))
+        for n, index in enumerate(np.ndindex(self.shape)):
+            if isinstance(result := self._results.step(n), str):
+                self.faults.append(result)
             else:
-                self._record(index, scene)
+                self._record(index, result)
             yield
 
-    def _record(self, index: Index, scene: Scene) -> None:
-        self.params[index] = scene.params
-        for name, value in scene.measures().items():
+    def _record(self, index: Index, result: Result) -> None:
+        self.params[index], self._scales = result.params, result.scales
+        for name, value in zip(result.names, result.values.tolist(), strict=True):
             if name not in self.measured:
                 self.measured[name] = np.full(self.shape, np.nan)
             self.measured[name][index] = value
@@ -128,8 +129,6 @@ class Sweep:
                 first = self._first_values.setdefault(name, value)
                 if not math.isclose(value, first):
                     self._changing.add(name)
-        if len(index) == 1:
-            scene.figures_on(self._scales, LIGHT)
 
     def measure_names(self) -> list[str]:
         """Those that change come first."""

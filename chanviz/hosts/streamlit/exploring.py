@@ -14,7 +14,8 @@ from chanviz.figures.theme import LIGHT, Scales
 from chanviz.hosts.streamlit.session import literal
 from chanviz.hosts.streamlit.visit import Visit
 
-_SLICE_SECONDS = 0.3
+_SLICE_SECONDS = 0.5
+_LONG_SECONDS = 5
 
 
 def _choose(visit: Visit[P], mode: Pin | Sweep, what: str, options: Sequence[str]) -> None:
@@ -102,13 +103,27 @@ def sweep_dialog(visit: Visit[P]) -> None:
                 name: variable for name, variable in variables.items() if name != ranges[0].variable
             }
             ranges.append(_range_row(others, "Second parameter", has_second))
-    if st.button("Run", type="primary"):
-        try:
-            visit.running = Sweep(scene, ranges)
-        except ValueError as error:
+    is_run = st.button("Run", type="primary")
+    try:
+        sweep = Sweep(scene, ranges)
+    except ValueError as error:
+        if is_run:
             st.error(literal(f"{str(error)[0].upper()}{str(error)[1:]}."))
-        else:
-            st.rerun()
+        return
+    if is_run:
+        visit.running = sweep
+        st.rerun()
+    # Timed once, as a step is quicker the second time.
+    if visit.planned[0] != (scene.params, ranges):
+        visit.planned = (scene.params, ranges), sweep.expected_seconds()
+    if (seconds := visit.planned[1]) >= _LONG_SECONDS:
+        st.caption(
+            f"This will take about {_duration(seconds)}. You can stop it and keep the steps."
+        )
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{5 * round(seconds / 5)} seconds"
 
 
 def _range_row(variables: dict[str, Variable], label: str, is_grid: bool) -> Range:

@@ -45,6 +45,7 @@ class Visit(Generic[P]):
     n_uploads: int = 0
     unread: tuple[Upload, Reference] | None = None  # a table that other settings may yet read
     dialog: str = ""  # the one that is open
+    planned: tuple[object, float] = (None, 0)  # the sweep in the dialog, and its seconds
     running: Sweep | None = None
     set_aside: Pin | None = None  # while a sweep is shown
     poll: OpenPoll[P] | None = None
