@@ -1,6 +1,9 @@
 """The stage's messages: a request in, and a frame out that leaves out what has not changed."""
 
-from typing import Annotated, Any
+import json
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -33,52 +36,110 @@ class Request(BaseModel):
     type_scale: Annotated[float, Field(ge=0.5, le=4)] = 1
 
 
+@dataclass(frozen=True)
+class Frame:
+    """All that the stage shows of one scene, in pieces of JSON. Viewers may share it."""
+
+    toolbar: bytes
+    formulas: bytes
+    figures: dict[str, dict[str, list[bytes]]]
+    controls: dict[str, bytes]
+
+
+def frame_of(live: LiveLesson[P], shown: Shown[P], request: Request) -> Frame:
+    screen = shown.screen(DARK if request.dark else LIGHT)
+    drawn = screen.figures if screen else {}
+    figures = {name: with_type_scaled(each, request.type_scale) for name, each in drawn.items()}
+    described = figures if request.final else {}
+    cells = [{"cells": each.cells(), "caption": each.caption} for each in shown.formulas()]
+    controls = {
+        "descriptions": {name: description(each) for name, each in described.items()},
+        **(_controls(screen.stage, shown.params) if screen else {"grid": None}),
+    }
+    return Frame(
+        toolbar=to_json(_toolbar(live.toolbar(shown))),
+        formulas=to_json(cells),
+        figures={name: _parts(figure) for name, figure in figures.items()},
+        controls={name: to_json(each) for name, each in controls.items()},
+    )
+
+
+class Answer(NamedTuple):
+    """`status` is one viewer's own. The answer to a hover has no frame."""
+
+    status: dict[str, Any]
+    frame: Frame | None = None
+
+
+def answer_to(
+    live: LiveLesson[P],
+    request: Request,
+    draw: Callable[[LiveLesson[P], Shown[P], Request], Frame] = frame_of,
+) -> Answer:
+    """Carries out the request."""
+    if request.hover is not None:
+        hover = stage.hovers.get(request.hover) if (stage := live.shown.stage) else None
+        return Answer(
+            {"hover": hover(*request.values) if hover and len(request.values) == 2 else ""}
+        )
+    try:
+        shown, refusal = _applied(live, request), None
+    except ValueError as error:
+        shown, refusal = live.shown, error
+    problem = refusal or shown.error
+    status = {
+        "revision": shown.revision,
+        "final": request.final,
+        "problem": in_plain_words(problem, live.lesson.params) if problem else "",
+        "refused": request.control if refusal else None,
+    }
+    return Answer(status, draw(live, shown, request))
+
+
 class Conversation:
-    """The answers to one stage. It remembers the last frame, to send only the differences."""
+    """The messages to one stage. It remembers the last frame, to send only the differences."""
 
     def __init__(self) -> None:
-        self._sent: dict[tuple[str, str, int], bytes] = {}
+        self._sent: dict[Hashable, bytes] = {}
+
+    def reply(self, live: LiveLesson[P], request: Request) -> bytes:
+        return self.message(answer_to(live, request))
 
     def answer(self, live: LiveLesson[P], request: Request) -> dict[str, Any]:
-        if request.hover is not None:
-            hover = stage.hovers.get(request.hover) if (stage := live.shown.stage) else None
-            return {"hover": hover(*request.values) if hover and len(request.values) == 2 else ""}
-        try:
-            shown, refusal = _applied(live, request), None
-        except ValueError as error:
-            shown, refusal = live.shown, error
-        problem = refusal or shown.error
-        screen = shown.screen(DARK if request.dark else LIGHT)
-        drawn = screen.figures if screen else {}
-        figures = {name: with_type_scaled(each, request.type_scale) for name, each in drawn.items()}
-        described = figures if request.final else {}
-        formulas = shown.formulas()
-        cells = [{"cells": each.cells(), "caption": each.caption} for each in formulas]
+        """The reply as the stage reads it."""
+        return json.loads(self.reply(live, request))
+
+    def message(self, answer: Answer) -> bytes:
+        status, frame = answer
+        if frame is None:
+            return to_json(status)
         before, self._sent = self._sent, {}
 
-        def if_changed(key: tuple[str, str, int], part: Any) -> Any:
-            self._sent[key] = to_json(part)
-            return None if before.get(key) == self._sent[key] else part
+        def if_changed(key: Hashable, part: bytes) -> bytes:
+            self._sent[key] = part
+            return b"null" if before.get(key) == part else part
 
-        return {
-            "revision": shown.revision,
-            "final": request.final,
-            "problem": in_plain_words(problem, live.lesson.params) if problem else "",
-            "refused": request.control if refusal else None,
-            "toolbar": if_changed(("", "toolbar", 0), _toolbar(live.toolbar(shown))),
-            "formulas": if_changed(("", "formulas", 0), cells),
-            "figures": {
-                name: {
-                    kind: [
-                        if_changed((name, kind, index), part) for index, part in enumerate(parts)
-                    ]
-                    for kind, parts in _parts(figure).items()
-                }
-                for name, figure in figures.items()
-            },
-            "descriptions": {name: description(each) for name, each in described.items()},
-            **(_controls(screen.stage, shown.params) if screen else {"grid": None}),
+        def changed(name: str, kind: str) -> bytes:
+            parts = enumerate(frame.figures[name][kind])
+            return b"[%b]" % b",".join(if_changed((name, kind, n), part) for n, part in parts)
+
+        figures = {
+            name: _object({kind: changed(name, kind) for kind in kinds})
+            for name, kinds in frame.figures.items()
         }
+        return _object(
+            {
+                **{name: to_json(value) for name, value in status.items()},
+                "toolbar": if_changed("toolbar", frame.toolbar),
+                "formulas": if_changed("formulas", frame.formulas),
+                "figures": _object(figures),
+                **frame.controls,
+            }
+        )
+
+
+def _object(members: dict[str, bytes]) -> bytes:
+    return b"{%b}" % b",".join(b"%b:%b" % (to_json(name), each) for name, each in members.items())
 
 
 def _applied(live: LiveLesson[P], request: Request) -> Shown[P]:
@@ -91,9 +152,10 @@ def _applied(live: LiveLesson[P], request: Request) -> Shown[P]:
     )
 
 
-def _parts(figure: Figure) -> dict[str, list[Any]]:
+def _parts(figure: Figure) -> dict[str, list[bytes]]:
     layout = dict(figure["layout"])
-    return {"data": figure["data"], "images": layout.pop("images"), "layout": [layout]}
+    parts = {"data": figure["data"], "images": layout.pop("images"), "layout": [layout]}
+    return {kind: list(map(to_json, each)) for kind, each in parts.items()}
 
 
 def _described(control: Any) -> dict[str, Any]:

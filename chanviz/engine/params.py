@@ -108,7 +108,7 @@ Columns = Annotated[
     tuple[Column, ...],
     Field(max_length=MOST_CHOSEN_COLUMNS),
     BeforeValidator(split_names),
-    AfterValidator(lambda names: tuple(dict.fromkeys(names))),
+    AfterValidator(lambda names: tuple(dict.fromkeys(filter(None, names)))),
 ]
 Keys = Vector[Annotated[str, Field(pattern=r"^[a-z0-9_-]+$", max_length=40)]]
 

@@ -86,9 +86,8 @@ def test_each_view_keeps_its_own_panels():
 
 def test_a_frame_holds_only_the_panels_that_are_shown():
     frame = Conversation().answer(live("dirichlet", panels="counts"), Request())
-    assert (
-        list(frame["figures"]) == list(frame["descriptions"]) == frame["grid"].names == ["counts"]
-    )
+    names = Grid(**frame["grid"]).names
+    assert list(frame["figures"]) == list(frame["descriptions"]) == names == ["counts"]
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -19,7 +19,7 @@ class ColumnChoice:
     options: Sequence[str]
     resets: Sequence[str] = ()
     titles: Mapping[str, str] = field(default_factory=dict)  # for options that are no columns
-    current: str = ""  # the option in force, if it is known even without a picture
+    current: str | tuple[str, ...] = ""  # the option in force, if it is known even without a picture
     several: bool = False
     also: Callable[[Any], Changes] = lambda _: {}  # further changes that a choice brings
 

@@ -31,6 +31,7 @@ IMAGES = {
     "brick": "Brick",
     "grass": "Grass",
     "gravel": "Gravel",
+    "patchwork": "Three textures",
     "tissue": "Stained tissue",
     "retina": "Retina",
     "text": "Handwriting",

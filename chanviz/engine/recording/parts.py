@@ -57,7 +57,7 @@ def _rounded(figure: dict[str, Any]) -> dict[str, Any]:
         for axis in "xy"
     }
     traces = [
-        {**trace, **{axis: np.round(trace[axis], decimals[axis]) for axis in "xy"}}
+        {**trace, **{axis: np.array(trace[axis], float).round(decimals[axis]) for axis in "xy"}}
         for trace in figure["data"]
     ]
     return {**figure, "data": traces}

@@ -119,7 +119,7 @@ def check_picture_and_controls(scene, params, data):
     for slider in stage.sliders:
         for value in (slider.low, slider.high):
             assert updated(params, slider.changes(value))
-    if not getattr(params, "zoom", ()):
+    if not getattr(params, "zoom", ()) and (stage.handles or not scene.data):
         handle = data.draw(st.sampled_from(stage.handles))
         assert set(handle.move(*somewhere(handle.figure))) <= set(dict(params))
 

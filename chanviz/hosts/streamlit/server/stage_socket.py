@@ -10,8 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from chanviz.engine.frames import Conversation, Request
-from chanviz.engine.links import to_json
+from chanviz.engine.frames import Answer, Conversation, Request, answer_to
 from chanviz.hosts.streamlit.polls.presenter import Order, carry_out, take_over
 from chanviz.hosts.streamlit.visit import Visit
 
@@ -92,9 +91,9 @@ def _frame(token: str, conversation: Conversation, request: _PageRequest) -> byt
     elif visit.poll and request.hover is None:
         visit.poll.catch_up(visit.live)  # first, so that a gesture builds on the votes
     opened = visit.usual_address  # the page may have changed the state since
-    frame = conversation.answer(visit.live, request)
-    if frame.get("final"):
-        frame |= {"opened": opened, "link": visit.new_address()}
+    status, frame = answer_to(visit.live, request)
+    if status.get("final"):
+        status |= {"opened": opened, "link": visit.new_address()}
     if visit.poll and request.hover is None:
-        frame = {"poll": visit.poll.panel(visit.live, frame["revision"]), **frame}
-    return to_json(frame)
+        status = {"poll": visit.poll.panel(visit.live, status["revision"]), **status}
+    return conversation.message(Answer(status, frame))
