@@ -146,7 +146,7 @@ class Scene:
     def __repr__(self) -> str:
         return f"<Scene {shortened(self.link, 90)}>"
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_html_(self) -> str:
         """For a notebook. JupyterLab shows the SVG of someone else's notebook only within HTML."""
         figures, grid = self.figures(), self.stage.grid
         captions = [(each.label, each.value, each.colour) for each in self.stage.headlines]
@@ -155,12 +155,7 @@ class Scene:
         source = data_url("image/svg+xml", svg.encode())
         words = html.escape(description(next(iter(figures.values()))))
         notes = "".join(f"<br><small>{html.escape(note)}</small>" for note in self.notes)
-        page = f'<div><img src="{source}" alt="{words}" style="max-width: 100%">{notes}</div>'
-        return {"text/html": page, "image/svg+xml": svg, "text/plain": repr(self)}
-
-    def _repr_html_(self) -> str:
-        """For marimo, which would offer the formats above as tabs."""
-        return self._repr_mimebundle_()["text/html"]
+        return f'<div><img src="{source}" alt="{words}" style="max-width: 100%">{notes}</div>'
 
 
 def flattened(

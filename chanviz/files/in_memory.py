@@ -4,7 +4,7 @@ Parquet and .npy hold every value exactly.
 """
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,38 +17,38 @@ if TYPE_CHECKING:
 
 
 def table_bytes(table: Any) -> bytes:
-    """From a DataFrame or a Series of pandas or Polars, a dict of columns, or an array of rows.
-
-    An index becomes columns, unless it is nameless and only numbers the rows.
-    """
+    """From a DataFrame, a Series, a dict, or an array of rows."""
     import pandas as pd
     import pyarrow as pa
     from pyarrow import parquet
 
-    if hasattr(table, "to_pandas"):
+    if isinstance(table, Mapping):
+        table = pd.Series(table) if all(map(np.isscalar, table.values())) else pd.DataFrame(table)
+    elif hasattr(table, "to_pandas"):
         table = table.to_pandas()
-    has_names = (
-        isinstance(table, pd.DataFrame | Mapping) or getattr(table, "name", None) is not None
-    )
-    if not isinstance(table, Mapping) and np.ndim(table) not in (1, 2):
+    if np.ndim(table) not in (1, 2):
         raise ValueError(f"a table has rows and columns; got an array of shape {np.shape(table)}")
     frame = pd.DataFrame(table)
     if frame.empty:
         raise ValueError("the table is empty")
-    has_names = has_names or bool(getattr(getattr(table, "dtype", None), "names", None))
-    columns = [(_name(name) if has_names else "", column) for name, column in frame.items()]
-    levels = map(frame.index.get_level_values, range(frame.index.nlevels))
-    kept = [
-        ("row" if level.name is None else _name(level.name), level.to_series())
-        for level in levels
-        if level.name not in frame.columns and (level.name is not None or level.dtype.kind != "i")
-    ]
-    # The reader names the nameless columns by their places, so an index comes last beside those.
-    named = [*kept, *columns] if has_names else [*columns, *kept]
-    arrays = [pa.array(_typed(column), from_pandas=True) for _, column in named]
+    if not isinstance(table, pd.DataFrame) and isinstance(frame.columns, pd.RangeIndex):
+        frame.columns = pd.Index([f"column {place + 1}" for place in frame.columns])
+    columns = [*_labels(frame), *((_name(name), _typed(each)) for name, each in frame.items())]
+    arrays = [pa.array(column, from_pandas=True) for _, column in columns]
     file = io.BytesIO()
-    parquet.write_table(pa.table(arrays, names=[name for name, _ in named]), file)
+    parquet.write_table(pa.table(arrays, names=[name for name, _ in columns]), file)
     return _within_limit(file, "table")
+
+
+def _labels(frame: "pd.DataFrame") -> Iterator[tuple[str, "pd.Series[Any]"]]:
+    """The index as columns. Nameless whole numbers are row numbers, except in `value_counts()`."""
+    is_tally = list(frame.columns) in (["count"], ["proportion"])
+    for level in map(frame.index.get_level_values, range(frame.index.nlevels)):
+        labels, is_whole = level.to_series(), level.dtype.kind in "iu"
+        if level.name in frame.columns or (level.name is None and is_whole and not is_tally):
+            continue
+        name = "label" if level.name is None else _name(level.name)
+        yield name, labels.astype("string") if is_whole or is_tally else _typed(labels)
 
 
 def _name(label: Any) -> str:

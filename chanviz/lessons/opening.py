@@ -14,7 +14,7 @@ from chanviz.engine.data.references import DECIMAL_MARKS, MOST_PARTS, SEPARATORS
 from chanviz.engine.data.uploads import FILE_PARAMETERS, MAP_TITLES, Upload, Uploads, kind_of
 from chanviz.engine.lesson import Lesson
 from chanviz.engine.links import split_link, strictly_from_settings, to_settings
-from chanviz.engine.params import as_text
+from chanviz.engine.params import as_text, updated
 from chanviz.engine.saving.exports import StyledScene, look_of
 from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
@@ -125,29 +125,37 @@ def scene_from(
 ) -> Scene:
     """A link may name the `known` uploads."""
     lesson, pairs, own, look = _read(source)
-    uploads = {**known, **own}
+    uploads, has_own_data = {**known, **own}, False
     for name, value in settings.items():
-        if isinstance(value, os.PathLike):
-            value = File(value)
-        if isinstance(value, File) or (
-            name in FILE_PARAMETERS and not isinstance(value, str | None)
-        ):
-            if not lesson.data or name not in {*FILE_PARAMETERS} & {*lesson.params.model_fields}:
-                what = "file" if isinstance(value, File) else "table or array"
-                raise ValueError(f"the {lesson.name} lesson takes no {what} as {name}")
-            linked = Reference.parsed(dict(pairs).get(name, ""))
-            if isinstance(value, File):
-                kind = "image" if value.levels else kind_of(lesson.data, name, linked)
-                upload = _upload(value, name, kind)
-                value = _reference(value, upload, linked)
-            else:
-                upload = _in_memory(value, name, kind_of(lesson.data, name))
-                value = upload.name
+        linked, pairs = dict(pairs).get(name, ""), [pair for pair in pairs if pair[0] != name]
+        if name in FILE_PARAMETERS and value is None:
+            continue
+        if isinstance(value, File) or (name in FILE_PARAMETERS and not isinstance(value, str)):
+            upload, value = _own_data(lesson, name, value, Reference.parsed(linked))
             uploads[upload.name] = upload
-        pairs = [pair for pair in pairs if pair[0] != name]
-        if value is not None or name not in FILE_PARAMETERS:
-            pairs.append((name, as_text(value.tolist() if hasattr(value, "tolist") else value)))
-    return StyledScene(lesson, strictly_from_settings(lesson.params, pairs), uploads, look)
+            has_own_data |= name == "data"
+        pairs.append((name, as_text(value.tolist() if hasattr(value, "tolist") else value)))
+    params = strictly_from_settings(lesson.params, pairs)
+    if has_own_data and lesson.data and not lesson.data.is_used(params):
+        # As on the page, own data leads to a view that uses it. A view that is named stays.
+        changes = lesson.data.to_show(params)
+        params = updated(params, {name: changes[name] for name in changes.keys() - dict(pairs)})
+    return StyledScene(lesson, params, uploads, look)
+
+
+def _own_data(
+    lesson: Lesson[Any], parameter: str, value: Any, linked: Reference | None
+) -> tuple[Upload, Reference]:
+    if not lesson.data or parameter not in {*FILE_PARAMETERS} & {*lesson.params.model_fields}:
+        what = "file" if isinstance(value, File) else "table or array"
+        raise ValueError(f"the {lesson.name} lesson takes no {what} as {parameter}")
+    if not isinstance(value, File | os.PathLike | bytes):
+        upload = _in_memory(value, parameter, kind_of(lesson.data, parameter))
+        return upload, Reference(upload.name)
+    file = value if isinstance(value, File) else File(value)
+    kind = "image" if file.levels else kind_of(lesson.data, parameter, linked)
+    upload = _upload(file, parameter, kind)
+    return upload, _reference(file, upload, linked)
 
 
 def _in_memory(value: Any, parameter: str, kind: Kind) -> Upload:

@@ -27,19 +27,19 @@ class LiveScene(AnyWidget):
     ----------
     scene : Scene
         The last state that had a picture. Assign a scene or a link to move the picture.
-    height : int
-        Of the toolbar and the figures together, in pixels.
+    height : int or None
+        Of the figures, in pixels. By default it follows the width of the cell.
     """
 
     _esm = modules(__package__)["widget.js"]
 
-    scene = traitlets.Any()
-    height = traitlets.Int(540, min=300).tag(sync=True)
+    scene: "traitlets.TraitType[Scene, Scene | str]" = traitlets.TraitType()
+    height = traitlets.Int(None, allow_none=True, min=200).tag(sync=True)
     # The page counts its finished gestures, as marimo runs cells again only for a trait it sets.
     gestures = traitlets.Int(0).tag(sync=True)
 
-    def __init__(self, scene: Any) -> None:
-        self._first: Scene = scene
+    def __init__(self, scene: Scene) -> None:
+        self._first = scene
         self._key, self._is_displayed = uuid4().hex, False
         self._lock = threading.RLock()  # JupyterLab's messages come on a thread of their own
         self._live = _live_lesson(scene)

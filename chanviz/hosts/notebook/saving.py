@@ -33,5 +33,5 @@ def still_of(scene: Scene, key: str) -> dict[str, str]:
 
     The widget with this `key` hides it while it is live.
     """
-    output = scene._repr_mimebundle_()
-    return {**output, "text/html": _STILL.format(key=key, picture=output["text/html"])}
+    page = _STILL.format(key=key, picture=scene._repr_html_())
+    return {"text/html": page, "text/plain": repr(scene)}

@@ -45,5 +45,6 @@ def live(source: str | os.PathLike[str] | Scene, /, **settings: Any) -> LiveScen
         )
     from chanviz.hosts.notebook.live_scene import LiveScene
 
-    is_ready = isinstance(source, Scene) and not settings
-    return LiveScene(source if is_ready else open_scene(source, **settings))
+    if isinstance(source, Scene) and not settings:
+        return LiveScene(source)
+    return LiveScene(open_scene(source, **settings))

@@ -3,6 +3,8 @@
 const PATIENCE_MS = 3000;
 
 export class CommTransport {
+  view = Math.random().toString(36); // by which Python knows what this stage has already been sent
+
   // `onSilence` hears that an answer is late, and `onError` that Python failed to make a frame.
   constructor(kernel, { onSilence, onError }) {
     Object.assign(this, { kernel, onSilence, onError });
@@ -10,13 +12,7 @@ export class CommTransport {
 
   connect(listener) {
     this.listener = listener;
-    this.open();
-  }
-
-  // Under a new name, it gets a whole frame next.
-  open() {
-    this.view = Math.random().toString(36);
-    this.listener.onOpen();
+    listener.onOpen();
   }
 
   async send(request) {

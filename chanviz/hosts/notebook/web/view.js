@@ -5,8 +5,11 @@ import { clamp, element, setText } from "./dom.js";
 import { saveMenu } from "./save.js";
 import { Stage } from "./stage.js";
 
-const FULL_WIDTH = 1060; // in less, the type is smaller
-const LEAST_TYPE_SCALE = 0.8;
+// The widths that the lessons are laid out for. In less, the type is smaller.
+const FIGURE_WIDTHS = [520, 790, 1010]; // of one column of figures, two, and more
+const RAIL_WIDTH = 370;
+const LEAST_SCALES = { beside: 0.75, below: 0.7 }; // by the place of the rail
+const HEIGHTS = { beside: [440, 560], below: [320, 430] }; // of the figures
 
 export class View {
   // `key` names the still picture, which is hidden for as long as the stage has one.
@@ -16,9 +19,16 @@ export class View {
     const reset = () => kernel.ask("reset").then(() => this.countGesture(), explain);
     this.message = element("span", { role: "alert" });
     this.save = saveMenu(kernel, explain);
-    this.tools = element("div", { className: "cv-notebook-tools" }, this.message, element("button", { onclick: reset }, "Reset"), this.save);
-    this.node = element("div", { className: "cv-notebook" }, this.tools);
-    this.node.onclick = ({ target }) => (this.save.open &&= this.save.contains(target));
+    const unfold = () => {
+      formulas.ariaExpanded = this.node.classList.toggle("cv-unfolded");
+    };
+    const formulas = element("button", { className: "cv-unfold", ariaExpanded: "false", onclick: unfold }, "How it works");
+    const buttons = [formulas, element("button", { onclick: reset }, "Reset"), this.save];
+    this.tools = element("div", { className: "cv-notebook-tools" }, this.message, ...buttons);
+    this.node = element("div", { className: "cv-notebook" });
+    this.node.onclick = ({ target }) => {
+      this.save.open &&= this.save.contains(target);
+    };
     // The notebook keeps its keys for saving and for running cells, and no others.
     this.node.onkeydown = (event) => {
       const isNotebooks = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
@@ -56,14 +66,15 @@ export class View {
       name: lesson,
       transport: this.transport,
       library: Promise.resolve(this.library.Plotly),
-      onFrame: (_, request) => {
+      onFrame: (frame, request) => {
+        if (frame.final) this.fit();
         if (!request.control) return;
         this.hasMoved = true;
         setText(this.message, "");
       },
       onRest: () => this.hasMoved && this.countGesture(),
     });
-    this.stage.node.append(this.tools);
+    this.stage.formulas.node.before(this.tools);
     this.fit();
     this.stage.refresh();
   }
@@ -101,8 +112,14 @@ export class View {
     if (!width) return;
     const root = this.node.getRootNode();
     if (root instanceof ShadowRoot) this.ownStyle ??= this.node.appendChild(element("style", {}, this.library.style + plotlyStyle()));
-    const typeScale = clamp(Math.floor((10 * width) / FULL_WIDTH + 0.5) / 10, LEAST_TYPE_SCALE, 1);
-    this.stage.setLook({ dark: isLight(getComputedStyle(this.node).color), typeScale, height: this.model.get("height") });
+    const nColumns = this.stage.frame?.grid?.columns.length ?? 1;
+    const wanted = FIGURE_WIDTHS[Math.min(nColumns, FIGURE_WIDTHS.length) - 1];
+    const rail = width >= LEAST_SCALES.beside * (wanted + RAIL_WIDTH) ? "beside" : "below";
+    const scale = width / (rail === "beside" ? wanted + RAIL_WIDTH : wanted);
+    this.node.dataset.rail = rail;
+    this.node.style.setProperty("--height", `${this.model.get("height") ?? clamp(Math.round(width / 2), ...HEIGHTS[rail])}px`);
+    const typeScale = clamp(Math.floor(20 * scale) / 20, LEAST_SCALES[rail], 1);
+    this.stage.setLook({ dark: isLight(getComputedStyle(this.node).color), typeScale });
   }
 }
 
