@@ -14,3 +14,5 @@ from .images.volumes.volume import Volume as Volume
 from .source import unpack_zip as unpack_zip
 from .tables.reader import read_table as read_table
 from .tables.reader import sheet_names as sheet_names
+from .texture_models import model_bytes as model_bytes
+from .texture_models import read_model as read_model

@@ -37,13 +37,11 @@ def _listed(kind: type, wanted: str) -> Callable[..., tuple[Any, ...]]:
     required=True,
     type=click.Path(readable=False, path_type=Path),
 )
-@click.option(
-    "--regions", required=True, type=click.IntRange(2, _MOST_REGIONS), help="How many to find."
-)
+@click.option("--regions", type=click.IntRange(2, _MOST_REGIONS), help="How many to find.")
 @click.option(
     "--names",
     default="",
-    help="The regions' names from the darkest, with commas between, for masks and statistics.",
+    help="The regions' names in order, with commas between, for masks and statistics.",
 )
 @click.option(
     "--out",
@@ -54,8 +52,7 @@ def _listed(kind: type, wanted: str) -> Callable[..., tuple[Any, ...]]:
 @click.option(
     "--method",
     type=click.Choice(["otsu", "mixture", "gain", "potts"]),
-    default="potts",
-    show_default=True,
+    help="By default potts.",
 )
 @click.option(
     "--gain",
@@ -64,6 +61,17 @@ def _listed(kind: type, wanted: str) -> Callable[..., tuple[Any, ...]]:
     show_default=True,
     help="Whether to correct uneven lighting; auto does so if that clearly helps.",
 )
+@click.option(
+    "--strokes",
+    type=INPUT_FILE,
+    help="Strokes on the first IMAGE. What they teach is applied to all.",
+)
+@click.option(
+    "--save-model",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write what --strokes taught to this file.",
+)
+@click.option("--model", type=INPUT_FILE, help="Apply a saved texture model.")
 @click.option(
     "--mask",
     type=click.Path(exists=True, path_type=Path),

@@ -73,8 +73,8 @@ class Reading:
         )
 
     def _with_spacing(self, volume: Volume) -> Volume:
-        if volume.affine is not None and volume.unit:
-            raise ValueError("--spacing is not for a scan that has its own")
+        if volume.affine is not None:
+            raise ValueError("--spacing is not for a DICOM, NIfTI or MGZ file")
         if len(self.spacing) != len(volume.pixel_spacing):
             wanted = "slices, rows and columns" if volume.n_slices > 1 else "rows and columns"
             raise ValueError(f"--spacing needs the distances between {wanted}")

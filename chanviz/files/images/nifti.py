@@ -81,7 +81,7 @@ def _slices(volume: Any, through: int | None = None, unscaled: Any = None) -> St
         if plane.dtype.names:  # RGB or RGBA
             plane = structured_to_unstructured(plane)
         elif unscaled is not None:
-            scaling = np.float64([volume.dataobj.slope, volume.dataobj.inter])
+            scaling = np.array([volume.dataobj.slope, volume.dataobj.inter], float)
             plane = apply_read_scaling(plane, *scaling)
         image = from_bands(plane, is_medical=True)
         return with_size(image, voxel_size[up], voxel_size[across], unit or "mm")

@@ -1,4 +1,4 @@
-"""The images that Pillow reads: PNG, JPEG, WebP, BMP, GIF, PGM, and YCbCr or Lab TIFF."""
+"""The images that Pillow reads: PNG, JPEG, WebP, BMP, GIF, PGM, and fax, YCbCr or Lab TIFF."""
 
 import io
 import re

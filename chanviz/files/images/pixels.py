@@ -53,6 +53,7 @@ class Geometry:
     n_bands: int = 1
     corners: Floats | None = None
     steps: Floats | None = None
+    is_guessed: bool = False  # whether the step to the next slice is made up
     depth: float | None = None
     series: int = 0
     band_name: str = ""

@@ -148,9 +148,7 @@ def _files(source: Sources) -> Sequence[bytes | Path]:
 def _series(files: Sequence[bytes | Path], series: int | None) -> Stack:
     scans = [file for file in files if is_dicom(file)]
     if not scans:
-        raise RefusalError(
-            "a folder, an archive or several files must hold a DICOM series; found no DICOM file"
-        )
+        raise RefusalError("found no DICOM file in it; give any other kind of image by itself")
     from chanviz.files.images.dicom.series import open_series
 
     return open_series(scans, series, n_strays=len(files) - len(scans))

@@ -19,6 +19,8 @@ from chanviz.files.images.tiff_pages import N_BANDS, n_layers, page_image, palet
 from chanviz.files.images.tiff_scale import band_names, ome_pixels, scale_of
 from chanviz.files.source import RefusalError
 
+_FAX = (2, 3, 4)  # the CCITT compressions, which Pillow reads
+
 _Page = tuple[TiffPageSeries, int, int]  # a series, one of its directories, and a layer of that
 
 
@@ -77,10 +79,10 @@ def open_tiff(content: bytes, as_map: bool, as_slices: bool = False) -> Stack:
             _make_grey(directory)
         require_size(directory.size / min(directory.samplesperpixel, 4))
         require_size(directory.tilewidth * directory.tilelength)
-        if directory.photometric in N_BANDS:
+        if directory.photometric in N_BANDS and directory.compression not in _FAX:
             image = page_image(
                 directory,
-                _samples(series, index, content),
+                _samples(directory, index if series.is_truncated else None, content),
                 layer,
                 ignore_display=is_measured or palette is not None,
                 shown=masks[0].asarray() > 0 if masks and series is largest else None,
@@ -178,12 +180,14 @@ def _directory(series: TiffPageSeries, index: int) -> TiffPage:
     return series.keyframe if directory is None else directory.aspage()
 
 
-def _samples(series: TiffPageSeries, index: int, content: bytes) -> NDArray[Any]:
-    """[separate samples, depth, height, width, contiguous samples]"""
-    directory = _directory(series, index)
-    if not series.is_truncated:
+def _samples(directory: TiffPage, index: int | None, content: bytes) -> NDArray[Any]:
+    """[separate samples, depth, height, width, contiguous samples]
+
+    `index` is for a stack whose pages all follow this one directory.
+    """
+    if index is None:
         return directory.asarray(squeeze=False)
-    dtype = series.dtype.newbyteorder(directory.parent.byteorder)
+    dtype = np.dtype(directory.dtype).newbyteorder(directory.parent.byteorder)
     offset = directory.dataoffsets[0] + index * directory.nbytes
     return np.frombuffer(content, dtype, directory.size, offset).reshape(directory.shaped).copy()
 

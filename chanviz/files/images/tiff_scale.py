@@ -62,7 +62,7 @@ def _in_one_unit(sizes: list[float], names: list[str]) -> Scale:
     """Height, width and depth, in the unit of the width. A depth of 0 is unknown."""
     units = [unit_named(str(name)) for name in names]
     if not (units[0] and units[1]):
-        return Scale(*sizes[:2])
+        return Scale(sizes[0], sizes[1])
     height, width, depth = (
         size * (METRES.get(unit, 0) / METRES[units[1]])
         for size, unit in zip(sizes, units, strict=True)

@@ -32,6 +32,16 @@ def tiff(array, **options):
     return file.getvalue()
 
 
+def twelve_bit_tiff(array):
+    """The packed bytes are written as 8 bits, and the header is then corrected."""
+    bits = array[..., None] >> np.arange(11, -1, -1) & 1
+    file = io.BytesIO(tiff(np.packbits(bits.reshape(len(array), -1), axis=1), metadata=None))
+    with tifffile.TiffFile(file) as written:
+        written.pages[0].tags["BitsPerSample"].overwrite(12)
+        written.pages[0].tags["ImageWidth"].overwrite(array.shape[1])
+    return file.getvalue()
+
+
 def npy(array):
     file = io.BytesIO()
     np.save(file, array)
@@ -97,7 +107,7 @@ IN_OWN_UNITS = {
     "float64 tiff, predicted": (tiff(DEEP / 7, compression="lzw", predictor=True), DEEP / 7),
     "float colour tiff": (tiff(DEEP_COLOUR / 7, photometric="rgb"), DEEP_COLOUR / 7),
     "bigtiff": (tiff(DEEP, bigtiff=True), DEEP),
-    "12-bit tiff": (tiff(DEEP // 16, bitspersample=12), DEEP // 16),
+    "12-bit tiff": (twelve_bit_tiff(DEEP // 16), DEEP // 16),
     "int32 tiff": (tiff(SIGNED * np.int32(10**6)), SIGNED * np.int32(10**6)),
     "one-bit tiff, white is zero": (tiff(GREY > 100, photometric="miniswhite"), GREY <= 100),
     "fax": (saved(Image.fromarray(GREY > 100), "TIFF", compression="group4"), GREY > 100),
@@ -107,7 +117,7 @@ IN_OWN_UNITS = {
     "gif": (saved(Image.fromarray(GREY), "GIF"), GREY),
     "colour gif": (saved(Image.fromarray(COLOUR), "GIF"), COLOUR),
     "pgm": (saved(Image.fromarray(GREY), "PPM"), GREY),
-    "16-bit pgm": (saved(Image.fromarray(DEEP), "PPM"), DEEP),
+    "16-bit pgm": (saved(Image.fromarray(DEEP.astype(np.int32)), "PPM"), DEEP),
     "12-bit pgm": (b"P5 3 2 4095\n" + (DEEP // 16).astype(">u2").tobytes(), DEEP // 16),
     "4-bit pgm": (b"P5\n# by GIMP\n3 2\n15\n" + (GREY // 16).tobytes(), GREY // 16),
     "plain pgm": (b"P2\n3 2 1023\n0 4 63 # a row\n312 1023 0\n", DEEP // 64),
@@ -180,6 +190,8 @@ def test_every_orientation_matches_pillow(orientation, tmp_path):
 @pytest.mark.parametrize("mode", ["YCbCr", "LAB", "1"])
 @pytest.mark.parametrize("compression", ["raw", "tiff_lzw", "packbits"])
 def test_a_turned_tiff_that_pillow_wrote_looks_as_in_pillow(mode, compression, rng):
+    if (mode, compression) == ("YCbCr", "raw") and Image.__version__.startswith("10."):
+        pytest.skip("Pillow 10 cannot read the file that it writes")
     exif = Image.Exif()
     exif[274] = 6
     picture = Image.fromarray(rng.integers(0, 255, (6, 8, 3), np.uint8)).convert(mode)

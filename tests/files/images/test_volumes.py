@@ -18,7 +18,7 @@ from chanviz.files import (
     region_map_nifti,
     region_map_tiff,
 )
-from tests.files.images.scans import AFFINE, LABELS, NAME, OBLIQUE, VOXELS, series, values_at
+from tests.files.images.scans import AFFINE, LABELS, NAME, OBLIQUE, VOXELS, dicom, series, values_at
 
 ORIENTATIONS = [
     np.c_[axes, signs]
@@ -196,9 +196,10 @@ def test_a_pictures_pixel_size_is_read_and_kept(options, size, unit):
 
 def test_a_stack_without_a_depth_has_no_unit():
     metadata = {"axes": "ZYX", "PhysicalSizeX": 2, "PhysicalSizeY": 2}
-    volume = read_volume(tiff(VOXELS, ome=True, metadata=metadata))
-    assert volume.unit == ""
-    assert "no distance between slices" in volume.notes[0]
+    for content in (tiff(VOXELS, ome=True, metadata=metadata), dicom(VOXELS, PixelSpacing=[2, 2])):
+        volume = read_volume(content)
+        assert volume.unit == ""
+        assert "no distance between slices" in volume.notes[0]
 
 
 def test_scans_are_joined_as_bands_by_position():

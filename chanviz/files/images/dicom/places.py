@@ -78,7 +78,15 @@ def frame_places(dataset: Dataset) -> list[Geometry]:
     shifts = np.outer(pages, first.steps[0])
     if offsets := numbers_in(dataset, "GridFrameOffsetVector", len(pages)):
         shifts = np.outer(np.subtract(offsets, offsets[0]), unit_vectors(first.steps[0]))
-    return [replace(first, corners=first.corners + shift) for shift in shifts]
+    is_guessed = not (offsets or _depth(dataset, 0))
+    return [replace(first, corners=first.corners + each, is_guessed=is_guessed) for each in shifts]
+
+
+def _depth(dataset: Dataset, page: int) -> float:
+    """The distance between slices that the header states, or 0."""
+    measures = group_of(dataset, page, "PixelMeasuresSequence")
+    depths = (numbers_in(measures, name, 1) for name in ("SpacingBetweenSlices", "SliceThickness"))
+    return next((depth[0] for depth in depths if any(depth)), 0)
 
 
 def _place(dataset: Dataset, page: int) -> Geometry:
@@ -86,12 +94,8 @@ def _place(dataset: Dataset, page: int) -> Geometry:
     plane = group_of(dataset, page, "PlaneOrientationSequence")
     cosines = numbers_in(plane, "ImageOrientationPatient", 6) or (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
     across, down = np.reshape(cosines, (2, 3))
-    measures = group_of(dataset, page, "PixelMeasuresSequence")
-    depths = numbers_in(measures, "SpacingBetweenSlices", 1) + numbers_in(
-        measures, "SliceThickness", 1
-    )
     height, width, _ = pixel_size(dataset, page)
-    depth = next(filter(None, depths), 1)
+    depth = _depth(dataset, page) or 1
     steps = np.array([depth * np.cross(across, down), height * down, width * across])
     ends = np.array([[(0, 0), (0, 1)], [(1, 0), (1, 1)]]) * (dataset.Rows - 1, dataset.Columns - 1)
     corners = ends @ steps[1:] + (position(dataset, page) or 0)

@@ -229,12 +229,15 @@ def _spacing(
     sample: Image, affine: Floats | None, n_slices: int, notes: list[str]
 ) -> tuple[tuple[float, float, float], str]:
     """The depth is measured at right angles to the slices."""
-    if affine is not None:
-        height, width = np.linalg.norm(affine[:3, 1:3], axis=0).tolist()
-        return (abs(float(np.linalg.det(affine))) / (height * width), height, width), sample.unit
-    height, width = sample.pixel_size or (sample.pixel_aspect, 1.0)
     depth = sample.geometry.depth if sample.geometry and sample.unit else None
-    if depth is None and sample.unit and n_slices > 1:
-        notes.append("The file has no distance between slices, so a pixel's width is assumed.")
-        return (width, height, width), ""
+    height, width = sample.pixel_size or (sample.pixel_aspect, 1.0)
+    is_known = depth is not None
+    if affine is not None and sample.geometry:
+        is_known = not sample.geometry.is_guessed
+        through, down, across = affine[:3, :3].T
+        height, width = np.linalg.norm([down, across], axis=1).tolist()
+        depth = abs(float(through @ np.cross(down / height, across / width)))
+    if not is_known and sample.unit and n_slices > 1:
+        notes.append("The file has no distance between slices, so sizes are given in voxels only.")
+        return (depth or width, height, width), ""
     return (depth or width, height, width), sample.unit
