@@ -109,13 +109,13 @@ def test_parts_are_added_together_and_the_whole_is_still_checked(oxides):
     assert "The 8 parts mostly sum" in scene.notes[0] and "in row 5." in scene.notes[0]
 
 
-def test_a_column_cannot_be_two_corners(soil):
+def test_a_column_cannot_be_two_corners(soil, oxides):
     with pytest.raises(ValueError, match="'silt' cannot be two corners"):
         opened("simplex", upload(soil), part1="sand,silt", part3="silt")
-    three = live("simplex", upload(soil[PARTS]))
+    three = live("simplex", upload(soil[[*PARTS, "depth"]]))
     assert three.enter("part1", "0,2").scene.numbers()["columns"] == ["clay", "silt", "sand"]
-    four = live("simplex", upload(soil[[*PARTS, "depth"]]))
-    assert four.enter("part2", "1,2").scene.numbers()["columns"] == ["sand", "silt + clay", "depth"]
+    many = live("simplex", upload(oxides))
+    assert many.enter("part2", "2,3").scene.numbers()["columns"] == ["SiO2", "Al2O3 + FeO", "CaO"]
 
 
 def test_an_id_is_a_corner_only_when_asked_for(soil):

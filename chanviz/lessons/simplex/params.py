@@ -36,7 +36,9 @@ class Params(Parameters):
     part2: _Part = Field("", title="Right corner")
     part3: _Part = Field("", title="Top corner")
     group: Column = Field(
-        "", title="Group by", description=f"A column, or {NO_COLUMN}. Empty picks one."
+        "",
+        title="Group by",
+        description=f"A column with 2 to 12 values, or {NO_COLUMN}. Empty picks one.",
     )
     row_names: Column = Field(
         "", title="Name by", description=f"A column, or {NO_COLUMN}. Empty picks one."

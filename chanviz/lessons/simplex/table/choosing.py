@@ -128,11 +128,12 @@ def column_choices(params: Params, data: Dataset, in_use: Chosen) -> list[Column
     }
 
     def moved_to(part: str, ticked: tuple[str, ...]) -> Changes:
-        """A column leaves the corner that had it. If none is left for that one, the two swap."""
+        """A column leaves the corner that had it. If no part is left for it, the two swap."""
         moved = {p: tuple(n for n in names if n not in ticked) for p, names in corners.items()}
         moved[part] = ticked
         emptied = [p for p in PARTS if corners[p] and not moved[p]]
-        spare = set(data.derived(_likely_parts)).difference(*moved.values())
+        likely = data.derived(whole_columns) or data.derived(_likely_parts)
+        spare = set(likely).difference(*moved.values())
         if len(emptied) == 1 and not spare and corners[part]:
             return {**moved, part: corners[emptied[0]], emptied[0]: corners[part]}
         return moved

@@ -52,12 +52,11 @@ class Rows:
 def _relative_amounts(amounts: Floats, names: list[str]) -> tuple[Floats, Bools, list[str]]:
     """The usable rows, which rows those are, and notes for the viewer.
 
-    Each row is divided by its largest part, or its sum could overflow.
+    Each row is scaled to below 1, or its sum could overflow. A power of two does so exactly.
     """
     largest = np.abs(amounts.T, order="C").max(axis=0)
-    with np.errstate(invalid="ignore"):
-        relative = amounts / largest[:, None]
-    is_negative = relative < -ROUNDING
+    relative = np.ldexp(amounts, -np.frexp(largest)[1][:, None])
+    is_negative = amounts < -ROUNDING * largest[:, None]
     for name, column, below in zip(names, amounts.T, is_negative.T, strict=True):
         if are_many(below, column):
             raise ValueError(
