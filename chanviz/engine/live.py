@@ -1,7 +1,7 @@
 """One viewer's state in one lesson. Every gesture becomes new parameters and a new scene."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, Literal
@@ -9,6 +9,7 @@ from typing import Generic, Literal
 from chanviz.engine.controls.data_fields import data_toolbar
 from chanviz.engine.controls.fields import Box, Field, Toolbar
 from chanviz.engine.controls.formulas import Formula
+from chanviz.engine.controls.history import History, Undoable
 from chanviz.engine.controls.panel_fields import panel_fields
 from chanviz.engine.controls.stage import Slider, Stage
 from chanviz.engine.controls.vectors import shared_out
@@ -93,6 +94,7 @@ class LiveLesson(Generic[P]):
         self._left: dict[str, Changes] = {}  # by data: its own parameters, when it was last shown
         self._panels: dict[type, tuple[str, ...]] = {}  # by view, when it was last shown
         self._held: Pin | Sweep | None = None  # the mode, while the scene is concealed
+        self._histories: dict[Hashable, History] = {}
         self.lock = threading.RLock()
 
     def data(self, params: P) -> Dataset | None:
@@ -220,6 +222,12 @@ class LiveLesson(Generic[P]):
                 stage = self._slid[2]
             slider = next((each for each in stage.sliders if each.name == control), None)
             changes = stage.changes(control, values)
+            if (undoable := stage.undoable) and is_final:
+                history = self._history_up_to(undoable)
+                if control == "undo":
+                    changes = undoable.move(history.undo(undoable.earlier))
+                elif control == "redo":
+                    changes = undoable.move(history.redo())
             if slider and is_typed and values:
                 changes = {**changes, **self._typed_shares(slider, values[0])}
             shown = self._evaluated(self._changed(changes), draft=not is_final)
@@ -227,7 +235,15 @@ class LiveLesson(Generic[P]):
                 raise shown.error
             if is_final:
                 self.shown, self._slid = shown, (control, shown.revision, stage) if slider else None
+                if shown.stage and shown.stage.undoable:
+                    self._history_up_to(shown.stage.undoable)
             return shown
+
+    def _history_up_to(self, undoable: Undoable) -> History:
+        """It takes note of the value, which Reset or a link may also have changed."""
+        history = self._histories.setdefault(undoable.key, History(undoable.value))
+        history.record(undoable.value)
+        return history
 
     def _typed_shares(self, slider: Slider, value: float) -> Changes:
         """Shares that are typed one after another all hold, for as long as they can."""

@@ -1,4 +1,5 @@
 // Painting on a figure with mouse or finger, or with the arrow keys while Space is held.
+// Ctrl+Z undoes, and Ctrl+Shift+Z or Ctrl+Y redoes.
 
 import { element } from "./dom.js";
 import { ARROWS } from "./handle.js";
@@ -32,7 +33,7 @@ export class BrushView {
   show(brush) {
     this.brush = brush;
     this.node.ariaLabel = `${brush.label}: drag, or hold Space and use the arrow keys`;
-    this.node.style.setProperty("--colour", brush.colour);
+    this.node.style.setProperty("--colour", brush.colour ?? "var(--text)");
     this.place();
   }
 
@@ -50,7 +51,9 @@ export class BrushView {
   }
 
   press(event) {
-    if (event.key === " " && !this.path) this.begin();
+    const shortcut = (event.ctrlKey || event.metaKey) && !this.path && event.key.toLowerCase();
+    if (shortcut === "z" || shortcut === "y") this.stage.commit(shortcut === "y" || event.shiftKey ? "redo" : "undo", []);
+    else if (event.key === " " && !this.path) this.begin();
     else if (event.key in ARROWS) this.moveTo(this.at.map((value, i) => value + ARROWS[event.key][i] * KEY_STEP_PIXELS));
     else if (event.key !== " ") return;
     event.preventDefault();

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from scipy.integrate import trapezoid
 from scipy.stats import entropy, norm
 from sklearn.metrics import confusion_matrix, f1_score
 
@@ -25,7 +26,7 @@ from chanviz.files.region_files import map_file, masks_zip, statistics_file
 from chanviz.lessons.segmentation import LESSON
 from chanviz.lessons.segmentation.saving import file_stem
 from chanviz.lessons.shared.strokes import of_page, painted
-from chanviz.maths.segmentation import model as region_models
+from chanviz.maths.segmentation import blocks as region_models
 from chanviz.maths.simplex import TRIANGLE
 from chanviz.paths import ASSETS
 from tests.lessons.looking import (
@@ -96,11 +97,12 @@ def stripes(rng):
         ({"method": "mixture", "family": "laplace"}, None),
         ({"method": "strokes", "strokes": STROKES}, None),
         ({"method": "gain", "strokes": STROKES}, None),
+        ({"method": "texture", "strokes": STROKES}, None),
         ({"method": "gain", "gain": "off"}, {"method": "gain", "gain": False}),
         ({"family": "laplace"}, {}),
         (
             {"strength": "1.5", "smoothing": "0", "strokes": STROKES},
-            {"strength": 1.5, "smoothing": 0, "strokes": STROKES},
+            {"method": "potts", "strength": 1.5, "smoothing": 0, "strokes": STROKES},
         ),
     ],
 )
@@ -132,7 +134,7 @@ def test_bars_are_of_the_levels_that_the_marginals_describe(method):
     figure, bars = view.figures(LIGHT)["histogram"], view.bars_of(view.result)
     levels = segment(BRAIN, 3, INSIDE, method=method).levels[INSIDE]
     np.testing.assert_allclose(bars.heights, np.histogram(levels, bars.edges)[0], atol=1)
-    areas = [np.trapezoid(*places(figure, f"region {k}").T[::-1]) for k in range(3)]
+    areas = [trapezoid(*places(figure, f"region {k}").T[::-1]) for k in range(3)]
     assert sum(areas) / np.diff(bars.edges)[0] == pytest.approx(INSIDE.sum(), rel=0.01)
 
 
@@ -216,7 +218,7 @@ def test_painting_starts_from_a_helpful_state_and_numbers_the_regions(stripes):
     data = dataset(stripes)
     view = lesson(data, view="paint", method="mixture", region=2)
     view = view_of(after_gesture(view, "brush", 5, 9, 9, 30), data)
-    assert view.params.method == "strokes"
+    assert view.params.method == "texture"
     assert view.stage().notes[0].startswith("Paint regions 0, 1.")
     assert (downloaded(view)[:, :20] == 2).all()
     fewer = view_of(updated(view.params, {"n_regions": 2}), data)
@@ -343,7 +345,7 @@ def test_the_figures_draw_the_probe_where_its_handle_is(name_of_view):
     for name in [handle.figure, "posterior"] if name_of_view == "probe" else [handle.figure]:
         assert places(figures[name], "probe").tolist() == [[handle.x, handle.y]]
     zoomed = lesson(view=name_of_view, probe=(0.6, 0.45), zoom=(0, 50, 0, 50))
-    assert not len(places(zoomed.figures(LIGHT)["image"], "probe"))
+    assert not len(places(zoomed.figures(LIGHT)[handle.figure], "probe"))
 
 
 @pytest.mark.parametrize("is_inverted", [False, True])
@@ -449,9 +451,9 @@ def test_the_toolbar_offers_the_methods_that_a_view_shows():
 @pytest.mark.parametrize(
     ("method", "view", "expected"),
     [
-        ("otsu", "paint", "strokes"),
+        ("otsu", "paint", "texture"),
         ("strokes", "gain", "gain"),
-        ("potts", "paint", "potts"),
+        ("potts", "paint", "texture"),
         ("otsu", "probe", "otsu"),
     ],
 )
@@ -521,12 +523,15 @@ def test_messages_use_no_code_names_and_every_refusal_has_a_way_out(stripes):
     assert viewer.enter("gain", "auto").scene
 
 
-@pytest.mark.parametrize("method", ["otsu", "mixture", "strokes", "gain", "potts"])
+@pytest.mark.parametrize("method", ["otsu", "mixture", "strokes", "gain", "potts", "texture"])
 def test_formulas_quote_the_numbers_on_show(method):
     def text(view):
         return " ".join(cell for formula in view.formulas() for cell in formula.cells())
 
-    probe, errors = (lesson(view=name, method=method) for name in ("probe", "errors"))
+    strokes = STROKES if method == "texture" else ""
+    probe, errors = (
+        lesson(view=name, method=method, strokes=strokes) for name in ("probe", "errors")
+    )
     if method == "otsu":
         assert f"{probe.numbers()['variance_explained']:.4g}" in text(probe)
     else:
@@ -544,7 +549,7 @@ def test_a_map_is_decided_once_for_all_views_and_probes(stripes, monkeypatch):
     monkeypatch.setattr(region_models, "mean_field", counting)
     pixels = np.tile(stripes, (3, 2))
     viewer = live("segmentation", upload(pixels), strength=(1,))
-    for view in ("probe", "errors", "paint", "probe"):
+    for view in ("probe", "errors", "compare", "probe"):
         viewer.enter("view", view).screen(LIGHT)
         viewer.gesture("probe", [20, 30], is_final=False).screen(LIGHT)
     viewer.gesture("image", [0, 120, 0, 120], is_final=True).screen(LIGHT)  # a zoom

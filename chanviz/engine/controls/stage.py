@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from chanviz.engine.controls.history import Undoable
 from chanviz.engine.controls.vectors import Entry
 from chanviz.engine.data.choice import Chosen
 from chanviz.engine.params import Changes
@@ -34,13 +35,16 @@ class Handle:
 
 @dataclass(frozen=True, kw_only=True)
 class Brush:
-    """Painting on `figure`; `move` receives x, y, x, y, ... of the stroke so far."""
+    """Painting on `figure`; `move` receives x, y, x, y, ... of the stroke so far.
+
+    An eraser has no `colour`.
+    """
 
     name: str
     label: str
     figure: str
     move: Callable[[Sequence[float]], Changes]
-    colour: str
+    colour: str | None
     radius: float
 
 
@@ -134,6 +138,7 @@ class Stage:
     hovers: Mapping[str, Callable[[float, float], str]] = field(default_factory=dict)
     zooms: Mapping[str, str] = field(default_factory=dict)
     brushes: Sequence[Brush] = ()
+    undoable: Undoable | None = None
     chosen: Chosen = field(default_factory=dict)
     columns: Sequence[str] = ()
     panel_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from chanviz.figures.theme import Theme
 from chanviz.lessons.random_fields import figures
 from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, MapName, Params
 from chanviz.lessons.shared.pixels import Lattice
-from chanviz.lessons.shared.strokes import painted
+from chanviz.lessons.shared.strokes import Canvas
 from chanviz.maths.arrays import Floats, Ints, read_only
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.random_field import IndependentField, drifted_marginals
@@ -24,6 +24,7 @@ from chanviz.maths.random_field import IndependentField, drifted_marginals
 LEVELS = np.arange(N_LEVELS)
 LATTICE = Lattice(SIDE, SIDE)
 
+_CANVAS = Canvas((SIDE, SIDE))
 _USUAL_TOP = 0.5  # above every bell, so the axis stays still while one is dragged
 _BY_REGION = (
     "marginals", "region_sizes", "histograms", "rearranged_histograms", "potentials",
@@ -56,7 +57,7 @@ def region_map_of(name: MapName, n_regions: int, strokes: str) -> Ints:
     elif name == "blobs":
         relief = gaussian_filter(np.random.default_rng(3).normal(size=x.shape), 7, mode="wrap")
         regions[:] = np.digitize(relief, np.quantile(relief, np.arange(1, n_regions) / n_regions))
-    paint = painted(strokes, (SIDE, SIDE))
+    paint = _CANVAS.painted(strokes)
     return read_only(np.where(paint < n_regions, paint, regions))
 
 

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
 from chanviz.engine.names import Names
 from chanviz.engine.params import Commas, Parameters, Position, Seed, Weight
-from chanviz.lessons.shared.strokes import Strokes
+from chanviz.lessons.shared.strokes import Eraser, Strokes
 
 SIDE = 96
 N_LEVELS = 16
@@ -54,6 +54,7 @@ class Params(Parameters):
     region: Annotated[int, Field(ge=1, le=MOST_REGIONS)] = Field(
         2, title="Region", description="The one that is painted, and whose bars are dragged."
     )
+    eraser: Eraser = False
     brush: int = Field(5, ge=1, le=20, title="Brush radius", description="In pixels.")
     means: Means = Field(MEANS[:3], title="Centres", description="One for each region’s bell.")
     spare_means: Annotated[Means, Field(min_length=MOST_REGIONS)] = Field(

@@ -18,7 +18,7 @@ from chanviz.lessons.random_fields import controls, figures
 from chanviz.lessons.random_fields.formulas import adding_up, inner_product, nats, summed, tex_nats
 from chanviz.lessons.random_fields.model import LATTICE, shuffle_rng, uniforms
 from chanviz.lessons.random_fields.params import N_LEVELS, SIDE, Params
-from chanviz.lessons.shared.strokes import brush, stroke_buttons
+from chanviz.lessons.shared.strokes import Painting, link_notes
 from chanviz.maths.arrays import defined
 from chanviz.maths.random_field import energies, potentials_of, shuffled, sorted_within
 
@@ -62,7 +62,16 @@ class Sampling(controls.FieldView):
 
     def stage(self) -> Stage:
         params = self.params
-        sliders, buttons, brushes = controls.drift_sliders(self), [], []
+        sliders, buttons = controls.drift_sliders(self), []
+        painting = Painting(
+            figure="map",
+            image=LATTICE.canvas,
+            strokes=params.strokes,
+            region=self.selected,
+            name=self.names()[self.selected],
+            erases=params.eraser,
+            radius=params.brush / SIDE,
+        )
         if not self.is_uniform:
             sliders.append(parameter_slider(params, "brush", name="brush-size", panel="map"))
             panel = "map" if params.edit == "bells" else ""
@@ -70,10 +79,7 @@ class Sampling(controls.FieldView):
                 does = f"Paint {self.names()[k]}, or edit its bars"
                 button = choice("region", k + 1, self.selected + 1, label, does, CLASS_COLOURS[k])
                 buttons.append(replace(button, panel=panel))
-            buttons += [replace(button, panel="map") for button in stroke_buttons(params.strokes)]
-            radius = params.brush / SIDE
-            plain = brush("map", LATTICE.canvas, params.strokes, self.selected, radius)
-            brushes = [replace(plain, label=f"Paint {self.names()[self.selected]}")]
+            buttons = painting.buttons(buttons, panel="map")
         other = "bars" if params.edit == "bells" else "bells"
         does = "Drag whole marginals as bells, or one region’s bars singly"
         buttons += [
@@ -104,9 +110,10 @@ class Sampling(controls.FieldView):
             handles=controls.handles(self, has_probe=True),
             sliders=sliders,
             buttons=buttons,
-            notes=self.notes(),
+            notes=[*link_notes(params.strokes), *self.notes()],
             hovers={"image": self.hover(self.image)},
-            brushes=brushes,
+            brushes=[] if self.is_uniform else [painting.brush],
+            undoable=painting.undoable,
             entry_names=self.entry_names,
             in_use=controls.NOT_SWEPT,
         )

@@ -142,9 +142,9 @@ def _probe_marks(probed: Sequence[float], window: Window, theme: Theme) -> list[
     shown = [level for level in probed if window.left <= level <= window.right]
     places = points(shown, window.bottom)
     mark = dots("probe", places, theme.accent, size=12, symbol="triangle-up", edge=theme.paper)
-    inside = np.clip(places, window.at(0.12, 0.03), window.at(0.88, 0.03))
-    texts = ["ringed pixel"] * len(shown)
-    name = labels("probe name", inside, texts, theme.ink, 12, "top center")
+    # The key lies under the ticks, in the corner that the axis's title leaves free.
+    corner, texts = points([window.left] * len(shown), window.bottom), [" <br> <br>▲ ringed pixel"]
+    name = labels("probe name", corner, texts * len(shown), theme.accent, 12, "bottom center")
     return in_layer("probe", mark, name)
 
 

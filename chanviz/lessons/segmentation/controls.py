@@ -2,21 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from chanviz.engine.controls.sliders import choice
-from chanviz.engine.controls.stage import Brush, Button, Handle, Slider
+from chanviz.engine.controls.stage import Button, Handle, Slider
 from chanviz.engine.controls.vectors import pushed
+from chanviz.engine.data.references import file_of
 from chanviz.engine.names import named
 from chanviz.engine.params import Changes, limits_of, rounded
 from chanviz.figures.text import short_names
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.segmentation.model import Model
-from chanviz.lessons.segmentation.params import TAUGHT_BY_STROKES, WITH_GAIN, Params
+from chanviz.lessons.segmentation.params import (
+    TAUGHT_BY_STROKES,
+    WITH_GAIN,
+    WITH_NEIGHBOURS,
+    Params,
+)
 from chanviz.lessons.segmentation.results import MethodResult
 from chanviz.lessons.segmentation.subject import example_strokes
-from chanviz.lessons.shared.strokes import brush, stroke_buttons
+from chanviz.lessons.shared.strokes import Painting
 from chanviz.maths.arrays import OUTSIDE
 
 _GAINS = {
@@ -81,7 +88,7 @@ def _panel_of(model: Model, result: MethodResult) -> str:
 
 
 def strength_sliders(model: Model) -> list[Slider]:
-    if not (result := model.using("potts")):
+    if not (result := model.using(*WITH_NEIGHBOURS)):
         return []
     limits = limits_of(Params, "strength")
     slider = Slider(
@@ -109,12 +116,11 @@ def region_buttons(model: Model, does: str, given: Sequence[str]) -> list[Button
     ]
 
 
-def brush_buttons(model: Model) -> list[Button]:
+def brush_buttons(model: Model, tools: Painting) -> list[Button]:
     def example() -> Changes:
         return _with_strokes(model, model.subject.derived(example_strokes))
 
-    found = region_buttons(model, "Paint", model.brush_names)
-    found += stroke_buttons(model.strokes, model.with_strokes)
+    found = tools.buttons(region_buttons(model, "Paint", model.brush_names))
     if model.subject.n_true == model.params.n_regions:
         does = "Take dabs from the true map"
         found.append(Button(name="example", label="Example", description=does, move=example))
@@ -161,18 +167,23 @@ def _toggle(name: str, is_on: bool, *, other: object, does: str) -> Button:
 def _with_strokes(model: Model, strokes: str) -> Changes:
     """A stroke would teach thresholds and mixtures nothing, so it also changes the method."""
     changes = model.with_strokes(strokes)
-    return changes if model.using(*TAUGHT_BY_STROKES) else {**changes, "method": "strokes"}
+    is_idle = strokes and not model.using(*TAUGHT_BY_STROKES)
+    return {**changes, "method": "texture"} if is_idle else changes
 
 
-def region_brush(model: Model) -> Brush:
-    canvas, region, radius = model.subject.lattice.canvas, model.region, model.params.brush / 100
-    plain = brush("image", canvas, model.strokes, region=region, radius=radius)
-
-    def paint(values: Sequence[float]) -> Changes:
-        return _with_strokes(model, plain.move(values)["strokes"])
-
-    name = model.brush_names[region] or f"region {region}"
-    return replace(plain, label=f"Paint {name}", move=paint)
+def painting(model: Model) -> Painting:
+    params, region = model.params, model.region
+    return Painting(
+        figure="image",
+        image=model.subject.lattice.canvas,
+        strokes=model.strokes,
+        region=region,
+        name=model.brush_names[region] or f"region {region}",
+        erases=params.eraser,
+        radius=params.brush / 100,
+        replaced=partial(_with_strokes, model),
+        key=(file_of(params.data), model.subject.image.page),
+    )
 
 
 def hover(model: Model, result: MethodResult) -> Callable[[float, float], str]:

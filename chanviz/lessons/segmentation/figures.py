@@ -62,7 +62,8 @@ class Painter:
             # Plotly draws only one of two images in the same place.
             layers.append(raster(source, self.extent.part(0, 1, -1e-9, 1)))
         title = "Image, for painting" if has_brush else "Image"
-        picture = self.with_probe(self._picture(title, *layers))
+        picture = self._picture(title, *layers)
+        picture = picture if has_brush else self.with_probe(picture)
         if not (self.model.params.names and (strokes or has_brush)):
             return picture
         return self._with_key(
@@ -130,7 +131,7 @@ class Painter:
 
     def probe(self) -> Figure:
         probe, params = self.model.probe, self.model.params
-        title = f"{METHODS[params.method]}, at the probe"
+        title = f"{METHODS[self.result.settings.method]}, at the probe"
         values = (probe.likelihoods, probe.posterior) if probe else np.zeros((2, params.n_regions))
         title = title if probe else "The probe is outside the mask"
         names = self.model.names_of(self.result, "{}")

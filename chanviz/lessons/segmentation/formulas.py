@@ -5,6 +5,7 @@ import numpy as np
 from chanviz.engine.controls.formulas import Formula, in_class_colour, tex, word
 from chanviz.figures.text import fixed, number, percent, short_names
 from chanviz.lessons.segmentation.model import Model
+from chanviz.lessons.segmentation.params import WITH_NEIGHBOURS
 from chanviz.maths.arrays import UNPAINTED
 from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.segmentation.methods import dice
@@ -23,13 +24,16 @@ def method_formulas(model: Model) -> list[Formula]:
         model.probe,
         model.posterior_alone,
     )
-    others = []
-    if is_potts := fitted.method == "potts":
+    others, seen = [], "level"
+    if fitted.method == "texture":
+        rule, seen = r"P(k \mid f) &\propto P(k)\, L_k(f)", "features"
+        score = r"L_k(f) &= p(q \mid k)\, p(f \mid k)"
+        others.append(Formula([score], "The level q alone, times all features f together"))
+    if is_potts := fitted.method in WITH_NEIGHBOURS:
         rule += r"\, e^{\beta\, n_k}"
         lines = [rf"\beta &= {tex(fixed(fitted.strength))}", r"n_k &= \text{ neighbours in } k"]
-        others = [
-            Formula(lines, "" if fitted.aversions is None else "Less a cost for rare borders")
-        ]
+        caption = "" if fitted.aversions is None else "Less a cost for rare borders"
+        others.append(Formula(lines, caption))
     if probe is None or alone is None:
         return [Formula([rule], "Bayes’ rule at each pixel"), *others]
 
@@ -43,9 +47,15 @@ def method_formulas(model: Model) -> list[Formula]:
     if not (is_potts or is_painted):
         return [Formula([rule, *(products[k] for k in shown)], "Bayes’ rule at the probe")]
     shifts = [_line(k, names[k], tex(percent(alone[k])), probe.posterior[k]) for k in shown]
-    caption = f"At the probe: by its level → {'as painted' if is_painted else 'with neighbours'}"
-    by_level = Formula(products, "At the probe, by its level alone")
+    caption = f"At the probe: by its {seen} → {'as painted' if is_painted else 'with neighbours'}"
+    by_level = Formula(products, f"At the probe, by its {seen} alone")
     return [Formula([rule, *shifts], caption), by_level, *others]
+
+
+def separation_formula(name: str, share: float) -> Formula:
+    between, within = r"\sigma^2_\text{between}", r"\sigma^2_\text{within}"
+    line = rf"\frac{{{between}}}{{{between} + {within}}} &= {tex(percent(share))}"
+    return Formula([line], f"{name}: how much of its variance lies between the painted regions")
 
 
 def _region_words(model: Model) -> list[str]:

@@ -2,23 +2,37 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from chanviz.engine.data.datasets import IMAGES, Dataset
 from chanviz.engine.names import named
 from chanviz.engine.params import Changes, window_of
 from chanviz.lessons.segmentation.naming import name_order
-from chanviz.lessons.segmentation.params import TAUGHT_BY_STROKES, WITH_GAIN, Params, Settings
+from chanviz.lessons.segmentation.params import (
+    TAUGHT_BY_STROKES,
+    WITH_GAIN,
+    WITH_NEIGHBOURS,
+    Params,
+    Settings,
+)
 from chanviz.lessons.segmentation.recent_results import RecentResults
 from chanviz.lessons.segmentation.results import MethodResult, with_doubt
 from chanviz.lessons.segmentation.subject import gain_range, level_bars, raw_bars, subject_of
+from chanviz.lessons.segmentation.textures import Painted, Textures
 from chanviz.lessons.shared.grey_image import Bars
 from chanviz.lessons.shared.pixels import pixel_of
-from chanviz.lessons.shared.strokes import of_page, require_room, with_page
+from chanviz.lessons.shared.strokes import of_page, require_room, up_to, with_page
 from chanviz.maths.arrays import Floats
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.segmentation.methods import Method
 from chanviz.maths.segmentation.model import Probe
 
-TISSUES = ("fluid", "grey", "white")  # of the samples that have a true map
+_TISSUES = ("fluid", "grey", "white")
+TRUE_NAMES = {
+    "brain": _TISSUES,
+    "brain-uneven": _TISSUES,
+    "patchwork": ("brick", "grass", "gravel"),
+}
 
 
 class Model:
@@ -27,11 +41,12 @@ class Model:
     shows_doubts = False
 
     def __init__(self, params: Params, data: Dataset, draft: bool) -> None:
-        self.params, self.title = params, data.title
+        self.params, self.title, self.is_draft = params, data.title, draft
         self.subject = subject = data.derived(subject_of, params.background == "ignore")
         self.is_scored = subject.truth is not None
         self.region = min(params.region, params.n_regions - 1)
         self.strokes = of_page(params.strokes, subject.image.page)  # on the slice that is shown
+        self.taught = up_to(self.strokes, params.n_regions)
         self.site = pixel_of(params.probe, subject.shape)
         self.probe_place = subject.lattice.centre_of(self.site)
         # An uploaded mask is shown with all that it leaves out.
@@ -50,20 +65,27 @@ class Model:
         """The methods on show, the chosen one first."""
         return [self.settings_for(self.params.method)]
 
+    @property
+    def painted(self) -> Painted:
+        textures = self.subject.derived(Textures)
+        return textures.painted(self.taught, self.params.n_regions, self.is_draft)
+
     def settings_for(self, method: Method) -> Settings:
+        """Until every region is painted, "strokes" stands in for "texture"."""
+        if method == "texture" and not self.painted.has_every_region:
+            method = "strokes"
         params, is_potts = self.params, method == "potts"
         has_bells = method in ("mixture", "gain") and not self.subject.is_colour
         has_gain = method in WITH_GAIN and params.gain != "auto"
-        strokes = self.strokes.split("_") if self.strokes and method in TAUGHT_BY_STROKES else []
         return Settings(
             method,
             params.n_regions,
             family=params.family if has_bells else "gaussian",
             gain=params.gain == "on" if has_gain else None,
             smoothing=params.smoothing[0] if is_potts and params.smoothing else None,
-            strength=params.strength[0] if is_potts and params.strength else None,
+            strength=params.strength[0] if method in WITH_NEIGHBOURS and params.strength else None,
             thresholds=params.thresholds[: params.n_regions - 1] if method == "otsu" else (),
-            strokes="_".join(stroke for stroke in strokes if int(stroke[0]) < params.n_regions),
+            strokes=self.taught if method in TAUGHT_BY_STROKES else "",
         )
 
     @property
@@ -100,7 +122,7 @@ class Model:
         return self.subject.derived(level_bars, result.settings.fitted, zoom)
 
     def name_order(self, result: MethodResult) -> Sequence[int]:
-        strokes = self.settings_for("strokes").strokes if self.params.names else ""
+        strokes = self.taught if self.params.names else ""
         return name_order(result, strokes, names_truth=self.names_truth)
 
     def given_names(self, result: MethodResult) -> list[str]:
@@ -123,13 +145,15 @@ class Model:
 
     @property
     def names(self) -> list[str]:
-        """For a chart: the viewer's names, or else numbers, with their tissues in a sample.
+        """For a chart: the viewer's names, or else numbers, with their true names in a sample.
 
         They go on to any true regions that have no partner.
         """
         if self.params.names or not self.is_scored:
             return _filled(self._given(self.name_order(self.result)), "{}")
-        tissues = dict(enumerate(() if self.params.true_map else TISSUES))
+        tissues = dict(
+            enumerate(() if self.params.true_map else TRUE_NAMES.get(self.params.data, ()))
+        )
         return [
             f"{k} {tissues.get(true, '')}".strip() for k, true in enumerate(self.result.pairing)
         ]
@@ -149,6 +173,8 @@ class Model:
         probe, model = self.probe, self.result.model
         if probe is None or model.method == "otsu":
             return probe.posterior if probe else None
+        if model.method == "texture":  # the probe's level is not all that it saw
+            return bayes_rule(np.log(model.priors * probe.likelihoods + 1e-300))[0]
         log_joint = model.log_joint(probe.level[:, None, None]).ravel().astype(float)
         return with_doubt(bayes_rule(log_joint)[0])
 

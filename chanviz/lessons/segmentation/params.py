@@ -8,11 +8,12 @@ from chanviz.engine.data.datasets import IMAGES, DataName, names_data
 from chanviz.engine.names import Names
 from chanviz.engine.params import Coordinate, Parameters, Position, Share, Vector, Zoom
 from chanviz.figures.theme import CLASS_COLOURS
-from chanviz.lessons.shared.strokes import StackStrokes
+from chanviz.lessons.shared.strokes import Eraser, StackStrokes
 from chanviz.maths.discrete_gaussians import MOST_CORRECTIONS
 from chanviz.maths.mixture.em import Family
 from chanviz.maths.segmentation.methods import MOST_STRENGTH, Method
 from chanviz.maths.segmentation.presmoothing import MOST_SMOOTHING
+from chanviz.maths.segmentation.texture.features import KINDS, Kind
 
 MOST_REGIONS = len(CLASS_COLOURS)
 METHODS: dict[Method, str] = {
@@ -21,9 +22,14 @@ METHODS: dict[Method, str] = {
     "strokes": "Strokes",
     "gain": "Gain field",
     "potts": "Potts prior",
+    "texture": "Texture",
 }
 WITH_GAIN: tuple[Method, ...] = ("gain", "potts")
-TAUGHT_BY_STROKES: tuple[Method, ...] = ("strokes", *WITH_GAIN)
+WITH_NEIGHBOURS: tuple[Method, ...] = ("potts", "texture")
+NEED_STROKES: tuple[Method, ...] = ("strokes", "texture")
+TAUGHT_BY_STROKES: tuple[Method, ...] = (*NEED_STROKES, *WITH_GAIN)
+
+FEATURES = {kind: " ".join(kind.split("-")[::-1]).capitalize() for kind in KINDS}
 
 ViewName = Literal["compare", "paint", "probe", "gain", "errors", "fit"]
 Upload = Annotated[DataName, names_data({}, optional=True)]
@@ -71,7 +77,10 @@ class Params(Parameters):
         "auto", title="Gain field", description="Auto keeps a field only if the data support it."
     )
     strength: Vector[Annotated[float, Field(ge=0, le=MOST_STRENGTH)]] = Field(
-        (), max_length=1, title="Potts strength β", description="Empty estimates it."
+        (),
+        max_length=1,
+        title="Potts strength β",
+        description="Empty estimates it, or for Texture takes 1.",
     )
     smoothing: Vector[Annotated[float, Field(ge=0, le=MOST_SMOOTHING)]] = Field(
         (),
@@ -80,7 +89,7 @@ class Params(Parameters):
         description="A blur before the Potts method. Empty decides from the data.",
     )
     strokes: StackStrokes = Field(
-        "", description="They teach the last three methods, on the slice where they were painted."
+        "", description="They teach the last four methods, on the slice where they were painted."
     )
     region: int = Field(
         1,
@@ -89,8 +98,12 @@ class Params(Parameters):
         title="Region",
         description="The one that is painted, or whose posterior is shown.",
     )
+    eraser: Eraser = False
     brush: float = Field(
         1, ge=0.2, le=8, title="Brush, %", description="Its radius, in percent of the longer side."
+    )
+    feature: Literal["best", Kind] = Field(
+        "best", title="Feature", description="The one on show while you paint for Texture."
     )
     probe: Position[Share] = Field(
         (0.35, 0.35),

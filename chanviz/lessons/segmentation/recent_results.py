@@ -7,9 +7,9 @@ import numpy as np
 
 from chanviz.lessons.segmentation.params import Settings
 from chanviz.lessons.segmentation.results import DRAFT_PIXELS, MethodResult
-from chanviz.lessons.segmentation.subject import Subject
-from chanviz.lessons.segmentation.tiles import Sites, Tiles, affordable_pixels
-from chanviz.lessons.shared.strokes import painted
+from chanviz.lessons.segmentation.subject import Subject, canvas_of
+from chanviz.lessons.segmentation.texture_results import TextureDraft, TextureResult
+from chanviz.lessons.segmentation.tiles import Tiles, TileSites, affordable_pixels
 
 _MOST_KEPT = 8
 _MOST_KEPT_PIXELS = 50_000_000
@@ -20,11 +20,23 @@ class RecentResults:
 
     def __init__(self, _: object) -> None:
         self._kept: dict[tuple[Subject, Settings], MethodResult] = {}
-        self._unpainted: tuple[object, Sites] | None = None
+        self._unpainted: tuple[object, TileSites] | None = None
         self._lock = threading.Lock()
 
     def get(
         self, subject: Subject, wanted: Sequence[Settings], *, is_draft: bool, shows_doubts: bool
+    ) -> list[MethodResult]:
+        quick: dict[Settings, MethodResult] = {
+            each: TextureDraft.of(subject, each)
+            for each in wanted
+            if is_draft and each.method == "texture" and (subject, each) not in self._kept
+        }
+        others = [each for each in wanted if each not in quick]
+        found = iter(self._results(subject, others, is_draft, shows_doubts) if others else ())
+        return [quick.get(each) or next(found) for each in wanted]
+
+    def _results(
+        self, subject: Subject, wanted: Sequence[Settings], is_draft: bool, shows_doubts: bool
     ) -> list[MethodResult]:
         kept = {each: result for each in wanted if (result := self._kept.get((subject, each)))}
         changed = [each for each in wanted if each not in kept]
@@ -42,7 +54,8 @@ class RecentResults:
 
     def _finished(self, subject: Subject, settings: Settings) -> MethodResult:
         key = subject, settings
-        result = self._kept.get(key) or MethodResult(subject, settings)
+        kind = TextureResult if settings.method == "texture" else MethodResult
+        result = self._kept.get(key) or kind(subject, settings)
         n_kept = np.clip(_MOST_KEPT_PIXELS // subject.uncropped.n_pixels, 2, _MOST_KEPT)
         with self._lock:
             others = [item for item in self._kept.items() if item[0] != key]
@@ -51,7 +64,7 @@ class RecentResults:
 
     def _sites_for(
         self, subject: Subject, wanted: Sequence[Settings], changed: Sequence[Settings]
-    ) -> Sites | None:
+    ) -> TileSites | None:
         """None unless the drafts have the same strokes, and each a finished result of its fit."""
         kept = {key[1]: result for key, result in self._kept.items() if key[0] is subject}
         latest = {settings.fitted: result for settings, result in kept.items()}
@@ -68,6 +81,7 @@ class RecentResults:
             if subject.truth is not None:
                 maps.append(subject.truth)
             models = [latest[each.fitted].model for each in changed]
-            known = self._unpainted = key, Sites(Tiles(subject.image, maps, models), None)
+            known = self._unpainted = key, TileSites(Tiles(subject.image, maps, models), None)
         strokes = changed[0].strokes
-        return Sites(known[1].tiles, painted(strokes, subject.shape)) if strokes else known[1]
+        canvas = subject.derived(canvas_of, subject.shape)
+        return TileSites(known[1].tiles, canvas.painted(strokes)) if strokes else known[1]

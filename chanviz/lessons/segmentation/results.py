@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from chanviz.cache import Cache, lazy
-from chanviz.lessons.segmentation.params import METHODS, Settings
-from chanviz.lessons.segmentation.subject import Subject, fitted_model
-from chanviz.lessons.segmentation.tiles import Sites
+from chanviz.lessons.segmentation.params import METHODS, WITH_NEIGHBOURS, Settings
+from chanviz.lessons.segmentation.subject import Subject, canvas_of, fitted_model
+from chanviz.lessons.segmentation.tiles import Sites, TileSites
 from chanviz.lessons.shared.grey_image import Frame
-from chanviz.lessons.shared.strokes import painted
 from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap
 from chanviz.maths.segmentation.methods import (
     RegionModel,
@@ -92,9 +91,9 @@ class MethodResult(Cache):
     def strokes(self) -> RegionMap | None:
         if not self.settings.strokes:
             return None
-        return (
-            self.sites.strokes if self.sites else painted(self.settings.strokes, self.subject.shape)
-        )
+        if isinstance(self.sites, TileSites):
+            return self.sites.strokes
+        return self.subject.derived(canvas_of, self.subject.shape).painted(self.settings.strokes)
 
     @lazy
     def model(self) -> RegionModel:
@@ -145,7 +144,7 @@ class MethodResult(Cache):
 
     @lazy
     def _in_tiles(self) -> Decided:
-        assert self.sites
+        assert isinstance(self.sites, TileSites)
         doubts = Doubts(self.sites.tiles.is_core.shape, self.settings.n_regions)
         on_posterior = doubts.add if self.shows_doubts else None
         return Decided(self.sites.tiles.applied(self.model, self.strokes, on_posterior), doubts)
@@ -184,7 +183,7 @@ class MethodResult(Cache):
 
     def _regions(self, sites: Sites | None) -> RegionMap:
         """At `sites`, or else at every pixel."""
-        if self.sites:
+        if isinstance(self.sites, TileSites):
             return self.sites.regions(self._in_tiles.segmentation)
         return _at_sites(self.region_map, sites)
 
@@ -249,7 +248,7 @@ class MethodResult(Cache):
                 "means": fit.means,
                 "variances": fit.variances,
             }
-        if model.method == "potts":
+        if model.method in WITH_NEIGHBOURS:
             found |= {"strength": model.strength, "smoothing": model.smoothing}
         return found
 
@@ -258,7 +257,9 @@ class MethodResult(Cache):
         if other.is_draft and not self.is_draft:  # so that a finished result remembers no draft
             return other.agreement_with(self)
         if other.settings not in self._agreements:
-            sites, size = self.sites or other.sites, self.settings.n_regions
+            # A draft that has tiles knows no other pixels.
+            sites = other.sites if isinstance(other.sites, TileSites) else self.sites or other.sites
+            size = self.settings.n_regions
             maps = self._regions(sites), other._regions(sites)
             counts = joint_counts(maps, size, _weights(sites))[:size, :size]
             self._agreements[other.settings] = agreement(counts)
@@ -296,7 +297,7 @@ class MethodResult(Cache):
     @lazy
     def mean_uncertainty(self) -> float:
         """The posterior's mean entropy inside the mask."""
-        if self.sites:
+        if isinstance(self.sites, TileSites):
             return self.sites.mean_entropy(self._in_tiles.doubts.entropy)
         return float(self._doubts.total_entropy / self.subject.grey.histogram.counts.sum())
 

@@ -23,12 +23,13 @@ from chanviz.lessons.shared.grey_image import (
     shaded,
 )
 from chanviz.lessons.shared.pixels import Lattice
-from chanviz.lessons.shared.strokes import brush, painted
+from chanviz.lessons.shared.strokes import Canvas, extended
 from chanviz.maths.arrays import OUTSIDE, Floats, RegionMap
 from chanviz.maths.background import foreground
 from chanviz.maths.discrete_gaussians import DiscreteGaussians, fit_discrete_gaussians
 from chanviz.maths.segmentation.methods import RegionModel, fit_regions
 from chanviz.maths.segmentation.statistics import joint_counts, region_moments, strips
+from chanviz.maths.segmentation.texture.features import BLURS
 
 PREVIEW_PIXELS = 400_000
 
@@ -117,7 +118,13 @@ def _darkest_first(true_map: RegionMap, image: GreyImage) -> tuple[RegionMap | N
 
 
 def fitted_model(subject: Subject, settings: Settings) -> RegionModel:
-    """Before any stroke. Until it has some, the method "strokes" is a mixture."""
+    """Before any stroke. Until it has some, the method "strokes" is a mixture.
+
+    "texture" has no model yet, so that mixture stands in, with the levels as "texture" sees them.
+    """
+    if settings.method == "texture":
+        stand_in = subject.derived(fitted_model, Settings("strokes", settings.n_regions))
+        return replace(stand_in, smoothing=BLURS[0], rule=None, strays=None)
     method, waits = settings.method, settings.method == "strokes"
     try:
         model = fit_regions(
@@ -209,10 +216,14 @@ def paired_truth(subject: Subject, frame: Frame, pairing: tuple[int, ...]) -> Re
     return numbers[subject.truth[frame.slices]]
 
 
+def canvas_of(_: Subject, shape: tuple[int, int]) -> Canvas:
+    return Canvas(shape)
+
+
 def stroke_picture(subject: Subject, strokes: str) -> str:
     step = -(-max(subject.shape) // _STROKE_SIDE)
     height, width = (-(-size // step) for size in subject.shape)
-    return map_source(painted(strokes, (height, width)), is_draft=True)
+    return map_source(subject.derived(canvas_of, (height, width)).painted(strokes), is_draft=True)
 
 
 def example_strokes(subject: Subject) -> str:
@@ -230,6 +241,6 @@ def example_strokes(subject: Subject) -> str:
                 radius = min(np.floor(depth - 1) * frame.step / max(height, width), _MOST_DAB)
                 x = frame.left + frame.step * columns[column] + 0.5
                 y = frame.top + frame.step * rows[row] + 0.5
-                dab = brush("", Window(0, width, -height, 0), strokes, region, radius)
-                strokes = dab.move([float(x), float(-y)])["strokes"]
+                image, dab = Window(0, width, -height, 0), np.array([[x, -y]])
+                strokes = extended(strokes, image, region, radius, dab)
     return strokes

@@ -91,10 +91,16 @@ class Tiles:
 
 
 class Sites:
-    """The pixels that a draft counts. The one at each of `places` stands for `weights` pixels.
+    """The pixels that a draft counts. The one at each of `places` stands for `weights` pixels."""
 
-    They are the tiles' unpainted pixels and then painted ones. A stroke decides its own pixels,
-    and could lie between the tiles.
+    def __init__(self, places: tuple[Ints, ...], weights: Floats) -> None:
+        self.places, self.weights = places, weights
+
+
+class TileSites(Sites):
+    """The tiles' unpainted pixels, and then painted ones.
+
+    A stroke decides its own pixels, and could lie between the tiles.
     """
 
     def __init__(self, tiles: Tiles, strokes: RegionMap | None) -> None:
@@ -113,8 +119,10 @@ class Sites:
         weights *= sizes.ravel()[strata] / np.bincount(strata, weights)[strata]
         weights *= sizes.sum() / max(weights.sum(), 1)  # for the tiny strata that no tile met
         n_kept = painted.shape[1]
-        self.weights = np.r_[weights, np.full(n_kept, n_painted / max(1, n_kept))]
-        self.places = tuple(np.hstack([np.array(tiles.places)[:, is_free], painted]))
+        super().__init__(
+            tuple(np.hstack([np.array(tiles.places)[:, is_free], painted])),
+            np.r_[weights, np.full(n_kept, n_painted / max(1, n_kept))],
+        )
         self._is_free, self._painted = is_free, tuple(painted)
 
     def regions(self, in_tiles: Segmentation) -> RegionMap:

@@ -6,7 +6,7 @@ from chanviz.engine.controls import fields
 from chanviz.engine.controls.fields import Field, Toolbar
 from chanviz.engine.data.datasets import IMAGES, sample
 from chanviz.engine.params import ALL_PANELS, Changes
-from chanviz.lessons.segmentation.params import METHODS, Params, ViewName
+from chanviz.lessons.segmentation.params import FEATURES, METHODS, NEED_STROKES, Params, ViewName
 from chanviz.lessons.segmentation.subject import example_strokes, subject_of
 from chanviz.lessons.segmentation.views import VIEWS
 from chanviz.maths.segmentation.methods import Method
@@ -18,11 +18,15 @@ _NUMBERED = {name: f"{step} {title}" for step, (name, title) in enumerate(METHOD
 def toolbar(params: Params) -> Toolbar:
     """All are here and none in a view, as each may lead out of a state without a picture."""
     methods = [
-        fields.menu(params, name, _NUMBERED, move=partial(_with_method, params, name))
+        fields.menu(params, name, _NUMBERED, move=partial(_chosen, params, name))
         for name in VIEWS[params.view].method_menus
         if name == "method" or {name, "levels", *ALL_PANELS} & set(params.panels)
     ]
     of_mask: list[Field] = [fields.toggle(params, "invert_mask")] if params.mask else []
+    if params.view == "paint" and params.method == "texture":
+        of_view = [fields.menu(params, "feature", {"best": "The best", **FEATURES})]
+    else:
+        of_view = []
     return Toolbar(
         fields=[
             fields.menu(params, "view", _VIEW_TITLES, move=partial(_with_view, params)),
@@ -31,6 +35,7 @@ def toolbar(params: Params) -> Toolbar:
             fields.box(params, "names", placeholder="From dark to bright"),
         ],
         settings=[
+            *of_view,
             *of_mask,
             fields.switch(params, "background"),
             fields.switch(params, "gain"),
@@ -40,9 +45,18 @@ def toolbar(params: Params) -> Toolbar:
     )
 
 
+def _chosen(params: Params, name: str, method: Method) -> Changes:
+    """Texture leads from the overview to the view that shows its features."""
+    changes = _with_method(params, name, method)
+    is_leaving = (params.view, name, method) == ("compare", "method", "texture")
+    if is_leaving and not {"rival", *ALL_PANELS} & set(params.panels):
+        return {**changes, "view": "paint"}
+    return changes
+
+
 def _with_method(params: Params, name: str, method: Method) -> Changes:
-    """On a sample with a true map, the strokes method opens with an example."""
-    if method == "strokes" and params.data in IMAGES and not (params.strokes or params.true_map):
+    """On a sample with a true map, a method that needs strokes opens with an example."""
+    if method in NEED_STROKES and params.data in IMAGES and not (params.strokes or params.true_map):
         subject = sample(params.data).derived(subject_of, params.background == "ignore")
         if subject.n_true == params.n_regions:
             return {name: method, "strokes": subject.derived(example_strokes)}
@@ -50,8 +64,7 @@ def _with_method(params: Params, name: str, method: Method) -> Changes:
 
 
 def _with_view(params: Params, view: ViewName) -> Changes:
-    """A view that would show nothing of the present method takes the first that suits it."""
-    suited = VIEWS[view].suited_methods
-    if params.method in suited:
+    method = VIEWS[view].method_after(params)
+    if method == params.method:
         return {"view": view}
-    return {"view": view, **_with_method(params, "method", suited[0])}
+    return {"view": view, **_with_method(params, "method", method)}

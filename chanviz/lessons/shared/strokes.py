@@ -1,31 +1,37 @@
-"""Brush strokes on an image, kept as one short text so that links and scene files carry them.
+"""Brush strokes on an image, kept as one text so that links and scene files carry them.
 
 Strokes are joined by "_". Each is whole numbers joined by ".": the region, the radius, then x and y
 of each point. Places are ten-thousandths of the image's width and height from its top left corner,
-and the radius is ten-thousandths of its longer side.
+and the radius is ten-thousandths of its longer side. The eraser has "e" for its region.
 
 In a stack, each slice's strokes follow its number, counted from 1, and "-". The slices are joined
 by "~". Strokes that name no slice apply to whichever one is shown.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import Annotated
 
 import numpy as np
 from PIL import Image, ImageDraw
 from pydantic import AfterValidator, Field
 
+from chanviz.engine.controls.history import Undoable
 from chanviz.engine.controls.stage import Brush, Button
+from chanviz.engine.links import MOST_IN_ADDRESS
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Window
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.maths.arrays import UNPAINTED, Floats, RegionMap
 
 _UNITS = 10_000
-_MOST_CHARACTERS = 6000  # a link must fit the 8 kB request line that proxies allow
-_STROKE = rf"[0-{len(CLASS_COLOURS) - 1}]\.[0-9]{{1,4}}(\.[0-9]{{1,4}}\.[0-9]{{1,4}})+"
-_STROKES = rf"{_STROKE}(_{_STROKE})*"
+_MOST_CHARACTERS = 500_000  # half of what a scene file may hold
+_ERASER = "e"
+_NUMBER = r"\.[0-9]{1,4}+"
+_STROKE = rf"[0-{len(CLASS_COLOURS) - 1}{_ERASER}]{_NUMBER}(?:{_NUMBER}{_NUMBER})++"
+_STROKES = rf"{_STROKE}(?:_{_STROKE})*+"
 _SLICE = rf"([1-9][0-9]{{0,4}}-)?{_STROKES}"
 
 
@@ -44,6 +50,7 @@ StackStrokes = Annotated[
     Field(max_length=_MOST_CHARACTERS + len("99999-"), title="Strokes"),  # room for `on_page`
     _written_as(rf"{_SLICE}(~{_SLICE})*"),
 ]
+Eraser = Annotated[bool, Field(title="Eraser", description="The brush rubs strokes out.")]
 
 
 def of_page(strokes: str, page: int) -> str:
@@ -74,68 +81,131 @@ def require_room(strokes: str) -> str:
     return strokes
 
 
+def up_to(strokes: str, n_regions: int) -> str:
+    """Without the strokes of later regions. An eraser with nothing to erase goes too."""
+    marks = _ERASER + "".join(map(str, range(n_regions)))
+    kept = (stroke for stroke in strokes.split("_") if stroke and stroke[0] in marks)
+    return "_".join(dropwhile(lambda stroke: stroke[0] == _ERASER, kept))
+
+
+class Canvas:
+    """Draws strokes on an image of this shape. It keeps all but the last, which may be growing."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self._drawn = "", Image.new("L", shape[::-1], UNPAINTED)
+
+    def painted(self, strokes: str) -> RegionMap:
+        """The region painted last at each pixel [height, width], or UNPAINTED."""
+        earlier, mark, last = strokes.rpartition("_")
+        earlier += mark
+        done, picture = self._drawn
+        if not earlier.startswith(done):
+            done, picture = "", Image.new("L", picture.size, UNPAINTED)
+        if done != earlier:
+            picture = _with_strokes(picture, earlier[len(done) :])
+            self._drawn = earlier, picture
+        return np.array(_with_strokes(picture, last))
+
+
 def painted(strokes: str, shape: tuple[int, int]) -> RegionMap:
-    """The region painted last at each pixel [height, width], the top row first, or UNPAINTED."""
-    height, width = shape
-    canvas = Image.new("L", (width, height), UNPAINTED)
-    pen = ImageDraw.Draw(canvas)
+    return Canvas(shape).painted(strokes)
+
+
+def _with_strokes(picture: Image.Image, strokes: str) -> Image.Image:
+    pen = ImageDraw.Draw(picture := picture.copy())
     for stroke in filter(None, strokes.split("_")):
-        region, size, *places = map(int, stroke.split("."))
-        radius = round(size / _UNITS * max(shape))
-        pixels = np.reshape(places, (-1, 2)) * [width, height] // _UNITS
+        region, size, *places = map(int, stroke.replace(_ERASER, str(UNPAINTED)).split("."))
+        radius = round(size / _UNITS * max(picture.size))
+        pixels = np.reshape(places, (-1, 2)) * picture.size // _UNITS
         path = [(x, y) for x, y in pixels.tolist()]
         pen.line(path, region, width=2 * radius + 1)
         pen.point(path, region)
         for point in path:
             pen.circle(point, radius, region)
-    return np.array(canvas)
+    return picture
 
 
-def brush(figure: str, image: Window, strokes: str, region: int, radius: float) -> Brush:
-    """Adds to the parameter `strokes`. The image fills the rectangle `image` of `figure`.
+def extended(strokes: str, image: Window, region: int | None, radius: float, path: Floats) -> str:
+    """With one more stroke along `path` [n, 2], on an image that fills the rectangle `image`.
 
-    `radius` is a share of the image's longer side.
+    `radius` is a share of the image's longer side. Without a region it erases.
     """
     size = min(round(radius * _UNITS), _UNITS - 1)
-
-    def paint(values: Sequence[float]) -> Changes:
-        path = np.reshape(values, (-1, 2)) - [image.left, image.top]
-        places = (path / [image.width, -image.height] * _UNITS).clip(0, _UNITS - 1)
-        kept = _simplified(places, tolerance=max(size / 5, 4)).astype(int)
-        stroke = ".".join(map(str, [region, size, *kept.flat]))
-        return {"strokes": require_room(f"{strokes}_{stroke}" if strokes else stroke)}
-
-    reach = radius * max(image.width, image.height)
-    return Brush(
-        name="brush",
-        label=f"Paint region {region + 1}",
-        figure=figure,
-        move=paint,
-        colour=CLASS_COLOURS[region],
-        radius=reach,
-    )
+    shares = (path - [image.left, image.top]) / [image.width, -image.height]
+    places = (shares * _UNITS).clip(0, _UNITS - 1)
+    kept = _simplified(places, tolerance=max(size / 5, 4)).astype(int)
+    stroke = ".".join(map(str, [_ERASER if region is None else region, size, *kept.flat]))
+    return require_room(f"{strokes}_{stroke}" if strokes else stroke)
 
 
 def _replaced(strokes: str) -> Changes:
     return {"strokes": strokes}
 
 
-def stroke_buttons(strokes: str, replaced: Callable[[str], Changes] = _replaced) -> list[Button]:
-    earlier = strokes.rpartition("_")[0]
-    return [
-        Button(
-            name="undo",
-            label="Undo",
-            description="Take back the last stroke",
-            move=lambda: replaced(earlier),
-        ),
-        Button(
-            name="clear",
-            label="Clear",
-            description="Remove every stroke",
-            move=lambda: replaced(""),
-        ),
-    ]
+@dataclass(frozen=True, kw_only=True)
+class Painting:
+    """The tools for painting on an image, which fills the rectangle `image` of `figure`.
+
+    The lesson has the parameters `strokes`, `region` and `eraser`. `region` counts from 0 here.
+    `replaced` puts other strokes in the place of `strokes`, and each `key` has its own history.
+    """
+
+    figure: str
+    image: Window
+    strokes: str
+    region: int
+    name: str
+    erases: bool
+    radius: float
+    replaced: Callable[[str], Changes] = _replaced
+    key: Hashable = None
+
+    @property
+    def brush(self) -> Brush:
+        region = None if self.erases else self.region
+
+        def paint(values: Sequence[float]) -> Changes:
+            path = np.reshape(values, (-1, 2))
+            return self.replaced(extended(self.strokes, self.image, region, self.radius, path))
+
+        return Brush(
+            name="brush",
+            label="Erase strokes" if self.erases else f"Paint {self.name}",
+            figure=self.figure,
+            move=paint,
+            colour=None if self.erases else CLASS_COLOURS[self.region],
+            radius=self.radius * max(self.image.width, self.image.height),
+        )
+
+    @property
+    def undoable(self) -> Undoable:
+        earlier = self.strokes.rpartition("_")[0]
+        return Undoable(value=self.strokes, earlier=earlier, move=self.replaced, key=self.key)
+
+    def buttons(self, regions: Sequence[Button], panel: str = "") -> list[Button]:
+        """The buttons that choose a region, which put the eraser down, and then the tools."""
+
+        def taking_brush(button: Button) -> Button:
+            label = button.label.removeprefix("✓ ") if self.erases else button.label
+            return replace(button, label=label, move=lambda: {**button.move(), "eraser": False})
+
+        tools: dict[str, tuple[str, Callable[[], Changes]]] = {
+            "eraser": ("Rub out parts of strokes", lambda: {"eraser": not self.erases}),
+            "undo": ("Take back the last change", lambda: self.replaced(self.undoable.earlier)),
+            "redo": ("Bring back what was undone", dict),
+            "clear": ("Remove every stroke", lambda: self.replaced("")),
+        }
+        found = list(map(taking_brush, regions))
+        for name, (does, move) in tools.items():
+            label = "✓ Eraser" if name == "eraser" and self.erases else name.capitalize()
+            found.append(Button(name=name, label=label, description=does, move=move, panel=panel))
+        return found
+
+
+def link_notes(strokes: str) -> list[str]:
+    if len(strokes) <= MOST_IN_ADDRESS:
+        return []
+    return ["Too many strokes for a link. To keep them, save the scene file under Share."]
 
 
 def _simplified(path: Floats, tolerance: float) -> Floats:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from chanviz.engine.links import within_address
 from chanviz.engine.params import P
 from chanviz.engine.saving.bundle import bundle, members_of
 from chanviz.engine.saving.look import Look
@@ -26,6 +27,11 @@ def share_dialog(visit: Visit[P]) -> None:
     if not (scene := visit.live.shown.scene):
         return
     has_upload, look = bool(scene.references), look_to_save(scene)
+    if within_address(visit.query) != visit.query:
+        st.warning(
+            "There is more here than a link can hold, so **Link** and **Embed** leave the strokes "
+            "out. The scene file under **Save** holds them all."
+        )
     link, embed, file, python = st.tabs(["Link", "Embed", "Save", "Show the Python"])
     with link:
         _show_link(_address(query_of(scene.params, visit.options)), has_upload)
@@ -50,7 +56,7 @@ def _show_to_copy(what: str, text: str) -> None:
 
 
 def _address(query: str) -> str:
-    return f"{st.context.url}?{query}".removesuffix("?")
+    return f"{st.context.url}?{within_address(query)}".removesuffix("?")
 
 
 def _show_link(address: str, has_upload: bool) -> None:

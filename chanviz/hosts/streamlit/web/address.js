@@ -2,7 +2,10 @@
 //
 // Only this module writes the address, from the link that comes with each frame. An address that it
 // did not write, as after Back, goes to Python in the stage's own queue, behind the gestures before it.
+// A value that is too long for an address stays in that entry of the history, for Back and a reload.
 
+const MOST_IN_ADDRESS = 6006; // these two are those of engine/links.py
+const LEFT_OUT = "in-the-scene-file";
 const STREAMLIT_OPTIONS = ["embed", "embed_options"];
 
 // Each run of a page makes Streamlit add that page to the history, unless the address names it. A run
@@ -32,17 +35,17 @@ export class Address {
   }
 
   follow() {
-    if (this.isHere && location.search === this.known) return;
+    if (this.isHere && wholeSearch() === this.known) return;
     this.known = null;
     this.stage.letGo();
     if (!this.isHere) return;
-    this.known = location.search;
-    this.stage.send({ link: location.search.slice(1), final: true });
+    this.known = wholeSearch();
+    this.stage.send({ link: this.known.slice(1), final: true });
   }
 
   // An address that was opened is rewritten in its usual form, in the same entry of the history.
   onFrame(frame, request) {
-    if (request.link === location.search.slice(1)) this.write(frame.opened, "replaceState");
+    if (request.link === wholeSearch().slice(1)) this.write(frame.opened, "replaceState");
   }
 
   onRest(frame) {
@@ -50,19 +53,30 @@ export class Address {
   }
 
   write(link, method) {
-    if (!this.isHere || location.search !== this.known) return;
+    if (!this.isHere || wholeSearch() !== this.known) return;
     const address = addressOf(this.path, link);
-    if (address.search !== location.search) history[method](null, "", address);
-    this.known = location.search;
+    if (address.search !== wholeSearch()) enter(method, address);
+    this.known = wholeSearch();
   }
 
   // Streamlit opens the page that the address names, as it does after Back.
   leaveFor(link) {
     const [lesson, query = ""] = link.split("?");
     mayChangePage = true;
-    history.pushState(null, "", addressOf(lesson, query));
+    enter("pushState", addressOf(lesson, query));
     dispatchEvent(new PopStateEvent("popstate"));
   }
+}
+
+function wholeSearch() {
+  return history.state?.wholeSearch ?? location.search;
+}
+
+function enter(method, address) {
+  const state = { wholeSearch: address.search };
+  const long = [...address.searchParams].filter(([, value]) => value.length > MOST_IN_ADDRESS);
+  for (const [name] of long) address.searchParams.set(name, LEFT_OUT);
+  history[method](long.length ? state : null, "", address);
 }
 
 function addressOf(path, query) {

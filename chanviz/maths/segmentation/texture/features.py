@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +14,19 @@ from chanviz.maths.segmentation.potts import Field, Spacing, nearness
 from chanviz.maths.segmentation.presmoothing import reach_of
 
 BLURS = (0.5, 1.5, 3.0, 8.0)  # sds, in pixels along the finest axis
-REACH = reach_of(BLURS[-1])
+REACH = reach_of(BLURS[0]) + reach_of(BLURS[-1])
 MOST_COLOURS = 8
 
 # Each blur has a feature for every colour. The other kinds have one, of the grey level.
-KINDS = (
-    *("level", "blur-fine", "blur-medium", "blur-coarse"),
-    *("edges-fine", "spots-fine", "lines-fine", "edges-coarse", "spots-coarse", "lines-coarse"),
-    "roughness",
-)
+Kind = Literal[
+    "level", "blur-fine", "blur-medium", "blur-coarse",
+    "edges-fine", "spots-fine", "lines-fine", "edges-coarse", "spots-coarse", "lines-coarse",
+    "roughness-fine", "roughness-coarse",
+]  # fmt: skip
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _LEAST_ROUGHNESS = 1e-4  # of the grey level's variance
-_FARTHEST = 1e4  # sds from the mean, which keeps squares within single precision
+_FARTHEST = 100  # sds from the mean: a hot pixel must not light up the widest blur
 
 
 def without_extremes(values: NDArray[Any]) -> Floats:
@@ -89,9 +90,10 @@ class Features:
         mix = self.mix.astype(np.float32)
         sharp, finest, fine, medium = (np.tensordot(mix, each, 1) for each in (planes, *blurs[:3]))
         detail = np.square(sharp - finest) * inside
-        roughness = np.log(_blurred(detail, BLURS[2], shares) / totals[2] + _LEAST_ROUGHNESS)
+        energies = (_blurred(detail, BLURS[at], shares) / totals[at] for at in (1, -1))
+        roughness = [np.log(energy + _LEAST_ROUGHNESS) for energy in energies]
         shapes = [*_shapes(fine, BLURS[1], shares), *_shapes(medium, BLURS[2], shares)]
-        return np.concatenate([*blurs, *(each[None] for each in (*shapes, roughness))])
+        return np.concatenate([*blurs, *(each[None] for each in (*shapes, *roughness))])
 
     def _colours(self, pixels: NDArray[Any], inside: Bools) -> Field:
         """[colours, *space], with 0 outside."""
