@@ -7,7 +7,8 @@ turn flat, whatever they were, and what remains is the **copula**. Its density $
 for independent variables, and 2 where pairs are twice as common as independence would make them.
 The histogram counts the pairs in the grey cells. The channels $k$, each of area $w$ and one cell
 apart, share every pair among neighbours: steadier, but peaks come out lower. Change a margin:
-Pearson’s coefficient moves and the copula stays, unless the margin has ties.
+Pearson’s coefficient moves, as it would on a log scale. The copula and the **rank correlations** of
+Spearman and Kendall stay, unless the margin has ties.
 
 A correlation only asks whether one variable rises with the other, so it misses the valley, the wave
 and the cross. The **Bayes factor** compares how well two models predicted the cells’ counts: any

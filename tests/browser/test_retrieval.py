@@ -6,6 +6,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from chanviz.lessons.retrieval.tiles import PICTURES
+
 
 def test_the_fusion_follows_the_weight(viewer):
     histogram, wavelets, _ = viewer.open("retrieval").headlines
@@ -22,11 +24,12 @@ def test_an_uploaded_query_is_ranked_but_not_scored(viewer, rng):
     Image.fromarray(rng.integers(0, 65536, (300, 400), dtype=np.uint16)).save(file, "PNG")
     with viewer.open("retrieval").redrawn():
         viewer.upload("noise.png", file.getvalue())
-    assert viewer.headlines == ["undefined"]
+    assert len(viewer.headlines) == 3
+    assert set(viewer.headlines) <= set(PICTURES)
     viewer.drag("query", viewer.position("query", 100, 200))
     np.testing.assert_allclose(np.array(viewer.settings["query"].split(","), int), 100, atol=2)
     viewer.enter("data", "The collection")
-    assert len(viewer.headlines) == 3
+    assert [text[-1] for text in viewer.headlines] == ["%"] * 3
 
 
 def test_the_openings_matches_follow_the_patch(viewer):

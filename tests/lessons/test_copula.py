@@ -198,9 +198,11 @@ def test_the_opening_shows_a_link_that_the_correlation_misses():
     scene = opened("copula", **LESSON.opening.settings)
     evidence, correlation, _ = scene.stage.headlines
     assert (evidence.label, evidence.value) == ("Evidence for a link", "Very strong")
-    pearson = stats.pearsonr(*scene.view.pairs.values)
-    assert pearson.pvalue > 0.1
-    assert correlation.value == f"{pearson.statistic:.2f}".replace("-", "−")
+    assert stats.pearsonr(*scene.view.pairs.values).pvalue > 0.1
+    spearman = stats.spearmanr(*scene.view.pairs.values)
+    assert spearman.pvalue > 0.1
+    assert scene.changed({"margin_x": "skewed"}).stage.headlines[1] == correlation
+    assert correlation.value == f"{spearman.statistic:.2f}".replace("-", "−")
     assert opened("copula", dependence=0).stage.headlines[0].label == "Evidence for no link"
 
 

@@ -166,7 +166,7 @@ def test_an_uploaded_tile_finds_itself_and_has_no_precision(converted):
     assert view.numbers()["precision"] is None
     assert "undefined" in view.stage().notes[0]
     figures = view.figures(LIGHT)
-    assert trace(figures["ranking"], "scores")["text"] == ["no score"] * 3
+    assert "scores" not in [each["name"] for each in figures["ranking"]["data"]]
     assert "<b>" not in figures["query"]["layout"]["title"]["text"]
 
 
@@ -285,3 +285,14 @@ def test_without_results_the_figures_do_not_depend_on_the_ranking(rankings):
     for name in one:
         np.testing.assert_equal(*(without_layers(f[name], ["result"]) for f in (one, other)))
     assert len(without_layers(one["ranking"], ["result"])["layout"]["images"]) == 1
+
+
+@pytest.mark.parametrize(("rankings", "n_named"), [("all", 15), ("fusion", 10)])
+def test_an_uploads_matches_are_named(rankings, n_named):
+    scene = opened("retrieval", upload(collection().tiles[0]), rankings=rankings)
+    assert {each.value for each in scene.stage.headlines} == {"brick"}
+    names = trace(scene.figures()["ranking"], "sources")["text"]
+    nearest = scene.numbers()["nearest_pictures"]["fusion"]
+    assert len(names) == n_named
+    last = names[-5:] if rankings == "all" else names[:5]
+    assert last == [f"{n}. {name}" for n, name in enumerate(nearest[:5], start=1)]

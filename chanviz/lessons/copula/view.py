@@ -53,9 +53,9 @@ class Dependence(View):
         pairs, estimates, probe = self.pairs, self.estimates, self.params.probe
         return {
             "log10_bayes_factor": estimates.log_bayes_factor / math.log(10),
-            "pearson": pairs.copula.pearson,
-            "channel_density_at_probe": self.probe_density,
             "spearman": pairs.copula.spearman,
+            "channel_density_at_probe": self.probe_density,
+            "pearson": pairs.copula.pearson,
             "kendall": pairs.copula.kendall,
             "histogram_density_at_probe": estimates.histogram_at(*probe),
             "log_bayes_factor": estimates.log_bayes_factor,
@@ -74,7 +74,7 @@ class Dependence(View):
         copula, log_factor = self.pairs.copula, self.estimates.log_bayes_factor
         names, probe = plain_names(self.names), self.params.probe
         density = partial(figures.density_figure, names=names, probe=probe, theme=theme)
-        kinds = {"Pearson": copula.pearson, "Spearman": copula.spearman, "Kendall": copula.kendall}
+        kinds = {"Spearman": copula.spearman, "Kendall": copula.kendall, "Pearson": copula.pearson}
         return {
             "scatter": figures.scatter_figure((self._side(0), self._side(1)), self.progress, theme),
             "histogram": density("Where points crowd, in cells", self.estimates.histogram),
@@ -84,7 +84,7 @@ class Dependence(View):
         }
 
     def stage(self) -> Stage:
-        params, pearson = self.params, self.pairs.copula.pearson
+        params, spearman = self.params, self.pairs.copula.spearman
         sliders = [parameter_slider(params, "uniformize", step=0.005, speed=0.25, panel="scatter")]
         if self.is_generated:
             sliders.append(parameter_slider(params, "dependence", step=0.01))
@@ -100,7 +100,8 @@ class Dependence(View):
                 Headline(f"Evidence {claim}", (strength or "too little").capitalize()),
                 Headline("Bayes factor for a link", from_log(log_factor, 2), panel="evidence"),
                 Headline(
-                    "Correlation (Pearson)", "undefined" if pearson is None else fixed(pearson)
+                    "Rank correlation (Spearman)",
+                    "undefined" if spearman is None else fixed(spearman),
                 ),
                 Headline(
                     "Points near the ring, compared with no link",

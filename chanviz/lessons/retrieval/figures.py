@@ -43,7 +43,8 @@ _MISS_COLOUR = CLASS_COLOURS[4]
 QUERY_COLOUR = CLASS_COLOURS[6]
 _GAP = 6  # pixels of a tile between two of them
 _HEADING = 42  # and above a row of them
-_CAPTION, _GALLERY_COLUMNS = 26, 3
+_CAPTION = 26
+_N_OWN_RESULTS = 5  # of each ranking, for a patch from another image: they are larger, and named
 _SMALL_MARGINS, _WIDER_MARGINS = (44, 12, 42, 38), (58, 10, 42, 38)
 _OFF_STAGE = -1e4  # where a mark waits, since one that comes and goes forces a full redraw
 
@@ -88,50 +89,54 @@ def ranking_figure(search: Search, theme: Theme) -> Figure:
     histogram = "histogram" if params.histograms == "roots" else COMPARISONS[params.histograms]
     methods = histogram, "wavelets", f"w = {number(params.weight)}"
     headings = [f"   By {name} ({how})" for name, how in zip(RANKING_TITLES, methods, strict=True)]
-    n_rows, n_results = search.found.shape
+    found = search.found[:, : _N_OWN_RESULTS if search.data else None]
+    (n_rows, n_results), foot = found.shape, _CAPTION // 2 if search.data else 0
     pitch, row_pitch, start = side + _GAP, side + _HEADING, side + 3 * _GAP
     window = Window(0, start + n_results * pitch, 0, n_rows * row_pitch + _GAP)
-    bottoms = _GAP + row_pitch * np.arange(n_rows)[::-1]
+    bottoms = _GAP + foot + row_pitch * np.arange(n_rows)[::-1]
     corners = points(start + pitch * np.arange(n_results), bottoms[:, None])
-    images, traces = _tiles(search, slice(None), corners, points(2, bottoms[1]), window, theme)
-    above = bottoms + side + _HEADING * 0.42
+    images, traces = _tiles(search, found, corners, points(2, bottoms[1]), window, theme)
+    above = bottoms + side + (_HEADING - foot) * 0.42
     marks, ends = points(start + 8, above), points(window.right - _GAP, above)
     traces += [
         labels("query name", [2 + side / 2, above[2]], ["patch"], theme.ink, 12),
         labels("headings", marks, headings, theme.ink, position="middle right", bold=True),
-        *in_layer(
-            "result", labels("scores", ends, _scores(search, k), theme.ink, 13, "middle left")
-        ),
         *_ranking_marks("key", marks, 10, theme),
     ]
+    if search.precision is None:
+        below = corners + points(side / 2, -8)
+        written = labels("sources", below, _sources(found, k), theme.ink, 12)
+    else:
+        scores = [f"{round(share * k)} of {k} right" for share in search.precision]
+        written = labels("scores", ends, scores, theme.ink, 13, "middle left")
+    traces += in_layer("result", written)
     return _tiles_figure(traces, window, images, theme)
 
 
 def gallery_figure(search: Search, theme: Theme) -> Figure:
     """The query, then the fusion's nearest tiles, each with the name of its picture."""
     found, side, k = search.found[-1], TILE_SIDE, search.params.k
-    # The query shares its row with the best match only, so that the others fill their rows.
-    row, column = np.divmod(np.r_[0, 2 : len(found) + 2], _GALLERY_COLUMNS)
+    # The query and an arrow take two places, so that the others fill their rows.
+    n_columns = 4 if search.data else 3
+    row, column = np.divmod(np.r_[0, 2 : len(found) + 2], n_columns)
     pitch = np.array([side + 4 * _GAP, side + _CAPTION])
     cells = points(2 * _GAP, _CAPTION - 2) + pitch * points(column, row[-1] - row)
-    window = Window(0, _GALLERY_COLUMNS * pitch[0], 0, (row[-1] + 1) * pitch[1])
-    images, traces = _tiles(search, -1, cells[1:], cells[0], window, theme)
-    sources = np.array(PICTURES)[collection().pictures[found]]
-    captions = [f"{n}. {name}" if n <= k else "" for n, name in enumerate(sources, start=1)]
+    window = Window(0, n_columns * pitch[0], 0, (row[-1] + 1) * pitch[1])
+    images, traces = _tiles(search, found, cells[1:], cells[0], window, theme)
     below, between = cells + points(side / 2, -12), cells[0] + side / 2 + [pitch[0], 0]
     traces += [
         labels("query name", below[0], ["the patch"], theme.ink, bold=True),
         labels("arrow", between, ["→"], theme.ink, 30),
-        *in_layer("result", labels("sources", below[1:], captions, theme.ink, 12)),
+        *in_layer("result", labels("sources", below[1:], _sources(found, k), theme.ink, 12)),
     ]
     return _tiles_figure(traces, window, images, theme)
 
 
 def _tiles(
-    search: Search, which: int | slice, corners: Floats, query: Floats, window: Window, theme: Theme
+    search: Search, found: Ints, corners: Floats, query: Floats, window: Window, theme: Theme
 ) -> tuple[list[Raster], list[Trace]]:
-    """The rankings `which` and the query, with their bottom left at `corners` and `query`."""
-    tiles, found, side = collection(), search.found[which], TILE_SIDE
+    """The tiles `found` and the query, with their bottom left at `corners` and `query`."""
+    tiles, side = collection(), TILE_SIDE
     beyond = squares(corners[..., search.params.k :, :] + side / 2, side / 2 + 1)
     outline = squares(query + side / 2, side / 2)
     results = _montage(tiles.tiles[found], corners, window)
@@ -167,10 +172,12 @@ def _montage(tiles: Bytes, corners: Floats, window: Window) -> str:
     return masked_source(sheet, greys())
 
 
-def _scores(search: Search, k: int) -> list[str]:
-    if search.precision is None:
-        return ["no score"] * len(search.found)
-    return [f"{round(share * k)} of {k} right" for share in search.precision]
+def _sources(found: Ints, k: int) -> list[str]:
+    """The rank and the picture of each ranking's first k tiles."""
+    rankings = np.array(PICTURES)[collection().pictures[np.atleast_2d(found)]]
+    return [
+        f"{n}. {name}" if n <= k else "" for row in rankings for n, name in enumerate(row, start=1)
+    ]
 
 
 def _tiles_figure(

@@ -30,6 +30,7 @@ from chanviz.lessons.retrieval.tiles import PICTURES, collection
 from chanviz.maths.texture import mixture_parameters
 
 _AREAS = ["query ranking ranking ranking", "query levels band precision"]
+_OWN_GRID = Grid(["query levels ranking", "band precision ranking"], [1, 1, 2.4], [1, 1])
 _FORMULAS = {
     "euclidean": r"\lVert x - m \rVert^2",
     "mahalanobis": r"(x - m)^\top \Sigma^{-1} (x - m)",
@@ -85,7 +86,15 @@ class Retrieval(View):
         is_alone = params.rankings == "fusion"
         crosses: list[str] = []
         if search.precision is None:
-            headlines = [Headline("Right matches (precision)", "undefined")]
+            pictures = np.array(PICTURES)[collection().pictures[search.found[:, 0]]].tolist()
+            headlines = [
+                Headline(f"Closest picture by {name}", picture, colour)
+                for name, picture, colour in zip(
+                    RANKING_TITLES, pictures, RANKING_COLOURS, strict=True
+                )
+            ]
+            if is_alone:
+                headlines = [replace(headlines[-1], label="The closest picture")]
             notes = [
                 "Precision is undefined: no tile comes from this image, so none is right or wrong."
             ]
@@ -107,9 +116,11 @@ class Retrieval(View):
         shown = [self._place_slider(axis, name) for axis, name in enumerate(["column", "row"])]
         # The window is moved to fit, so a sweep cannot read its place from the parameter.
         swept = [replace(shown[n - 1], name=f"query-{n}", label=f"Query [{n}]") for n in (1, 2)]
+        grid = Grid(_AREAS, [2.2, 1, 1.1, 1.4], [1.5 if is_alone else 1, 1])
+        widths = [1.3, 1] if is_alone and not search.data else [1, 1.5]
         return Stage(
-            grid=Grid(_AREAS, [2.2, 1, 1.1, 1.4], [1.5 if is_alone else 1, 1]),
-            smaller_grids=[Grid(["query ranking"], [1.3, 1] if is_alone else [1, 1.5], [1])],
+            grid=_OWN_GRID if search.data else grid,
+            smaller_grids=[Grid(["query ranking"], widths, [1])],
             headlines=headlines,
             handles=self._handles(),
             sliders=[weight, parameter_slider(params, "k", panel="precision"), *shown],
