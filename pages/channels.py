@@ -1,5 +1,6 @@
 from chanviz.hosts.streamlit.page import explain, show_lesson
 from chanviz.lessons.channels import LESSON
+from chanviz.lessons.channels.params import Params
 
 EXPLANATIONS = {
     "encode": r"""
@@ -14,6 +15,20 @@ into one mode between them, from 2 they are told apart, and from 3 both are exac
 are averaged, and an outlier is left alone. Channels as soft histograms are from Felsberg’s
 *Probabilistic and Biologically Inspired Feature Representations*; these distances are our own
 measurements.
+""",
+    "sample": r"""
+Every value is shared among three overlapping cos² channels, and the shares add up to one **channel
+vector**. The curve is read back from that vector alone. Its peaks are the **modes**, and the sum of
+the three channels under a peak is its **evidence**: about how many values lie there. A small sample
+has peaks by chance, so a peak counts only if the dips beside it are too deep for chance.
+
+Bearings, clock times, weekdays and months go round: 359° lies next to 1°, and their plain mean of
+180° points the wrong way. Choose the **period**, and the channels close into a ring.
+
+The **95% intervals** come from the calibrated posterior that the view **Uncertainty** tests, here
+with a prior that weighs as one value. A mode’s interval is that of the curve’s peak. Wide channels
+move the peak of a skewed sample toward its long tail, so try other numbers of channels. Decoding is
+from Felsberg’s book; the test of the peaks and the intervals are ours.
 """,
     "density": r"""
 Where the bins begin is an arbitrary choice, yet the **histogram** changes with it. The **frequency
@@ -53,5 +68,12 @@ other kernels for other shapes. This observation is ours.
 """,
 }
 
-visit = show_lesson(LESSON, "Drag a **ring** and watch the bins.")
+
+def instruction(params: Params) -> str:
+    if params.view == "sample":
+        return "Paste your own values, or slide the number of **channels**."
+    return "Drag a **ring** and watch the bins."
+
+
+visit = show_lesson(LESSON, instruction)
 explain(EXPLANATIONS[visit.params.view])

@@ -40,3 +40,15 @@ def test_the_openings_heading_is_dragged_and_read_back(viewer):
     viewer.arrive("channels").drag("value-1", viewer.position("kernels", -1, 0.2))
     assert float(viewer.headlines[0].rstrip("°")) == pytest.approx(168.7, abs=1)
     assert viewer.headlines[1] == "180.0°"
+
+
+def test_bearings_around_north_are_one_mode_on_a_round_dial(viewer):
+    cells = "\n".join(str(n % 360) for n in [*range(-10, 10), *range(-9, 11)])
+    with viewer.arrive("channels").redrawn():
+        viewer.upload("walk.csv", cells.encode())
+    assert viewer.headlines[0] == "1"
+    assert viewer.headlines[1].endswith("(N)")
+    centre, north, east = (viewer.position("sample", *at) for at in [(0, 0), (0, 1), (1, 0)])
+    assert centre[1] - north[1] == pytest.approx(east[0] - centre[0], abs=0.5)
+    viewer.enter("cycle", "None: a line")
+    assert viewer.headlines[0] == "2"

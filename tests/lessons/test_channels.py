@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 from numpy.testing import assert_allclose
+from scipy.integrate import trapezoid
 
 from chanviz.engine.exploring.variables import variables_of
 from chanviz.figures.restyling import without_layers
@@ -90,7 +91,7 @@ def test_a_columns_estimates_are_densities_in_its_own_units(domain):
     assert_allclose(found["histogram"], np.histogram(values, found["bin_edges"], density=True)[0])
     for figure in drawn("channels", table(values), **settings).values():
         x, y = places(figure, "estimate").T
-        assert np.trapezoid(y, x) == pytest.approx(1, abs=0.01)
+        assert trapezoid(y, x) == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -255,7 +256,7 @@ def test_the_quantitys_name_reaches_figures_sliders_and_the_formula():
 def test_a_table_chosen_from_the_opening_is_not_read_as_headings():
     lesson = live("channels", **LESSON.opening.settings)
     params = lesson.enter("data", "penguins").params
-    assert (params.view, params.feature, params.domain) == ("density", "", "interval")
+    assert (params.view, params.feature, params.domain) == ("sample", "", "interval")
     params = lesson.enter("data", "bumps").params
     assert (params.feature, params.domain) == ("heading", "angle")
 

@@ -1,19 +1,29 @@
 """Channel representations: encoding values, estimating densities, and honest uncertainty."""
 
 from chanviz.engine.controls.fields import Toolbar, menu
-from chanviz.engine.data.choice import DataChoice, numeric_choices
+from chanviz.engine.data.choice import DataChoice
 from chanviz.engine.lesson import Lesson, Opening, Views
+from chanviz.lessons.channels.column import column_choices
 from chanviz.lessons.channels.coverage import Coverage
 from chanviz.lessons.channels.densities import Densities
 from chanviz.lessons.channels.encoding import Encoding, OnTriangle
 from chanviz.lessons.channels.params import KERNELS, SAMPLES, Params
+from chanviz.lessons.channels.sample import Decoding, downloads
 
 VIEWS: Views[Params] = {
     "encode": Encoding,
+    "sample": Decoding,
     "density": Densities,
     "uncertainty": Coverage,
     "triangle": OnTriangle,
 }
+
+
+def _toolbar(params: Params) -> Toolbar:
+    """A sample is decoded with cos² alone: the others pull a broad peak to a channel's centre."""
+    kernel = [] if params.view == "sample" else [menu(params, "kernel", KERNELS)]
+    return Toolbar(fields=[menu(params, "view"), *kernel])
+
 
 LESSON: Lesson[Params] = Lesson(
     name="channels",
@@ -23,6 +33,9 @@ LESSON: Lesson[Params] = Lesson(
         "kernels": "The channels",
         "vector": "What is stored",
         "decoded": "What is read back",
+        "sample": "The sample",
+        "shares": "Its channel vector",
+        "modes": "Its modes",
         "histogram": "Histogram",
         "polygon": "Frequency polygon",
         "linear": "Linear channel density",
@@ -47,13 +60,14 @@ LESSON: Lesson[Params] = Lesson(
         },
     ),
     compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
-    toolbar=lambda params: Toolbar(fields=[menu(params, "view"), menu(params, "kernel", KERNELS)]),
+    toolbar=_toolbar,
+    downloads=downloads,
     data=DataChoice(
         kind="table",
         samples=SAMPLES,
-        own_parameters=["column", "feature", "domain"],
-        columns=lambda _, table, __: numeric_choices(table, ["column"], resets=["feature"]),
-        is_used=lambda params: VIEWS[params.view] is Densities,
-        to_show=lambda _: {"view": "density"},
+        own_parameters=["column", "feature", "domain", "cycle", "period", "sample_channels"],
+        columns=lambda _, table, __: column_choices(table),
+        is_used=lambda params: VIEWS[params.view] in (Decoding, Densities),
+        to_show=lambda _: {"view": "sample"},
     ),
 )

@@ -12,15 +12,14 @@ from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula, tex
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
-from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, too_large, usable_rows
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure, Window, points
 from chanviz.figures.moving_axes import held
 from chanviz.figures.text import plain, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import density_figures as figures
+from chanviz.lessons.channels.column import Column, column_in
 from chanviz.lessons.channels.params import LENGTHS, MOST_SAMPLES, Params, axis_name
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.basis import ChannelBasis
@@ -32,7 +31,6 @@ SOURCES = {
     "skewed": Source((0.5, 0.33, 0.17), (0.24, 0.4, 0.62), (12, 5, 3)),
 }
 
-_PREFERRED = ("flipper_length_mm", "petal_length_cm", "flavanoids")
 _NUMBER_NAMES = ("histogram", "polygon", "linear_density", "maximum_entropy")
 _MOST_ROWS = 20_000
 _N_ORIGINS = 8
@@ -53,31 +51,26 @@ class Sample(Cache):
 
 
 @cached(8)
-def _generated(name: str, n_samples: int, domain: str, seed: int) -> Sample:
+def generated(name: str, n_samples: int, domain: str, seed: int) -> Sample:
     shares = SOURCES[name].sample((MOST_SAMPLES,), np.random.default_rng(seed))[:n_samples]
     length, is_periodic = LENGTHS[domain], domain != "interval"
     return Sample(shares, axis_name(domain, ""), length, periodic=is_periodic, source=SOURCES[name])
 
 
-def _from_table(table: Dataset, asked: str, domain: str, seed: int) -> Sample:
-    (name,) = columns.chosen_features(table, {"column": asked}, _PREFERRED)
-    column = columns.values_of(table, [name])
-    usable, notes = usable_rows(not_measured(column) | too_large(column))
-    notes += outlier_notes(column, usable, [name])
-    values = column[usable, 0]
+def _from_column(column: Column, seed: int) -> Sample:
+    name, values, cycle, notes = column.name, column.values, column.cycle, list(column.notes)
     if len(values) > _MOST_ROWS:
         notes.append(f"A random {_MOST_ROWS:,} of the {len(values):,} rows are encoded.")
         values = np.random.default_rng(seed).choice(values, _MOST_ROWS, replace=False)
-    if not len(values) or np.ptp(values) <= max(1e-12 * np.abs(values).max(), 1e-30):
+    if np.ptp(values) <= max(1e-12 * np.abs(values).max(), 1e-30):
         raise ValueError(
             f"A density needs values that vary, and those of '{shortened(name, 40)}' do not."
         )
-    if domain == "interval":
+    if cycle is None:
         low, length = float(values.min()), float(np.ptp(values))
         return Sample((values - low) / length, name, length, low=low, notes=notes)
-    period = LENGTHS[domain]
-    notes.append(f"The column is read as degrees, modulo {period}.")
-    return Sample(values / period % 1, name, period, periodic=True, notes=notes)
+    low, period = cycle.start - cycle.lead, cycle.period
+    return Sample((values - low) / period % 1, name, period, periodic=True, low=low, notes=notes)
 
 
 def _grid(sample: Sample, n_bins: int) -> Floats:
@@ -137,10 +130,11 @@ def _over_origins(sample: Sample, kernel: str, n_bins: int) -> Floats:
 class Densities:
     def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
         self.params, self.n_bins = params, params.n_channels
-        if data is None:
-            sample = _generated(params.data, params.n_samples, params.domain, params.seed)
+        self.column = column_in(data, params) if data else None
+        if self.column is None:
+            sample = generated(params.data, params.n_samples, params.domain, params.seed)
         else:
-            sample = data.derived(_from_table, params.column, params.domain, params.seed)
+            sample = self.column.derived(_from_column, params.seed)
         self.sample, self.x = sample, _grid(sample, self.n_bins)
         self.estimates = estimates_at(sample, params.kernel, self.n_bins, params.origin)
         self.others = sample.derived(_over_origins, params.kernel, self.n_bins)
@@ -173,7 +167,7 @@ class Densities:
 
     def figures(self, theme: Theme) -> dict[str, Figure]:
         sample, estimates = self.sample, self.estimates
-        domain, feature = self.params.domain, self.params.feature
+        domain, feature = "interval" if self.column else self.params.domain, self.params.feature
 
         def curve(x: Floats, heights: Floats) -> Floats:
             return points(self._in_units(x), heights / sample.length)
@@ -240,9 +234,10 @@ class Densities:
         )
 
     def toolbar(self) -> Toolbar:
-        domain, seed = fields.menu(self.params, "domain"), fields.box(self.params, "seed")
+        params, seed = self.params, fields.box(self.params, "seed")
+        domain = self.column.fields(params) if self.column else [fields.menu(params, "domain")]
         feature = fields.box(self.params, "feature", placeholder=shortened(self.sample.name, 40))
-        return Toolbar(fields=[domain, feature], settings=[seed])
+        return Toolbar(fields=[*domain, feature], settings=[seed])
 
     def formulas(self) -> list[Formula]:
         size, width = tex(len(self.sample.shares)), tex(self.sample.length / self.n_bins)

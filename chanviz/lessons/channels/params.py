@@ -1,14 +1,15 @@
-"""The parameters of the channels lesson, which its four views share."""
+"""The parameters of the channels lesson, which its five views share."""
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from chanviz.cache import cached
 from chanviz.engine.data.datasets import MEASUREMENTS, DataName, names_data
 from chanviz.engine.names import Name
 from chanviz.engine.params import Column, Commas, Parameters, Seed, Share, Whole
 from chanviz.maths.channels.basis import ChannelBasis
+from chanviz.maths.channels.sample import MOST_CHANNELS
 
 KERNELS = {
     "rect": "Rectangular",
@@ -18,6 +19,16 @@ KERNELS = {
     "gauss": "Gaussian",
 }
 LENGTHS = {"interval": 1, "angle": 360, "orientation": 180}
+CYCLE_TITLES = {
+    "none": "None: a line",
+    "compass": "Compass, 360°",
+    "orientation": "Orientation, 180°",
+    "radians": "Radians, 2π",
+    "hours": "Hours of the day",
+    "weekdays": "Days of the week",
+    "months": "Months",
+    "other": "Another period",
+}
 GENERATED = {"bumps": "Generated: bumps", "skewed": "Generated: skewed"}
 SAMPLES = {**GENERATED, **MEASUREMENTS}
 
@@ -25,11 +36,14 @@ MOST_SAMPLES = 1000
 MOST_RUNS = 1000
 MOST_VALUES = 3
 
+CycleName = Literal[
+    "auto", "none", "compass", "orientation", "radians", "hours", "weekdays", "months", "other"
+]
 Shares = Annotated[tuple[Share, ...], Field(max_length=MOST_VALUES), Commas]
 
 
 class Params(Parameters):
-    view: Literal["encode", "density", "uncertainty", "triangle"] = Field(
+    view: Literal["encode", "sample", "density", "uncertainty", "triangle"] = Field(
         "encode", title="View", description="What the lesson shows."
     )
     kernel: Literal["rect", "linear", "cos2", "bspline", "gauss"] = Field(
@@ -52,7 +66,16 @@ class Params(Parameters):
     )
     data: Annotated[DataName, names_data(SAMPLES)] = "bumps"
     column: Column = Field(
-        "", title="Column", description="Read as degrees on a circle. Empty means a likely one."
+        "", title="Column", description="The one that holds the sample. Empty means a likely one."
+    )
+    cycle: CycleName = Field(
+        "auto", title="Period", description="How a column’s values go round, if they do."
+    )
+    period: float = Field(
+        1, ge=1e-9, le=1e12, title="Repeats every", description="One turn of another period."
+    )
+    sample_channels: int = Field(
+        0, ge=0, le=MOST_CHANNELS, title="Channels N", description="For a sample. 0 lets it decide."
     )
     origin: Share = Field(0.4, title="Bin origin", description="Where the bins begin, in bins.")
     n_samples: Annotated[int, Field(ge=10, le=MOST_SAMPLES), Whole] = Field(
@@ -74,6 +97,13 @@ class Params(Parameters):
         0.5, ge=0.01, le=10, title="Prior α", description="The prior’s mass for each channel."
     )
     seed: Seed = 0
+
+    @field_validator("sample_channels")
+    @classmethod
+    def _enough_for_the_kernel(cls, n_channels: int) -> int:
+        if 0 < n_channels < 3:
+            raise ValueError("0 to let the sample decide, or at least 3, the kernel’s width")
+        return n_channels
 
     @property
     def is_periodic(self) -> bool:
