@@ -1,5 +1,6 @@
 from chanviz.hosts.streamlit.page import explain, show_lesson
 from chanviz.lessons.smoothing import LESSON
+from chanviz.lessons.smoothing.params import Params
 
 FILTERS = r"""
 Each level $x_i$ is encoded in $N$ overlapping $\cos^2$ channels $k_n$, and each channel is blurred
@@ -20,6 +21,25 @@ winner. Try the cell with a share of 0.4, raise $N$ to 10, then let the outliers
 On the short signal, one misplaced edge can decide the contest. The method follows the companion
 code of Felsberg’s book. The comparison is ours.
 """
+OWN_IMAGE = r"""
+Your image is smoothed **as it is**. Nobody knows its clean version, so the settings are chosen by a
+test. From your image we make two copies whose noise is independent. Its **specks** are filled in
+and put down again a few pixels aside, so the pixels under them are **held out**. Its **grain** is
+measured in the flattest places, and fresh grain is added to one copy and taken from the other. Each
+filter gets the first copy, and the setting that comes nearest to the second wins. These copies are
+only for the test: what you see and save is your own image, filtered.
+
+The test needs noise that is independent from pixel to pixel. Fine texture and small print can pass
+for noise, so look at the result. You can set each filter by hand under **More settings**.
+
+Upload a **clean original** to see the true errors; it does not change the settings. **Add noise**
+takes your image as the clean one instead, as with the examples. The three bands of a colour image
+are filtered apart. A large image is shown one part at a time, pixel for pixel, since shrinking it
+would hide its noise.
+
+**Voting** encodes each level in overlapping channels, blurs each channel, and reads back the
+highest peak. The **confidence** is the winner’s share of the votes.
+"""
 PATCHES = r"""
 A patch is **flat** if its level changes in no direction, an **edge** if in one, and a **junction**
 if in two. Real patches are in between, so three shares that sum to 1 place each on a triangle, as a
@@ -34,12 +54,18 @@ smoothed one. Blunt corners, and junctions with one faint arm, count mostly as e
 Felsberg’s book points to this triangle, from Felsberg, Kalkan and Krüger (2009). The formula for
 the three shares is ours.
 """
-EXPLANATIONS = {"image": FILTERS, "signal": FILTERS, "dimension": PATCHES}
+EXPLANATIONS = {"image": FILTERS, "own": OWN_IMAGE, "signal": FILTERS, "dimension": PATCHES}
 INSTRUCTIONS = {
     "image": "Slide the **specks** up.",
+    "own": "Drag a box on a picture to **zoom** in, then **save** the result.",
     "signal": "Drag the **probe** across a jump, and watch the winner change.",
     "dimension": "Drag the **probe** onto an edge or a corner.",
 }
 
-visit = show_lesson(LESSON, lambda params: INSTRUCTIONS[params.view])
-explain(EXPLANATIONS[visit.params.view])
+
+def topic(params: Params) -> str:
+    return "own" if params.view == "image" and params.is_as_given else params.view
+
+
+visit = show_lesson(LESSON, lambda params: INSTRUCTIONS[topic(params)])
+explain(EXPLANATIONS[topic(visit.params)])

@@ -1,8 +1,10 @@
 """The smoothing lesson's noise sliders, linked probe and uploads."""
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.inputs import image_file
+from chanviz.files import read_image
 from chanviz.maths.simplex import TRIANGLE
 
 
@@ -25,9 +27,18 @@ def test_the_probe_on_the_triangle_moves_the_one_in_the_image(viewer):
     assert viewer.centre("probe") != before
 
 
-def test_a_large_upload_is_reduced_and_the_page_says_so(viewer):
+def test_a_large_upload_is_shown_in_parts_and_saved_whole(viewer):
     with viewer.open("smoothing").redrawn():
         viewer.upload("large.png", image_file(1000, 16))
+    expect(viewer.page.locator(".cv-notes")).to_contain_text("256 × 256 of 1,000 × 1,000")
+    viewer.drag("part", viewer.position("whole", 200, 700))
+    part = [float(each) for each in viewer.settings["part"].split(",")]
+    assert part == pytest.approx([0.2, 0.3], abs=0.02)
+    viewer.press("Save")
+    saved = read_image(viewer.download("Median")).pixels
+    assert (saved.shape, saved.dtype.name) == ((1000, 1000), "uint16")
+    viewer.page.keyboard.press("Escape")
+    viewer.enter("add_noise", "Yes")
     expect(viewer.page.locator(".cv-notes")).to_contain_text("from 1,000 × 1,000 to 250 × 250")
     box = viewer.stage.locator(".cv-body").bounding_box()  # the pictures and the notes
     assert box["y"] + box["height"] <= 768

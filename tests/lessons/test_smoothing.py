@@ -11,8 +11,9 @@ from chanviz.engine.panels import with_panels
 from chanviz.engine.params import ParameterError, validated
 from chanviz.figures.theme import LIGHT
 from chanviz.lessons.smoothing import contest
-from chanviz.lessons.smoothing.contest import GRIDS, filtered
+from chanviz.lessons.smoothing.contest import filtered
 from chanviz.lessons.smoothing.params import Params
+from chanviz.maths.denoising.tuning import GRIDS
 from chanviz.maths.simplex import TRIANGLE
 from tests.lessons.looking import (
     after_gesture,
@@ -125,7 +126,7 @@ def test_a_slider_of_the_channel_filter_leaves_the_rest_alone():
 
 def test_a_large_deep_upload_is_reduced_and_says_so():
     pixels = np.tile(np.repeat(np.uint16([1000, 41000]), 600), (700, 1))
-    result = computed("smoothing", upload(pixels))
+    result = computed("smoothing", upload(pixels), add_noise=True)
     assert "reduced from 1,200 × 700 to 240 × 140. Levels 1000 to 41000" in notes(result)
     np.testing.assert_array_equal(result.contest.clean[0], np.repeat([0, 1], 120))
 
@@ -134,7 +135,7 @@ def test_pixels_outside_the_mask_are_cropped_and_never_averaged_in():
     pixels = np.full((600, 600), np.nan, np.float32)
     pixels[100:400, 100:301], pixels[100:400, 303:400] = 5, 7
     pixels[200:251, 151:200] = np.inf
-    result = computed("smoothing", upload(pixels, "TIFF"), probe=(0.25, 0.4))
+    result = computed("smoothing", upload(pixels, "TIFF"), probe=(0.25, 0.4), add_noise=True)
     assert "cropped to its mask and reduced from 600 × 600 to 150 × 150" in notes(result)
     assert set(result.contest.clean[result.contest.mask]) == {0, 1}
     assert result.contest.mask[result.index]
@@ -146,9 +147,12 @@ def test_pixels_outside_the_mask_are_cropped_and_never_averaged_in():
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (700, 2), (5, 5, 3)])
 @pytest.mark.parametrize("view", ["image", "dimension"])
-def test_odd_uploads_give_a_picture(shape, view, rng):
+@pytest.mark.parametrize("add_noise", [False, True])
+def test_odd_uploads_give_a_picture(shape, view, add_noise, rng):
     for pixels in (rng.integers(0, 256, shape, dtype=np.uint8), np.zeros(shape, np.uint8)):
-        result = computed("smoothing", upload(pixels), view=view, patches="smoothed")
+        result = computed(
+            "smoothing", upload(pixels), view=view, patches="smoothed", add_noise=add_noise
+        )
         assert result.figures(LIGHT)
         assert "nan" not in str(result.stage().headlines)
 
@@ -170,8 +174,12 @@ def test_the_triangle_and_the_image_share_one_probe():
 @pytest.mark.parametrize("view", ["image", "dimension"])
 def test_a_colour_upload_says_that_only_its_brightness_is_used(view, rng):
     pixels = rng.integers(0, 256, (20, 30, 3), dtype=np.uint8)
-    assert "Only the brightness is used" in notes(computed("smoothing", upload(pixels), view=view))
-    assert "brightness" not in notes(computed("smoothing", upload(pixels[..., 0]), view=view))
+    colour, grey = (
+        computed("smoothing", upload(each), view=view, add_noise=True)
+        for each in (pixels, pixels[..., 0])
+    )
+    assert "Only the brightness is used" in notes(colour)
+    assert "brightness" not in notes(grey)
 
 
 def test_each_view_has_its_own_fields():
@@ -186,7 +194,7 @@ def test_each_view_has_its_own_fields():
     ]:
         toolbar = lesson.toolbar(lesson.enter("view", view))
         assert [each.name for each in toolbar.fields] == fields
-        assert [each.name for each in toolbar.settings] == ["probe", "seed", *settings]
+        assert [each.name for each in toolbar.settings] == ["original", "probe", "seed", *settings]
         assert lesson.shown.params.data == "text"
 
 
@@ -229,7 +237,9 @@ def test_an_upload_is_shown_from_every_view_and_an_empty_one_is_no_dead_end(view
 
 
 def test_a_drag_does_not_tune_again_where_the_scene_is_already_tuned(monkeypatch, rng):
-    lesson = live("smoothing", upload(rng.integers(0, 256, (20, 30), dtype=np.uint8)))
+    lesson = live(
+        "smoothing", upload(rng.integers(0, 256, (20, 30), dtype=np.uint8)), add_noise=True
+    )
     searched, search = [], contest._search
     monkeypatch.setattr(
         contest, "_search", lambda own, *rest: searched.append(own.outliers) or search(own, *rest)

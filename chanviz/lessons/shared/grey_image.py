@@ -16,6 +16,7 @@ from chanviz.lessons.shared.pixels import SHADED_RANGE, image_to
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.histogram import Histogram
 from chanviz.maths.image_sample import bounding_box, luma_of
+from chanviz.maths.quantiles import weighted_quantile
 from chanviz.maths.segmentation.methods import histogram_inside
 from chanviz.maths.segmentation.statistics import strips
 
@@ -109,7 +110,7 @@ def shaded(levels: NDArray[Any], visible: Bools | None, histogram: Histogram) ->
 
 def _shaded_range(histogram: Histogram) -> Floats:
     levels, counts = histogram.levels, histogram.counts
-    ends = np.quantile(levels, SHADED_RANGE, weights=counts, method="inverted_cdf")
+    ends = np.array([weighted_quantile(levels, counts, share) for share in SHADED_RANGE])
     return ends if ends[1] > ends[0] else levels[[0, -1]]
 
 

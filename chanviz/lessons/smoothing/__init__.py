@@ -1,12 +1,14 @@
 """Channel smoothing of an image and of a signal, and the intrinsic dimension of patches."""
 
-from chanviz.engine.controls.fields import Toolbar, box, switch
+from chanviz.engine.controls.fields import Toolbar, box, switch, toggle
 from chanviz.engine.data.choice import DataChoice
-from chanviz.engine.data.datasets import IMAGES
-from chanviz.engine.lesson import Lesson, Opening, Views
+from chanviz.engine.data.datasets import IMAGES, Dataset
+from chanviz.engine.lesson import Lesson, Opening, View, Views
 from chanviz.lessons.smoothing.dimension import Patches
 from chanviz.lessons.smoothing.filters import FilteredImage, FilteredSignal
+from chanviz.lessons.smoothing.own_image import OwnImage
 from chanviz.lessons.smoothing.params import Params
+from chanviz.lessons.smoothing.saving import downloads
 
 VIEWS: Views[Params] = {
     "image": FilteredImage,
@@ -15,11 +17,27 @@ VIEWS: Views[Params] = {
 }
 _TITLES = {"image": "Image", "signal": "Signal", "dimension": "Edges and junctions"}
 
+
+def _compute(params: Params, data: Dataset | None, draft: bool) -> View:
+    is_own = params.view == "image" and params.is_as_given
+    return (OwnImage if is_own else VIEWS[params.view])(params, data, draft)
+
+
+def _toolbar(params: Params) -> Toolbar:
+    has_upload = params.data not in IMAGES and params.view != "signal"
+    adding = [toggle(params, "add_noise")] if has_upload else []
+    return Toolbar(
+        fields=[switch(params, "view", _TITLES), *adding],
+        settings=[box(params, "probe"), box(params, "seed")],
+    )
+
+
 LESSON: Lesson[Params] = Lesson(
     name="smoothing",
     params=Params,
     panels={
         "noisy": "Noisy image",
+        "whole": "The whole image",
         "signal": "Noisy signal",
         "channels": "Cleaned by voting (channels)",
         "gaussian": "Cleaned by averaging (Gaussian)",
@@ -37,15 +55,13 @@ LESSON: Lesson[Params] = Lesson(
         example="An average smears a photograph’s specks. A vote among neighbours removes them.",
         settings={"panels": ("noisy", "gaussian", "channels")},
     ),
-    compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
-    toolbar=lambda params: Toolbar(
-        fields=[switch(params, "view", _TITLES)],
-        settings=[box(params, "probe"), box(params, "seed")],
-    ),
+    compute=_compute,
+    toolbar=_toolbar,
+    downloads=downloads,
     data=DataChoice(
         kind="image",
         samples=IMAGES,
-        own_parameters=["zoom"],
+        own_parameters=["zoom", "original", "add_noise", "part"],
         is_used=lambda params: VIEWS[params.view] is not FilteredSignal,
         to_show=lambda _: {"view": "image"},
     ),

@@ -21,10 +21,12 @@ from chanviz.lessons.smoothing.dimension_figures import KINDS
 from chanviz.lessons.smoothing.figures import PROBE_COLOUR, Crop, indexed_source
 from chanviz.lessons.smoothing.params import Params
 from chanviz.lessons.smoothing.probe import ImageProbe, Picture, grey_of, noise_sliders
-from chanviz.lessons.smoothing.subject import image_subject, notes_on
+from chanviz.lessons.smoothing.subject import Subject, image_subject, notes_on
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.channels.intrinsic_dimension import intrinsic_dimension
 from chanviz.maths.channels.kernels import Reals
+from chanviz.maths.denoising.images import NoisyImage
+from chanviz.maths.denoising.tuning import Setting, smoothed
 from chanviz.maths.simplex import TRIANGLE
 
 _MOST_DOTS = 900
@@ -65,13 +67,25 @@ def _map_of(dimensions: Dimensions, crop: Crop) -> str:
     return indexed_source(indices, figures.mixed_colours(), dimensions.mask, crop)
 
 
+def _smoothed(subject: Subject, asked: Setting) -> Subject:
+    setting = subject.derived(_as_noisy).completed("channels", asked)
+    return Subject(smoothed(subject.values, "channels", setting, subject.mask)[0], subject.mask)
+
+
+def _as_noisy(subject: Subject) -> NoisyImage:
+    return NoisyImage(subject.values, subject.mask)
+
+
 class Patches:
     def __init__(self, params: Params, data: Dataset | None, draft: bool) -> None:
         assert data is not None
         subject = data.derived(image_subject)
         self.params, self.subject, self.probe = params, subject, ImageProbe(params, subject)
         self.picture: Picture = subject
-        if params.patches != "clean":
+        self.adds_noise = params.patches != "clean" and not params.is_as_given
+        if params.is_as_given and params.patches == "smoothed":
+            self.picture = subject.derived(_smoothed, (params.n_channels, params.sigma))
+        elif self.adds_noise:
             contest = subject.contest(params)
             is_noisy = params.patches == "noisy"
             asked = params.n_channels, params.sigma
@@ -94,6 +108,8 @@ class Patches:
         circle = 2 * self.params.patch_sigma * points(np.cos(_TURN), np.sin(_TURN))
         marks = in_layer("guides", line("reach", circle, PROBE_COLOUR, 1.5))
         title, levels = f"{self.params.patches.capitalize()} image", self.picture.values
+        if self.params.is_as_given and self.picture is self.subject:
+            title = "Your image"
         kinds = probe.picture("Flat, edge or junction", coloured, "", theme)
         return {
             "picture": probe.picture(title, grey, "", theme, is_given=True),
@@ -129,7 +145,7 @@ class Patches:
         sliders = [
             parameter_slider(params, "patch_sigma", step=0.1),
             parameter_slider(params, "contrast", step=0.01),
-            *(noise_sliders(params) if params.patches != "clean" else []),
+            *(noise_sliders(params) if self.adds_noise else []),
         ]
         notes = notes_on(self.subject, params)
         if (n_dots := len(dimensions.sample)) < (n_patches := len(dimensions.pixels)):
@@ -146,7 +162,8 @@ class Patches:
         )
 
     def toolbar(self) -> Toolbar:
-        return Toolbar(fields=[switch(self.params, "patches")])
+        options = {"clean": "As it is", "smoothed": "Smoothed"} if self.params.is_as_given else None
+        return Toolbar(fields=[switch(self.params, "patches", options)])
 
     def formulas(self) -> list[Formula]:
         flat, edge, junction = self.shares

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from chanviz.cache import cached
 from chanviz.figures.marks import (
@@ -32,6 +33,7 @@ from chanviz.figures.raster import (
     colour_bar,
     evenly,
     greys,
+    image_source,
     masked_source,
     png_source,
     ramp,
@@ -93,6 +95,26 @@ def indexed_source(indices: Bytes, palette: Bytes, mask: Bools | None, crop: Cro
 def level_source(levels: Reals, palette: Bytes, mask: Bools | None, crop: Crop) -> str:
     known = levels if mask is None else np.where(mask, levels, 0)
     return indexed_source(shades(np.asarray(known), CLEAR), palette, mask, crop)
+
+
+def colour_source(colours: Bytes, mask: Bools | None, crop: Crop) -> str:
+    """Of one or three bands [height, width, bands]."""
+    bands = [*np.moveaxis(colours, 2, 0), *([] if mask is None else [255 * mask.astype(np.uint8)])]
+    # Only few pixels are enlarged, since noise in colour makes a large file.
+    shown = np.dstack([upscaled(crop.of(band), _LEAST_PIXELS_ACROSS // 2) for band in bands])[::-1]
+    return image_source(Image.fromarray(shown[..., 0] if len(bands) == 1 else shown))
+
+
+def whole_figure(source: str, extent: Window, part: Window, theme: Theme) -> Figure:
+    """A large image, with a frame around the part that the other figures show."""
+    traces = [
+        line("part edge", boxes(*part), "black", 4),
+        line("part", boxes(*part), CLASS_COLOURS[6], 2),
+    ]
+    images = [raster(source, extent)]
+    return _frame(
+        "Drag the part to be shown", in_layer("probe", *traces), extent, theme, images=images
+    )
 
 
 def picture_figure(

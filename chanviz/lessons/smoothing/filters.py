@@ -1,116 +1,72 @@
 """The views that compare the three filters: on an image, and on a signal."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from chanviz.engine.controls import fields
-from chanviz.engine.controls.fields import Choice, Toolbar
-from chanviz.engine.controls.formulas import Formula, coloured, tex
-from chanviz.engine.controls.sliders import parameter_slider
+from chanviz.engine.controls.fields import Toolbar
+from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Button, Grid, Handle, Headline, Slider, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import Changes, next_seed
-from chanviz.figures.marks import Figure, points
-from chanviz.figures.raster import viridis
-from chanviz.figures.text import fixed
+from chanviz.figures.marks import Figure
 from chanviz.figures.theme import Theme
 from chanviz.lessons.smoothing import figures
-from chanviz.lessons.smoothing.contest import Contest, Filtered
+from chanviz.lessons.smoothing.contest import Contest
 from chanviz.lessons.smoothing.figures import (
     FILTER_COLOURS,
     FILTER_NAMES,
     FILTER_TITLES,
     PROBE_COLOUR,
 )
-from chanviz.lessons.smoothing.params import FEWEST_CHANNELS, Params
+from chanviz.lessons.smoothing.params import Params
 from chanviz.lessons.smoothing.probe import ImageProbe, grey_of, noise_sliders
 from chanviz.lessons.smoothing.subject import Subject, image_subject, notes_on, signal_subject
+from chanviz.lessons.smoothing.voting import (
+    ERRORS,
+    IN_WORDS,
+    LEVELS,
+    Voting,
+    confidence_of,
+    error_of,
+    psnr_formula,
+)
 from chanviz.maths.channels.basis import ChannelBasis
-from chanviz.maths.channels.smoothing import channel_field, psnr, votes_at
-
-_LEVELS = np.linspace(0, 1, 121)
-_PATCH_RADIUS = 5
-_SETTINGS = ("n_channels", "sigma", "gaussian_sigma", "median_size")
-_ERRORS = "Error is the typical distance from the clean original. Black to white is 100%."
-_IN_WORDS = {"channels": "voting", "gaussian": "averaging", "median": "the median"}
+from chanviz.maths.channels.smoothing import channel_field, psnr
 
 
-def _error(decibels: float) -> str:
-    """The root mean square error that has this PSNR."""
-    return f"{10 ** (-decibels / 20):.1%}"
-
-
-class Comparison:
-    """The filters' results, and the channel vector at the probe."""
+class Comparison(Voting):
+    """The filters' results on noise that the lesson has added, and so their errors too."""
 
     def __init__(self, params: Params, subject: Subject, draft: bool) -> None:
-        self.params, self.subject = params, subject
-        self.is_by_hand = any(params.model_dump(include=set(_SETTINGS)).values())
+        self.subject = subject
         self.contest = contest = subject.contest(params)
-        self.entries = contest.entries(params, partial(subject.hints, params) if draft else None)
+        entries = contest.entries(params, partial(subject.hints, params) if draft else None)
+        super().__init__(params, contest, entries, subject.index_at(params.probe), contest.clean)
         self.noisy_psnr = psnr(contest.values, contest.clean, contest.mask)
-        self.n_channels, self.sigma = self.entries["channels"].setting
-        self.in_use = {"n_channels": self.n_channels, "sigma": self.sigma}
-        self.basis = ChannelBasis(self.n_channels)
-        self.index = subject.index_at(params.probe)
-        self.voters, self.weights = votes_at(
-            contest.values.shape, self.index, self.sigma, contest.mask
-        )
-        self.coefficients = self.basis.accumulate(contest.values[self.voters], self.weights)
-        self.modes = self.basis.modes(self.coefficients)
-        window = self.basis.encode_sparse(self.modes.values[0])[0]
-        self.is_won = np.isin(np.arange(self.n_channels), window)
 
     def numbers(self) -> dict[str, Any]:
         return {
             **{f"{name}_psnr": entry.psnr for name, entry in self.entries.items()},
-            "probe_confidence": float(self.modes.evidence[0]),
-            "probe_level": float(self.modes.values[0]),
+            **self.winner_numbers(),
             "noisy_psnr": self.noisy_psnr,
-            **self.in_use,
-            "gaussian_sigma": self.entries["gaussian"].setting[0],
-            "median_size": self.entries["median"].setting[0],
+            **self.setting_numbers(),
             "shape": self.contest.values.shape,
-            "probe_index": self.index,
-            "probe_coefficients": self.coefficients,
-            "probe_modes": self.modes.values,
-            "probe_evidence": self.modes.evidence,
+            **self.probe_numbers(),
         }
 
     def caption(self, name: str) -> str:
-        entry = self.entries[name]
-        if name == "median":
-            window = " × ".join(str(entry.setting[0]) for _ in entry.values.shape)
-            setting = f"window {window}"
-        elif name == "channels":
-            setting = f"N = {self.n_channels}, σ = {self.sigma:g}"
-        else:
-            setting = f"σ = {entry.setting[0]:g}"
-        return f"error {_error(entry.psnr)} ({setting})"
-
-    def vector_figure(self, theme: Theme) -> Figure:
-        levels = {"truth": self.contest.clean} | {k: e.values for k, e in self.entries.items()}
-        return figures.vector_figure(
-            centres=self.basis.centres,
-            coefficients=self.coefficients,
-            is_won=self.is_won,
-            curve=points(_LEVELS, self.basis.expand(self.coefficients, _LEVELS)),
-            modes=points(self.modes.values, self.modes.peaks),
-            evidence=self.modes.evidence,
-            answers={name: float(values[self.index]) for name, values in levels.items()},
-            theme=theme,
-        )
+        return f"error {error_of(self.entries[name].psnr)} ({self.setting_text(name)})"
 
     def verdict(self) -> str:
         params, entries = self.params, self.entries
         if not (params.noise or params.outliers or self.is_by_hand):
             return "With nothing added, no smoothing is best."
         first, second, _ = sorted(entries, key=lambda name: -entries[name].psnr)
-        winner, other = _IN_WORDS[first].capitalize(), _IN_WORDS[second]
-        if _error(entries[first].psnr) == _error(entries[second].psnr):
+        winner, other = IN_WORDS[first].capitalize(), IN_WORDS[second]
+        if error_of(entries[first].psnr) == error_of(entries[second].psnr):
             outcome = f"{winner} ties with {other}"
         else:
             outcome = f"{winner} beats the next best filter, {other}"
@@ -122,7 +78,7 @@ class Comparison:
         return [
             Headline(
                 f"{FILTER_TITLES[name].split()[0]}: error",
-                _error(entry.psnr),
+                error_of(entry.psnr),
                 FILTER_COLOURS[name],
                 panel=name,
             )
@@ -130,70 +86,16 @@ class Comparison:
         ]
 
     def sliders(self) -> list[Slider]:
-        """Moving either of the channel filter's sliders fixes both."""
-        in_use, colour = self.in_use, FILTER_COLOURS["channels"]
-
-        def slider(name: str, low: float, step: float) -> Slider:
-            plain = parameter_slider(self.params, name, low=low, step=step, value=in_use[name])
-            return replace(
-                plain,
-                move=lambda value: {**in_use, **plain.move(value)},
-                colour=colour,
-                panel="vector",
-            )
-
-        own = slider("n_channels", FEWEST_CHANNELS, step=1), slider("sigma", 0.1, step=0.05)
-        return [*noise_sliders(self.params), *own]
+        return [*noise_sliders(self.params), *self.channel_sliders()]
 
     def toolbar(self) -> Toolbar:
-        params, kinds = self.params, {"extreme": "0 or 1", "uniform": "Any level"}
-        tuning = Choice(
-            name="tuning",
-            label="Filter settings",
-            options={"best": "Best", "hand": "By hand"},
-            value="hand" if self.is_by_hand else "best",
-            move=lambda chosen: self.in_use if chosen == "hand" else dict.fromkeys(_SETTINGS, 0),
-            kind="switch",
-        )
-        sizes = {0: "The best"} | {size: str(size) for size in range(1, 17, 2)}
-        rivals = fields.box(params, "gaussian_sigma"), fields.menu(params, "median_size", sizes)
-        kind = fields.switch(params, "outlier_kind", kinds)
-        return Toolbar(settings=[kind, tuning, *rivals])
+        kinds = {"extreme": "0 or 1", "uniform": "Any level"}
+        kind = fields.switch(self.params, "outlier_kind", kinds)
+        return Toolbar(settings=[kind]) + super().toolbar()
 
     def formulas(self) -> list[Formula]:
-        vote, average = (
-            coloured(FILTER_COLOURS[name], tex(fixed(level)))
-            for name, level in (
-                ("channels", self.modes.values[0]),
-                ("gaussian", self.entries["gaussian"].values[self.index]),
-            )
-        )
-        answers = [
-            rf"\text{{average}} &= \textstyle\sum \text{{weight}} \cdot \text{{grey}} = {average}",
-            rf"\text{{vote}} &= \text{{commonest grey}} = {vote}",
-        ]
-        votes = [
-            r"c_n &= \textstyle\sum_i w_i\, k_n(x_i)",
-            r"\text{vote} &= \mathrm{arg\,max}_x \textstyle\sum_n c_n\, k_n(x)",
-        ]
-        scores = [
-            rf"\text{{{_IN_WORDS[name]}}} &= {tex(fixed(entry.psnr, 1))} \text{{ dB}}"
-            for name, entry in self.entries.items()
-        ]
-        # Rounding the running sum makes the terms add up to the total that is shown.
-        sums = self.coefficients[self.is_won].cumsum().round(2)
-        winners = " + ".join(tex(fixed(value)) for value in np.diff(sums, prepend=0))
-        return [
-            Formula(answers, "Of the pixels near the orange mark. 0 is black, 1 white"),
-            Formula(votes, "The neighbours’ votes for channel n, and the winner"),
-            Formula([rf"\text{{confidence}} &= {winners}", f"&= {tex(fixed(sums[-1]))}"]),
-            Formula(scores, "The errors as PSNR"),
-        ]
-
-
-def _confidence_of(entry: Filtered, crop: figures.Crop) -> str:
-    assert entry.confidence is not None
-    return figures.level_source(entry.confidence, viridis(), entry.mask, crop)
+        scores = {name: entry.psnr for name, entry in self.entries.items()}
+        return [*super().formulas(), psnr_formula(scores)]
 
 
 class FilteredImage(Comparison):
@@ -207,10 +109,10 @@ class FilteredImage(Comparison):
     def figures(self, theme: Theme) -> dict[str, Figure]:
         probe, crop = self.probe, self.probe.crop
         noisy = self.contest.derived(grey_of, crop)
-        confidence = self.entries["channels"].derived(_confidence_of, crop)
+        confidence = self.entries["channels"].derived(confidence_of, crop)
         return {
             "noisy": probe.picture(
-                "Noisy image", noisy, f"error {_error(self.noisy_psnr)}", theme, is_given=True
+                "Noisy image", noisy, f"error {error_of(self.noisy_psnr)}", theme, is_given=True
             ),
             "vector": self.vector_figure(theme),
             **{
@@ -219,22 +121,9 @@ class FilteredImage(Comparison):
                 )
                 for name, entry in self.entries.items()
             },
-            "votes": self._votes_figure(theme),
+            "votes": self.votes_figure(probe, self.contest.values, theme),
             "confidence": probe.picture("Confidence", confidence, "", theme, key="share"),
         }
-
-    def _votes_figure(self, theme: Theme) -> Figure:
-        """A neighbour counts if most of its vote lies in the winning mode's three channels."""
-        rows, columns = self.voters
-        offsets = points(columns - self.index[1], self.index[0] - rows)
-        is_near = np.abs(offsets).max(axis=-1) <= _PATCH_RADIUS
-        levels = self.contest.values[self.voters][is_near]
-        agrees = self.basis.expand(self.is_won.astype(float), levels) > 0.5
-        marks = figures.vote_marks(offsets[is_near], self.weights[is_near], agrees)
-        caption = "discs back the winner, rings do not"
-        return self.probe.patch(
-            "The neighbours’ votes", self.contest.values, _PATCH_RADIUS, marks, caption, theme
-        )
 
     def stage(self) -> Stage:
         areas = [
@@ -253,14 +142,14 @@ class FilteredImage(Comparison):
             headlines=self.headlines(),
             handles=[self.probe.handle("noisy")],
             sliders=self.sliders(),
-            notes=[_ERRORS, *notes_on(self.subject, self.params)],
+            notes=[ERRORS, *notes_on(self.subject, self.params)],
             panel_notes={"median": [self.verdict()]},
             zooms=dict.fromkeys(["noisy", *FILTER_NAMES, "confidence"], "zoom"),
         )
 
 
 def _field_of(contest: Contest, basis: ChannelBasis, sigma: float, theme: Theme) -> str:
-    kernels = basis.encode((_LEVELS[1:] + _LEVELS[:-1]) / 2)
+    kernels = basis.encode((LEVELS[1:] + LEVELS[:-1]) / 2)
     vectors = channel_field(contest.values, basis, sigma)
     return figures.field_source(np.einsum("sn,ln->sl", vectors, kernels), theme)
 
@@ -318,6 +207,6 @@ class FilteredSignal(Comparison):
             handles=[handle],
             sliders=self.sliders(),
             buttons=[again],
-            notes=[_ERRORS],
+            notes=[ERRORS],
             panel_notes={"median": [self.verdict()]},
         )

@@ -15,6 +15,15 @@ class Params(Parameters):
         "image", title="View", description="What the lesson shows."
     )
     data: Annotated[DataName, names_data(IMAGES)] = "camera"
+    original: Annotated[DataName, names_data({}, optional=True)] = Field(
+        "", title="Clean original", description="The upload without its noise. It gives the errors."
+    )
+    add_noise: bool = Field(
+        False, title="Add noise", description="Take an upload as clean, and add grain and specks."
+    )
+    part: Position[Share] = Field(
+        (0.5, 0.5), title="Part", description="The middle of what is shown of a large upload."
+    )
     probe: Position[Share] = Field(
         (0.279, 0.215), title="Probe", description="Shares of the width and, from the top, height."
     )
@@ -58,6 +67,11 @@ class Params(Parameters):
     )
     zoom: Zoom = ()
     seed: Seed = 0
+
+    @property
+    def is_as_given(self) -> bool:
+        """Whether the image has noise of its own, and gets no more."""
+        return not (self.data in IMAGES or self.add_noise)
 
     @field_validator("n_channels")
     @classmethod

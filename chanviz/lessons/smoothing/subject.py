@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from chanviz.cache import Cache, cached, lazy
 from chanviz.engine.data.datasets import IMAGES, Dataset
 from chanviz.lessons.shared.pixels import SHADED_RANGE, image_to, pixel_of
-from chanviz.lessons.smoothing.contest import Contest, Setting
+from chanviz.lessons.smoothing.contest import Contest
 from chanviz.lessons.smoothing.params import Params
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.channels.kernels import Reals
+from chanviz.maths.denoising.tuning import Setting
 from chanviz.maths.image_sample import bounding_box, luma_of
 
 MOST_PIXELS_ACROSS = 256

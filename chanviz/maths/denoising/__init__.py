@@ -1,0 +1,1 @@
+"""Smoothing an image with a filter and a setting that are chosen without a clean original."""
