@@ -1,6 +1,6 @@
 """Figures of classes in the plane: their regions, and Bayes' rule at and through a probe."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,7 @@ from chanviz.figures.theme import (
     decision_colours,
     translucent,
 )
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import Floats, Ints, blocks
 
 _MOST_SHADES = 36  # of each colour, if they fit one palette
 _KEY_LETTERS = 46  # on a line that fits a phone
@@ -61,6 +61,18 @@ def _palette(colours: tuple[str, ...], opacity: float, n_shades: int) -> Bytes:
     alphas = np.linspace(4, 255 * opacity, n_shades).round()
     rows = [(*ImageColor.getrgb(colour), alpha) for colour in colours for alpha in alphas]
     return np.array(rows, dtype=np.uint8)
+
+
+def field_of(at: Callable[[Floats], tuple[Floats, Ints]], places: Floats) -> tuple[Floats, Ints]:
+    """A value and a decision for each of `places` [..., 2].
+
+    `at` gets them in blocks, so that no array has a number for every class at every place.
+    """
+    rows, shape = places.reshape(-1, 2), places.shape[:-1]
+    values, decisions = np.empty(len(rows)), np.empty(len(rows), np.uint8)
+    for block in blocks(len(rows)):
+        values[block], decisions[block] = at(rows[block])
+    return values.reshape(shape), decisions.reshape(shape)
 
 
 def shading(

@@ -171,6 +171,14 @@ def test_more_features_than_rows_name_the_cause_and_the_way_out(rng):
         full(table, "mixtures")
 
 
+def test_the_label_in_another_form_is_not_ticked_or_is_named():
+    codes = WINE.cultivar.str[-1].astype(int)
+    scene = full(WINE.assign(target=codes))
+    assert scene.numbers()["cross_validated_error"] == 1 / 178
+    assert "Not ticked, since the numbers seem to name classes: 'target'." in scene.notes
+    assert "Constant within every class: 'cask'" in " ".join(full(WINE.assign(cask=codes)).notes)
+
+
 def test_an_id_is_never_a_default_feature(rng):
     table = clusters(rng, 40, 1, 2).assign(id=np.arange(40))[["id", "m0", "kind"]]
     for view in ("plane", "line", "features"):

@@ -190,7 +190,12 @@ class AllFeatures:
                 f"Too few rows to learn a shape in {self.size} features, so a ridge was added. "
                 "Try diagonal class shapes, or tick fewer columns."
             ]
-        if flat := [self.names[index] for index in self.classifier.ridges if not is_short[index]]:
+        if len(fixed := np.flatnonzero(np.diag(self.study.validation.moments.within) == 0)):
+            notes.append(
+                f"Constant within every class: {listed([self.table.features[k] for k in fixed])}. "
+                "That gives the class away, so untick it if it is the label in another form."
+            )
+        elif flat := [self.names[index] for index in self.classifier.ridges if not is_short[index]]:
             way_out = "Try shared class shapes." if covariance in ("full", "diagonal") else ""
             notes.append(
                 f"Within {listed(flat)}, a column is constant or follows from others, so a ridge "
@@ -211,7 +216,7 @@ class AllFeatures:
         (decided,), (posteriors,) = rule.decisions_from(log_joint), bayes_rule(log_joint)[0]
         certainty = f", {percent(posteriors[decided])}" if decided < len(posteriors) else ""
         return (
-            f"Row {table.in_table[row[0]] + 1} is {names[table.true[row[0]]]}\n"
+            f"Row {np.flatnonzero(table.used)[row[0]] + 1} is {names[table.true[row[0]]]}\n"
             f"All {self.size} features, cross-validated: {names[decided]}{certainty}"
         )
 

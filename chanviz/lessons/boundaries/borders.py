@@ -1,6 +1,5 @@
 """A classifier's decision regions in the plane, and the curves between them."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple
@@ -9,8 +8,9 @@ import numpy as np
 
 from chanviz.cache import cached
 from chanviz.figures.marks import Window, points
+from chanviz.figures.plane import field_of
 from chanviz.figures.raster import contours
-from chanviz.maths.arrays import Floats, Ints, blocks
+from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.bayes import least_risky, regrets
 from chanviz.maths.classifier.boundary import Conic, decisive_parts
 from chanviz.maths.classifier.performance import parts_of
@@ -36,18 +36,6 @@ def regions_of(classifier: BayesClassifier, window: Window, draft: bool) -> Regi
 
     pixels = points(*window.pixel_centres(130 if draft else 560))
     return Regions(*field_of(shade, pixels), border_curves(classifier, window, draft))
-
-
-def field_of(at: Callable[[Floats], tuple[Floats, Ints]], places: Floats) -> tuple[Floats, Ints]:
-    """A value and a decision for each of `places` [..., 2].
-
-    `at` gets them in blocks, so that no array has a number for every class at every place.
-    """
-    rows, shape = places.reshape(-1, 2), places.shape[:-1]
-    values, decisions = np.empty(len(rows)), np.empty(len(rows), np.uint8)
-    for block in blocks(len(rows)):
-        values[block], decisions[block] = at(rows[block])
-    return values.reshape(shape), decisions.reshape(shape)
 
 
 def gaussians_of(classifier: BayesClassifier) -> list[list[Gaussian]]:

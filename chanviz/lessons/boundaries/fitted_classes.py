@@ -25,7 +25,6 @@ from chanviz.lessons.boundaries.labelled_rows import (
 )
 from chanviz.lessons.boundaries.params import Params
 from chanviz.lessons.boundaries.table_rules import (
-    HeldOut,
     fair_share,
     held_out,
     learner_for,
@@ -57,7 +56,7 @@ class FittedClasses:
         rule = rule_for(table, learner, params.costs)
         self.truth = self.classifier = self.judged = rule
 
-        stride = self._stride(table)
+        stride = 1 + len(table.rows) // _MOST_DRAFT_ROWS if draft else 1
         used = table.derived(fair_share, len(table.rows) // stride)
         decided, loss = rule.decide(table.rows[used]), rule.decision_loss
         self.confusion = counts = stride * confusion_counts(table.true[used], decided, *loss.shape)
@@ -69,15 +68,12 @@ class FittedClasses:
             self.notes.append(
                 "Each column is measured in its own within-class standard deviations."
             )
-        self.notes += [
-            f"The rows of {shortened(self.names[index], 30)} lie on a line, so a ridge of "
-            f"{number(ridge[0])} and {number(ridge[1])} was added to its two variances."
-            for index, ridge in rule.ridges.items()
-        ]
-
-    def _stride(self, table: LabelledRows) -> int:
-        """A draft counts one row in so many."""
-        return 1 + len(table.rows) // _MOST_DRAFT_ROWS if self.draft else 1
+        if flat := [shortened(self.names[index], 30) for index in rule.ridges]:
+            across, up = next(iter(rule.ridges.values()))  # it is the same for every class
+            self.notes.append(
+                f"The rows of {', '.join(flat)} lie on a line, so a ridge of {number(across)} and "
+                f"{number(up)} was added to {'their' if flat[1:] else 'its'} two variances."
+            )
 
     def _cross_validated(self) -> float | None:
         if self.held_out is None:
@@ -89,19 +85,14 @@ class FittedClasses:
         return self.held_out.judged(self.classifier).error
 
     @lazy
-    def _wider(self) -> tuple[int, float] | None:
+    def _wider(self) -> tuple[int, str] | None:
         """The number of all the features and their error, if there are more than two."""
         with suppress(ValueError):  # that view says why, if it is chosen
-            table = many_columns(self.params, self.data)
-            if len(table.features) > 2:
-                learner = learner_for(self.params)
-                rule = rule_for(table, learner, self.params.costs)
-                if found := table.derived(held_out, learner, len(table.rows)):
-                    some = slice(None, None, self._stride(table))
-                    judged = HeldOut(some, found.true[some], found.log_likelihoods[some]).judged(
-                        rule
-                    )
-                    return len(table.features), judged.error
+            table, learner = many_columns(self.params, self.data), learner_for(self.params)
+            size = len(table.features)
+            if size > 2 and (found := table.derived(held_out, learner, _MOST_VALIDATED[1])):
+                error = percent(found.judged(rule_for(table, learner, self.params.costs)).error)
+                return size, error if len(found.true) == len(table.rows) else f"about {error}"
         return None
 
     def hints(self) -> list[str]:
@@ -109,7 +100,7 @@ class FittedClasses:
         hints = [] if self.params.label else list(self.data.derived(passed_over))
         if self._wider:
             size, error = self._wider
-            hints.insert(0, f"With {size} features, the cross-validated error is {percent(error)}.")
+            hints.insert(0, f"With {size} features, the cross-validated error is {error}.")
         return hints
 
     def buttons(self) -> list[Button]:

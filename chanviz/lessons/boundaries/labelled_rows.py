@@ -1,6 +1,5 @@
 """The features and the class of each complete row of a table."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +14,13 @@ from chanviz.figures.marks import Window
 from chanviz.figures.text import counted, number, shortened
 from chanviz.lessons.boundaries.params import MOST_CLASSES, MOST_FEATURES, Params
 from chanviz.lessons.shared.row_files import naming_columns
-from chanviz.lessons.shared.several_columns import listed, ticked_columns, without_redundant
+from chanviz.lessons.shared.several_columns import (
+    class_codes,
+    constant_columns,
+    listed,
+    ticked_columns,
+    without_redundant,
+)
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.validation import LEAST_ROWS
 
@@ -25,11 +30,10 @@ _PREFERRED = {
     "wine": ("alcohol", "flavanoids"),
 }
 _LARGEST = 1e60  # a determinant holds the fourth power
-_LABEL_WORDS = re.compile("class|label|target|categor|group|type|species", re.IGNORECASE)
 
 
 class LabelledRows(Cache):
-    """The `rows` of the `features`, with their places `in_table`. `drawn` indexes the rows.
+    """The `rows` of the `features`, which are those `used` of the table. `drawn` indexes the rows.
 
     `labels` has the class of every row of the table, as an index into `all_names` or -1.
     `true` has those of the rows, counted among the classes that are `kept`.
@@ -41,7 +45,8 @@ class LabelledRows(Cache):
         super().__init__()
         self.ticked, self.features, self.label = ticked, list(ticked), label
         values = columns.values_of(data, ticked)
-        self.labels, self.all_names = columns.classes_of(data.content[label])
+        labels, self.all_names = columns.classes_of(data.content[label])
+        self.labels = labels.astype(np.int8)
         used, notes = usable_rows(not_measured(values) | {"the class is missing": self.labels < 0})
         sizes = np.bincount(self.labels[used], minlength=len(self.all_names))
         self.kept = np.flatnonzero(sizes >= least_rows)
@@ -55,8 +60,8 @@ class LabelledRows(Cache):
             needs = f"Column '{shortened(label, 40)}' needs two classes with enough rows."
             raise ValueError(" ".join([needs, *notes, *_emptiest(values, ticked)]))
 
-        self.in_table, self.sizes = np.flatnonzero(used), sizes[self.kept]
-        self.rows, self.true = values[used], np.searchsorted(self.kept, self.labels[used])
+        self.used, self.rows, self.sizes = used, values[used], sizes[self.kept]
+        self.true = np.searchsorted(self.kept, labels[used]).astype(np.int8)
         _require_usual_sizes(self.rows, ticked)
         self.n_left_out = len(values) - len(self.rows)
         notes += outlier_notes(values, used, ticked)
@@ -74,7 +79,8 @@ class LabelledRows(Cache):
 
 def two_columns(params: Params, data: Dataset) -> LabelledRows:
     label, asked = _label_column(params, data), {"x": params.x, "y": params.y}
-    features = columns.chosen_features(data, asked, _PREFERRED.get(data.name, ()), label)
+    avoided = label, *data.derived(constant_columns)
+    features = columns.chosen_features(data, asked, _PREFERRED.get(data.name, ()), *avoided)
     for (parameter, given), name in zip(asked.items(), features, strict=True):
         if not given and name in data.derived(columns.id_columns):
             legal = f"a column of measurements, and {listed([name])} only numbers the rows"
@@ -106,7 +112,7 @@ def passed_over(data: Dataset) -> list[str]:
         name
         for name in table.columns
         if name not in data.derived(naming_columns)
-        and (name not in numeric or (_LABEL_WORDS.search(name) and not (table[name] % 1).any()))
+        and (name not in numeric or name in data.derived(class_codes))
     ]
     return [
         f"Column {listed([name])} cannot give the classes: it has {n_values:,} different values, "

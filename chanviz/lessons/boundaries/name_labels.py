@@ -44,23 +44,25 @@ def in_own_regions(
     *,
     taken: Iterable[Floats] = (),
     colours: Sequence[str] = TWELVE_COLOURS,
+    scale: float = 1,
 ) -> tuple[list[Trace], list[KeyEntry]]:
     """Labels as near as can be to each class's `wanted` spots, and clear of the points `taken`.
 
     `decided` is a square raster over the window. A name without room gets an entry for the key.
+    `scale` is the size of the text in the figure, compared with that on a phone.
     """
     n_pixels, corner = len(decided), window.at(0, 0)
     pixel = np.array([window.width, window.height]) / n_pixels
     is_free, grid = np.ones(decided.shape, dtype=bool), np.arange(n_pixels) + 0.5
     for column, row in ((point - corner) / pixel for point in taken):
-        is_near = np.abs(grid - np.array([[row], [column]])) < _HANDLE * n_pixels / 2
+        is_near = np.abs(grid - np.array([[row], [column]])) < scale * _HANDLE * n_pixels / 2
         is_free[np.ix_(*is_near)] = False
 
     traces, unnamed = [], []
     for index, texts in enumerate(zip(*(short_names(names, n) for n in _LENGTHS), strict=True)):
         is_own, spots = is_free & (decided == index), []
         for text in dict.fromkeys(texts):
-            if len(room := _room(is_own, width=_LETTER * len(text), height=_LINE)):
+            if len(room := _room(is_own, width=scale * _LETTER * len(text), height=scale * _LINE)):
                 spots = [
                     corner + pixel * _nearest(room, (s - corner) / pixel) for s in wanted[index]
                 ]

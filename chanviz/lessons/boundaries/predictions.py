@@ -34,13 +34,13 @@ def _predictions(source: AllFeatures | FittedClasses) -> bytes:
     values = columns.values_of(source.data, table.features)
     log_joint = np.zeros((len(values), rule.n_classes))
     kinds = np.full(len(values), "fitted rule, row not in the fit", dtype=object)
-    kinds[table.in_table] = "fitted rule, row in the fit"
+    kinds[table.used] = "fitted rule, row in the fit"
     causes = left_out_because(not_measured(values))
     is_measured = causes == ""
     kinds[~is_measured] = "none: " + causes[~is_measured]
     log_joint[is_measured] = rule.log_joint(values[is_measured])
     if held_out is not None:
-        validated = table.in_table[held_out.used]
+        validated = np.flatnonzero(table.used)[held_out.used]
         log_joint[validated], kinds[validated] = held_out.log_joint(rule), "cross-validated"
 
     labels = np.array([*named(source.params.names, table.all_names), ""], dtype=object)

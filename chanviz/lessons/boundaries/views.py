@@ -14,7 +14,7 @@ from chanviz.figures import decisions, plane
 from chanviz.figures.marks import Figure, Trace, Window, points, round_up
 from chanviz.figures.plane import KeyEntry
 from chanviz.figures.theme import Theme, decision_colours
-from chanviz.lessons.boundaries import borders, relief
+from chanviz.lessons.boundaries import relief
 from chanviz.lessons.boundaries.all_features import AllFeatures
 from chanviz.lessons.boundaries.known_classes import LearnedClasses
 from chanviz.lessons.boundaries.learning import SIZES
@@ -89,7 +89,7 @@ class Posterior(Probe):
 
     def _samples(self, window: Window) -> relief.Samples:
         floor = relief.floor_fractions(self.params.turn, 150 if self.draft else 600)
-        found = borders.field_of(lambda at: self._height(window.at(*at.clip(0, 1).T)), floor)
+        found = plane.field_of(lambda at: self._height(window.at(*at.clip(0, 1).T)), floor)
         return relief.Samples(floor, *found)
 
     def _beside(self, window: Window, theme: Theme) -> dict[str, Figure]:

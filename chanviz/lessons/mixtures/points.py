@@ -25,7 +25,12 @@ from chanviz.lessons.mixtures.params import (
     Params,
 )
 from chanviz.lessons.shared.scales import decimals_for
-from chanviz.lessons.shared.several_columns import listed, ticked_columns, without_redundant
+from chanviz.lessons.shared.several_columns import (
+    constant_columns,
+    listed,
+    ticked_columns,
+    without_redundant,
+)
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.classifier.moments import ClassMoments
 from chanviz.maths.classifier.projections import principal_components
@@ -132,7 +137,9 @@ def points_of(params: Params, table: Dataset | None, most_columns: int = 2) -> P
     asked = dict(
         zip("xy"[: min(most_columns, n_axes(params, table))], (params.x, params.y), strict=False)
     )
-    names = columns.chosen_features(table, asked, _PREFERRED.get(table.name, ()))
+    names = columns.chosen_features(
+        table, asked, _PREFERRED.get(table.name, ()), *table.derived(constant_columns)
+    )
     if not params.x and names[0] in table.derived(columns.id_columns):
         legal = f"a column of measurements, and {listed(names[:1])} only numbers the rows"
         raise ParameterError("x", f"x must be {legal}.")

@@ -1,6 +1,7 @@
 """EM step by step, on a line or in the plane, from a start that can be dragged."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ from chanviz.lessons.shared.several_columns import (
     principal_names,
     ticked_columns,
 )
-from chanviz.maths.arrays import Floats
+from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.bayes import bayes_rule, most_probable
 from chanviz.maths.densities import ellipse
 from chanviz.maths.mixture.em import Family
@@ -106,11 +107,9 @@ class Steps:
         shown, size = self.points, self.params.n_components
         window = self.zoom or Window(*np.column_stack([shown.low, shown.high]).ravel().tolist())
         window = held(window, "plane", theme, is_rescaled=False)
-        pixels = self._seen_mixture().responsibilities(
-            points(*window.pixel_centres(110 if self.is_draft else 480))
-        )
-        certainty = pixels.max(axis=-1) if size > 1 else None
-        claims = most_probable(pixels)
+        pixels = points(*window.pixel_centres(110 if self.is_draft else 480))
+        largest, claims = plane.field_of(partial(_largest_claims, self._seen_mixture()), pixels)
+        certainty = largest if size > 1 else None
         key, regions = plane.shading(claims, certainty, size, window, theme, opacity=0.15)
         key.append(plane.key_entry("○", "first guess", theme.ink))
         owners = most_probable(self.mixture.log_joint(shown.rows[self.drawn]))
@@ -263,6 +262,11 @@ class Steps:
             has_needle = needles(self.run.estimates[-1], len(self.points.rows)).any()
             return Headline(label, "Fits a few points" if has_needle else "Beats the others")
         return Headline(label, "Stalls lower" if self.run.has_converged else "Still climbing")
+
+
+def _largest_claims(mixture: Mixture, places: Floats) -> tuple[Floats, Ints]:
+    shares = mixture.responsibilities(places)
+    return shares.max(axis=-1), most_probable(shares)
 
 
 class StepsOnLine(Steps):

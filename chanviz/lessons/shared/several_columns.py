@@ -1,5 +1,6 @@
 """Any number of a table's columns as features, for the lessons that fit Gaussians to them."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.projections import redundant_columns
 
 _MOST_LISTED = 4
+_LABEL_WORDS = re.compile("class|label|target|categor|group|type|species|cluster", re.IGNORECASE)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -21,6 +23,23 @@ def listed(names: Sequence[str]) -> str:
     if len(names) > _MOST_LISTED:
         quoted.append(f"{len(names) - _MOST_LISTED:,} more")
     return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+
+
+def constant_columns(data: Dataset) -> list[str]:
+    table = data.content
+    return [n for n in data.derived(columns.numeric_columns) if table[n].min() == table[n].max()]
+
+
+def class_codes(data: Dataset) -> list[str]:
+    """Columns of repeated whole numbers whose names call them classes."""
+    table = data.content
+    return [
+        name
+        for name in data.derived(columns.numeric_columns)
+        if _LABEL_WORDS.search(name)
+        and not (table[name] % 1).any()
+        and 2 * table[name].nunique() <= len(table)
+    ]
 
 
 def ticked_columns(
@@ -36,9 +55,17 @@ def ticked_columns(
     names = [name for name in asked or measurements if name != label]
     notes = []
     if not asked:
-        if gappy := [name for name in names if 2 * data.content[name].count() < len(data.content)]:
-            notes.append(f"Not ticked, since most cells are empty: {listed(gappy)}.")
-            names = [name for name in names if name not in gappy]
+        table = data.content
+        causes = {
+            "most cells are empty": [
+                name for name in names if 2 * table[name].count() < len(table)
+            ],
+            "the numbers seem to name classes": data.derived(class_codes),
+        }
+        for cause, unlikely in causes.items():
+            if found := [name for name in names if name in unlikely]:
+                notes.append(f"Not ticked, since {cause}: {listed(found)}.")
+                names = [name for name in names if name not in found]
         if len(names) > most:
             notes.append(
                 f"The first {most} of {len(names):,} columns are ticked, the most allowed."
