@@ -24,10 +24,14 @@ from .lessons.opening import open_scene as open_scene
 from .maths.background import foreground as foreground
 from .maths.channels.basis import ChannelBasis as ChannelBasis
 from .maths.channels.intrinsic_dimension import intrinsic_dimension as intrinsic_dimension
+from .maths.channels.sample import DecodedSample as DecodedSample
+from .maths.channels.sample import decode_sample as decode_sample
 from .maths.channels.smoothing import channel_smooth as channel_smooth
 from .maths.classifier.rule import BayesClassifier as BayesClassifier
 from .maths.copula.dependence import log_dependence_factor as log_dependence_factor
 from .maths.copula.estimates import Copula as Copula
+from .maths.denoising.images import Denoised as Denoised
+from .maths.denoising.images import denoise as denoise
 from .maths.densities import Gaussian as Gaussian
 from .maths.densities import Laplace as Laplace
 from .maths.dirichlet.distribution import Dirichlet as Dirichlet

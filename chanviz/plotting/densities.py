@@ -16,6 +16,7 @@ from chanviz.maths.classifier.performance import parts_of
 from chanviz.maths.densities import Density, ellipse
 
 _REACH = 3.5  # standard deviations around each mean
+_LABEL_SCALE = 0.6  # the lesson leaves its names the room that they need on a phone
 
 
 def extent_of(densities: Sequence[Density]) -> Floats:
@@ -60,7 +61,7 @@ def in_plane(
         window,
         theme,
         taken=np.vstack(means),
-        colours=decision_colours(size),
+        scale=_LABEL_SCALE,
     )
     traces = [plane.borders(borders, theme), *plane.classes(means, rings, None, theme), *labels]
     is_equal = 0.8 <= window.width / window.height <= 2
