@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from chanviz.engine.data.datasets import Kind
-from chanviz.engine.data.references import DECIMAL_MARKS, MOST_PARTS, SEPARATORS, Reference
+from chanviz.engine.data.references import DECIMAL_MARKS, MOST_PARTS, SEPARATORS, Reference, file_of
 from chanviz.engine.data.uploads import FILE_PARAMETERS, MAP_TITLES, Upload, Uploads, kind_of
 from chanviz.engine.lesson import Lesson
 from chanviz.engine.links import split_link, strictly_from_settings, to_settings
@@ -125,7 +125,7 @@ def scene_from(
 ) -> Scene:
     """A link may name the `known` uploads."""
     lesson, pairs, own, look = _read(source)
-    uploads, has_own_data = {**known, **own}, False
+    uploads, has_new_data = {**known, **own}, False
     for name, value in settings.items():
         linked, pairs = dict(pairs).get(name, ""), [pair for pair in pairs if pair[0] != name]
         if name in FILE_PARAMETERS and value is None:
@@ -133,11 +133,11 @@ def scene_from(
         if isinstance(value, File) or (name in FILE_PARAMETERS and not isinstance(value, str)):
             upload, value = _own_data(lesson, name, value, Reference.parsed(linked))
             uploads[upload.name] = upload
-            has_own_data |= name == "data"
+            has_new_data |= name == "data" and upload.name != file_of(linked)
         pairs.append((name, as_text(value.tolist() if hasattr(value, "tolist") else value)))
     params = strictly_from_settings(lesson.params, pairs)
-    if has_own_data and lesson.data and not lesson.data.is_used(params):
-        # As on the page, own data leads to a view that uses it. A view that is named stays.
+    if has_new_data and lesson.data and not lesson.data.is_used(params):
+        # As on the page, new data leads to a view that uses it. A view that is named stays.
         changes = lesson.data.to_show(params)
         params = updated(params, {name: changes[name] for name in changes.keys() - dict(pairs)})
     return StyledScene(lesson, params, uploads, look)

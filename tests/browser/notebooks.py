@@ -82,10 +82,10 @@ class Widget(Viewer):
     def control(self, name):
         return self.node.locator(f'[data-control="{name}"]').first
 
-    def shift(self, by, name=None):
+    def shift(self, by, name=None, release=True):
         self.handle(name).hover()
         x, y = self.centre(name)
-        self.pull((x, y), (x + by[0], y + by[1]))
+        self.pull((x, y), (x + by[0], y + by[1]), release)
 
     def save(self, label):
         self.node.locator(".cv-save summary").click()

@@ -29,6 +29,11 @@ first""",
     'second = cv.live("bayes-rule")\nsecond',
     "first",
 ]
+COUNT_BUSY = """() => {
+  window.busy = 0;
+  const { statusChanged } = jupyterapp.shell.currentWidget.sessionContext;
+  statusChanged.connect((_, status) => { window.busy += status === "busy" });
+}"""
 MARIMO = """import marimo
 
 app = marimo.App()
@@ -110,7 +115,12 @@ def test_jupyterlab_both_ways(lab):
     expect(page.locator(".cv-still:visible")).to_have_count(0)
     assert page.evaluate("window.Plotly") is None
 
-    first.shift((40, 30))
+    page.evaluate(COUNT_BUSY)
+    first.shift((40, 30), release=False)
+    expect(first.stage).to_have_attribute("data-settled", "false")
+    assert (page.evaluate("busy"), lab.value("heard")) == (0, [])
+    first.release()
+    page.wait_for_function("busy > 0")
     link = lab.value("first.scene.link")
     assert "30,10,60" not in link
     assert lab.value("heard") == [link]
@@ -181,7 +191,7 @@ def test_jupyterlab_saved_reloaded_and_restarted(lab):
     lab.ready()
     expect(page.locator(".cv-still img")).to_be_visible()
     assert page.locator(".cv-still img").evaluate("image => image.naturalWidth") > 0
-    expect(page.locator(".jp-OutputArea-child:visible")).to_have_count(1)
+    expect(page.locator(".jp-OutputArea-output:visible")).to_have_count(1)
 
     lab.run(0)
     widget.settled().shift((40, 30))
@@ -202,6 +212,15 @@ def test_marimo(window, tmp_path):
             window.get_by_role("button", name="Assign").click()
         assert first.headlines == headlines_of("dirichlet?counts=2,2,0&panels=posterior")
         assert second.headlines == untouched
+
+        window.get_by_test_id("notebook-menu-dropdown").click()
+        window.get_by_role("menuitem", name="Restart kernel").click()
+        with window.expect_navigation():
+            window.get_by_role("button", name="Confirm Restart").click()
+        expect(now).to_contain_text("30,10,60", timeout=90_000)
+        first.settled().shift((40, 30))
+        expect(now).not_to_contain_text("30,10,60")
+        window.screenshot(path="/tmp/s15/notebook/marimo.png")
         window.goto("about:blank")
 
 

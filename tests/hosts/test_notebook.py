@@ -87,7 +87,7 @@ def test_each_view_gets_what_it_has_not_seen():
 
 def test_a_fault_is_answered_too(monkeypatch):
     page = Page(cv.live("dirichlet"))
-    monkeypatch.setattr(Conversation, "answer", lambda *_: 1 / 0)
+    monkeypatch.setattr(Conversation, "reply", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         page.frame()
     assert page.heard == [({"answers": "1", "error": "ZeroDivisionError: division by zero"}, ())]

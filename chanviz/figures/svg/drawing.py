@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from chanviz.figures.lettering import LINE_HEIGHT
 from chanviz.figures.marks import Figure, Trace, Window, points
 from chanviz.figures.sheet import Caption, sheet
 from chanviz.figures.svg.axes import Scale, drawn_axis, grid_lines
@@ -167,6 +168,9 @@ def _markers(marker: dict[str, Any], pixels: Floats, size: Floats | float) -> st
 
 def _label(trace: Trace, words: str, x: float, y: float) -> str:
     upright, sideways = trace["textposition"].split()
-    drop = {"top": -0.25, "middle": 0.25, "bottom": 0.75}[upright] * trace["textfont"]["size"]
+    height = 1 + LINE_HEIGHT * words.count("<br>")
+    drop = (0.75 - {"top": 1, "middle": 0.5, "bottom": 0}[upright] * height) * trace["textfont"][
+        "size"
+    ]
     anchor = {"left": "end", "center": "middle", "right": "start"}[sideways]
     return text(words, x, y + drop, trace["textfont"], text_anchor=anchor)

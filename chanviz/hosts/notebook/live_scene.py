@@ -102,7 +102,7 @@ class LiveScene(AnyWidget):
                 if message["view"] != self._view:  # it has not seen the last frame
                     self._view, self._conversation = message["view"], Conversation()
                 request = Request.model_validate(message["request"])
-                return to_json(self._conversation.answer(self._live, request))
+                return self._conversation.reply(self._live, request)
             case "library":
                 return packed_library()
             case "files":
@@ -120,7 +120,7 @@ class LiveScene(AnyWidget):
 
 def _live_lesson(scene: Scene) -> LiveLesson[Any]:
     """Nothing is computed again."""
-    live = LiveLesson(scene.lesson, scene.uploads)
+    live = LiveLesson(scene.lesson, dict(scene.uploads))
     live.shown = Shown(scene.params, revision=0, scene=scene)
     return live
 

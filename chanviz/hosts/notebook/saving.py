@@ -11,7 +11,8 @@ from chanviz.engine.scene import Scene
 # Without its kernel, JupyterLab puts "Error displaying widget" above the picture.
 _STILL = """<div class="cv-still cv-still-{key}">{picture}
 <p><small>Run this cell to make the picture live.</small></p>
-<style>.jp-OutputArea-child:has(+ * .cv-still):not(:has(.cv-notebook)) {{ display: none }}</style>
+<style>.jp-OutputArea-child:has(+ * > * > .cv-still) > .jp-OutputArea-output:not(:has(> *)) {{
+display: none }}</style>
 </div>"""
 
 

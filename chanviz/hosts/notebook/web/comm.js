@@ -2,6 +2,19 @@
 
 const PATIENCE_MS = 3000;
 
+// JupyterLab renews its icon and its status displays each time that the kernel turns busy or idle,
+// which costs more than a frame. This keeps those two words from them, until its result is called.
+function hushed(jupyterKernel) {
+  const signal = jupyterKernel?.statusChanged;
+  if (!signal?.emit || Object.hasOwn(signal, "emit")) return null;
+  const emit = signal.emit.bind(signal);
+  signal.emit = (status) => status === "busy" || status === "idle" || emit(status);
+  return () => {
+    delete signal.emit;
+    emit(jupyterKernel.status);
+  };
+}
+
 export class CommTransport {
   view = Math.random().toString(36); // by which Python knows what this stage has already been sent
 
@@ -16,6 +29,8 @@ export class CommTransport {
   }
 
   async send(request) {
+    if (request.final === false) this.unhush ??= hushed(this.kernel.model.widget_manager?.kernel);
+    else this.endDrag();
     const late = setTimeout(this.onSilence, PATIENCE_MS);
     const answer = await this.kernel.json("frame", { view: this.view, request }).catch((error) => error);
     clearTimeout(late);
@@ -24,7 +39,13 @@ export class CommTransport {
     else this.listener.onAnswer(answer);
   }
 
+  endDrag() {
+    this.unhush?.();
+    this.unhush = null;
+  }
+
   close() {
+    this.endDrag();
     this.listener = null;
   }
 }

@@ -42,6 +42,10 @@ export class View {
 
     this.observer = new ResizeObserver(() => this.fit());
     this.observer.observe(this.node);
+    // Playing ends when anything else is used, so that a cell finds the state that is on the screen.
+    this.listening = new AbortController();
+    const stopForOthers = (event) => event.composedPath().includes(this.node) || this.stage.stopPlaying?.();
+    for (const name of ["pointerdown", "focusin"]) document.addEventListener(name, stopForOthers, { capture: true, signal: this.listening.signal });
     this.onHeight = () => this.fit();
     model.on("change:height", this.onHeight);
     kernel.onNews = (news) => this.follow(news);
@@ -50,6 +54,7 @@ export class View {
 
   dispose() {
     this.model.off("change:height", this.onHeight);
+    this.listening.abort();
     this.observer.disconnect();
     this.stage.dispose();
     this.node.remove();
@@ -102,6 +107,7 @@ export class View {
 
   lose() {
     this.stage.letGo();
+    this.transport.close();
     this.node.classList.add("cv-lost");
     this.stage.node.classList.add("cv-offline");
     this.stage.node.inert = true;
