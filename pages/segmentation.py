@@ -8,6 +8,25 @@ INSTRUCTIONS = {
     "gain": "Drag the **probe** across the image, and switch the **gain** on and off.",
 }
 PROBING = "Drag the **probe** over the image to follow one pixel."
+TEXTURE_INSTRUCTION = (
+    "**Paint** a stroke on each region, and see which **feature** tells them apart."
+)
+TEXTURE = r"""
+Brick and grass can have the same mean grey. What differs is the pattern around each pixel. So we
+measure **features** $f$ there: the level $q$, three **blurs**, and, at a fine and a coarse scale,
+**edges** (the gradient’s length), **spots** and **lines** (the mean and the spread of the
+curvatures) and **roughness** (the energy of the finest detail).
+
+Each bar is the share of a feature’s variance that lies between your regions: the score that Otsu’s
+thresholds make greatest. Drag the ring to another bar to see that feature. One short stroke
+flatters the coarse features, which barely change along it, so paint in several places.
+
+The map uses all features at once. Each region’s density is a mixture of two Student $t$
+distributions, whose heavy tails forgive a pixel that you did not foresee. It is fitted to your
+strokes, and once more with the pixels that resemble them. Then come Bayes’ rule and the Potts
+prior, as before. The level counts twice, because it alone is sharp at a border, so the posterior is
+too sure. Under **Save**, the **learned model** can be applied to other images with
+`chanviz segment`. This method is ours, and is not in the chapter on independent random fields."""
 EXPLANATIONS = {
     "compare": r"""
 Each method adds one idea.
@@ -19,6 +38,7 @@ Each method adds one idea.
 4. A **gain field** lets the marginals vary smoothly from place to place.
 5. A **Potts prior** expects neighbours to agree. This method also learns marginals of any shape,
    and may blur the image slightly first.
+6. **Texture** learns from your strokes what lies around a pixel too: blurs, edges and roughness.
 
 The **match** with the true map is the mean Dice score, which the Errors view explains.
 Choose a **Method**, and add the other method’s map under **Panels**. Put one method on both sides,
@@ -35,7 +55,8 @@ Gaussians.
 Painted pixels keep their region, and regions take the numbers that you paint. The **gain field**
 method learns from the strokes after levelling the image. The **Potts** method keeps its own
 marginals for as long as they agree with your strokes. The **Example** dabs come from the true map,
-so they flatter the score a little.""",
+so they flatter the score a little. The method **Texture** also learns the pattern around
+a pixel.""",
     "probe": r"""
 Drag the **probe**. Each region’s marginal gives the pixel’s level a **likelihood**, and Bayes’ rule
 turns these into a **posterior**; with three regions that is a point of the simplex. The map takes
@@ -78,6 +99,8 @@ claim no accuracy for it.""",
 
 
 def instruction(params: Params) -> str:
+    if params.shows_features:
+        return TEXTURE_INSTRUCTION
     has_thresholds = "otsu" in (params.method, params.rival)
     if params.view == "compare" and not has_thresholds:
         return PROBING
@@ -85,4 +108,4 @@ def instruction(params: Params) -> str:
 
 
 visit = show_lesson(LESSON, instruction)
-explain(EXPLANATIONS[visit.params.view])
+explain(TEXTURE if visit.params.shows_features else EXPLANATIONS[visit.params.view])

@@ -225,6 +225,88 @@ def test_painting_starts_from_a_helpful_state_and_numbers_the_regions(stripes):
     assert fewer.result.unpainted == [0, 1]
 
 
+def textured(**settings):
+    scene = cv.open_scene("segmentation", data="patchwork", view="paint")
+    strokes = scene.stage.changes("example", [])["strokes"]
+    return live("segmentation", "patchwork", method="texture", strokes=strokes, **settings)
+
+
+def test_texture_splits_equal_means_and_shows_the_feature_that_does_it():
+    viewer = textured(view="paint")
+    scene = viewer.shown.scene
+    numbers, figures = scene.numbers(), scene.figures()
+    assert np.ptp(numbers["region_means"]) < 4
+    assert (
+        numbers["mean_dice"]
+        > 0.85
+        > 0.6
+        > scene.changed({"method": "potts"}).numbers()["mean_dice"]
+    )
+    shares = numbers["separation"]
+    assert shares["level"] < 0.1 < 0.8 < shares["roughness-coarse"] == max(shares.values())
+    np.testing.assert_allclose(
+        places(figures["features"], "shares")[:, 0], [*shares.values()], atol=1e-3
+    )
+    rough = figures["feature"]["layout"]["images"][0]
+    assert index_at(rough, 150, 150) > index_at(rough, 128, 30) > index_at(rough, 30, 230)
+    chosen = viewer.gesture("feature", [0, -4.2], is_final=True)
+    assert chosen.params.feature == "edges-fine"
+    assert chosen.scene.numbers()["feature_separation"] == shares["edges-fine"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "strength"),
+    [
+        ({"view": "paint"}, None),
+        ({"rival": "potts"}, 0.5),
+        ({"view": "probe"}, 0.6),
+        ({"view": "errors", "zoom": (9, 250, 9, 250)}, 0.7),
+    ],
+)
+def test_a_texture_draft_is_close_to_the_finished_map(settings, strength):
+    """Each case has its own strength, or it would find another's finished map."""
+    viewer = textured(**settings)
+    gesture = (
+        ("brush", [20, 240, 200, 235])
+        if settings.get("view") == "paint"
+        else ("strength", [strength])
+    )
+    draft, final = (viewer.gesture(*gesture, is_final=each).scene for each in (False, True))
+    assert draft.figures().keys() == final.figures().keys()
+    assert (draft.numbers()["preview_step"], final.numbers()["preview_step"]) == (2, 1)
+    for key in {"mean_dice", "agreement", "mean_uncertainty"} & final.numbers().keys():
+        assert draft.numbers()[key] == pytest.approx(final.numbers()[key], abs=0.03)
+
+
+def test_a_large_masked_image_is_painted_beside_a_potts_map(rng):
+    halves = np.indices((700, 900))[1] // 450
+    pixels = rng.normal(100 + 20 * halves, 4 + 8 * halves).astype(np.uint8)
+    mask = uploaded(png(np.indices(halves.shape)[0] > 33), "mask.png", "map")
+    strokes = "0.50.2000.2000.2000.9999_1.50.8000.100.8000.8000"
+    viewer = live(
+        "segmentation",
+        upload(pixels),
+        method="texture",
+        rival="potts",
+        n_regions=2,
+        strokes=strokes,
+    )
+    viewer.uploads[mask.name] = mask
+    viewer.change({"mask": mask.name}).scene.numbers()
+    draft = viewer.gesture("brush", [890, 5, 600, 300], is_final=False).scene
+    assert draft.figures()
+    assert draft.numbers()["agreement"] > 0.97
+    np.testing.assert_allclose(draft.numbers()["region_shares"], 0.5, atol=0.02)
+
+
+def test_texture_is_reached_from_the_opening_and_offers_its_model():
+    viewer = live("segmentation", **LESSON.opening.settings)
+    assert "Learned model" not in [file.label for file in viewer.shown.scene.downloads().files]
+    scene = viewer.enter("method", "texture").scene
+    assert "features" in scene.figures()
+    assert scene.downloads().files[-1].label == "Learned model"
+
+
 def test_colour_is_shown_and_tells_apart_what_brightness_cannot(rng):
     colours = np.array([[200, 90, 90], [90, 146, 90], [100, 120, 200]])
     pixels = rng.normal(colours[STRIPES], 6).astype(np.uint8)
@@ -413,7 +495,8 @@ def test_corrections_bring_the_curve_closer_to_the_histogram():
 
 
 def test_the_tour_quotes_the_scores_that_it_shows():
-    for stop in tour_of(LESSON).stops[2:-1]:
+    stops = tour_of(LESSON).stops
+    for stop in [*stops[2:-2], stops[-1]]:
         score = view_of(stop.scene.params).result.mean_dice
         assert f"{score:.3f}" in stop.html
 

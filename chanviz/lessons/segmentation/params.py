@@ -123,6 +123,10 @@ class Params(Parameters):
     zoom: Zoom = ()
     level_zoom: Zoom = Field((), title="Histogram zoom", description="The same for the histograms.")
 
+    @property
+    def shows_features(self) -> bool:
+        return self.view == "paint" and self.method == "texture"
+
     @field_validator("thresholds")
     @classmethod
     def _rising(cls, values: tuple[float, ...]) -> tuple[float, ...]:

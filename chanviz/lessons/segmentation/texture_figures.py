@@ -24,6 +24,8 @@ from chanviz.lessons.segmentation.params import FEATURES
 from chanviz.lessons.segmentation.textures import Painted
 from chanviz.maths.arrays import Floats
 
+RING_X = -0.07  # between the names and the bars
+
 _N_BARS = 40
 _COLOURS = ("red", "green", "blue")
 
@@ -31,13 +33,16 @@ _COLOURS = ("red", "green", "blue")
 def ranking_figure(shares: Floats, chosen: int, theme: Theme) -> Figure:
     """A bar for each kind of feature. Row k lies at the height -k."""
     rows = -np.arange(len(shares), dtype=float)
-    names = [f"{name}    " for name in FEATURES.values()]
+    names = [f"{name}  " for name in FEATURES.values()]
     names[chosen] = f"<b>{names[chosen]}</b>"
-    bars, texts = boxes(0, shares, rows - 0.33, rows + 0.33), [f" {percent(s)}" for s in shares]
+    bars, texts = (
+        boxes(0, shares, rows - 0.33, rows + 0.33),
+        [f" {percent(s)}" if shares.any() else "" for s in shares],
+    )
     own = boxes(0, shares[chosen], rows[chosen] - 0.33, rows[chosen] + 0.33)
     traces = [
         line("base", [[0, 0.5], [0, rows[-1] - 0.5]], theme.muted, 1),
-        labels("names", points(0, rows), names, theme.ink, 12, "middle left"),
+        labels("names", points(RING_X - 0.04, rows), names, theme.ink, 12, "middle left"),
         *in_layer(
             "result",
             area("bars", bars, translucent(theme.muted, 0.45)),
@@ -45,8 +50,8 @@ def ranking_figure(shares: Floats, chosen: int, theme: Theme) -> Figure:
             labels("shares", points(shares, rows), texts, theme.ink, 12, "middle right"),
         ),
     ]
-    window = Window(0, 1, rows[-1] - 0.5, 0.5)
-    return figure("What separates your regions", traces, window, theme, margins=(122, 52, 6, 36))
+    window = Window(RING_X - 0.04, 1, rows[-1] - 0.5, 0.5)
+    return figure("What separates your regions", traces, window, theme, margins=(122, 46, 6, 36))
 
 
 def feature_name(painted: Painted, kind: int) -> str:
@@ -78,9 +83,10 @@ def spread_figure(painted: Painted, kind: int, theme: Theme) -> Figure:
         traces.append(area(f"region {region}", outline, translucent(colour, 0.35), edge=colour))
     ends = axis(feature_name(painted, kind).lower())
     ends |= {"tickvals": [0.03, 0.97], "ticktext": ["low", "high"], "ticks": ""}
+    hint = ["" if len(values) else "Paint on the image"]
     return figure(
         "Its histogram under each colour",
-        in_layer("result", *traces),
+        [*in_layer("result", *traces), labels("hint", points(0.5, 0.5), hint, theme.muted)],
         Window(0, 1, 0, 1.05),
         theme,
         x_axis=ends,

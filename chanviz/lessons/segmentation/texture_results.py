@@ -35,8 +35,7 @@ class TextureResult(MethodResult):
     @lazy
     def model(self) -> RegionModel:
         painted, strength = self.painted, self.settings.strength
-        model = learned_texture(painted.textures.survey, painted.features, painted.regions)
-        return model if strength is None else model.with_strength(strength)
+        return learned_texture(painted.textures.survey, painted.features, painted.regions, strength)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ class TextureDraft(TextureResult):
 
     def _posterior(self, frame: Frame) -> Field:
         drawn, model = self.drawn(frame), self.model
-        log_joint = model.log_joint(self.painted.textures.over(frame, drawn))
+        log_joint = model.log_joint(self.painted.textures.over(frame, drawn))  # type: ignore[arg-type]
         strokes = self.strokes[drawn.slices]
         is_painted = strokes != UNPAINTED
         log_joint[:, is_painted] = -np.inf

@@ -23,19 +23,16 @@ def toolbar(params: Params) -> Toolbar:
         if name == "method" or {name, "levels", *ALL_PANELS} & set(params.panels)
     ]
     of_mask: list[Field] = [fields.toggle(params, "invert_mask")] if params.mask else []
-    if params.view == "paint" and params.method == "texture":
-        of_view = [fields.menu(params, "feature", {"best": "The best", **FEATURES})]
-    else:
-        of_view = []
+    features = fields.menu(params, "feature", {"best": "The best", **FEATURES})
     return Toolbar(
         fields=[
             fields.menu(params, "view", _VIEW_TITLES, move=partial(_with_view, params)),
             *methods,
             fields.menu(params, "n_regions"),
             fields.box(params, "names", placeholder="From dark to bright"),
+            *([features] if params.shows_features else []),
         ],
         settings=[
-            *of_view,
             *of_mask,
             fields.switch(params, "background"),
             fields.switch(params, "gain"),

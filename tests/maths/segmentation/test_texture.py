@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 from scipy import ndimage, stats
@@ -7,6 +9,7 @@ from sklearn.feature_selection import f_classif
 
 import chanviz as cv
 from chanviz.maths.segmentation.texture import survey as surveys
+from chanviz.maths.segmentation.texture.blur import blurred
 from chanviz.maths.segmentation.texture.densities import FREEDOM, UNSEEN
 from chanviz.maths.segmentation.texture.features import BLURS, KINDS, Features
 from chanviz.maths.segmentation.texture.separation import separations
@@ -61,6 +64,13 @@ def test_features_of_a_quadratic_are_its_gradient_and_eigenvalues(spacing, rng):
         expected = [np.linalg.norm(slope) * sd, bends.mean(), bends.std()]
         shapes = [found[f"{kind}-{name}"] for kind in ("edges", "spots", "lines")]
         np.testing.assert_allclose(shapes, expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("shape", "sds"), [((3, 70, 45), (8, 0.5)), ((5, 1, 33), (3, 3, 1.5))])
+def test_the_blur_is_scipys(shape, sds, rng):
+    field, radii = rng.normal(size=shape).astype(np.float32), [math.ceil(2.5 * sd) for sd in sds]
+    expected = ndimage.gaussian_filter(field, sds, radius=radii, axes=tuple(range(-len(sds), 0)))
+    np.testing.assert_allclose(blurred(field, sds), expected, atol=1e-6)
 
 
 def test_features_turn_with_the_image(rng):

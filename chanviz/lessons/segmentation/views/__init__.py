@@ -22,5 +22,4 @@ VIEWS: Mapping[ViewName, type[ImageView]] = {
 
 def compute(params: Params, data: Dataset | None, draft: bool) -> ImageView:
     assert data is not None
-    shows_features = params.view == "paint" and params.method == "texture"
-    return (TextureView if shows_features else VIEWS[params.view])(params, data, draft)
+    return (TextureView if params.shows_features else VIEWS[params.view])(params, data, draft)

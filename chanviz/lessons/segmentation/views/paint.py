@@ -7,9 +7,10 @@ import numpy as np
 
 from chanviz.cache import lazy
 from chanviz.engine.controls.formulas import Formula
-from chanviz.engine.controls.stage import Grid, Handle, Stage
+from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
+from chanviz.figures.text import percent
 from chanviz.figures.theme import Theme
 from chanviz.lessons.segmentation import formulas, texture_figures
 from chanviz.lessons.segmentation.figures import Painter
@@ -18,7 +19,7 @@ from chanviz.lessons.segmentation.params import (
     TAUGHT_BY_STROKES,
     Params,
 )
-from chanviz.lessons.segmentation.views.base import ImageView
+from chanviz.lessons.segmentation.views.base import ImageView, Measure
 from chanviz.maths.segmentation.methods import Method
 
 
@@ -50,6 +51,16 @@ class TextureView(PaintView):
             return int(self.painted.ranking[1].argmax())
         return [*FEATURES].index(self.params.feature)
 
+    @property
+    def name(self) -> str:
+        return [*FEATURES.values()][self.kind]
+
+    def measures(self) -> list[Measure]:
+        shares, label = self.painted.ranking[1], f"{self.name}: variance between your regions"
+        text = percent(shares[self.kind]) if shares.any() else "–"
+        own = Measure("feature_separation", float(shares[self.kind]), Headline(label, text))
+        return [self._quality(), own] if self.is_scored else [own]
+
     def numbers(self) -> dict[str, Any]:
         shares = dict(zip(FEATURES, self.painted.ranking[1].tolist(), strict=True))
         return {**super().numbers(), "separation": shares}
@@ -75,7 +86,7 @@ class TextureView(PaintView):
             name="feature",
             label="The feature on show",
             figure="features",
-            x=0,
+            x=texture_figures.RING_X,
             y=-self.kind,
             move=choose,
             kind="upright",
@@ -91,5 +102,5 @@ class TextureView(PaintView):
         share = self.painted.ranking[1][self.kind]
         return [
             *super().formulas(),
-            formulas.separation_formula([*FEATURES.values()][self.kind], share),
+            formulas.separation_formula(self.name, share),
         ]

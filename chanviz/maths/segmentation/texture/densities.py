@@ -82,7 +82,7 @@ class TextureDensities:
     def over_grey(self, levels: Floats) -> Floats:
         """A weighted sum of a Student t's entries is a Student t."""
         n_colours = self.features.n_colours
-        to_grey = brightness(np.linalg.pinv(self.features.projection, 0))
+        to_grey = brightness(self.features.restoring)
         means = brightness(self.features.levels(self.centres[:, :n_colours].T))[:, None]
         scales = np.sqrt(self.scatters[:, :n_colours, :n_colours] @ to_grey @ to_grey)[:, None]
         bells = (1 + ((levels - means) / scales) ** 2 / FREEDOM) ** (-(FREEDOM + 1) / 2) / scales

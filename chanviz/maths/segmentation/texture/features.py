@@ -7,11 +7,12 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter
 
+from chanviz.cache import lazy
 from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.segmentation.potts import Field, Spacing, nearness
 from chanviz.maths.segmentation.presmoothing import reach_of
+from chanviz.maths.segmentation.texture.blur import blurred
 
 BLURS = (0.5, 1.5, 3.0, 8.0)  # sds, in pixels along the finest axis
 REACH = reach_of(BLURS[0]) + reach_of(BLURS[-1])
@@ -73,9 +74,14 @@ class Features:
         places = np.arange(len(KINDS))
         return places.repeat(np.where(places < len(BLURS), self.n_colours, 1))
 
+    @lazy
+    def restoring(self) -> Floats:
+        """[bands, colours]: the inverse of `projection`, as far as it has one."""
+        return np.asarray(np.linalg.pinv(self.projection, 0))
+
     def levels(self, colours: NDArray[Any]) -> Floats:
         """The bands [bands, ...] that `colours` [colours, ...] stand for."""
-        bands = np.tensordot(np.linalg.pinv(self.projection, 0), colours, 1)
+        bands = np.tensordot(self.restoring, colours, 1)
         return np.asarray((bands.T + self.centre).T)
 
     def of(self, pixels: NDArray[Any], inside: Bools, spacing: Spacing) -> Field:
@@ -105,9 +111,7 @@ class Features:
 
 
 def _blurred(field: Field, sd: float, shares: list[float]) -> Field:
-    sds = [sd * share for share in shares]
-    axes = tuple(range(-len(sds), 0))
-    return gaussian_filter(field, sds, radius=[reach_of(each) for each in sds], axes=axes)
+    return blurred(field, [sd * share for share in shares])
 
 
 def _total_weight(inside: Field | None, sd: float, shares: list[float]) -> Field | np.float32:

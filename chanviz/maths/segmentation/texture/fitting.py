@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.arrays import Bools, Floats, Ints, require_number
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.image_sample import brightness, finite_inside
-from chanviz.maths.segmentation.potts import Field, Spacing
+from chanviz.maths.segmentation.potts import MOST_STRENGTH, Field, Spacing
 from chanviz.maths.segmentation.strokes import painted_places
 from chanviz.maths.segmentation.texture.densities import TextureDensities
 from chanviz.maths.segmentation.texture.features import BLURS, Features, without_extremes
@@ -37,6 +37,7 @@ def fit_texture(
 ) -> TextureModel:
     """`image` is [*space, bands]. `strokes` [*space] must paint every region inside the mask."""
     inside = finite_inside(image, inside)
+    require_number("strength", strength or 0, MOST_STRENGTH)
     if strokes is None:
         raise ValueError("strokes must be given for the method 'texture'")
     places, regions = painted_places(image, inside, strokes, n_regions, MOST_PAINTED)
@@ -46,11 +47,12 @@ def fit_texture(
             f"there is none for region {', '.join(map(str, missing))}"
         )
     survey = TextureSurvey(image, inside, spacing)
-    model = learned_texture(survey, survey.at(places), regions)
-    return model if strength is None else model.with_strength(strength)
+    return learned_texture(survey, survey.at(places), regions, strength)
 
 
-def learned_texture(survey: TextureSurvey, painted: Field, regions: Ints) -> TextureModel:
+def learned_texture(
+    survey: TextureSurvey, painted: Field, regions: Ints, strength: float | None
+) -> TextureModel:
     """From the features [d, n] of pixels that were painted with `regions` [n], each at least once.
 
     A few strokes show only part of a region's variety. So the last step of EM also counts the
@@ -81,7 +83,7 @@ def learned_texture(survey: TextureSurvey, painted: Field, regions: Ints) -> Tex
         shares=priors,
         level_range=(float(levels.min()), float(levels.max())),
         smoothing=BLURS[0],
-        strength=STRENGTH,
+        strength=STRENGTH if strength is None else float(strength),
         band_axis="auto" if n_axes == 2 and survey.image.shape[-1] in (1, 3) else -1,
         spacing=survey.spacing,
         n_axes=n_axes,
@@ -142,8 +144,8 @@ def _scatter(points: Floats, centre: Floats, weights: Floats) -> Floats:
 def _among_parts(densities: TextureDensities, values: Field, weights: Floats) -> Floats:
     """The E-step: `weights` [regions, n], shared out among each region's parts."""
     logs = densities.of_parts(values)[1, :-1].reshape(*densities.weights.shape, -1)
-    logs = logs + np.log(densities.weights)[..., None]
-    shares = bayes_rule(logs.swapaxes(1, 2))[0].swapaxes(1, 2)
+    log_joint = logs.astype(float) + np.log(densities.weights)[..., None]
+    shares = bayes_rule(log_joint.swapaxes(1, 2))[0].swapaxes(1, 2)
     return np.asarray((shares + 1e-6) * weights[:, None])
 
 

@@ -71,4 +71,4 @@ class TextureModel(RegionModel):
         bands = luma_of(pixels)[..., None] if self.n_bands == 1 else pixels
         found = features.of(bands, inside, spacing)
         levels = features.levels(found[: features.n_colours])
-        return np.concatenate([levels, found], dtype=np.float32)  # type: ignore[return-value]
+        return np.concatenate([levels, found], dtype=np.float32)
