@@ -51,7 +51,11 @@ class Visitor:
         while True:
             answer = ForwardMsg.FromString(await self.socket.recv())
             kind = answer.WhichOneof("type")
+            if kind == "new_session":
+                self.session, self.elements = answer.new_session.initialize.session_id, []
             if kind == "script_finished":
+                if answer.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                    continue
                 assert not self.found("exception"), self.page
                 return
             if kind == "navigation":
@@ -106,15 +110,15 @@ class Student(Visitor):
         await self.frame(control=slider["name"], values=[min(max(value, low), high)])
 
 
-async def _arrived(stack, kind, address, pages):
+async def arrived(stack, kind, address, pages, n_viewers=N_VIEWERS):
     pages = cycle(pages)
-    return [await kind(address, next(pages), n).arrive(stack) for n in range(N_VIEWERS)]
+    return [await kind(address, next(pages), n).arrive(stack) for n in range(n_viewers)]
 
 
 async def capacity(kind, address, pages, action, seconds=15):
     """Answers a second, when every viewer asks again as soon as it has one."""
     async with AsyncExitStack() as stack:
-        viewers, start = await _arrived(stack, kind, address, pages), time.perf_counter()
+        viewers, start = await arrived(stack, kind, address, pages), time.perf_counter()
 
         async def count(viewer):
             n_answers = 0
@@ -130,7 +134,7 @@ async def lecture(address, seconds):
     """(lesson, ms to the new picture) for each change: a slider's release or a toolbar's choice."""
     delays = []
     async with AsyncExitStack() as stack:
-        viewers, start = await _arrived(stack, Student, address, LESSONS), time.perf_counter()
+        viewers, start = await arrived(stack, Student, address, LESSONS), time.perf_counter()
 
         async def attend(viewer):
             due = start + viewer.rng.uniform(0, PAUSE_SECONDS)
@@ -180,7 +184,7 @@ def _beside_heavy_jobs(browser, address):
 
 
 def _megabytes():
-    return sum(child.memory_info().rss for child in psutil.Process().children()) / 2**20
+    return sum(child.memory_info().rss for child in psutil.Process().children(True)) / 2**20
 
 
 def run():

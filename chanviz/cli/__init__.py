@@ -38,6 +38,12 @@ _LOOPBACK_NAMES = ("127.0.0.1", "::1", "localhost", "*.localhost")
     metavar="FOLDER",
     help="List this folder's tours on the home page, as a course.",
 )
+@click.option(
+    "--memory",
+    type=click.FloatRange(0, min_open=True),
+    metavar="GB",
+    help="Refuse new files while the server uses more.  [default: half of the machine's]",
+)
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.version_option(package_name="chanviz")
 @click.pass_context
@@ -48,6 +54,7 @@ def main(
     path: str,
     allowed: tuple[str, ...],
     tours: str | None,
+    memory: float | None,
     no_browser: bool,
 ) -> None:
     """Open the dashboard, or run one of the commands below."""
@@ -75,6 +82,10 @@ def main(
         options.append("--server.headless=true")
     if tours:
         _load_course(tours)
+    if memory:
+        from chanviz.hosts.streamlit.server.memory import BUDGET_VARIABLE
+
+        os.environ[BUDGET_VARIABLE] = str(memory)
 
     from streamlit.web.cli import main as streamlit
 

@@ -24,11 +24,11 @@ class Request(BaseModel):
     A field of the toolbar sends its `text`, and any other control its `values`.
     """
 
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False, frozen=True)
 
     control: str | None = None
     hover: str | None = None
-    values: Annotated[list[Coordinate], Field(max_length=800)] = []
+    values: Annotated[tuple[Coordinate, ...], Field(max_length=800)] = ()
     text: str | None = None
     final: bool = True
     typed: bool = False

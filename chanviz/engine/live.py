@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, Literal
 
+from chanviz.cache import cached
 from chanviz.engine.controls.data_fields import data_toolbar
 from chanviz.engine.controls.fields import Box, Field, Toolbar
 from chanviz.engine.controls.formulas import Formula
@@ -15,7 +16,7 @@ from chanviz.engine.controls.stage import Slider, Stage
 from chanviz.engine.controls.vectors import shared_out
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.references import Reference, file_of
-from chanviz.engine.data.uploads import Uploads, chosen_data, data_name
+from chanviz.engine.data.uploads import Uploads, chosen_data, data_name, references_in
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
 from chanviz.engine.lesson import Lesson
@@ -214,12 +215,8 @@ class LiveLesson(Generic[P]):
     ) -> Shown[P]:
         """The answer to a handle, slider or button. Only a final gesture changes the state."""
         with self.lock:
-            if (stage := self.shown.stage) is None:
+            if (stage := self._stage_for(control)) is None:
                 return self.shown
-            # One slider, used again and again, keeps working from where it began. Otherwise a
-            # release at its end would lose the proportions that it scales.
-            if self._slid and self._slid[:2] == (control, self.shown.revision):
-                stage = self._slid[2]
             slider = next((each for each in stage.sliders if each.name == control), None)
             changes = stage.changes(control, values)
             if (undoable := stage.undoable) and is_final:
@@ -238,6 +235,19 @@ class LiveLesson(Generic[P]):
                 if shown.stage and shown.stage.undoable:
                     self._history_up_to(shown.stage.undoable)
             return shown
+
+    def dragged(self, control: str, values: Sequence[float]) -> P:
+        """The parameters of a gesture's draft, which is not computed here."""
+        with self.lock:
+            stage = self._stage_for(control)
+            return self._changed(stage.changes(control, values) if stage else {})
+
+    def _stage_for(self, control: str) -> Stage | None:
+        """One slider, used again and again, keeps working from where it began. Otherwise a release
+        at its end would lose the proportions that it scales."""
+        if self._slid and self._slid[:2] == (control, self.shown.revision):
+            return self._slid[2]
+        return self.shown.stage
 
     def _history_up_to(self, undoable: Undoable) -> History:
         """It takes note of the value, which Reset or a link may also have changed."""
@@ -281,9 +291,17 @@ class LiveLesson(Generic[P]):
         revision = self.shown.revision + int(not draft)
         shown = Shown(params, revision, self.shown.mode, conceal=self.shown.conceal)
         try:
+            if not draft and not references_in(self.lesson.data, params):
+                return replace(shown, scene=_shared_scene(self.lesson, params))
             return replace(shown, scene=Scene(self.lesson, params, self.uploads, draft))
         except ValueError as error:
             return replace(shown, error=error.with_traceback(None))
+
+
+@cached(16)
+def _shared_scene(lesson: Lesson[P], params: P) -> Scene:
+    """A class that opens one link has it computed once. Such a scene knows no upload."""
+    return Scene(lesson, params, {})
 
 
 def _without_hints(fields: Sequence[Field]) -> list[Field]:

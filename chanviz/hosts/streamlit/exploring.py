@@ -14,7 +14,7 @@ from chanviz.figures.theme import LIGHT, Scales
 from chanviz.hosts.streamlit.session import literal
 from chanviz.hosts.streamlit.visit import Visit
 
-_SLICE_SECONDS = 0.5
+_LEAST_SLICE_SECONDS, _MOST_SLICE_SECONDS = 0.3, 3
 _LONG_SECONDS = 5
 
 
@@ -111,7 +111,7 @@ def sweep_dialog(visit: Visit[P]) -> None:
             st.error(literal(f"{str(error)[0].upper()}{str(error)[1:]}."))
         return
     if is_run:
-        visit.running = sweep
+        visit.running, visit.swept_until = sweep, time.monotonic()
         st.rerun()
     # Timed once, as a step is quicker the second time.
     if visit.planned[0] != (scene.params, ranges):
@@ -154,13 +154,18 @@ def stop_sweep(visit: Visit[P]) -> None:
 
 
 def _run(visit: Visit[P], sweep: Sweep) -> None:
-    """Works in slices, between which the page can hear the Stop button."""
+    """Works in slices, between which the page can hear the Stop button.
+
+    A slice is ten times as long as the page's run before it, so a busy server runs it less often.
+    """
     st.progress(sweep.share_done, f"Sweeping: {sweep.share_done:.0%}")
     st.button("Stop", on_click=stop_sweep, args=(visit,))
-    deadline = time.monotonic() + _SLICE_SECONDS
+    pause = time.monotonic() - visit.swept_until
+    deadline = time.monotonic() + min(max(10 * pause, _LEAST_SLICE_SECONDS), _MOST_SLICE_SECONDS)
     if not any(time.monotonic() > deadline for _ in sweep.work):
         stop_sweep(visit)
         if not sweep.params:
             st.error(literal(f"No step has a result. {sweep.faults[0]}"))
             return
+    visit.swept_until = time.monotonic()
     st.rerun()

@@ -8,6 +8,7 @@ from chanviz.engine.params import P, in_plain_words
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
 from chanviz.figures.text import shortened
 from chanviz.hosts.streamlit.dialogs import table
+from chanviz.hosts.streamlit.server.memory import room_for_a_file
 from chanviz.hosts.streamlit.session import keep_upload, taken, uploads
 from chanviz.hosts.streamlit.visit import Visit
 from chanviz.lessons import LESSONS
@@ -90,8 +91,10 @@ def _upload_button(visit: Visit[P], parameter: str, label: str) -> None:
         assert choice is not None
         kind = kind_of(choice, parameter)
         try:
-            if not supplies_absent(visit, content := taken(file), file.name):
-                use_upload(visit, parameter, Upload(content, kind, file.name))
+            content = taken(file)
+            with room_for_a_file():
+                if not supplies_absent(visit, content, file.name):
+                    use_upload(visit, parameter, Upload(content, kind, file.name))
         except ValueError as error:
             visit.upload_problem = visit.live.shown.revision, refusal(visit, file.name, error)
 

@@ -47,6 +47,7 @@ class Visit(Generic[P]):
     dialog: str = ""  # the one that is open
     planned: tuple[object, float] = (None, 0)  # the sweep in the dialog, and its seconds
     running: Sweep | None = None
+    swept_until: float = 0  # when its last slice ended
     set_aside: Pin | None = None  # while a sweep is shown
     poll: OpenPoll[P] | None = None
     _lock: threading.RLock = field(default_factory=threading.RLock)  # for options and concealing

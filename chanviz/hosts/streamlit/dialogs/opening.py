@@ -12,6 +12,7 @@ from chanviz.engine.tours.tour import read_tour, tour_file
 from chanviz.hosts.streamlit.dialogs.export import keep_look
 from chanviz.hosts.streamlit.options import PageOptions
 from chanviz.hosts.streamlit.own_data import refusal, supplies_absent, use_upload
+from chanviz.hosts.streamlit.server.memory import room_for_a_file
 from chanviz.hosts.streamlit.session import keep_upload, literal, uploads
 from chanviz.hosts.streamlit.tour_bar import start_tour
 from chanviz.hosts.streamlit.visit import Visit
@@ -23,7 +24,8 @@ def open_dialog(visit: Visit[P]) -> None:
     label = f"{kinds}, or your own {choice.kind}" if choice else kinds
     if files := st.file_uploader(label, accept_multiple_files=True):
         try:
-            _open_all(visit, {file.name: file.getvalue() for file in files})
+            with room_for_a_file():
+                _open_all(visit, {file.name: file.getvalue() for file in files})
         except ValueError as error:
             if visit.unread:  # the table's preview takes over
                 st.rerun()

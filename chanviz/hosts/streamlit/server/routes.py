@@ -1,6 +1,7 @@
 """What the dashboard adds to Streamlit's server: routes, middleware, and work at the start."""
 
 import asyncio
+import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -12,13 +13,12 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from chanviz.hosts.streamlit.polls.open_polls import FOLDER
 from chanviz.hosts.streamlit.polls.voting import serve_voter
-from chanviz.hosts.streamlit.server import addresses, web_files
+from chanviz.hosts.streamlit.server import addresses, crowd, web_files
 from chanviz.hosts.streamlit.server.absent_viewers import Farewells, keep_sessions
 from chanviz.hosts.streamlit.server.export_socket import send_export
 from chanviz.hosts.streamlit.server.guard import Guard
 from chanviz.hosts.streamlit.server.stage_socket import converse
 from chanviz.lessons import LESSONS
-from chanviz.lessons.opening import open_scene
 
 
 def routes() -> list[BaseRoute]:
@@ -45,14 +45,16 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`
         own = addresses.address_of("127.0.0.1" if host in addresses.EVERYWHERE else host)
         threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
+    # NumPy hands over the interpreter's lock many times in a frame. Beside another viewer's long
+    # job, getting it back would take 5 ms each time.
+    sys.setswitchinterval(0.0005)
     threading.Thread(target=_prepare, daemon=True).start()
     keeping = asyncio.create_task(keep_sessions())
     yield
     keeping.cancel()
+    crowd.WORKERS.stop()
 
 
 def _prepare() -> None:
-    """Loads every lesson and its samples, so that no viewer is the first."""
     web_files.compress_largest()
-    for link in [*LESSONS, "retrieval?family=gaussian"]:
-        open_scene(link).figures()
+    crowd.load_lessons()

@@ -10,12 +10,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from chanviz.engine.frames import Answer, Conversation, Request, answer_to
+from chanviz.engine.frames import Answer, Conversation, Request
 from chanviz.hosts.streamlit.polls.presenter import Order, carry_out, take_over
+from chanviz.hosts.streamlit.server import crowd
 from chanviz.hosts.streamlit.visit import Visit
 
 # Each frame of votes rewrites the address, which Safari allows only ten times a second.
 _NEWS_SECONDS = 0.11
+_SOCKETS: set[int] = set()  # those that are open
 
 
 class _PageRequest(Request):
@@ -31,6 +33,7 @@ async def converse(socket: WebSocket) -> None:
     After a reload, the token of the tab's earlier visit may follow the first.
     """
     await socket.accept()
+    _SOCKETS.add(id(socket))
     try:
         token, _, earlier = (await socket.receive_text()).partition(" ")
         await run_in_threadpool(_greet, token, earlier)
@@ -48,6 +51,8 @@ async def converse(socket: WebSocket) -> None:
         return
     except (ValidationError, _EndedError):
         pass
+    finally:
+        _SOCKETS.discard(id(socket))
     await socket.close(WS_1008_POLICY_VIOLATION)
 
 
@@ -65,6 +70,8 @@ def _visit(token: str) -> Visit[Any]:
 def _greet(token: str, earlier: str) -> None:
     if before := Visit.find(earlier):
         take_over(_visit(token), before)
+    if len(_SOCKETS) >= crowd.LEAST_CROWD:
+        crowd.WORKERS.start()
 
 
 async def _tell_of_votes(socket: WebSocket, token: str, due: float) -> None:
@@ -91,7 +98,7 @@ def _frame(token: str, conversation: Conversation, request: _PageRequest) -> byt
     elif visit.poll and request.hover is None:
         visit.poll.catch_up(visit.live)  # first, so that a gesture builds on the votes
     opened = visit.usual_address  # the page may have changed the state since
-    status, frame = answer_to(visit.live, request)
+    status, frame = crowd.shared_answer(visit.live, request)
     if status.get("final"):
         status |= {"opened": opened, "link": visit.new_address()}
     if visit.poll and request.hover is None:

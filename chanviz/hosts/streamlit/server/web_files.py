@@ -16,6 +16,7 @@ from chanviz.files.figure_files import plotly_script
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "woff2": "font/woff2"}
 _HEAD_START = """<script>{theme}</script>
+<link rel="preload" as="script" fetchpriority="low" href="./_stage/{version}/plotly.js">
 <script type="module">
 import "./_stage/{version}/page.js";
 import {{ loadLibrary }} from "./_stage/{version}/library.js";
