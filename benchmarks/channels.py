@@ -47,6 +47,34 @@ def sized_jobs(n_samples):
     )
 
 
+def sample_jobs(n_samples):
+    bearings = np.random.default_rng(0).normal(0, 8, n_samples) % 360
+    grid, title = np.arange(-180, 180), f"`decode_sample`, {n_samples:,} bearings"
+
+    def ours():
+        return cv.decode_sample(bearings, 360)
+
+    def mean_with_interval():
+        return stats.bootstrap(
+            (np.radians(bearings),), stats.circmean, n_resamples=1000, method="basic"
+        )
+
+    def peak_of_kde():
+        return grid[stats.gaussian_kde((bearings + 180) % 360 - 180)(grid).argmax()]
+
+    yield (
+        title,
+        "SciPy `circmean`: one mean, no interval",
+        ours,
+        lambda: stats.circmean(bearings, 360),
+    )
+    yield title, "SciPy `gaussian_kde`: its peak, no interval", ours, peak_of_kde
+    if n_samples <= 1000:
+        yield title, "SciPy `circmean` and `bootstrap`", ours, mean_with_interval
+
+
 def jobs():
+    for n_samples in (40, 10**5):
+        yield from sample_jobs(n_samples)
     for n_samples in (1000, 10**6):
         yield from sized_jobs(n_samples)

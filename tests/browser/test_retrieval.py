@@ -24,8 +24,7 @@ def test_an_uploaded_query_is_ranked_but_not_scored(viewer, rng):
     Image.fromarray(rng.integers(0, 65536, (300, 400), dtype=np.uint16)).save(file, "PNG")
     with viewer.open("retrieval").redrawn():
         viewer.upload("noise.png", file.getvalue())
-    assert len(viewer.headlines) == 3
-    assert set(viewer.headlines) <= set(PICTURES)
+    assert viewer.headlines[0] in PICTURES
     viewer.drag("query", viewer.position("query", 100, 200))
     np.testing.assert_allclose(np.array(viewer.settings["query"].split(","), int), 100, atol=2)
     viewer.enter("data", "The collection")

@@ -38,7 +38,8 @@ def test_a_large_upload_is_shown_in_parts_and_saved_whole(viewer):
     saved = read_image(viewer.download("Median")).pixels
     assert (saved.shape, saved.dtype.name) == ((1000, 1000), "uint16")
     viewer.page.keyboard.press("Escape")
-    viewer.enter("add_noise", "Yes")
+    with viewer.redrawn():
+        viewer.control("add_noise").click()
     expect(viewer.page.locator(".cv-notes")).to_contain_text("from 1,000 × 1,000 to 250 × 250")
     box = viewer.stage.locator(".cv-body").bounding_box()  # the pictures and the notes
     assert box["y"] + box["height"] <= 768

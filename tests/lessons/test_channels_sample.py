@@ -38,9 +38,9 @@ def test_forty_bearings_are_one_mode_at_the_top_of_a_compass(cells, heading, set
     found, dial = scene.numbers(), scene.figures()["sample"]
     assert (found["modes_found"], found["n_samples"], found["cycle"]) == (1, 40, "compass")
     assert abs((found["strongest_mode"] + 180) % 360 - 180) < 3
-    assert places(dial, "mode 1")[-1] == pytest.approx([0, 1.6], abs=0.1)
+    assert places(dial, "mode 1")[-1] == pytest.approx([0, 1.43], abs=0.1)
     ticks = dict(zip(trace(dial, "scale")["text"], places(dial, "scale"), strict=True))
-    np.testing.assert_allclose([ticks["N"], ticks["E"]], [[0, 0.8], [0.8, 0]], atol=1e-9)
+    np.testing.assert_allclose([ticks["N"], ticks["E"]], [[0, 0.78], [0.78, 0]], atol=1e-9)
     assert dial["layout"]["yaxis"]["scaleanchor"] == "x"
 
 
@@ -88,6 +88,11 @@ def test_hours_as_plain_numbers_are_offered_their_circle(rng):
     found = lesson.gesture("round", [], is_final=True).scene.numbers()
     assert (found["period"], found["modes_found"]) == (24, 1)
     assert lesson.enter("view", "density").scene.view.sample.periodic
+
+
+def test_bearings_with_a_sign_are_offered_the_compass():
+    lesson = live("channels", table(NORTH), view="sample")
+    assert lesson.gesture("round", [], is_final=True).scene.numbers()["period"] == 360
 
 
 def test_the_shipped_measurements_stay_on_a_line():

@@ -287,12 +287,13 @@ def test_without_results_the_figures_do_not_depend_on_the_ranking(rankings):
     assert len(without_layers(one["ranking"], ["result"])["layout"]["images"]) == 1
 
 
-@pytest.mark.parametrize(("rankings", "n_named"), [("all", 15), ("fusion", 10)])
+@pytest.mark.parametrize(("rankings", "n_named"), [("all", 12), ("fusion", 10)])
 def test_an_uploads_matches_are_named(rankings, n_named):
     scene = opened("retrieval", upload(collection().tiles[0]), rankings=rankings)
-    assert {each.value for each in scene.stage.headlines} == {"brick"}
     names = trace(scene.figures()["ranking"], "sources")["text"]
     nearest = scene.numbers()["nearest_pictures"]["fusion"]
+    share = nearest.tolist().count("brick") / 10
+    assert [each.value for each in scene.stage.headlines] == ["brick", f"{share:.0%}"]
     assert len(names) == n_named
-    last = names[-5:] if rankings == "all" else names[:5]
-    assert last == [f"{n}. {name}" for n, name in enumerate(nearest[:5], start=1)]
+    last = names[-4:] if rankings == "all" else names[:4]
+    assert last == [f"{n}. {name}" for n, name in enumerate(nearest[:4], start=1)]

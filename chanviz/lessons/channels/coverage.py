@@ -16,7 +16,13 @@ from chanviz.figures.text import fixed
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import coverage_figures as figures
 from chanviz.lessons.channels.coverage_figures import MASS, RUNS_DRAWN
-from chanviz.lessons.channels.params import MOST_RUNS, MOST_SAMPLES, Params, shared_basis
+from chanviz.lessons.channels.params import (
+    MOST_RUNS,
+    MOST_SAMPLES,
+    SAMPLE_IDLE,
+    Params,
+    shared_basis,
+)
 from chanviz.maths import multinomial
 from chanviz.maths.arrays import Bools, Floats, read_only
 from chanviz.maths.channels.basis import ChannelBasis
@@ -183,4 +189,6 @@ class Coverage:
         grid = Grid(
             ["multinomial exact simulated", "dirichlet calibrated coverage"], [1, 1, 1], [1.1, 1]
         )
-        return Stage(grid=grid, headlines=headlines, handles=[handle], sliders=sliders)
+        return Stage(
+            in_use=SAMPLE_IDLE, grid=grid, headlines=headlines, handles=[handle], sliders=sliders
+        )

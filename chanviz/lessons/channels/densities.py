@@ -20,7 +20,7 @@ from chanviz.figures.text import plain, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import density_figures as figures
 from chanviz.lessons.channels.column import Column, column_in
-from chanviz.lessons.channels.params import LENGTHS, MOST_SAMPLES, Params, axis_name
+from chanviz.lessons.channels.params import LENGTHS, MOST_SAMPLES, SAMPLE_IDLE, Params, axis_name
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.basis import ChannelBasis
 from chanviz.maths.channels.experiments import Source
@@ -228,6 +228,7 @@ class Densities:
             grid=Grid(["histogram polygon", "linear maxent"], [1, 1], [1, 1]),
             headlines=headlines,
             handles=[handle],
+            in_use=SAMPLE_IDLE,
             sliders=sliders,
             notes=["Moved: the share of the mass, since origin 0.", *sample.notes],
             chosen={} if sample.source else {"column": sample.name},

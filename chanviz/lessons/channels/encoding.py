@@ -20,14 +20,21 @@ from chanviz.figures.marks import Figure
 from chanviz.figures.text import fixed, indexed, number, plain, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.channels import encoding_figures as figures
-from chanviz.lessons.channels.params import LENGTHS, MOST_VALUES, Params, axis_name, shared_basis
+from chanviz.lessons.channels.params import (
+    LENGTHS,
+    MOST_VALUES,
+    SAMPLE_IDLE,
+    Params,
+    axis_name,
+    shared_basis,
+)
 from chanviz.maths.arrays import Floats
 from chanviz.maths.channels.experiments import reachable_region
 from chanviz.maths.simplex import TRIANGLE, probs_at
 
 _POINTS_PER_SPACING = 16
 _SPOTS = np.linspace(0.1, 0.9, 17).round(2)  # for a new value
-_IDLE = {"spare_values": ()}  # so that no sweep offers them
+_IDLE = {"spare_values": (), **SAMPLE_IDLE}  # so that no sweep offers them
 _INRADIUS = np.sqrt(3) / 6
 _SHAPES = {
     "rect": [r"K(u) &= 1 \text{ for } {|u|} < 1/2"],

@@ -35,6 +35,7 @@ SAMPLES = {**GENERATED, **MEASUREMENTS}
 MOST_SAMPLES = 1000
 MOST_RUNS = 1000
 MOST_VALUES = 3
+SAMPLE_IDLE = {"sample_channels": ()}  # so that a sweep of another view does not offer it
 
 CycleName = Literal[
     "auto", "none", "compass", "orientation", "radians", "hours", "weekdays", "months", "other"

@@ -125,10 +125,10 @@ class Decoding(View):
             evidence = f"{decoded.evidence[0]:,.1f} of {n_values:,} values"
             headlines.append(Headline("The strongest is at", self.readings[0], mode_colour(0)))
             headlines.append(Headline("Its evidence", evidence))
-        notes, spacing = list(column.notes), number(decoded.basis.spacing)
+        notes = list(column.notes)
         if not (self.is_generated or self.cycle or column.likely):
             notes.append("Read on a line. For angles or times, choose a period.")
-        notes.append(f"A mode is a peak of the curve, blurred by channels {spacing} apart.")
+        notes.append("A mode is a peak of the curve, which the channels blur.")
         if n_values > _MOST_DOTS:
             notes.append(f"All {n_values:,} values count; a random {_MOST_DOTS} are drawn.")
         if n_modes > MOST_NAMED:
@@ -149,8 +149,12 @@ class Decoding(View):
 
     def _buttons(self) -> list[Button]:
         buttons = []
-        if likely := self.column.likely:
-            label, why = f"Read as: {CYCLE_TITLES[likely]}", "Join the two ends into a circle"
+        column = self.column
+        is_signed = (
+            not column.cycle and -180 <= column.values.min() < 0 < column.values.max() <= 180
+        )
+        if likely := column.likely or ("compass" if is_signed else ""):
+            label, why = f"Read as: {CYCLE_TITLES[likely]}", "Show the values on a circle"
             buttons.append(
                 Button(name="round", label=label, description=why, move=lambda: {"cycle": likely})
             )
@@ -174,7 +178,12 @@ class Decoding(View):
         lines = [r"c_n &= \textstyle\sum_i k_n(x_i)", r"\text{evidence} &= c_{n-1} + c_n + c_{n+1}"]
         if self.readings:
             # Rounding the running sum makes the terms add up to the total that is shown.
-            sums = decoded.coefficients[decoded.windows[0]].cumsum().round(1)
+            own = np.flatnonzero(decoded.windows[0])
+            sums = (
+                decoded.coefficients[np.roll(own, -np.diff(own, prepend=own[0] - 1).argmax())]
+                .cumsum()
+                .round(1)
+            )
             terms = " + ".join(tex(fixed(each, 1)) for each in np.diff(sums, prepend=0))
             lines += [f"&= {terms}", f"&= {coloured(mode_colour(0), tex(fixed(sums[-1], 1)))}"]
         layout = [

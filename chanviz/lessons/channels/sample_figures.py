@@ -33,7 +33,7 @@ from chanviz.maths.channels.sample import DecodedSample
 MOST_NAMED = 4  # modes
 
 _N_POINTS = 720
-_PETAL = 0.55  # the density's greatest height above the ring, whose radius is 1
+_PETAL = 0.4  # the density's greatest height above the ring, whose radius is 1
 _MARGINS = (58, 14, 44, 32)
 
 
@@ -69,17 +69,17 @@ def dial_figure(shown: Shown, theme: Theme) -> Figure:
 
     (x, heights), ticks = shown.density(), list(cycle.ticks)
     outline = place(x, 1 + _PETAL * heights / heights.max())
-    tips = place(decoded.modes, 1.7)
-    names = kept_apart(tips + points(0.2 * tips[:, 0], 0), 0.8, 0.16)
+    tips = place(decoded.modes, 1.53)
+    names = kept_apart(tips + points(0.14 * tips[:, 0], 0), 0.7, 0.14)
     wedges, needles = [], []
     for rank, (mode, (low, high)) in enumerate(
         zip(decoded.modes, decoded.mode_intervals, strict=True)
     ):
         colour, wedge = (
             mode_colour(rank),
-            np.vstack([[0, 0], place(np.linspace(low, high, 25), 0.68)]),
+            np.vstack([[0, 0], place(np.linspace(low, high, 25), 0.64)]),
         )
-        spoke = segments(place(mode, [0, 1]), place(mode, [0.68, 1.6]))
+        spoke = segments(place(mode, [0, 1]), place(mode, [0.64, 1.43]))
         wedges.append(area(f"interval {rank + 1}", wedge, translucent(colour, 0.3)))
         needles.append(line(f"mode {rank + 1}", spoke, colour, 2.5))
         needles += _reading(shown, rank, names[rank], theme)
@@ -96,17 +96,17 @@ def dial_figure(shown: Shown, theme: Theme) -> Figure:
         ),
         line("ring", place(x, 1), theme.muted, 1.5),
         line("ticks", segments(place(ticks, 0.94), place(ticks, 1)), theme.muted, 1.5),
-        labels("scale", place(ticks, 0.8), list(cycle.ticks.values()), theme.ink, 13),
+        labels("scale", place(ticks, 0.78), list(cycle.ticks.values()), theme.ink, 13),
         dots(
             "values",
-            place(shown.rug, 1.04 + 0.16 * _spread(len(shown.rug))),
+            place(shown.rug, 1.04 + 0.14 * _spread(len(shown.rug))),
             translucent(theme.ink, 0.6),
             5,
         ),
         *in_layer("result", *needles),
-        *in_layer("key", labels("key", [0, -1.98], [_key("wedge")], theme.muted, 12)),
+        *in_layer("key", labels("key", [0, -1.75], [_key("wedge")], theme.muted, 12)),
     ]
-    window = Window(-2.45, 2.45, -2.06, 1.85)
+    window = Window(-2.1, 2.1, -1.82, 1.7)
     return figure(f"The sample: {shown.quantity}", traces, window, theme, equal_scales=True)
 
 
@@ -148,7 +148,7 @@ def _key(mark: str) -> str:
 
 def _spread(n_values: int) -> Floats:
     """Offsets from 0 to 1 that keep equal values apart."""
-    return np.arange(n_values) * 0.6180339887 % 1
+    return np.arange(n_values, dtype=np.float64) * 0.6180339887 % 1
 
 
 def _reading(shown: Shown, rank: int, place: Floats, theme: Theme) -> list[Trace]:

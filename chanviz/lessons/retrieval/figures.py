@@ -44,7 +44,7 @@ QUERY_COLOUR = CLASS_COLOURS[6]
 _GAP = 6  # pixels of a tile between two of them
 _HEADING = 42  # and above a row of them
 _CAPTION = 26
-_N_OWN_RESULTS = 5  # of each ranking, for a patch from another image: they are larger, and named
+_N_OWN_RESULTS = 4  # of each ranking, for a patch from another image: they are larger, and named
 _SMALL_MARGINS, _WIDER_MARGINS = (44, 12, 42, 38), (58, 10, 42, 38)
 _OFF_STAGE = -1e4  # where a mark waits, since one that comes and goes forces a full redraw
 
@@ -55,7 +55,7 @@ def query_figure(search: Search, theme: Theme) -> Figure:
     names = () if search.data else PICTURES
     nearest = search.found[-1, : 0 if search.data else search.params.k]
     if search.data:
-        title = f"A patch from {plain(search.data.title, 32)}"
+        title = f"From {plain(search.data.title, 32)}"
     else:
         title = f"{len(PICTURES)} pictures, cut into {len(tiles.tiles)} tiles"
         caption += "; dots: its matches"
@@ -99,7 +99,13 @@ def ranking_figure(search: Search, theme: Theme) -> Figure:
     above = bottoms + side + (_HEADING - foot) * 0.42
     marks, ends = points(start + 8, above), points(window.right - _GAP, above)
     traces += [
-        labels("query name", [2 + side / 2, above[2]], ["patch"], theme.ink, 12),
+        labels(
+            "query name",
+            [2 + side / 2, bottoms[1] - 9 if foot else above[2]],
+            ["patch"],
+            theme.ink,
+            12,
+        ),
         labels("headings", marks, headings, theme.ink, position="middle right", bold=True),
         *_ranking_marks("key", marks, 10, theme),
     ]

@@ -45,6 +45,8 @@ _FORMULAS = {
 class Retrieval(View):
     def __init__(self, params: Params, data: Dataset | None, _: bool) -> None:
         self.params, self.search = params, Search(params, data)
+        self.sources = collection().pictures[self.search.found[-1, : params.k]]
+        self.agreement = float(np.mean(self.sources == self.sources[0]))
 
     def numbers(self) -> dict[str, Any]:
         def by_ranking(rows: Iterable[object]) -> dict[str, object]:
@@ -54,6 +56,7 @@ class Retrieval(View):
         found = search.found[:, : self.params.k]
         distances = np.take_along_axis(search.distances, found, axis=1).tolist()
         return {
+            **({"share_from_closest_picture": self.agreement} if search.data else {}),
             "precision": None if search.precision is None else by_ranking(search.precision),
             "mean_precision": by_ranking(search.mean_precision),
             "nearest_pictures": by_ranking(np.array(PICTURES)[tiles.pictures[found]]),
@@ -86,15 +89,10 @@ class Retrieval(View):
         is_alone = params.rankings == "fusion"
         crosses: list[str] = []
         if search.precision is None:
-            pictures = np.array(PICTURES)[collection().pictures[search.found[:, 0]]].tolist()
             headlines = [
-                Headline(f"Closest picture by {name}", picture, colour)
-                for name, picture, colour in zip(
-                    RANKING_TITLES, pictures, RANKING_COLOURS, strict=True
-                )
+                Headline("The closest picture", PICTURES[self.sources[0]], FUSION_COLOUR),
+                Headline("Matches from that picture", f"{self.agreement:.0%}"),
             ]
-            if is_alone:
-                headlines = [replace(headlines[-1], label="The closest picture")]
             notes = [
                 "Precision is undefined: no tile comes from this image, so none is right or wrong."
             ]

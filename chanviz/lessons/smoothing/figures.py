@@ -112,9 +112,7 @@ def whole_figure(source: str, extent: Window, part: Window, theme: Theme) -> Fig
         line("part", boxes(*part), CLASS_COLOURS[6], 2),
     ]
     images = [raster(source, extent)]
-    return _frame(
-        "Drag the part to be shown", in_layer("probe", *traces), extent, theme, images=images
-    )
+    return _frame("The whole image", in_layer("probe", *traces), extent, theme, images=images)
 
 
 def picture_figure(
@@ -182,6 +180,7 @@ def vector_figure(
     evidence: Floats,
     answers: Mapping[str, float],
     theme: Theme,
+    title: str,
 ) -> Figure:
     """`curve` and `modes` are points of c . k(x), the winner first; `answers` are rows below."""
     half, colour = 0.3 * (centres[1] - centres[0]), FILTER_COLOURS["channels"]
@@ -213,7 +212,7 @@ def vector_figure(
         ]
     reach = max(0.36, half - centres[0] + 0.02)
     return figure(
-        "Votes at the probe (channel vector)",
+        title,
         traces,
         Window(-reach, 1 + reach, rows[-1] - 0.06, 0.72),
         theme=theme,

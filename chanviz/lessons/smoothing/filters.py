@@ -130,6 +130,11 @@ class FilteredImage(Comparison):
             "noisy channels gaussian gaussian median",
             "votes vector vector confidence confidence",
         ]
+        unused = (
+            ["This image is its own original, so yours is not used."]
+            if self.params.original
+            else []
+        )
         return Stage(
             grid=Grid(areas, [1, 1, 0.76, 0.2, 1], [1, 1]),
             smaller_grids=[
@@ -142,7 +147,7 @@ class FilteredImage(Comparison):
             headlines=self.headlines(),
             handles=[self.probe.handle("noisy")],
             sliders=self.sliders(),
-            notes=[ERRORS, *notes_on(self.subject, self.params)],
+            notes=[ERRORS, *unused, *notes_on(self.subject, self.params)],
             panel_notes={"median": [self.verdict()]},
             zooms=dict.fromkeys(["noisy", *FILTER_NAMES, "confidence"], "zoom"),
         )

@@ -109,7 +109,7 @@ class OwnImage(Voting):
         confidence = self.results["channels"].derived(confidence_of, crop)
         drawn |= {
             "noisy": probe.picture("Your image", noisy, error, theme, is_given=True),
-            "vector": self.vector_figure(theme),
+            "vector": self.vector_figure(theme, "Votes at the probe"),
             "votes": self.votes_figure(probe, self.given.shades(piece.subject.values), theme),
             "confidence": probe.picture("Confidence", confidence, "", theme, key="share"),
         }
@@ -151,7 +151,8 @@ class OwnImage(Voting):
                 "Likely the best", winner, FILTER_COLOURS[best] if self.smooths(best) else None
             ),
             Headline(
-                "Grain (sd), in the file’s levels", "≈ " + number(noisy.pair.grain * noisy.span, 2)
+                "Grain (sd), in the file’s levels",
+                "≈ " + number(float(f"{noisy.pair.grain * noisy.span:.2g}")),
             ),
             Headline("Specks", f"≈ {noisy.pair.specks:.1%}"),
         ]
@@ -165,7 +166,9 @@ class OwnImage(Voting):
         if given.is_large:
             own = "{1:,} × {0:,}".format(*given.noisy.shape)
             notes.append(
-                f"Shown: {width} × {height} of {own} pixels.".replace(" × ", "\u00a0×\u00a0")
+                f"Shown: {width} × {height} of {own} pixels. Drag the yellow frame.".replace(
+                    " × ", "\u00a0×\u00a0"
+                )
             )
         return notes
 

@@ -102,7 +102,9 @@ class Voting:
             return f"N = {self.n_channels}, σ = {self.sigma:g}"
         return f"σ = {entry.setting[0]:g}"
 
-    def vector_figure(self, theme: Theme) -> Figure:
+    def vector_figure(
+        self, theme: Theme, title: str = "Votes at the probe (channel vector)"
+    ) -> Figure:
         levels = {} if self.clean is None else {"truth": self.clean}
         levels |= {name: entry.values for name, entry in self.entries.items()}
         return figures.vector_figure(
@@ -114,6 +116,7 @@ class Voting:
             evidence=self.modes.evidence,
             answers={name: float(values[self.index]) for name, values in levels.items()},
             theme=theme,
+            title=title,
         )
 
     def votes_figure(self, probe: ImageProbe, shades: Reals, theme: Theme) -> Figure:

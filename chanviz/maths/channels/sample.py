@@ -40,6 +40,13 @@ class DecodedSample:
     mode_intervals, share_intervals : ndarray [K, 2]
         95% intervals of each mode, and of its evidence as a share. On a circle the first runs up
         from its low end, and may pass the end of the turn.
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> found = cv.decode_sample([23.5, 0.5, 1.5] * 10, period=24, n_channels=8)
+    >>> found.modes.round(1).tolist(), found.evidence.round().tolist()
+    ([0.5], [30.0])
     """
 
     basis: ChannelBasis

@@ -36,6 +36,14 @@ class Denoised(NamedTuple):
         For channels, their number and the blur's sigma; else the sigma or the window's width.
     grain, specks : float
         The estimated standard deviation of the noise, in the image's units, and share of outliers.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import chanviz as cv
+    >>> result = cv.denoise(np.random.default_rng(0).normal(100, 5, (64, 64)), "gaussian")
+    >>> result.image.shape, round(result.grain)
+    ((64, 64), 5)
     """
 
     image: NDArray[Any]
