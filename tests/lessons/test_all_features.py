@@ -23,6 +23,7 @@ from chanviz.figures.greys import in_greys
 from chanviz.figures.theme import TWELVE_COLOURS
 from chanviz.maths.classifier.fitting import stratified_folds
 from tests.lessons.looking import index_at, live, opened, picture, places, trace, uploaded
+from tests.peer_qda import QDA_ESTIMATOR
 
 WINE = sample("wine").content
 
@@ -66,7 +67,7 @@ def test_two_features_hint_at_all_and_one_click_leads_there():
 
 def test_the_rings_and_the_matrix_are_the_full_rules_and_the_regions_the_planes():
     names = list(WINE.columns[:5])
-    scene = full(WINE, columns=names, projection="principal", estimator="ml")
+    scene = full(WINE, columns=names, projection="principal", estimator=QDA_ESTIMATOR)
     true, model, posteriors = held_out_by_peer(WINE[names], WINE.cultivar)
     decided, figure = posteriors.argmax(axis=1), scene.figures()["projection"]
     found = scene.numbers()["cross_validated_confusion"]
@@ -93,7 +94,7 @@ def test_the_file_has_every_row_and_says_which_are_cross_validated(view):
     table = WINE.assign(id=9000 - 7 * np.arange(178), name=[f"=cask {n}" for n in range(178)])
     table.loc[[3, 100], "cultivar"], table.loc[5, "alcohol"] = None, None
     table.loc[9, "cultivar"] = "odd"
-    scene = opened("boundaries", upload(table), view=view, estimator="ml")
+    scene = opened("boundaries", upload(table), view=view, estimator=QDA_ESTIMATOR)
     assert "Class left out, with fewer than" in " ".join(scene.notes)
     file, names = saved(scene), scene.numbers()["columns"][:-1]
     assert list(file)[:5] == ["row", "id", "name", "label", "decision"]
@@ -120,7 +121,9 @@ def test_twelve_classes_are_drawn_in_their_own_colours(view, rng):
     markers = [trace(main, f"rows {k}")["marker"] for k in range(12)]
     assert tuple(each["color"] for each in markers) == TWELVE_COLOURS
     assert len({each["symbol"] for each in markers}) == 12
-    colours = np.asarray(picture(main["layout"]["images"][0]).convert("RGB")).reshape(-1, 3)
+    colours = np.asarray(picture(main["layout"]["images"][0]).convert("RGBA"))[..., :3].reshape(
+        -1, 3
+    )
     assert {"#{:02x}{:02x}{:02x}".format(*c) for c in colours[::23]} <= {*TWELVE_COLOURS, "#8c8c8c"}
     grey = in_greys(main, is_dark=False)
     assert len({trace(grey, f"rows {k}")["marker"]["color"] for k in range(12)}) == 12
@@ -215,7 +218,7 @@ def test_a_mixture_of_many_features_is_scikit_learns_and_its_picture_the_margina
     shown = places(figure, "data")
     np.testing.assert_allclose(abs(shown), abs(PCA(2).fit_transform(scale(rows))), atol=1e-9)
     np.testing.assert_array_equal(places(figure, "points 0"), shown[peer.predict(rows) == 0])
-    *axes, origin = np.linalg.lstsq(np.column_stack([rows, np.ones(300)]), shown)[0]
+    *axes, origin = np.linalg.lstsq(np.column_stack([rows, np.ones(300)]), shown, None)[0]
     axes = np.array(axes)
     marginal = multivariate_normal(peer.means_[0] @ axes + origin, axes.T @ found["covs"][0] @ axes)
     drop = marginal.logpdf(marginal.mean) - marginal.logpdf(places(figure, "ellipse 0"))

@@ -10,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 import chanviz as cv
 from chanviz.maths.classifier.fitting import stratified_folds
 from chanviz.paths import ASSETS
+from tests.peer_qda import QDA_ESTIMATOR
 
 WINE = pd.read_csv(ASSETS / "tables" / "wine.csv")
 LINK = "boundaries?data=wine&x=alcohol&y=malic_acid"
@@ -33,7 +34,8 @@ def test_the_page_names_its_estimator_and_offers_the_other():
     ],
 )
 def test_maximum_likelihood_matches_scikit_learn_also_when_cross_validated(covariance, model):
-    scene = cv.open_scene(LINK, covariance=covariance, estimator="ml")
+    estimator = QDA_ESTIMATOR if covariance == "full" else "ml"
+    scene = cv.open_scene(LINK, covariance=covariance, estimator=estimator)
     x, y = scene.view.source.table.rows, scene.view.source.table.true
     expected = model.fit(x, y).predict_proba(x)
     np.testing.assert_allclose(scene.view.classifier.predict_proba(x), expected, atol=1e-9)

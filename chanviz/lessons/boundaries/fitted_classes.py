@@ -23,6 +23,7 @@ from chanviz.lessons.boundaries.labelled_rows import (
     two_columns,
     window_around,
 )
+from chanviz.lessons.boundaries.learning import Learner
 from chanviz.lessons.boundaries.params import Params
 from chanviz.lessons.boundaries.table_rules import (
     fair_share,
@@ -31,6 +32,7 @@ from chanviz.lessons.boundaries.table_rules import (
     rates,
     rule_for,
 )
+from chanviz.lessons.shared.costs import Costs
 from chanviz.maths.bayes import confusion_counts
 from chanviz.maths.classifier.fitting import EQUAL_PRIORS, Estimator
 from chanviz.maths.classifier.validation import LEAST_ROWS
@@ -45,7 +47,7 @@ class FittedClasses:
     def __init__(self, params: Params, data: Dataset, draft: bool) -> None:
         self.params, self.data, self.draft = params, data, draft
         self.table = table = two_columns(params, data)
-        learner = learner_for(params, params.n_components)
+        self.learner = learner = learner_for(params, params.n_components)
         self.has_mixtures, self.covariance = learner.n_components > 1, learner.covariance
         self.has_equal_priors = learner.covariance in EQUAL_PRIORS
         self.estimator: Estimator = "ml" if self.has_mixtures else params.estimator
@@ -125,8 +127,10 @@ class FittedClasses:
         return buttons
 
     def regions(self, window: Window) -> Regions:
-        """No cache may keep these, since they must not outlive an upload."""
-        return regions_of(self.classifier, window, self.draft)
+        """A draft's are small, and are kept with the table, since the probe does not move them."""
+        if self.draft:
+            return self.table.derived(_draft_regions, self.learner, self.params.costs, window)
+        return regions_of(self.classifier, window, draft=False)
 
     def marks(self, window: Window, theme: Theme) -> tuple[list[Trace], list[KeyEntry]]:
         rows, true = self.table.rows[self.table.drawn], self.table.true[self.table.drawn]
@@ -167,6 +171,10 @@ class FittedClasses:
             rejected = f", rejecting {percent(self.reject_rate)}" if self.reject_rate else ""
             headlines.append(Headline(f"Training risk{rejected}", number(self.risk)))
         return headlines
+
+
+def _draft_regions(table: LabelledRows, learner: Learner, costs: Costs, window: Window) -> Regions:
+    return regions_of(rule_for(table, learner, costs), window, draft=True)
 
 
 def _window(table: LabelledRows) -> Window:

@@ -57,6 +57,9 @@ class LabelledRows(Cache):
             )
             used &= np.isin(self.labels, self.kept)
         if len(self.kept) < 2:
+            if (second := np.sort(sizes)[-2]) >= LEAST_ROWS:
+                legal = f"at most {second:,}, or fewer than two classes remain; got {least_rows:,}"
+                raise ParameterError("least_rows", f"least_rows must be {legal}.")
             needs = f"Column '{shortened(label, 40)}' needs two classes with enough rows."
             raise ValueError(" ".join([needs, *notes, *_emptiest(values, ticked)]))
 

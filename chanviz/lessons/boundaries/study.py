@@ -38,8 +38,8 @@ class Study(Cache):
             learner,
         )
         self.rule = rule = rule_for(table, learner, costs)
-        self.validation = folds = table.derived(_validation, learner)
-        self.held_out = HeldOut(slice(None), table.true, folds.log_likelihoods())
+        folds, self.held_out = table.derived(_validated, learner)
+        self.validation = folds
         self.confusion = self.held_out.confusion(rule)
         self.rates = rates(self.confusion, rule.decision_loss)
         self.training_error = float(self._is_wrong(rule.decide(table.rows), table.true).mean())
@@ -56,8 +56,9 @@ class Study(Cache):
         return (decided != true) & (decided < self.rule.n_classes)
 
 
-def _validation(table: LabelledRows, learner: Learner) -> CrossValidation:
-    return CrossValidation(table.rows, table.true, learner.covariance, learner.estimator)
+def _validated(table: LabelledRows, learner: Learner) -> tuple[CrossValidation, HeldOut]:
+    folds = CrossValidation(table.rows, table.true, learner.covariance, learner.estimator)
+    return folds, HeldOut(slice(None), table.true, folds.log_likelihoods())
 
 
 class Plane(Cache):

@@ -22,11 +22,12 @@ from chanviz.maths.classifier.projections import (
 )
 from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.classifier.validation import CrossValidation
+from tests.peer_qda import QDA_ESTIMATOR
 
 X, Y = load_wine(return_X_y=True)
 PRIORS = np.bincount(Y) / len(Y)
 RULE = BayesClassifier.fit(X, Y)
-WINE = CrossValidation(X, Y, "full", "ml")
+WINE = CrossValidation(X, Y, "full", QDA_ESTIMATOR)
 QDA = QuadraticDiscriminantAnalysis(priors=PRIORS, tol=1e-12)
 
 
@@ -67,7 +68,8 @@ def posteriors(validation, reduction=None):
     [("full", QDA), ("diagonal", GaussianNB(priors=PRIORS, var_smoothing=0))],
 )
 def test_held_out_posteriors_are_scikit_learns(covariance, model):
-    found = posteriors(CrossValidation(X, Y, covariance, "ml"))
+    estimator = QDA_ESTIMATOR if covariance == "full" else "ml"
+    found = posteriors(CrossValidation(X, Y, covariance, estimator))
     np.testing.assert_allclose(found, peer(model, method="predict_proba"), rtol=1e-7)
 
 
@@ -92,8 +94,8 @@ def test_both_curves_are_those_of_pipelines():
 
 def test_noise_stays_at_chance_although_selecting_on_all_rows_would_not(rng):
     honest, leaky, true = [], [], np.arange(60) % 2
-    for _ in range(6):
-        noise = rng.normal(size=(60, 70))
+    for _ in range(8):
+        noise = rng.normal(size=(60, 100))
         validation, rule = CrossValidation(noise, true, "shared"), BayesClassifier.fit(noise, true)
         plane = validation.log_likelihoods(fisher_directions).argmax(axis=1)
         curves = [validation.errors(r, rule)[9] for r in (forward_selection, principal_components)]
