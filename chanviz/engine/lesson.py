@@ -90,6 +90,7 @@ class Lesson(Generic[P]):
     `toolbar` has the fields that are shown in every view, and also when there is no picture.
     `panels` has a plain title for each figure of any view, by the figure's name.
     `downloads` gives a view's own files, such as a result for each row.
+    `version_1` gives what a scene file of version 1 meant by the parameters that it lacks.
     """
 
     name: str
@@ -101,6 +102,7 @@ class Lesson(Generic[P]):
     data: DataChoice[P] | None = None
     downloads: Callable[[View], Downloads | None] = lambda _: None
     polling: Polling[P] | None = None
+    version_1: Callable[[P], Changes] = lambda _: {}
 
     @property
     def opening_params(self) -> P:

@@ -125,6 +125,18 @@ def test_files_of_every_format_version_open_whole(path):
         assert json.loads(to_json((migrated | dict(params))[name])) == value
 
 
+@pytest.mark.parametrize(
+    ("lesson", "number", "as_saved"),
+    [
+        ("smoothing", "channels_psnr", 32.18174),  # noise was added to an upload
+        ("channels", "polygon_mass_moved_since_origin_0", 0.39312),  # bearings lay on a line
+    ],
+)
+def test_a_bundle_of_version_1_keeps_its_numbers(lesson, number, as_saved):
+    numbers = cv.open_scene(SAVED / f"v1-{lesson}-bundle.zip").numbers()
+    assert numbers[number] == pytest.approx(as_saved, rel=1e-6)
+
+
 def test_a_tour_as_a_windows_editor_saves_it():
     text = TOUR + 'scene = "http://127.0.0.1:1/a/dirichlet?alpha=3&present=true"\ntext = "Größe"'
     for encoding in ("utf-8-sig", "utf-16", "cp1252"):

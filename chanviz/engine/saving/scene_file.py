@@ -109,4 +109,6 @@ def _parsed(text: bytes, lessons: Lessons) -> tuple[Saved, dict[str, _File]]:
     contents = checked(_Contents, given, "scene", VERSION)
     lesson = lesson_named(contents.lesson, lessons)
     params, look = validated(lesson.params, contents.parameters), validated(Look, contents.picture)
+    if contents.version == 1:
+        params = updated(params, lesson.version_1(params))
     return Saved(lesson, params, look=look), contents.files

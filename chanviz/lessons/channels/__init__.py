@@ -62,6 +62,7 @@ LESSON: Lesson[Params] = Lesson(
     compute=lambda params, data, draft: VIEWS[params.view](params, data, draft),
     toolbar=_toolbar,
     downloads=downloads,
+    version_1=lambda params: {} if params.data in SAMPLES else {"cycle": "none"},
     data=DataChoice(
         kind="table",
         samples=SAMPLES,

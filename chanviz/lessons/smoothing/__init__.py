@@ -58,6 +58,7 @@ LESSON: Lesson[Params] = Lesson(
     compute=_compute,
     toolbar=_toolbar,
     downloads=downloads,
+    version_1=lambda params: {"add_noise": params.is_as_given},
     data=DataChoice(
         kind="image",
         samples=IMAGES,
