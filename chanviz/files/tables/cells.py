@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chanviz.files.notes import quoted
-from chanviz.files.tables.column_types import Column, Typing
+from chanviz.files.tables.column_types import Typing
 from chanviz.files.tables.layout import Layout
 from chanviz.files.tables.numbers import is_number, is_text
 from chanviz.files.tables.reading import LINES_EXAMINED, MOST_FOOTER_ROWS, Reading, require_size
+from chanviz.files.tables.text_columns import Column, stored_bytes
 from chanviz.maths.arrays import Ints
 
 LONGEST_NAME = 500
@@ -76,17 +77,19 @@ def printable(table: pa.Table, reading: Reading) -> pa.Table:
     """The table with spaces in place of control characters."""
     n_changed = 0
     for at, column in enumerate(table.columns):
-        if column.type != pa.string():
+        if column.type != pa.string() or not _may_have_controls(column):
             continue
-        others = column.filter(pc.invert(pc.ascii_is_printable(column)))  # only to save time
-        if others and (
-            count := pc.sum(pc.match_substring_regex(others, _CONTROL_CHARACTER)).as_py()
-        ):
+        if count := pc.sum(pc.match_substring_regex(column, _CONTROL_CHARACTER)).as_py():
             spaced = pc.replace_substring_regex(column, _CONTROL_CHARACTER, " ")
             table = table.set_column(at, table.field(at), pc.utf8_trim_whitespace(spaced))
             n_changed += count
     reading.note(n_changed, "cell(s)", "cleared of control characters")
     return table
+
+
+def _may_have_controls(column: Column) -> bool:
+    """In UTF-8, those beyond ASCII start with the byte C2."""
+    return any(((b < 0x20) | (b == 0x7F) | (b == 0xC2)).any() for b in stored_bytes(column))
 
 
 def _footer(columns: list[Column], used: Ints) -> list[int]:

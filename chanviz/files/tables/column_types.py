@@ -1,9 +1,10 @@
 """Which columns of a table are numbers, with which decimal mark, and which cells are missing."""
 
-import math
 import re
 from collections import Counter
-from typing import TypeAlias
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,17 +19,35 @@ from chanviz.files.tables.numbers import (
     MISSING_TEXT,
     QUOTED_NA,
     SPELLINGS,
+    is_missing,
     unit_of,
 )
 from chanviz.files.tables.reading import MOST_UNREAD, Reading
+from chanviz.files.tables.text_columns import (
+    Column,
+    all_match,
+    is_finite,
+    may_hold,
+    plain_floats,
+    with_nulls,
+)
 
 _N_EXAMPLES = 64
-_N_TRIED_FIRST = 8  # Arrow tests every cell of a column, even if the first one fails.
-_EITHER_WAY = "^[-+−]?(?:[0-9]+|[1-9][0-9]{0,2}[.,][0-9]{3})$"
+_ROWS_WORTH_THREADS = 20_000
+_EITHER_WAY = {  # the plain numbers that the other decimal mark reads too
+    "point": r"^[-+]?(?:[0-9]+|[1-9][0-9]{0,2}\.[0-9]{3})$",
+    "comma": SPELLINGS["point"],
+}
 _MOST_LABELS = 10
 _NUMBER_START = re.compile(r"\W*\d")
 
-Column: TypeAlias = pa.ChunkedArray
+
+class _Plain(NamedTuple):
+    """What a column shows by itself."""
+
+    cells: Column  # null where a number would be missing
+    floats: Column | None  # if all other cells are plain numbers
+    decimal: str  # the mark that was tried
 
 
 class Typing:
@@ -47,13 +66,16 @@ class Typing:
         the rest is judged.
         """
         typed, undecided, in_use = {}, {}, self.decimals_in_use
-        for name, column in texts.items():
-            if name in stored:
-                if stored[name].null_count == 0:
-                    typed[name] = stored[name]
-                    continue
-                column = pc.if_else(stored[name].is_valid(), None, column)
-            cells, decimals = self._spelled_numbers(name, column, stored.get(name))
+        spelled = dict(texts)
+        for name, numbers in stored.items():
+            if numbers.null_count:
+                spelled[name] = pc.if_else(numbers.is_valid(), None, texts[name])
+            else:
+                typed[name] = numbers
+                del spelled[name]
+        plains = dict(zip(spelled, self._plain_columns(spelled), strict=True))
+        for name, plain in plains.items():
+            cells, decimals = self._spelled_numbers(name, spelled[name], plain, stored.get(name))
             if len(decimals) == 1:
                 typed[name] = _as_floats(cells, decimals[0])
                 in_use.update(decimals)
@@ -67,29 +89,43 @@ class Typing:
         for name in filter(typed.__contains__, texts):
             self._record_unread(name, texts[name], typed[name])
         self.reading.decimal = self.reading.decimal or ("comma" if in_use == {"comma"} else "point")
-        typed |= {name: self._labels(column) for name, column in texts.items() if name not in typed}
+        typed |= {
+            name: self._labels(texts[name], plains[name]) for name in texts if name not in typed
+        }
         for marker, count in self.markers_to_note.items():
             self.reading.note(count, f"cell(s) with {quoted(marker)}", "read as missing")
         return {name: typed[name] for name in texts}
 
+    def _plain_columns(self, texts: dict[str, Column]) -> list[_Plain]:
+        read = partial(_plain, decimal=self.reading.decimal)
+        if all(len(column) < _ROWS_WORTH_THREADS for column in texts.values()):
+            return list(map(read, texts.values()))
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return list(pool.map(read, texts.values()))
+
     def _spelled_numbers(
-        self, name: str, column: Column, stored: Column | None
+        self, name: str, column: Column, plain: _Plain, stored: Column | None
     ) -> tuple[Column, list[str]]:
         """A column's numbers, and the decimal marks that fit them: none if it is text."""
-        decimal, has_commas = self.reading.decimal, self.reading.separator == "comma"
-        cells, plain = column, _plain_floats(column)
-        if plain is None or math.isnan(pc.sum(plain).as_py() or 0):  # Arrow reads "NaN" too.
-            cells = _with_nulls(column, MISSING_NUMBER)
-            plain = plain if cells is column else _plain_floats(cells)
-        is_missing = cells.is_null() if cells.null_count else None
-        if plain is None or decimal == "comma":
+        cells, floats, decimal = plain
+        is_null = cells.is_null() if cells.null_count else None
+        has_commas = self.reading.separator == "comma"
+        is_settled = self.reading.decimal or (
+            has_commas and decimal == "point" and decimal in self.decimals_in_use
+        )
+        if floats is None:
             cells, decimals = self._written_numbers(name, cells, stored)
-        elif decimal or (has_commas and "point" in self.decimals_in_use) or _shows_point(cells):
-            cells, decimals = plain, ["point"]
+        elif is_settled:
+            cells, decimals = floats, [decimal]
+        elif not may_hold(cells, b".,eE") and is_finite(floats):  # whole numbers
+            cells, decimals = floats, list(SPELLINGS)
+        elif not all_match(cells, _EITHER_WAY[decimal]):
+            cells, decimals = floats, [decimal]
         else:  # Between commas, a point is a decimal point.
-            cells, decimals = plain if has_commas else cells, list(SPELLINGS)
-        if decimals and is_missing is not None:
-            markers = _tally(column.filter(is_missing))
+            cells = floats if has_commas and decimal == "point" else cells
+            decimals = list(SPELLINGS)
+        if decimals and is_null is not None:
+            markers = _tally(column.filter(is_null))
             if cells.null_count < len(cells) or stored is not None:
                 self.markers_in_use.update(markers)
             self.markers_to_note.update({m: markers[m] for m in markers if m not in MISSING_TEXT})
@@ -138,7 +174,9 @@ class Typing:
     def _record_unread(self, name: str, texts: Column, numbers: Column) -> None:
         room = MOST_UNREAD - len(self.reading.unread)
         if room and numbers.null_count:
-            rows = pc.indices_nonzero(pc.and_(numbers.is_null(), pc.not_equal(texts, "")))
+            rows = pc.indices_nonzero(
+                pc.and_(numbers.is_null(), pc.binary_length(texts).cast("bool"))
+            )
             self.reading.unread += [(at, name, texts[at].as_py()) for at in rows[:room].to_pylist()]
 
     def _only_reading(self, name: str, cells: Column) -> str:
@@ -163,9 +201,10 @@ class Typing:
             f"{re.sub('[.,]', '', value)}; {advice}"
         )
 
-    def _labels(self, column: Column) -> Column:
+    def _labels(self, column: Column, plain: _Plain) -> Column:
         """Text, with missing values where it has the markers that the numbers have."""
-        found = _tally(column.filter(pc.is_in(column, pa.array(MISSING_NUMBER, pa.string()))))
+        nulls = _tally(column.filter(plain.cells.is_null()))
+        found = {text: count for text, count in nulls.items() if is_missing(text)}
         if "NA" in found and self._is_na_a_code(column, found["NA"]):
             del found["NA"]
         missing = [text for text in found if text == "" or text in self.markers_in_use]
@@ -174,7 +213,7 @@ class Typing:
             usual = [t for t in found if t in MISSING_TEXT and t not in (*missing, QUOTED_NA)]
             missing, noted = missing + usual, noted + usual
         self.markers_to_note.update({text: found[text] for text in noted})
-        labels = _with_nulls(column, missing) if missing else column
+        labels = with_nulls(column, missing) if missing else column
         return (
             pc.if_else(pc.equal(labels, QUOTED_NA), "NA", labels) if QUOTED_NA in found else labels
         )
@@ -224,31 +263,21 @@ def _tally(cells: Column) -> dict[str, int]:
     return {each["values"]: each["counts"] for each in counts if each["values"] is not None}
 
 
-def _with_nulls(column: Column, spellings: list[str]) -> Column:
-    missing = pc.is_in(column, pa.array(spellings, pa.string()))
-    return pc.if_else(missing, None, column) if pc.any(missing).as_py() else column
-
-
-def _shows_point(cells: Column) -> bool:
-    """Whether one of these plain numbers, unlike 1.234, can only have a decimal point."""
-    if not all(re.match(_EITHER_WAY, cell) for cell in cells[:_N_TRIED_FIRST].to_pylist() if cell):
-        return True
-    return not pc.all(pc.match_substring_regex(cells, _EITHER_WAY), min_count=0).as_py()
-
-
-def _plain_floats(cells: Column) -> Column | None:
-    try:
-        for cell in cells[:_N_TRIED_FIRST].to_pylist():
-            float(0 if cell is None else cell)
-        return cells.cast(pa.float64())
-    except ValueError:
-        return None
+def _plain(column: Column, decimal: str | None) -> _Plain:
+    decimal = decimal or ("comma" if may_hold(column, b",") else "point")
+    cells, floats = column, plain_floats(column, decimal)
+    if floats is not None and is_finite(floats):  # Arrow reads "NaN" too.
+        return _Plain(cells, floats, decimal)
+    cells = with_nulls(column, MISSING_NUMBER)
+    if cells.null_count > column.null_count:
+        floats = plain_floats(cells, decimal)
+    return _Plain(cells, floats, decimal)
 
 
 def _as_floats(cells: Column, decimal: str) -> Column:
     if cells.type == pa.float64():
         return cells
-    if decimal == "point" and (plain := _plain_floats(cells)) is not None:
+    if (plain := plain_floats(cells, decimal)) is not None:
         return plain
     digits = pc.replace_substring_regex(cells, GROUPING[decimal], "")
     pointed = pc.replace_substring(digits, DECIMAL_MARKS[decimal], ".")

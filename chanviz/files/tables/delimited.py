@@ -3,11 +3,12 @@
 import csv
 import io
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from chanviz.files.notes import counted
 from chanviz.files.tables.cells import typed_table
@@ -21,10 +22,12 @@ from chanviz.files.tables.separators import (
     find_quote,
     find_separator,
 )
+from chanviz.files.tables.text_columns import trimmed
 
 _FILLED_ROW = r'(?:[\s,;|]*+(?:"[^"]*+"|[^\n"]++)++)'
 _CHARACTERS_EXAMINED = 1 << 20
-_BYTES_WORTH_THREADS = 1 << 20
+_LEAST_BLOCK = 1 << 20  # bytes, for one thread at a time
+_BLOCK_PER_COLUMN = 1 << 13
 _EXCEL_HINT = re.compile(r"sep=([\t;,| ])[ \t]*(?=\n)")
 _EITHER_WAY = {  # by the separator that was found, and the mark in every line
     ("none", ","): "The commas were read as decimal commas in one column. "
@@ -36,17 +39,49 @@ _EITHER_WAY = {  # by the separator that was found, and the mark in every line
 }
 
 
-def text_table(text: str, reading: Reading) -> pa.Table:
+@dataclass(frozen=True)
+class _Body:
+    """The UTF-8 text from `start` on. A copy would take a third as long as reading it."""
+
+    content: bytes
+    start: int = 0
+
+    @classmethod
+    def below(cls, content: bytes, n_lines: int) -> "_Body":
+        start = 0
+        for _ in range(n_lines):
+            start = content.find(b"\n", start) + 1 or len(content)
+        return cls(content, start)
+
+    @property
+    def codes(self) -> NDArray[np.uint8]:
+        return np.frombuffer(self.content, np.uint8)[self.start :]
+
+    def __str__(self) -> str:
+        return str(self.codes.data, "utf-8")
+
+    def __contains__(self, text: str) -> bool:
+        first = self.content.find(ord(text[0]), self.start)  # One byte is found much faster.
+        return first >= 0 and self.content.find(text.encode(), first) >= 0
+
+    def count(self, character: str) -> int:
+        """Ten times as fast as `bytes.count`."""
+        blocks = np.array_split(self.codes, 1 + len(self.codes) // _LEAST_BLOCK)
+        return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
+
+
+def text_table(text: str, content: bytes, reading: Reading) -> pa.Table:
+    """`content` is the same text in UTF-8."""
     try:
-        return _text_table(text, reading)
+        return _text_table(text, content, reading)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise ValueError(f"the table cannot be read; check its quotation marks ({error})") from None
 
 
-def _text_table(text: str, reading: Reading) -> pa.Table:
+def _text_table(text: str, content: bytes, reading: Reading) -> pa.Table:
     separator, decimal = reading.separator, reading.decimal
     if hint := _EXCEL_HINT.match(text):
-        text = text[hint.end() :]
+        text, content = text[hint.end() :], content[hint.end() :]
         separator = separator or next(name for name, c in SEPARATORS.items() if c == hint[1])
     n_above = max((reading.header or 0) - 1, 0)
     lines = _first_lines(text, n_above + LINES_EXAMINED)
@@ -55,7 +90,7 @@ def _text_table(text: str, reading: Reading) -> pa.Table:
     if may_be_list and (values := _listed_values(text.strip(), separator, decimal)):
         reading.notes.append(f"The {len(values):,} values on one line were read as one column.")
         text, separator = "\n".join(values), "none"
-        lines = _first_lines(text, LINES_EXAMINED)
+        content, lines = text.encode(), _first_lines(text, LINES_EXAMINED)
     reading.separator = separator or find_separator(lines[n_above:], quote, decimal)
     dialect = Dialect(reading.separator, quote)
     rows, ends = dialect.rows(lines)
@@ -65,21 +100,24 @@ def _text_table(text: str, reading: Reading) -> pa.Table:
     if separator is None:
         reading.notes += _other_readings(lines[first_line:], dialect.separator)
 
-    body = "".join(text.split("\n", first_line)[first_line:])
+    body = _Body.below(content, first_line)
     if dialect.separator == "space" and "#" in body:
-        body, n_comments = re.subn(r"(?m)^#+(?: .*)?$", "", body)
+        text, n_comments = re.subn(r"(?m)^#+(?: .*)?$", "", str(body))
+        body = _Body(text.encode())
         reading.note(n_comments, "comment(s) among the rows", "left out")
-    if body.endswith("\n\n"):
-        body = body.rstrip("\n") + "\n"
+    if body.content.endswith(b"\n\n", body.start):
+        body = _Body(body.content[body.start :].rstrip(b"\n") + b"\n")
     _require_few_lines(body)
     if dialect.separator == "space":
-        body = dialect.delimited_text(body)
-    if quote == '"' and quote in body:
-        reading.quotes_codes = re.search('"[A-Z]{2,}"', body) is not None
-        body = _keeping_quoted_na(body, dialect.delimiter)
+        body = _Body(dialect.delimited_text(str(body)).encode())
+    if quote == '"' and quote in body and "NA" in body:
+        reading.quotes_codes = re.search(b'"[A-Z]{2,}"', body.codes.data) is not None
+        if QUOTED_NA in body:
+            body = _Body(_keeping_quoted_na(str(body), dialect.delimiter).encode())
     columns = _read_cells(body, dialect, len(layout.names), first_line)
-    if not body.isascii() or any(blank in body for blank in set(' \t"') - {dialect.delimiter}):
-        columns = [pc.utf8_trim_whitespace(column) for column in columns]
+    is_ascii = body.codes.max(initial=0) < 0x80
+    if not is_ascii or any(blank in body for blank in set(' \t"') - {dialect.delimiter}):
+        columns = list(map(trimmed, columns))
     row_numbers = layout.n_above + 1 + np.arange(len(columns[0]))
     return typed_table(columns, row_numbers, layout=layout, reading=reading)
 
@@ -125,37 +163,42 @@ def _keeping_quoted_na(body: str, delimiter: str) -> str:
     return re.sub(f"{QUOTED_NA}(?<!{edge}{QUOTED_NA})(?!{edge})", f'""{QUOTED_NA}""', body)
 
 
-def _require_few_lines(text: str) -> None:
+def _require_few_lines(body: _Body) -> None:
     """Blank lines, and line breaks within quotes, do not count."""
     most = most_lines()
-    may_be_many = len(text) > most and text.count("\n") > most
-    if may_be_many and re.match(f"{_FILLED_ROW}{{{most}}}+", text, re.ASCII):
+    if body.count("\n") > most and re.match(f"{_FILLED_ROW}{{{most}}}+".encode(), body.codes.data):
         require_size(most, 0)
 
 
-def _read_cells(body: str, dialect: Dialect, width: int, first_line: int) -> list[pa.ChunkedArray]:
+def _read_cells(
+    body: _Body, dialect: Dialect, width: int, first_line: int
+) -> list[pa.ChunkedArray]:
     """Every cell as a string. A blank line is a row of empty cells."""
-    keys, quote, content = [str(index) for index in range(width)], dialect.quote, body.encode()
+    keys, quote = [str(index) for index in range(width)], dialect.quote
+    n_quotes = body.count(quote) if quote in body else 0
+    block = max(_LEAST_BLOCK, _BLOCK_PER_COLUMN * width)
     # Arrow is fast, but takes neither rows of uneven length nor a space before a quote, and
     # lets an unclosed quote swallow the rest of the file.
-    if quote not in body or (body.count(quote) % 2 == 0 and f" {quote}" not in body):
+    if n_quotes % 2 == 0 and not (n_quotes and f" {quote}" in body):
         try:
             return pyarrow.csv.read_csv(
-                pa.py_buffer(content),
+                pa.py_buffer(body.codes.data),
                 pyarrow.csv.ReadOptions(
-                    column_names=keys, use_threads=len(content) > _BYTES_WORTH_THREADS
+                    column_names=keys, block_size=block, use_threads=len(body.codes) > block
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=dialect.delimiter,
                     quote_char=quote,
-                    newlines_in_values=quote in body,
+                    newlines_in_values=n_quotes > 0,
                     ignore_empty_lines=False,
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(keys, pa.string()), check_utf8=False
+                ),
             ).columns
         except pa.ArrowInvalid:
             pass
-    columns = _evened_columns(body, dialect, width, first_line)
+    columns = _evened_columns(str(body), dialect, width, first_line)
     return [pa.chunked_array([column], pa.string()) for column in columns]
 
 

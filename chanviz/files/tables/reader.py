@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -92,7 +93,9 @@ def read_table(
         table = parquet_table(content, reading)
     else:
         text = _decoded(content)
-        table = arff_table(text, reading) if is_arff(text) else text_table(text, reading)
+        is_unchanged = text.isascii() and len(text) == len(content) and b"\r" not in content
+        utf8 = content if is_unchanged else text.encode()
+        table = arff_table(text, reading) if is_arff(text) else text_table(text, utf8, reading)
     frame = printable(table, reading).to_pandas(use_threads=False)
     frame.attrs.update(
         notes=reading.notes, sheets=names, sheet=reading.sheet, unread=reading.unread
@@ -177,4 +180,4 @@ def _decoded(content: bytes) -> str:
         )
     if _JSON_START.match(text):
         raise ValueError("the file is JSON, which is not read as a table; save the table as CSV")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)

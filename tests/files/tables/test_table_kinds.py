@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chanviz.files import read_table
+from chanviz.files.source import RefusalError
 
 NAN = float("nan")
 CARS = {"column 1": ["Mazda RX4", "Fiat 128"], "mpg": [21, 32.4], "cyl": [6, 4]}
@@ -210,7 +211,7 @@ def test_any_text_with_any_settings_is_read_or_refused(text, separator, header, 
     try:
         assert len(read(text, separator=separator, header=header, decimal=decimal)) > 0
     except ValueError as error:
-        assert type(error) is ValueError
+        assert type(error) in (ValueError, RefusalError)
 
 
 @pytest.mark.parametrize("form", ["csv", "excel"])

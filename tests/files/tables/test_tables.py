@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chanviz.files import read_table, source
+from chanviz.files.source import RefusalError
 from chanviz.files.tables import delimited, reading
 from chanviz.paths import ASSETS
 
@@ -204,7 +205,7 @@ def test_any_text_is_read_or_refused(text):
     try:
         assert len(read(text)) > 0
     except ValueError as error:
-        assert type(error) is ValueError
+        assert type(error) in (ValueError, RefusalError)
 
 
 @given(

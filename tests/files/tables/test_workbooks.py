@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chanviz.files import read_table, sheet_names, source, unpack_zip
+from chanviz.files.source import RefusalError
 from chanviz.paths import ASSETS
 
 HEADER = ["Länge", "Gewicht", "Art"]
@@ -275,4 +276,4 @@ def test_any_sheet_is_read_or_refused(rows):
     try:
         assert len(read_table(workbook(rows))) > 0
     except ValueError as error:
-        assert type(error) is ValueError
+        assert type(error) in (ValueError, RefusalError)
