@@ -1,4 +1,4 @@
-"""Workbooks against pandas, and volumes against their formats' own libraries."""
+"""Tables against pandas, and volumes against their formats' own libraries."""
 
 import gzip
 import io
@@ -12,6 +12,7 @@ import tifffile
 
 from benchmarks.inputs import table_file
 from chanviz.files import read_table, read_volume, region_map_nifti
+from chanviz.files.export import csv_from_columns
 
 
 def read_excel(content, engine):
@@ -74,7 +75,37 @@ def volume_jobs(n_slices, side):
     yield f"`region_map_nifti`, {size}", "nibabel", ours, partial(write_nifti, labels)
 
 
+def read_csv(content, **form):
+    return pd.read_csv(io.BytesIO(content), **form)
+
+
+def text_jobs(n_rows):
+    rng, mixed = np.random.default_rng(0), read_csv(table_file(n_rows))
+    wide = pd.DataFrame(rng.normal(size=(n_rows // 100, 500)).round(4)).add_prefix("x")
+    for name, table, form in (
+        ("numbers", mixed.drop(columns="kind"), {}),
+        ("semicolons and decimal commas", mixed, {"sep": ";", "decimal": ","}),
+        ("5% missing cells", mixed.mask(rng.random(mixed.shape) < 0.05), {}),
+        ("500 columns", wide, {}),
+    ):
+        content = table.to_csv(index=False, **form).encode()
+        yield (
+            f"`read_table`, {name}, {len(table):,} rows",
+            "pandas",
+            partial(read_table, content),
+            partial(read_csv, content, **form),
+        )
+    results = mixed.head(n_rows // 10).assign(posterior=rng.random(n_rows // 10))
+    yield (
+        f"A CSV file of results, {len(results):,} rows",
+        "pandas",
+        partial(csv_from_columns, results.columns, [results[name].to_numpy() for name in results]),
+        partial(results.to_csv, index=False),
+    )
+
+
 def jobs():
+    yield from text_jobs(10**6)
     yield from volume_jobs(16, 64)
     yield from volume_jobs(128, 256)
     for n_rows in (150, 10_000):

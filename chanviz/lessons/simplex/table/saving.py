@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from chanviz.engine.lesson import Download, Downloads, View
-from chanviz.files import csv_bytes
+from chanviz.files.export import csv_bytes, csv_from_columns
 from chanviz.lessons.simplex.params import MODELS, NO_COLUMN
 from chanviz.lessons.simplex.table.groups import MASSES, Group
 from chanviz.lessons.simplex.table.view import Table
@@ -31,11 +31,9 @@ def _rows(view: Table) -> bytes:
     named = [
         name for name in dict.fromkeys([view.name_column, view.group_column]) if name != NO_COLUMN
     ]
-    cells = [table[name][rows.usable].astype(object).fillna("").tolist() for name in named]
+    cells = [table[name][rows.usable].to_numpy() for name in named]
     header = ["row", *named, *(f"share of {part}" for part in rows.parts)]
-    return csv_bytes(
-        header, zip((rows.indices + 1).tolist(), *cells, *rows.shares.T.tolist(), strict=True)
-    )
+    return csv_from_columns(header, [rows.indices + 1, *cells, *rows.shares.T])
 
 
 def _fits(view: Table) -> bytes:
