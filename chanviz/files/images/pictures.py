@@ -61,7 +61,8 @@ def _bands(picture: ImageFile.ImageFile, content: bytes, keep_indices: bool) -> 
     if keep_indices:
         bands = np.dstack([np.asarray(picture), np.asarray(picture.convert("RGBA"))[..., 3]])
     elif picture.mode not in ("1", "L", "LA", "I;16", "F"):
-        bands = np.asarray(picture.convert("RGBA" if picture.has_transparency_data else "RGB"))
+        mode = "RGBA" if picture.has_transparency_data else "RGB"
+        bands = np.asarray(picture if picture.mode == mode else picture.convert(mode))
     else:
         bands = np.asarray(picture)
         if (hidden := picture.info.get("transparency")) is not None:

@@ -118,10 +118,11 @@ class Image:
 
 def with_size(image: Image, height: float, width: float, unit: str) -> Image:
     """Sets the pixel's shape, and with a unit its size, unless the header is plainly wrong."""
-    image = replace(image, pixel_aspect=float(aspect_ratio(height, width)))
+    aspect = float(aspect_ratio(height, width))
     if unit and _is_plausible(height, width):
-        return replace(image, pixel_size=(float(height), float(width)), unit=unit)
-    return image
+        size = float(height), float(width)
+        return replace(image, pixel_aspect=aspect, pixel_size=size, unit=unit)
+    return replace(image, pixel_aspect=aspect)
 
 
 def unit_named(name: str) -> str:
@@ -144,7 +145,7 @@ def too_large() -> RefusalError:
 
 def aspect_ratio(height: float, width: float) -> Fraction:
     """A pixel's shape as a short fraction, which a TIFF file can hold exactly."""
-    if not _is_plausible(height, width):
+    if height == width or not _is_plausible(height, width):
         return Fraction(1)
     return Fraction(float(height / width)).limit_denominator(10_000)
 
@@ -159,10 +160,14 @@ def upright(bands: NDArray[Any], orientation: int) -> NDArray[Any]:
 
 def rescaled(stored: NDArray[Any], slope: float, intercept: float) -> NDArray[Any]:
     """Whole numbers, such as Hounsfield units, stay whole."""
-    values = stored.astype(float) * slope + intercept
-    if stored.dtype.kind != "f" and (values == values.round()).all():
+    values = np.multiply(stored, slope, dtype=float)
+    values += intercept
+    if stored.dtype.kind != "f" and (
+        slope % 1 == intercept % 1 == 0 or (values == values.round()).all()
+    ):
+        ends = [float(end) * slope + intercept for end in (stored.min(), stored.max())]
         for dtype in (np.int16, np.int32):
-            if np.iinfo(dtype).min <= values.min() and values.max() <= np.iinfo(dtype).max:
+            if np.iinfo(dtype).min <= min(ends) and max(ends) <= np.iinfo(dtype).max:
                 return values.astype(dtype)
     return values
 
@@ -191,7 +196,7 @@ def from_bands(
     bands = np.atleast_3d(bands.astype(dtype, copy=False))
     absent, notes, alpha = dict(absent or {}), list(notes), None
     if bands.shape[2] in (2, 4):
-        bands, alpha = bands[..., :-1], bands[..., -1]
+        bands, alpha = bands[..., :-1], np.ascontiguousarray(bands[..., -1])
         absent["transparent"] = ~(alpha > 0)
         partial = alpha[(alpha > 0) & (alpha < alpha.max())]
         if as_map and len(np.unique(partial)) > FEW_LEVELS:
@@ -207,11 +212,18 @@ def from_bands(
         notes += left_out(int(np.count_nonzero(mask & is_absent)), f"{kind} pixel")
         mask &= ~is_absent
     first, *others = np.moveaxis(bands, 2, 0)
-    is_grey = not any(((band != first) & mask).any() for band in others)
+    is_grey = not any(
+        ((band[rows] != first[rows]) & mask[rows]).any()
+        for rows in (np.s_[::64], ...)  # A few rows show the colour of most pictures.
+        for band in others
+    )
+    if not is_grey and not bands.flags.c_contiguous:
+        # NumPy copies band by band much faster than pixel by pixel.
+        bands = np.stack([first, *others], axis=2, out=np.empty(bands.shape, bands.dtype))
     return Image(
-        pixels=np.ascontiguousarray(first if is_grey else bands),
+        pixels=np.ascontiguousarray(first) if is_grey else bands,
         mask=mask,
         is_medical=is_medical,
         notes=tuple(notes),
-        alpha=None if alpha is None else np.ascontiguousarray(alpha),
+        alpha=alpha,
     )
