@@ -1,11 +1,14 @@
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import chanviz as cv
+from chanviz.files import read_image
 from chanviz.files.texture_models import model_bytes, read_model
+from chanviz.paths import ASSETS
 from tests.maths.segmentation.test_texture import DISC, STROKES, rough_disc
 
 
@@ -47,3 +50,13 @@ def test_other_files_and_other_models_are_refused(model):
             read_model(content)
     with pytest.raises(ValueError, match="only the method 'texture'"):
         model_bytes(cv.fit_regions(DISC, 2, method="otsu"))
+
+
+def test_a_model_of_version_1_still_finds_the_textures():
+    """Its numbers mean nothing with other features."""
+    model = read_model(Path(__file__).with_name("v1-patchwork.model.json"))
+    pixels, truth = (
+        read_image(ASSETS / "images" / f"patchwork{kind}.png").pixels for kind in ("", ".truth")
+    )
+    assert model.names == ("brick", "grass", "gravel")
+    assert np.mean(model.apply(pixels).region_map == truth) > 0.93

@@ -496,7 +496,7 @@ def test_corrections_bring_the_curve_closer_to_the_histogram():
 
 def test_the_tour_quotes_the_scores_that_it_shows():
     stops = tour_of(LESSON).stops
-    for stop in [*stops[2:-2], stops[-1]]:
+    for stop in [*stops[2:-3], *stops[-2:]]:
         score = view_of(stop.scene.params).result.mean_dice
         assert f"{score:.3f}" in stop.html
 

@@ -13,7 +13,7 @@ from chanviz.maths.image_sample import brightness
 from chanviz.maths.segmentation.potts import Field
 from chanviz.maths.segmentation.texture.features import Features
 
-FREEDOM = 5  # degrees; such heavy tails forgive a pixel that no stroke resembles
+FREEDOM = 3  # degrees; such heavy tails forgive a pixel that no stroke resembles
 UNSEEN = 0.003  # of each region: the share that looks like the image at large, not like its strokes
 
 _AT_ONCE = 2048  # pixels, so that their distances stay in the processor's cache

@@ -22,7 +22,7 @@ _N_PARTS = 2  # of each region's mixture
 _N_STEPS = 3  # of EM on the strokes alone
 _N_PRIOR_STEPS = 5
 _POOLED = 0.3  # the share of a part's scatter that is the regions' mean scatter
-_RIDGE = 0.02  # the share of the image's scatter that is added to it
+_RIDGE = 0.04  # the share of the image's scatter that is added to it
 _UNPAINTED = 0.5  # the weight of a region's unpainted pixels, against its painted ones
 
 
