@@ -145,7 +145,12 @@ class TicksView extends FieldView {
     list.onbeforetoggle = () => {
       const { left, bottom } = this.input.getBoundingClientRect();
       list.style.cssText = `--left: ${left}px; --top: ${bottom}px`;
-      this.display(this.field.value);
+      this.isCleared = false;
+      this.show(this.field);
+    };
+    // Escape closes the list, and the host must not also act on it.
+    this.node.onkeydown = (event) => {
+      if (event.key === "Escape" && list.matches(":popover-open")) event.stopPropagation();
     };
     this.input.popoverTargetElement = list;
     this.node.append(list);
@@ -159,9 +164,11 @@ class TicksView extends FieldView {
   tickAll(checked) {
     for (const input of this.inputs) input.checked = checked;
     if (checked) this.send();
+    else this.isCleared = true;
   }
 
   send() {
+    this.isCleared = false;
     this.enter(this.inputs.flatMap(({ checked }, place) => (checked ? [place] : [])).join());
   }
 
@@ -172,13 +179,13 @@ class TicksView extends FieldView {
     this.boxes.replaceChildren(...field.options.map(tick));
   }
 
-  // Refused ticks stay, to be completed.
+  // Refused ticks stay, to be completed, and so does None.
   display(value, isRefused) {
     const { label, options } = this.field;
     const ticked = options.filter((_, place) => value[place]);
     setText(this.input, ticked.length > 2 ? `${ticked.length} of ${options.length}` : ticked.join(", ") || "Choose");
     this.input.ariaLabel = `${label}: ${this.input.textContent}`;
-    if (!isRefused) this.inputs.forEach((input, place) => (input.checked = value[place]));
+    if (!isRefused && !this.isCleared) this.inputs.forEach((input, place) => (input.checked = value[place]));
   }
 }
 

@@ -243,3 +243,82 @@ def test_points_that_a_drag_adds_have_the_data_that_plotly_reads(viewer):
     expect(points.nth(before + 10)).to_be_attached()
     assert points.evaluate_all("nodes => nodes.every(node => node.__data__)")
     viewer.release()
+
+
+WINES = "boundaries?data=wine&view=features&columns=alcohol,ash"
+
+
+def tick_list(viewer):
+    return viewer.page.locator(".cv-ticks")
+
+
+def test_a_tick_list_follows_the_keyboard(viewer):
+    button, keyboard = viewer.open(WINES).control("columns"), viewer.page.keyboard
+    expect(button).to_have_accessible_name("Columns: alcohol, ash")
+    button.press("Enter")
+    for _ in ("All", "None", "alcohol", "malic_acid"):
+        keyboard.press("Tab")
+    with viewer.redrawn():
+        keyboard.press("Space")
+    assert viewer.settings["columns"] == "alcohol,malic_acid,ash"
+    expect(tick_list(viewer).get_by_label("malic_acid")).to_be_focused()
+    keyboard.press("Escape")
+    expect(tick_list(viewer)).to_be_hidden()
+    expect(button).to_be_focused()
+    expect(button).to_have_text("3 of 13")
+
+
+def test_none_waits_for_a_tick_and_all_ticks_everything(viewer):
+    button, ticks = viewer.open(WINES).control("columns"), tick_list(viewer)
+    button.click()
+    ticks.get_by_role("button", name="None").click()
+    expect(ticks.locator(":checked")).to_have_count(0)
+    viewer.page.keyboard.press("Escape")
+    button.click()
+    expect(ticks.locator(":checked")).to_have_count(2)
+    assert viewer.settled().settings["columns"] == "alcohol,ash"
+    with viewer.redrawn():
+        ticks.get_by_role("button", name="All").click()
+    expect(ticks.locator(":checked")).to_have_count(13)
+    expect(button).to_have_text("13 of 13")
+
+
+def test_ticks_hold_while_answers_are_on_the_way(viewer):
+    """Each script ends before any answer can be drawn."""
+    button, ticks = viewer.open(WINES).control("columns"), tick_list(viewer)
+    button.click()
+    with viewer.redrawn():
+        ticks.evaluate("""list => {
+          const boxes = list.querySelectorAll("input");
+          for (const place of [1, 4, 0]) boxes[place].click();
+          list.hidePopover();
+          list.showPopover();
+          boxes[10].click();
+        }""")
+    assert viewer.settings["columns"] == "malic_acid,ash,magnesium,hue"
+    expect(ticks.locator(":checked")).to_have_count(4)
+    with viewer.redrawn():
+        ticks.evaluate("list => list.querySelectorAll('button').forEach(each => each.click())")
+    expect(button).to_have_text("13 of 13")
+    expect(ticks.locator(":checked")).to_have_count(0)
+
+
+def test_escape_closes_a_tick_list_and_the_presentation_goes_on(viewer):
+    viewer.open(f"{WINES}&present=true&controls=true").control("columns").click()
+    leave = viewer.page.locator(".st-key-tool-leave")
+    expect(tick_list(viewer)).to_be_visible()
+    viewer.page.keyboard.press("Escape")
+    expect(tick_list(viewer)).to_be_hidden()
+    assert "present" in viewer.settled().settings
+    viewer.page.keyboard.press("Escape")
+    expect(leave).to_have_count(0)
+
+
+def test_a_tick_list_fits_a_phone(visit):
+    viewer = visit(**PHONE).open(WINES)
+    viewer.control("columns").tap()
+    ticks = tick_list(viewer)
+    expect(ticks).to_be_in_viewport(ratio=1)
+    with viewer.redrawn():
+        ticks.get_by_text("proline").tap()
+    assert viewer.settings["columns"] == "alcohol,ash,proline"
