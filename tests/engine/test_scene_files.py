@@ -121,7 +121,10 @@ def test_files_of_every_format_version_open_whole(path):
     params = cv.open_scene(path).params
     text = zipfile.ZipFile(path).read("scene.json") if path.suffix == ".zip" else path.read_bytes()
     migrated = {**{f"name{k}": "" for k in range(1, 5)}, "origin": 0, "unit": 1}  # of bayes-rule
-    for name, value in json.loads(text)["parameters"].items():
+    saved = json.loads(text)
+    for name, value in saved["parameters"].items():
+        if saved.get("files", {}).get(name, {}).get("kind") == "image":  # named by its new bytes
+            value = Upload(zipfile.ZipFile(path).read(name), "image").name
         assert json.loads(to_json((migrated | dict(params))[name])) == value
 
 
