@@ -22,7 +22,7 @@ from chanviz.files.tables.numbers import (
     is_missing,
     unit_of,
 )
-from chanviz.files.tables.reading import MOST_UNREAD, Reading
+from chanviz.files.tables.reading import MOST_UNREAD, ROWS_WORTH_THREADS, Reading
 from chanviz.files.tables.text_columns import (
     Column,
     all_match,
@@ -33,7 +33,6 @@ from chanviz.files.tables.text_columns import (
 )
 
 _N_EXAMPLES = 64
-_ROWS_WORTH_THREADS = 20_000
 _EITHER_WAY = {  # the plain numbers that the other decimal mark reads too
     "point": r"^[-+]?(?:[0-9]+|[1-9][0-9]{0,2}\.[0-9]{3})$",
     "comma": SPELLINGS["point"],
@@ -98,7 +97,7 @@ class Typing:
 
     def _plain_columns(self, texts: dict[str, Column]) -> list[_Plain]:
         read = partial(_plain, decimal=self.reading.decimal)
-        if all(len(column) < _ROWS_WORTH_THREADS for column in texts.values()):
+        if all(len(column) < ROWS_WORTH_THREADS for column in texts.values()):
             return list(map(read, texts.values()))
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             return list(pool.map(read, texts.values()))
@@ -213,7 +212,7 @@ class Typing:
             usual = [t for t in found if t in MISSING_TEXT and t not in (*missing, QUOTED_NA)]
             missing, noted = missing + usual, noted + usual
         self.markers_to_note.update({text: found[text] for text in noted})
-        labels = with_nulls(column, missing) if missing else column
+        labels = plain.cells if len(missing) == len(nulls) else with_nulls(column, missing)
         return (
             pc.if_else(pc.equal(labels, QUOTED_NA), "NA", labels) if QUOTED_NA in found else labels
         )

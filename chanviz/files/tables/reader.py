@@ -14,7 +14,7 @@ from chanviz.files.tables.arrays import Variables, mat_variables, npy_variables
 from chanviz.files.tables.cells import printable
 from chanviz.files.tables.delimited import text_table
 from chanviz.files.tables.numbers import DECIMAL_MARKS
-from chanviz.files.tables.reading import Reading
+from chanviz.files.tables.reading import ROWS_WORTH_THREADS, Reading
 from chanviz.files.tables.separators import SEPARATORS
 from chanviz.files.tables.typed_formats import arff_table, is_arff, parquet_table
 from chanviz.maths.arrays import require_whole
@@ -96,7 +96,7 @@ def read_table(
         is_unchanged = text.isascii() and len(text) == len(content) and b"\r" not in content
         utf8 = content if is_unchanged else text.encode()
         table = arff_table(text, reading) if is_arff(text) else text_table(text, utf8, reading)
-    frame = printable(table, reading).to_pandas(use_threads=False)
+    frame = printable(table, reading).to_pandas(use_threads=len(table) >= ROWS_WORTH_THREADS)
     frame.attrs.update(
         notes=reading.notes, sheets=names, sheet=reading.sheet, unread=reading.unread
     )

@@ -8,6 +8,7 @@ MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2_000
 MOST_FOOTER_ROWS = 10
 LINES_EXAMINED = 200
+ROWS_WORTH_THREADS = 5_000
 MOST_UNREAD = 20  # pandas copies them with every column that is taken
 
 _MOST_EXAMPLES = 3
