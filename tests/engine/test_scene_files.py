@@ -13,6 +13,7 @@ from PIL import Image, PngImagePlugin
 
 import chanviz as cv
 from chanviz.engine.data.datasets import MissingUploadError
+from chanviz.engine.data.uploads import Upload
 from chanviz.engine.links import to_json
 from chanviz.engine.saving.bundle import bundle
 from chanviz.engine.saving.scene_file import read_scene, scene_json
