@@ -14,7 +14,7 @@ MOST_STEPS = 100
 MOST_CHOICES = 8
 MOST_TEXT = 10_000
 
-_Link = Annotated[str, Field(max_length=8000)]
+_Link = Annotated[str, Field(max_length=MOST_TEXT_BYTES)]  # strokes can be long
 _Title = Annotated[str, Field(max_length=100)]
 _Text = Annotated[str, Field(max_length=MOST_TEXT)]
 _Name = Annotated[str, Field(max_length=200)]
