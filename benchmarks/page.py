@@ -15,12 +15,15 @@ from tests.browser.harness import (
     Viewer,
     free_port,
     launched_browser,
+    network_to,
     serving,
     serving_chanviz,
 )
 
 SECONDS = 3
-LEAST_RATIO, MOST_OPENING_REDRAWS, MOST_CHANGE_REDRAWS = 6, 4, 0.4
+LEAST_MAIN_RATIO, LEAST_RATIO, MOST_OPENING_REDRAWS, MOST_CHANGE_REDRAWS = 9, 6, 4, 0.4
+DISTANT = {"round_trip": 0.04, "bits_a_second": 10e6}
+LEAST_DISTANT_RATE, MOST_FIRST_MB, MOST_FIRST_SECONDS = 20, 2.8, 2.85
 
 # (title, link, handle or None for the main one, upload)
 DRAGS = [
@@ -119,6 +122,9 @@ new MutationObserver(() => {
 }).observe(document, { subtree: true, attributeFilter: ["data-frame"] });
 """
 
+# The page and every file that it fetched, as they crossed the network. Sockets are not counted.
+FILE_BYTES = "performance.getEntries().reduce((sum, each) => sum + (each.transferSize ?? 0), 0)"
+
 
 def run():
     with launched_browser() as browser:
@@ -130,6 +136,9 @@ def run():
             viewer.page.add_init_script(INPUT_DELAYS)
             _report_drags(viewer, stock_ms)
             _report_delays(viewer, stock_ms)
+            viewer.page.close()
+            with network_to(address, **DISTANT) as (distant, _):
+                _report_distant(browser, distant)
 
 
 def _report_drags(viewer, stock_ms):
@@ -144,7 +153,25 @@ def _report_drags(viewer, stock_ms):
                 viewer.upload("file", upload())
         rate, delay = _drag(viewer, handle)
         ratio = rate * stock_ms / 1000
-        row(title, rate, ratio, delay, verdict(ratio >= LEAST_RATIO and delay < stock_ms / 2))
+        least = LEAST_MAIN_RATIO if title in LESSONS else LEAST_RATIO
+        row(title, rate, ratio, delay, verdict(ratio >= least and delay < stock_ms / 2))
+
+
+def _report_distant(browser, address, lessons=LESSONS):
+    """Each lesson's opening in a browser with an empty cache, then a drag among all its panels."""
+    first = "First visit, MB", "To the settled stage, s", "Targets"
+    heading("At 10 Mbit/s and 40 ms", *first, "Redraws a second", "Input to picture, ms", "Target")
+    for lesson in lessons:
+        viewer = Viewer(browser.new_page(viewport=PROJECTOR), address)
+        viewer.page.add_init_script(INPUT_DELAYS)
+        seconds = _opening_ms(viewer.page, f"{address}/{lesson}", "[data-settled=true]") / 1000
+        viewer.page.wait_for_load_state("networkidle")
+        megabytes = viewer.page.evaluate(FILE_BYTES) / 1e6
+        is_quick = megabytes <= MOST_FIRST_MB and seconds <= MOST_FIRST_SECONDS
+        rate, delay = _drag(viewer.open(lesson), None)
+        dragging = rate, delay, verdict(rate >= LEAST_DISTANT_RATE)
+        row(lesson, megabytes, seconds, verdict(is_quick), *dragging)
+        viewer.page.close()
 
 
 def _report_delays(viewer, stock_ms):

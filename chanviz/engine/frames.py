@@ -14,8 +14,11 @@ from chanviz.engine.live import LiveLesson, Shown
 from chanviz.engine.params import Coordinate, P, Parameters, as_text, in_plain_words
 from chanviz.figures.description import description
 from chanviz.figures.marks import Figure
+from chanviz.figures.raster import jpeg_source
 from chanviz.figures.restyling import with_type_scaled
 from chanviz.figures.theme import DARK, LIGHT
+
+_HEAVY_BYTES = 40_000  # an image that takes 30 ms at 10 Mbit/s
 
 
 class Request(BaseModel):
@@ -101,6 +104,7 @@ class Conversation:
 
     def __init__(self) -> None:
         self._sent: dict[Hashable, bytes] = {}
+        self._inexact: set[Hashable] = set()  # the parts that went as JPEG
 
     def reply(self, live: LiveLesson[P], request: Request) -> bytes:
         return self.message(answer_to(live, request))
@@ -109,19 +113,26 @@ class Conversation:
         """The reply as the stage reads it."""
         return json.loads(self.reply(live, request))
 
-    def message(self, answer: Answer) -> bytes:
+    def message(self, answer: Answer, lossy: bool = False) -> bytes:
+        """With `lossy`, heavy images go as JPEG. The next message without it makes them exact."""
         status, frame = answer
         if frame is None:
             return to_json(status)
         before, self._sent = self._sent, {}
+        while self._inexact and not lossy:
+            before.pop(self._inexact.pop(), None)
 
         def if_changed(key: Hashable, part: bytes) -> bytes:
             self._sent[key] = part
             return b"null" if before.get(key) == part else part
 
         def changed(name: str, kind: str) -> bytes:
-            parts = enumerate(frame.figures[name][kind])
-            return b"[%b]" % b",".join(if_changed((name, kind, n), part) for n, part in parts)
+            figure = frame.figures[name]
+            parts = [if_changed((name, kind, n), part) for n, part in enumerate(figure[kind])]
+            if lossy and kind == "images" and parts and len(parts[0]) > _HEAVY_BYTES:
+                parts[0] = _as_jpeg(parts[0], figure["layout"][0])
+                self._inexact.add((name, kind, 0))
+            return b"[%b]" % b",".join(parts)
 
         figures = {
             name: _object({kind: changed(name, kind) for kind in kinds})
@@ -140,6 +151,14 @@ class Conversation:
 
 def _object(members: dict[str, bytes]) -> bytes:
     return b"{%b}" % b",".join(b"%b:%b" % (to_json(name), each) for name, each in members.items())
+
+
+def _as_jpeg(lowest_image: bytes, layout: bytes) -> bytes:
+    """JPEG has no clear pixels, so it suits only an image with nothing but paper under it."""
+    image = json.loads(lowest_image)
+    if image["layer"] == "below":
+        image["source"] = jpeg_source(image["source"], json.loads(layout)["plot_bgcolor"])
+    return to_json(image)
 
 
 def _applied(live: LiveLesson[P], request: Request) -> Shown[P]:

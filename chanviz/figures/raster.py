@@ -67,6 +67,15 @@ def image_source(picture: Image.Image) -> str:
     return data_url("image/png", file.getvalue())
 
 
+def jpeg_source(source: str, paper: str) -> str:
+    """A much smaller copy of a photograph or of noise. Its clear pixels take the paper's colour."""
+    picture, file = decoded(source).convert("RGBA"), io.BytesIO()
+    flat = Image.new("RGB", picture.size, paper)
+    flat.paste(picture, mask=picture)
+    flat.save(file, "JPEG", quality=40, optimize=True)
+    return data_url("image/jpeg", file.getvalue())
+
+
 def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 

@@ -1,4 +1,5 @@
 // Requests to Python: one in flight, the newest draft wins, and no finished gesture is dropped.
+// On a distant server, a second draft may follow the first.
 
 // A `refresh` only asks for the picture, which any later final request also brings.
 function isOutdated(waiting, next) {
@@ -9,11 +10,17 @@ function isOutdated(waiting, next) {
 
 export class RequestQueue {
   waiting = [];
-  inFlight = null;
+  sent = [];
   isOpen = false;
 
+  // `transmit` may return `{ followFrom }`: the time from which a second draft is worth sending.
   constructor(transmit) {
     this.transmit = transmit;
+  }
+
+  // The request whose answer comes next. One behind it is a draft of the same control.
+  get inFlight() {
+    return this.sent[0];
   }
 
   // A hover changes nothing, so it keeps nobody waiting.
@@ -29,8 +36,7 @@ export class RequestQueue {
 
   // Gives the request that was answered. Python works on the next while that answer is drawn.
   answered() {
-    const request = this.inFlight;
-    this.inFlight = null;
+    const request = this.sent.shift();
     this.sendNext();
     return request;
   }
@@ -44,12 +50,18 @@ export class RequestQueue {
   interrupt() {
     if (this.inFlight && !this.inFlight.control) this.waiting.unshift(this.inFlight);
     this.isOpen = false;
-    this.inFlight = null;
+    this.sent = [];
   }
 
   sendNext() {
-    if (!this.isOpen || this.inFlight || !this.waiting.length) return;
-    this.inFlight = this.waiting.shift();
-    this.transmit(this.inFlight);
+    const [next] = this.waiting;
+    if (!this.isOpen || !next || (this.inFlight && !this.mayFollow(next))) return;
+    this.sent.push(this.waiting.shift());
+    this.followFrom = this.transmit(next)?.followFrom ?? Infinity;
+  }
+
+  mayFollow(next) {
+    const isSameDrag = ({ control, final }) => control && control === next.control && !final;
+    return this.sent.length === 1 && [this.inFlight, next].every(isSameDrag) && performance.now() >= this.followFrom;
   }
 }

@@ -3,6 +3,7 @@
 The browser tests, the benchmarks and docs/make_pictures.py share it.
 """
 
+import math
 import os
 import re
 import shutil
@@ -13,7 +14,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections import deque
+from bisect import insort
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from select import select
@@ -107,26 +108,37 @@ def is_listening(port):
 
 
 @contextmanager
-def network_to(address, round_trip=0):
-    """A relay to our server, and an event that cuts every connection while it is set."""
-    is_down = threading.Event()
+def network_to(address, round_trip=0, bits_a_second=math.inf):
+    """A relay to our server, and an event that cuts every connection while it is set.
+
+    All connections share the rate, in each direction.
+    """
+    is_down, lock, busy_until = threading.Event(), threading.Lock(), {"up": 0, "down": 0}
+
+    def arrival(direction, data):
+        with lock:
+            start = max(busy_until[direction], time.monotonic())
+            busy_until[direction] = start + 8 * len(data) / bits_a_second
+            return busy_until[direction] + round_trip / 2
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
-            near, far = (
-                self.request,
-                socket.create_connection(("127.0.0.1", urlsplit(address).port)),
-            )
-            open_ends, on_the_way = [near, far], deque()
+            near = self.request
+            far = socket.create_connection(("127.0.0.1", urlsplit(address).port))
+            open_ends, on_the_way = [near, far], []
+            for end in open_ends:
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             with far, suppress(OSError):
                 while not is_down.is_set():
-                    for end in select(open_ends, [], [], 0.005 if on_the_way else 0.05)[0]:
+                    wait = on_the_way[0][0] - time.monotonic() if on_the_way else 0.05
+                    for end in select(open_ends, [], [], min(max(wait, 0), 0.05))[0]:
                         if not (data := end.recv(2**16)):
                             open_ends.remove(end)
-                        due = time.monotonic() + round_trip / 2
-                        on_the_way.append((due, near if end is far else far, data))
+                        direction, other = ("down", near) if end is far else ("up", far)
+                        due = arrival(direction, data)
+                        insort(on_the_way, (due, other, data), key=lambda each: each[0])
                     while on_the_way and on_the_way[0][0] <= time.monotonic():
-                        _, end, data = on_the_way.popleft()
+                        _, end, data = on_the_way.pop(0)
                         if not data:
                             return
                         end.sendall(data)

@@ -75,3 +75,35 @@ test("after a lost connection a link is repeated, and a gesture is not", () => {
     assert.deepEqual(answerAll(), [lost, ...repeated, final("b", 2), final("c", 3)]);
   }
 });
+
+// As on a distant server: a second draft may follow from the time `followFrom`.
+function distantQueueOf(followFrom, ...requests) {
+  const sent = [];
+  const queue = new RequestQueue((request) => sent.push(request) && { followFrom });
+  queue.open();
+  for (const request of requests) queue.push(request);
+  return { queue, sent };
+}
+
+test("a second draft follows the first when its time has come, but never a third", () => {
+  const drafts = [1, 2, 3, 4].map((value) => draft("a", value));
+  assert.deepEqual(distantQueueOf(performance.now() + 60_000, ...drafts).sent, [drafts[0]]);
+  const { queue, sent } = distantQueueOf(0, ...drafts);
+  assert.deepEqual(sent, drafts.slice(0, 2));
+  assert.deepEqual([queue.answered(), queue.answered(), queue.answered()], [drafts[0], drafts[1], drafts[3]]);
+  assert.equal(queue.isBusy, false);
+});
+
+test("only drafts of one control travel together", () => {
+  const pairs = [[draft("a", 1), final("a", 2)], [final("a", 1), draft("a", 2)], [draft("a", 1), draft("b", 2)], [hover(1), hover(2)]];
+  for (const pair of pairs) assert.deepEqual(distantQueueOf(0, ...pair).sent, [pair[0]]);
+});
+
+test("a release waits for both drafts, and outlives a lost connection", () => {
+  const { queue, sent } = distantQueueOf(0, draft("a", 1), draft("a", 2), final("a", 3));
+  queue.answered();
+  assert.equal(sent.length, 2);
+  queue.interrupt();
+  queue.open();
+  assert.deepEqual([sent.length, queue.answered(), queue.isBusy], [3, final("a", 3), false]);
+});

@@ -21,10 +21,14 @@ _SOCKETS: set[int] = set()  # those that are open
 
 
 class _PageRequest(Request):
-    """With a `link`, the browser's address has become that query. `poll` is a button of a poll."""
+    """With a `link`, the browser's address has become that query. `poll` is a button of a poll.
+
+    A `distant` viewer gets lighter drafts.
+    """
 
     link: str | None = None
     poll: Order | None = None
+    distant: bool = False
 
 
 async def converse(socket: WebSocket) -> None:
@@ -44,9 +48,11 @@ async def converse(socket: WebSocket) -> None:
                 request = _PageRequest.model_validate_json(await socket.receive_text())
             finally:
                 watching.cancel()
+            start = time.monotonic()
             if request.hover is None:
-                due = time.monotonic() + _NEWS_SECONDS
-            await socket.send_bytes(await run_in_threadpool(_frame, token, conversation, request))
+                due = start + _NEWS_SECONDS
+            message = await run_in_threadpool(_frame, token, conversation, request, start)
+            await socket.send_bytes(message)
     except WebSocketDisconnect:
         return
     except (ValidationError, _EndedError):
@@ -89,7 +95,8 @@ def _has_news(visit: Visit[Any]) -> bool | None:
     return visit.poll.has_news if visit.poll else None
 
 
-def _frame(token: str, conversation: Conversation, request: _PageRequest) -> bytes:
+def _frame(token: str, conversation: Conversation, request: _PageRequest, start: float) -> bytes:
+    """With `work_ms`, the stage can tell the network's share of its wait from the server's."""
     visit = _visit(token)
     if request.link is not None:
         visit.follow_address(request.link)
@@ -103,4 +110,5 @@ def _frame(token: str, conversation: Conversation, request: _PageRequest) -> byt
         status |= {"opened": opened, "link": visit.new_address()}
     if visit.poll and request.hover is None:
         status = {"poll": visit.poll.panel(visit.live, status["revision"]), **status}
-    return conversation.message(Answer(status, frame))
+    status = {**status, "work_ms": round(1000 * (time.monotonic() - start), 1)}
+    return conversation.message(Answer(status, frame), lossy=request.distant and not request.final)

@@ -2,6 +2,7 @@
 
 const RETRY_MS = 1000;
 const TOKEN_UNKNOWN = 1008;
+const DISTANT_MS = 15; // a round trip of about one frame of the screen
 
 export class SocketTransport {
   // `greeting` gives the first message of each connection. `onNews` hears that a poll has new votes,
@@ -12,13 +13,18 @@ export class SocketTransport {
 
   connect(listener) {
     this.socket = Object.assign(new WebSocket(this.address), { binaryType: "arraybuffer" });
+    // The shortest round trip is the network's own: a busy page or a long answer only adds to it.
+    Object.assign(this, { sentAt: [], roundTrip: Infinity, workMs: Infinity });
     this.socket.onopen = () => {
       this.socket.send(this.greeting());
       listener.onOpen();
     };
     this.socket.onmessage = ({ data }) => {
-      if (typeof data === "string") this.onNews();
-      else listener.onAnswer(JSON.parse(new TextDecoder().decode(data)));
+      if (typeof data === "string") return this.onNews();
+      const elapsed = performance.now() - this.sentAt.shift();
+      const { work_ms: workMs, ...answer } = JSON.parse(new TextDecoder().decode(data));
+      Object.assign(this, { workMs, roundTrip: Math.min(this.roundTrip, elapsed - workMs) });
+      listener.onAnswer(answer);
     };
     this.socket.onclose = ({ code }) => {
       if (code === TOKEN_UNKNOWN) this.onExpired();
@@ -27,8 +33,12 @@ export class SocketTransport {
     };
   }
 
+  // A second draft helps only where the network takes longer than Python does.
   send(request) {
-    this.socket.send(JSON.stringify(request));
+    const [now, distant] = [performance.now(), this.roundTrip > DISTANT_MS];
+    this.sentAt.push(now);
+    this.socket.send(JSON.stringify({ ...request, distant }));
+    return { followFrom: distant && this.roundTrip > this.workMs ? now + this.roundTrip / 2 : Infinity };
   }
 
   // Greets the server anew.
