@@ -3,10 +3,11 @@
 import numpy as np
 
 from chanviz.figures.marks import Figure, Window, points
+from chanviz.figures.plane import field_of
 from chanviz.figures.restyling import without_layers
 from chanviz.figures.text import indexed, number
 from chanviz.figures.theme import CLASS_COLOURS, Theme
-from chanviz.lessons.boundaries.borders import Regions, field_of
+from chanviz.lessons.boundaries.borders import Regions
 from chanviz.lessons.mixtures.figures import line_figure
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.bayes import most_probable
