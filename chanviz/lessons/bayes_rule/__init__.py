@@ -3,7 +3,8 @@
 from chanviz.engine.lesson import Lesson, Opening
 from chanviz.lessons.bayes_rule.params import Params
 from chanviz.lessons.bayes_rule.toolbar import GLUCOSE, toolbar
-from chanviz.lessons.bayes_rule.views import Posteriors, compute
+from chanviz.lessons.bayes_rule.views import compute
+from chanviz.lessons.bayes_rule.views.densities import Posteriors
 
 LESSON = Lesson(
     name="bayes-rule",
