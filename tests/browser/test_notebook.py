@@ -162,6 +162,7 @@ def test_jupyterlab_both_ways(lab):
     assert rows.keys() - {"name"} == dict(cv.open_scene("dirichlet?counts=5,1,1").entries()).keys()
 
     lab.command("apputils:change-theme", theme="JupyterLab Dark")
+    first.node.scroll_into_view_if_needed()
     expect(first.stage).to_have_attribute("data-dark", "true")
     lab.command("apputils:change-theme", theme="JupyterLab Light")
     expect(first.stage).to_have_attribute("data-dark", "false")
@@ -220,7 +221,6 @@ def test_marimo(window, tmp_path):
         expect(now).to_contain_text("30,10,60", timeout=90_000)
         first.settled().shift((40, 30))
         expect(now).not_to_contain_text("30,10,60")
-        window.screenshot(path="/tmp/s15/notebook/marimo.png")
         window.goto("about:blank")
 
 

@@ -141,6 +141,11 @@ def test_a_scene_shows_its_picture(lesson):
     assert all(each.value in words for each in scene.stage.headlines)
 
 
+def test_ticks_in_percent():
+    scene = cv.open_scene("boundaries", data="iris", view="features")
+    assert "0%" in ElementTree.fromstring(svg_of(scene)).itertext()
+
+
 def test_users_text_stays_text_in_the_picture():
     name = '<b>"&'
     scene = cv.open_scene("copula", data={name: [*POINTS[:, 0], np.nan], "y": [*POINTS[:, 1], 0]})

@@ -58,8 +58,9 @@ class Scale:
         return step * np.arange(math.floor(low / step), math.ceil(high / step) + 1)
 
     def _written(self, value: float) -> str:
-        if form := self.axis.get("tickformat"):
-            return format(value, form.replace("d", ".0f")).replace("-", "−")
+        """Ticks are round numbers, so of a format only the percent sign matters."""
+        if self.axis.get("tickformat", "").endswith("%"):
+            return f"{number(100 * value, 12)}%"
         return number(value, 12)
 
 
@@ -86,8 +87,14 @@ def drawn_axis(own: Scale, other: Scale, is_across: bool) -> str:
 
     font, title = axis["tickfont"], axis["title"]
     edge = tips + outward * (2 + axis.get("ticklabelstandoff", 0))
+    width = _LETTER_WIDTH * font["size"] * max((len(each) for _, each in ticks), default=0)
+    is_slanted = "autotickangles" in axis and width > np.diff(places).min(initial=np.inf)
     for pixel, label in ticks:
-        if is_across:
+        if is_slanted:
+            x, y = pixel + 4, edge + font["size"] / 2
+            slant = {"text_anchor": "end", "transform": f"rotate(-40 {x:.1f} {y:.1f})"}
+            parts.append(text(label, x, y, font, **slant))
+        elif is_across:
             parts.append(text(label, pixel, edge + font["size"], font, text_anchor="middle"))
         else:
             parts.append(text(label, edge, pixel + 0.35 * font["size"], font, text_anchor="end"))
@@ -97,7 +104,6 @@ def drawn_axis(own: Scale, other: Scale, is_across: bool) -> str:
         baseline = edge + depth + title["standoff"] + heading["size"]
         parts.append(text(title["text"], middle, baseline, heading, text_anchor="middle"))
     else:
-        width = _LETTER_WIDTH * font["size"] * max((len(each) for _, each in ticks), default=0)
         baseline = max(edge - width - title["standoff"] - 3, heading["size"])
         turned = {"text_anchor": "middle", "transform": "rotate(-90)"}
         parts.append(text(title["text"], -middle, baseline, heading, **turned))

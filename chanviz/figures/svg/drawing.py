@@ -19,7 +19,7 @@ _DASHES = {"dot": (1, 1), "dash": (3, 3), "longdash": (5, 5), "dashdot": (3, 1, 
 
 def _ring(radii: list[float], turn: float = 0) -> Floats:
     angles = 2 * np.pi * (np.arange(len(radii)) / len(radii) + turn)
-    return points(radii * np.sin(angles), -(radii * np.cos(angles)))
+    return points(np.sin(angles) * radii, -np.cos(angles) * radii)
 
 
 _ARM = np.array([-0.4 + 1.2j, 0.4 + 1.2j, 0.4 + 0.4j])

@@ -57,8 +57,8 @@ class LiveScene(AnyWidget):
 
     def _ipython_display_(self) -> None:
         data, metadata = self._repr_mimebundle_() or ({}, {})
-        display(data, metadata=metadata, raw=True)
-        display(still_of(self.scene, self._key), raw=True, display_id=self._key)
+        display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
+        self._send_still(display)
         self._is_displayed = True
 
     @traitlets.validate("scene")
@@ -75,7 +75,10 @@ class LiveScene(AnyWidget):
     @traitlets.observe("scene")
     def _renew_still(self, _: Any) -> None:
         if self._is_displayed:
-            update_display(still_of(self.scene, self._key), raw=True, display_id=self._key)
+            self._send_still(update_display)
+
+    def _send_still(self, show: Callable[..., object]) -> None:
+        show(still_of(self.scene, self._key), raw=True, display_id=self._key)
 
     def _hear(self, _: Any, message: dict[str, Any], __: Any) -> None:
         """Every question is answered, or its view would wait for ever."""

@@ -5,8 +5,9 @@ import { clamp, element, setText } from "./dom.js";
 import { saveMenu } from "./save.js";
 import { Stage } from "./stage.js";
 
-// The widths that the lessons are laid out for. In less, the type is smaller.
+// The sizes that the lessons are laid out for. In less, the type is smaller.
 const FIGURE_WIDTHS = [520, 790, 1010]; // of one column of figures, two, and more
+const FIGURE_HEIGHT = 470;
 const RAIL_WIDTH = 370;
 const LEAST_SCALES = { beside: 0.75, below: 0.7 }; // by the place of the rail
 const HEIGHTS = { beside: [440, 560], below: [320, 430] }; // of the figures
@@ -34,14 +35,15 @@ export class View {
       const isNotebooks = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
       if (!isNotebooks) event.stopPropagation();
     };
-    // The style sheet makes a change of the notebook's text colour a transition.
-    this.node.ontransitionend = ({ target }) => target === this.node && this.fit();
     this.hiding = element("style", {}, `.cv-still-${key} { display: none !important }`);
+    parent.style.flexGrow = 1; // in a row of widgets
     parent.append(this.node, this.hiding);
     this.mount(lesson);
 
-    this.observer = new ResizeObserver(() => this.fit());
-    this.observer.observe(this.node);
+    this.observers = [new ResizeObserver(() => this.fit()), new MutationObserver(() => this.followTheme())];
+    this.observers[0].observe(this.node);
+    // Notebooks mark their theme on one of these.
+    for (const root of [document.documentElement, document.body]) this.observers[1].observe(root, { attributes: true });
     // Playing ends when anything else is used, so that a cell finds the state that is on the screen.
     this.listening = new AbortController();
     const stopForOthers = (event) => event.composedPath().includes(this.node) || this.stage.stopPlaying?.();
@@ -55,7 +57,7 @@ export class View {
   dispose() {
     this.model.off("change:height", this.onHeight);
     this.listening.abort();
-    this.observer.disconnect();
+    for (const observer of this.observers) observer.disconnect();
     this.stage.dispose();
     this.node.remove();
     this.hiding.remove();
@@ -113,7 +115,13 @@ export class View {
     this.stage.node.inert = true;
   }
 
+  followTheme() {
+    const { color } = getComputedStyle(this.node);
+    if (color && isLight(color) !== this.stage.look.dark) this.stage.setLook({ dark: isLight(color) });
+  }
+
   fit() {
+    this.followTheme();
     const width = this.node.clientWidth;
     if (!width) return;
     const root = this.node.getRootNode();
@@ -121,11 +129,12 @@ export class View {
     const nColumns = this.stage.frame?.grid?.columns.length ?? 1;
     const wanted = FIGURE_WIDTHS[Math.min(nColumns, FIGURE_WIDTHS.length) - 1];
     const rail = width >= LEAST_SCALES.beside * (wanted + RAIL_WIDTH) ? "beside" : "below";
-    const scale = width / (rail === "beside" ? wanted + RAIL_WIDTH : wanted);
+    const height = this.model.get("height") ?? clamp(Math.round(width / 2), ...HEIGHTS[rail]);
+    const scale = Math.min(width / (rail === "beside" ? wanted + RAIL_WIDTH : wanted), height / FIGURE_HEIGHT);
     this.node.dataset.rail = rail;
-    this.node.style.setProperty("--height", `${this.model.get("height") ?? clamp(Math.round(width / 2), ...HEIGHTS[rail])}px`);
+    this.node.style.setProperty("--height", `${height}px`);
     const typeScale = clamp(Math.floor(20 * scale) / 20, LEAST_SCALES[rail], 1);
-    this.stage.setLook({ dark: isLight(getComputedStyle(this.node).color), typeScale });
+    this.stage.setLook({ typeScale });
   }
 }
 
