@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.ndimage import minimum_filter
 
 from chanviz.maths.arrays import Bools, Floats, Ints
 
@@ -169,12 +170,17 @@ class Sheet:
 
         return cls(stacked(image), stacked(mask), box, depth)
 
+    @property
+    def pitch(self) -> int:
+        """The rows from one slice to the next."""
+        down = self.box[1 if self.depth == 0 else 0]
+        return int(down.stop - down.start + 1)
+
     def places(self, rows: Ints, columns: Ints) -> list[Ints]:
         """For each axis of the original, where these pixels of the sheet lie."""
         if self.depth is None:
             return [rows, columns]
-        down = self.box[1 if self.depth == 0 else 0]
-        slices, rows = np.divmod(rows, down.stop - down.start + 1)
+        slices, rows = np.divmod(rows, self.pitch)
         places = [rows, columns]
         places.insert(self.depth, slices)
         return [at + side.start for at, side in zip(places, self.box, strict=True)]
@@ -188,11 +194,29 @@ class Sample:
     inside: Bools
     rows: Ints
     columns: Ints
+    sheet: Sheet
+
+    @property
+    def places(self) -> list[Ints]:
+        """For each axis of the original, where the pixels lie; they broadcast together."""
+        columns = self.columns.repeat(self.rows.shape[1], axis=0)
+        return self.sheet.places(self.rows.reshape(-1, 1), columns)
 
     @property
     def values(self) -> Floats:
         """[bands, pixels inside]."""
         return self.bands[:, self.inside]
+
+    def interior(self) -> Bools:
+        """Without the mask's rim, whose pixels blend with what is outside, unless that is most."""
+        inside, sheet = self.inside, self.sheet
+        if sheet.depth is not None and sheet.mask is not None:
+            for rows in (self.rows - sheet.pitch, self.rows + sheet.pitch):
+                rows = np.where((rows >= 0) & (rows < len(sheet.mask)), rows, self.rows)
+                is_kept = sheet.mask[rows[:, :, None], self.columns[:, None]]
+                inside = inside & is_kept.reshape(inside.shape)
+        inside = minimum_filter(inside, 3)
+        return inside if 2 * inside.sum() > self.inside.sum() else self.inside
 
     def with_bands(self, bands: Floats) -> "Sample":
         return replace(self, bands=bands)
@@ -228,7 +252,8 @@ def tiles_at(
     pixels = image[at].reshape(-1, side, *image.shape[2:])
     finite = finite_inside(pixels, inside)
     assert finite is not None
-    return Sample(bands_of(pixels, finite), finite, near_rows, near_columns)
+    whole = Sheet(image, mask, bounding_box(None, image.shape))
+    return Sample(bands_of(pixels, finite), finite, near_rows, near_columns, whole)
 
 
 def grid_places(shape: tuple[int, ...], mask: Bools | None, n_points: int) -> Ints:
@@ -241,20 +266,19 @@ def grid_places(shape: tuple[int, ...], mask: Bools | None, n_points: int) -> In
     return places[:: 1 + len(places) // (3 * n_points)].T
 
 
-def sample_of(
-    image: NDArray[Any], mask: Bools | None, n_distinct: int, wanted: Ints | None = None
-) -> Sample:
+def sample_of(sheet: Sheet, n_distinct: int, wanted: Ints | None = None) -> Sample:
     """All of a small image; of a large one, evenly spread tiles and a few extreme ones.
 
     The sample holds at least `n_distinct` different values if the image does, and some of the
     pixels at the flat indices `wanted` that are inside the mask.
     """
+    image, mask = sheet.image, sheet.mask
     box = bounding_box(mask, image.shape)
     (top, left), part = (side.start for side in box), image[box]
     inside = np.ones(part.shape[:2], dtype=bool) if mask is None else mask[box]
     if inside.size <= _N_TILES * (_TILE + _GUTTER) ** 2:
         rows, columns = np.ogrid[box]
-        return Sample(bands_of(part, inside), inside, rows.T, columns)
+        return Sample(bands_of(part, inside), inside, rows.T, columns, sheet)
 
     by_rows = np.logical_or.reduceat(inside, np.arange(0, inside.shape[1], _TILE), axis=1)
     occupied = np.argwhere(np.logical_or.reduceat(by_rows, np.arange(0, len(inside), _TILE)))
@@ -273,7 +297,7 @@ def sample_of(
         known = first_distinct(sample.values, n_distinct)
         place = _other_than(known, part, inside) if len(known) < n_distinct else None
         if place is None:
-            return sample
+            return replace(sample, sheet=sheet)
         corners = np.vstack([corners, np.add(place, (top, left)) - _TILE // 2])
 
 

@@ -10,55 +10,32 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter, minimum_filter
 from scipy.special import log_ndtr
 
 from chanviz.maths.arrays import Bools, Floats, Ints
-from chanviz.maths.bayes import most_probable
-from chanviz.maths.image_sample import Sample, brightness, evenly_spread
-from chanviz.maths.segmentation.marginals import (
-    N_BINS,
-    Bins,
-    Tables,
-    learned_gaussians,
-    least_sd_of,
-)
+from chanviz.maths.image_sample import Sample
+from chanviz.maths.segmentation.colours import colour_regions
+from chanviz.maths.segmentation.marginals import N_BINS, Bins, Tables, bin_histogram, otsu_borders
 from chanviz.maths.segmentation.model import RegionModel
 from chanviz.maths.segmentation.potts import estimated_strength, posterior_of
-from chanviz.maths.segmentation.presmoothing import noise_kept, noise_sd, smoothed
-from chanviz.maths.segmentation.starts import (
-    MOST_COLOURS,
-    bin_histogram,
-    colour_mixture,
-    otsu_split,
-)
+from chanviz.maths.segmentation.presmoothing import blurred, noise_kept, noise_sd
 
 _EDGE_WEIGHT = 0.003  # of a pixel next to another region, in a core level
 _LEAN = 0.06  # of the gap, towards the narrower region, for each unit of ln(ratio of sds)
-_BLENDED_STRENGTH = 0.25  # of the estimate: smoothing has already consulted the neighbours
+_PRIOR = 0.3  # the weight of the regions' shares
 _VAGUENESS = 0.15  # of the usual gap between regions: how unsure a border's level is
 
 
 def fit_blended(sample: Sample, n_regions: int, width: float) -> RegionModel:
     inside = sample.inside
-    smooth = sample.with_bands(smoothed(sample.bands, inside, width))
+    smooth = blurred(sample, width)
     if len(sample.bands) > 1:
-        model = _blended_colours(smooth, n_regions)
+        marginals, shares = colour_regions(smooth.values, n_regions)
+        model = RegionModel("potts", len(sample.bands), marginals, shares, shares)
     else:
         noisy = sample.unclipped()
         noise = noise_sd(noisy.bands, noisy.inside) * noise_kept(width)
         model = _blended_levels(smooth, n_regions, noise)
     strength = estimated_strength(posterior_of(model.log_joint(smooth.bands), inside), inside)
-    return replace(model, smoothing=width, strength=_BLENDED_STRENGTH * strength)
-
-
-def _blended_colours(sample: Sample, n_regions: int) -> RegionModel:
-    """Gaussians about the k-means colours, which share half their covariance."""
-    values = sample.values
-    centres = colour_mixture(values, n_regions, most_steps=0).means
-    values = values[:, evenly_spread(values.shape[1], MOST_COLOURS)]
-    nearest = most_probable(-np.square(values - centres[:, :, None]).sum(axis=1).T)
-    members = (nearest == np.arange(n_regions)[:, None]).astype(np.float64)
-    marginals = learned_gaussians(values, members, least_sd_of(values), pooled=0.5)
-    return RegionModel(
-        "potts", len(values), marginals, np.full(n_regions, 1 / n_regions), members.mean(axis=1)
-    )
+    # Smoothing has consulted the neighbours already, so the prior shrinks with the noise.
+    return replace(model, smoothing=width, strength=strength * noise_kept(width) ** 2)
 
 
 def _blended_levels(sample: Sample, n_regions: int, noise: float) -> RegionModel:
@@ -66,7 +43,7 @@ def _blended_levels(sample: Sample, n_regions: int, noise: float) -> RegionModel
     inside, bins = sample.inside, Bins.around(sample.values[0])
     binned = bins.of(sample.bands[0]).astype(np.int16)
     counts = np.bincount(binned[inside], minlength=N_BINS).astype(np.float64)
-    borders = _core_borders(binned[inside], _extremes(binned, inside)[:, inside], n_regions)
+    borders = _core_borders(binned, sample.interior(), n_regions)
 
     gap = np.diff(np.quantile(binned[inside], [0.02, 0.98]))[0] / n_regions
     sd = np.hypot(noise / bins.step, _VAGUENESS * gap) if noise else 0.1
@@ -80,34 +57,29 @@ def _blended_levels(sample: Sample, n_regions: int, noise: float) -> RegionModel
     return RegionModel("potts", 1, marginals, np.exp(log_shares), np.exp(log_shares))
 
 
-def region_cores(sample: Sample, n_regions: int) -> Ints:
-    """The region, by brightness, of each pixel whose neighbours share it; elsewhere -1."""
-    inside, grey = sample.inside, brightness(sample.bands)
-    binned = Bins.around(grey[inside]).of(grey).astype(np.int16)
-    extremes = _extremes(binned, inside)
-    borders = _core_borders(binned[inside], extremes[:, inside], n_regions)
-    lowest, highest = np.searchsorted(borders, np.arange(N_BINS))[extremes]
-    return np.where(lowest == highest, lowest, -1)
+def _core_borders(binned: Ints, inside: Bools, n_regions: int) -> Floats:
+    """Lloyd's iteration from Otsu's split, on the pixels whose neighbours share their region.
 
-
-def _extremes(binned: Ints, inside: Bools) -> Ints:
-    """[2, h, w]: the lowest and the highest bin among each pixel and its neighbours."""
-    lowest = minimum_filter(np.where(inside, binned, N_BINS - 1), 3)
-    return np.array([lowest, maximum_filter(np.where(inside, binned, 0), 3)])
-
-
-def _core_borders(own: Ints, extremes: Ints, n_regions: int) -> Floats:
-    """Lloyd's iteration from Otsu's split, on the pixels whose neighbours share their region."""
+    A pixel on the mask's rim may blend with what is outside, so it is no core.
+    """
+    lowest, highest = (
+        minimum_filter(binned * inside, 3),
+        maximum_filter(np.where(inside, binned, N_BINS - 1), 3),
+    )
+    own, extremes = binned[inside], np.array([lowest[inside], highest[inside]])
     places, counts = np.arange(N_BINS), np.bincount(own, minlength=N_BINS).astype(np.float64)
-    borders, _ = otsu_split(counts, n_regions)
+    borders = otsu_borders(counts, n_regions)
     for _ in range(12):
         regions = np.searchsorted(borders, places)
         cores = np.bincount(own, np.equal(*regions[extremes]), N_BINS)
         _, means, variances = bin_histogram(cores + _EDGE_WEIGHT * counts).moments(
             regions, n_regions
         )
-        lean = (_LEAN / 2 * np.diff(np.log(variances + 1))).clip(-0.25, 0.25)
-        moved = means[:-1] + np.diff(means) * (0.5 - lean)
+        # A border leans towards the narrower region, and by Bayes' rule towards the rarer one.
+        shares, gaps = np.bincount(regions, counts + 1e-9, n_regions) / len(own), np.diff(means)
+        lean = _LEAN / 2 * np.diff(np.log(variances + 1))
+        lean += _PRIOR * (shares @ variances) / gaps**2 * np.diff(np.log(shares))
+        moved = means[:-1] + gaps * (0.5 - lean.clip(-0.25, 0.25))
         is_filled = np.isfinite(moved).all() and np.all(
             np.bincount(np.searchsorted(moved, places), counts, n_regions)
         )

@@ -8,78 +8,69 @@ The length is H(region | regions to the left and above) + H(level | region), in 
 less a constant, with Laplacian levels.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import entr
 
-from chanviz.maths.arrays import Bools, Floats, Ints
-from chanviz.maths.image_sample import evenly_spread
-from chanviz.maths.segmentation.marginals import N_BINS, Bins
+from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.image_sample import Sample, brightness, evenly_spread
+from chanviz.maths.segmentation.gain_field import GainField
+from chanviz.maths.segmentation.marginals import N_BINS, Bins, otsu_borders
 from chanviz.maths.segmentation.presmoothing import flatness
-from chanviz.maths.segmentation.starts import otsu_split
 
-_FLATTENING = 0.1
-
-
-class Length(NamedTuple):
-    total: float
-    of_levels: float  # given the map
+_MOST_SITES = 8000
+_GAP = N_BINS // 10
+_POWERS = (1, 0.5, 0.1)  # of the counts: a flattened histogram lets a rare region be found
 
 
-def with_neighbours(inside: Bools, most: int) -> Ints:
-    """Flat indices [3, n] of up to `most` pixels, and of their neighbours to the left and above."""
-    has_both = inside[1:, 1:] & inside[:-1, 1:] & inside[1:, :-1]
-    sites = np.flatnonzero(np.pad(has_both, ((1, 0), (1, 0))))
-    return sites[evenly_spread(len(sites), most)] - np.array([[0], [1], [inside.shape[1]]])
+def shortest_split(
+    sample: Sample, smooth: Sample, n_regions: int, gain: GainField | None = None
+) -> tuple[float, Ints]:
+    """The length of `sample`, and the map [h, w], under the best of Otsu's splits of `smooth`."""
+    inside = sample.inside
+    factors = gain.at_places(sample.places) if gain else np.ones(inside.shape)
+    grey = brightness(smooth.bands) / factors
+    binned = Bins.around(grey[inside]).of(grey)
+    counts = np.bincount(binned[inside], minlength=N_BINS)
+    borders = [otsu_borders(np.float_power(counts, power), n_regions) for power in _POWERS]
+    for end, gap in ((0.5, counts[1:_GAP]), (N_BINS - 1.5, counts[-_GAP:-1])):
+        if n_regions > 2 and not gap.any():  # a tiny object, far from all other levels
+            borders.append(np.sort(np.r_[end, otsu_borders(counts, n_regions - 1)]))
+    tables = [each.searchsorted(np.arange(N_BINS)) for each in borders]
+    sites = np.flatnonzero(np.pad(inside[1:, 1:] & inside[:-1, 1:] & inside[1:, :-1], (1, 0)))
+    if not len(sites):
+        return 0.0, tables[0][binned]
+    # The two extremes stand for a tiny object, which an even spread would miss.
+    ends = [pick(sample.bands[0].take(sites)) for pick in (np.argmin, np.argmax)]
+    sites = sites[np.r_[evenly_spread(len(sites), _MOST_SITES), ends]]
+    with_neighbours = binned.take(sites - np.array([[0], [1], [inside.shape[1]]]))
+    weights, factors = flatness(grey, sites), factors.take(sites)  # edges count for little
+    weights[-2:] = 1
+    levels = brightness(sample.bands).take(sites) / factors
+    stretch = np.average(np.log(factors), weights=weights)
 
-
-def length_under_map(levels: Floats, regions: Ints) -> float:
-    """Of `levels` [n], with the `regions` [3, n] of those pixels and their neighbours."""
-    misfits = np.abs(levels - _means(levels, regions[0])[regions[0]])
-    return _of_map(regions) + _of_misfits(misfits, regions[0])
-
-
-def length_under_gain(levels: Floats, smooth: Floats, gain: Floats, n_regions: int) -> Length:
-    """The lengths of `levels` [n], once the `gain` [n] is divided out.
-
-    The map is Otsu's split of the smoothed levels [3, n]. Under a gain, a rare region may be all
-    that is left to find, so flattened counts are tried too. Levels on edges count for little.
-    """
-    binned = Bins.around(smooth[0] / gain).of(smooth / gain)
-    counts = np.bincount(binned[0], minlength=N_BINS)
-    weights = flatness(np.sum((smooth[1:] - smooth[0]) ** 2, axis=0))
-    levelled, stretch = levels / gain, float(np.average(np.log(gain), weights=weights))
-
-    def length(counts: Floats | Ints) -> tuple[float, float]:
-        regions = np.searchsorted(otsu_split(counts, n_regions)[0], np.arange(N_BINS))[binned]
+    def length(regions: Ints) -> float:
         own = regions[0]
-        misfits = np.abs(levelled - _means(levelled, own, weights)[own])
+        misfits = np.abs(levels - _means(levels, own, weights)[own])
         # The noise may have come before the gain or after it.
-        before, after = (_of_misfits(each, own, weights) for each in (misfits, misfits * gain))
-        return _of_map(regions), min(before + stretch, after)
+        before, after = (_of_misfits(each, own, weights) for each in (misfits, misfits * factors))
+        return _of_map(regions, n_regions) + min(before + stretch, after)
 
-    splits: list[Floats | Ints] = (
-        [counts, np.float_power(counts, _FLATTENING)] if np.ptp(gain) else [counts]
-    )
-    of_map, of_levels = min(map(length, splits), key=sum)
-    return Length(of_map + of_levels, of_levels)
+    lengths = [length(table[with_neighbours]) for table in tables]
+    return min(lengths), tables[np.argmin(lengths)][binned]
 
 
-def _of_map(regions: Ints) -> float:
-    size = regions.max() + 1
+def _of_map(regions: Ints, size: int) -> float:
     own, left, above = regions
     counts = np.bincount((above * size + left) * size + own, minlength=size**3).reshape(-1, size)
     return float(entr(counts).sum() - entr(counts.sum(axis=1)).sum()) / len(own)
 
 
-def _of_misfits(misfits: Floats, regions: Ints, weights: Floats | None = None) -> float:
+def _of_misfits(misfits: Floats, regions: Ints, weights: Floats) -> float:
     """The floor keeps a saturated or blank region from costing minus infinity."""
     scales = np.maximum(_means(misfits, regions, weights), misfits.mean() / 100 + 1e-300)
     return float(np.average(np.log(scales)[regions], weights=weights))
 
 
-def _means(values: Floats, regions: Ints, weights: Floats | None = None) -> Floats:
+def _means(values: Floats, regions: Ints, weights: Floats) -> Floats:
     sizes = np.bincount(regions, weights)
-    sums = np.bincount(regions, values if weights is None else weights * values)
-    return sums / np.where(sizes, sizes, 1)
+    return np.bincount(regions, weights * values) / np.where(sizes, sizes, 1)

@@ -1,4 +1,4 @@
-"""The marginals and the Potts strength of an image, learned from a sample with no help.
+"""The gain, the marginals and the Potts strength of an image, learned from a sample with no help.
 
 Two kinds of image need different marginals. If pixels are independent given the map, each
 region's own histogram is the best evidence. If levels drift within regions or blend across
@@ -14,15 +14,18 @@ from chanviz.maths.image_sample import Sample
 from chanviz.maths.mixture.em import Family
 from chanviz.maths.mixture.model import Mixture
 from chanviz.maths.segmentation.blended_regions import fit_blended
-from chanviz.maths.segmentation.gain_field import corrected
-from chanviz.maths.segmentation.image_survey import Survey
+from chanviz.maths.segmentation.colours import colour_mixture
+from chanviz.maths.segmentation.description_length import shortest_split
+from chanviz.maths.segmentation.gain_field import FEWEST_POINTS, GainField, estimated_gain
 from chanviz.maths.segmentation.independent_regions import fit_independent, residual_correlation
 from chanviz.maths.segmentation.level_rules import fit_rule
 from chanviz.maths.segmentation.marginals import Bins, Densities
 from chanviz.maths.segmentation.model import RegionModel
-from chanviz.maths.segmentation.presmoothing import boldest_patch, neighbour_correlation
-from chanviz.maths.segmentation.starts import colour_mixture, tiny_object
+from chanviz.maths.segmentation.presmoothing import blurred, boldest_patch, neighbour_correlation
 
+_LEAST_WIDTH = 0.6  # of the smoothing under which a gain is sought
+_CLEAR_SAVING = 0.02  # nats a pixel, which a gain must save to be kept
+_LEAST_SPAN = 0.15  # of ln(gain): regions may drift so much by nature
 _MOST_CORRELATION = 0.1  # between neighbours of one region, for pixels to pass as independent
 _BLENDED_WIDTH = 0.85  # times the width of least squared error
 _CLEAR_STRUCTURE = 0.05  # correlation between neighbours, above which any map has shapes
@@ -30,25 +33,32 @@ _STANDARD_ERRORS = 3.5
 _BOLD_PATCH = 6.0  # standard errors
 
 
-def fit_potts(survey: Survey, smoothing: float | None) -> RegionModel:
-    """`smoothing`, if given, decides the kind of image: 0 for independent pixels."""
-    sample, n_regions, width = survey.sample, survey.n_regions, survey.width
-    field = survey.independent_gain
-    levelled = corrected(sample, field)
-    if not smoothing and not has_structure(levelled):
-        return replace(mixture_model("potts", levelled, n_regions, "gaussian"), gain=field)
+def fit_gain(sample: Sample, n_regions: int, width: float, is_forced: bool) -> GainField | None:
+    """A field is kept if it is forced, or if it shortens the description of map and levels."""
+    smooth = blurred(sample, max(width, _LEAST_WIDTH))
+    gain = estimated_gain(smooth, sample.sheet.box)
+    if is_forced and not gain:
+        raise ValueError(
+            f"gain needs levels measured from 0, with at least {FEWEST_POINTS} pixels above "
+            "it; leave it automatic, or switch it off"
+        )
+    if is_forced or not gain or np.ptp(gain.limits) < _LEAST_SPAN:
+        return gain if is_forced else None
+    without, under = (shortest_split(sample, smooth, n_regions, each)[0] for each in (None, gain))
+    return gain if under < without - _CLEAR_SAVING else None
 
-    model, posterior = fit_independent(levelled, n_regions, width)
-    correlation = residual_correlation(levelled, posterior)
-    is_blended = correlation > _MOST_CORRELATION or model.shares.min() < 1e-6
-    if is_blended:
-        field = survey.blended_gain
-        levelled = corrected(sample, field)
-        if smoothing == 0:
-            model, _ = fit_independent(levelled, n_regions, width)
-    if smoothing or (is_blended and smoothing is None):
-        model = fit_blended(levelled, n_regions, smoothing or _BLENDED_WIDTH * width)
-    return replace(model, gain=field, level_range=level_range(levelled))
+
+def fit_potts(sample: Sample, n_regions: int, width: float, smoothing: float | None) -> RegionModel:
+    """`smoothing`, if given, decides the kind of image: 0 for independent pixels."""
+    if not smoothing and not has_structure(sample):
+        return mixture_model("potts", sample, n_regions, "gaussian")
+    if not smoothing:
+        model, posterior = fit_independent(sample, n_regions, width)
+        is_independent = residual_correlation(sample, posterior) <= _MOST_CORRELATION
+        if smoothing == 0 or (is_independent and model.shares.min() > 1e-6):
+            return replace(model, level_range=level_range(sample))
+    model = fit_blended(sample, n_regions, smoothing or _BLENDED_WIDTH * width)
+    return replace(model, level_range=level_range(sample))
 
 
 def mixture_model(method: str, sample: Sample, n_regions: int, family: Family) -> RegionModel:
@@ -81,5 +91,4 @@ def has_structure(sample: Sample) -> bool:
     by_chance = _STANDARD_ERRORS / np.sqrt(2 * np.count_nonzero(inside))
     if neighbour_correlation(centred, inside, inside) > min(by_chance, _CLEAR_STRUCTURE):
         return True
-    is_bold = any(boldest_patch(band, inside) > _BOLD_PATCH for band in centred)
-    return is_bold or tiny_object(sample, 1) is not None
+    return any(boldest_patch(band, inside) > _BOLD_PATCH for band in centred)

@@ -4,16 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.arrays import Ints
 from chanviz.maths.bayes import most_probable
-from chanviz.maths.image_sample import Sample, brightness, evenly_spread, first_distinct
-from chanviz.maths.mixture.em import Estimate, Observations, em_steps
-from chanviz.maths.otsu import otsu_thresholds
-from chanviz.maths.segmentation.description_length import length_under_map, with_neighbours
+from chanviz.maths.image_sample import Sample, brightness, evenly_spread
+from chanviz.maths.segmentation.colours import MOST_COLOURS, colour_regions
+from chanviz.maths.segmentation.description_length import shortest_split
 from chanviz.maths.segmentation.marginals import (
     N_BINS,
     Bins,
-    Densities,
     Marginals,
     learned_gaussians,
     learned_tables,
@@ -21,15 +19,7 @@ from chanviz.maths.segmentation.marginals import (
 )
 from chanviz.maths.segmentation.model import RegionModel
 from chanviz.maths.segmentation.potts import Field, estimated_strength, learned_aversions, swept
-from chanviz.maths.segmentation.presmoothing import flatness, neighbour_correlation, smoothed
-from chanviz.maths.segmentation.starts import (
-    CLEAR_GAP,
-    MOST_COLOURS,
-    bin_histogram,
-    colour_mixture,
-    otsu_split,
-    tiny_object,
-)
+from chanviz.maths.segmentation.presmoothing import blurred, neighbour_correlation
 
 _ROUNDS = 5
 _START_WIDTH = 1.1
@@ -38,7 +28,8 @@ _START_WIDTH = 1.1
 def fit_independent(sample: Sample, n_regions: int, width: float) -> tuple[RegionModel, Field]:
     """Mean-field EM: the map gives each region's marginal and the strength, and they the map."""
     inside, values = sample.inside, sample.values
-    posterior = _one_hot(_first_map(sample, n_regions, width), sample, n_regions)
+    regions = _first_map(sample, n_regions, width)
+    posterior = ((regions == np.arange(n_regions)[:, None, None]) & inside).astype(np.float32)
     least_sd, equal = least_sd_of(values), np.full(n_regions, 1 / n_regions)
     bins, sites = Bins.around(values[0]), np.flatnonzero(inside)
     if len(values) > 1:
@@ -69,65 +60,15 @@ def fit_independent(sample: Sample, n_regions: int, width: float) -> tuple[Regio
     return replace(model, strength=strength, aversions=aversions).renumbered(order), posterior
 
 
-def _one_hot(regions: Ints, sample: Sample, n_regions: int) -> Field:
-    return ((regions == np.arange(n_regions)[:, None, None]) & sample.inside).astype(np.float32)
-
-
 def _first_map(sample: Sample, n_regions: int, width: float) -> Ints:
-    """A tiny object weighs nothing in a histogram, so one that stands out is tried as a region."""
-    usual = _usual_map(sample, n_regions, width)
-    if len(sample.bands) > 1 or (is_far := tiny_object(sample, n_regions - 1)) is None:
-        return usual
-    rest = sample.within(~is_far)
-    others = _first_map(rest, n_regions - 1, width) if n_regions > 2 else 0
-    sites = with_neighbours(sample.inside, sample.inside.size)
-    if not sites.size:
-        return usual
-    levels, maps = sample.bands.take(sites[0]), (usual, np.where(is_far, n_regions - 1, others))
-    return min(maps, key=lambda regions: length_under_map(levels, regions.take(sites)))
-
-
-def _usual_map(sample: Sample, n_regions: int, width: float) -> Ints:
-    """A mixture fitted to the plateaus of the smoothed image, where blends are few."""
-    inside = sample.inside
+    """Smoothing shows faint regions, but hides tiny ones, so grey is also tried without it."""
+    smooth = blurred(sample, _START_WIDTH * width)
     if len(sample.bands) == 1:
-        bins = Bins.around(sample.values[0])
-        binned = bins.of(sample.bands[0])
-        cuts, gaps = otsu_split(np.bincount(binned[inside], minlength=N_BINS), n_regions)
-        if gaps.min() > CLEAR_GAP:
-            return np.searchsorted(cuts, binned)
-    bands = smoothed(sample.bands, inside, _START_WIDTH * width)
-    slopes = sum(np.sum(np.diff(bands, axis=axis, append=0) ** 2, axis=0) for axis in (1, 2))
-    slopes = slopes + np.roll(slopes, (1, 1), (0, 1))
-    weights, values = flatness(slopes[inside]), bands[:, inside]
-    if len(bands) > 1:
-        flat = values[:, weights >= np.median(weights)]
-        is_varied = len(first_distinct(flat, n_regions)) == n_regions
-        marginals = Densities(
-            colour_mixture(flat if is_varied else values, n_regions, 15).components
-        )
-        return most_probable(marginals.log_densities(bands.reshape(len(bands), -1)).T).reshape(
-            inside.shape
-        )
-    bins = Bins.around(values[0])
-    binned = bins.of(bands[0])
-    means = _plateau_levels(np.bincount(binned[inside], weights, N_BINS), n_regions)
-    return np.searchsorted((means[1:] + means[:-1]) / 2, np.arange(N_BINS))[binned]
-
-
-def _plateau_levels(counts: Floats | Ints, n_regions: int) -> Floats:
-    """The means of the likeliest of three mixtures. Flattened counts favour a rare region."""
-    histogram = bin_histogram(counts)
-    coarse = histogram.coarsened(256)
-    data = Observations(coarse.levels[None], coarse.counts / coarse.counts.sum(), np.ones(1))
-    fits = []
-    for power in (1, 0.5, 0.25):
-        cuts = otsu_thresholds(replace(coarse, counts=coarse.counts**power), n_regions)
-        weights, means, variances = coarse.moments(np.searchsorted(cuts, coarse.tops), n_regions)
-        start = Estimate(weights, means[:, None], variances[:, None, None])
-        *_, (last, log_likelihood) = em_steps(data, start, "gaussian", 1e-3, 15)
-        fits.append((log_likelihood, np.sort(last.means[:, 0])))
-    return max(fits, key=lambda fit: fit[0])[1]
+        splits = (shortest_split(sample, each, n_regions) for each in (smooth, sample))
+        return min(splits, key=lambda split: split[0])[1]
+    marginals, _ = colour_regions(smooth.values, n_regions)
+    logs = marginals.log_densities(smooth.bands.reshape(len(smooth.bands), -1))
+    return most_probable(logs.T).reshape(sample.inside.shape)
 
 
 def residual_correlation(sample: Sample, posterior: Field) -> float:

@@ -16,7 +16,6 @@ from chanviz.maths.otsu import otsu_thresholds
 MOST_REGIONS = 32
 _MOST_MIXTURE_LEVELS = 1024
 _TOLERANCE = 1e-5  # nats a pixel
-_STRAY_SDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,22 +53,10 @@ def fit_rule(
     otsu = threshold_rule(otsu_thresholds(histogram, n_regions))
     if method == "otsu":
         return otsu
-    bulk = _without_strays(histogram, otsu.apply(histogram.tops), n_regions)
-    mixture = _fitted_mixture(bulk, otsu.apply(bulk.tops), n_regions, family)
-    levels = histogram.levels.clip(bulk.levels[0], bulk.levels[-1])
-    decided = most_probable(mixture.log_joint(levels)).astype(np.uint8)
+    mixture = _fitted_mixture(histogram, otsu.apply(histogram.tops), n_regions, family)
+    decided = most_probable(mixture.log_joint(histogram.levels)).astype(np.uint8)
     changes = np.flatnonzero(np.diff(decided))
     return LevelRule(histogram.tops[changes], decided[np.append(changes, -1)], mixture)
-
-
-def _without_strays(histogram: Histogram, regions: Ints, n_regions: int) -> Histogram:
-    """A few hot or dead pixels would make a component so wide that it wins in the other tail."""
-    _, means, variances = histogram.moments(regions, n_regions)
-    reach = _STRAY_SDS * np.sqrt(variances + variance_floor(histogram))
-    kept = (histogram.levels >= means[0] - reach[0]) & (histogram.levels <= means[-1] + reach[-1])
-    return Histogram(
-        histogram.levels[kept], histogram.counts[kept], histogram.tops[kept], histogram.step
-    )
 
 
 def variance_floor(histogram: Histogram) -> float:

@@ -12,6 +12,7 @@ from chanviz.maths.histogram import Histogram
 from chanviz.maths.image_sample import band_weights
 from chanviz.maths.mixture.em import floored
 from chanviz.maths.mixture.model import Mixture
+from chanviz.maths.otsu import otsu_thresholds
 from chanviz.maths.segmentation.level_rules import LevelRule
 
 N_BINS = 509  # a prime, so that whole-numbered levels rarely fall on the edge of a bin
@@ -71,6 +72,20 @@ class Bins:
         for start, length in reversed(self.skips):
             levels = np.where(levels > start, np.maximum(levels - length, start), levels)
         return ((levels - self.low) / self.step).clip(0, N_BINS - 1).astype(np.intp)
+
+
+def bin_histogram(counts: Floats | Ints) -> Histogram:
+    """Over the bins' numbers. No bin is quite empty, so that any number of regions fits."""
+    places = np.arange(N_BINS, dtype=np.float64)
+    return Histogram(places, counts + 1e-9 * counts.sum() / N_BINS, places, 1)
+
+
+def otsu_borders(counts: Floats | Ints, n_regions: int) -> Floats:
+    """In bins: halfway between the means of Otsu's regions."""
+    histogram = bin_histogram(counts)
+    regions = otsu_thresholds(histogram, n_regions).searchsorted(histogram.levels)
+    _, means, _ = histogram.moments(regions, n_regions)
+    return (means[1:] + means[:-1]) / 2
 
 
 def _empty_stretches(ordered: Floats) -> tuple[tuple[float, float], ...]:

@@ -25,9 +25,8 @@ from chanviz.maths.image_sample import (
 )
 from chanviz.maths.mixture.em import Family
 from chanviz.maths.mixture.model import Mixture
-from chanviz.maths.segmentation.fitting import fit_potts, mixture_model, model_of
+from chanviz.maths.segmentation.fitting import fit_gain, fit_potts, mixture_model, model_of
 from chanviz.maths.segmentation.gain_field import corrected
-from chanviz.maths.segmentation.image_survey import Survey
 from chanviz.maths.segmentation.level_rules import (
     MOST_REGIONS,
     LevelRule,
@@ -39,7 +38,7 @@ from chanviz.maths.segmentation.level_rules import (
 from chanviz.maths.segmentation.marginals import Slices
 from chanviz.maths.segmentation.model import Progress, RegionModel, Segmentation
 from chanviz.maths.segmentation.potts import MOST_STRENGTH, Spacing
-from chanviz.maths.segmentation.presmoothing import MOST_SMOOTHING
+from chanviz.maths.segmentation.presmoothing import MOST_SMOOTHING, suitable_width
 from chanviz.maths.segmentation.statistics import dice
 from chanviz.maths.segmentation.stray_choice import without_strays
 from chanviz.maths.segmentation.strokes import unpainted_regions, with_strokes
@@ -213,17 +212,29 @@ def _fitted(
     gain: bool | None,
     smoothing: float | None,
 ) -> RegionModel:
-    image, inside = sheet.image, sheet.mask
     if method == "otsu":
-        return _histogram_model(luma_of(image), inside, n_regions, method, family)
-    image = image[..., 0] if image.ndim == 3 and _is_grey(image) else image
-    has_gain = method in ("gain", "potts") and sheet.depth is None
-    strays, survey = without_strays(Survey(image, inside, n_regions, gain if has_gain else False))
-    if method == "mixture" and image.ndim == 2:
-        model = _histogram_model(image, survey.mask, n_regions, method, family)
+        return _histogram_model(luma_of(sheet.image), sheet.mask, n_regions, method, family)
+    if sheet.image.ndim == 3 and _is_grey(sheet.image):
+        sheet = replace(sheet, image=sheet.image[..., 0])
+    is_grey, (strays, sample) = sheet.image.ndim == 2, without_strays(sheet, n_regions)
+    if method == "mixture" and is_grey:
+        model = _histogram_model(sheet.image, sample.sheet.mask, n_regions, method, family)
+        return replace(model, strays=strays)
+    if not is_grey and family != "gaussian":
+        raise ValueError(f"family must be 'gaussian' for a colour image; got {family!r}")
+    distinct = first_distinct(sample.values, n_regions + 1)
+    require_levels(len(distinct), n_regions, "grey levels" if is_grey else "colours")
+    if len(distinct) == n_regions:
+        return replace(_exact_model(method, distinct, sample), strays=strays)
+
+    width, field = suitable_width(sample) if method in ("gain", "potts") else 0, None
+    if method in ("gain", "potts") and (gain or gain is None):
+        field = fit_gain(sample, n_regions, width, is_forced=bool(gain))
+    if method == "potts":
+        model = fit_potts(corrected(sample, field), n_regions, width, smoothing)
     else:
-        model = _sampled_model(survey, method, family, smoothing)
-    return replace(model, strays=strays)
+        model = mixture_model(method, corrected(sample, field), n_regions, family)
+    return replace(model, gain=field, strays=strays)
 
 
 def _checked_spacing(spacing: Sequence[float] | None, n_axes: int) -> Spacing:
@@ -295,23 +306,6 @@ def _rule_model(method: Method, rule: LevelRule, histogram: Histogram) -> Region
         return replace(model_of(method, mixture, ends), rule=rule)
     shares, _, _ = histogram.moments(rule.apply(histogram.tops), len(rule.regions))
     return RegionModel(method, 1, Slices(histogram, rule, shares), shares, shares, ends, rule=rule)
-
-
-def _sampled_model(
-    survey: Survey, method: Method, family: Family, smoothing: float | None
-) -> RegionModel:
-    image, sample, n_regions = survey.image, survey.sample, survey.n_regions
-    if image.ndim == 3 and family != "gaussian":
-        raise ValueError(f"family must be 'gaussian' for a colour image; got {family!r}")
-    distinct = first_distinct(sample.values, n_regions + 1)
-    require_levels(len(distinct), n_regions, "grey levels" if image.ndim == 2 else "colours")
-    if len(distinct) == n_regions:
-        return _exact_model(method, distinct, sample)
-
-    if method == "potts":
-        return fit_potts(survey, smoothing)
-    field = fit_potts(survey, None).gain if survey.gain is None or survey.gain else None
-    return replace(mixture_model(method, corrected(sample, field), n_regions, family), gain=field)
 
 
 def _exact_model(method: Method, colours: Floats, sample: Sample) -> RegionModel:

@@ -183,7 +183,8 @@ class RegionModel:
         if self.rule and strokes is not None:
             raise ValueError(f"strokes do not go with the method {self.method!r}")
         painted, spans = checked_strokes(strokes, shape), _checked_window(window, shape)
-        n_sweeps = (DRAFT_SWEEPS if draft else SWEEPS) if self.strength else 0
+        most = DRAFT_SWEEPS if draft else SWEEPS  # a weak prior settles sooner
+        n_sweeps = min(most, DRAFT_SWEEPS + int(8 * self.strength)) if self.strength else 0
         view = View(self, image, inside, painted, spans, n_sweeps)
         return Segmentation(view.region_map(progress or (lambda _: None), on_posterior), self, view)
 

@@ -27,7 +27,7 @@ _MOST_SITES = 6000
 
 def posterior_of(log_joint: Field, inside: Bools) -> Field:
     """Bayes' rule at every pixel, and 0 outside."""
-    posterior = np.moveaxis(bayes_rule(np.moveaxis(log_joint, 0, -1))[0], -1, 0)  # type: ignore[arg-type]
+    posterior = bayes_rule(log_joint.reshape(len(log_joint), -1).T)[0].T.reshape(log_joint.shape)  # type: ignore[arg-type]
     posterior *= inside
     return posterior  # type: ignore[return-value]
 
@@ -56,7 +56,8 @@ def _with_neighbours(field: Field, axis: int, weight: float) -> Field:
     step, flat = math.prod(field.shape[axis + 1 :]), field.ravel()
     sums = np.empty(field.shape, field.dtype)
     np.add(flat[: -2 * step], flat[2 * step :], out=sums.ravel()[step:-step])
-    sums.swapaxes(0, axis)[[0, -1]] = field.swapaxes(0, axis)[[1, -2]]
+    ends, sources = sums.swapaxes(0, axis), field.swapaxes(0, axis)
+    ends[0], ends[-1] = sources[1], sources[-2]
     if weight != 1:
         sums *= weight
     sums += field
@@ -73,9 +74,11 @@ def swept(
 ) -> Field:
     """One mean-field update of all pixels at once. It looks one pixel away."""
     votes = votes_of(posterior, spacing)
-    if aversions is not None:
-        votes -= np.einsum("kl,l...->k...", aversions, votes)
-    votes *= np.float32(strength)
+    if aversions is None:
+        votes *= np.float32(strength)
+    else:
+        gains = np.float32(strength) * (np.eye(len(votes), dtype=np.float32) - aversions)
+        votes = (gains @ votes.reshape(len(votes), -1)).reshape(votes.shape)
     votes += log_joint
     return posterior_of(votes, inside)
 

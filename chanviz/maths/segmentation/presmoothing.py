@@ -3,13 +3,14 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.arrays import Bools, Floats, Ints
 from chanviz.maths.gaussian_kernel import bell
+from chanviz.maths.image_sample import Sample
 from chanviz.maths.segmentation.potts import Spacing, nearness
 
 MOST_SMOOTHING = 3.0
 
-_WIDTHS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2, 1.4, 1.7, 2.0)
+_WIDTHS = (0.5, 0.6, 0.75, 0.95, 1.2, 1.6, 2.0)
 _KEPT_SHARE, _KEPT_MEAN = 0.9, 0.6573  # the mean of the smallest 90% of |N(0, 1)|
 _LEAST_LOSS, _MOST_GROWTH = 1.3, 1.3  # ratios of noise between one scale and the next
 
@@ -27,13 +28,17 @@ def smoothed(bands: Floats, inside: Bools, width: float, spacing: Spacing = None
     if not width:
         return bands
     widths = [width * share for share in nearness(spacing, inside.ndim)]
-    result = _blurred(bands, widths)
-    result += bands * (1 - _blurred(inside.astype(np.float64), widths))
+    result = _filtered(bands, widths)
+    result += bands * (1 - _filtered(inside.astype(np.float64), widths))
     result *= inside
     return result
 
 
-def _blurred(field: Floats, widths: list[float]) -> Floats:
+def blurred(sample: Sample, width: float) -> Sample:
+    return sample.with_bands(smoothed(sample.bands, sample.inside, width))
+
+
+def _filtered(field: Floats, widths: list[float]) -> Floats:
     radii, axes = [reach_of(width) for width in widths], range(-len(widths), 0)
     return gaussian_filter(field, widths, mode="constant", radius=radii, axes=tuple(axes))
 
@@ -49,11 +54,13 @@ def noise_sd(bands: Floats, inside: Bools) -> float:
     return float(np.partition(sizes, n_kept - 1)[:n_kept].mean() / _KEPT_MEAN)
 
 
-def suitable_width(bands: Floats, inside: Bools) -> float:
+def suitable_width(sample: Sample) -> float:
     """`best_width`, also where JPEG or resampling has taken the finest part of the noise away.
 
     Such noise is white between blocks of 2 and of 4 pixels, where detail would go on growing.
     """
+    noisy = sample.unclipped()
+    bands, inside = noisy.bands, noisy.inside
     noise, halved = noise_sd(bands, inside), _halved(bands, inside)
     coarse = noise_sd(*halved)
     is_blurred = 2 * coarse > _LEAST_LOSS * noise
@@ -101,12 +108,19 @@ def boldest_patch(band: Floats, inside: Bools) -> float:
         ordered.searchsorted(levels) + ordered.searchsorted(levels, "right") - len(levels)
     )
     error = len(levels) / np.sqrt(3) * noise_kept(_WIDTHS[-1])  # ties only make it smaller
-    sums, filled = _blurred(np.array([ranks, inside]), [_WIDTHS[-1]] * 2)[:, inside]
+    sums, filled = _filtered(np.array([ranks, inside]), [_WIDTHS[-1]] * 2)[:, inside]
     return float(np.abs(sums / np.sqrt(filled)).max() / error)
 
 
-def flatness(slopes: Floats) -> Floats:
-    """Weights from squared gradients: near 1 on a plateau, near 0 on an edge."""
+def flatness(grey: Floats, sites: Ints) -> Floats:
+    """Weights of the pixels at flat indices `sites`: near 1 on a plateau, near 0 on an edge."""
+    slopes = np.sum(
+        [
+            (grey.take(sites + step, mode="clip") - grey.take(sites - step, mode="clip")) ** 2
+            for step in (1, grey.shape[1])
+        ],
+        axis=0,
+    )
     typical = np.median(slopes) or np.mean(slopes) * 1e-3
     return 1 / (1 + slopes / (2 * typical)) ** 2 if typical else np.ones(slopes.shape)
 

@@ -7,48 +7,47 @@ from scipy.ndimage import minimum_filter
 
 from chanviz.maths.arrays import Floats, Ints
 from chanviz.maths.histogram import histogram_of
-from chanviz.maths.image_sample import Sample, first_distinct
+from chanviz.maths.image_sample import Sample, Sheet, first_distinct, sample_of
 from chanviz.maths.otsu import otsu_thresholds
-from chanviz.maths.segmentation.fitting import has_structure
+from chanviz.maths.segmentation.fitting import fit_gain, has_structure
 from chanviz.maths.segmentation.gain_field import corrected
-from chanviz.maths.segmentation.image_survey import Survey
-from chanviz.maths.segmentation.presmoothing import smoothed
-from chanviz.maths.segmentation.starts import CLEAR_GAP
-from chanviz.maths.segmentation.strays import Strays, far_pixels
+from chanviz.maths.segmentation.presmoothing import suitable_width
+from chanviz.maths.segmentation.strays import Shape, Strays, far_pixels
 
 _MOST_LEVELS = 512
+_CLEAR_GAP = 5.5  # sds
 
 
-def without_strays(survey: Survey) -> tuple[Strays | None, Survey]:
-    """The strays, and the survey of the image without them.
+def without_strays(sheet: Sheet, n_regions: int) -> tuple[Strays | None, Sample]:
+    """The strays, and a sample of the image without them.
 
     A large blob is never a stray. A tiny blob or a thin line may be a fault of the sensor, and is
     taken for one only if the rest clearly fills every region. If the rest leaves a region with
     nothing but noise, clumps of specks get it; lone ones only if nothing else could be split.
     """
-    if (far := far_pixels(survey.image, survey.mask)) is None:
-        return None, survey
-    survey = replace(survey, wanted=far.farthest)
-    strays, rest = _left_out(survey, far.strays("blob"))
-    if strays is None:
-        return None, survey
-    n_regions = survey.n_regions
-    if len(first_distinct(rest.sample.values, n_regions)) < n_regions:
-        return None, survey
+    far = far_pixels(sheet.image, sheet.mask)
 
-    levelled = corrected(rest.sample, rest.independent_gain)
-    specks, with_lines = _left_out(survey, far.strays("line"))
-    has_lines = specks is None or specks.count < strays.count
-    if has_lines:
-        candidates = levelled.values, _plateau_levels(levelled, rest.width)
-        is_full = any(_clear_regions(values, n_regions) is not None for values in candidates)
+    def left_out(least: Shape | None) -> tuple[Strays | None, Sample]:
+        strays, wanted = (least and far.strays(least), far.farthest) if far else (None, None)
+        if strays and (sound := strays.excluded_from(sheet.image, sheet.mask)).any():
+            return strays, sample_of(replace(sheet, mask=sound), n_regions + 1, wanted)
+        return None, sample_of(sheet, n_regions + 1, wanted)
+
+    strays, rest = left_out("blob")
+    if strays is None:
+        return None, rest
+    if len(first_distinct(rest.values, n_regions)) < n_regions:
+        return left_out(None)
+    levelled = corrected(rest, fit_gain(rest, n_regions, suitable_width(rest), False))
+    specks, with_lines = left_out("line")
+    if specks is None or specks.count < strays.count:
+        is_full = _clear_regions(levelled.values, n_regions) is not None
         return (strays, rest) if is_full else (specks, with_lines)
     if not _is_region_spare(_without_rims(levelled), n_regions):
         return strays, rest
-    lone, with_clumps = _left_out(survey, far.strays("clump"))
-    if lone and lone.count == strays.count:
-        return (None, survey) if n_regions == 2 else (strays, rest)
-    return lone, with_clumps
+    lone, with_clumps = left_out("clump")
+    is_all_lone = lone and lone.count == strays.count
+    return left_out(None) if is_all_lone and n_regions == 2 else (lone, with_clumps)
 
 
 def _is_region_spare(sample: Sample, n_regions: int) -> bool:
@@ -64,23 +63,10 @@ def _is_region_spare(sample: Sample, n_regions: int) -> bool:
     return not has_shapes and _clear_regions(values, n_regions) is None
 
 
-def _left_out(survey: Survey, strays: Strays | None) -> tuple[Strays | None, Survey]:
-    if strays and (sound := strays.excluded_from(survey.image, survey.mask)).any():
-        return strays, replace(survey, mask=sound)
-    return None, survey
-
-
 def _without_rims(sample: Sample) -> Sample:
     """Without the neighbours of what is left out, into which blurred dots would spill."""
     inside = minimum_filter(sample.inside, 3)
     return sample.within(inside) if inside.any() else sample
-
-
-def _plateau_levels(sample: Sample, width: float) -> Floats:
-    """[bands, n]: the flatter half of the smoothed sample."""
-    bands = smoothed(sample.bands, sample.inside, width)
-    slopes = np.sum(np.square(np.gradient(bands, axis=(1, 2))), axis=(0, 1))
-    return bands[:, sample.inside & (slopes <= np.median(slopes[sample.inside]))]
 
 
 def _clear_regions(values: Floats, n_regions: int) -> Ints | None:
@@ -94,6 +80,6 @@ def _clear_regions(values: Floats, n_regions: int) -> Ints | None:
             cuts = otsu_thresholds(coarse, n_regions)
             _, means, variances = histogram.moments(cuts.searchsorted(histogram.tops), n_regions)
             sds = np.maximum(np.sqrt(variances), histogram.step)
-            if np.all(np.diff(means) > CLEAR_GAP * np.maximum(sds[1:], sds[:-1])):
+            if np.all(np.diff(means) > _CLEAR_GAP * np.maximum(sds[1:], sds[:-1])):
                 return cuts.searchsorted(band)
     return None

@@ -206,7 +206,7 @@ def test_strokes_on_a_fitted_model_equal_strokes_from_the_start():
     model = with_strokes(fit_regions(NOISY, 2), NOISY, None, strokes)
     np.testing.assert_array_equal(
         model.apply(NOISY, strokes=strokes).region_map,
-        segment(NOISY, 2, strokes=strokes).region_map,
+        segment(NOISY, 2, method="potts", strokes=strokes).region_map,
     )
 
 
