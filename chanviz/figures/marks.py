@@ -62,7 +62,15 @@ class Window(NamedTuple):
 
 
 def points(x: ArrayLike, y: ArrayLike) -> Floats:
-    return np.stack(np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float)), axis=-1)
+    return _side_by_side(x, y)
+
+
+def _side_by_side(*columns: ArrayLike) -> Floats:
+    """Broadcast and stacked on a last axis. A frame does this so often that `np.stack` is slow."""
+    stacked = np.empty((*np.broadcast(*columns).shape, len(columns)))
+    for index, column in enumerate(columns):
+        stacked[..., index] = column
+    return stacked
 
 
 def joined(pieces: Iterable[ArrayLike]) -> Floats:
@@ -73,7 +81,7 @@ def joined(pieces: Iterable[ArrayLike]) -> Floats:
 
 def segments(starts: ArrayLike, ends: ArrayLike) -> Floats:
     """Straight lines between pairs of points [..., 2]."""
-    return np.stack(np.broadcast_arrays(starts, ends, np.nan), axis=-2).reshape(-1, 2)
+    return _side_by_side(starts, ends, np.nan).swapaxes(-1, -2).reshape(-1, 2)
 
 
 def uprights(x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Floats:
@@ -92,12 +100,9 @@ def steps(edges: Floats, heights: Floats | Ints, floor: float = 0) -> Floats:
 
 def boxes(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike) -> Floats:
     """Closed outlines of upright rectangles."""
-    x0, x1, y0, y1, gap = np.broadcast_arrays(left, right, bottom, top, np.nan)
-    x, y = (
-        np.stack([x0, x1, x1, x0, x0, gap], axis=-1),
-        np.stack([y0, y0, y1, y1, y0, gap], axis=-1),
-    )
-    return points(x.ravel(), y.ravel())
+    sides = _side_by_side(left, right, bottom, top, np.nan)
+    corners = [0, 2], [1, 2], [1, 3], [0, 3], [0, 2], [4, 4]
+    return sides.take(corners, axis=-1).reshape(-1, 2)
 
 
 def squares(centres: Floats, reach: Floats | float) -> Floats:

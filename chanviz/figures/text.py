@@ -89,6 +89,8 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
     Those that would still be alike end in their place in the list, such as #2.
     """
     lines = [shortened(name, len(name) + 1) for name in names]
+    if len({line for line in lines if len(line) <= most}) == len(lines):
+        return lines
 
     def short(line: str) -> str:
         if len(line) <= most:

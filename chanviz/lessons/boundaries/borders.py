@@ -16,6 +16,7 @@ from chanviz.maths.classifier.boundary import Conic, decisive_parts
 from chanviz.maths.classifier.performance import parts_of
 from chanviz.maths.classifier.rule import BayesClassifier
 from chanviz.maths.densities import Gaussian
+from chanviz.maths.mixture.model import Mixture
 
 _NODES_AT_ONCE = 120_000
 _MOST_VARIANCE_RATIO = 1e31  # beyond it, rounding loses the smaller variance
@@ -40,7 +41,8 @@ def regions_of(classifier: BayesClassifier, window: Window, draft: bool) -> Regi
 
 def gaussians_of(classifier: BayesClassifier) -> list[list[Gaussian]]:
     """Each class's components."""
-    parts = [parts_of([density])[0] for density in classifier.class_conditionals]
+    classes = classifier.class_conditionals
+    parts = [each.components if isinstance(each, Mixture) else [each] for each in classes]
     return [[part for part in own if isinstance(part, Gaussian)] for own in parts]
 
 

@@ -41,8 +41,9 @@ class Triangles:
         self.levels: Floats = np.zeros(0)
         self.log_regions: list[list[Floats]] = [[] for _ in MASSES]
         if not posterior.is_flat:
-            self.levels = LogitChart(posterior).levels(MASSES)
-            self.log_regions = _traced(LogitChart(posterior, 150 if draft else 500), self.levels)
+            chart = LogitChart(posterior, 150 if draft else 500)
+            self.levels = (chart if draft else LogitChart(posterior)).levels(MASSES)
+            self.log_regions = _traced(chart, self.levels)
 
         near_edge, near_corner = posterior.mass_near_ends(EDGE_MARGIN)
         infinite = np.flatnonzero(posterior.alpha < 1).tolist()

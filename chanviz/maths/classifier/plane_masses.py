@@ -30,7 +30,7 @@ class _Effort(NamedTuple):
 
 
 _FULL = _Effort(6.5, 0.5, 0.5, 0.2, 4, 2e-10, 80)
-_DRAFT = _Effort(4.2, 1.4, 0.7, 0.7, 2, 5e-5, 30)
+_DRAFT = _Effort(4.2, 1.4, 0.7, 0.7, 1, 5e-5, 30)
 
 # The 4-point Lobatto rule and its 7-point Kronrod extension (Gander and Gautschi 2000).
 _ABSCISSAE = (
