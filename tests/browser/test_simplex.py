@@ -56,8 +56,8 @@ def test_crowded_samples_are_named_without_overlap_and_saved(viewer):
             assert min(across, down) <= 0.5, (first, second)
 
     require_no_overlap()
-    with viewer.redrawn():
-        viewer.control("close-up").click()
+    viewer.pull(viewer.position("simplex", 0.1, 0.05), viewer.position("simplex", 0.7, 0.5))
+    assert "zoom" in viewer.settings
     require_no_overlap()
     viewer.page.get_by_role("button", name="Save").click()
     saved = pd.read_csv(io.BytesIO(viewer.download("Rows")))

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from scipy.stats import multivariate_normal
+from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.metrics import confusion_matrix
@@ -57,7 +58,8 @@ def held_out_by_peer(rows, labels):
 def test_two_features_hint_at_all_and_one_click_leads_there():
     lesson = live("boundaries", "wine", panels=["plane"])
     assert lesson.shown.stage.headlines[1].value == "6.7%"
-    assert "With 13 features, the cross-validated error is 0.6%." in lesson.shown.stage.notes
+    wider = lesson.shown.stage.headlines[2]
+    assert (wider.label, wider.value) == ("With 13 features", "0.6%")
     scene = lesson.gesture("all-features", [], is_final=True).scene
     assert scene.numbers()["cross_validated_error"] == 1 / 178
     assert list(scene.figures()) == ["projection", "validated", "curve"]
@@ -211,7 +213,10 @@ def test_a_mixture_of_many_features_is_scikit_learns_and_its_picture_the_margina
         peer.fit(rows)
     np.testing.assert_allclose(found["covs"], peer.covariances_, atol=1e-6)
     file = saved(scene)
-    np.testing.assert_allclose(file.filter(like="P(")[:300], peer.predict_proba(rows), atol=1e-6)
+    finished = clone(peer).set_params(max_iter=scene.view.run.n_steps, tol=0)
+    with pytest.warns(UserWarning, match="did not converge"):
+        expected = finished.fit(rows).predict_proba(rows)
+    np.testing.assert_allclose(file.filter(like="P(")[:300], expected, atol=1e-6)
     assert (len(file), file["left out because"][300]) == (301, "a value is missing")
 
     figure = scene.figures()["fit"]

@@ -95,3 +95,28 @@ def test_a_bundle_holds_the_answers_and_no_address(tmp_path):
     again = cv.open_scene(tmp_path / "survey.zip")
     assert list(again.data.content) == ["How do you travel?"]
     assert again.numbers()["counts"] == (2, 3, 1)
+
+
+@pytest.mark.parametrize("lesson", ["dirichlet", "compare"])
+def test_the_steps_of_a_scale_keep_their_order(lesson):
+    steps = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly Agree", "Don’t know"]
+    text = "Was it easy?\n" + "".join(f"{step}\n" * (n + 2) for n, step in enumerate(steps[::-1]))
+    assert list(counted(lesson, text).items()) == list(zip(steps, range(7, 1, -1), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("n_bins", "expected"),
+    [
+        (2, {"1 to 2": 3, "3 to 5": 12}),
+        (3, {"1 to 2": 3, "3": 3, "4 to 5": 9}),
+        (5, {"1": 1, "2": 2, "3": 3, "4": 4, "5": 5}),
+    ],
+)
+def test_bins_of_ratings_are_named_by_the_ratings_that_they_hold(n_bins, expected):
+    text = "year,stars\n" + "".join(f"first,{n}\nsecond,{6 - n}\n" * n for n in range(1, 6))
+    assert counted("compare", text, n_bins=n_bins) == expected
+
+
+def test_groups_that_differ_only_in_capitals_are_one_group():
+    text = "travel,glad\n" + "Bus,yes\nBus,no\nbus,yes\nTrain,no\nTrain,yes\n" * 2
+    assert counted("compare", text, form="grouped", by="travel") == {"no": 2, "yes": 4}

@@ -113,3 +113,15 @@ def test_the_tables_are_in_the_columns_units(rng):
     assert dict(scene.entries())["channels: share high [2]"] == pytest.approx(
         channels["share_high"][1]
     )
+
+
+def test_clock_times_are_the_default_column_but_timestamps_are_not():
+    rows = [f"2026-03-{n + 1:02} 08:00,{7 + n % 5 / 3},23:{n:02}" for n in range(20)]
+    assert decoded(rows, "Written,Slept,Bedtime").stage.chosen["column"] == "Bedtime"
+    rows = [row.rpartition(",")[0] for row in rows]
+    assert decoded(rows, "Written,Slept").stage.chosen["column"] == "Slept"
+
+
+def test_the_dial_fills_its_panel_and_leaves_room_for_a_reading_at_its_side():
+    north, east = (decoded((NORTH + turn) % 360, "bearing").figures()["sample"] for turn in (0, 90))
+    assert north["layout"]["xaxis"]["range"][1] < 1.6 < 2 < east["layout"]["xaxis"]["range"][1]

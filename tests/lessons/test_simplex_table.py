@@ -176,3 +176,9 @@ def test_a_large_table_draws_its_small_group_and_all_of_a_close_view(rng):
     inside = (abs(x - 0.475) < 0.025) & (abs(y - 0.325) < 0.025)
     assert len(places(close.figures()["simplex"], "rows 0")) == inside.sum()
     assert scene.changed({"zoom": (5, 6, 5, 6)}).figures()
+
+
+def test_zooming_to_the_rows_is_offered_only_where_it_enlarges_them(rng):
+    for alpha, expected in ((1, []), (100, ["close-up"])):
+        table = pd.DataFrame(rng.dirichlet([alpha] * 3, 200), columns=PARTS)
+        assert [each.name for each in opened("simplex", upload(table)).stage.buttons] == expected

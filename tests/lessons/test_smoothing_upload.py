@@ -94,3 +94,10 @@ def test_past_the_limit_no_file_is_offered(monkeypatch, rng):
     offered = LESSON.downloads(opened("smoothing", upload(spoiled(clean_scene(64), rng))).view)
     assert not offered.files
     assert "up to 0.001 megapixels" in offered.heading
+
+
+def test_a_picture_of_printed_dots_gets_a_warning(rng):
+    dots = np.uint8(255) * (rng.random((128, 128)) < clean_scene())
+    for pixels, is_warned in ((dots, True), (spoiled(clean_scene(), rng, 0.05), False)):
+        notes = opened("smoothing", upload(pixels)).stage.notes
+        assert any("only two levels" in note for note in notes) == is_warned

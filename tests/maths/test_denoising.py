@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from chanviz.maths.denoising import images
@@ -85,3 +86,13 @@ def test_tiles_stand_for_a_large_image_and_pixels_without_a_value_stay(rng):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         denoise(*arguments)
+
+
+def test_small_print_is_not_taken_for_grain(rng):
+    page = Image.new("L", (300, 200), 255)
+    for line in range(10):
+        text = f"The quick brown fox jumps over {line} lazy dogs."
+        ImageDraw.Draw(page).text((5, 20 * line), text, fill=0, font_size=15)
+    clean = np.asarray(page)
+    assert denoise(clean).grain < 1
+    assert denoise(spoiled(clean / 255, rng, grain=5 / 255)).grain < 7

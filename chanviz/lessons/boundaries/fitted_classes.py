@@ -99,11 +99,7 @@ class FittedClasses:
 
     def hints(self) -> list[str]:
         """About the rest of the table. They are no part of `numbers`, as a bundle leaves it out."""
-        hints = [] if self.params.label else list(self.data.derived(passed_over))
-        if self._wider:
-            size, error = self._wider
-            hints.insert(0, f"With {size} features, the cross-validated error is {error}.")
-        return hints
+        return [] if self.params.label else list(self.data.derived(passed_over))
 
     def buttons(self) -> list[Button]:
         buttons = []
@@ -167,6 +163,9 @@ class FittedClasses:
             Headline(f"Training error: {round(error * n_rows):,} of {n_rows:,}", percent(error)),
             Headline("Cross-validated error", "–" if validated is None else percent(validated)),
         ]
+        if self._wider:
+            size, error = self._wider
+            headlines.append(Headline(f"With {size} features", error))
         if self.params.has_costs:
             rejected = f", rejecting {percent(self.reject_rate)}" if self.reject_rate else ""
             headlines.append(Headline(f"Training risk{rejected}", number(self.risk)))

@@ -74,7 +74,7 @@ def in_own_regions(
             labels(f"name {index}", spots, written, theme.ink, 15, bold=True, halo=theme.paper)
         )
     if len(_GLYPHS.keys() & colours[: len(names)]) > MOST_LISTED:  # reject does not count
-        short = plain_names(names, _LENGTHS[-1])
+        short = plain_names(names, _LENGTHS[0 if len(unnamed) <= 3 else -1])
         return traces, [
             key_entry(_GLYPHS.get(colours[k], "█"), short[k], colours[k]) for k in unnamed
         ]

@@ -74,8 +74,9 @@ def column_in(table: Dataset, params: Params) -> Column:
 
 def _column(table: Dataset, asked: str, kind: str, period: float) -> Column:
     texts = table.derived(_text_cycles)
-    if not asked and texts and not table.derived(columns.feature_columns):
-        asked = next(iter(texts))
+    has_numbers = table.derived(columns.feature_columns)
+    # Dates fit several cycles, and mostly just say when a row was written.
+    asked = asked or next((n for n in texts if len(texts[n]) == 1 or not has_numbers), "")
     if asked in texts:
         return _of_text(table, asked, kind)
     bearings = [name for name in table.content if _words(name) & _NAMED["compass"]]

@@ -106,7 +106,8 @@ def dial_figure(shown: Shown, theme: Theme) -> Figure:
         *in_layer("result", *needles),
         *in_layer("key", labels("key", [0, -1.75], [_key("wedge")], theme.muted, 12)),
     ]
-    window = Window(-2.1, 2.1, -1.82, 1.7)
+    side = 2.1 if (np.abs(names[:, 0]) > 1.1).any() else 1.55  # room for a mode’s reading
+    window = Window(-side, side, -1.82, 1.7)
     return figure(f"The sample: {shown.quantity}", traces, window, theme, equal_scales=True)
 
 

@@ -54,7 +54,8 @@ def handles(update: Update, set_counts: SetCounts) -> list[Handle]:
 
 def buttons(params: Params, names: Sequence[str], set_counts: SetCounts) -> list[Button]:
     n_bins = len(params.counts)
-    short = short_names(names, 12) or [indexed("c", index) for index in range(n_bins)]
+    short = short_names(names, 18 if 3 < n_bins <= 5 else 12)
+    short = short or [indexed("c", index) for index in range(n_bins)]
 
     def add_to(index: int) -> Changes:
         return set_counts(with_entry(params.counts, index, params.counts[index] + 1))

@@ -32,7 +32,7 @@ def intervals_figure(update: Update, theme: Theme) -> Figure:
     n_bins, rows, texts = len(mean), -np.arange(len(mean)), list(map(_reading, mean, low, high))
     right = 1 if n_bins <= 3 else min(1, round_up(max(high.max(), mean.max())))
     right = theme.span("intervals", 0, right)[1]
-    names = plain_names(update.names, 16 if n_bins <= _MOST_TALL_ROWS else 12)
+    names = plain_names(update.names, 18 if n_bins <= _MOST_TALL_ROWS else 12)
     names = names or [f"bin {n + 1}" for n in range(n_bins)]
     size, lift, sides, margins = 13, 0.14, ("top right", "top left"), (14, 14)
     across = grid_axis(ticks="")

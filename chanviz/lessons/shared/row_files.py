@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chanviz import files
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import Causes
 from chanviz.engine.names import named
-from chanviz.engine.params import as_text
+from chanviz.files.export import csv_from_columns
 
 
 def naming_columns(data: Dataset) -> list[str]:
@@ -36,10 +35,7 @@ def rows_csv(data: Dataset, results: Sequence[tuple[str, NDArray[Any]]]) -> byte
     """Each row's number, from 1 below the header, and its ids; then the headed `results`."""
     ids = data.derived(naming_columns)
     headings = named(ids, [*ids, "row", *(heading for heading, _ in results)])
-    own = [
-        data.content[name].map(as_text, na_action="ignore").astype(object).fillna("")
-        for name in ids
-    ]
-    cells = [range(1, len(data.content) + 1), *own, *(values.tolist() for _, values in results)]
+    own = [data.content[name].to_numpy() for name in ids]
+    cells = [np.arange(1, len(data.content) + 1), *own, *(values for _, values in results)]
     header = [headings[len(ids)], *ids, *headings[len(ids) + 1 :]]
-    return files.csv_bytes(header, zip(*cells, strict=True))
+    return csv_from_columns(header, cells)

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.stage import Grid, Handle, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
@@ -161,6 +163,8 @@ class OwnImage(Voting):
         given, (height, width) = self.given, self.piece.subject.values.shape
         how = "set by hand" if self.is_by_hand else "chosen from its own noise"
         notes = [f"Your image is smoothed as it is, at settings {how}. Save has the results."]
+        if np.isin(self.piece.subject.values, (0, 1)).all() and self.smooths(self.ranking[0]):
+            notes.append("It has only two levels. Dots that stand for grey are taken for specks.")
         if self.scores:
             notes.append(ERRORS if given.is_scored_whole else "Errors are those of the part shown.")
         if given.is_large:

@@ -8,7 +8,7 @@ from scipy.special import xlogy
 from chanviz.maths.arrays import Floats, Ints
 
 # Both by simulation: a sample from one bump, or an even one, seldom shows a peak that is not there.
-_LEAST_DEVIANCE = 7.5
+_LEAST_DEVIANCE = 9
 _LEAST_AGAINST_EVEN = 13
 _RADII = np.array([0, 1, 2, 4])  # of the runs of channels around a peak
 

@@ -20,7 +20,8 @@ _FAINT = 0.02  # no speck is nearer to its neighbours than this
 _DENSE = 0.1  # with this share of bright specks and of dark ones, they form groups of any size
 _BLOCK = 8
 _N_BRIGHTNESSES = 5
-_FLATTEST = 0.3  # the share of the blocks in which grain is measured
+_FLATTEST = 0.15  # the share of the blocks in which grain is measured
+_STEEPEST = 3  # the ratio of low to high frequencies, which is 1 for white noise
 _SHIFT = (3, 5)  # of the specks: past their own neighbourhood, but to a like background
 _ADDED = 0.3  # the noise that is added to the given image, in units of its own
 
@@ -92,6 +93,7 @@ def grain_at(brightness: Reals, levels: Reals, inside: Bools) -> Reals:
 
     It is measured at the high frequencies of those blocks that have the least of the low ones.
     White noise is independent at the two, so this avoids edges without favouring weak noise.
+    Where even those have edges, as in print, the other brightnesses set a limit to the grain.
     """
 
     def blocks(image: Reals) -> Reals:
@@ -105,10 +107,16 @@ def grain_at(brightness: Reals, levels: Reals, inside: Bools) -> Reals:
     means = spectra[:, 0, 0] / _BLOCK
     low = np.mean(spectra[:, (frequency > 0) & (frequency < _BLOCK)] ** 2, axis=1)
     high = np.mean(spectra[:, frequency >= _BLOCK] ** 2, axis=1)
-    measured = []
+    measured, slopes = [], []
     for alike in np.array_split(np.argsort(means), min(_N_BRIGHTNESSES, len(means))):
         flattest = alike[low[alike] <= np.quantile(low[alike], _FLATTEST)]
         # Print has edges in every block. Unlike noise, it leaves many neighbours equal.
         most = 3 * np.quantile(np.abs(np.diff(whole[flattest])), 0.4)
-        measured.append((means[alike].mean(), min(np.sqrt(np.median(high[flattest])), most)))
-    return np.interp(brightness, *np.transpose(measured))
+        fine, coarse = np.median(high[flattest]), np.median(low[flattest])
+        measured.append((means[alike].mean(), min(np.sqrt(fine), most)))
+        slopes.append(coarse / fine if fine else 1)
+    is_noise = np.less_equal(slopes, _STEEPEST * max(min(slopes), 1))
+    at, grain = np.transpose(measured)
+    return np.interp(
+        brightness, at, np.minimum(grain, np.interp(at, at[is_noise], grain[is_noise]))
+    )

@@ -74,3 +74,8 @@ def test_the_intervals_hold_the_truth(rng):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         decode_sample(*arguments)
+
+
+def test_forty_values_from_a_flat_density_seldom_show_a_second_mode():
+    samples = np.random.default_rng(1).random((150, 40))
+    assert np.mean([len(decode_sample(each).modes) > 1 for each in samples]) < 0.1

@@ -9,6 +9,7 @@ import numpy as np
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, usable_rows
+from chanviz.engine.params import as_text
 from chanviz.figures.text import number
 from chanviz.lessons.compare.params import Pair, Params
 from chanviz.lessons.compare.tables import choices
@@ -17,7 +18,7 @@ from chanviz.lessons.compare.tables.counts import beside_even
 from chanviz.lessons.shared.histograms import MOST_BINS
 from chanviz.lessons.shared.tallies import forms, tally
 from chanviz.lessons.shared.tallies.cells import answers_in, quoted
-from chanviz.maths.arrays import Bools
+from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.channels.basis import ChannelBasis
 
 
@@ -121,7 +122,19 @@ def _tallied(cells: Any, members: Sequence[Bools], n_bins: int) -> Pair:
         )
     limits, basis = np.linspace(low, high, n_bins + 1), ChannelBasis(n_bins, "rect", (low, high))
     counts = [basis.accumulate(values[own]).astype(int) for own in members]
+    if high - low < MOST_BINS and not (used % 1).any() and n_bins <= high - low + 1:
+        return _of_ratings(np.array(counts, float), np.arange(low, high + 1), basis)
     digits = 2 + int(np.log10(np.abs(limits).max() / (limits[1] - limits[0])) + 0.5)
     edges = tuple(number(limit, min(digits, 12)) for limit in limits)
     names = tuple(f"{edges[index]} to {edges[index + 1]}" for index in range(n_bins))
     return Pair(np.array(counts, float), bin_names=names, edges=edges, is_numeric=True)
+
+
+def _of_ratings(counts: Floats, steps: Floats, basis: ChannelBasis) -> Pair:
+    """Bins of a few whole numbers are named by the `steps` that they hold, such as 1 to 2."""
+    held = [steps[is_own] for is_own in basis.encode(steps).T > 0]
+    names = [" to ".join(dict.fromkeys(map(as_text, own[[0, -1]]))) for own in held]
+    notes = (
+        [f"Set Bins to {len(steps)} for a bin for each value."] if len(held) < len(steps) else []
+    )
+    return Pair(counts, bin_names=names, notes=notes, is_numeric=True)

@@ -14,17 +14,33 @@ from chanviz.files.tables.reading import MOST_UNREAD
 from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 from chanviz.maths.arrays import Bools, Floats, Ints
 
+# Answers that have an order of their own.
+_SCALES = [
+    "strongly disagree, disagree, somewhat disagree, neutral, neither agree nor disagree, "
+    "somewhat agree, agree, strongly agree",
+    "very dissatisfied, dissatisfied, somewhat dissatisfied, neutral, "
+    "neither satisfied nor dissatisfied, somewhat satisfied, satisfied, very satisfied",
+    "never, rarely, seldom, sometimes, often, usually, always",
+    "very poor, poor, fair, average, good, very good, excellent",
+    "very low, low, medium, moderate, high, very high",
+]
+
 
 def quoted(name: str) -> str:
     return f"'{shortened(name, 30)}'"
 
 
 def labels_in(data: Dataset, column: str, keeps_order: bool) -> tuple[Ints, list[str]]:
-    """Each row's label as an index, -1 if it has none, and the labels; by default row numbers."""
+    """Each row's label as an index, -1 if it has none, and the labels; by default row numbers.
+
+    Unless they keep the table's order, they are read as answers are.
+    """
     if not column:
         rows = data.content.index
         return np.arange(len(rows)), [f"row {index + 1}" for index in rows]
-    indices, values = data.content[column].factorize(sort=not keeps_order)
+    if not keeps_order:
+        return answers_in(data.content[column])[:2]
+    indices, values = data.content[column].factorize()
     return indices, [as_text(value) for value in values]
 
 
@@ -32,18 +48,24 @@ def answers_in(cells: Any) -> tuple[Ints, list[str], list[str]]:
     """Each cell's answer as an index, -1 if it has none; the answers in order; and notes.
 
     Words that differ only in capitals or spaces are one answer, in its commonest spelling. Single
-    letters and pairs are codes, such as the genotypes Aa and aa, and stay apart.
+    letters and pairs are codes, such as the genotypes Aa and aa, and stay apart. The steps of a
+    usual scale come first, in its order; other answers are sorted.
     """
     indices, spellings = columns.classes_of(cells)
     uses = np.bincount(indices[indices >= 0], minlength=len(spellings))
     alike: dict[str, list[int]] = {}
     for index, spelling in enumerate(spellings):
         alike.setdefault(_answer_key(spelling), []).append(index)
-    answers = sorted((max(own, key=lambda index: uses[index]), own) for own in alike.values())
+    scale = max((each.split(", ") for each in _SCALES), key=lambda own: len(alike.keys() & own))
+    ranks = {key: rank for rank, key in enumerate(scale)} if len(alike.keys() & scale) > 2 else {}
+    answers = sorted(
+        (ranks.get(key, len(ranks)), max(own, key=lambda index: uses[index]), own)
+        for key, own in alike.items()
+    )
     merged = np.full(len(spellings) + 1, -1)  # the last is for cells without an answer
-    for answer, (_, own) in enumerate(answers):
+    for answer, (*_, own) in enumerate(answers):
         merged[own] = answer
-    names = [spellings[commonest] for commonest, _ in answers]
+    names = [spellings[commonest] for _, commonest, _ in answers]
     joined = [" = ".join(quoted(spellings[i]) for i in own) for own in alike.values() if own[1:]]
     notes = [f"Counted together: {shortened('; '.join(joined), 120)}."] if joined else []
     return merged[indices], names, notes

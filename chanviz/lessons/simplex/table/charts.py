@@ -46,7 +46,7 @@ def centres_figure(parts: Sequence[str], groups: Sequence[Group], theme: Theme) 
             labels(f"shares {index + 1}", middles, texts, theme.ink, size=_type_size(groups)),
         ]
         key.append(f"<span style='color:{fill}'>█</span> {name}")
-    (y_axis, left), is_stacked = _group_axis(groups), sum(map(len, parts)) > 20
+    (y_axis, left), is_stacked = _group_axis(groups), sum(map(len, parts)) > 26
     return figure(
         "Geometric centre",
         in_layer("result", *traces),
@@ -69,16 +69,15 @@ def comparison_figure(groups: Sequence[Group], theme: Theme) -> Figure:
             ends = points(found.lead + found.margin * np.array([-1, 1]), -index)
             symbol = "circle" if found.better else "circle-open"
             traces += [
+                line(f"tie {index}", points(0, [-index - 0.5, -index + 0.5]), theme.muted, 1),
                 line(f"margin {index}", ends, colour),
                 dots(f"lead {index}", [found.lead, -index], colour, size=9, symbol=symbol),
             ]
         else:
             size, texts = _type_size(groups), [group.verdict]
-            traces.append(
-                labels(f"why {index}", [0, -index], texts, theme.muted, size, halo=theme.paper)
-            )
+            traces.append(labels(f"why {index}", [0, -index], texts, theme.muted, size))
     title = "← Dirichlet    logistic-normal →<br>lead in log density per row"
-    x_axis = axis(title, zeroline=True, zerolinecolor=theme.muted, nticks=5)
+    x_axis = axis(title, nticks=5)
     y_axis, left = _group_axis(groups)
     return figure(
         "Which fits held-out rows better?",

@@ -10,8 +10,8 @@ from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula, tex, word
 from chanviz.engine.controls.stage import Button, Grid, Headline, Stage
 from chanviz.engine.data.datasets import Dataset
-from chanviz.engine.params import Changes, as_text, rounded, window_of
-from chanviz.figures.marks import Figure
+from chanviz.engine.params import as_text, rounded, window_of
+from chanviz.figures.marks import Figure, Window
 from chanviz.figures.text import number, plain_names, short_names, shortened
 from chanviz.figures.theme import Theme
 from chanviz.lessons.shared.histograms import place_text
@@ -82,11 +82,12 @@ class Table:
             headlines.append(Headline("Zeros", f"{rows.n_zeros:,}"))
         if any(group.comparison for group in self.groups):
             headlines.append(Headline("Fits better", self._verdict()))
+        around = self._around_rows()
         closer = Button(
             name="close-up",
             label="Zoom to the rows",
             description="Fills the picture with the rows",
-            move=self._zoom_to_rows,
+            move=lambda: {"zoom": rounded(around, 6)},
             panel="simplex",
         )
         grid = Grid(["simplex shares", "simplex fits"], [1.75, 1], [1, 1.08])
@@ -94,7 +95,7 @@ class Table:
             grid=grid,
             smaller_grids=[Grid([f"simplex {name}"], [1.75, 1], [1]) for name in grid.names[1:]],
             headlines=headlines,
-            buttons=[closer],
+            buttons=[closer] if around.height < 1 else [],  # else it would not enlarge them
             notes=self.notes,
             hovers={"simplex": self._hover},
             zooms={"simplex": "zoom"},
@@ -152,27 +153,19 @@ class Table:
     def _in_percent(self, shares: Floats) -> str:
         return place_text([f"{number(100 * share)}%" for share in shares], self.rows.parts)
 
-    def _zoom_to_rows(self) -> Changes:
+    def _around_rows(self) -> Window:
         """With room for the keys above, and for the names of the outermost rows."""
         places = simplex.TRIANGLE.T @ self.rows.shares.T
         low, high = places.min(axis=1), places.max(axis=1)
         (x, y), height = (low + high) / 2, max(*((high - low) * [1.1, 1.6]), 1e-4)
-        limits = [x - 0.6 * height, x + 0.6 * height, y - 0.42 * height, y + 0.58 * height]
-        return {"zoom": rounded(limits, 6)}
+        return Window(x - 0.6 * height, x + 0.6 * height, y - 0.42 * height, y + 0.58 * height)
 
 
 def _notes_on_fits(groups: Sequence[Group]) -> list[str]:
-    """Each group's verdict, where the headline cannot say it all."""
-    verdicts: dict[str, list[str]] = {}
-    for group, name in zip(groups, short_names([each.name for each in groups], 20), strict=True):
-        verdicts.setdefault(group.verdict, []).append(name)
-    if len(verdicts) == 1:
-        return [] if groups[0].comparison else [f"No model is called better: {groups[0].verdict}."]
-    found = [
-        f"{verdict} ({', '.join(names) if len(names) <= 3 else f'{len(names)} groups'})"
-        for verdict, names in verdicts.items()
-    ]
-    return [f"Which fits better: {'; '.join(found)}."]
+    """Why no headline names a model."""
+    if any(group.comparison for group in groups):
+        return []
+    return [f"No model is called better: {'; '.join(dict.fromkeys(g.verdict for g in groups))}."]
 
 
 def _labels(names: list[str]) -> list[str]:
