@@ -32,6 +32,7 @@ class Visitor:
     def __init__(self, address, page, seed):
         self.address, self.page, self.rng = address.replace("http", "ws"), page, random.Random(seed)
         self.elements, self.page_hash = [], ""
+        self.headers = {"Cookie": f"chanviz_seat={seed}"}  # by which nginx chooses the process
 
     async def arrive(self, stack):
         self.socket = await stack.enter_async_context(self._connect("_stcore/stream"))
@@ -39,7 +40,8 @@ class Visitor:
         return self
 
     def _connect(self, path):
-        return connect(f"{self.address}/{path}", max_size=None, ping_interval=None, proxy=None)
+        options = {"max_size": None, "ping_interval": None, "proxy": None}
+        return connect(f"{self.address}/{path}", additional_headers=self.headers, **options)
 
     async def rerun(self, *widgets):
         message = BackMsg()
@@ -130,14 +132,17 @@ async def capacity(kind, address, pages, action, seconds=15):
         return sum(await asyncio.gather(*map(count, viewers))) / (time.perf_counter() - start)
 
 
-async def lecture(address, seconds):
+async def lecture(address, seconds, n_viewers=N_VIEWERS, pause=PAUSE_SECONDS, has_begun=None):
     """(lesson, ms to the new picture) for each change: a slider's release or a toolbar's choice."""
     delays = []
     async with AsyncExitStack() as stack:
-        viewers, start = await arrived(stack, Student, address, LESSONS), time.perf_counter()
+        viewers = await arrived(stack, Student, address, LESSONS, n_viewers)
+        start = time.perf_counter()
+        if has_begun:
+            has_begun.set()
 
         async def attend(viewer):
-            due = start + viewer.rng.uniform(0, PAUSE_SECONDS)
+            due = start + viewer.rng.uniform(0, pause)
             while due < start + seconds:
                 await asyncio.sleep(due - time.perf_counter())
                 is_slider = viewer.controls.get("sliders") and viewer.rng.random() < 0.5
@@ -145,7 +150,7 @@ async def lecture(address, seconds):
                 # Counted from when it was due, so that a server that falls behind shows it.
                 delays.append((viewer.page, 1000 * (time.perf_counter() - due)))
                 await viewer.rerun()  # for the explanation, as the browser asks
-                due += PAUSE_SECONDS * viewer.rng.uniform(0.75, 1.25)
+                due += pause * viewer.rng.uniform(0.75, 1.25)
 
         await asyncio.gather(*map(attend, viewers))
     return delays

@@ -37,7 +37,7 @@ def _votes(address, choices, rng):
         voter.request()
         return sent, taken
 
-    with ThreadPoolExecutor(N_VOTERS) as pool:
+    with ThreadPoolExecutor(len(choices)) as pool:
         return list(pool.map(vote, choices, [rng.uniform(0, SECONDS) for _ in choices]))
 
 
@@ -50,16 +50,21 @@ def _delays_ms(votes, drawn):
         yield 1000 * (shown - sent)
 
 
-def _measure(viewer, lesson, parameter):
+def polled(viewer, parameter, n_voters):
+    """Asks on the viewer's page. Gives the number of lost votes, and each vote's delay in ms."""
     rng = random.Random(0)
-    choices = rng.choices(range(len(ANSWERS)), [3, 5, 2], k=N_VOTERS)
-    address = ask(viewer.arrive(lesson), "How did you come here today?", ANSWERS)
+    choices = rng.choices(range(len(ANSWERS)), [3, 5, 2], k=n_voters)
+    address = ask(viewer, "How did you come here today?", ANSWERS)
     viewer.stage.evaluate(DRAWN)
     votes = _votes(address, choices, rng)
     viewer.page.wait_for_timeout(2000)
     counts = map(int, viewer.settled().settings[parameter].split(","))
     n_lost = sum(max(0, choices.count(index) - count) for index, count in enumerate(counts))
-    delays = sorted(_delays_ms(votes, viewer.page.evaluate("drawn")))
+    return n_lost, sorted(_delays_ms(votes, viewer.page.evaluate("drawn")))
+
+
+def _measure(viewer, lesson, parameter):
+    n_lost, delays = polled(viewer.arrive(lesson), parameter, N_VOTERS)
     times = statistics.median(delays), delays[round(0.95 * N_VOTERS) - 1], delays[-1]
     row(lesson, n_lost, *times, verdict(n_lost == 0 and delays[-1] <= MOST_DELAY_MS))
 

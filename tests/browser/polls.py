@@ -1,7 +1,7 @@
 """A presenter and voters, for the tests and the benchmark of Ask the class."""
 
 from contextlib import closing
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPSConnection
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -20,6 +20,13 @@ def class_browser(browser):
 
 def by_name(address):
     return address.replace("127.0.0.1", NAME)
+
+
+def connection_to(address):
+    """To the loopback, whatever name the address has."""
+    place = urlsplit(address)
+    kind = HTTPSConnection if place.scheme == "https" else HTTPConnection
+    return closing(kind("127.0.0.1", place.port, timeout=60))
 
 
 def ask(viewer, question, answers=None, fills=None, title=None):
@@ -48,7 +55,7 @@ class Voter:
 
     def request(self, method="GET", body=None):
         headers = {"Host": self.place.netloc, "Cookie": self.cookie}
-        with closing(HTTPConnection("127.0.0.1", self.place.port, timeout=60)) as connection:
+        with connection_to(self.place.geturl()) as connection:
             connection.request(method, self.place.path, body, headers)
             response = connection.getresponse()
             self.cookie = response.getheader("Set-Cookie", "").partition(";")[0] or self.cookie

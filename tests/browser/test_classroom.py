@@ -1,14 +1,11 @@
 """Serving a class: the proxy, names, frames, closed tabs and sleeping laptops."""
 
+import gzip
 import json
-import os
-import re
-import shutil
 import socket
 import sys
 import time
-from contextlib import ExitStack, closing
-from http.client import HTTPConnection
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -16,56 +13,61 @@ from playwright.sync_api import Page, expect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from chanviz.paths import APP_ROOT
 from tests.browser.harness import (
     PROJECTOR,
     Viewer,
     find_browser,
     free_port,
     network_to,
-    require,
     serving,
     serving_chanviz,
 )
+from tests.browser.polls import NAME, Voter, ask, by_name, class_browser, connection_to
+from tests.browser.proxy import serving_proxy
 
-TABLE = "a,b,c\n" + "".join(f"{row},{row * row % 7},3\n" for row in range(1, 13))
+TABLE = "a,b,c\n" + "".join(f"{row * row},{200 - row**2 * 1.25},3\n" for row in range(1, 13))
 
 
-@pytest.fixture
-def proxy(tmp_path):
-    """The manual's configuration, on free ports of the loopback."""
-    nginx = require(shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin"), "nginx")
-    front, ports = free_port(), [free_port(), free_port()]
-    site = (APP_ROOT / "docs" / "nginx.conf").read_text()
-    site = site.replace("listen 80;", f"listen 127.0.0.1:{front};")
-    for given, port in zip((8501, 8502), ports, strict=True):
-        site = site.replace(f"127.0.0.1:{given};", f"127.0.0.1:{port};")
-    folders = "".join(
-        f"{kind}_temp_path {tmp_path / kind};"
-        for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    log = f"log_format seen $upstream_addr; access_log {tmp_path / 'seen'} seen;"
-    (tmp_path / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {tmp_path / 'pid'}; error_log stderr; events {{}}\n"
-        f"http {{ {folders} {log}\n{site} }}"
-    )
-    options = re.search(r"chanviz --port 8501 (.*)", site)[1].split()
-    with ExitStack() as stack:
-        for port in ports:
-            stack.enter_context(serving_chanviz(port, options=options))
-        yield stack.enter_context(serving([nginx, "-c", tmp_path / "nginx.conf"], front))
+@pytest.fixture(scope="module")
+def proxy_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("proxy")
+
+
+@pytest.fixture(scope="module")
+def proxy(proxy_folder):
+    with serving_proxy(proxy_folder) as addresses:
+        yield addresses
+
+
+def shows_the_table(viewer):
+    """One column falls as the other rises, so the copula lesson's rank correlation is −1."""
+    return any(each.startswith("−1") for each in viewer.headlines)
+
+
+def drag_probe(viewer):
+    x, y = viewer.centre("probe")
+    viewer.drag("probe", (x + 40, y + 30), release=False)
+
+
+def fetched(address, path, headers):
+    with connection_to(address) as connection:
+        connection.request("GET", path, headers=headers)
+        response = connection.getresponse()
+        return response, response.read()
 
 
 def answers(address, name, root=""):
     """Whether a page and each socket answer, when our own server is asked under this name."""
-    place = "127.0.0.1", urlsplit(address).port
-    with closing(HTTPConnection(*place)) as connection:
-        connection.request("GET", f"{root}/simplex", headers={"Host": name})
-        found = [connection.getresponse().status == 200]
+    found = [fetched(address, f"{root}/simplex", {"Host": name})[0].status == 200]
+    scheme, port = urlsplit(address).scheme, urlsplit(address).port
+    sockets = f"{scheme.replace('http', 'ws')}://{name}{root}"
+    options = {"server_hostname": NAME} if scheme == "https" else {}
     for path in ("_stcore/stream", "_stage/socket", "_stage/export"):
-        with socket.create_connection(place) as line:
+        with socket.create_connection(("127.0.0.1", port)) as line:
             try:
-                with connect(f"ws://{name}{root}/{path}", sock=line, origin=f"http://{name}"):
+                with connect(
+                    f"{sockets}/{path}", sock=line, origin=f"{scheme}://{name}", **options
+                ):
                     found.append(True)
             except InvalidStatus:
                 found.append(False)
@@ -77,21 +79,53 @@ def test_another_name_for_the_loopback_is_refused(address):
     assert not any(answers(address, "other.test:1234"))
 
 
-def test_two_processes_behind_nginx_under_a_path(proxy, visit, tmp_path):
-    assert all(answers(proxy, "course.example.org", "/course"))
-    assert not any(answers(proxy, "other.test", "/course"))
+def test_two_processes_behind_nginx_under_a_path(proxy, proxy_folder, visit):
+    address, _ = proxy
+    assert all(answers(address, NAME, "/course"))
+    assert not any(answers(address, "other.test", "/course"))
+    earlier = len((proxy_folder / "seen").read_text())
     for _ in range(16):
-        viewer = visit(proxy).open("course/simplex?data=iris")
+        viewer = visit(address, ignore_https_errors=True).open("course/copula?data=iris")
         with viewer.redrawn():
             viewer.upload("table.csv", TABLE.encode() + b"\n" * 1_100_000)
-        assert viewer.headlines[0] == "12"
-        viewer.drag(None, viewer.position("simplex", 0.5, 0.3))
-        assert "probs" in viewer.settings
+        assert shows_the_table(viewer)
+        drag_probe(viewer)
+        viewer.release()
+        assert "probe" in viewer.settings
         viewer.page.close()
         time.sleep(0.1)
-        if len(set((tmp_path / "seen").read_text().split())) > 1:
+        if len(set((proxy_folder / "seen").read_text()[earlier:].split())) > 1:
             return
     pytest.fail("every viewer went to one process")
+
+
+def test_nginx_compresses_and_leads_from_http_to_https(proxy):
+    address, plain = proxy
+    _, page = fetched(address, "/course/simplex", {"Host": NAME})
+    response, packed = fetched(
+        address, "/course/simplex", {"Host": NAME, "Accept-Encoding": "gzip"}
+    )
+    assert response.getheader("Content-Encoding") == "gzip"
+    assert gzip.decompress(packed) == page
+    response, _ = fetched(plain, "/course/v/code", {"Host": NAME})
+    assert response.getheader("Location") == f"https://{NAME}/course/v/code"
+
+
+def test_behind_nginx_every_voter_reaches_the_presenters_process(proxy, proxy_folder, browser):
+    with class_browser(browser) as own:
+        page = own.new_page(viewport=PROJECTOR, ignore_https_errors=True)
+        presenter = Viewer(page, f"{by_name(proxy[0])}/course").open("dirichlet?counts=12,30,8")
+        address = ask(presenter, "How?")
+        assert address.startswith(f"{presenter.address}/v/")
+        logged = (proxy_folder / "seen").read_text()
+        for seat in range(24):  # as students who have a lesson open, on either process
+            voter = Voter(address)
+            assert voter.request() == 200
+            voter.cookie += f"; chanviz_seat={seat}"
+            assert voter.vote(seat % 3)
+        assert Voter(f"{presenter.address}/v/none").request() == 404
+        assert (proxy_folder / "seen").read_text() == logged
+        page.wait_for_url(lambda url: "counts=8,8,8&" in f"{url}&", wait_until="commit")
 
 
 @pytest.fixture(scope="module")
@@ -130,13 +164,13 @@ def test_a_closed_tab_is_released_though_no_other_follows(leave, hasty_address, 
 TOUR = """format = "chanviz tour"
 version = 1
 title = "Week 1"
-step = [{scene = "simplex?data=iris", text = "First."}, {scene = "simplex", text = "Second."}]
+step = [{scene = "copula?data=iris", text = "First."}, {scene = "copula", text = "Second."}]
 """
 
 
 def test_upload_tour_and_pin_outlast_a_sleep(hasty_address, visit):
     with network_to(hasty_address) as (address, is_down):
-        viewer = visit(address).open("simplex")
+        viewer = visit(address).open("copula")
         viewer.press("Open")
         expect(viewer.page.get_by_role("dialog").locator("input[type=file]")).to_be_attached()
         with viewer.redrawn():
@@ -153,18 +187,18 @@ def test_upload_tour_and_pin_outlast_a_sleep(hasty_address, visit):
         is_down.set()
         app = viewer.page.get_by_test_id("stApp")
         expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
-        viewer.drag(None, viewer.position("simplex", 0.5, 0.3), release=False)
+        drag_probe(viewer)
         viewer.page.mouse.up()  # a gesture that has to wait for the connection
         viewer.page.wait_for_timeout(3000)  # a closed tab's session would be gone by now
         is_down.clear()
         expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
         expect(viewer.page.locator(".cv-offline")).to_have_count(0)
 
-        assert {"probs", "data", "own_tour"} <= set(viewer.settled().settings)
+        assert {"probe", "data", "own_tour"} <= set(viewer.settled().settings)
         assert viewer.graph("pinned").text_content() == pinned
         with viewer.redrawn():
             viewer.press("Unpin")
-        assert viewer.headlines[0] == "12"
+        assert shows_the_table(viewer)
         viewer.press("Next")
         expect(viewer.page.locator(".st-key-tour-text")).to_contain_text("Second.")
 

@@ -14,7 +14,6 @@ from websockets.sync.client import connect
 
 from tests.browser.harness import PHONE, PROJECTOR, Viewer, serving_chanviz
 from tests.browser.polls import NAME, Voter, ask, by_name, class_browser
-from tests.browser.test_classroom import proxy  # noqa: F401
 
 START = "dirichlet?counts=12,30,8&names=bike,bus,car&alpha=1"
 
@@ -179,18 +178,3 @@ def test_two_groups_are_compared(presenter):
         "tea,coffee",
         "Front,Back",
     ]
-
-
-def test_behind_nginx_every_voter_reaches_the_presenters_process(proxy, new_page, tmp_path):  # noqa: F811
-    presenter = Viewer(new_page(), f"{by_name(proxy)}/course").open(START)
-    address = ask(presenter, "How?")
-    assert address.startswith(f"{presenter.address}/v/")
-    logged = (tmp_path / "seen").read_text()
-    for seat in range(24):  # as students who have a lesson open, on either process
-        voter = Voter(address)
-        assert voter.request() == 200
-        voter.cookie += f"; chanviz_seat={seat}"
-        assert voter.vote(seat % 3)
-    assert Voter(f"{presenter.address}/v/none").request() == 404
-    assert (tmp_path / "seen").read_text() == logged
-    shows(presenter, "8,8,8")
