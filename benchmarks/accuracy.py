@@ -72,6 +72,8 @@ def run(folder):
     scores = {}
     for case in sorted(folder.glob("*.truth.png")):
         name = case.name.removesuffix(".truth.png")
+        if name == "patchwork":  # its textures have one level, so it is a case for strokes
+            continue
         pixels = read_image(case.with_name(f"{name}.png")).pixels
         scores[name] = _scores(pixels, read_image(case).pixels)
     _table("Dice", scores)

@@ -48,5 +48,6 @@ from .maths.segmentation import dice as dice
 from .maths.segmentation import fit_regions as fit_regions
 from .maths.segmentation import region_confusion as region_confusion
 from .maths.segmentation import segment as segment
+from .maths.segmentation import threshold_model as threshold_model
 from .maths.segmentation import with_strokes as with_strokes
 from .maths.segmentation.texture.model import TextureModel as TextureModel

@@ -73,8 +73,8 @@ A scanner’s coil or a lamp makes one material brighter here than there, so the
 overlap and no threshold suits the whole image. The chapter on independent random fields calls such
 a field **inhomogeneous**: the marginal depends on the site.
 
-We model that as a smooth **gain** $b(r)$ that multiplies every level, and look for the polynomial
-in $\ln b$ that sharpens the histogram. Dividing by it brings the peaks back. **Auto gain** keeps a
+We model that as a smooth **gain** $b(r)$ that multiplies every level, and fit a quadratic
+in $\ln b$ to pairs of pixels that look alike. Dividing by it brings the peaks back. **Auto gain** keeps a
 field only if the data support it, though a sky or a glow that belongs to the scene can pass for
 one.""",
     "errors": r"""

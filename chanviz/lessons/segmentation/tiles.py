@@ -23,7 +23,7 @@ from chanviz.maths.segmentation.model import PosteriorReceiver
 from chanviz.maths.segmentation.statistics import joint_counts
 
 _WORK = 650_000  # pixels times regions that a draft decides, which sets the time that it takes
-_POTTS_WORK = 300_000
+_POTTS_WORK = 375_000
 _SIDE = 10
 _POTTS_MARGIN = 3  # pixels around a tile that are not counted, but give its rim neighbours
 _REACH = 2  # pixels

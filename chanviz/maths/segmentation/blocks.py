@@ -75,7 +75,8 @@ class View:
             painted = self.strokes[source][places]
             require_regions(painted, model.n_regions)
             log_joint[:, *places] = -np.inf
-            log_joint[painted, *places] = 0
+            at_stroke: tuple[NDArray[Any], ...] = (painted, *places)
+            log_joint[at_stroke] = 0
         return mean_field(
             log_joint, inside, model.strength, self.n_sweeps, model.aversions, self._spacing
         )[:, *core]

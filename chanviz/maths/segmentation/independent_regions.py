@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import maximum_filter, minimum_filter
 
 from chanviz.maths.arrays import Ints
 from chanviz.maths.bayes import most_probable
@@ -22,6 +23,7 @@ from chanviz.maths.segmentation.potts import Field, estimated_strength, learned_
 from chanviz.maths.segmentation.presmoothing import blurred, neighbour_correlation
 
 _ROUNDS = 5
+_LEAST_CORE = 10  # pixels
 _START_WIDTH = 1.1
 
 
@@ -65,7 +67,13 @@ def _first_map(sample: Sample, n_regions: int, width: float) -> Ints:
     smooth = blurred(sample, _START_WIDTH * width)
     if len(sample.bands) == 1:
         splits = (shortest_split(sample, each, n_regions) for each in (smooth, sample))
-        return min(splits, key=lambda split: split[0])[1]
+        regions = min(splits, key=lambda split: split[0])[1]
+        # Blends along the edges pull Otsu's borders aside. The cores' levels set them right.
+        is_core = sample.inside & (minimum_filter(regions, 3) == maximum_filter(regions, 3))
+        if (sizes := np.bincount(regions[is_core], minlength=n_regions)).min() < _LEAST_CORE:
+            return regions
+        means = np.bincount(regions[is_core], smooth.bands[0, is_core]) / sizes
+        return np.searchsorted((means[1:] + means[:-1]) / 2, smooth.bands[0])
     marginals, _ = colour_regions(smooth.values, n_regions)
     logs = marginals.log_densities(smooth.bands.reshape(len(smooth.bands), -1))
     return most_probable(logs.T).reshape(sample.inside.shape)

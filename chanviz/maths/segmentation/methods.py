@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chanviz.maths.arrays import Bools, Floats, as_floats, require_number, require_whole
+from chanviz.maths.arrays import Bools, Floats, as_finite, as_floats, require_number, require_whole
 from chanviz.maths.densities import Gaussian
 from chanviz.maths.histogram import Histogram
 from chanviz.maths.image_sample import (
@@ -248,9 +248,33 @@ def _checked_spacing(spacing: Sequence[float] | None, n_axes: int) -> Spacing:
     return tuple(steps.tolist())
 
 
-def threshold_model(histogram: Histogram, thresholds: ArrayLike) -> RegionModel:
-    """The model of rising thresholds set by hand. It behaves as Otsu's does."""
-    return _rule_model("otsu", threshold_rule(thresholds), histogram)
+def threshold_model(histogram: Histogram | ArrayLike, thresholds: ArrayLike) -> RegionModel:
+    """Make the model of thresholds that are set by hand. It behaves as Otsu's does.
+
+    Parameters
+    ----------
+    histogram : array_like or Histogram
+        The image's grey levels, or their histogram. They give the regions' marginals.
+    thresholds : array_like
+        Rising levels. Each is the top of its darker region.
+
+    Returns
+    -------
+    RegionModel
+
+    Examples
+    --------
+    >>> import chanviz as cv
+    >>> pixels = [[10, 40, 41, 90]]
+    >>> cv.threshold_model(pixels, [40, 80]).apply(pixels).region_map.tolist()
+    [[0, 0, 1, 2]]
+    """
+    if not isinstance(histogram, Histogram):
+        histogram = histogram_inside(as_finite("histogram", histogram), None)
+    cuts = as_finite("thresholds", thresholds)
+    if cuts.ndim != 1 or not 0 < len(cuts) < MOST_REGIONS or (np.diff(cuts) < 0).any():
+        raise ValueError(f"thresholds must be 1 to {MOST_REGIONS - 1} rising levels")
+    return _rule_model("otsu", threshold_rule(cuts), histogram)
 
 
 def _check_options(
