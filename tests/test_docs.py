@@ -7,10 +7,9 @@ from click.testing import CliRunner
 
 from chanviz.cli import main
 from chanviz.engine.tours.tour import read_tour
-from chanviz.hosts.streamlit.options import PARTS
 from chanviz.lessons import LESSONS
 from chanviz.paths import APP_ROOT, ASSETS
-from docs.make_tables import table_of
+from docs.make_tables import tables, with_table
 from tests.browser.harness import find_browser, require
 
 DOCS = APP_ROOT / "docs"
@@ -18,6 +17,7 @@ PAGES = {
     str(page.relative_to(APP_ROOT).as_posix()): page.read_text("utf-8")
     for page in [APP_ROOT / "README.md", APP_ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 }
+TABLES = tables()
 
 
 def blocks(page, language):
@@ -30,27 +30,28 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
     exec(blocks(page, "python"), {})
 
 
-@pytest.mark.parametrize("command", blocks("docs/command-line.md", "sh").splitlines())
+COMMANDS = blocks("docs/command-line.md", "sh") + blocks("docs/own-data.md", "sh")
+
+
+@pytest.mark.parametrize("command", COMMANDS.splitlines())
 def test_command_examples_run(command, tmp_path, monkeypatch):
     if "render" in command:
         require(find_browser(), "Chromium or Chrome")
     monkeypatch.chdir(tmp_path)
-    for name in ("coins.png", "cell.png"):
-        shutil.copy(ASSETS / "images" / name, name)
+    for name in ("images/coins.png", "images/cell.png", "tables/penguins.csv"):
+        shutil.copy(ASSETS / name, tmp_path)
     assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
 
 
 def test_the_example_tour_opens():
-    assert len(read_tour(blocks("docs/tours.md", "toml").encode(), LESSONS).stops) == 5
+    assert len(read_tour(blocks("docs/files.md", "toml").encode(), LESSONS).stops) == 5
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_the_table_of_parameters_is_the_generated_one(name):
-    assert table_of(name) in PAGES[f"docs/lessons/{name}.md"], "run python -m docs.make_tables"
-
-
-def test_every_part_that_hides_is_in_the_manual():
-    assert [part for part in PARTS if f"`{part}`" not in PAGES["docs/teaching.md"]] == []
+@pytest.mark.parametrize(("page", "heading"), TABLES)
+def test_a_reference_table_is_the_generated_one(page, heading):
+    text = PAGES[f"docs/{page}"]
+    is_current = with_table(text, heading, TABLES[page, heading]) == text
+    assert is_current, "run python -m docs.make_tables"
 
 
 @pytest.mark.parametrize("page", PAGES)
