@@ -67,10 +67,14 @@ def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def image_bytes(image: Any) -> bytes:
-    """From an array, a Pillow image, or what `read_image` returns. Masked pixels become NaN."""
+    """From an array, a Pillow image, an `Image` or a `Volume`. Masked pixels become NaN."""
     from chanviz.files.images.pixels import Image
     from chanviz.files.images.reader import image_file
+    from chanviz.files.images.volumes.packed import packed
+    from chanviz.files.images.volumes.volume import Volume
 
+    if isinstance(image, Volume):
+        return _within_limit(io.BytesIO(packed(image)), "volume")
     if isinstance(image, Image):
         return image_file(image)
     file = io.BytesIO()

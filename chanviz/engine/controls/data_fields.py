@@ -9,6 +9,7 @@ from chanviz.engine.data.choice import Chosen, ColumnChoice, DataChoice
 from chanviz.engine.data.datasets import IMAGES, Dataset, Kind
 from chanviz.engine.data.references import Reference, file_of
 from chanviz.engine.data.uploads import MAP_KINDS, MAP_TITLES, Uploads, data_name, references_in
+from chanviz.engine.data.volumes import has_parts
 from chanviz.engine.params import Changes, P, Parameters, defaults_of
 from chanviz.figures.text import shortened
 
@@ -26,7 +27,10 @@ def data_toolbar(
     """`data` is None if it is generated or absent, and `in_use` has the columns of the picture."""
     fields: list[Field] = [_data_menu(choice, params, uploads)]
     if data and data.kind == "image" and data.content.n_pages > 1:
-        fields.append(_page_box(choice, params, data))
+        if "stack" in type(params).model_fields and has_parts(data.content):
+            fields.append(_stack_menu(params, data))
+        if not data.volume:
+            fields.append(_page_box(choice, params, data))
     if data and data.kind == "table":
         fields += _column_menus(choice.columns(params, data, in_use), params, in_use)
     maps = [name for name in MAP_TITLES if name in type(params).model_fields]
@@ -86,6 +90,11 @@ def _titles(uploads: Uploads, kind: Kind) -> dict[str, str]:
         name: title if titles.count(title) == 1 else f"{title} ({name[-4:]})"
         for name, title in own.items()
     }
+
+
+def _stack_menu(params: Parameters, data: Dataset) -> Choice:
+    options = {"whole": "Whole", "page": "One slice" if data.content.is_medical else "One page"}
+    return replace(menu(params, "stack", options), value="whole" if data.volume else "page")
 
 
 def _page_box(choice: DataChoice[P], params: P, data: Dataset) -> Box:

@@ -19,7 +19,9 @@ class ColumnChoice:
     options: Sequence[str]
     resets: Sequence[str] = ()
     titles: Mapping[str, str] = field(default_factory=dict)  # for options that are no columns
-    current: str | tuple[str, ...] = ""  # the option in force, if it is known even without a picture
+    current: str | tuple[str, ...] = (
+        ""  # the option in force, if it is known even without a picture
+    )
     several: bool = False
     also: Callable[[Any], Changes] = lambda _: {}  # further changes that a choice brings
 
@@ -50,6 +52,9 @@ class DataChoice(Generic[P]):
         Whether the view uses the data. If not, no file is asked for and none is handed on.
     to_show
         The changes that lead from a view without the data to one with it.
+    takes_whole
+        Whether a file of several slices or bands is taken whole. A lesson that can do so has the
+        parameter `stack`, which the engine offers as a switch between "whole" and "page".
     on_leaving_page, for_page_alone
         What must change when the viewer leaves this page of a stack, and when a bundle keeps
         only this page. Both get the parameters and the page, counted from 0.
@@ -62,5 +67,6 @@ class DataChoice(Generic[P]):
     from_selection: Callable[[Dataset, Sequence[str]], Changes] | None = None
     is_used: Callable[[P], bool] = lambda _: True
     to_show: Callable[[P], Changes] = lambda _: {}
+    takes_whole: Callable[[P], bool] = lambda _: False
     on_leaving_page: Callable[[P, int], Changes] = lambda *_: {}
     for_page_alone: Callable[[P, int], Changes] = lambda *_: {}

@@ -11,6 +11,7 @@ from chanviz import files
 from chanviz.cache import Cache, cached
 from chanviz.engine.data.references import Reference
 from chanviz.figures.text import shortened
+from chanviz.files.images.volumes.volume import Volume
 from chanviz.maths.arrays import OUTSIDE, RegionMap
 from chanviz.maths.image_sample import grey_levels
 from chanviz.paths import ASSETS
@@ -33,6 +34,7 @@ IMAGES = {
     "gravel": "Gravel",
     "patchwork": "Three textures",
     "tissue": "Stained tissue",
+    "tissue-colour": "Tissue in colour",
     "retina": "Retina",
     "text": "Handwriting",
 }
@@ -59,6 +61,8 @@ class Dataset(Cache):
     """`content` is a DataFrame or an Image; `name` is what a parameter calls it.
 
     Exports use the `title`, which for a scan is not its file's name: that may be a patient's.
+    A file that is taken whole has a `volume`. `content` is then its usual page, and a mask and the
+    `true_map` belong to the volume.
     """
 
     name: str
@@ -67,6 +71,7 @@ class Dataset(Cache):
     content: Any
     true_map: RegionMap | None = None
     original: Any = None  # a clean Image, of which `content` is a noisy copy
+    volume: Volume | None = None
 
     @property
     def notes(self) -> list[str]:
@@ -78,6 +83,8 @@ class Dataset(Cache):
                 name = shortened(sheets[found["sheet"]], 40)
                 notes.insert(0, f"Of {len(sheets):,} sheets, '{name}' is used.")
             return notes
+        if self.volume:
+            return list(self.volume.notes)
         image = self.content
         if image.n_pages == 1:
             return list(image.notes)

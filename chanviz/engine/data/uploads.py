@@ -18,6 +18,7 @@ from chanviz.engine.data.datasets import (
     sample,
 )
 from chanviz.engine.data.references import Reference
+from chanviz.engine.data.volumes import has_parts, page_of, whole_volume
 from chanviz.engine.params import P, ParameterError, Parameters
 from chanviz.maths.arrays import OUTSIDE, Bools, RegionMap
 
@@ -33,6 +34,8 @@ class Upload(Cache):
 
     One that came in a bundle has the bundle's `file_name`, and its `member` and `title` there.
     `reading` is how the viewer has settled that a table is read, for any lesson.
+    `is_series` if it is a zip of DICOM files that came one by one. One that was joined from the
+    files of its `bands` has each one's name and digest.
     """
 
     content: bytes = field(repr=False)
@@ -41,6 +44,8 @@ class Upload(Cache):
     member: str = ""
     title: str = ""
     reading: Reference | None = None
+    is_series: bool = False
+    bands: tuple[tuple[str, str], ...] = ()
 
     @lazy
     def name(self) -> str:
@@ -78,8 +83,18 @@ def _read(upload: Upload, reference: Reference) -> Dataset:
         return Dataset(str(reference), title, "table", table)
     if reference.table_settings:
         raise ValueError("a separator, a header row and a decimal mark are for tables only")
-    image = files.read_image(upload.content, reference.index)
+    image = page_of(upload.content, reference.index)
     return Dataset(str(reference), "scan" if image.is_medical else title, "image", image)
+
+
+def _whole(upload: Upload, page: Dataset) -> Dataset:
+    """A file that cannot be taken whole leaves its page, with a note that says why."""
+    image = page.content
+    try:
+        return replace(page, volume=whole_volume(upload.content, image))
+    except ValueError as error:
+        notes = (*image.notes, f"The file is not taken whole: {error}.")
+        return replace(page, content=replace(image, notes=notes))
 
 
 def data_name(params: Parameters) -> str:
@@ -109,10 +124,13 @@ def chosen_data(choice: DataChoice[P] | None, params: P, uploads: Uploads) -> Da
         return as_kind(sample(name), choice.kind) if name in TABLES | IMAGES else None
     if reference.file not in uploads:
         raise MissingUploadError([choice.kind])
+    upload = uploads[reference.file]
     try:
-        own = uploads[reference.file].read(reference)
+        own = upload.read(reference)
     except ValueError as error:
         raise ParameterError("data", f"The file cannot be read: {error}.") from None
+    if own.kind == "image" and choice.takes_whole(params) and has_parts(own.content):
+        own = upload.derived(_whole, own)
     return as_kind(own, choice.kind)
 
 
@@ -157,7 +175,7 @@ def read_map(upload: Upload, parameter: str, reference: Reference, data: Dataset
     """The mask or the true map that belongs to the image `data`."""
     reader = files.read_mask if parameter == "mask" else files.read_label_map
     try:
-        return reader(upload.content, reference.index, like=data.content)
+        return reader(upload.content, reference.index, like=data.volume or data.content)
     except ValueError as error:
         message = f"The {MAP_TITLES[parameter]} cannot be used: {error}."
         raise ParameterError(parameter, message) from None
@@ -166,7 +184,8 @@ def read_map(upload: Upload, parameter: str, reference: Reference, data: Dataset
 def _attached(
     upload: Upload, parameter: str, reference: Reference, data: Dataset, is_inverted: bool
 ) -> Dataset:
-    image = data.content
+    image = data.volume or data.content
+    is_page = data.volume is None and data.content.n_pages > 1
     if parameter == "mask":
         inside: Bools = read_map(upload, parameter, reference, data) != is_inverted
     else:
@@ -174,13 +193,14 @@ def _attached(
         data, inside = replace(data, true_map=true_map), true_map != OUTSIDE
     if not (image.mask & inside).any():
         title = MAP_TITLES[parameter]
-        if image.n_pages > 1:  # it may suit the other slices
+        if is_page:  # it may suit the other slices
             raise ValueError(f"The {title} keeps no pixel of this slice. Choose another slice.")
         raise ParameterError(parameter, f"The {title} keeps no pixel of the image.")
     assumed = files.map_notes(
         upload.content, reference.index, like=image, as_mask=parameter == "mask"
     )
-    if reference.part and image.n_pages > 1 and reference.index != image.page:
+    if reference.part and is_page and reference.index != data.content.page:
         assumed += (f"Its part {reference.part} is used, as the link says.",)
     notes = (*image.notes, *(f"{MAP_TITLES[parameter].capitalize()}: {each}" for each in assumed))
-    return replace(data, content=replace(image, mask=image.mask & inside, notes=notes))
+    masked: Any = replace(image, mask=image.mask & inside, notes=notes)
+    return replace(data, volume=masked) if data.volume else replace(data, content=masked)

@@ -16,6 +16,10 @@ def python_script(scene: Scene, look: Look | None = None) -> str:
     """Users' text enters it only through `repr`."""
     arguments = [repr(scene.lesson.name)]
     params = updated(scene.params, scene.stage.chosen) if _is_pasted(scene) else scene.params
+    is_series = any(scene.uploads[each.file].is_series for each in scene.references.values())
+    if is_series and scene.lesson.data and scene.data and not scene.data.volume:
+        page = scene.data.content.page if scene.data.kind == "image" else 0
+        params = updated(params, scene.lesson.data.for_page_alone(params, page))
     for name in to_settings(params):
         value = getattr(params, name)
         if name in scene.references:
@@ -24,7 +28,12 @@ def python_script(scene: Scene, look: Look | None = None) -> str:
             arguments.append(f"{name}={value!r}")
     has_files = any(scene.uploads[each.file].file_name for each in scene.references.values())
     hint = "# Run this in the folder that holds your data.\n" if has_files else ""
-    return f"""import chanviz as cv
+    if is_series:
+        hint = "# Run this in a folder whose only DICOM files are those that you uploaded.\n"
+    imports = "import chanviz as cv"
+    if any(each.partition("=")[2].startswith("cv.File(image_bytes(") for each in arguments):
+        imports += "\nfrom chanviz.files.in_memory import image_bytes"
+    return f"""{imports}
 
 {hint}scene = cv.open_scene({_listed(arguments)})
 print(scene.numbers())
@@ -58,7 +67,19 @@ def _file(scene: Scene, parameter: str) -> str:
     if _is_pasted(scene):
         cells = scene.table_in_use().to_csv(index=False, lineterminator="\n").encode()
         return f"cv.File({cells!r}, separator='comma', header=1, decimal='point')"
-    if not upload.file_name:
+    if upload.is_series:
+        if scene.data and scene.data.volume:
+            return 'cv.read_volume(".")'
+        page = f'cv.read_image(".", {reference.index})'
+        return f"cv.File(cv.image_file({page}), levels=True)" if reference.levels else page
+    if upload.bands:
+        is_scan = upload.read(reference).title == "scan"
+        paths = [f"cv.find_file({sha!r})" if is_scan else repr(name) for name, sha in upload.bands]
+        source = f"cv.join_bands([{', '.join(f'cv.read_volume({path})' for path in paths)}])"
+        if not (reference.part or reference.levels):
+            return source
+        source = f"image_bytes({source})"
+    elif not upload.file_name:
         source = repr(upload.content)
     elif _shows_scan(scene) and not upload.member:
         source = f"cv.find_file({hashlib.sha256(upload.content).hexdigest()[:16]!r})"

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from chanviz.engine.data.several_files import joined_upload
 from chanviz.engine.data.uploads import MAP_TITLES, Upload, kind_of
 from chanviz.engine.live import LiveLesson
 from chanviz.engine.params import P, in_plain_words
@@ -52,6 +53,14 @@ def supplies_absent(visit: Visit[P], content: bytes, file_name: str) -> bool:
     return bool(wanted)
 
 
+def use_file(visit: Visit[P], parameter: str, upload: Upload) -> None:
+    if not supplies_absent(visit, upload.content, upload.file_name):
+        use_upload(visit, parameter, upload)
+    elif upload.name in uploads():
+        keep_upload(upload)  # it knows the files that it was made from
+        visit.live.change({})
+
+
 def use_upload(visit: Visit[P], parameter: str, upload: Upload) -> None:
     """A table that cannot be read waits in the preview, where other settings may read it."""
     live = visit.live
@@ -83,19 +92,31 @@ def _upload_button(visit: Visit[P], parameter: str, label: str) -> None:
     name = "upload" if parameter == "data" else f"upload-{parameter}"
     key, choice = f"{name}--{visit.name}-{visit.n_uploads}", visit.live.lesson.data
 
+    assert choice is not None
+    kind = kind_of(choice, parameter)
+    takes_several = (parameter, kind) == ("data", "image")
+
     def take() -> None:
         # Indexing the state would let a waiting rerun abandon this callback, and lose the file.
-        if (file := st.session_state.to_dict().get(key)) is None:
+        if not (given := st.session_state.to_dict().get(key)):
             return
         visit.n_uploads += 1
-        assert choice is not None
-        kind = kind_of(choice, parameter)
+        files = [(file.name, taken(file)) for file in (given if takes_several else [given])]
+        file_name, content = files[0]
         try:
-            content = taken(file)
             with room_for_a_file():
-                if not supplies_absent(visit, content, file.name):
-                    use_upload(visit, parameter, Upload(content, kind, file.name))
+                upload = Upload(content, kind, file_name)
+                if len(files) > 1:
+                    file_name = f"The set of {len(files):,} files"
+                    upload = joined_upload(files)
+                use_file(visit, parameter, upload)
         except ValueError as error:
-            visit.upload_problem = visit.live.shown.revision, refusal(visit, file.name, error)
+            visit.upload_problem = visit.live.shown.revision, refusal(visit, file_name, error)
 
-    st.file_uploader(label, key=key, on_change=take, width=200 if parameter == "data" else 260)
+    st.file_uploader(
+        label,
+        key=key,
+        on_change=take,
+        accept_multiple_files=takes_several,
+        width=200 if parameter == "data" else 260,
+    )

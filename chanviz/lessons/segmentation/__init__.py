@@ -11,6 +11,7 @@ from chanviz.lessons.shared.strokes import of_page, on_page
 
 _MAPS = ("mask", "invert_mask", "true_map", "strokes", "names")
 _SETTINGS = ("thresholds", "gain", "strength", "smoothing", "zoom", "level_zoom")
+_PARTS = ("stack", "plane", "slice", "band", "band_x", "band_y")
 
 LESSON = Lesson(
     name="segmentation",
@@ -34,6 +35,7 @@ LESSON = Lesson(
         "simplex": "The probe on the triangle",
         "gain": "Lighting (gain field)",
         "corrected": "Image with even lighting",
+        "bands": "Joint histogram of two bands",
         "fit": "Bells fitted to the histogram",
         "corrections": "What the bells miss",
     },
@@ -51,10 +53,12 @@ LESSON = Lesson(
     compute=compute,
     toolbar=toolbar,
     downloads=downloads,
+    version_1=lambda params: {} if params.data in IMAGES else {"stack": "page"},
     data=DataChoice[Params](
         kind="image",
         samples=IMAGES,
-        own_parameters=(*_MAPS, *_SETTINGS),
+        own_parameters=(*_MAPS, *_SETTINGS, *_PARTS),
+        takes_whole=lambda params: params.takes_whole,
         on_leaving_page=lambda params, page: {"strokes": on_page(params.strokes, page)},
         for_page_alone=lambda params, page: {"strokes": of_page(params.strokes, page)},
     ),

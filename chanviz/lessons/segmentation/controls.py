@@ -16,7 +16,6 @@ from chanviz.figures.text import short_names
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.params import (
-    TAUGHT_BY_STROKES,
     WITH_GAIN,
     WITH_NEIGHBOURS,
     Params,
@@ -167,7 +166,7 @@ def _toggle(name: str, is_on: bool, *, other: object, does: str) -> Button:
 def _with_strokes(model: Model, strokes: str) -> Changes:
     """A stroke would teach thresholds and mixtures nothing, so it also changes the method."""
     changes = model.with_strokes(strokes)
-    is_idle = strokes and not model.using(*TAUGHT_BY_STROKES)
+    is_idle = strokes and not model.using(*model.learners)
     return {**changes, "method": "texture"} if is_idle else changes
 
 
@@ -182,7 +181,7 @@ def painting(model: Model) -> Painting:
         erases=params.eraser,
         radius=params.brush / 100,
         replaced=partial(_with_strokes, model),
-        key=(file_of(params.data), model.subject.image.page),
+        key=(file_of(params.data), bool(model.cut), model.subject.page),
     )
 
 
@@ -191,7 +190,7 @@ def hover(model: Model, result: MethodResult) -> Callable[[float, float], str]:
         (row, column), frame = model.subject.lattice.pixel_at(x, y), model.frame
         if not (frame.top <= row < frame.bottom and frame.left <= column < frame.right):
             return ""
-        if (region := result.at(row, column).region_map.item()) == OUTSIDE:
+        if (region := result.region_at(row, column)) == OUTSIDE:
             return f"row {row}, column {column}\noutside the mask"
         levels = ", ".join(f"{v:.6g}" for v in model.subject.image.pixels[row, column].flat)
         return f"row {row}, column {column}\nlevel {levels}\n{model.names_of(result)[region]}"

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chanviz.figures import regions
-from chanviz.figures.marks import Figure, figure, in_layer, points
+from chanviz.figures.marks import Figure, figure, in_layer, labels, points
 from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.raster import Raster, colour_bar, raster, round_ticks, viridis
 from chanviz.figures.text import plain_names
 from chanviz.figures.theme import Theme
 from chanviz.lessons.segmentation import charts
 from chanviz.lessons.segmentation.model import Model
-from chanviz.lessons.segmentation.params import METHODS, TAUGHT_BY_STROKES
+from chanviz.lessons.segmentation.params import METHODS
 from chanviz.lessons.segmentation.results import MethodResult
 from chanviz.lessons.segmentation.subject import (
     corrected_picture,
@@ -34,6 +34,7 @@ from chanviz.maths.segmentation.methods import dice
 
 _CURVE_POINTS = 300
 _LEAST_GAIN_SHOWN = 1.05
+_INITIALS = {"left": "L", "right": "R", "front": "A", "back": "P", "head": "S", "feet": "I"}
 
 
 class Painter:
@@ -51,8 +52,8 @@ class Painter:
         return regions.with_probe(picture, places)
 
     def image(self, has_brush: bool = False) -> Figure:
-        layers, taught = [self._photograph()], self.model.using(*TAUGHT_BY_STROKES)
-        strokes = taught.settings.strokes if taught else ""
+        layers, taught = [self._photograph()], self.model.using(*self.model.learners)
+        strokes = self.model.taught if taught else ""
         if strokes or has_brush:
             layers.append(
                 raster(stroke_picture(self.subject, strokes), self.subject.lattice.canvas, 0.9)
@@ -62,13 +63,25 @@ class Painter:
             # Plotly draws only one of two images in the same place.
             layers.append(raster(source, self.extent.part(0, 1, -1e-9, 1)))
         title = "Image, for painting" if has_brush else "Image"
-        picture = self._picture(title, *layers)
+        if self.model.band and self.subject.is_colour:
+            title += f": {plain_names(self.subject.band_names, 20)[self.model.band - 1]}"
+        picture = self._with_sides(self._picture(title, *layers))
         picture = picture if has_brush else self.with_probe(picture)
         if not (self.model.params.names and (strokes or has_brush)):
             return picture
         return self._with_key(
             picture, self.model.names_of(taught) if taught else self.model.brush_names
         )
+
+    def _with_sides(self, picture: Figure) -> Figure:
+        """The initials of a scan's sides, such as L for the subject's left."""
+        cut, window = self.model.cut, self.model.window
+        if not (cut and cut.plane.sides):
+            return picture
+        places = window.at(np.array([0.5, 0.5, 0.035, 0.965]), np.array([0.965, 0.035, 0.5, 0.5]))
+        texts = [_INITIALS[side] for side in cut.plane.sides]
+        marks = labels("sides", places, texts, "#ffffff", 12, bold=True, halo="#000000")
+        return {**picture, "data": [*picture["data"], marks]}
 
     def map(self, result: MethodResult) -> Figure:
         # A title is part of the layout, so it must not change when a drag takes over from Otsu.
@@ -161,7 +174,7 @@ class Painter:
         )
 
     def combination(self, fit: DiscreteGaussians) -> dict[str, Figure]:
-        bars = self.subject.derived(raw_bars, None)
+        bars = self.subject.whole.derived(raw_bars, None)
         return charts.combination_figures(bars, fit, probed=self._probed(), theme=self.theme)
 
     def _probed(self) -> list[float]:
@@ -176,7 +189,7 @@ class Painter:
         return in_layer("result", self._layer(source))[0]
 
     def _photograph(self) -> Raster:
-        return self._layer(self.subject.derived(image_picture, self.frame))
+        return self._layer(self.subject.derived(image_picture, self.frame, self.model.band))
 
     def _picture(self, title: str, *layers: Raster) -> Figure:
         return regions.picture_figure(title, layers, self.model.window, self.theme)
@@ -208,7 +221,7 @@ class Painter:
         return charts.histogram_figure(
             title,
             bars,
-            level_name=("luma" if self.subject.is_colour else "grey level") + steps,
+            level_name=self.subject.level_name + steps,
             curves=_curves(result, bars, grey.gap) if result else [],
             names=self.model.names_of(result, "{}") if result and self.model.params.names else [],
             layer="rule" if result and result.settings.method == "otsu" else "result",
@@ -245,7 +258,7 @@ def _entropy_source(result: MethodResult, frame: Frame, most: float) -> str:
 
 def _gain_source(result: MethodResult, frame: Frame, reach: float) -> str:
     gain, drawn = result.model.gain, result.drawn(frame)
-    gains = gain.at(*(np.r_[side] for side in drawn.slices)) if gain else np.ones(drawn.shape)
+    gains = result.subject.gain_over(gain, drawn) if gain else np.ones(drawn.shape)
     return _field_source(result, frame, 0.5 + np.log(gains) / (2 * reach))
 
 

@@ -6,6 +6,7 @@ from chanviz.engine.controls.formulas import Formula, in_class_colour, tex, word
 from chanviz.figures.text import fixed, number, percent, short_names
 from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.params import WITH_NEIGHBOURS
+from chanviz.lessons.shared.grey_image import Frame
 from chanviz.maths.arrays import UNPAINTED
 from chanviz.maths.discrete_gaussians import DiscreteGaussians
 from chanviz.maths.segmentation.methods import dice
@@ -86,7 +87,8 @@ def gain_formula(model: Model) -> Formula:
     lines = [r"q(r) &= g(r) \,/\, b(r)"]
     if model.probe:
         level = float(model.subject.grey.grey[row, column])
-        factor = gain.at(np.array([row]), np.array([column])).item() if gain else 1
+        pixel = Frame(row, row + 1, column, column + 1)
+        factor = model.subject.gain_over(gain, pixel).item() if gain else 1
         quotient = rf"{tex(level, 4)} \,/\, {tex(factor, 4)} \approx {tex(level / factor, 4)}"
         lines.append(rf"q(\text{{probe}}) &= {quotient}")
     return Formula(lines, "Each level g is divided by the lighting b at its place r")

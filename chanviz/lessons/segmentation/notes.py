@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from chanviz.figures.text import counted, number, percent
+from chanviz.files.images.volumes.volume import COLOURS
 from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.params import WITH_GAIN
 
@@ -18,11 +19,17 @@ def _listed(regions: Sequence[int], names: Sequence[str]) -> str:
 def method_notes(model: Model, own: Sequence[str]) -> list[str]:
     """With the view's `own` notes among them."""
     params, subject, found = model.params, model.subject, []
-    if model.is_estimated:
+    if model.is_estimated and model.cut:
+        is_by_level = all(each.model.rule for each in model.results if each.sites)
+        source = "some of the voxels" if is_by_level else "this slice alone"
+        found.append(f"Until you let go, ≈ marks an estimate from {source}.")
+    elif model.is_estimated:
         found.append("Until you let go, the map is a preview and ≈ marks an estimate.")
     if (waiting := model.using("strokes")) and waiting.unpainted:
         missing = _listed(waiting.unpainted, model.brush_names)
         found.append(f"Paint {missing}. Until then a mixture stands in.")
+    elif model.cut and model.teaching and not model.using(*model.learners):
+        found.append("In a volume, strokes teach only the method Texture.")
     elif (taught := model.using(*WITH_GAIN)) and taught.settings.strokes:
         found.append(f"The strokes also teach the {taught.title}.")
     found += own
@@ -33,7 +40,10 @@ def method_notes(model: Model, own: Sequence[str]) -> list[str]:
         names = counted(len(params.names), "name")
         found.append(f"{names} for {params.n_regions} regions: check that each is on its own.")
     if subject.is_colour and model.using("otsu"):
-        found.append("Thresholds see only brightness; the other methods see colour.")
+        found.append(
+            "Thresholds see only brightness; the other methods see "
+            + ("colour." if subject.band_names == COLOURS else "every band.")
+        )
     for each in model.results:
         if strays := each.model.strays:
             found.append(f"{each.title}: hot or dead pixels left out of the fit: {strays.count:,}.")
@@ -50,11 +60,12 @@ def method_notes(model: Model, own: Sequence[str]) -> list[str]:
 def image_notes(model: Model) -> list[str]:
     bars, found = model.bars_of(None), []
     if model.shows_mask:
-        n_masked, size = model.subject.n_masked, model.subject.uncropped.n_pixels
+        n_masked, size = model.subject.n_masked, model.subject.whole.image.mask.size
+        elements = "voxels" if model.cut else "pixels"
         mask = "inverted mask" if model.params.mask and model.params.invert_mask else "mask"
         found.append(
-            f"Left out, and hatched: {n_masked:,} of {size:,} pixels ({percent(n_masked / size)}), "
-            f"which are outside the {mask} or have no value."
+            f"Left out, and hatched: {n_masked:,} of {size:,} {elements} "
+            f"({percent(n_masked / size)}), which are outside the {mask} or have no value."
         )
     if model.params.background == "ignore":
         share = model.subject.background_share

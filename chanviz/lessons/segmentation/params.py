@@ -5,11 +5,13 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, field_validator
 
 from chanviz.engine.data.datasets import IMAGES, DataName, names_data
+from chanviz.engine.data.references import MOST_PARTS, Reference
 from chanviz.engine.names import Names
 from chanviz.engine.params import Coordinate, Parameters, Position, Share, Vector, Zoom
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.lessons.shared.strokes import Eraser, StackStrokes
 from chanviz.maths.discrete_gaussians import MOST_CORRECTIONS
+from chanviz.maths.image_sample import MOST_BANDS
 from chanviz.maths.mixture.em import Family
 from chanviz.maths.segmentation.methods import MOST_STRENGTH, Method
 from chanviz.maths.segmentation.presmoothing import MOST_SMOOTHING
@@ -31,12 +33,39 @@ TAUGHT_BY_STROKES: tuple[Method, ...] = (*NEED_STROKES, *WITH_GAIN)
 
 FEATURES = {kind: " ".join(kind.split("-")[::-1]).capitalize() for kind in KINDS}
 
-ViewName = Literal["compare", "paint", "probe", "gain", "errors", "fit"]
+ViewName = Literal["compare", "paint", "probe", "gain", "errors", "fit", "bands"]
 Upload = Annotated[DataName, names_data({}, optional=True)]
 
 
 class Params(Parameters):
     data: Annotated[DataName, names_data(IMAGES)] = "brain-uneven"
+    stack: Literal["auto", "whole", "page"] = Field(
+        "auto",
+        title="Segment",
+        description="All slices and bands with one model, or one page by itself. Auto takes them "
+        "all, unless the upload’s name has a page’s number.",
+    )
+    plane: Literal["auto", "axial", "coronal", "sagittal", "xy", "xz", "yz"] = Field(
+        "auto", title="Plane", description="How a volume is cut. Auto shows the file’s own slices."
+    )
+    slice: int = Field(
+        0,
+        ge=0,
+        le=MOST_PARTS,
+        title="Slice",
+        description="The one on show, counted from 1 in that plane. 0 is the middle of the mask.",
+    )
+    band: int = Field(
+        0,
+        ge=0,
+        le=MOST_BANDS,
+        title="Shown",
+        description="The band in the picture, or 0 for all. The map always uses all.",
+    )
+    band_x: int = Field(
+        1, ge=1, le=MOST_BANDS, title="Across", description="A band of the joint histogram."
+    )
+    band_y: int = Field(2, ge=1, le=MOST_BANDS, title="Up", description="Its other band.")
     mask: Upload = Field(
         "", title="Mask", description="An upload of the image’s size. Black pixels are left out."
     )
@@ -89,7 +118,7 @@ class Params(Parameters):
         description="A blur before the Potts method. Empty decides from the data.",
     )
     strokes: StackStrokes = Field(
-        "", description="They teach the last four methods, on the slice where they were painted."
+        "", description="They teach the last four methods. In a volume they teach Texture."
     )
     region: int = Field(
         1,
@@ -122,6 +151,11 @@ class Params(Parameters):
     )
     zoom: Zoom = ()
     level_zoom: Zoom = Field((), title="Histogram zoom", description="The same for the histograms.")
+
+    @property
+    def takes_whole(self) -> bool:
+        upload = Reference.parsed(self.data)
+        return self.stack == "whole" or (self.stack == "auto" and not (upload and upload.part))
 
     @property
     def shows_features(self) -> bool:

@@ -10,6 +10,13 @@ from chanviz.lessons.segmentation.results import DRAFT_PIXELS, MethodResult
 from chanviz.lessons.segmentation.subject import Subject, canvas_of
 from chanviz.lessons.segmentation.texture_results import TextureDraft, TextureResult
 from chanviz.lessons.segmentation.tiles import Tiles, TileSites, affordable_pixels
+from chanviz.lessons.segmentation.volumes.results import (
+    SolidResult,
+    cut_result,
+    cut_sites,
+    grid_sites,
+)
+from chanviz.lessons.segmentation.volumes.solid import Cut, Solid
 
 _MOST_KEPT = 8
 _MOST_KEPT_PIXELS = 50_000_000
@@ -26,6 +33,8 @@ class RecentResults:
     def get(
         self, subject: Subject, wanted: Sequence[Settings], *, is_draft: bool, shows_doubts: bool
     ) -> list[MethodResult]:
+        if isinstance(subject, Cut):
+            return self._of_cut(subject, wanted, is_draft, shows_doubts)
         quick: dict[Settings, MethodResult] = {
             each: TextureDraft.of(subject, each)
             for each in wanted
@@ -34,6 +43,22 @@ class RecentResults:
         others = [each for each in wanted if each not in quick]
         found = iter(self._results(subject, others, is_draft, shows_doubts) if others else ())
         return [quick.get(each) or next(found) for each in wanted]
+
+    def _of_cut(
+        self, cut: Cut, wanted: Sequence[Settings], is_draft: bool, shows_doubts: bool
+    ) -> list[MethodResult]:
+        """Thresholds are counted all over the volume, and other drafts on the cut alone."""
+        solid, found = cut.solid, list[MethodResult]()
+        changed = [each for each in wanted if (solid, each) not in self._kept]
+        is_by_level = all(each.method == "otsu" for each in changed)
+        for each in wanted:
+            if is_draft and each in changed and cut.image.mask.any():
+                sites = solid.derived(grid_sites) if is_by_level else cut.derived(cut_sites)
+                draft = SolidResult.draft(cut, each, sites=sites, doubts=shows_doubts)
+                found.append(cut_result(draft, cut, is_draft))
+            else:
+                found.append(self._finished(solid, each).derived(cut_result, cut, is_draft))
+        return found
 
     def _results(
         self, subject: Subject, wanted: Sequence[Settings], is_draft: bool, shows_doubts: bool
@@ -54,9 +79,10 @@ class RecentResults:
 
     def _finished(self, subject: Subject, settings: Settings) -> MethodResult:
         key = subject, settings
-        kind = TextureResult if settings.method == "texture" else MethodResult
+        kind: type[MethodResult] = TextureResult if settings.method == "texture" else MethodResult
+        kind = SolidResult if isinstance(subject, Solid) else kind
         result = self._kept.get(key) or kind(subject, settings)
-        n_kept = np.clip(_MOST_KEPT_PIXELS // subject.uncropped.n_pixels, 2, _MOST_KEPT)
+        n_kept = np.clip(_MOST_KEPT_PIXELS // subject.image.mask.size, 2, _MOST_KEPT)
         with self._lock:
             others = [item for item in self._kept.items() if item[0] != key]
             self._kept = dict([*others, (key, result)][-n_kept:])

@@ -48,8 +48,8 @@ class Doubts:
     """
 
     def __init__(self, shape: tuple[int, ...], n_regions: int, step: int = 1) -> None:
-        self.posterior = np.empty((n_regions, *shape), dtype=np.float16)
-        self.entropy = np.empty(shape, dtype=np.float16)
+        self.posterior = np.zeros((n_regions, *shape), dtype=np.float16)
+        self.entropy = np.zeros(shape, dtype=np.float16)
         self.step, self.total_entropy = step, 0.0
 
     def add(self, block: Box, posterior: Field) -> None:
@@ -85,7 +85,7 @@ class MethodResult(Cache):
     _agreements: dict[Settings, float] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        self.subject.derived(fitted_model, self.settings.fitted)  # raises for unsuitable settings
+        self.subject.whole.derived(fitted_model, self.settings.fitted)  # may refuse the settings
 
     @lazy
     def strokes(self) -> RegionMap | None:
@@ -95,18 +95,23 @@ class MethodResult(Cache):
             return self.sites.strokes
         return self.subject.derived(canvas_of, self.subject.shape).painted(self.settings.strokes)
 
-    @lazy
-    def model(self) -> RegionModel:
+    @property
+    def untaught(self) -> RegionModel:
+        """The model before any stroke."""
         subject, settings = self.subject, self.settings
         model = subject.derived(fitted_model, settings.fitted)
         if settings.thresholds and model.rule:
             levels = _completed(settings.thresholds, model.rule.thresholds.tolist())
             model = threshold_model(subject.grey.histogram, levels)
-        if settings.strength is not None:
-            model = model.with_strength(settings.strength)
+            model = replace(model, band_axis=subject.band_axis, spacing=subject.spacing)
+        return model if settings.strength is None else model.with_strength(settings.strength)
+
+    @lazy
+    def model(self) -> RegionModel:
         if self.strokes is None:
-            return model
-        return with_strokes(model, subject.image.pixels, subject.grey.mask, self.strokes)
+            return self.untaught
+        pixels, mask = self.subject.image.pixels, self.subject.grey.mask
+        return with_strokes(self.untaught, pixels, mask, self.strokes)
 
     @lazy
     def unpainted(self) -> list[int]:
@@ -168,8 +173,19 @@ class MethodResult(Cache):
         """One pixel at full resolution, even in a draft."""
         return self._applied(Frame(row, row + 1, column, column + 1))
 
+    def region_at(self, row: int, column: int) -> int:
+        return int(self.at(row, column).region_map.item())
+
+    def sample(self) -> tuple[tuple[Ints, ...], RegionMap]:
+        """The places of some pixels inside the mask, and their regions."""
+        if not self.sites:
+            return self.subject.grid, self.region_map[self.subject.grid]
+        frame, drawn = self.subject.overview, self.drawn(self.subject.overview)
+        inside = self.subject.image.mask[drawn.slices]
+        return tuple(np.mgrid[drawn.slices][:, inside]), self.map_over(frame)[inside]
+
     def probe(self, row: int, column: int) -> Probe | None:
-        return self.derived(MethodResult._probed, row, column)
+        return self.derived(type(self)._probed, row, column)
 
     def _probed(self, row: int, column: int) -> Probe | None:
         probe = self.at(row, column).probe(0, 0)

@@ -6,8 +6,11 @@ from functools import partial
 from chanviz.engine.lesson import Download, Downloads, View
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files import region_files
+from chanviz.files.images.volumes.assembly import volume_of
 from chanviz.files.texture_models import model_bytes
 from chanviz.lessons.segmentation.model import Model
+
+_LABELS = {"png": "Region map", "nifti": "Region map (NIfTI)", "tiff": "Region map (TIFF)"}
 
 
 def file_stem(model: Model) -> str:
@@ -19,23 +22,30 @@ def file_stem(model: Model) -> str:
 
 def downloads(view: View) -> Downloads:
     assert isinstance(view, Model)
-    result, stem, (height, width) = view.result, file_stem(view), view.subject.shape
-    names = view.given_names(result)
-    masks = partial(region_files.masks_zip, prefix=f"{stem}-", names=names)
+    result, stem, whole = view.result, file_stem(view), view.subject.whole
+    names, like = view.given_names(result), whole.volume or volume_of(whole.image)
+    kind = region_files.usual_format(like)
+    masks = partial(region_files.masks_zip, prefix=f"{stem}-", names=names, like=like, kind=kind)
 
     def file(label: str, ending: str, write: region_files.Writer) -> Download:
         return Download(label, f"{stem}-{ending}", lambda: write(result.in_full()))
 
+    kinds: list[region_files.Format] = ["nifti", "tiff"] if kind == "nifti" else [kind]
     learned = Download(
         "Learned model", f"{stem}.model.json", lambda: model_bytes(result.model, names)
     )
+    size = " × ".join(f"{side:,}" for side in whole.image.mask.shape[::-1])
     return Downloads(
-        heading=f"{result.title}, at the full {width:,} × {height:,} pixels.",
+        heading=f"{result.title}, at the full {size} {'voxels' if view.cut else 'pixels'}.",
         files=[
-            file("Region map", *region_files.map_writer(CLASS_COLOURS)),
+            *(
+                file(_LABELS[each], *region_files.map_writer(CLASS_COLOURS, like, each))
+                for each in kinds
+            ),
             file("Masks", "masks.zip", masks),
-            file("Statistics", *region_files.statistics_writer(names)),
+            file("Statistics", *region_files.statistics_writer(names, like)),
             *([learned] if result.settings.method == "texture" else []),
         ],
-        footnote="The map’s palette indices are the regions; 255 is outside the mask.",
+        footnote=f"The map’s {'values' if view.cut else 'palette indices'} are the regions; "
+        "255 is outside the mask.",
     )

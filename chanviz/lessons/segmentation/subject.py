@@ -1,5 +1,6 @@
 """The image that the segmentation lesson works on, and what is derived from it only once."""
 
+import colorsys
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -10,8 +11,9 @@ from chanviz.cache import Cache, lazy
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import ParameterError
 from chanviz.figures.marks import Window
-from chanviz.figures.regions import colour_source, hatching_source, map_source
+from chanviz.figures.regions import colour_source, grey_source, hatching_source, map_source
 from chanviz.files import Image
+from chanviz.files.images.volumes.volume import COLOURS, Volume
 from chanviz.lessons.segmentation.params import MOST_REGIONS, Settings
 from chanviz.lessons.shared.grey_image import (
     Bars,
@@ -22,24 +24,27 @@ from chanviz.lessons.shared.grey_image import (
     grey_image,
     shaded,
 )
-from chanviz.lessons.shared.pixels import Lattice
+from chanviz.lessons.shared.pixels import SHADED_RANGE, Lattice
 from chanviz.lessons.shared.strokes import Canvas, extended
-from chanviz.maths.arrays import OUTSIDE, Floats, RegionMap
+from chanviz.maths.arrays import OUTSIDE, Floats, Ints, RegionMap
 from chanviz.maths.background import foreground
 from chanviz.maths.discrete_gaussians import DiscreteGaussians, fit_discrete_gaussians
+from chanviz.maths.image_sample import BandAxis, brightness, n_bands_of
+from chanviz.maths.segmentation.gain_field import GainField
 from chanviz.maths.segmentation.methods import RegionModel, fit_regions
 from chanviz.maths.segmentation.statistics import joint_counts, region_moments, strips
 from chanviz.maths.segmentation.texture.features import BLURS
 
 PREVIEW_PIXELS = 400_000
 
+_GRID_PIXELS = 100_000
 _STROKE_SIDE = 500
 _MOST_DAB = 0.01  # of the image's longer side
 
 
 @dataclass(frozen=True, eq=False)
 class Subject(Cache):
-    """`truth` numbers the true regions from the darkest."""
+    """`truth` numbers the true regions from the darkest. A file taken whole has a `volume`."""
 
     image: Image
     grey: GreyImage
@@ -47,6 +52,17 @@ class Subject(Cache):
     n_true: int
     background_share: float
     n_masked: int  # pixels that were left out before any background
+    volume: Volume | None = None
+
+    @property
+    def whole(self) -> "Subject":
+        """What the model is fitted to."""
+        return self
+
+    @lazy
+    def page(self) -> int:
+        """The one that its strokes name."""
+        return self.image.page
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -57,8 +73,36 @@ class Subject(Cache):
         return Lattice(*self.shape, self.image.pixel_aspect)
 
     @property
+    def n_bands(self) -> int:
+        return n_bands_of(self.image.pixels)
+
+    @property
+    def band_names(self) -> tuple[str, ...]:
+        return self.volume.bands if self.volume else COLOURS[: self.n_bands]
+
+    @property
     def is_colour(self) -> bool:
-        return self.image.pixels.ndim == 3
+        """Or of several bands of any kind."""
+        return self.n_bands > 1
+
+    @property
+    def level_name(self) -> str:
+        return {1: "grey level", 3: "luma"}.get(self.n_bands, "mean of the bands")
+
+    @property
+    def band_axis(self) -> BandAxis:
+        return -1 if self.volume else "auto"
+
+    @property
+    def spacing(self) -> tuple[float, ...] | None:
+        return self.volume.pixel_spacing if self.volume else None
+
+    @lazy
+    def grid(self) -> tuple[Ints, ...]:
+        """The places of some pixels inside the mask, at an even step."""
+        frame = self.overview.thinned(_GRID_PIXELS)
+        places = np.mgrid[frame.slices][:, self.image.mask[frame.slices]]
+        return tuple(places) if places.size else np.nonzero(self.image.mask)
 
     @property
     def uncropped(self) -> Frame:
@@ -83,11 +127,34 @@ class Subject(Cache):
         bottom, right = self.lattice.nearest_pixel(zoom.right, zoom.bottom)
         return Frame(top, bottom + 1, left, right + 1).thinned(PREVIEW_PIXELS)
 
+    def gain_over(self, gain: GainField, frame: Frame) -> Floats:
+        return gain.at(*(np.r_[side] for side in frame.slices))
 
-def subject_of(data: Dataset, ignores_background: bool) -> Subject:
+    def levels_over(self, model: RegionModel, frame: Frame) -> Floats:
+        """As the model sees them. It may also need the pixels between those of the frame."""
+        pixels, mask, model = self.image.pixels, self.grey.mask, replace(model, strength=0)
+        if not model.reach:
+            return model.apply(pixels, mask, window=frame.slices).levels
+        levels = np.empty(frame.shape)
+        for block, place in frame.blocks():
+            every_pixel = model.apply(pixels, mask, window=block.slices).levels
+            levels[place] = every_pixel[:: frame.step, :: frame.step]
+        return levels
+
+    def usual_levels(self, model: RegionModel) -> Floats:
+        """Enough of those for a histogram. They are NaN outside the mask."""
+        return self.levels_over(model, self.overview)
+
+
+def subject_of(data: Dataset, ignores_background: bool, kind: type[Subject]) -> Subject:
+    if volume := data.volume:
+        pixels = volume.voxels if volume.n_slices > 1 else volume.voxels[0]
+        image = replace(volume.pages[0], pixels=pixels, mask=volume.inside, n_pages=1, page=0)
+        true_map = None if data.true_map is None else data.true_map.reshape(image.mask.shape)
+        data = replace(data, content=image, true_map=true_map)
     image, share = data.content, 0.0
     if ignores_background and image.mask.any():
-        kept = foreground(image.pixels, image.mask)
+        kept = foreground(image.pixels, image.mask, band_axis=-1 if volume else "auto")
         share = 1 - np.count_nonzero(kept) / np.count_nonzero(image.mask)
         data = replace(data, content=replace(image, mask=kept))
     try:
@@ -99,8 +166,14 @@ def subject_of(data: Dataset, ignores_background: bool) -> Subject:
         raise ParameterError("background", message) from None
     truth, n_true = (None, 0) if data.true_map is None else _darkest_first(data.true_map, grey)
     n_masked = image.mask.size - int(np.count_nonzero(image.mask))
-    return Subject(
-        data.content, grey, truth, n_true=n_true, background_share=float(share), n_masked=n_masked
+    return kind(
+        data.content,
+        grey,
+        truth,
+        n_true=n_true,
+        background_share=float(share),
+        n_masked=n_masked,
+        volume=volume,
     )
 
 
@@ -131,6 +204,8 @@ def fitted_model(subject: Subject, settings: Settings) -> RegionModel:
             subject.grey.grey if method == "otsu" else subject.image.pixels,
             settings.n_regions,
             subject.grey.mask,
+            band_axis=None if method == "otsu" else subject.band_axis,
+            spacing=subject.spacing,
             method="gain" if waits else method,
             family=settings.family,
             gain=False if waits else settings.gain,
@@ -140,7 +215,7 @@ def fitted_model(subject: Subject, settings: Settings) -> RegionModel:
         if (name := str(error).partition(" ")[0]) in Settings._fields:
             raise ParameterError(name, f"{error}.") from None
         raise
-    return replace(model, method=method)
+    return replace(model, method=method, band_axis=subject.band_axis)
 
 
 def raw_bars(subject: Subject, zoom: Window | None) -> Bars:
@@ -152,34 +227,23 @@ def level_bars(subject: Subject, settings: Settings, zoom: Window | None) -> Bar
     model, bars = subject.derived(fitted_model, settings), subject.derived(raw_bars, zoom)
     if not (model.gain or model.smoothing):
         return bars
-    levels = _levels_over(subject, model, subject.overview)
+    levels = subject.usual_levels(model)
     return bars_like(bars, levels[np.isfinite(levels)], zoom)
 
 
 def corrected_picture(subject: Subject, settings: Settings, frame: Frame) -> str:
-    levels = _levels_over(subject, subject.derived(fitted_model, settings), frame)
+    levels = subject.levels_over(subject.whole.derived(fitted_model, settings), frame)
     return shaded(levels, np.isfinite(levels), subject.grey.histogram)
-
-
-def _levels_over(subject: Subject, model: RegionModel, frame: Frame) -> Floats:
-    """As the model sees them. It may also need the pixels between those of the frame."""
-    pixels, mask, model = subject.image.pixels, subject.grey.mask, replace(model, strength=0)
-    if not model.reach:
-        return model.apply(pixels, mask, window=frame.slices).levels
-    levels = np.empty(frame.shape)
-    for block, place in frame.blocks():
-        every_pixel = model.apply(pixels, mask, window=block.slices).levels
-        levels[place] = every_pixel[:: frame.step, :: frame.step]
-    return levels
 
 
 def gain_range(subject: Subject, settings: Settings) -> tuple[float, float]:
     """The lowest and the highest gain inside the mask."""
     if not (gain := subject.derived(fitted_model, settings).gain):
         return 1.0, 1.0
-    rows, columns = map(np.arange, subject.shape)
-    parts = (gain.at(rows[at], columns)[subject.image.mask[at]] for at in strips(subject.shape))
-    ends = [float(end) for part in parts if len(part) for end in (part.min(), part.max())]
+    mask = subject.image.mask
+    rows, *others = map(np.arange, mask.shape)
+    parts = (gain.at(rows[at], *others)[mask[at]] for at in strips(mask.shape) if mask[at].any())
+    ends = [float(end) for part in parts for end in (part.min(), part.max())]
     return min(ends), max(ends)
 
 
@@ -190,14 +254,50 @@ def combination(subject: Subject, n_regions: int, n_corrections: int) -> Discret
     return fit_discrete_gaussians(centres, bars.heights, n_dominant, n_corrections)
 
 
-def image_picture(subject: Subject, frame: Frame) -> str:
+def evened(subject: Subject, model: RegionModel, places: tuple[Ints, ...]) -> Floats:
+    """The bands [bands, n] at `places`, divided by the model's gain."""
+    bands = subject.image.pixels[places].reshape(len(places[0]), -1).T.astype(float)
+    return bands / model.gain.at_places(list(places)) if model.gain else bands
+
+
+def decided_by_level(model: RegionModel, bands: Floats) -> RegionMap:
+    """The regions [n] of `bands` [bands, n], if no neighbour had a say."""
+    if model.rule:
+        return model.rule.apply(brightness(bands))
+    seen = brightness(bands)[None] if model.n_bands == 1 else bands
+    return model.log_joint(seen).argmax(axis=0).astype(np.uint8)
+
+
+def band_ranges(subject: Subject) -> Floats:
+    """[bands, 2]: the levels that a picture shows as black and as white."""
+    low, high = np.quantile(subject.image.pixels[subject.grid], SHADED_RANGE, axis=0)
+    return np.column_stack([low, np.where(high > low, high, low + 1)])
+
+
+def image_picture(subject: Subject, frame: Frame, band: int) -> str:
+    """`band` counts from 1. With 0, bands that are no colours each get a hue of their own."""
     pixels, inside = subject.image.pixels[frame.slices], subject.image.mask[frame.slices]
     if not subject.is_colour:
         return shaded(pixels, inside, subject.grey.histogram)
+    if band or subject.band_names != COLOURS:
+        low, high = subject.whole.derived(band_ranges).T.astype(np.float32)
+        lights = ((pixels - low) / (high - low)).clip(0, 1)
+        if band:
+            return grey_source(lights[..., band - 1], inside)
+        return colour_source(lights @ band_hues(subject.n_bands), inside)
     black, white = 0.0, 255.0
-    if pixels.dtype != np.uint8 and inside.any():
+    if pixels.dtype != np.uint8 and subject.volume:
+        ranges = subject.whole.derived(band_ranges)
+        black, white = min(0, ranges.min()), ranges.max()
+    elif pixels.dtype != np.uint8 and inside.any():
         black, white = min(0, pixels[inside].min()), np.quantile(pixels[inside], 0.999)
     return colour_source((pixels - np.float32(black)) / ((white - black) or 1), inside)
+
+
+def band_hues(n_bands: int) -> Floats:
+    """[bands, 3], which add up to white. Two bands are magenta and green."""
+    hues = np.array([colorsys.hsv_to_rgb(5 / 6 + k / n_bands, 1, 1) for k in range(n_bands)])
+    return np.asarray(hues / hues.sum(axis=0))
 
 
 def mask_picture(subject: Subject, frame: Frame) -> str:

@@ -16,18 +16,18 @@ from chanviz.figures.marks import (
     points,
 )
 from chanviz.figures.raster import greys, raster
-from chanviz.figures.text import percent
+from chanviz.figures.text import percent, plain_names
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.lessons.segmentation.charts import bar_outline
 from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.params import FEATURES
 from chanviz.lessons.segmentation.textures import Painted
 from chanviz.maths.arrays import Floats
+from chanviz.maths.segmentation.texture.features import MOST_COLOURS
 
 RING_X = -0.07  # between the names and the bars
 
 _N_BARS = 40
-_COLOURS = ("red", "green", "blue")
 
 
 def ranking_figure(shares: Floats, chosen: int, theme: Theme) -> Figure:
@@ -59,13 +59,19 @@ def feature_name(painted: Painted, kind: int) -> str:
     name, kinds = [*FEATURES.values()][kind], painted.textures.survey.features.kinds
     if np.count_nonzero(kinds == kind) == 1:
         return name
-    return f"{name}, {_COLOURS[painted.ranking[0][kind] - kinds.searchsorted(kind)]}"
+    band, bands = (
+        painted.ranking[0][kind] - kinds.searchsorted(kind),
+        painted.textures.subject.band_names,
+    )
+    if len(bands) > MOST_COLOURS:
+        return f"{name}, component {band + 1}"
+    return f"{name}, {plain_names(bands, 20)[band]}"
 
 
 def feature_picture(model: Model, painted: Painted, kind: int, theme: Theme) -> Figure:
     index, frame = painted.ranking[0][kind], model.frame
     drawn, (low, high) = model.result.drawn(frame), painted.textures.limits[index]
-    field = (painted.textures.over(frame, drawn)[index] - low) / (high - low)
+    field = (model.feature_over(index, drawn) - low) / (high - low)
     inside = model.subject.image.mask[drawn.slices]
     source = regions.field_source(field, inside, greys(), is_draft=model.result.is_draft)
     layers = [raster(source, model.subject.extent(frame))]

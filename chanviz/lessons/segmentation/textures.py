@@ -21,7 +21,9 @@ class Textures:
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
-        self.survey = TextureSurvey(np.atleast_3d(subject.image.pixels), subject.grey.mask)
+        self.survey = TextureSurvey(
+            np.atleast_3d(subject.image.pixels), subject.grey.mask, subject.spacing
+        )
         self._zoomed: tuple[Frame, Field] | None = None
         self._painted: Painted | None = None
 

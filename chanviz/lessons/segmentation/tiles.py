@@ -82,6 +82,7 @@ class Tiles:
             self._pixels[gain] = bands[..., 0] if bands.shape[2] == 1 else bands
         if gain:  # a tile does not know its place, so its pixels come corrected
             model = replace(model, gain=None, strays=None)
+        model = replace(model, spacing=model.spacing and model.spacing[::-1])  # it is transposed
         return model.apply(
             self._pixels[gain],
             self._inside,

@@ -7,7 +7,7 @@ from chanviz.engine.controls.fields import Field, Toolbar
 from chanviz.engine.data.datasets import IMAGES, sample
 from chanviz.engine.params import ALL_PANELS, Changes
 from chanviz.lessons.segmentation.params import FEATURES, METHODS, NEED_STROKES, Params, ViewName
-from chanviz.lessons.segmentation.subject import example_strokes, subject_of
+from chanviz.lessons.segmentation.subject import Subject, example_strokes, subject_of
 from chanviz.lessons.segmentation.views import VIEWS
 from chanviz.maths.segmentation.methods import Method
 
@@ -54,7 +54,7 @@ def _chosen(params: Params, name: str, method: Method) -> Changes:
 def _with_method(params: Params, name: str, method: Method) -> Changes:
     """On a sample with a true map, a method that needs strokes opens with an example."""
     if method in NEED_STROKES and params.data in IMAGES and not (params.strokes or params.true_map):
-        subject = sample(params.data).derived(subject_of, params.background == "ignore")
+        subject = sample(params.data).derived(subject_of, params.background == "ignore", Subject)
         if subject.n_true == params.n_regions:
             return {name: method, "strokes": subject.derived(example_strokes)}
     return {name: method}

@@ -35,7 +35,9 @@ class GreyImage:
 def grey_image(data: Dataset) -> GreyImage:
     image = image_to("segment", data)
     grey, mask = image.pixels, None if image.mask.all() else image.mask
-    if grey.ndim == 3:
+    if grey.shape[image.mask.ndim :] == (1,):
+        grey = grey[..., 0]
+    elif grey.ndim > image.mask.ndim:
         grey = np.empty(image.mask.shape, dtype=grey.dtype)
         for rows in strips(grey.shape):
             grey[rows] = luma_of(image.pixels[rows])

@@ -70,6 +70,12 @@ def with_page(strokes: str, page: int, own: str) -> str:
     return "~".join(f"{number}-{text}" for number, text in slices if text)
 
 
+def by_page(strokes: str) -> dict[int, str]:
+    """The strokes of each page that they name."""
+    pages = dict.fromkeys(int(number) - 1 for number, _ in _by_slice(strokes) if number)
+    return {page: of_page(strokes, page) for page in pages}
+
+
 def _by_slice(strokes: str) -> list[tuple[str, str]]:
     """Each slice's number, which may be empty, with its strokes."""
     return [part.rpartition("-")[::2] for part in strokes.split("~") if part]
@@ -83,6 +89,9 @@ def require_room(strokes: str) -> str:
 
 def up_to(strokes: str, n_regions: int) -> str:
     """Without the strokes of later regions. An eraser with nothing to erase goes too."""
+    if pages := by_page(strokes):
+        found = ((page, up_to(own, n_regions)) for page, own in pages.items())
+        return "~".join(f"{page + 1}-{own}" for page, own in found if own)
     marks = _ERASER + "".join(map(str, range(n_regions)))
     kept = (stroke for stroke in strokes.split("_") if stroke and stroke[0] in marks)
     return "_".join(dropwhile(lambda stroke: stroke[0] == _ERASER, kept))

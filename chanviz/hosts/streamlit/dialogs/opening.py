@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from chanviz.engine.data.several_files import is_series, is_zipped_series, joined_upload
 from chanviz.engine.data.uploads import Upload
 from chanviz.engine.params import P
 from chanviz.engine.saving.scene_file import is_bundle, read_scene
@@ -11,7 +12,7 @@ from chanviz.engine.tours.folder import tour_among
 from chanviz.engine.tours.tour import read_tour, tour_file
 from chanviz.hosts.streamlit.dialogs.export import keep_look
 from chanviz.hosts.streamlit.options import PageOptions
-from chanviz.hosts.streamlit.own_data import refusal, supplies_absent, use_upload
+from chanviz.hosts.streamlit.own_data import refusal, supplies_absent, use_file, use_upload
 from chanviz.hosts.streamlit.server.memory import room_for_a_file
 from chanviz.hosts.streamlit.session import keep_upload, literal, uploads
 from chanviz.hosts.streamlit.tour_bar import start_tour
@@ -44,7 +45,10 @@ def open_dialog(visit: Visit[P]) -> None:
 
 def _open_all(visit: Visit[P], files: dict[str, bytes]) -> None:
     """Files that are not with a tour come one at a time: the newest, after one that was refused."""
-    if found := tour_among(files):
+    choice = visit.live.lesson.data
+    if choice and choice.kind == "image" and is_series(files.values()):
+        use_file(visit, "data", joined_upload(list(files.items())))
+    elif found := tour_among(files):
         start_tour(visit, read_tour(found[0], LESSONS, uploads(), found[1]))
     else:
         name, content = files.popitem()
@@ -57,7 +61,8 @@ def _open(visit: Visit[P], content: bytes, file_name: str) -> None:
         if is_bundle(content):
             keep_look(visit.name, read_scene(content, LESSONS).look)
         return
-    if suffix in (".json", ".zip") or is_bundle(content) or not choice:
+    is_scan = choice is not None and choice.kind == "image" and is_zipped_series(content)
+    if (suffix in (".json", ".zip") and not is_scan) or is_bundle(content) or not choice:
         saved = read_scene(content, LESSONS, file_name)
         for upload in saved.uploads.values():
             keep_upload(upload)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from chanviz.engine.data.datasets import Dataset
 from chanviz.lessons.segmentation.params import Params, ViewName
+from chanviz.lessons.segmentation.views.bands import BandsView
 from chanviz.lessons.segmentation.views.base import ImageView
 from chanviz.lessons.segmentation.views.compare import CompareView
 from chanviz.lessons.segmentation.views.fit import FitView
@@ -14,6 +15,7 @@ VIEWS: Mapping[ViewName, type[ImageView]] = {
     "compare": CompareView,
     "paint": PaintView,
     "probe": ProbeView,
+    "bands": BandsView,
     "gain": GainView,
     "errors": ErrorsView,
     "fit": FitView,

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from chanviz.engine.controls import fields
+from chanviz.engine.controls.fields import Toolbar
 from chanviz.engine.controls.formulas import Formula
 from chanviz.engine.controls.sliders import parameter_slider
 from chanviz.engine.controls.stage import Button, Grid, Headline, Stage
 from chanviz.engine.lesson import View
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import percent
+from chanviz.figures.text import percent, short_names
 from chanviz.figures.theme import Theme
 from chanviz.lessons.segmentation import controls, formulas
 from chanviz.lessons.segmentation.model import Model
@@ -20,16 +22,19 @@ from chanviz.lessons.segmentation.params import (
     Params,
 )
 from chanviz.lessons.segmentation.results import MethodResult
+from chanviz.lessons.segmentation.sizes import size_note, size_numbers
+from chanviz.lessons.segmentation.volumes.controls import plane_buttons, slice_slider
 from chanviz.lessons.shared.strokes import link_notes
 from chanviz.maths.segmentation.methods import Method
 
 _HISTOGRAMS = ("histogram", "levels")
 _CHARTS = (
     *_HISTOGRAMS,
-    *("probe", "simplex", "confusion", "dice", "fit", "corrections", "features", "spread"),
+    *("probe", "simplex", "confusion", "dice", "fit", "corrections", "features", "spread", "bands"),
 )
 
 _BY_REGION = ("region_shares", "region_means", "likelihoods", "posterior")
+_SIZES = ("region_pixels", "region_areas", "region_volumes")
 
 
 class Measure(NamedTuple):
@@ -64,7 +69,8 @@ class ImageView(Model, View):
     def numbers(self) -> dict[str, Any]:
         found: dict[str, Any] = {each.key: each.value for each in self.measures()}
         found |= self.result.numbers()
-        found |= {"shape": self.subject.shape, "preview_step": self.step}
+        found |= size_numbers(self) if self.is_own else {}
+        found |= {"shape": self.subject.whole.image.mask.shape, "preview_step": self.step}
         found["gain_range"] = self.gain_range
         if self.rival:
             found["agreement"] = self.result.agreement_with(self.rival)
@@ -80,6 +86,17 @@ class ImageView(Model, View):
     @abstractmethod
     def stage(self) -> Stage: ...
 
+    @property
+    def band_options(self) -> dict[int, str]:
+        return dict(enumerate(short_names(self.subject.band_names, 24), start=1))
+
+    def toolbar(self) -> Toolbar:
+        if not self.subject.is_colour:
+            return Toolbar()
+        menu = fields.menu(self.params, "band", {0: "All bands", **self.band_options})
+        shown = [replace(menu, value=self.band)]
+        return Toolbar(fields=shown) if self.subject.volume else Toolbar(settings=shown)
+
     def formulas(self) -> list[Formula]:
         return formulas.method_formulas(self)
 
@@ -93,7 +110,9 @@ class ImageView(Model, View):
 
     def _explained(self, result: MethodResult) -> Measure:
         key = "variance_explained"
-        label = "Luma variance explained" if self.subject.is_colour else "Variance explained"
+        label = {1: "Variance explained", 3: "Luma variance explained"}.get(
+            self.subject.n_bands, "Variance of the bands’ mean explained"
+        )
         if result is self.rival:
             key, label = f"rival_{key}", "Variance that thresholds explain"
         is_estimated = bool(result.sites) and not result.model.rule
@@ -110,7 +129,9 @@ class ImageView(Model, View):
             grid=grid,
             headlines=[each.headline for each in self.measures()],
             handles=[controls.probe_handle(self)],
-            notes=image_notes(self),
+            sliders=[slice_slider(self.cut)] if self.cut else [],
+            buttons=plane_buttons(self.cut, self.site) if self.cut else [],
+            notes=[*self._size_notes, *image_notes(self)],
             panel_notes={
                 "map": ["A match of 1 would be perfect."] if self.is_scored else [],
                 "image": ["The ring on the image picks out one pixel."],
@@ -120,6 +141,10 @@ class ImageView(Model, View):
             zooms=dict.fromkeys(pictures, "zoom") | dict.fromkeys(histograms, "level_zoom"),
         )
 
+    @property
+    def _size_notes(self) -> list[str]:
+        return [size_note(self)] if self.is_own else []
+
     def _entry_names(self) -> dict[str, list[list[str]]]:
         """The rival's numbers have the same keys, so names serve only if they suit both maps."""
         decided = true = [f"region {k}" for k in range(MOST_REGIONS)]
@@ -128,7 +153,7 @@ class ImageView(Model, View):
             decided = self.names
             if not self.names_truth or len({each.pairing for each in self.results}) == 1:
                 true = self.true_names
-        return {key: [decided] for key in _BY_REGION} | {
+        return {key: [decided] for key in (*_BY_REGION, *_SIZES)} | {
             "dice": [true],
             "confusion": [true, decided],
         }
@@ -142,9 +167,17 @@ class ImageView(Model, View):
         return replace(
             stage,
             handles=[*shown, *stage.handles],
-            sliders=[*(slider for _, slider in thresholds), *controls.strength_sliders(self)],
-            buttons=[*buttons, *controls.method_buttons(self, shows_map="map" in grid.names)],
-            notes=[*method_notes(self, notes), *stage.notes],
+            sliders=[
+                *stage.sliders,
+                *(slider for _, slider in thresholds),
+                *controls.strength_sliders(self),
+            ],
+            buttons=[
+                *stage.buttons,
+                *buttons,
+                *controls.method_buttons(self, shows_map="map" in grid.names),
+            ],
+            notes=[*self._size_notes, *method_notes(self, notes), *image_notes(self)],
         )
 
     def _brush_stage(self, grid: Grid) -> Stage:

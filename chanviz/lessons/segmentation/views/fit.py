@@ -22,11 +22,13 @@ class FitView(ImageView):
 
     @property
     def fit(self) -> DiscreteGaussians:
-        return self.subject.derived(combination, self.params.n_regions, self.params.n_corrections)
+        return self.subject.whole.derived(
+            combination, self.params.n_regions, self.params.n_corrections
+        )
 
     def measures(self) -> list[Measure]:
         """A misfit is the total variation from the histogram."""
-        heights = self.subject.derived(raw_bars, None).heights
+        heights = self.subject.whole.derived(raw_bars, None).heights
         corrected, alone = (
             float(np.abs(heights / heights.sum() - probs).sum() / 2)
             for probs in (self.fit.probabilities, self.fit.dominant)
@@ -47,7 +49,7 @@ class FitView(ImageView):
     def stage(self) -> Stage:
         stage = self._image_stage(Grid(["fit image", "corrections image"], [2, 1], [1.2, 1]))
         slider = parameter_slider(self.params, "n_corrections", name="corrections")
-        return replace(stage, sliders=[slider])
+        return replace(stage, sliders=[slider, *stage.sliders])
 
     def formulas(self) -> list[Formula]:
         return [formulas.combination_formula(self.fit)]

@@ -123,7 +123,7 @@ class ErrorsView(ImageView):
         if self.subject.truth is None:
             advice = "To count errors, upload a true map under Maps, or choose a brain slice."
             return self._method_stage(Grid(["image map"], [1, 1], [1]), notes=[advice])
-        true, decided = self.subject.truth[self.site], self.result.at(*self.site).region_map.item()
+        true, decided = self.subject.truth[self.site], self.result.region_at(*self.site)
         verdict = "The probe is outside the mask."
         if OUTSIDE not in (true, decided):
             truly, found = self.true_names[self.result.pairing.index(true)], self.names[decided]
