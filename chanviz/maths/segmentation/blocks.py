@@ -71,12 +71,11 @@ class View:
         levels, inside = self._levels(source)
         log_joint = model.log_joint(levels)
         if self.strokes is not None:
-            places = np.nonzero(self.strokes[source] != UNPAINTED)
-            painted = self.strokes[source][places]
+            is_painted = self.strokes[source] != UNPAINTED
+            painted = self.strokes[source][is_painted]
             require_regions(painted, model.n_regions)
-            log_joint[:, *places] = -np.inf
-            at_stroke: tuple[NDArray[Any], ...] = (painted, *places)
-            log_joint[at_stroke] = 0
+            is_own = painted == np.arange(model.n_regions)[:, None]
+            log_joint[:, is_painted] = np.where(is_own, 0, -np.inf)
         return mean_field(
             log_joint, inside, model.strength, self.n_sweeps, model.aversions, self._spacing
         )[:, *core]
