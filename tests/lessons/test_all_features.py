@@ -58,8 +58,7 @@ def held_out_by_peer(rows, labels):
 def test_two_features_hint_at_all_and_one_click_leads_there():
     lesson = live("boundaries", "wine", panels=["plane"])
     assert lesson.shown.stage.headlines[1].value == "6.7%"
-    wider = lesson.shown.stage.headlines[2]
-    assert (wider.label, wider.value) == ("With 13 features", "0.6%")
+    assert lesson.shown.stage.headlines[1].label.endswith("(with 13 features: 0.6%)")
     scene = lesson.gesture("all-features", [], is_final=True).scene
     assert scene.numbers()["cross_validated_error"] == 1 / 178
     assert list(scene.figures()) == ["projection", "validated", "curve"]

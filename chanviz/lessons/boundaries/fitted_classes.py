@@ -159,13 +159,13 @@ class FittedClasses:
 
     def headlines(self) -> list[Headline]:
         n_rows, error, validated = len(self.table.rows), self.error_rate, self.validated_error
+        label = "Cross-validated error"
+        if self._wider:  # a note would be out of sight below many sliders
+            label += " (with {} features: {})".format(*self._wider)
         headlines = [
             Headline(f"Training error: {round(error * n_rows):,} of {n_rows:,}", percent(error)),
-            Headline("Cross-validated error", "–" if validated is None else percent(validated)),
+            Headline(label, "–" if validated is None else percent(validated)),
         ]
-        if self._wider:
-            size, error = self._wider
-            headlines.append(Headline(f"With {size} features", error))
         if self.params.has_costs:
             rejected = f", rejecting {percent(self.reject_rate)}" if self.reject_rate else ""
             headlines.append(Headline(f"Training risk{rejected}", number(self.risk)))

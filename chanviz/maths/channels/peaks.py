@@ -36,7 +36,7 @@ def clear_peaks(coefficients: Floats, periodic: bool) -> Ints:
         path = np.concatenate([behind[::-1], [top], ahead[: higher[0] if len(higher) else None]])
         return _deviance(coefficients[path], len(behind))
 
-    dips = np.array([min(dip_beside(top, 1), dip_beside(top, -1)) for top in tops])
+    dips = np.array([min(dip_beside(top, 1), dip_beside(top, -1)) for top in tops.tolist()])
     return tops[(dips >= _LEAST_DEVIANCE) & (dips.max(initial=0) >= _LEAST_AGAINST_EVEN)]
 
 
