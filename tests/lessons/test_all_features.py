@@ -58,7 +58,8 @@ def held_out_by_peer(rows, labels):
 def test_two_features_hint_at_all_and_one_click_leads_there():
     lesson = live("boundaries", "wine", panels=["plane"])
     assert lesson.shown.stage.headlines[1].value == "6.7%"
-    assert lesson.shown.stage.headlines[1].label.endswith("(with 13 features: 0.6%)")
+    assert lesson.shown.stage.headlines[1].label.endswith("(lower with all the features)")
+    assert "With 13 features, the cross-validated error is 0.6%." in lesson.shown.stage.notes
     scene = lesson.gesture("all-features", [], is_final=True).scene
     assert scene.numbers()["cross_validated_error"] == 1 / 178
     assert list(scene.figures()) == ["projection", "validated", "curve"]

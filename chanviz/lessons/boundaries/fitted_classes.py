@@ -87,19 +87,24 @@ class FittedClasses:
         return self.held_out.judged(self.classifier).error
 
     @lazy
-    def _wider(self) -> tuple[int, str] | None:
+    def _wider(self) -> tuple[int, float] | None:
         """The number of all the features and their error, if there are more than two."""
         with suppress(ValueError):  # that view says why, if it is chosen
             table, learner = many_columns(self.params, self.data), learner_for(self.params)
             size = len(table.features)
             if size > 2 and (found := table.derived(held_out, learner, _MOST_VALIDATED[1])):
-                error = percent(found.judged(rule_for(table, learner, self.params.costs)).error)
-                return size, error if len(found.true) == len(table.rows) else f"about {error}"
+                return size, found.judged(rule_for(table, learner, self.params.costs)).error
         return None
 
     def hints(self) -> list[str]:
         """About the rest of the table. They are no part of `numbers`, as a bundle leaves it out."""
-        return [] if self.params.label else list(self.data.derived(passed_over))
+        hints = [] if self.params.label else list(self.data.derived(passed_over))
+        if self._wider:
+            size, error = self._wider
+            about = "about " if len(self.data.content) > _MOST_VALIDATED[1] else ""
+            hint = f"With {size} features, the cross-validated error is {about}{percent(error)}."
+            hints.insert(0, hint)
+        return hints
 
     def buttons(self) -> list[Button]:
         buttons = []
@@ -160,8 +165,8 @@ class FittedClasses:
     def headlines(self) -> list[Headline]:
         n_rows, error, validated = len(self.table.rows), self.error_rate, self.validated_error
         label = "Cross-validated error"
-        if self._wider:  # a note would be out of sight below many sliders
-            label += " (with {} features: {})".format(*self._wider)
+        if self._wider and validated and self._wider[1] < validated:
+            label += " (lower with all the features)"  # the note may be below many sliders
         headlines = [
             Headline(f"Training error: {round(error * n_rows):,} of {n_rows:,}", percent(error)),
             Headline(label, "–" if validated is None else percent(validated)),
