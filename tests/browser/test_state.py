@@ -23,6 +23,8 @@ ON_THE_PAGE = """() => {
   const all = selector => [...document.querySelectorAll(selector)];
   const valueOf = node => {
     if (node.role === "radiogroup") return node.querySelector(":checked")?.value ?? null;
+    const ticks = node.popoverTargetElement?.querySelectorAll("input");
+    if (ticks) return [...ticks].map(each => each.checked);
     if (node.type === "checkbox") return String(node.checked);
     return node.selectedIndex === 0 ? null : node.value;
   };
