@@ -3,10 +3,6 @@
 _LONGEST_QUOTE = 40
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def quoted(text: str) -> str:
     shown = "".join(each if each.isprintable() else " " for each in text[:_LONGEST_QUOTE])
     return f"'{shown}…'" if len(text) > _LONGEST_QUOTE else f"'{shown}'"

@@ -10,10 +10,10 @@ from chanviz.files import join_bands, read_image, read_mask, read_volume
 from chanviz.files.images.reader import dicom_series, is_dicom
 from chanviz.files.images.volumes.assembly import volume_of
 from chanviz.files.images.volumes.volume import Volume
-from chanviz.files.notes import counted
 from chanviz.files.source import files_in
 from chanviz.maths.arrays import Bools
 from chanviz.maths.background import foreground
+from chanviz.maths.reprs import counted
 
 Note = Callable[[str], None]
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from chanviz.files.images.pixels import Geometry, Image, upright
 from chanviz.files.images.stack import Stack
-from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError
 from chanviz.maths.arrays import Floats
+from chanviz.maths.reprs import counted
 
 TOLERANCE = 0.25  # pixels; headers round their positions
 

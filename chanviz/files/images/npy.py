@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from chanviz.files.images.pixels import Geometry, Image, from_bands, require_size
 from chanviz.files.images.stack import Stack
-from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError
+from chanviz.maths.reprs import counted
 
 _AXES = "TZCYX"
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError
 from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.reprs import counted
 
 MOST_MEGAPIXELS = 100
 FEW_LEVELS = 16  # A soft edge has more.

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from chanviz.files.notes import counted
 from chanviz.files.tables.cells import typed_table
 from chanviz.files.tables.layout import find_layout
 from chanviz.files.tables.numbers import QUOTED_NA, is_missing, is_number, unit_of
@@ -23,6 +22,7 @@ from chanviz.files.tables.separators import (
     find_separator,
 )
 from chanviz.files.tables.text_columns import trimmed
+from chanviz.maths.reprs import counted
 
 _FILLED_ROW = r'(?:[\s,;|]*+(?:"[^"]*+"|[^\n"]++)++)'
 _CHARACTERS_EXAMINED = 1 << 20

@@ -15,7 +15,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine as calamine
 
-from chanviz.files.notes import counted
 from chanviz.files.tables.cells import typed_table
 from chanviz.files.tables.extents import ods_extent, xlsx_extent, xlsx_sheet
 from chanviz.files.tables.layout import Row, find_layout
@@ -27,6 +26,7 @@ from chanviz.files.tables.reading import (
     Reading,
     most_lines,
 )
+from chanviz.maths.reprs import counted
 
 MOST_CELLS = 12_000_000  # about as many as fit in the unpacked size
 

@@ -12,8 +12,8 @@ from chanviz.files.images.dicom.frames import has_image, open_frames, read_heade
 from chanviz.files.images.dicom.places import group_of, n_frames, numbers_in, pixel_size, position
 from chanviz.files.images.pixels import Image, left_out
 from chanviz.files.images.stack import Stack
-from chanviz.files.notes import counted
 from chanviz.files.source import RefusalError, require_unpacked_size
+from chanviz.maths.reprs import counted
 
 _MOST_LISTED = 12
 _SAME_FRAME = 1e-3  # in cosines and millimetres; headers round them

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from chanviz.files.images.pixels import Image
 from chanviz.files.images.stack import Storage
 from chanviz.files.images.volumes.planes import Plane, planes_of
-from chanviz.files.notes import counted
 from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.reprs import counted
 
 COLOURS = ("red", "green", "blue")
 
