@@ -5,6 +5,7 @@ from chanviz.lessons.segmentation.params import Params
 INSTRUCTIONS = {
     "compare": "Drag a **threshold** to sort the pixels by their grey level.",
     "paint": "Choose a region and **paint** a few strokes on it. The map follows.",
+    "bands": "Drag the **probe** over the image, and find its pixel among the two **bands**.",
     "gain": "Drag the **probe** across the image, and switch the **gain** on and off.",
 }
 PROBING = "Drag the **probe** over the image to follow one pixel."
@@ -68,6 +69,19 @@ log-probability, which moves the point from ○ to ●. Switch **Smoothing** off
 a little removes specks, and too much erases thin structures. This posterior is a mean-field
 approximation, and tends to be too sure. The prior is not in the chapter on independent random
 fields, whose pixels ignore their neighbours.""",
+    "bands": r"""
+A **band** is one measurement at each pixel: a colour, a fluorescence channel, or T1 beside T2. With
+two bands a pixel is a point in a plane, and segmenting is the problem of the lesson on decision
+boundaries. The **joint histogram** counts the pixels in each cell of that plane. A cell is stronger
+the more it holds, on a logarithmic scale.
+
+The pale areas are the **decision regions**. Choose a **Method** and watch their borders. Thresholds
+see only brightness, so theirs are parallel lines. Gaussians give conics, which can part two colours
+of equal brightness.
+
+With more than two bands the regions are solids, and we draw one flat **cut** through them: the one
+through the probe. The histogram still counts pixels from above and below that cut. So its colours
+can cross a border, and two regions that overlap here may lie apart in another band.""",
     "gain": r"""
 A scanner’s coil or a lamp makes one material brighter here than there, so the regions’ levels
 overlap and no threshold suits the whole image. The chapter on independent random fields calls such

@@ -41,7 +41,7 @@ def stripes(content):
 def name_at(figure, x, y):
     """What the key calls the colour at this place of a map."""
     key = dict(
-        re.findall(r"color:(#\w+)'>■</span> (\w+(?: \w+)*)", trace(figure, "key")["text"][0])
+        re.findall(r"color:(#\w+)'>■</span> (\w+(?: [a-z]+)*)", trace(figure, "key")["text"][0])
     )
     return key[CLASS_COLOURS[index_at(figure["layout"]["images"][0], x, y)]]
 

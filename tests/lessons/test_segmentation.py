@@ -581,7 +581,9 @@ def test_an_image_gets_back_its_strokes_mask_and_settings(stripes):
 
 
 def test_turning_the_page_ties_strokes_to_the_page_that_is_left(stack):
-    viewer = live("segmentation", uploaded(stack, "cells.tif", "image"), strokes=STROKES)
+    viewer = live(
+        "segmentation", uploaded(stack, "cells.tif", "image"), strokes=STROKES, stack="page"
+    )
     first = viewer.shown.scene.view.subject.image.page
     turned = viewer.enter("slice", "3")
     assert turned.scene.view.strokes == ""

@@ -89,7 +89,7 @@ class BandPlane:
 
     def notes(self) -> list[str]:
         model, method = self.model, self.model.result.model.method
-        cells = "Each cell has the colour that the map gives most of its pixels."
+        cells = "A cell has the map’s colour for most of its pixels."
         if method == "texture":
             return [f"{cells} Texture decides by many features, so no borders are drawn here."]
         if model.subject.n_bands == 2:
@@ -97,9 +97,9 @@ class BandPlane:
         else:
             at = "their means" if self.probed is None else "the probe’s levels"
             pale = (
-                f"The pale areas are a cut through the decision regions of all "
-                f"{model.subject.n_bands} bands, with the others held at {at}. "
-                "The cells count pixels of any level in those, so they can cross a border."
+                f"The pale areas cut through the decision regions of {model.subject.n_bands} "
+                f"bands, with the others at {at}. The cells lie at any level of those, so they "
+                "can cross a border."
             )
         if method == "potts":
             pale += " Neighbours can overrule a pixel’s own levels."

@@ -165,6 +165,7 @@ def _over_levels(
     title: str, level_name: str, traces: Sequence[Trace], window: Window, theme: Theme
 ) -> Figure:
     counts = grid_axis("pixels per bar", nticks=4)
+    counts |= {"exponentformat": "SI"} if window.top >= 1e4 else {}  # powers would hit the title
     is_16_bit = 1e3 < max(abs(window.left), abs(window.right)) < 1e5
     levels = axis(level_name, nticks=6) | ({"exponentformat": "none"} if is_16_bit else {})
     return figure(

@@ -17,6 +17,7 @@ from chanviz.lessons.segmentation import charts
 from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.params import METHODS
 from chanviz.lessons.segmentation.results import MethodResult
+from chanviz.lessons.segmentation.sizes import key_with_sizes
 from chanviz.lessons.segmentation.subject import (
     corrected_picture,
     image_picture,
@@ -80,7 +81,9 @@ class Painter:
             return picture
         places = window.at(np.array([0.5, 0.5, 0.035, 0.965]), np.array([0.965, 0.035, 0.5, 0.5]))
         texts = [_INITIALS[side] for side in cut.plane.sides]
-        marks = labels("sides", places, texts, "#ffffff", 12, bold=True, halo="#000000")
+        on_paper = self.theme.ink, self.theme.paper
+        ink, halo = on_paper if self.model.subject.n_masked else ("#ffffff", "#000000")
+        marks = labels("sides", places, texts, ink, 12, bold=True, halo=halo)
         return {**picture, "data": [*picture["data"], marks]}
 
     def map(self, result: MethodResult) -> Figure:
@@ -94,7 +97,11 @@ class Painter:
             picture = self._picture(
                 f"Map: {title}", self._found(result.derived(_map_source, self.frame))
             )
-        return self._with_key(picture, self.model.names_of(result))
+        if not self.model.is_own:
+            return self._with_key(picture, self.model.names_of(result))
+        entries = dict(enumerate(key_with_sizes(self.model, result)))
+        keyed = regions.with_key(picture, entries, self.theme)
+        return {**keyed, "data": [*picture["data"], *in_layer("result", keyed["data"][-1])]}
 
     def truth(self) -> Figure:
         pairing, names = self.result.pairing, self.model.true_names

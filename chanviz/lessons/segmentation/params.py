@@ -59,7 +59,7 @@ class Params(Parameters):
         0,
         ge=0,
         le=MOST_BANDS,
-        title="Shown",
+        title="Band shown",
         description="The band in the picture, or 0 for all. The map always uses all.",
     )
     band_x: int = Field(

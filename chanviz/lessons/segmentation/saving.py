@@ -10,7 +10,7 @@ from chanviz.files.images.volumes.assembly import volume_of
 from chanviz.files.texture_models import model_bytes
 from chanviz.lessons.segmentation.model import Model
 
-_LABELS = {"png": "Region map", "nifti": "Region map (NIfTI)", "tiff": "Region map (TIFF)"}
+_LABELS = {"png": "Region map", "nifti": "Map as NIfTI", "tiff": "Map as TIFF"}
 
 
 def file_stem(model: Model) -> str:

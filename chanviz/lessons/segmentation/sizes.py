@@ -7,7 +7,11 @@ import numpy as np
 
 from chanviz.figures.text import number, short_names
 from chanviz.lessons.segmentation.model import Model
+from chanviz.lessons.segmentation.results import MethodResult
 from chanviz.maths.arrays import Floats, Ints
+
+_KEY_CHARACTERS = 24
+_SHORT = {"pixels": "px", "voxels": "vox"}
 
 
 class Sizes(NamedTuple):
@@ -19,9 +23,9 @@ class Sizes(NamedTuple):
     unit: str
 
 
-def sizes_of(model: Model) -> Sizes:
+def sizes_of(model: Model, result: MethodResult) -> Sizes:
     whole = model.subject.whole
-    counts = np.rint(model.result.moments[0] * whole.grey.histogram.counts.sum()).astype(int)
+    counts = np.rint(result.moments[0] * whole.grey.histogram.counts.sum()).astype(int)
     kind, power, element = ("volume", "³", "voxels") if model.cut else ("area", "²", "pixels")
     sides, unit = whole.image.pixel_size, whole.image.unit
     if whole.volume:
@@ -32,7 +36,7 @@ def sizes_of(model: Model) -> Sizes:
 
 
 def size_numbers(model: Model) -> dict[str, Any]:
-    sizes = sizes_of(model)
+    sizes = sizes_of(model, model.result)
     return {
         "region_pixels": sizes.counts,
         f"region_{sizes.kind}s": sizes.values,
@@ -40,10 +44,23 @@ def size_numbers(model: Model) -> dict[str, Any]:
     }
 
 
+def _texts(sizes: Sizes, result: MethodResult) -> list[str]:
+    mark = "≈" if result.sites and not result.model.rule else ""
+    return [mark + (f"{size:,.0f}" if size >= 1000 else number(size, 4)) for size in sizes.values]
+
+
+def key_with_sizes(model: Model, result: MethodResult) -> list[str]:
+    """Each region's name and size, short enough for a map's key."""
+    sizes = sizes_of(model, result)
+    texts = [f"{text} {_SHORT.get(sizes.unit, sizes.unit)}" for text in _texts(sizes, result)]
+    room = max(3, _KEY_CHARACTERS - 1 - max(map(len, texts)))
+    names = short_names(model.names_of(result, "{}:"), room)
+    return [f"{name} {text}" for name, text in zip(names, texts, strict=True)]
+
+
 def size_note(model: Model) -> str:
-    sizes, names = sizes_of(model), short_names(model.names_of(model.result), 24)
-    texts = [f"{value:,.0f}" if value >= 1000 else number(value, 4) for value in sizes.values]
-    mark = "≈ " if model.result.sites and not model.result.model.rule else ""
-    listed = "; ".join(f"{name}: {mark}{text}" for name, text in zip(names, texts, strict=True))
+    sizes, names = sizes_of(model, model.result), short_names(model.names_of(model.result), 24)
+    texts = _texts(sizes, model.result)
+    listed = "; ".join(f"{name}: {text}" for name, text in zip(names, texts, strict=True))
     by = f" ({model.result.title})" if model.rival or model.params.view == "fit" else ""
     return f"{sizes.kind.capitalize()}s in {sizes.unit}{by}. {listed[0].upper()}{listed[1:]}."

@@ -182,6 +182,23 @@ def test_segmenting_a_slice_of_a_large_volume(link):
     assert numbers["mean dice"] > 0.9
 
 
+@pytest.mark.parametrize("view", ["errors", "bands"])
+def test_segmenting_a_whole_volume(view, tmp_path):
+    truth = np.array([true_map(part)[:60, :70] for part in (1, 1, 2, 2, 3)])
+    levels = np.random.default_rng(0).normal(70 + 90.0 * truth[:, None], 25, (5, 2, 60, 70))
+    tifffile.imwrite("small.tif", levels.astype("f4"), imagej=True, metadata={"axes": "ZCYX"})
+    tifffile.imwrite("small-truth.tif", truth, photometric="minisblack")
+    files = {"data": cv.File("small.tif"), "true_map": cv.File("small-truth.tif")}
+    scene, numbers = check_agreement(f"segmentation?view={view}&n_regions=2", **files)
+    regions = tifffile.imread(io.BytesIO(scene.downloads().files[0].content()))
+    assert numbers["mean dice"] == pytest.approx(
+        f1_score(truth.flat, regions.flat, average="macro")
+    )
+    assert numbers["region volumes [region 1]"] == regions.sum()
+    command("segment", "small.tif", "--regions=2", f"--out={tmp_path}")
+    np.testing.assert_array_equal(tifffile.imread(*tmp_path.glob("*.tif")), regions)
+
+
 def test_the_command_saves_the_pages_map(tmp_path):
     files = {"data": cv.File("volume.tif", part=PART), "true_map": cv.File("truth.tif")}
     scene = cv.open_scene("segmentation?view=errors&n_regions=2", **files)

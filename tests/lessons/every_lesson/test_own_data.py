@@ -166,10 +166,9 @@ def test_maps_follow_the_slice_into_numbers_bundles_and_scripts(ending, part):
         n_regions=2,
         method="otsu",
     )
-    index = part - 1 if part else read_image(f"Jane{ending}").page
-    np.testing.assert_array_equal(
-        scene.data.content.mask, read_image(f"Jane-mask{ending}", index).pixels > 0
-    )
+    shown = scene.view.subject.image.mask
+    index = part - 1 if part else scene.view.cut.index
+    np.testing.assert_array_equal(shown, read_image(f"Jane-mask{ending}", index).pixels > 0)
     assert scene.numbers()["mean_dice"] == 1
     script = python_script(scene)
     assert ("Jane" in script) == (ending == ".tif")

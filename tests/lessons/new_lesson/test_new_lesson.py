@@ -70,5 +70,5 @@ def test_its_page_has_the_stage_and_every_tool(monkeypatch):
     press(page, "Tour")
     live = visit_of(page, "coin").live
     frame = Conversation().answer(live, Request(control="n_tosses", text="5"))
-    assert frame["headlines"][0].value == "4.5"
+    assert frame["headlines"][0]["value"] == "4.5"
     assert "<mn>4.5</mn>" in frame["formulas"][0]["cells"][1]

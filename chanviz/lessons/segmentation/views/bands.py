@@ -32,7 +32,7 @@ class BandsView(ImageView):
 
     def toolbar(self) -> Toolbar:
         if not self.plane:
-            return Toolbar()
+            return super().toolbar()
         across, up = (band + 1 for band in self.plane.pair)
 
         def menu(name: str, value: int, other_name: str, other: int) -> fields.Choice:
@@ -46,5 +46,4 @@ class BandsView(ImageView):
             return replace(field, value=value)
 
         menus = [menu("band_x", across, "band_y", up), menu("band_y", up, "band_x", across)]
-        shown = super().toolbar()
-        return Toolbar(fields=menus, settings=[*shown.fields, *shown.settings])
+        return super().toolbar() + Toolbar(fields=menus)

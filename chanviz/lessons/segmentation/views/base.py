@@ -23,7 +23,7 @@ from chanviz.lessons.segmentation.params import (
 )
 from chanviz.lessons.segmentation.results import MethodResult
 from chanviz.lessons.segmentation.sizes import size_note, size_numbers
-from chanviz.lessons.segmentation.volumes.controls import plane_buttons, slice_slider
+from chanviz.lessons.segmentation.volumes.controls import plane_menu, slice_slider
 from chanviz.lessons.shared.strokes import link_notes
 from chanviz.maths.segmentation.methods import Method
 
@@ -91,11 +91,11 @@ class ImageView(Model, View):
         return dict(enumerate(short_names(self.subject.band_names, 24), start=1))
 
     def toolbar(self) -> Toolbar:
+        planes = [plane_menu(self.params, self.cut, self.site)] if self.cut else []
         if not self.subject.is_colour:
-            return Toolbar()
+            return Toolbar(fields=planes)
         menu = fields.menu(self.params, "band", {0: "All bands", **self.band_options})
-        shown = [replace(menu, value=self.band)]
-        return Toolbar(fields=shown) if self.subject.volume else Toolbar(settings=shown)
+        return Toolbar(fields=planes, settings=[replace(menu, value=self.band)])
 
     def formulas(self) -> list[Formula]:
         return formulas.method_formulas(self)
@@ -130,7 +130,6 @@ class ImageView(Model, View):
             headlines=[each.headline for each in self.measures()],
             handles=[controls.probe_handle(self)],
             sliders=[slice_slider(self.cut)] if self.cut else [],
-            buttons=plane_buttons(self.cut, self.site) if self.cut else [],
             notes=[*self._size_notes, *image_notes(self)],
             panel_notes={
                 "map": ["A match of 1 would be perfect."] if self.is_scored else [],

@@ -1,10 +1,11 @@
-"""The slider and the buttons that move the cut through a volume."""
+"""The slider and the menu that move the cut through a volume."""
 
-from functools import partial
+from dataclasses import replace
 
-from chanviz.engine.controls.stage import Button, Slider
+from chanviz.engine.controls.fields import Choice, menu
+from chanviz.engine.controls.stage import Slider
 from chanviz.engine.params import Changes, rounded
-from chanviz.files.images.volumes.planes import Plane
+from chanviz.lessons.segmentation.params import Params
 from chanviz.lessons.segmentation.volumes.solid import Cut
 from chanviz.lessons.shared.pixels import Lattice, Pixel
 
@@ -23,23 +24,16 @@ def slice_slider(cut: Cut) -> Slider:
     )
 
 
-def plane_buttons(cut: Cut, probe: Pixel) -> list[Button]:
-    """Each leads to the slice through the probe, which keeps its voxel."""
+def plane_menu(params: Params, cut: Cut, probe: Pixel) -> Choice:
+    """Another plane opens at the slice through the probe, which keeps its voxel."""
+    planes = {plane.name.lower(): plane for plane in cut.solid.planes}
 
-    def turn_to(plane: Plane) -> Changes:
-        if plane == cut.plane:
-            return {}
+    def turn_to(name: str) -> Changes:
+        plane = planes[name]
         index, *pixel = plane.pixel(*cut.voxel(probe))
         shares = Lattice(plane.shape[1], plane.shape[2]).shares_of(tuple(pixel))
         place = rounded(shares, len(str(max(plane.shape))))
-        return {"plane": plane.name.lower(), "slice": index + 1, "probe": place, "zoom": ()}
+        return {"plane": name, "slice": index + 1, "probe": place, "zoom": ()}
 
-    return [
-        Button(
-            name=f"plane-{plane.name.lower()}",
-            label=("✓ " if plane == cut.plane else "") + plane.name[0].upper() + plane.name[1:],
-            description=f"Show the {plane.name} slice through the probe",
-            move=partial(turn_to, plane),
-        )
-        for plane in cut.solid.planes
-    ]
+    options = {name: name.capitalize() if cut.plane.sides else name.upper() for name in planes}
+    return replace(menu(params, "plane", options, move=turn_to), value=cut.plane.name.lower())

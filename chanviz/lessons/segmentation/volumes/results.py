@@ -210,11 +210,12 @@ class CutResult(MethodResult):
         if self.is_draft and isinstance(model, TextureModel):  # its reach is too long for a drag
             place = [at - side.start for at, side in zip(voxel, cut.window, strict=True)]
             seen = self.of.painted.textures.on(cut, is_needed_exactly=False)[:, *place, None]
-            features, posterior = model.densities.features, self.of.doubts.posterior[:, *voxel]
+            features = model.densities.features
+            posterior = self.of.doubts.posterior[:, *voxel].astype(float)
             return Probe(
                 features.levels(seen[: features.n_colours])[:, 0],
                 np.exp(model.densities.log_densities(seen))[:, 0],
-                with_doubt(posterior / posterior.sum(dtype=float)).astype(float),
+                with_doubt(posterior / posterior.sum()),
             )
         window = tuple(slice(at, at + 1) for at in voxel)
         probe = self.of.applied(window, draft=self.of.is_draft).probe(0, 0, 0)
