@@ -88,9 +88,9 @@ overlap and no threshold suits the whole image. The chapter on independent rando
 a field **inhomogeneous**: the marginal depends on the site.
 
 We model that as a smooth **gain** $b(r)$ that multiplies every level, and fit a quadratic
-in $\ln b$ to pairs of pixels that look alike. Dividing by it brings the peaks back. **Auto gain** keeps a
-field only if the data support it, though a sky or a glow that belongs to the scene can pass for
-one.""",
+in $\ln b$ to pairs of pixels that look alike. Dividing by it brings the peaks back. **Auto gain**
+keeps a field only if the data support it, though a sky or a glow that belongs to the scene can pass
+for one.""",
     "errors": r"""
 **Dice** is twice the overlap of a region with its true counterpart, divided by the sum of their
 sizes. We average it over the true regions, so a thin one counts as much as a large one. Regions are

@@ -20,12 +20,13 @@ def constant_sum(table: Floats) -> list[int]:
     There are too many subsets to try, so three quick searches propose some. A total near a power
     of ten, such as 1, 100 or a million, is preferred. Any other must be almost exact.
     """
-    known = np.ma.masked_invalid(_at_most(table, 200 + 4 * table.shape[1]))
-    varying = np.flatnonzero((known.max(axis=0) > known.min(axis=0)).filled(False))
+    sample = _at_most(table, 200 + 4 * table.shape[1])
+    known = np.where(np.isfinite(sample), sample, np.nan)
+    varying = np.flatnonzero(np.fmax.reduce(known) > np.fmin.reduce(known))
     if len(varying) < 3:
         return []
     known = known[:, varying].clip(-1e100, 1e100)
-    filled = np.where(known.mask, np.ma.median(known, axis=0).data, known.data)
+    filled = np.where(np.isnan(known), np.nanmedian(known, axis=0), known)
     triples = combinations(range(min(len(varying), 16)), 3)
     proposed = {*triples, *_runs(_at_most(filled, 12)), *_regressions(filled)}
     subsets = sorted((each for each in proposed if len(each) >= 3), key=lambda s: (len(s), s))

@@ -44,7 +44,8 @@ def checked_image(
     if inside is not None and inside.shape != shape:
         raise ValueError(f"mask must have the image's shape {shape}; got {inside.shape}")
     if np.ma.isMaskedArray(pixels) and np.ma.is_masked(pixels):
-        shown = ~np.atleast_3d(_bands_last(np.ma.getmaskarray(pixels), band_axis)).any(axis=-1)
+        hidden = _bands_last(np.ma.getmaskarray(pixels), band_axis)
+        shown = np.asarray(~np.atleast_3d(hidden).any(axis=-1))
         inside = shown if inside is None else inside & shown
     return image.view(np.uint8) if image.dtype == bool else image, inside
 

@@ -27,9 +27,8 @@ def sizes_of(model: Model, result: MethodResult) -> Sizes:
     whole = model.subject.whole
     counts = np.rint(result.moments[0] * whole.grey.histogram.counts.sum()).astype(int)
     kind, power, element = ("volume", "³", "voxels") if model.cut else ("area", "²", "pixels")
-    sides, unit = whole.image.pixel_size, whole.image.unit
-    if whole.volume:
-        sides, unit = whole.volume.pixel_spacing, whole.volume.unit
+    sides = whole.volume.pixel_spacing if whole.volume else whole.image.pixel_size
+    unit = (whole.volume or whole.image).unit
     if not (sides and unit):
         return Sizes(kind, counts, counts.astype(float), element)
     return Sizes(kind, counts, counts * math.prod(sides), unit + power)

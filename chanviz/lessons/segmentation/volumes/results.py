@@ -211,7 +211,7 @@ class CutResult(MethodResult):
             place = [at - side.start for at, side in zip(voxel, cut.window, strict=True)]
             seen = self.of.painted.textures.on(cut, is_needed_exactly=False)[:, *place, None]
             features = model.densities.features
-            posterior = self.of.doubts.posterior[:, *voxel].astype(float)
+            posterior = np.moveaxis(self.of.doubts.posterior, 0, -1)[voxel].astype(float)
             return Probe(
                 features.levels(seen[: features.n_colours])[:, 0],
                 np.exp(model.densities.log_densities(seen))[:, 0],
