@@ -1,5 +1,5 @@
 // Requests to Python: one in flight, the newest draft wins, and no finished gesture is dropped.
-// On a distant server, a second draft may follow the first.
+// Where the network is the slow part, a second draft may follow the first.
 
 // A `refresh` only asks for the picture, which any later final request also brings.
 function isOutdated(waiting, next) {

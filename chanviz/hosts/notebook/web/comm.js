@@ -1,6 +1,8 @@
 // The stage's transport in a notebook: the widget's connection to its kernel.
 
 const PATIENCE_MS = 3000;
+const HALF_A_FRAME_MS = 8;
+const QUICK_MS = 150;
 
 // JupyterLab renews its icon and its status displays each time that the kernel turns busy or idle,
 // which costs more than a frame. This keeps those two words from them, until its result is called.
@@ -28,12 +30,21 @@ export class CommTransport {
     listener.onOpen();
   }
 
-  async send(request) {
+  // Jupyter's server leaves Nagle's algorithm on, so an answer waits up to 40 ms behind the word
+  // "busy" for the browser's acknowledgement. A second draft brings that sooner. In a slow scene
+  // it would only add to the delay.
+  send(request) {
     if (request.final === false) this.unhush ??= hushed(this.kernel.model.widget_manager?.kernel);
     else this.endDrag();
-    const late = setTimeout(this.onSilence, PATIENCE_MS);
+    this.ask(request);
+    return { followFrom: this.isQuick ? performance.now() + HALF_A_FRAME_MS : Infinity };
+  }
+
+  async ask(request) {
+    const [start, late] = [performance.now(), setTimeout(this.onSilence, PATIENCE_MS)];
     const answer = await this.kernel.json("frame", { view: this.view, request }).catch((error) => error);
     clearTimeout(late);
+    this.isQuick = performance.now() - start < QUICK_MS;
     if (!this.listener) return;
     if (answer instanceof Error) this.onError(answer, request);
     else this.listener.onAnswer(answer);
