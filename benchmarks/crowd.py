@@ -20,7 +20,7 @@ from benchmarks.classroom import N_VIEWERS, Student, arrived
 from benchmarks.report import heading, row, verdict
 from tests.browser.harness import serving_chanviz
 
-SECONDS, MOST_DELAY_MS, BUDGET_GB = 8, 100, 2
+SECONDS, MOST_DELAY_MS, BUDGETS_GB = 8, 100, (2, 8)
 # (lesson, slider or None for the main handle, least redraws a second for each viewer)
 DRAGS = [("dirichlet", None, 12), ("dirichlet", "alpha", 12), ("boundaries", None, 8)]
 HEAVY_LINK = "view=learning&n_classes=6&n_components=2&n_train=2000&seed={}"
@@ -175,7 +175,8 @@ def run():
         ]:
             one, every, delay = asyncio.run(_one_and_all(address, *job))
             row(title, one, every, verdict(every <= 3 * one), delay, verdict(delay < MOST_DELAY_MS))
-    with serving_chanviz(options=[f"--memory={BUDGET_GB}"]) as address:
-        n_taken, most = asyncio.run(_uploading(address))
     heading("60 photographs of 12 megapixels", "Taken", "Refused", "Most memory, GB")
-    row(f"--memory {BUDGET_GB}", n_taken, 2 * N_VIEWERS - n_taken, most)
+    for budget in BUDGETS_GB:
+        with serving_chanviz(options=[f"--memory={budget}"]) as address:
+            n_taken, most = asyncio.run(_uploading(address))
+        row(f"--memory {budget}", n_taken, 2 * N_VIEWERS - n_taken, most)
