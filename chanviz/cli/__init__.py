@@ -94,8 +94,8 @@ def main(
 
 def _load_course(folder: str) -> None:
     """A mistake is told, and the other tours are still served."""
-    from chanviz.figures.text import counted
     from chanviz.hosts.streamlit.shelf import COURSE_VARIABLE, served_course
+    from chanviz.maths.reprs import counted
 
     os.environ[COURSE_VARIABLE] = folder
     course = served_course()

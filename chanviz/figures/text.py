@@ -69,11 +69,6 @@ def percent(share: float) -> str:
     return "> 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
-def counted(n: int, noun: str) -> str:
-    """Such as 1 row, or 1,200 rows."""
-    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
-
-
 def shortened(text: str, most: int) -> str:
     """One printable line. The middle is left out, since names often differ only at one end."""
     line = _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", " ".join(text.split()))

@@ -20,6 +20,7 @@ def brief(values: ArrayLike) -> str:
 
 
 def counted(n: int, noun: str) -> str:
+    """Such as 1 row, or 1,200 rows."""
     return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
 
 

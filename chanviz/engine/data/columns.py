@@ -8,9 +8,10 @@ import numpy as np
 
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import ParameterError, as_text
-from chanviz.figures.text import counted, shortened
+from chanviz.figures.text import shortened
 from chanviz.files.tables.numbers import is_number
 from chanviz.maths.arrays import Floats, Ints
+from chanviz.maths.reprs import counted
 
 MOST_CLASSES = 6
 MOST_ROWS_DRAWN = 2_000

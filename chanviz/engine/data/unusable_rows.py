@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from chanviz.figures.text import counted, number, shortened
+from chanviz.figures.text import number, shortened
 from chanviz.maths.arrays import Bools, Floats
+from chanviz.maths.reprs import counted
 
 Causes = Mapping[str, Bools]  # for each reason in words, the rows that it applies to
 

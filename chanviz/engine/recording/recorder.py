@@ -13,8 +13,8 @@ from chanviz.engine.frames import Conversation, Request
 from chanviz.engine.live import LiveLesson
 from chanviz.engine.recording.parts import Parts
 from chanviz.engine.recording.tracks import Value, tracks_for
-from chanviz.figures.text import counted
 from chanviz.files.source import MEGABYTE
+from chanviz.maths.reprs import counted
 
 MOST_MEGABYTES = 40  # of compressed frames, which makes a file of about 55 MB
 MOST_FRAMES = 1000  # of one screen

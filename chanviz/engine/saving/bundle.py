@@ -14,12 +14,13 @@ from chanviz.engine.saving.exports import look_of
 from chanviz.engine.saving.look import Look
 from chanviz.engine.saving.scene_file import SCENE_MEMBER, Saved, scene_json
 from chanviz.engine.scene import Scene
-from chanviz.figures.text import counted, shortened
+from chanviz.figures.text import shortened
 from chanviz.figures.theme import CLASS_COLOURS
 from chanviz.files.images.volumes.assembly import distinct_names
 from chanviz.files.images.volumes.packed import packed
 from chanviz.files.images.volumes.volume import Volume
 from chanviz.files.source import MEGABYTE, MOST_MEGABYTES
+from chanviz.maths.reprs import counted
 
 
 @dataclass(frozen=True)

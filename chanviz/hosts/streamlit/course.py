@@ -4,9 +4,9 @@ import streamlit as st
 
 from chanviz.engine.tours.course import Course
 from chanviz.engine.tours.tour import Tour
-from chanviz.figures.text import counted
 from chanviz.hosts.streamlit.session import literal
 from chanviz.lessons import LESSONS
+from chanviz.maths.reprs import counted
 
 
 def show_course(course: Course) -> None:

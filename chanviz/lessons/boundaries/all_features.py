@@ -14,7 +14,7 @@ from chanviz.engine.params import Changes, window_of
 from chanviz.figures.marks import Figure
 from chanviz.figures.matrix import confusion_figure
 from chanviz.figures.moving_axes import held
-from chanviz.figures.text import counted, number, percent, short_names
+from chanviz.figures.text import number, percent, short_names
 from chanviz.figures.theme import MOST_LISTED, Theme
 from chanviz.lessons.boundaries import ladder, study_figures
 from chanviz.lessons.boundaries.labelled_rows import many_columns, passed_over
@@ -25,6 +25,7 @@ from chanviz.lessons.shared import costs
 from chanviz.lessons.shared.several_columns import axis_formula, listed, ticked_columns
 from chanviz.maths.bayes import bayes_rule
 from chanviz.maths.classifier.validation import N_FOLDS
+from chanviz.maths.reprs import counted
 
 _NEAR = 0.02  # of the window: how close the pointer must be to a row
 _UNUSED = ("mean", "cov_", "twin", "probe")  # how the names of the other views' vectors begin

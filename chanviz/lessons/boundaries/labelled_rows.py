@@ -11,7 +11,7 @@ from chanviz.engine.data.unusable_rows import not_measured, outlier_notes, usabl
 from chanviz.engine.names import named
 from chanviz.engine.params import ParameterError
 from chanviz.figures.marks import Window
-from chanviz.figures.text import counted, number, shortened
+from chanviz.figures.text import number, shortened
 from chanviz.lessons.boundaries.params import MOST_CLASSES, MOST_FEATURES, Params
 from chanviz.lessons.shared.row_files import naming_columns
 from chanviz.lessons.shared.several_columns import (
@@ -23,6 +23,7 @@ from chanviz.lessons.shared.several_columns import (
 )
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.validation import LEAST_ROWS
+from chanviz.maths.reprs import counted
 
 _PREFERRED = {
     "penguins": ("bill_length_mm", "flipper_length_mm"),

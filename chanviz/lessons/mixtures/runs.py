@@ -6,7 +6,6 @@ from itertools import combinations, product
 import numpy as np
 
 from chanviz.engine.params import ParameterError
-from chanviz.figures.text import counted
 from chanviz.lessons.mixtures.params import (
     MOST_POINTS,
     MOST_STEPS,
@@ -20,6 +19,7 @@ from chanviz.maths.mixture.em import Estimate, Family, Observations, em_steps, o
 from chanviz.maths.mixture.model import bic, n_free_parameters
 from chanviz.maths.mixture.search import Fit, Search, climbed
 from chanviz.maths.mixture.start import clustered_start, moments
+from chanviz.maths.reprs import counted
 
 TOLERANCE = 1e-5  # nats a point
 

@@ -22,9 +22,10 @@ from chanviz.figures.marks import (
 )
 from chanviz.figures.moving_axes import held
 from chanviz.figures.raster import Bytes, png_source, ramp, shades
-from chanviz.figures.text import counted, fixed, power_of_ten
+from chanviz.figures.text import fixed, power_of_ten
 from chanviz.figures.theme import CLASS_COLOURS, Theme, translucent
 from chanviz.maths.arrays import Floats
+from chanviz.maths.reprs import counted
 
 COLOURS = {"Gaussian": CLASS_COLOURS[0], "Laplacian": CLASS_COLOURS[4]}
 

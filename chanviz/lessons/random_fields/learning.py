@@ -11,7 +11,7 @@ from chanviz.engine.controls.sliders import choice, parameter_slider
 from chanviz.engine.controls.stage import Grid, Headline, Slider, Stage
 from chanviz.engine.data.datasets import Dataset
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import counted, percent
+from chanviz.figures.text import percent
 from chanviz.figures.theme import Theme
 from chanviz.lessons.random_fields import charts, controls
 from chanviz.lessons.random_fields.figures import ALARM, with_result
@@ -28,6 +28,7 @@ from chanviz.maths.random_field import (
     most_probable_regions,
     potentials_of,
 )
+from chanviz.maths.reprs import counted
 
 _CURVE_SIZES = np.unique(np.geomspace(1, SIDE**2, 28).round().astype(int))
 _SEEN = "#ffe600"

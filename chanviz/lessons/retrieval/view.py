@@ -15,7 +15,6 @@ from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.lesson import View
 from chanviz.engine.params import Changes
 from chanviz.figures.marks import Figure
-from chanviz.figures.text import counted
 from chanviz.figures.theme import Theme
 from chanviz.lessons.retrieval import figures
 from chanviz.lessons.retrieval.figures import (
@@ -27,6 +26,7 @@ from chanviz.lessons.retrieval.figures import (
 from chanviz.lessons.retrieval.model import HALF_TILE, RANKINGS, Search
 from chanviz.lessons.retrieval.params import Params
 from chanviz.lessons.retrieval.tiles import PICTURES, collection
+from chanviz.maths.reprs import counted
 from chanviz.maths.texture import mixture_parameters
 
 _AREAS = ["query ranking ranking ranking", "query levels band precision"]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chanviz.figures.text import counted, number, percent
+from chanviz.figures.text import number, percent
 from chanviz.files.images.volumes.volume import COLOURS
 from chanviz.lessons.segmentation.model import Model
 from chanviz.lessons.segmentation.params import WITH_GAIN
+from chanviz.maths.reprs import counted
 
 
 def _listed(regions: Sequence[int], names: Sequence[str]) -> str:

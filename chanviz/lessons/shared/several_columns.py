@@ -9,9 +9,10 @@ from chanviz.engine.controls.formulas import Formula, tex, word
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.params import ParameterError
-from chanviz.figures.text import counted, short_names, shortened
+from chanviz.figures.text import short_names, shortened
 from chanviz.maths.arrays import Floats
 from chanviz.maths.classifier.projections import redundant_columns
+from chanviz.maths.reprs import counted
 
 _MOST_LISTED = 4
 _LABEL_WORDS = re.compile("class|label|target|categor|group|type|species|cluster", re.IGNORECASE)

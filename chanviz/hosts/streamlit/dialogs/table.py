@@ -13,9 +13,10 @@ from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.references import MOST_PARTS, Reference
 from chanviz.engine.data.uploads import Upload
 from chanviz.engine.params import P, in_plain_words
-from chanviz.figures.text import counted, shortened
+from chanviz.figures.text import shortened
 from chanviz.hosts.streamlit.session import keep_upload, literal, uploads
 from chanviz.hosts.streamlit.visit import Visit
+from chanviz.maths.reprs import counted
 
 TITLE = "Your table"
 

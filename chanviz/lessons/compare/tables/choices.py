@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
-from chanviz.figures.text import counted
 from chanviz.lessons.compare.params import Params
 from chanviz.lessons.shared.tallies import forms
 from chanviz.lessons.shared.tallies.cells import labels_in
 from chanviz.maths.arrays import Bools
+from chanviz.maths.reprs import counted
 
 # The parameters that choose among a table's columns and groups. Empty means a likely one.
 CHOICES = ("column", "by", "group_a", "group_b", "count_column", "column_a", "column_b")

@@ -9,10 +9,11 @@ from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import rows_named
 from chanviz.engine.params import ParameterError, as_text
-from chanviz.figures.text import counted, shortened
+from chanviz.figures.text import shortened
 from chanviz.files.tables.reading import MOST_UNREAD
 from chanviz.lessons.shared.histograms import MOST_BINS, MOST_COUNT
 from chanviz.maths.arrays import Bools, Floats, Ints
+from chanviz.maths.reprs import counted
 
 # Answers that have an order of their own.
 _SCALES = [

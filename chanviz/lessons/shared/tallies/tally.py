@@ -9,10 +9,10 @@ from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import usable_rows
 from chanviz.engine.params import ParameterError
-from chanviz.figures.text import counted
 from chanviz.lessons.shared.tallies import cells, forms
 from chanviz.lessons.shared.tallies.cells import quoted
 from chanviz.maths.arrays import Floats
+from chanviz.maths.reprs import counted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,12 +5,13 @@ import numpy as np
 from chanviz.engine.data import columns
 from chanviz.engine.data.datasets import Dataset
 from chanviz.engine.data.unusable_rows import not_finite, outlier_notes, rows_named, usable_rows
-from chanviz.figures.text import counted, number, percent, shortened
+from chanviz.figures.text import number, percent, shortened
 from chanviz.lessons.simplex.table.choosing import ROUNDING, Corners, are_many, whole_columns
 from chanviz.maths.arrays import Bools, Floats
 from chanviz.maths.compositions import ZERO_FRACTION
 from chanviz.maths.constant_sum import spread
 from chanviz.maths.dirichlet.fitting import zero_limits
+from chanviz.maths.reprs import counted
 
 _FAR = 5  # times as far from the median sum as three quarters of the rows are
 _NEAR = 0.025  # of the median sum; three shares in whole percent come to 99, 100 or 101
