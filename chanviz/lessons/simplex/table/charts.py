@@ -80,7 +80,7 @@ def comparison_figure(groups: Sequence[Group], theme: Theme) -> Figure:
     x_axis = axis(title, nticks=5)
     y_axis, left = _group_axis(groups)
     return figure(
-        "Which fits held-out rows better?",
+        "Fit to held-out rows",
         in_layer("result", *traces),
         window,
         theme,
