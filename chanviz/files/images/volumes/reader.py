@@ -49,9 +49,7 @@ def read_volume(
     >>> volume = cv.read_volume("cells.npy", axes="ZYXC")
     >>> volume
     <Volume of 30 × 20 pixels, 8 slices, 2 bands>
-    >>> result = cv.segment(
-    ...     volume.pixels, 2, volume.inside, band_axis=volume.band_axis, method="otsu"
-    ... )
+    >>> result = cv.segment(volume.pixels, 2, band_axis=volume.band_axis, method="otsu")
     >>> result.region_map.shape
     (8, 20, 30)
     """
