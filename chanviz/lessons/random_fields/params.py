@@ -35,6 +35,9 @@ Bars = Annotated[
 ]
 Mean = Annotated[float, Field(ge=MEAN_RANGE[0], le=MEAN_RANGE[1])]
 Means = Annotated[tuple[Mean, ...], Field(min_length=2, max_length=MOST_REGIONS), Commas]
+AllMeans = Annotated[
+    tuple[Mean, ...], Field(min_length=MOST_REGIONS, max_length=MOST_REGIONS), Commas
+]
 Sd = Annotated[float, Field(ge=SD_RANGE[0], le=SD_RANGE[1])]
 Place = Annotated[int, Field(ge=0, le=SIDE - 1)]
 
@@ -57,7 +60,7 @@ class Params(Parameters):
     eraser: Eraser = False
     brush: int = Field(5, ge=1, le=20, title="Brush radius", description="In pixels.")
     means: Means = Field(MEANS[:3], title="Centres", description="One for each region’s bell.")
-    spare_means: Annotated[Means, Field(min_length=MOST_REGIONS)] = Field(
+    spare_means: AllMeans = Field(
         MEANS, title="Spare centres", description="The centre that each region gets when added."
     )
     sds: Annotated[tuple[Sd, ...], Field(min_length=1, max_length=MOST_REGIONS), Commas] = Field(
