@@ -102,7 +102,6 @@ class Fidget:
 
     def __init__(self, viewer, rng, lessons):
         self.viewer, self.page, self.rng, self.lessons = viewer, viewer.page, rng, lessons
-        self.n_reloads = 0
 
     def any_of(self, selector):
         found = self.page.locator(selector).filter(visible=True)
@@ -164,8 +163,8 @@ class Fidget:
         travel(self.viewer, 1)
 
     def reload(self):
-        self.n_reloads += 1
-        self.page.wait_for_timeout(100)  # a reload and a Back at once would cancel each other
+        # An entry added during a reload makes Back load a whole page. That has its own test below.
+        agreed(self.viewer)
         self.page.reload(timeout=30_000)
         self.page.locator(".cv-toolbar").wait_for(timeout=30_000)
 
@@ -203,9 +202,7 @@ def test_random_gestures_end_in_agreement(seed, distant_viewer):
             viewer.page.wait_for_timeout(rng.choice([0, 0, 40, 120, 300]))
         viewer.page.set_default_timeout(30_000)
         agreed(viewer)
-        # The browser puts a reloaded page in the place of any entry that was added meanwhile.
-        n_repeated = sum(one == other for one, other in pairwise(viewer.history))
-        assert n_repeated <= fidget.n_reloads, viewer.history
+        assert all(one != other for one, other in pairwise(viewer.history)), viewer.history
     assert n_made >= 15
     assert viewer.page.evaluate("Object.keys(history)") == []
 
@@ -237,6 +234,19 @@ def test_back_overtakes_a_gesture_and_forward_still_works(gesture, one_step_on):
     travel(viewer, 1)
     assert agreed(viewer) == "dirichlet?counts=7,4"
     assert viewer.history == ["dirichlet?counts=7,3", "dirichlet?counts=7,4"]
+
+
+@pytest.mark.parametrize("pause", [0, 80, 140])
+def test_back_works_after_a_reload_that_races_with_an_answer(pause, one_step_on):
+    viewer, links = one_step_on, [f"dirichlet?counts={each}" for each in ("7,3", "7,4", "8,4")]
+    viewer.control("add-1").click()
+    viewer.page.wait_for_timeout(pause)
+    viewer.reload()
+    reloaded = links.index(agreed(viewer), 1)
+    viewer.page.go_back()
+    assert agreed(viewer) == links[reloaded - 1]
+    viewer.page.go_forward()
+    assert agreed(viewer) == links[reloaded]
 
 
 @pytest.mark.parametrize("pause", [20, 120, 250])
