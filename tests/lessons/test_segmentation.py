@@ -501,6 +501,11 @@ def test_the_tour_quotes_the_scores_that_it_shows():
         assert f"{score:.3f}" in stop.html
 
 
+def test_the_tour_quotes_the_gain_that_it_shows():
+    (stop,) = (each for each in tour_of(LESSON).stops if each.scene.params.view == "gain")
+    assert f"{view_of(stop.scene.params).stage().headlines[1].value} times" in stop.html
+
+
 @pytest.mark.parametrize(
     ("pixels", "maps", "message"),
     [

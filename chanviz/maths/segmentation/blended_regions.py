@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter, minimum_filter
 from scipy.special import log_ndtr
 
 from chanviz.maths.arrays import Bools, Floats, Ints
-from chanviz.maths.image_sample import Sample
+from chanviz.maths.image_sample import Sample, brightness
 from chanviz.maths.segmentation.colours import colour_regions
 from chanviz.maths.segmentation.marginals import N_BINS, Bins, Tables, bin_histogram, otsu_borders
 from chanviz.maths.segmentation.model import RegionModel
@@ -43,7 +43,7 @@ def _blended_levels(sample: Sample, n_regions: int, noise: float) -> RegionModel
     inside, bins = sample.inside, Bins.around(sample.values[0])
     binned = bins.of(sample.bands[0]).astype(np.int16)
     counts = np.bincount(binned[inside], minlength=N_BINS).astype(np.float64)
-    borders = _core_borders(binned, sample.interior(), n_regions)
+    borders, _ = _core_borders(binned, sample.interior(), n_regions)
 
     gap = np.diff(np.quantile(binned[inside], [0.02, 0.98]))[0] / n_regions
     sd = np.hypot(noise / bins.step, _VAGUENESS * gap) if noise else 0.1
@@ -57,8 +57,15 @@ def _blended_levels(sample: Sample, n_regions: int, noise: float) -> RegionModel
     return RegionModel("potts", 1, marginals, np.exp(log_shares), np.exp(log_shares))
 
 
-def _core_borders(binned: Ints, inside: Bools, n_regions: int) -> Floats:
-    """Lloyd's iteration from Otsu's split, on the pixels whose neighbours share their region.
+def region_cores(sample: Sample, n_regions: int) -> Ints:
+    """The region, by brightness, of each pixel whose neighbours share it; elsewhere -1."""
+    grey = brightness(sample.bands)
+    binned = Bins.around(grey[sample.inside]).of(grey).astype(np.int16)
+    return _core_borders(binned, sample.interior(), n_regions)[1]
+
+
+def _core_borders(binned: Ints, inside: Bools, n_regions: int) -> tuple[Floats, Ints]:
+    """Lloyd's iteration from Otsu's split, on the cores. It gives the borders and the cores' map.
 
     A pixel on the mask's rim may blend with what is outside, so it is no core.
     """
@@ -86,4 +93,5 @@ def _core_borders(binned: Ints, inside: Bools, n_regions: int) -> Floats:
         if not is_filled or np.abs(moved - borders).max() < 0.25:
             break
         borders = moved
-    return borders
+    regions = np.searchsorted(borders, places)
+    return borders, np.where(regions[lowest] == regions[highest], regions[binned], -1)

@@ -6,6 +6,7 @@ edges, a histogram would swallow the blends, so borders go between the regions' 
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,10 +14,15 @@ from chanviz.maths.histogram import histogram_of
 from chanviz.maths.image_sample import Sample
 from chanviz.maths.mixture.em import Family
 from chanviz.maths.mixture.model import Mixture
-from chanviz.maths.segmentation.blended_regions import fit_blended
+from chanviz.maths.segmentation.blended_regions import fit_blended, region_cores
 from chanviz.maths.segmentation.colours import colour_mixture
 from chanviz.maths.segmentation.description_length import shortest_split
-from chanviz.maths.segmentation.gain_field import FEWEST_POINTS, GainField, estimated_gain
+from chanviz.maths.segmentation.gain_field import (
+    FEWEST_POINTS,
+    GainField,
+    estimated_gain,
+    levelled_gain,
+)
 from chanviz.maths.segmentation.independent_regions import fit_independent, residual_correlation
 from chanviz.maths.segmentation.level_rules import fit_rule
 from chanviz.maths.segmentation.marginals import Bins, Densities
@@ -34,7 +40,10 @@ _BOLD_PATCH = 6.0  # standard errors
 
 
 def fit_gain(sample: Sample, n_regions: int, width: float, is_forced: bool) -> GainField | None:
-    """A field is kept if it is forced, or if it shortens the description of map and levels."""
+    """A field is kept if it is forced, or if it shortens the description of map and levels.
+
+    Both fits err by cancelling true steps between regions, so the gentler one is tried first.
+    """
     smooth = blurred(sample, max(width, _LEAST_WIDTH))
     gain = estimated_gain(smooth, sample.sheet.box)
     if is_forced and not gain:
@@ -42,10 +51,16 @@ def fit_gain(sample: Sample, n_regions: int, width: float, is_forced: bool) -> G
             f"gain needs levels measured from 0, with at least {FEWEST_POINTS} pixels above "
             "it; leave it automatic, or switch it off"
         )
-    if is_forced or not gain or np.ptp(gain.limits) < _LEAST_SPAN:
+    if not gain or gain.span < _LEAST_SPAN:
         return gain if is_forced else None
-    without, under = (shortest_split(sample, smooth, n_regions, each)[0] for each in (None, gain))
-    return gain if under < without - _CLEAR_SAVING else None
+    levelled = levelled_gain(smooth, gain, partial(region_cores, n_regions=n_regions))
+    fields = sorted([gain, levelled], key=lambda field: field.span)
+    if fields[0].span >= _LEAST_SPAN:
+        limit = shortest_split(sample, smooth, n_regions)[0] - _CLEAR_SAVING
+        for field in fields:
+            if shortest_split(sample, smooth, n_regions, field)[0] < limit:
+                return field
+    return fields[0] if is_forced else None
 
 
 def fit_potts(sample: Sample, n_regions: int, width: float, smoothing: float | None) -> RegionModel:

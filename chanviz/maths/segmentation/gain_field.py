@@ -3,8 +3,12 @@
 Two pixels of one region differ only by noise and by the gain. So ln(gain), a quadratic in the
 position, is fitted to the pairs' log ratios by robust regression, which drops the pairs that lie
 in different regions. Near pairs come first, since the gain hardly hides their likeness.
+
+Where regions blend, far pairs from two of them can look alike too. So the field can be fitted again
+within the cores of the regions that it reveals.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
@@ -20,9 +24,9 @@ FEWEST_POINTS = 200
 
 _N_POINTS = 6000
 _N_CELLS = (256, 16, 1)  # pairs are drawn within the cells of ever coarser grids
-_ROUNDS = 8
+_ROUNDS, _LEVELLINGS = 8, 4
 _UNLIKE = 6.0  # lower quartiles of the near pairs' misfit, beyond which a pair is dropped
-_BENDING = 0.02  # the ridge on quadratic terms, against 1 for the data
+_BENDING = 0.1  # the ridge on quadratic terms, against 1 for the data
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,10 @@ class GainField:
     coefficients: Floats
     box: Box
     limits: tuple[float, float]
+
+    @property
+    def span(self) -> float:
+        return self.limits[1] - self.limits[0]
 
     def at(self, *axes: Ints) -> Floats:
         """The gain on the grid of these rows and columns, or of a volume's three axes."""
@@ -53,17 +61,10 @@ def corrected(sample: Sample, gain: GainField | None) -> Sample:
 
 def estimated_gain(smooth: Sample, box: Box) -> GainField | None:
     """From a smoothed sample. None if its levels cannot be products, or if too few are lit."""
-    grey, inside = brightness(smooth.bands), smooth.inside
-    dark, bright = np.quantile(grey[inside], [0.05, 0.99])
-    sites = np.flatnonzero(smooth.interior() & (grey > DARKEST * max(bright, 0)))
-    if dark < -DARKEST * bright or bright <= 0 or len(sites) < FEWEST_POINTS:
+    sites, levels, terms = _lit_points(smooth, box)
+    if len(sites) < FEWEST_POINTS:
         return None
-    sites = sites[evenly_spread(len(sites), _N_POINTS)]
-    levels, weights = grey.take(sites) / bright, flatness(grey, sites)
-    places = [np.broadcast_to(at, grey.shape).flat[sites] for at in smooth.places]
-    terms = np.array(_terms(places, box)[1:])
-    ridge = np.diag(1e-9 + _BENDING * (np.arange(len(terms)) >= len(box)))
-
+    weights = flatness(brightness(smooth.bands), sites)
     found, near = np.zeros(len(terms)), None
     for n_cells in _N_CELLS:
         one, other = _pairs(terms[: len(box)], n_cells)
@@ -77,11 +78,48 @@ def estimated_gain(smooth: Sample, box: Box) -> GainField | None:
         limit = _UNLIKE * weighted_quantile(misfits, near[2], 0.25) + 1e-9
         for _ in range(_ROUNDS):  # Tukey's biweight
             likeness = np.maximum(1 - ((ratios - found @ design) / limit) ** 2, 0) ** 2
-            weighted = design * (trust * likeness)
-            found = np.linalg.lstsq(weighted @ design.T * (1 + ridge), weighted @ ratios, None)[0]
+            found = _regression(design, ratios, trust * likeness, box)
     # A gain cannot vary much more than the levels do. Such a slope is a flight of small steps.
     if np.std(found @ terms) > 2 * np.log(levels).std():
         found = np.zeros(len(terms))
+    return _field(found, terms, box)
+
+
+def levelled_gain(smooth: Sample, gain: GainField, cores_of: Callable[[Sample], Ints]) -> GainField:
+    """The field under which each region's core is most even, found in turns with those cores.
+
+    `cores_of` gives a corrected sample's regions [h, w], with -1 next to their borders.
+    """
+    sites, levels, terms = _lit_points(smooth, gain.box)
+    for _ in range(_LEVELLINGS):
+        cores = cores_of(corrected(smooth, gain)).take(sites)
+        members = cores == np.unique(cores[cores >= 0])[:, None]
+        if members.sum() < FEWEST_POINTS:
+            break
+        averaging = members.T / members.sum(axis=1)
+        design, weights = terms - terms @ averaging @ members, levels @ averaging @ members
+        gain = _field(_regression(design, np.log(levels), weights, gain.box), terms, gain.box)
+    return gain
+
+
+def _lit_points(smooth: Sample, box: Box) -> tuple[Ints, Floats, Floats]:
+    """Flat indices, levels as shares of the bright end, and terms [n_terms, points] but the 1."""
+    grey = brightness(smooth.bands)
+    dark, bright = np.quantile(grey[smooth.inside], [0.05, 0.99])
+    is_product = bright > 0 and dark >= -DARKEST * bright
+    sites = np.flatnonzero(is_product & smooth.interior() & (grey > DARKEST * bright))
+    sites = sites[evenly_spread(len(sites), _N_POINTS)]
+    places = [np.broadcast_to(at, grey.shape).flat[sites] for at in smooth.places]
+    return sites, grey.take(sites) / bright, np.array(_terms(places, box)[1:])
+
+
+def _regression(design: Floats, targets: Floats, weights: Floats, box: Box) -> Floats:
+    ridge = np.diag(1e-9 + _BENDING * (np.arange(len(design)) >= len(box)))
+    weighted = design * weights
+    return np.linalg.lstsq(weighted @ design.T * (1 + ridge), weighted @ targets, None)[0]
+
+
+def _field(found: Floats, terms: Floats, box: Box) -> GainField:
     logs = found @ terms
     mean, spare = logs.mean(), np.ptp(logs) / 20
     return GainField(

@@ -1,10 +1,16 @@
 """Steps between narrow bands are no gain; uneven lighting is."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
 from chanviz import segment
+from chanviz.maths.image_sample import Sheet
+from chanviz.maths.segmentation.blended_regions import region_cores
+from chanviz.maths.segmentation.gain_field import GainField, levelled_gain
+from chanviz.maths.segmentation.stray_choice import without_strays
 
 Y, X = np.indices((150, 170)) / 80 - 1
 LAYOUTS = {"rings": np.hypot(X, Y), "stripes": X + 0.4 * Y, "waves": X + 0.15 * np.sin(5 * Y)}
@@ -53,3 +59,16 @@ def test_uneven_light_is_corrected_behind_one_small_object(contrast, rng):
     result = segment(rng.normal(120 + contrast * truth, 18) * np.exp(0.25 * X), 2)
     found = result.region_map == (contrast > 0)
     assert 2 * np.sum(found & truth) / (found.sum() + truth.sum()) > 0.9
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_levelling_mends_a_field_that_bends_to_the_regions(layout, rng):
+    gain = np.exp(0.15 * X - 0.1 * Y)
+    pixels = rng.normal(gaussian_filter(90.0 + 40 * bands(layout, 3), 1) * gain, 2)
+    _, sample = without_strays(Sheet.of(pixels, None, None), 3)
+    bent = GainField(np.array([0, -0.1, 0.15, 0.1, 0, 0.1]), sample.sheet.box, (-1, 1))
+    levelled = levelled_gain(sample, bent, partial(region_cores, n_regions=3))
+    before, after = (
+        np.log(field.at(*map(np.arange, X.shape)) / gain).std() for field in (bent, levelled)
+    )
+    assert after < before / 8
