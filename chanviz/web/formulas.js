@@ -9,17 +9,24 @@ export class Formulas {
   main = element("div", { className: "cv-main-formula" });
   node = element("div", { className: "cv-formulas" });
 
-  show({ formulas }) {
-    if (formulas === this.formulas) return;
-    this.formulas = formulas;
-    const items = formulas.map((formula, name) => ({ name, ...formula }));
-    for (const [views, node, own] of [
-      [this.views[0], this.main, items.slice(0, 1)],
-      [this.views[1], this.node, items.slice(1)],
-    ]) {
-      reconcile(views, own, node, () => new FormulaView());
-      for (const item of own) views.get(item.name).show(item);
-    }
+  constructor() {
+    this.observer = new IntersectionObserver((changes) => {
+      this.areOthersInView = changes.at(-1).isIntersecting;
+      if (this.frame) this.show(this.frame);
+    });
+    this.observer.observe(this.node);
+  }
+
+  dispose() {
+    this.observer.disconnect();
+  }
+
+  // MathML is slow to lay out, so formulas that are out of view wait for the end of a drag.
+  show(frame) {
+    this.frame = frame;
+    const items = frame.formulas.map((formula, name) => ({ name, ...formula }));
+    showAll(this.views[0], this.main, items.slice(0, 1));
+    if (frame.final || this.areOthersInView) showAll(this.views[1], this.node, items.slice(1));
   }
 
   // The main formula's type shrinks to the width of its column.
@@ -30,6 +37,11 @@ export class Formulas {
     const share = lines.clientWidth / lines.scrollWidth;
     if (share < 1) lines.style.setProperty("--fit", Math.max(SMALLEST, 0.97 * share));
   }
+}
+
+function showAll(views, node, items) {
+  reconcile(views, items, node, () => new FormulaView());
+  for (const item of items) views.get(item.name).show(item);
 }
 
 class FormulaView {

@@ -68,6 +68,7 @@ export class Stage {
     this.letGo();
     this.transport.close();
     this.observer.disconnect();
+    this.formulas.dispose();
     cancelAnimationFrame(this.scheduled);
     clearTimeout(this.catchingUp);
     for (const plot of this.plots.values()) plot.dispose();

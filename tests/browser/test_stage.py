@@ -49,6 +49,25 @@ def test_a_moved_picture_looks_like_a_redrawn_one(link, viewer):
     assert (np.abs(moved - redrawn) > 60).sum() < 0.03 * (np.abs(before - redrawn) > 60).sum()
 
 
+def test_formulas_out_of_view_catch_up_when_seen_and_at_the_end_of_a_drag(viewer):
+    page = viewer.open("boundaries").page
+    formulas, (x, y) = page.locator(".cv-formulas"), viewer.centre()
+    expect(formulas).not_to_be_in_viewport()
+    before, headlines = formulas.text_content(), page.locator(".cv-headlines").text_content()
+    viewer.drag(None, (x + 30, y + 25), release=False)
+    expect(page.locator(".cv-headlines")).not_to_have_text(headlines)
+    assert formulas.text_content() == before
+    formulas.evaluate("node => node.scrollIntoView()")
+    expect(formulas).not_to_have_text(before)
+
+    page.locator(".st-key-heading").evaluate("node => node.scrollIntoView({ block: 'end' })")
+    expect(formulas).not_to_be_in_viewport()
+    page.mouse.move(x - 30, y - 20)
+    viewer.release()
+    after = formulas.text_content()
+    assert viewer.reload().page.locator(".cv-formulas").text_content() == after != before
+
+
 def test_zoom_survives_a_drag_and_a_reload(viewer):
     def view():
         return viewer.graph("plane").evaluate(
@@ -192,6 +211,7 @@ def test_formulas_and_fields_follow_a_drag(viewer):
     formulas = viewer.open("dirichlet?alpha=1").page.locator(".cv-formulas")
     main = viewer.page.locator(".cv-main-formula")
     expect(formulas).to_contain_text("Γ(4)Γ(2)Γ(7)")
+    formulas.evaluate("node => node.firstChild.scrollIntoView({ block: 'end' })")
     expect(main).to_contain_text("1+1=2")
     viewer.drag("count-2", viewer.position("counts", 2, 8), release=False)
     expect(formulas).to_contain_text("Γ(4)Γ(9)Γ(7)")
