@@ -6,6 +6,7 @@ import { HandleView } from "./handle.js";
 import { patch } from "./patch.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+const NARROW = 300; // pixels, below which a title can reach the buttons
 const DOWNLOADS = [
   ["PNG", "png", 1],
   ["PNG 2×", "png", 2],
@@ -82,6 +83,7 @@ export class Plot {
     this.size = this.measure();
     this.stage.Plotly.react(this.graph, { ...this.spec(), config: CONFIG });
     this.node.classList.toggle("cv-pixels", this.figure.layout[0].meta === "pixels");
+    this.node.classList.toggle("cv-narrow", this.size.width < NARROW);
     this.isPatched = this.isZoomPending = false;
     if (!isNew) return;
     this.graph.on("plotly_relayout", (change) => {

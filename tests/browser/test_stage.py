@@ -342,3 +342,16 @@ def test_a_tick_list_fits_a_phone(visit):
     with viewer.redrawn():
         ticks.get_by_text("proline").tap()
     assert viewer.settings["columns"] == "alcohol,ash,proline"
+
+
+def test_a_narrow_panels_buttons_leave_its_title_free_until_they_are_wanted(visit):
+    viewer = visit(viewport={"width": 1024, "height": 768}).open("simplex")
+    panel = viewer.page.locator('[data-figure="moments"]')
+    tools = panel.locator(".cv-tools")
+    expect(tools).to_have_css("opacity", "0")
+    expect(viewer.page.locator(".cv-tools").first).to_have_css("opacity", "1")
+    panel.hover()
+    expect(tools).to_have_css("opacity", "1")
+    viewer.page.mouse.move(0, 0)
+    tools.locator("summary").focus()
+    expect(tools).to_have_css("opacity", "1")
