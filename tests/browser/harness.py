@@ -303,6 +303,10 @@ class Viewer:
             panel.get_by_role("button", name=choice, exact=True).click()
         return Path(download.value.path()).read_bytes()
 
+    def textbox(self, label):
+        """Streamlit's. By role, since a field that is replaced stays, hidden, until a run ends."""
+        return self.page.get_by_role("textbox", name=label, exact=True)
+
     def choose(self, label, option):
         """In a Streamlit menu, as in a dialog."""
         with self.redrawn():

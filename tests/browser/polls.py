@@ -35,12 +35,12 @@ def ask(viewer, question, answers=None, fills=None, title=None):
     dialog = viewer.page.get_by_role("dialog")
     if fills:
         dialog.get_by_role("radiogroup").get_by_text(fills).click()
-        expect(dialog.get_by_label("Name of this histogram")).to_have_value(fills)
+        expect(viewer.textbox("Name of this histogram")).to_have_value(fills)
     if title:
-        dialog.get_by_label("Name of this histogram").fill(title)
-    dialog.get_by_label("Question").fill(question)
+        viewer.textbox("Name of this histogram").fill(title)
+    viewer.textbox("Question").fill(question)
     if answers:
-        dialog.get_by_label("Answers").fill("\n".join(answers))
+        viewer.textbox("Answers, one on each line").fill("\n".join(answers))
     with viewer.redrawn():
         viewer.press("Open the poll")
     expect(dialog).to_have_count(0)

@@ -36,8 +36,8 @@ def test_odd_names_export_and_a_failure_says_why(viewer):
     expect(printer.get_by_role("status")).to_have_text("The browser could not draw the picture.")
 
 
-def typed(dialog, label, text):
-    box = dialog.get_by_label(label, exact=True)
+def typed(viewer, label, text):
+    box = viewer.textbox(label)
     box.fill(text)
     box.press("Enter")
 
@@ -56,13 +56,13 @@ def test_own_choices_reach_the_files_and_come_back_from_a_scene_file(viewer, vis
     viewer.open("boundaries").press("Export")
     dialog = viewer.page.get_by_role("dialog")
     dialog.get_by_text("Own size").click()
-    typed(dialog, "Width × height", "huge")
+    typed(viewer, "Width × height", "huge")
     expect(dialog).to_contain_text("must be one of slide")
-    typed(dialog, "Width × height", "4x3in")
-    typed(dialog, "Title", "<b>Mine")
+    typed(viewer, "Width × height", "4x3in")
+    typed(viewer, "Title", "<b>Mine")
     dialog.get_by_text("Labels, font and layers").click()
-    typed(dialog, "Font", "Absent")
-    typed(dialog, "Font size", "9")
+    typed(viewer, "Font", "Absent")
+    typed(viewer, "Font size", "9")
     shows(viewer, '"font_size":9')
     dialog.get_by_text("Probe", exact=True).click()
     shows(viewer, '"without":["probe"]')

@@ -102,7 +102,7 @@ def test_a_course_is_given_from_the_home_page(course, visit):
     with viewer.redrawn():
         page.keyboard.press("PageDown")
     for typed, said in (("many", "Type a number"), ("0,15", "Right. It is 0.154.")):
-        page.get_by_label("Your answer").fill(typed)
+        viewer.textbox("Your answer").fill(typed)
         page.keyboard.press("Enter")
         expect(text_of(viewer)).to_contain_text(said)
 
@@ -124,9 +124,9 @@ def test_an_open_question_sends_no_result(course, visit):
     viewer = visit(course[0])
     frames, page = frames_to(viewer), viewer.page
     viewer.open("dirichlet?course=week3&stop=4")
-    page.get_by_label("Your answer").fill("0.5")
+    viewer.textbox("Your answer").fill("0.5")
     viewer.drag("count-2", viewer.position("counts", 2, 5))
-    expect(page.get_by_label("Your answer")).to_have_value("0.5")
+    expect(viewer.textbox("Your answer")).to_have_value("0.5")
     viewer.reload()
     for tool in ("pin", "sweep", "export"):
         expect(page.locator(f".st-key-tool-{tool} button")).to_be_disabled()
@@ -178,12 +178,12 @@ def test_a_tour_is_built_across_lessons_and_a_reload(viewer):
     page, dialog = viewer.page, viewer.page.get_by_role("dialog")
     viewer.open("dirichlet?counts=3,1,6&alpha=1").press("Build")
     viewer.press("Add this view")
-    dialog.get_by_label("Title of step 1").fill("Counts")
+    viewer.textbox("Title of step 1").fill("Counts")
     dialog.get_by_role("tab", name="Question").click()
     dialog.get_by_role("textbox", name="Question").fill("The second bin?")
     dialog.get_by_role("combobox", name="Or a number").click()
     page.get_by_role("option", name="mean [2]", exact=True).click()
-    dialog.get_by_label("Tolerance around 0.1538").fill("0.01")
+    dialog.get_by_role("spinbutton", name="Tolerance around 0.1538").fill("0.01")
     dialog.get_by_role("button", name="Close").click()
     expect(dialog).to_have_count(0)
 
@@ -191,7 +191,7 @@ def test_a_tour_is_built_across_lessons_and_a_reload(viewer):
         viewer.upload("class.csv", TABLE)
     viewer.press("Build")
     viewer.press("Add this view")
-    expect(dialog.get_by_label("Title of step 2")).to_be_visible()
+    expect(viewer.textbox("Title of step 2")).to_be_visible()
     dialog.get_by_role("tab", name="Text").click()
     dialog.get_by_role("textbox", name="Text, in Markdown").fill(r"Ranks $\rho$")
     viewer.press("Move up")
