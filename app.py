@@ -1,6 +1,7 @@
 """The dashboard's entry: `streamlit run app.py`."""
 
 import streamlit as st
+from streamlit.delta_generator_singletons import context_dg_stack, get_default_dg_stack_value
 
 from chanviz.hosts.streamlit.server import routes
 from chanviz.lessons import ENTRIES
@@ -8,6 +9,8 @@ from chanviz.paths import ASSETS
 
 
 def main() -> None:
+    # A thread that has just run a dialog alone would draw the whole page inside it.
+    context_dg_stack.set(get_default_dg_stack_value())
     st.set_page_config(page_icon=str(ASSETS / "logo.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"))
     st.html(ASSETS / "style.css")

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from chanviz.hosts.streamlit.server.web_files import files_version
+from chanviz.hosts.streamlit.session import peek
 
 _LOADER = """
 export default async function (component) {
@@ -26,7 +27,7 @@ def mount(
     """The module can set the state value "rerun" to ask for one, and "message" for `hear`."""
 
     def heard() -> None:
-        message = st.session_state.to_dict().get(key, {}).get("message")
+        message = (peek(key) or {}).get("message")
         if hear and isinstance(message, dict):
             hear(message)
 

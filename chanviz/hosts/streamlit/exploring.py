@@ -11,7 +11,7 @@ from chanviz.engine.exploring.variables import Variable, variables_of
 from chanviz.engine.params import P
 from chanviz.figures.text import in_words, shortened
 from chanviz.figures.theme import LIGHT, Scales
-from chanviz.hosts.streamlit.session import literal
+from chanviz.hosts.streamlit.session import literal, peek
 from chanviz.hosts.streamlit.visit import Visit
 
 _LEAST_SLICE_SECONDS, _MOST_SLICE_SECONDS = 0.3, 3
@@ -23,8 +23,9 @@ def _choose(visit: Visit[P], mode: Pin | Sweep, what: str, options: Sequence[str
     key, value = f"mode-{what}-{visit.shown.revision}", getattr(mode, what)
 
     def apply() -> None:
-        setattr(mode, what, st.session_state[key])
-        visit.live.set_mode(mode)
+        if visit.live.shown.mode is mode:  # a slow browser still sends a menu that has gone
+            setattr(mode, what, peek(key))
+            visit.live.set_mode(mode)
 
     label, width = ("Number", 280) if what == "measure" else ("Figure", 170)
     index = options.index(value) if value in options else 0

@@ -94,14 +94,11 @@ def _upload_button(visit: Visit[P], parameter: str, label: str) -> None:
 
     assert choice is not None
     kind = kind_of(choice, parameter)
-    takes_several = (parameter, kind) == ("data", "image")
 
     def take() -> None:
-        # Indexing the state would let a waiting rerun abandon this callback, and lose the file.
-        if not (given := st.session_state.to_dict().get(key)):
+        if not (files := taken(key)):
             return
         visit.n_uploads += 1
-        files = [(file.name, taken(file)) for file in (given if takes_several else [given])]
         file_name, content = files[0]
         try:
             with room_for_a_file():
@@ -117,6 +114,6 @@ def _upload_button(visit: Visit[P], parameter: str, label: str) -> None:
         label,
         key=key,
         on_change=take,
-        accept_multiple_files=takes_several,
+        accept_multiple_files=(parameter, kind) == ("data", "image"),
         width=200 if parameter == "data" else 260,
     )

@@ -1,6 +1,7 @@
 """What one viewer's Streamlit session holds across lessons."""
 
 import re
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -16,19 +17,29 @@ PREVIOUS_PAGE = "previous page"
 _MOST_UPLOADS = 4  # of each kind
 
 
+def peek(key: str) -> Any:
+    """For callbacks. Indexing the state would let a waiting rerun abandon them halfway."""
+    return st.session_state.to_dict().get(key)
+
+
 def uploads() -> dict[str, Upload]:
-    return st.session_state.setdefault("uploads", {})
+    held: dict[str, Upload] | None = peek("uploads")
+    return st.session_state.setdefault("uploads", {}) if held is None else held
 
 
 def shelf() -> Shelf:
     return st.session_state.setdefault("shelf", Shelf(uploads()))
 
 
-def taken(file: UploadedFile) -> bytes:
-    """The content of an upload, which Streamlit would otherwise hold until the session ends."""
+def taken(key: str) -> list[tuple[str, bytes]]:
+    """Names and contents of an uploader's files, each given once and then dropped by Streamlit."""
+    given = peek(key)
+    listed = given if isinstance(given, list) else [given]
+    files = [file for file in listed if isinstance(file, UploadedFile)]
     if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    return file.getvalue()
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    return [(file.name, file.getvalue()) for file in files]
 
 
 def keep_upload(upload: Upload) -> None:

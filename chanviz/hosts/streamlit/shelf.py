@@ -62,6 +62,8 @@ class Shelf:
     kept_own: Kept = field(default_factory=Kept)
     kept_draft: Kept = field(default_factory=Kept)
     edited_step: int = 0
+    n_rearrangements: int = 0  # of the draft
+    refused_edit: str = ""
     answered: tuple[Place, str, Verdict] | None = None  # where it is shown, and what was typed
     not_a_number: tuple[Place, str] | None = None
     notes_at: Place | None = None

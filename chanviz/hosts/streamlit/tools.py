@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
@@ -71,6 +72,9 @@ def show_dialog(visit: Visit[P]) -> None:
         stop_sweep(visit)
         visit.unread = None
         visit.open_dialog()
+        # If a last edit came with it, Streamlit would run only the closed dialog.
+        if (context := get_script_run_ctx()) and context.fragment_ids_this_run:
+            st.rerun()
 
     if visit.dialog in _DIALOGS:
         content, width = _DIALOGS[visit.dialog]

@@ -9,7 +9,7 @@ import streamlit as st
 from chanviz.engine.params import P
 from chanviz.engine.tours.tour import Tour, tour_of
 from chanviz.hosts.streamlit.components import mount
-from chanviz.hosts.streamlit.session import literal
+from chanviz.hosts.streamlit.session import literal, peek
 from chanviz.hosts.streamlit.shelf import Place
 from chanviz.hosts.streamlit.visit import Visit
 
@@ -112,7 +112,7 @@ def _show_buttons(visit: Visit[P], place: Place) -> None:
         list(steps),
         format_func=lambda at: literal(f"{steps[at].step}. {steps[at].label}"),
         key="tour-steps",
-        on_click=lambda: go(st.session_state.get("tour-steps")),
+        on_click=lambda: go(peek("tour-steps")),
         type="tertiary",
     )
     if stop.notes:

@@ -17,16 +17,14 @@ from chanviz.engine.tours.tour import tour_of
 from chanviz.figures.text import shortened
 from chanviz.hosts.streamlit.components import mount
 from chanviz.hosts.streamlit.keeping import keep_draft
-from chanviz.hosts.streamlit.session import literal, taken
+from chanviz.hosts.streamlit.session import literal, peek, taken
 from chanviz.hosts.streamlit.tour_bar import start_tour
 from chanviz.hosts.streamlit.visit import Visit
 from chanviz.lessons import LESSONS
 
 TITLE = "Build a tour"
 
-_PROBLEM = "builder problem"  # keys in the session
-_LAYOUT = "builder layout"
-_MADE = "builder made"
+_MADE = "builder made"  # a key in the session
 _CONCEALED = {"all": "Hide all results", "numbers": "Hide only numbers", "nothing": "Hide nothing"}
 
 
@@ -57,14 +55,14 @@ class _Builder:
 
     def _key(self, name: str) -> str:
         """The fields start again from the draft after every change that is not their own."""
-        return f"build-{name}-{st.session_state.get(_LAYOUT, 0)}"
+        return f"build-{name}-{self.shelf.n_rearrangements}"
 
     def _rearrange(self, action: Callable[[], object], then_at: int | None = None) -> None:
-        st.session_state[_LAYOUT] = st.session_state.get(_LAYOUT, 0) + 1
+        self.shelf.n_rearrangements += 1
         try:
             action()
         except ValueError as error:
-            st.session_state[_PROBLEM] = f"That was not done: {error}."
+            self.shelf.refused_edit = f"That was not done: {error}."
             return
         self.shelf.edited_step = max(self.at if then_at is None else then_at, 0)
         self.kept.change()
@@ -74,15 +72,22 @@ class _Builder:
     ) -> None:
         st.button(label, on_click=self._rearrange, args=(action, then_at), **more)
 
-    def _field(self, widget: Callable[..., Any], label: str, name: str, **more: Any) -> None:
-        """`read` turns the field's value into changes of the step."""
-        key, read = self._key(name), more.pop("read", lambda value: {name: value})
+    def _on_change(self, name: str, action: Callable[[Any], object]) -> dict[str, Any]:
+        """A field's key and callback. A slow browser still sends the fields of an earlier step."""
+        key = self._key(name)
 
         def changed() -> None:
-            self.draft.edit(self.at, **read(st.session_state[key]))
-            self.kept.change()
+            if key == self._key(name):
+                action(peek(key))
+                self.kept.change()
 
-        widget(label, key=key, on_change=changed, **more)
+        return {"key": key, "on_change": changed}
+
+    def _field(self, widget: Callable[..., Any], label: str, name: str, **more: Any) -> None:
+        """`read` turns the field's value into changes of the step."""
+        read = more.pop("read", lambda value: {name: value})
+        edit = self._on_change(name, lambda value: self.draft.edit(self.at, **read(value)))
+        widget(label, **edit, **more)
 
     def _text(self, label: str, name: str, height: int = 68) -> None:
         value = getattr(self.draft.steps[self.at], name)
@@ -90,16 +95,15 @@ class _Builder:
 
     def show_steps(self) -> None:
         draft, at, scene = self.draft, self.at, self.scene
-        title_key, step_key = self._key("tour"), self._key("step")
-
-        def retitle() -> None:
-            draft.title = st.session_state[title_key]
-            self.kept.change()
+        step_key, retitle = (
+            self._key("step"),
+            self._on_change("tour", partial(setattr, draft, "title")),
+        )
 
         def add(has_view: bool) -> None:
             draft.insert(at + 1, StepKeys(**draft.keys_of(scene) if scene and has_view else {}))
 
-        st.text_input("Title of the tour", draft.title, 100, title_key, on_change=retitle)
+        st.text_input("Title of the tour", draft.title, 100, **retitle)
         with st.container(horizontal=True):
             self._button(
                 "Add this view", partial(add, True), at + 1, type="primary", disabled=not scene
@@ -152,19 +156,18 @@ class _Builder:
             self._text("Speaker’s notes", "notes", 140)
         with image:
             key = self._key("image")
-            st.file_uploader(
-                "An image, added at the end of the text",
-                key=key,
-                on_change=self._rearrange,
-                args=(partial(self._add_image, key),),
-            )
+            label = "An image, added at the end of the text"
+            st.file_uploader(label, key=key, on_change=self._take_image, args=(key,))
 
-    def _add_image(self, key: str) -> None:
-        if file := st.session_state.to_dict().get(key):
-            TourFiles({"image": (content := taken(file))}).image_url("image")
-            name = self.draft.add_file(file.name, content)
-            text = f"{self.draft.steps[self.at].text}\n\n![{name.rpartition('.')[0]}]({name})"
-            self.draft.edit(self.at, text=text.lstrip())
+    def _take_image(self, key: str) -> None:
+        for file_name, content in taken(key):
+            self._rearrange(partial(self._add_image, file_name, content))
+
+    def _add_image(self, file_name: str, content: bytes) -> None:
+        TourFiles({"image": content}).image_url("image")
+        name = self.draft.add_file(file_name, content)
+        text = f"{self.draft.steps[self.at].text}\n\n![{name.rpartition('.')[0]}]({name})"
+        self.draft.edit(self.at, text=text.lstrip())
 
     def _show_question(self, step: StepKeys) -> None:
         self._field(st.text_input, "Question", "question", value=step.question, max_chars=MOST_TEXT)
@@ -240,7 +243,8 @@ class _Builder:
             self._field(st.checkbox, "Ask for a percentage", "percent", value=step.percent)
 
     def show_ending(self) -> None:
-        problems = [st.session_state.pop(_PROBLEM, ""), self.kept.problem]
+        problems = [self.shelf.refused_edit, self.kept.problem]
+        self.shelf.refused_edit = ""
         if self.draft.steps:
             try:
                 self._show_tour_buttons()

@@ -12,6 +12,7 @@ const PRESENTED_SIZE = [1120, 630]; // the window whose type a larger one enlarg
 const NARROW_WIDTHS = [720, 1060]; // below the first, the figures are stacked
 const HEIGHTS = [460, 960]; // of the toolbar and the figures, unless they may fill the window
 const RERUN_DELAY_MS = 50;
+const DIALOG_FIELDS = "[role=dialog] :is(textarea, input:read-write):not([role=combobox])";
 
 const pages = new WeakMap();
 let current, lastLesson;
@@ -25,6 +26,9 @@ document.addEventListener("keydown", (event) => {
   current?.stage.letGo();
   current?.pressKeys();
 });
+
+// Streamlit takes a field's text when it loses the focus, and Escape would close its dialog first.
+addEventListener("keydown", ({ key, target }) => key === "Escape" && target.matches(DIALOG_FIELDS) && target.blur(), true);
 
 // Streamlit calls this after every run of the page, and when the theme changes.
 export function mount(component, folder) {
