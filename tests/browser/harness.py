@@ -305,7 +305,11 @@ class Viewer:
 
     def textbox(self, label):
         """Streamlit's. By role, since a field that is replaced stays, hidden, until a run ends."""
-        return self.page.get_by_role("textbox", name=label, exact=True)
+        text, number = (
+            self.page.get_by_role(role, name=label, exact=True)
+            for role in ("textbox", "spinbutton")
+        )
+        return text.or_(number)
 
     def choose(self, label, option):
         """In a Streamlit menu, as in a dialog."""

@@ -183,7 +183,7 @@ def test_a_tour_is_built_across_lessons_and_a_reload(viewer):
     dialog.get_by_role("textbox", name="Question").fill("The second bin?")
     dialog.get_by_role("combobox", name="Or a number").click()
     page.get_by_role("option", name="mean [2]", exact=True).click()
-    dialog.get_by_role("spinbutton", name="Tolerance around 0.1538").fill("0.01")
+    viewer.textbox("Tolerance around 0.1538").fill("0.01")
     dialog.get_by_role("button", name="Close").click()
     expect(dialog).to_have_count(0)
 

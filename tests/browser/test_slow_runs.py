@@ -81,6 +81,16 @@ def test_text_outlasts_the_closing_of_its_dialog_and_a_reload(closing, field, vi
     expect(box).to_have_value("Last words")
 
 
+def test_export_keeps_a_title_that_comes_with_its_closing(visit):
+    viewer = visit(has_touch=True).open("dirichlet")
+    viewer.press("Export")
+    viewer.textbox("Title").fill("Last words")
+    viewer.settled().page.get_by_role("dialog").get_by_role("button", name="Close").tap()
+    expect(viewer.page.get_by_role("dialog")).to_have_count(0)
+    viewer.settled().press("Export")
+    expect(viewer.textbox("Title")).to_have_value("Last words")
+
+
 class Line:
     """Streamlit's socket, whose answers can be held back."""
 

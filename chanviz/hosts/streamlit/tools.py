@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from chanviz.engine.exploring.pin import Pin
 from chanviz.engine.exploring.sweep import Sweep
@@ -72,10 +71,12 @@ def show_dialog(visit: Visit[P]) -> None:
         stop_sweep(visit)
         visit.unread = None
         visit.open_dialog()
-        # If a last edit came with it, Streamlit would run only the closed dialog.
-        if (context := get_script_run_ctx()) and context.fragment_ids_this_run:
+
+    def show(content: Callable[[Visit[P]], None]) -> None:
+        content(visit)
+        if not visit.dialog:  # it was closed together with an edit, and so has run alone
             st.rerun()
 
     if visit.dialog in _DIALOGS:
         content, width = _DIALOGS[visit.dialog]
-        st.dialog(visit.dialog, width=width, on_dismiss=close)(content)(visit)
+        st.dialog(visit.dialog, width=width, on_dismiss=close)(show)(content)

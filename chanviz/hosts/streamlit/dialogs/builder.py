@@ -95,10 +95,8 @@ class _Builder:
 
     def show_steps(self) -> None:
         draft, at, scene = self.draft, self.at, self.scene
-        step_key, retitle = (
-            self._key("step"),
-            self._on_change("tour", partial(setattr, draft, "title")),
-        )
+        step_key = self._key("step")
+        retitle = self._on_change("tour", partial(setattr, draft, "title"))
 
         def add(has_view: bool) -> None:
             draft.insert(at + 1, StepKeys(**draft.keys_of(scene) if scene and has_view else {}))
